@@ -1,0 +1,50 @@
+"""Files that appear whole or not at all."""
+
+import os
+import secrets
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+PARTIAL_SUFFIX = ".partial"
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Retry for about two seconds: Windows refuses a file while a reader, a renamer or a virus scanner holds it."""
+    for attempt in range(8 if os.name == "nt" else 0):
+        try:
+            return action()
+        except PermissionError:
+            time.sleep(0.01 * 2**attempt)
+    return action()
+
+
+def partial_name(target: Path) -> Path:
+    return target.with_name(f"{target.name}.{secrets.token_hex(4)}{PARTIAL_SUFFIX}")
+
+
+def put_in_place(partial: Path, target: Path) -> None:
+    """Rename a finished file so that not even a power cut leaves the name without its bytes."""
+    with partial.open("rb+") as file:
+        os.fsync(file.fileno())
+    patiently(lambda: partial.replace(target))
+    if os.name != "nt":
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        except OSError:
+            pass  # Some network file systems cannot sync a folder; the rename itself has succeeded.
+        finally:
+            os.close(folder)
+
+
+def write_atomically(target: Path, data: bytes) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = partial_name(target)
+    try:
+        partial.write_bytes(data)
+        put_in_place(partial, target)
+    finally:
+        partial.unlink(missing_ok=True)

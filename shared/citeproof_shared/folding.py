@@ -1,0 +1,51 @@
+"""The forms in which DOIs, titles and names are compared."""
+
+import html
+import re
+import unicodedata
+from urllib.parse import unquote
+
+# Scripts written without spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
+)
+
+_DOI_PREFIX = re.compile(r"^(?:doi\b\s*:?\s*|(?:https?://)?(?:dx\.|www\.)?doi\.org/)+", re.IGNORECASE)
+_DOI = re.compile(r"10\.\d{4,9}(?:\.\d+)*/\S+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_TITLE_MARKUP = re.compile(r"</?(?:i|b|em|sub|sup|sc|span)\b[^<>]*>", re.IGNORECASE)
+
+
+def normal_doi(text: str) -> str | None:
+    """The bare lower-case DOI, or None when `text` is not one."""
+    doi = _DOI_PREFIX.sub("", text.strip())
+    doi = unquote(doi).lower().rstrip(".,;")
+    return doi if _DOI.fullmatch(doi) and doi.isprintable() else None
+
+
+def fold(text: str) -> str:
+    """Without case and accents: `Müller` becomes `muller`."""
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+
+
+def is_word_character(character: str) -> bool:
+    """Letters, digits, and the vowel signs that Indic scripts write as combining marks."""
+    return unicodedata.category(character)[0] in "LNM"
+
+
+def without_title_markup(title: str) -> str:
+    return html.unescape(_TITLE_MARKUP.sub("", title))
+
+
+def normal_title(title: str) -> str:
+    """The folded words of a title in any script, with single spaces and no punctuation."""
+    folded = fold(without_title_markup(title))
+    return " ".join("".join(c if is_word_character(c) else " " for c in folded).split())
+
+
+def title_key(title: str) -> str:
+    """Equal for titles that differ only in case, accents, punctuation and spacing."""
+    return normal_title(title).replace(" ", "")

@@ -1,0 +1,4 @@
+from zotero_fulltext.cli import main
+
+if __name__ == "__main__":
+    main()

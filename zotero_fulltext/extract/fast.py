@@ -1,0 +1,93 @@
+"""The `fast` extractor: a layout pass of our own over PyMuPDF's spans."""
+
+import pymupdf
+
+from zotero_fulltext.conversions import Conversion
+from zotero_fulltext.extract import UnreadablePdf
+from zotero_fulltext.extract.flow import Body, join_across, page_blocks
+from zotero_fulltext.extract.furniture import printed_labels, remove_furniture
+from zotero_fulltext.extract.headings import mark_headings
+from zotero_fulltext.extract.joining import Joiner
+from zotero_fulltext.extract.lines import Page
+from zotero_fulltext.extract.markdown import write_markdown
+from zotero_fulltext.extract.reader import read_page
+
+EXTRACTION_TOOL = "citeproof.fast"
+_PDF_ERRORS = (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase)
+
+
+def convert(pdf: bytes) -> tuple[str, Conversion]:
+    """The Markdown of a PDF and what else is known of it. Raises UnreadablePdf."""
+    pymupdf.TOOLS.mupdf_display_errors(False)
+    pymupdf.TOOLS.reset_mupdf_warnings()
+    with _open(pdf) as document:
+        pages, lost_pages = _read_pages(document)
+        declared = _declared_labels(document)
+        # MuPDF mends harmless faults in many sound files; a file without its end has lost something.
+        damaged = bool(lost_pages) or (bool(document.is_repaired) and b"%%EOF" not in pdf[-2048:])
+    if not pages or (damaged and not any(page.lines for page in pages)):
+        raise UnreadablePdf("corrupt")
+    furniture = remove_furniture(pages)
+    body = Body.of(pages)
+    blocks = [block for page in pages for block in page_blocks(page, body)]
+    mark_headings(blocks, body)
+    joiner = Joiner(line.text for page in pages for line in page.lines)
+    labels = _page_labels(declared, printed_labels(furniture))
+    markdown, page_map = write_markdown(join_across(blocks, body), joiner, labels)
+    return markdown, Conversion(
+        extraction_tool=EXTRACTION_TOOL,
+        page_map=page_map,
+        margin_text="\n".join(dict.fromkeys(line.text for lines in furniture[:3] for line in lines)),
+        has_math=any(page.has_math for page in pages),
+        ocr_pages=[page.number for page in pages if page.is_ocr],
+        lost_pages=lost_pages,
+        damaged=damaged,
+    )
+
+
+def _open(pdf: bytes) -> pymupdf.Document:
+    if not pdf:
+        raise UnreadablePdf("empty")
+    try:
+        document = pymupdf.open(stream=pdf, filetype="pdf")
+    except _PDF_ERRORS as error:
+        raise UnreadablePdf("corrupt") from error
+    # MuPDF goes by content, and would gladly read a publisher's login page saved under a PDF's name.
+    if not document.is_pdf or document.needs_pass:
+        reason = "encrypted" if document.is_pdf else "corrupt"
+        document.close()
+        raise UnreadablePdf(reason)
+    return document
+
+
+def _read_pages(document: pymupdf.Document) -> tuple[list[Page], list[int]]:
+    try:
+        count = document.page_count
+    except _PDF_ERRORS as error:
+        raise UnreadablePdf("corrupt") from error
+    pages, lost = [], []
+    for number in range(1, count + 1):
+        try:
+            pages.append(read_page(document.load_page(number - 1), number))
+        except _PDF_ERRORS:
+            pages.append(Page(number, 0, 0, []))
+            lost.append(number)
+    return pages, lost
+
+
+def _declared_labels(document: pymupdf.Document) -> list[str]:
+    try:
+        if not document.get_page_labels():
+            return []
+        return [page.get_label() for page in document]
+    except _PDF_ERRORS:
+        return []
+
+
+def _page_labels(declared: list[str], printed: list[str | None]) -> list[str | None]:
+    """Typesetters often leave the PDF's labels at 1, 2, 3 while the pages show their place in the volume."""
+    if not declared:
+        return printed
+    if all(label == str(number) for number, label in enumerate(declared, 1)):
+        return [shown or label for label, shown in zip(declared, printed, strict=True)]
+    return [label or shown for label, shown in zip(declared, printed, strict=True)]

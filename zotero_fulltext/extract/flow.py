@@ -1,0 +1,192 @@
+"""Gather lines into paragraphs, so that a sentence stays whole across columns, floats and pages."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from zotero_fulltext.extract.lines import CAPTION, Line, Page
+from zotero_fulltext.extract.tables import Table, split_tables
+
+_SENTENCE_END = re.compile(r"[.?!:。！？][\"'”’)\]]*(?: ?<sup>[^<]*</sup>| ?\[[\d,–\- ]+\])*$")
+_ABBREVIATION = re.compile(r"\b(?:al|vs|e\.g|i\.e|Figs?|approx|cf|no|[A-Z])\.$")
+_ITEM = re.compile(r"[•●▪■◦‣►▶]|\[\d{1,3}\] |\d{1,3}\. +[^\W\d]")
+_CAPTION_LEAD = re.compile(CAPTION.pattern + r"(?-i:\s*(?:$|[.:|—–]|[A-Z(]\w*[ .]))", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Body:
+    """How the running text is set."""
+
+    size: float
+    font: str
+    leading: float
+    """The distance between baselines, in sizes."""
+    width: float
+
+    @classmethod
+    def of(cls, pages: list[Page]) -> "Body":
+        lines = [line for page in pages for line in page.lines]
+        # The reference list, often smaller, can be longer than the paper.
+        early = lines[: max(len(lines) * 2 // 3, 40)]
+        styles: Counter[tuple[float, str]] = Counter()
+        for line in [line for line in early if len(line.text) > 30] or early:
+            styles[line.size, line.font] += len(line.text)
+        size, font = styles.most_common(1)[0][0] if styles else (10.0, "")
+        size = size or 10.0
+        own = [line for line in lines if line.size == size]
+        steps = Counter(round((b.y - a.y) / size, 1) for a, b in pairwise(own) if 0.8 < (b.y - a.y) / size < 3)
+        widths = sorted(line.width for line in own if len(line.text) > 30) or [0.0]
+        return cls(size, font, steps.most_common(1)[0][0] if steps else 1.2, widths[len(widths) // 2])
+
+    def sets(self, line: Line) -> bool:
+        return abs(line.size - self.size) < 0.35
+
+
+@dataclass
+class Paragraph:
+    lines: list[Line]
+    level: int = 0
+    """Above zero for a heading."""
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @property
+    def is_caption(self) -> bool:
+        return bool(_CAPTION_LEAD.match(self.lines[0].text))
+
+
+Block = Paragraph | Table
+
+
+def page_blocks(page: Page, body: Body) -> list[Block]:
+    """The page's tables, and its pieces of paragraph: lines that follow each other down one column."""
+    blocks: list[Block] = []
+    pieces = _whole_lines(split_tables(page.lines, body.size))
+    for i, piece in enumerate(pieces):
+        last = blocks[-1] if blocks else None
+        following = pieces[i + 1] if i + 1 < len(pieces) else None
+        if isinstance(piece, Table):
+            blocks.append(piece)
+        elif isinstance(last, Paragraph) and _goes_on(last, piece, following, body):
+            last.lines.append(piece)
+        else:
+            blocks.append(Paragraph([piece]))
+    return blocks
+
+
+def _whole_lines(pieces: list[Line | Table]) -> list[Line | Table]:
+    """Outside tables, a wide gap is only a loose line or a list's indent. A drop capital joins its word."""
+    result: list[Line | Table] = []
+    for piece in pieces:
+        last = result[-1] if result else None
+        if isinstance(last, Table) or isinstance(piece, Table) or last is None:
+            result.append(piece)
+        elif len(last.text) == 1 and last.text.isupper() and last.size > 1.8 * piece.size and piece.y < last.y + 1:
+            result[-1] = replace(piece, text=last.text + piece.text, x0=last.x0)
+        elif last.beside(piece) and 0 <= piece.x0 - last.x1 < 5 * piece.size:
+            main = max(last, piece, key=lambda line: len(line.text))
+            mixed = last.mixed or piece.mixed or (last.font != piece.font and min(len(last.text), len(piece.text)) > 6)
+            result[-1] = replace(main, text=f"{last.text} {piece.text}", x0=last.x0, x1=piece.x1, mixed=mixed)
+        else:
+            result.append(piece)
+    return result
+
+
+def ends_sentence(line: Line) -> bool:
+    ending = line.text[-60:]
+    return bool(_SENTENCE_END.search(ending)) and not _ABBREVIATION.search(ending)
+
+
+def _goes_on(paragraph: Paragraph, line: Line, following: Line | Table | None, body: Body) -> bool:
+    lines = paragraph.lines
+    last = lines[-1]
+    step = (line.y - last.y) / (last.size or 1)
+    usual = (last.y - lines[-2].y) / (last.size or 1) if len(lines) > 1 else max(body.leading, 1.3)
+    if line.turn != last.turn or not 0.3 < step < max(usual, body.leading) + 1.2 or not line.overlaps(last):
+        return False
+    if abs(line.size - last.size) > 0.12 * last.size:
+        return False
+    ended = ends_sentence(last)
+    right = max(line.x1, *(other.x1 for other in lines[-3:]))
+    first_word = line.width * len(line.text.split(" ", 1)[0]) / len(line.text)
+    stops_short = right - last.x1 > first_word + 1.5 * line.size
+    if line.text[0].islower() and not ended:
+        return step < usual + 0.5 or not stops_short
+    if step > usual + 0.35 or abs(line.size - last.size) > 0.45 or (_ITEM.match(line.text) and (ended or stops_short)):
+        return False
+    if _stands_out(last, line) and (len(lines) < 4 and (stops_short or not line.mixed)):
+        return False
+    if _stands_out(line, last) and (ended or stops_short):
+        return False
+    if ended and _is_indented(line, lines, following):
+        return False
+    return not (stops_short and (ended or last.width < 0.7 * line.width)) or line.size > 1.25 * body.size
+
+
+def _stands_out(line: Line, other: Line) -> bool:
+    return not line.mixed and line.font != other.font
+
+
+def _is_indented(line: Line, lines: list[Line], following: Line | Table | None) -> bool:
+    """A first line differs from those around it: inwards in prose, outwards in a list."""
+    shift = line.x0 - lines[-1].x0
+    if abs(shift) < 0.5 * line.size:
+        return False
+    if len(lines) > 1:
+        return True
+    return shift > 0 and not (isinstance(following, Line) and abs(following.x0 - line.x0) < 0.3 * line.size)
+
+
+def join_across(blocks: list[Block], body: Body) -> list[Block]:
+    """Add each piece to the paragraph that it continues. Whatever interrupted that paragraph then follows it."""
+    result: list[Block] = []
+    unfinished: list[Paragraph] = []
+    for block in blocks:
+        if isinstance(block, Table):
+            result.append(block)
+            continue
+        target = None
+        if not block.level and not block.is_caption:
+            adjacent = result[-1] if result else None
+            target = next((p for p in reversed(unfinished) if _continues(p, block, p is adjacent, body)), None)
+        if target:
+            target.lines += block.lines
+            unfinished = [p for p in unfinished if p is not target]
+        else:
+            result.append(block)
+        paragraph = target or block
+        if not block.level and _fills_line(paragraph, body):
+            unfinished = [*unfinished[-12:], paragraph]
+        if not target and not block.is_caption and len(block.lines) > 1 and body.sets(block.lines[0]):
+            if block.lines[0].font == body.font:
+                unfinished = [p for p in unfinished if p is block or not body.sets(p.lines[-1])]
+    return result
+
+
+def _fills_line(paragraph: Paragraph, body: Body) -> bool:
+    last = paragraph.lines[-1]
+    if len(paragraph.lines) == 1:
+        return last.width > 0.75 * body.width or len(last.text) > 40
+    return last.width > 0.7 * paragraph.lines[-2].width or not ends_sentence(last)
+
+
+def _continues(paragraph: Paragraph, piece: Paragraph, adjacent: bool, body: Body) -> bool:
+    last, first = paragraph.lines[-1], piece.lines[0]
+    if abs(last.size - first.size) > 0.35 or last.turn != first.turn or first.page - last.page > 6:
+        return False
+    fonts = {line.font for line in paragraph.lines[-3:]}
+    if not any(line.font in fonts for line in piece.lines[:3]) or _ITEM.match(first.text):
+        return False
+    lower = first.text[0].islower()
+    moved = first.page != last.page or first.y < last.y or not first.overlaps(last) or not adjacent
+    if ends_sentence(last):
+        return lower and body.sets(first) and moved and len(piece.lines) > 1 and not paragraph.is_caption
+    is_prose = len(piece.lines) > 1 or ends_sentence(first) or first.width > 0.75 * body.width
+    if paragraph.is_caption or not body.sets(first):
+        near = first.page - last.page <= 1 and len(paragraph.lines) > 1
+        return is_prose and near and (lower or (adjacent and moved and not paragraph.is_caption))
+    full = last.width > 0.7 * max(line.width for line in paragraph.lines[-3:])
+    return is_prose and (lower or (moved and full))

@@ -1,0 +1,62 @@
+"""Join a line to the next without changing a word or a number."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from citeproof_shared.folding import UNSPACED
+
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_LAST_WORD = re.compile(r"[^\W\d_]+$")
+_FIRST_WORD = re.compile(r"[^\W\d_]+")
+_NO_SPACE = re.compile(f"[{UNSPACED}\u3001-\u303f\uff01-\uff20]")
+_BROKEN_ADDRESS = re.compile(r"(?:https?://|www\.|\b10\.\d{4,9}/)\S*[/._=]$|https?://$")
+_CONJUNCTIONS = frozenset({"and", "or", "to", "und", "oder", "ou"})
+_PREFIXES = frozenset({"self", "well", "non", "half", "cross"})
+
+
+class Joiner:
+    """Settles a hyphen at a line's end by how the paper spells the word elsewhere."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._words = Counter(_WORD.findall(" ".join(texts).lower().replace("‐", "-")))
+        self._pairs: Counter[tuple[str, str]] = Counter()
+        for word in [word for word in self._words if "-" in word]:
+            parts = word.split("-")
+            for i in range(len(parts) - 1):
+                self._pairs[parts[i], parts[i + 1]] += self._words[word]
+
+    def ending(self, line: str, following: str) -> str:
+        """`line` as it must stand directly before `following`."""
+        last, before = line[-1:], line[-2:-1]
+        if last == "\xad":
+            # Some PDFs report every hyphen as a soft one, also in a range of numbers.
+            return line[:-1] + ("-" if before.isdigit() or following[:1].isdigit() else "")
+        if last in ("-", "‐") and before.isalpha():
+            return self._hyphenated(line, following)
+        if last in ("-", "‐", "‑", "–", "—", "−", "/"):
+            is_sign = last in "−-" and following[:1].isdigit() and not line[:-1].rstrip()[-1:].isdigit()
+            return line if is_sign or before not in (" ", "") else line + " "
+        if _NO_SPACE.match(last) and _NO_SPACE.match(following):
+            return line
+        if last in "._=" and not following[:1].isupper() and _BROKEN_ADDRESS.search(line):
+            return line
+        return line + " "
+
+    def join(self, lines: list[str]) -> str:
+        return "".join(map(self.ending, lines, lines[1:])) + lines[-1] if lines else ""
+
+    def _hyphenated(self, line: str, following: str) -> str:
+        head, tail = _LAST_WORD.search(line[-40:-1]), _FIRST_WORD.match(following)
+        if not head or not tail:
+            return line
+        first, second = head[0].lower(), tail[0].lower()
+        whole, hyphenated = self._words[first + second], self._pairs[first, second]
+        if whole or hyphenated:
+            return line[:-1] if whole >= hyphenated else line
+        if second in _CONJUNCTIONS:
+            return line + " "
+        # Each half has been counted once, here at the break.
+        both_are_words = min(self._words[first], self._words[second]) > 1 and min(len(first), len(second)) > 3
+        case_changes = head[0][-1].isupper() != tail[0][0].isupper() and (len(first) != 1 or first == head[0])
+        return line if both_are_words or case_changes or len(first) == 1 or first in _PREFIXES else line[:-1]

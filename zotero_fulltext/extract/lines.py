@@ -1,0 +1,53 @@
+"""The unit that all layout rules work on."""
+
+import re
+from dataclasses import dataclass
+
+MARKUP = re.compile(r"</?su[bp]>")
+CAPTION = re.compile(
+    r"(?:(?:Supplementary|Appendix) )?(?:T ?A ?B ?L ?[EA]|F ?I ?G ?U ?R ?[EA]|Fig|Tabel(?:a|le)|Tableau|Quadro"
+    r"|Abbildung|Scheme|Box|Chart|[图表])\.?\s*[AS]?(?:\d+|[IVX]+\b)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(slots=True)
+class Line:
+    """Text on one baseline with no wide gap in it: a line of prose, or a line of one table cell.
+
+    Coordinates are in points, in a frame turned by `turn` quarter turns so that the text reads left to right.
+    """
+
+    text: str
+    page: int
+    turn: int
+    x0: float
+    x1: float
+    y: float
+    size: float
+    font: str
+    """The font of most of the line."""
+    bold: bool
+    italic: bool
+    mixed: bool
+    """Whether another font also sets words of the line."""
+
+    @property
+    def width(self) -> float:
+        return self.x1 - self.x0
+
+    def overlaps(self, other: "Line") -> bool:
+        return self.x0 < other.x1 and other.x0 < self.x1
+
+    def beside(self, other: "Line") -> bool:
+        return self.turn == other.turn and abs(self.y - other.y) < 0.35 * self.size and not self.overlaps(other)
+
+
+@dataclass(slots=True)
+class Page:
+    number: int
+    width: float
+    height: float
+    lines: list[Line]
+    is_ocr: bool = False
+    has_math: bool = False

@@ -1,0 +1,167 @@
+"""Read a page's spans into lines, in the order in which the PDF draws them."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import pymupdf
+
+from zotero_fulltext.extract.glyphs import NOT_TEXT, GlyphRepair, symbol_family
+from zotero_fulltext.extract.lines import Line, Page
+
+# Never TEXT_DEHYPHENATE: it turns a range broken at the line's end into one number.
+_FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
+_PAINTED, _IS_CODE = 16 | 32, 128
+_CELL_GAP = 0.75
+_SPACES = re.compile(r"[ \xa0\u2002-\u2005\u3000]+")
+_TAG_OR_IMAGE = re.compile(r"<(?=[/!]?[A-Za-z-][^<>]*>)|!(?=\[)")
+_ACCENTS = dict(zip("´`¨˜ˇˆ˘˙˚¯¸", "\u0301\u0300\u0308\u0303\u030c\u0302\u0306\u0307\u030a\u0304\u0327", strict=True))
+_LOOSE_ACCENT = re.compile(r"([´¨˜ˇˆ˘˙˚¯])([^\W\d])|([cCsS])(¸)|(?<=[^\W\d])(`)([aeiou])")
+_BOLD = re.compile(r"bold|black|heavy|demi|semib|smbd|medi\b|[-.](?:Bd|B|BI|Md)(?![a-z])|CMBX", re.IGNORECASE)
+_ITALIC = re.compile(r"ital|obli|(?:It|[-.]B?I)(?![a-z])")
+_MATH = re.compile(r"CMEX|Maths?_?Extension|AdvP4C4E46|MTEX|CambriaMath|MathExt|STIXSize", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class _Run:
+    text: str
+    font: str
+    flags: int
+    size: float
+    x0: float
+    x1: float
+    y: float
+
+
+def read_page(page: pymupdf.Page, number: int) -> Page:
+    content = page.get_textpage(flags=_FLAGS).extractDICT()
+    result = Page(number, content["width"], content["height"], [])
+    glyphs = GlyphRepair(page)
+    runs: list[_Run] = []
+    turn = unpainted = 0
+    for block in content["blocks"]:
+        for line in block.get("lines", ()):
+            dx, dy = line["dir"]
+            line_turn = 0 if dx > 0.7 else 1 if dy < -0.7 else 2 if dx < -0.7 else 3
+            if line["spans"] and not line["spans"][0]["char_flags"] & _PAINTED:
+                unpainted += 1
+            for run in _runs(line["spans"], line_turn, glyphs):
+                if runs and (line_turn != turn or not _follows(runs[-1], run)):
+                    result.lines.append(_line(runs, number, turn))
+                    runs = []
+                runs.append(run)
+                turn = line_turn
+                result.has_math = result.has_math or _is_math_font(run.font)
+    if runs:
+        result.lines.append(_line(runs, number, turn))
+    # A scanner lays its reading over the page's picture as text that is never painted.
+    result.is_ocr = 2 * unpainted > len(result.lines) > 0
+    return result
+
+
+def _runs(spans: list[dict[str, Any]], turn: int, glyphs: GlyphRepair) -> list[_Run]:
+    """Spans of one style joined up; many PDFs make a span of every word and every space."""
+    runs: list[_Run] = []
+    last = None
+    for span in spans:
+        text, font = span["text"], span["font"]
+        if span["char_flags"] & _IS_CODE:
+            text = glyphs.repair(text, font, is_code=True)
+        elif text != " " and (symbol_family(font) or NOT_TEXT.search(text)):
+            text = glyphs.repair(text, font, is_code=False)
+        if not text or text.isspace():
+            if last:
+                last.text += text
+            continue
+        left, top, right, bottom = span["bbox"]
+        x, y = span["origin"]
+        if turn:
+            left, right, y = ((-bottom, -top, x), (-right, -left, -y), (top, bottom, -x))[turn - 1]
+        size = span["size"]
+        if last and last.font == font and last.size == size and last.y == y and left - last.x1 < _CELL_GAP * size:
+            last.text += text
+            last.x1 = right
+        else:
+            last = _Run(text, font, span["flags"], size, left, right, y)
+            runs.append(last)
+    return runs
+
+
+def _follows(before: _Run, run: _Run) -> bool:
+    size = max(before.size, run.size)
+    near = -size < run.x0 - before.x1 < _CELL_GAP * size or before.x0 <= run.x0 < before.x1 <= run.x1 + size
+    level = 0.3 if abs(before.size - run.size) < 0.1 * size and min(len(before.text), len(run.text)) > 3 else 0.7
+    return near and abs(run.y - before.y) < level * size and min(before.size, run.size) > 0.4 * size
+
+
+def _line(runs: list[_Run], page: int, turn: int) -> Line:
+    main, mixed = runs[0], False
+    if len(runs) == 1:
+        text = _escaped(main.text)
+    else:
+        main = _main_run(runs)
+        mixed = any(r.font[:12] != main.font[:12] or _face(r.font, r.flags) != _face(main.font, main.flags)
+                    for r in runs if len(r.text) > 3 and r.size > 0.85 * main.size)  # fmt: skip
+        text = _marked_up(runs, main)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _LOOSE_ACCENT.sub(_accented, _SPACES.sub(" ", text)))
+    elif "  " in text:
+        text = _SPACES.sub(" ", text)
+    bold, italic = _face(main.font, main.flags)
+    x1 = max(runs[-1].x1, main.x1)
+    return Line(text.strip(), page, turn, runs[0].x0, x1, main.y, round(main.size, 1), main.font, bold, italic, mixed)
+
+
+def _main_run(runs: list[_Run]) -> _Run:
+    """The run that gives the line its size and baseline: the longest, unless that is raised or lowered."""
+    longest = max(runs, key=lambda run: len(run.text))
+    larger = [r for r in runs if 0.87 * r.size > longest.size and abs(r.y - longest.y) > 0.1 * r.size]
+    return max(larger, key=lambda run: len(run.text)) if larger and len(longest.text) < 30 else longest
+
+
+def _marked_up(runs: list[_Run], main: _Run) -> str:
+    """Raised and lowered runs get tags, so that 10⁶ is not 106 and a citation mark is not a digit."""
+    groups: list[list[str]] = []
+    before = None
+    for run in runs:
+        rise = (main.y - run.y) / main.size if main.size else 0
+        small = run.size < 0.9 * main.size
+        raised = rise > 0.15 if small else rise > 0.28 and run.text.strip().isdigit()
+        tag = "sup" if raised else "sub" if small and rise < -0.08 else ""
+        space = " " if before and run.x0 - before.x1 > 0.17 * main.size else ""
+        if groups and groups[-1][0] == tag:
+            groups[-1][1] += space + run.text
+        else:
+            groups.append([tag, space + run.text])
+        before = run
+    return "".join(_tagged(tag, _escaped(text)) for tag, text in groups)
+
+
+def _tagged(tag: str, text: str) -> str:
+    inner = text.strip()
+    return text.replace(inner, f"<{tag}>{inner}</{tag}>") if tag and inner not in ("®", "™", "°", "′") else text
+
+
+def _escaped(text: str) -> str:
+    """The paper's own text must never turn into markup."""
+    return _TAG_OR_IMAGE.sub(r"\\\g<0>", text) if ">" in text or "![" in text else text
+
+
+def _accented(match: re.Match[str]) -> str:
+    accent, letter = match[1] or match[4] or match[5], match[2] or match[3] or match[6]
+    composed = unicodedata.normalize("NFC", letter.replace("ı", "i") + _ACCENTS[accent])
+    # An acute accent before s or t is an apostrophe far more often than not.
+    return composed if len(composed) == 1 and match[0] != "´s" else match[0]
+
+
+@cache
+def _face(font: str, flags: int) -> tuple[bool, bool]:
+    bold = flags & pymupdf.TEXT_FONT_BOLD or _BOLD.search(font)
+    return bool(bold), bool(flags & pymupdf.TEXT_FONT_ITALIC or _ITALIC.search(font))
+
+
+@cache
+def _is_math_font(font: str) -> bool:
+    return bool(_MATH.search(font))

@@ -1,0 +1,81 @@
+"""What the characters of symbol fonts really are. Such fonts draw `<` but say `,` or draw `=` but say `¼`."""
+
+import re
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Family:
+    characters: dict[str, str]
+    doubtful: re.Pattern[str] | None = None
+    """Characters that this family cannot really draw. If the table lacks one, it is unmapped."""
+
+
+def _pairs(said: str, drawn: str) -> dict[str, str]:
+    return dict(zip(said, drawn, strict=True))
+
+
+def _from_code(first: int, drawn: str) -> dict[str, str]:
+    return {chr(first + i): character for i, character in enumerate(drawn)}
+
+
+_ALPHANUMERIC = re.compile(r"[A-Za-z0-9]")
+_ADOBE_GREEK = _pairs("abcdefghijklmnopqrstuvwxyz", "αβχδεφγηιϕκλμνοπθρστυϖωξψζ") | _pairs(
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ"
+)
+_ADOBE_SYMBOL = (
+    _ADOBE_GREEK
+    | _pairs(" !#%&()+,./0123456789:;<=>?[]_{|}", " !#%&()+,./0123456789:;<=>?[]_{|}")
+    | _pairs("*-@~\xa2\xa3\xa5\xab\xac\xad\xae\xaf\xb0\xb1\xb2\xb3\xb4", "∗−≅∼′≤∞↔←↑→↓°±″≥×")
+    | _pairs("\xb5\xb6\xb7\xb8\xb9\xba\xbb\xbc\xce\xd2\xd3\xd4\xd6\xd7\xe2\xe3\xe4\xe5", "∝∂•÷≠≡≈…∈®©™√⋅®©™∑")
+)
+SYMBOL_PRIVATE_USE = {chr(0xF000 + ord(said)): drawn for said, drawn in _ADOBE_SYMBOL.items()}
+
+_TEX_SYMBOLS = (
+    _from_code(0, "−·×*÷⋄±∓⊕⊖⊗⊘⊙○°•≍≡⊆⊇≤≥⪯⪰∼≈⊂⊃≪≫≺≻")
+    | _pairs("!\"#$012389", "→↑↓↔′∞∈∋∀∃")
+    | _pairs("fghijkpr¼þðÞ½\x8a", "{}⟨⟩|‖√∇=+()[]")
+)
+_TEX_ITALIC = _from_code(0, "ΓΔΘΛΞΠΣΥΦΨΩαβγδϵζηθικλμνξπρστυϕχ") | _pairs(":;=@", ".,/∂")
+_TEX_ACCENTS = _from_code(18, "`´ˇ˘¯˚¸ßæœøÆŒØ") | _pairs("\x10€~_^", "ı¨˜˙ˆ")
+_MATHEMATICAL_PI = _pairs("1234567890,.#$", "+−×÷=±∓°′″<>≤≥") | _pairs("abgdDlmprstx", "αβγδΔλμπρστχ")
+
+# Matched against the end of the font's name, since subsetting adds prefixes.
+_FAMILIES = {
+    r"AdvP4C4E74|AdvMacMthSyN?|TeX_CM_Maths_Symbols|CMB?SY\d+": Family(_TEX_SYMBOLS),
+    r"AdvP4C4E51": Family(_TEX_ITALIC),
+    r"AdvP4C4E59": Family(_TEX_ACCENTS),
+    r"AdvP4C4E46": Family(_pairs("PXQYRZ", "∑∑∏∏∫∫"), _ALPHANUMERIC),
+    r"AdvPS?7DA6|MathematicalPi-One|Universal-Greekwith\w*": Family(_MATHEMATICAL_PI, _ALPHANUMERIC),
+    r"AdvPi1": Family(_pairs("45abgdDm", "><αβγδΔμ"), _ALPHANUMERIC),
+    r"AdvPi3": Family({"#": "©"}, _ALPHANUMERIC),
+    r"AdvPSMP1[03]": Family(_pairs("abcdeghklpqrsvxDR", "αβγδεηθλμπρστχωΔΣ"), _ALPHANUMERIC),
+    r"AdvPS4721B4|AdvPS3F4C13": Family(_pairs("abcdghklmnpqrstuDFSU", "αβχδγηκλμνπθρστωΔΦΣΩ"), _ALPHANUMERIC),
+    r"AdvPS3FDD77": Family({"z": "≈", "w": "∼"}, _ALPHANUMERIC),
+    r"AdvPS44A44B": Family({"$": "·"}, _ALPHANUMERIC),
+    r"AdvPS40C6FB": Family({"/": "→"}, _ALPHANUMERIC),
+    r"AdvTT454a7a89": Family({"b": "<", "N": ">"}),
+    r"AdvEls-ent2": Family({"w": "†", "z": "‡", "y": "§"}, _ALPHANUMERIC),
+    r"AdvEls-ent3": Family({"s": "®"}, _ALPHANUMERIC),
+    r"AdvEls-ent4": Family({"o": "<", "p": "≤"}, _ALPHANUMERIC),
+    r"AdvEls-ent5": Family({"X": "≥"}, _ALPHANUMERIC),
+    r"AdvT\d{3}": Family({"\xdf": "©"}),
+    r"AdvPSSym": Family({said: drawn for said, drawn in _ADOBE_SYMBOL.items() if said in "\xd2\xd3\xd4"}),
+    r"MT-Symbol": Family(_pairs("\xa2\xa3\xb2\xb3\xb4", "′≤″≥×")),
+    r"AdvOT\w+(?:\.\w+)?\+e[01]": Family({"\ue103": "fi", "\ue104": "fl", "\ue09d": "ft"}),
+    r"Wingdings[-\w]*": Family(_pairs("\uf0a7\uf0b7\uf06c\uf0d8\uf0fc\uf0fb\uf0e0\uf020", "••••✓✗→ ")),
+}
+
+# Linotype's Mathematical Pi fonts name their glyphs by catalogue number.
+GLYPH_NAMES = {
+    f"H{number}": drawn
+    for number, drawn in {
+        **{9004: "Δ", 9251: "α", 9252: "β", 9253: "γ", 9254: "δ", 9260: "κ", 9261: "λ", 9262: "μ", 9273: "χ"},
+        **{11001: "+", 11002: "−", 11003: "×", 11005: "=", 11006: "±", 11011: "∼", 11015: "≈", 11021: "<"},
+        **{11022: ">", 11032: "′", 11034: "°", 11349: "≤", 11350: "≥"},
+    }.items()
+}
+
+
+def family_of(font: str) -> Family | None:
+    return next((family for name, family in _FAMILIES.items() if re.search(f"(?:{name})$", font)), None)
