@@ -10,7 +10,7 @@ from zotero_fulltext.extract.headings import mark_headings
 from zotero_fulltext.extract.joining import Joiner
 from zotero_fulltext.extract.lines import Page
 from zotero_fulltext.extract.markdown import write_markdown
-from zotero_fulltext.extract.reader import read_page
+from zotero_fulltext.extract.reader import has_lost_spaces, read_page
 
 EXTRACTION_TOOL = "citeproof.fast"
 _PDF_ERRORS = (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase)
@@ -66,9 +66,17 @@ def _read_pages(document: pymupdf.Document) -> tuple[list[Page], list[int]]:
     except _PDF_ERRORS as error:
         raise UnreadablePdf("corrupt") from error
     pages, lost = [], []
+    tight = False
     for number in range(1, count + 1):
         try:
-            pages.append(read_page(document.load_page(number - 1), number))
+            source = document.load_page(number - 1)
+            page = read_page(source, number, tight=tight)
+            if not tight and has_lost_spaces(page):
+                tight = True
+                page = read_page(source, number, tight=True)
+            if tight and sum(line.turn % 2 for line in page.lines) > 3:
+                page = read_page(source, number)  # Widening the page narrows the gaps in turned text.
+            pages.append(page)
         except _PDF_ERRORS:
             pages.append(Page(number, 0, 0, []))
             lost.append(number)

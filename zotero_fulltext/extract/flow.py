@@ -27,10 +27,11 @@ class Body:
     @classmethod
     def of(cls, pages: list[Page]) -> "Body":
         lines = [line for page in pages for line in page.lines]
-        # The reference list, often smaller, can be longer than the paper.
-        early = lines[: max(len(lines) * 2 // 3, 40)]
+        narrow = 0.27 * max((min(page.width, page.height) for page in pages), default=0)
+        # The reference list and the tables, often smaller, can be longer than the paper.
+        early = lines[: max(len(lines) // 2, 40)]
         styles: Counter[tuple[float, str]] = Counter()
-        for line in [line for line in early if len(line.text) > 30] or early:
+        for line in [line for line in early if line.width > narrow and not line.turn] or early:
             styles[line.size, line.font] += len(line.text)
         size, font = styles.most_common(1)[0][0] if styles else (10.0, "")
         size = size or 10.0
@@ -113,6 +114,8 @@ def _goes_on(paragraph: Paragraph, line: Line, following: Line | Table | None, b
     right = max(line.x1, *(other.x1 for other in lines[-3:]))
     first_word = line.width * len(line.text.split(" ", 1)[0]) / len(line.text)
     stops_short = right - last.x1 > first_word + 1.5 * line.size
+    if len(last.text) > 5 and not any(map(str.isalnum, last.text)):
+        return False
     if line.text[0].islower() and not ended:
         return step < usual + 0.5 or not stops_short
     if step > usual + 0.35 or abs(line.size - last.size) > 0.45 or (_ITEM.match(line.text) and (ended or stops_short)):
@@ -144,26 +147,38 @@ def join_across(blocks: list[Block], body: Body) -> list[Block]:
     """Add each piece to the paragraph that it continues. Whatever interrupted that paragraph then follows it."""
     result: list[Block] = []
     unfinished: list[Paragraph] = []
+    latest_prose = None
     for block in blocks:
-        if isinstance(block, Table):
+        if isinstance(block, Table) or block.level:
             result.append(block)
             continue
-        target = None
-        if not block.level and not block.is_caption:
-            adjacent = result[-1] if result else None
-            target = next((p for p in reversed(unfinished) if _continues(p, block, p is adjacent, body)), None)
-        if target:
-            target.lines += block.lines
-            unfinished = [p for p in unfinished if p is not target]
-        else:
+        # Past other prose (a box, or a table of sentences), only a broken-off sentence is taken up again.
+        resumes = block.lines[0].text[0].islower()
+        open_ = (
+            p
+            for p in reversed(unfinished)
+            if p is latest_prose
+            or p is result[-1]
+            or not body.sets(p.lines[-1])
+            or (resumes and not ends_sentence(p.lines[-1]))
+        )
+        paragraph = next((p for p in open_ if _continues(p, block, p is result[-1], body)), block)
+        if paragraph is block:
             result.append(block)
-        paragraph = target or block
-        if not block.level and _fills_line(paragraph, body):
-            unfinished = [*unfinished[-12:], paragraph]
-        if not target and not block.is_caption and len(block.lines) > 1 and body.sets(block.lines[0]):
-            if block.lines[0].font == body.font:
-                unfinished = [p for p in unfinished if p is block or not body.sets(p.lines[-1])]
+        else:
+            paragraph.lines += block.lines
+        unfinished = [p for p in unfinished[-30:] if p is not paragraph]
+        if _fills_line(paragraph, body):
+            unfinished.append(paragraph)
+        if _is_running_text(paragraph, body):
+            latest_prose = paragraph
     return result
+
+
+def _is_running_text(paragraph: Paragraph, body: Body) -> bool:
+    lines = paragraph.lines
+    wide = [line for line in lines[-3:] if line.width > 0.6 * body.width and body.sets(line)]
+    return any(line.font == body.font for line in wide) and not paragraph.is_caption
 
 
 def _fills_line(paragraph: Paragraph, body: Body) -> bool:
@@ -176,6 +191,8 @@ def _fills_line(paragraph: Paragraph, body: Body) -> bool:
 def _continues(paragraph: Paragraph, piece: Paragraph, adjacent: bool, body: Body) -> bool:
     last, first = paragraph.lines[-1], piece.lines[0]
     if abs(last.size - first.size) > 0.35 or last.turn != first.turn or first.page - last.page > 6:
+        return False
+    if piece.is_caption or not any(map(str.isalnum, first.text)):
         return False
     fonts = {line.font for line in paragraph.lines[-3:]}
     if not any(line.font in fonts for line in piece.lines[:3]) or _ITEM.match(first.text):

@@ -32,7 +32,9 @@ def remove_furniture(pages: list[Page]) -> list[list[Line]]:
         removed: list[Line] = []
         for rows in sides:
             for row in rows:
-                recurring = [line for line in row if recurs(line)] if len(row) <= 4 else []
+                # Many pieces in a row are the repeated header of a long table, unless at the paper's very edge.
+                may_go = len(row) <= 4 or not 0.05 < row[0].y / page.height < 0.95
+                recurring = [line for line in row if may_go and recurs(line)]
                 removed += recurring
                 if len(recurring) < len(row):
                     break
@@ -92,9 +94,11 @@ def _line_numbers(page: Page) -> list[Line]:
 
 def printed_labels(furniture: list[list[Line]]) -> list[str | None]:
     """The number in each page's margins that counts along with the pages."""
+    repeats = Counter(text for lines in furniture for text in {line.text for line in lines})
+    changing = [" ; ".join(line.text for line in lines if repeats[line.text] == 1) for lines in furniture]
     found = [
-        [(m[1], int(m[2]) - index) for line in lines for m in _PAGE_NUMBER.finditer(line.text)]
-        for index, lines in enumerate(furniture)
+        [(m[1], int(m[2]) - index) for m in _PAGE_NUMBER.finditer(text)]
+        for index, text in enumerate(changing)
     ]
     votes = Counter(series for page in found for series in set(page))
     labels: list[str | None] = []

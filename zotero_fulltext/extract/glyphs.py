@@ -1,14 +1,16 @@
 """Turn the characters that a PDF reports into the ones that it draws, or mark them as unknown."""
 
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, cached_property
+from typing import Any
 
 import pymupdf
 
 from zotero_fulltext.conversions import UNMAPPED_GLYPH
 from zotero_fulltext.extract.symbol_fonts import GLYPH_NAMES, SYMBOL_PRIVATE_USE, family_of
 
-NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff]")
+NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff\U000f0000-\U0010ffff]")
 _DIFFERENCES = re.compile(r"/Differences\s*\[(.*?)\]", re.DOTALL)
 _ORIGINAL_CODE = re.compile(r"C(\d{1,3})")
 # Page-layout programs leave their tab and indent marks in the text layer.
@@ -20,14 +22,13 @@ symbol_family = cache(family_of)
 class GlyphRepair:
     """Repairs the spans of one page."""
 
-    def __init__(self, page: pymupdf.Page) -> None:
+    def __init__(self, page: pymupdf.Page, read_without_codes: Callable[[], list[dict[str, Any]]]) -> None:
         self._page = page
-        self._names: dict[str, dict[int, str]] = {}
+        self._read_without_codes = read_without_codes
+        self._names: dict[str, dict[int, str] | None] = {}
 
-    def repair(self, text: str, font: str, *, is_code: bool) -> str:
-        """`is_code` says that the PDF gave no Unicode, so that `text` holds the font's own character codes."""
-        if is_code:
-            return "".join(self._from_code(ord(c), font) for c in text)
+    def repair(self, text: str, font: str) -> str:
+        """For text that has a Unicode value in the PDF, right or wrong."""
         if family := symbol_family(font):
             text = "".join(
                 family.characters.get(c) or (UNMAPPED_GLYPH if family.doubtful and family.doubtful.match(c) else c)
@@ -36,25 +37,49 @@ class GlyphRepair:
         known = _LAYOUT_MARKS | SYMBOL_PRIVATE_USE if "symbol" in font.lower() else _LAYOUT_MARKS
         return NOT_TEXT.sub(lambda match: known.get(match[0], UNMAPPED_GLYPH), text)
 
+    def decode(self, line: dict[str, Any], span: dict[str, Any]) -> str:
+        """For a span in which the font's own codes stand in for characters that have no Unicode value."""
+        text, font = span["text"], span["font"]
+        strict = UNMAPPED_GLYPH * len(text)
+        if len(text) > 1 or text >= " ":
+            # MuPDF also flags the sound characters that follow a code. Reading without codes tells them apart.
+            before = line["spans"][: next(i for i, other in enumerate(line["spans"]) if other is span)]
+            start = sum(len(other["text"]) for other in before)
+            strict_line = self._strict_lines.get(line["spans"][0]["origin"], "")
+            if len(strict_line) == sum(len(other["text"]) for other in line["spans"]):
+                strict = strict_line[start : start + len(text)]
+        return "".join(
+            self.repair(c, font) if c == sound else self._from_code(ord(c), font)
+            for c, sound in zip(text, strict, strict=True)
+        )
+
+    @cached_property
+    def _strict_lines(self) -> dict[tuple[float, float], str]:
+        blocks = self._read_without_codes()
+        spans = (line["spans"] for block in blocks for line in block.get("lines", ()) if line["spans"])
+        return {line[0]["origin"]: "".join(span["text"] for span in line) for line in spans}
+
     def _from_code(self, code: int, font: str) -> str:
         if font not in self._names:
             self._names[font] = self._glyph_names(font)
-        name = self._names[font].get(code)
-        if name is None:
+        names, family = self._names[font], symbol_family(font)
+        if names is None:
             return UNMAPPED_GLYPH
         # A subset font renumbers its glyphs, but a name such as C24 keeps the code in the full font.
-        original, family = _ORIGINAL_CODE.fullmatch(name), symbol_family(font)
-        if original and family:
-            return family.characters.get(chr(int(original[1])), UNMAPPED_GLYPH)
-        return GLYPH_NAMES.get(name, UNMAPPED_GLYPH)
+        original = _ORIGINAL_CODE.fullmatch(names.get(code, ""))
+        if family and (original or not names):
+            return family.characters.get(chr(int(original[1]) if original else code), UNMAPPED_GLYPH)
+        return GLYPH_NAMES.get(names.get(code, ""), UNMAPPED_GLYPH)
 
-    def _glyph_names(self, font: str) -> dict[int, str]:
-        """Names by code. Where two subsets of the font on this page disagree, the code has no name."""
+    def _glyph_names(self, font: str) -> dict[int, str] | None:
+        """Names by code, or None if the codes mean nothing. A code on which two subsets disagree has no name."""
         document = self._page.parent
         names: dict[int, str] = {}
-        for xref, _, _, base_font, *_ in self._page.get_fonts():
+        for xref, _, font_type, base_font, *_ in self._page.get_fonts():
             if not base_font.split("+", 1)[-1].startswith(font) and not base_font.startswith(font):
                 continue
+            if font_type == "Type0":
+                return None
             kind, encoding = document.xref_get_key(xref, "Encoding")
             if kind == "xref":
                 encoding = document.xref_object(int(encoding.split()[0]), compressed=True)

@@ -25,7 +25,7 @@ def mark_headings(blocks: list[Block], body: Body) -> None:
     leads_to_text = False
     # Backwards, because a heading is known by what follows it: text, or another heading.
     for paragraph in reversed(paragraphs):
-        if paragraph is not title and _is_heading(paragraph, body, leads_to_text):
+        if paragraph is not title and not _is_above(paragraph, title) and _is_heading(paragraph, body, leads_to_text):
             headings.append(paragraph)
             leads_to_text = True
         else:
@@ -52,6 +52,12 @@ def _title(paragraphs: list[Paragraph], body: Body) -> Paragraph | None:
     worded = [p for p in first_page if 20 <= len(p.text) <= 400 and not _MAIN_SECTION.fullmatch(p.text)]
     largest = max(worded, key=lambda p: p.lines[0].size, default=None)
     return largest if largest and largest.lines[0].size > 1.15 * body.size else None
+
+
+def _is_above(paragraph: Paragraph, title: Paragraph | None) -> bool:
+    """What stands above the title is the journal's banner."""
+    line = paragraph.lines[0]
+    return title is not None and line.page == title.lines[0].page and line.y < title.lines[0].y
 
 
 def _is_heading(paragraph: Paragraph, body: Body, leads_to_text: bool) -> bool:

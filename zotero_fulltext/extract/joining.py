@@ -30,8 +30,7 @@ class Joiner:
         """`line` as it must stand directly before `following`."""
         last, before = line[-1:], line[-2:-1]
         if last == "\xad":
-            # Some PDFs report every hyphen as a soft one, also in a range of numbers.
-            return line[:-1] + ("-" if before.isdigit() or following[:1].isdigit() else "")
+            return line[:-1] + ("-" if following[:1].isdigit() else "")
         if last in ("-", "‐") and before.isalpha():
             return self._hyphenated(line, following)
         if last in ("-", "‐", "‑", "–", "—", "−", "/"):

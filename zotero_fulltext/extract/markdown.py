@@ -10,7 +10,6 @@ from zotero_fulltext.extract.joining import Joiner
 from zotero_fulltext.extract.tables import Table
 
 _LOOKS_LIKE_MARKUP = re.compile(r"[#|>]|```|~~~")
-_INVISIBLE = re.compile("[\u200b\ufeff]|(?<!\\d)\xad(?!\\d)")
 
 
 def write_markdown(blocks: list[Block], joiner: Joiner, labels: list[str | None]) -> tuple[str, PageMap]:
@@ -23,8 +22,8 @@ def write_markdown(blocks: list[Block], joiner: Joiner, labels: list[str | None]
             if not page_map.pages or page_map.pages[-1] != page:
                 page_map.offsets.append(length)
                 page_map.pages.append(page)
-            parts.append(piece if piece.isascii() else _INVISIBLE.sub("", piece).replace("\xad", "-"))
-            length += len(parts[-1])
+            parts.append(piece.replace("\xad", "-"))
+            length += len(piece)
         parts.append("\n\n")
         length += 2
     return "".join(parts)[:-1], page_map

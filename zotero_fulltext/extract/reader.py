@@ -12,13 +12,19 @@ from zotero_fulltext.extract.glyphs import NOT_TEXT, GlyphRepair, symbol_family
 from zotero_fulltext.extract.lines import Line, Page
 
 # Never TEXT_DEHYPHENATE: it turns a range broken at the line's end into one number.
-_FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
-_PAINTED, _IS_CODE = 16 | 32, 128
+_STRICT = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
+_WITH_CODES = _STRICT | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
+# Bits of a span's char_flags.
+_INFERRED_SPACE, _PAINTED, _HAS_CODES = 4 | 512, 16 | 32, 128
 _CELL_GAP = 0.75
-_SPACES = re.compile(r"[ \xa0\u2002-\u2005\u3000]+")
+_WORDS_RUN_TOGETHER = re.compile(r"(?:^| )[A-Za-z][a-z]{27}")
+_SPACES = re.compile(r"[ \xa0\u2002-\u2005\u2028\u2029\u3000]+")
+# Some PDFs report every hyphen as a soft one. Dropping it beside a number would lose a sign or fuse a range.
+_UNSEEN_SOFT_HYPHEN = re.compile(r"(?<=[-–—/])\xad+|\xad+(?=[^\W\d])")
+_VISIBLE_SOFT_HYPHEN = re.compile(r"\xad(?!$)|(?<![^\W\d])\xad")
 _TAG_OR_IMAGE = re.compile(r"<(?=[/!]?[A-Za-z-][^<>]*>)|!(?=\[)")
-_ACCENTS = dict(zip("´`¨˜ˇˆ˘˙˚¯¸", "\u0301\u0300\u0308\u0303\u030c\u0302\u0306\u0307\u030a\u0304\u0327", strict=True))
-_LOOSE_ACCENT = re.compile(r"([´¨˜ˇˆ˘˙˚¯])([^\W\d])|([cCsS])(¸)|(?<=[^\W\d])(`)([aeiou])")
+_ACCENTS = dict(zip("´`¨˜ˇˆ˘˙˚¯˛¸", "\u0301\u0300\u0308\u0303\u030c\u0302\u0306\u0307\u030a\u0304\u0328\u0327", strict=True))
+_LOOSE_ACCENT = re.compile(r"([´¨˜ˇˆ˘˙˚¯˛])([^\W\d])|([cCsS])(¸)|(?<=[^\W\d])(`)([aeiou])")
 _BOLD = re.compile(r"bold|black|heavy|demi|semib|smbd|medi\b|[-.](?:Bd|B|BI|Md)(?![a-z])|CMBX", re.IGNORECASE)
 _ITALIC = re.compile(r"ital|obli|(?:It|[-.]B?I)(?![a-z])")
 _MATH = re.compile(r"CMEX|Maths?_?Extension|AdvP4C4E46|MTEX|CambriaMath|MathExt|STIXSize", re.IGNORECASE)
@@ -35,19 +41,36 @@ class _Run:
     y: float
 
 
-def read_page(page: pymupdf.Page, number: int) -> Page:
-    content = page.get_textpage(flags=_FLAGS).extractDICT()
-    result = Page(number, content["width"], content["height"], [])
-    glyphs = GlyphRepair(page)
+def has_lost_spaces(page: Page) -> bool:
+    return any(_WORDS_RUN_TOGETHER.search(line.text) and "/" not in line.text for line in page.lines)
+
+
+def read_page(page: pymupdf.Page, number: int, *, tight: bool = False) -> Page:
+    """`tight` is for text whose word gaps are too narrow for MuPDF to see.
+
+    MuPDF finds a space where a gap exceeds 0.15 of the font's size. Widening the page while keeping its area makes
+    that 0.1, which would split letter-spaced words in other papers.
+    """
+    stretch = 1.5 if tight else 1.0
+    matrix = pymupdf.Matrix(stretch, 1 / stretch)
+    width, height = page.cropbox.width, page.cropbox.height
+
+    def blocks(flags: int) -> list[dict[str, Any]]:
+        clip = pymupdf.Rect(0, 0, width, height) * matrix if tight else None
+        found: list[dict[str, Any]] = page.get_textpage(clip, flags, matrix).extractDICT()["blocks"]
+        return found
+
+    result = Page(number, width, height, [])
+    glyphs = GlyphRepair(page, lambda: blocks(_STRICT))
     runs: list[_Run] = []
     turn = unpainted = 0
-    for block in content["blocks"]:
+    for block in blocks(_WITH_CODES):
         for line in block.get("lines", ()):
             dx, dy = line["dir"]
             line_turn = 0 if dx > 0.7 else 1 if dy < -0.7 else 2 if dx < -0.7 else 3
             if line["spans"] and not line["spans"][0]["char_flags"] & _PAINTED:
                 unpainted += 1
-            for run in _runs(line["spans"], line_turn, glyphs):
+            for run in _runs(line, line_turn, stretch, glyphs):
                 if runs and (line_turn != turn or not _follows(runs[-1], run)):
                     result.lines.append(_line(runs, number, turn))
                     runs = []
@@ -61,22 +84,27 @@ def read_page(page: pymupdf.Page, number: int) -> Page:
     return result
 
 
-def _runs(spans: list[dict[str, Any]], turn: int, glyphs: GlyphRepair) -> list[_Run]:
+def _runs(line: dict[str, Any], turn: int, stretch: float, glyphs: GlyphRepair) -> list[_Run]:
     """Spans of one style joined up; many PDFs make a span of every word and every space."""
     runs: list[_Run] = []
     last = None
-    for span in spans:
+    for span in line["spans"]:
         text, font = span["text"], span["font"]
-        if span["char_flags"] & _IS_CODE:
-            text = glyphs.repair(text, font, is_code=True)
+        if span["char_flags"] & _HAS_CODES and not (text == " " and span["char_flags"] & _INFERRED_SPACE):
+            text = glyphs.decode(line, span)
         elif text != " " and (symbol_family(font) or NOT_TEXT.search(text)):
-            text = glyphs.repair(text, font, is_code=False)
+            text = glyphs.repair(text, font)
+        if "\u200b" in text or "\ufeff" in text:
+            text = text.replace("\u200b", "").replace("\ufeff", "")
         if not text or text.isspace():
             if last:
                 last.text += text
             continue
         left, top, right, bottom = span["bbox"]
         x, y = span["origin"]
+        if stretch != 1:
+            left, right, x = left / stretch, right / stretch, x / stretch
+            top, bottom, y = top * stretch, bottom * stretch, y * stretch
         if turn:
             left, right, y = ((-bottom, -top, x), (-right, -left, -y), (top, bottom, -x))[turn - 1]
         size = span["size"]
@@ -106,6 +134,8 @@ def _line(runs: list[_Run], page: int, turn: int) -> Line:
                     for r in runs if len(r.text) > 3 and r.size > 0.85 * main.size)  # fmt: skip
         text = _marked_up(runs, main)
     if not text.isascii():
+        if "\xad" in text:
+            text = _VISIBLE_SOFT_HYPHEN.sub("-", _UNSEEN_SOFT_HYPHEN.sub("", text.rstrip()))
         text = unicodedata.normalize("NFC", _LOOSE_ACCENT.sub(_accented, _SPACES.sub(" ", text)))
     elif "  " in text:
         text = _SPACES.sub(" ", text)
@@ -141,6 +171,8 @@ def _marked_up(runs: list[_Run], main: _Run) -> str:
 
 def _tagged(tag: str, text: str) -> str:
     inner = text.strip()
+    if tag == "sup" and inner in ("◦", "∘", "○"):
+        return text.replace(inner, "°")
     return text.replace(inner, f"<{tag}>{inner}</{tag}>") if tag and inner not in ("®", "™", "°", "′") else text
 
 

@@ -25,7 +25,7 @@ def split_tables(lines: list[Line], body_size: float) -> list[Line | Table]:
     result: list[Line | Table] = []
     done = 0
     for start, end in _regions(lines, body_size):
-        if table := _table(lines[start:end]):
+        if table := _table(lines[start:end], body_size):
             result += [*lines[done:start], table]
             done = end
     return [*result, *lines[done:]]
@@ -87,7 +87,7 @@ def _is_value(line: Line) -> bool:
     return len(line.text) < 25 and bool(_VALUE.match(line.text))
 
 
-def _table(lines: list[Line]) -> Table | None:
+def _table(lines: list[Line], body_size: float) -> Table | None:
     baselines = _baselines(lines)
     full = [row for row in baselines if len(row) > 1 and not (len(row) == 2 and _is_list_item(row))]
     if len(full) < 2 or len(full) < 0.2 * len(baselines):
@@ -96,6 +96,10 @@ def _table(lines: list[Line]) -> Table | None:
     if not borders:
         return None
     valued = sum(any(_is_value(line) for line in row[1:]) for row in full)
+    # Loosely justified prose also falls into pieces, but they start in mid-sentence.
+    reads_on = sum(line.text[0].islower() for row in full for line in row) > 0.5 * sum(map(len, full))
+    if reads_on and all(abs(line.size - body_size) < 0.3 for line in lines):
+        return None
     if valued < 2 and (len(full) < 3 or len(borders) < 2):
         return None
     column = {id(line): _column(line, borders) for line in lines}
