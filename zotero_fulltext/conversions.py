@@ -64,7 +64,8 @@ class ConversionStore:
     def save(self, pdf_sha256: str, recipe: str, markdown: str, conversion: Conversion) -> None:
         content_sha256 = sha256_text(markdown)
         # The text goes first, so that a record never names a file that is not there.
-        write_atomically(self.text_path(content_sha256), markdown.encode("utf-8"))
+        if self.text(content_sha256) is None:
+            write_atomically(self.text_path(content_sha256), markdown.encode("utf-8"))
         record = {"format_version": FORMAT_VERSION, "content_sha256": content_sha256, "conversion": asdict(conversion)}
         write_atomically(self._record_path(pdf_sha256, recipe), json.dumps(record).encode("utf-8"))
 

@@ -18,10 +18,9 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ"
 _TITLE_MARKUP = re.compile(r"</?(?:i|b|em|sub|sup|sc|span)\b[^<>]*>", re.IGNORECASE)
 
 
-def normal_doi(text: str) -> str | None:
-    """The bare lower-case DOI, or None when `text` is not one."""
-    doi = _DOI_PREFIX.sub("", text.strip())
-    doi = unquote(doi).lower().rstrip(".,;")
+def bare_doi(text: str) -> str | None:
+    """The DOI without its prefix or URL encoding, or None when `text` is not one. Compare DOIs in lower case."""
+    doi = unquote(_DOI_PREFIX.sub("", text.strip())).rstrip(".,;")
     return doi if _DOI.fullmatch(doi) and doi.isprintable() else None
 
 

@@ -1,0 +1,9 @@
+"""The `zotero-fulltext` command."""
+
+
+def main() -> None:
+    # Every worker process imports this module again, and needs none of the command line's libraries.
+    from citeproof_shared.commands import run
+    from zotero_fulltext.cli.app import app
+
+    run(app)

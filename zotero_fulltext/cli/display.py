@@ -1,0 +1,69 @@
+"""What `convert-new` shows a person."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from zotero_fulltext.config import Config
+from zotero_fulltext.sync import Progress, Report
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def chosen_folders(config_file: Path | None, config: Config) -> str:
+    linked = config.linked_attachments
+    absent = " (not found: check linked_attachments)" if linked and not linked.is_dir() else ""
+    return "\n".join(
+        [
+            f"Config:        {config_file or 'none; the folders below were found automatically'}",
+            f"Zotero data:   {config.zotero_data_directory}",
+            f"Linked files:  {linked or 'no base folder is set'}{absent}",
+            f"Output:        {config.output_root}",
+        ]
+    )
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on a terminal, and a line for each tenth in a log."""
+    if not sys.stderr.isatty():
+        yield _log_tenths
+        return
+    from rich import console, progress
+
+    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    with progress.Progress("Converting", *columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _log_tenths(done: int, total: int) -> None:
+    if done and 10 * done // total > 10 * (done - 1) // total:
+        print(f"Converting {done}/{total}", file=sys.stderr, flush=True)
+
+
+def summary(report: Report) -> str:
+    state = "Published generation" if report.published else "Already current at generation"
+    lines = [
+        f"{report.indexed} of {report.pdfs} PDFs indexed: {report.converted} converted, {report.removed} removed.",
+        f"{state} {report.generation_id}.",
+    ]
+    if report.problems:
+        lines.append(f"\nProblems ({len(report.problems)}):")
+    for problem in report.problems:
+        kept = problem.indexed and problem.reason not in ("no_text", "damaged")
+        lines.append(f"  {problem.attachment_key}  {problem.reason}  {_printable(problem.title)}")
+        lines += [f"      {_printable(problem.path)}"] if problem.path else []
+        lines.append(f"      {problem.message}{' Its earlier text stays in the index.' if kept else ''}")
+    if report.possible_mismatches:
+        lines.append("\nIndexed, but the PDF seems to be another paper than its item, so quotes from it are not verified.")
+        lines.append("Attach the right PDF, or list the key under manually_accepted_attachment_keys in the config:")
+        lines += [f"  {item['attachment_key']}  {_printable(item['title'])}" for item in report.possible_mismatches]
+    return "\n".join(lines)
+
+
+def _printable(text: str) -> str:
+    """A title is text, never a command to the terminal."""
+    return _CONTROL.sub(" ", text)

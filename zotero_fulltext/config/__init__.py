@@ -1,0 +1,85 @@
+"""Which folders to use: from a config file if there is one, otherwise from Zotero and the platform."""
+
+import os
+import platform
+from pathlib import Path
+
+import platformdirs
+
+from citeproof_shared.errors import UserError
+from zotero_fulltext.config.file import read_config, uses_our_keys
+from zotero_fulltext.config.settings import Config
+from zotero_fulltext.zotero.locate import DATABASE, find_installation, installations, linked_folder_of
+
+__all__ = ["Config", "find_config", "load_config", "output_root", "user_config_path"]
+
+CONFIG_VARIABLE = "ZOTERO_PDF_TEXT_CONFIG"
+INDEX_VARIABLE = "ZOTERO_FULLTEXT_DB"
+
+
+def user_config_path() -> Path:
+    return platformdirs.user_config_path("citeproof", appauthor=False) / "config.json"
+
+
+def default_output_root() -> Path:
+    return platformdirs.user_data_path("citeproof", appauthor=False) / "library"
+
+
+def find_config(explicit: Path | None = None) -> Path | None:
+    """Clients start servers in arbitrary folders, so another program's `config.json` is passed over."""
+    if named := explicit or os.environ.get(CONFIG_VARIABLE):
+        return Path(named).expanduser().absolute()
+    local = (Path(name).absolute() for name in (f"config.{platform.node()}.json", "config.json"))
+    if found := next((path for path in local if uses_our_keys(path)), None):
+        return found
+    return user_config_path() if user_config_path().is_file() else None
+
+
+def load_config(explicit: Path | None = None) -> Config:
+    """The settings for converting, with Zotero's folders checked."""
+    path = find_config(explicit)
+    if path is None:
+        return _discovered()
+    config = read_config(path)
+    data = config.zotero_data_directory
+    if not (data / DATABASE).is_file():
+        raise UserError(
+            "config_unavailable",
+            f"zotero_data_directory in {path} is {data}, which holds no {DATABASE}. "
+            "Use the folder that Zotero shows under Settings > Advanced > Data Directory Location.",
+        )
+    if config.output_root.resolve().is_relative_to(data.resolve()):
+        raise UserError(
+            "config_unavailable",
+            f"output_root in {path} lies inside Zotero's data directory, where CiteProof never writes. "
+            "Choose another folder.",
+        )
+    return config.model_copy(update={"linked_attachments": config.linked_attachments or linked_folder_of(data)})
+
+
+def output_root(config: Path | None = None, database: Path | None = None) -> Path:
+    """The output folder for a reader, which needs no Zotero. Arguments outrank the environment."""
+    named = database or (None if config else os.environ.get(INDEX_VARIABLE))
+    if not named:
+        path = find_config(config)
+        return read_config(path).output_root if path else default_output_root()
+    place = Path(named).expanduser().absolute()
+    if (place / "index").is_dir():
+        return place
+    return (place if place.is_dir() else place.parent).parent
+
+
+def _discovered() -> Config:
+    zotero = find_installation()
+    if zotero is None:
+        tried = ", ".join(dict.fromkeys(str(place.data_directory) for place in installations()))
+        raise UserError(
+            "config_required",
+            f"No Zotero library was found: there is no {DATABASE} in {tried}. Name its folder in {user_config_path()} "
+            'or in a file given with --config: {"zotero_data_directory": "...", "output_root": "..."}',
+        )
+    return Config(
+        zotero_data_directory=zotero.data_directory,
+        linked_attachments=zotero.linked_attachments,
+        output_root=default_output_root(),
+    )

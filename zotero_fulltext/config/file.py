@@ -1,0 +1,100 @@
+"""Read a config file as people save it."""
+
+import codecs
+import difflib
+import json
+import re
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from citeproof_shared.errors import UserError
+from zotero_fulltext.config.settings import Config
+
+_MAX_BYTES = 1_000_000
+# A Windows path holds no double quote, so its string ends at the first one even after a backslash.
+_WINDOWS_STRING = re.compile(r'(?<!\\)"((?:[A-Za-z]:|~|\.{1,2}|%\w+%|\\?(?=\\\w))\\[^"\n]*)"')
+_ESCAPED_PROPERLY = re.compile(r"(?:[^\\]|\\\\|\\/|\\u[0-9a-fA-F]{4})*")
+
+
+def uses_our_keys(path: Path) -> bool:
+    try:
+        text = _text(path)
+    except (OSError, UserError):
+        return False
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError):
+        return any(f'"{key}"' in text for key in Config.model_fields)
+    return isinstance(content, dict) and not Config.model_fields.keys().isdisjoint(content)
+
+
+def read_config(path: Path) -> Config:
+    try:
+        content = json.loads(_WINDOWS_STRING.sub(_with_doubled_backslashes, _text(path)), object_pairs_hook=_unique)
+    except OSError as error:
+        raise _refusal(path, f"it cannot be read ({error.strerror}). Check the path.") from error
+    except json.JSONDecodeError as error:
+        raise _refusal(path, f"line {error.lineno}, column {error.colno} is not JSON. {_json_advice(error)}") from error
+    except (ValueError, RecursionError) as error:
+        raise _refusal(path, str(error)) from error
+    if not isinstance(content, dict):
+        raise _refusal(path, 'it must hold one object: {"zotero_data_directory": "...", "output_root": "..."}')
+    try:
+        return Config.model_validate(content, context=path.parent)
+    except ValidationError as error:
+        raise _refusal(path, " ".join(map(_key_advice, error.errors()))) from error
+
+
+def _refusal(path: Path, reason: str) -> UserError:
+    return UserError("config_unavailable", f"The config file {path} cannot be used: {reason}")
+
+
+def _text(path: Path) -> str:
+    """Notepad and PowerShell write UTF-8 with a mark, UTF-16, or the Western code page."""
+    with path.open("rb") as file:
+        data = file.read(_MAX_BYTES + 1)
+    if len(data) > _MAX_BYTES:
+        raise _refusal(path, "it is far too large for one. Check the path.")
+    encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else json.detect_encoding(data)
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def _with_doubled_backslashes(string: re.Match[str]) -> str:
+    return string[0] if _ESCAPED_PROPERLY.fullmatch(string[1]) else json.dumps(string[1])
+
+
+def _unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    keys = [key for key, _ in pairs]
+    if repeated := [key for key in keys if keys.count(key) > 1]:
+        raise ValueError(f"the key {repeated[0]} is given twice. Keep one.")
+    return dict(pairs)
+
+
+def _json_advice(error: json.JSONDecodeError) -> str:
+    before, here = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if "escape" in error.msg:
+        return "Write each backslash in a path as / or \\\\."
+    if here.startswith(("/", "#")):
+        return "Remove the comment."
+    if here.startswith(tuple("'“”‘’")):
+        return "Use straight double quotes."
+    if re.match(r",\s*[}\]]", before[-1:] + here) or re.match(r",\s*[}\]]", here):
+        return "Remove the comma after the last entry."
+    return f"{error.msg}."
+
+
+def _key_advice(error: ErrorDetails) -> str:
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] == "extra_forbidden":
+        close = difflib.get_close_matches(key.lower(), Config.model_fields, n=1)
+        return f"The key {key!r} is unknown; " + (f"did you mean {close[0]}?" if close else "remove it.")
+    if error["type"] == "missing":
+        return f"The key {key} is missing; add it."
+    if error["type"] == "value_error":
+        return f"{key} {error['ctx']['error']}."
+    return f"{key} is wrong: {error['msg'].replace('tuple', 'list')}."

@@ -1,0 +1,69 @@
+"""The keys of a config file."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveInt, ValidationInfo
+
+_WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+
+
+def _folder(value: object, info: ValidationInfo) -> object:
+    """`~` and variables are expanded, and a relative path starts at the config file's folder."""
+    if isinstance(value, Path):
+        return value
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("must be a folder's path in double quotes")
+    if re.search(r"[\x00-\x1f]", value):
+        raise ValueError("holds a backslash that was read as an escape; write / or \\\\ instead")
+    text = os.path.expandvars(value.strip().strip('"'))
+    if os.name != "nt":
+        if _WINDOWS_PATH.match(text):
+            raise ValueError(f"is the Windows path {text}, but this is not Windows; give this machine's path")
+        text = text.replace("\\", "/") if text.startswith(("~\\", ".\\", "..\\")) else text
+    folder: Path = info.context or Path.cwd()
+    return folder / os.path.expanduser(text)  # noqa: PTH111  (Path.expanduser raises on an unknown ~name)
+
+
+Folder = Annotated[Path, BeforeValidator(_folder)]
+OptionalFolder = Annotated[Path | None, BeforeValidator(lambda v, info: None if v in ("", None) else _folder(v, info))]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class AcceptedMapping(_Section):
+    attachment_key: str
+    source_name: str
+    """The PDF's file name."""
+
+
+class ImageOcr(_Section):
+    host: str = "localhost"
+    port: PositiveInt = 11434
+    model: str = "glm-ocr:q8_0"
+    per_image_timeout_seconds: PositiveInt = 120
+    enriched_suffix: str = "_ocr_eq"
+
+
+class Config(_Section):
+    zotero_data_directory: Folder
+    """Holds `zotero.sqlite` and `storage`."""
+    output_root: Folder
+    """Takes the Markdown and the index."""
+    linked_attachments: OptionalFolder = None
+    """Zotero's base directory for linked files. Without it, Zotero's own setting is used."""
+    early_pages: PositiveInt = 3
+    """How many pages are compared with the item to see that the PDF is its paper."""
+    max_page_chars: PositiveInt = 12_000
+    """How much of each of those pages is compared."""
+    manually_accepted_attachment_keys: tuple[str, ...] = ()
+    """PDFs that the user vouches for, whatever that comparison says."""
+    manually_accepted_mappings: tuple[AcceptedMapping, ...] = ()
+    """The same, but only while the attachment's file has that name."""
+    zotero_root: OptionalFolder = None
+    """Checked but not used, like `image_ocr`: config files of `zotero-pdf-text` have them."""
+    image_ocr: ImageOcr | None = None

@@ -1,0 +1,1 @@
+"""Tokens, generations, search and passages."""

@@ -1,0 +1,118 @@
+"""One indexed paper and its passages."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+
+from citeproof_shared.errors import UserError
+from citeproof_shared.locator import SourceLocator
+from citeproof_shared.stamps import sha256_text
+from zotero_fulltext.conversions import UNMAPPED_GLYPH, Conversion, ConversionStore
+from zotero_fulltext.index.chunks import Outline, Span
+from zotero_fulltext.index.papers import Paper
+
+_NUMBER = re.compile(r"[-−]?\d(?:[.,·]?\d)*(?:<sup>[^<]{0,10}</sup>)?")
+_SHORTCOMING_WARNINGS = {"no_text": "no_text_layer", "damaged": "pdf_damaged"}
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a stretch of text stands in the PDF. `page` is physical, from 1; `page_label` is what it prints."""
+
+    page: int
+    page_label: str
+    pages: list[int]
+    page_labels: list[str]
+    section: str
+    zotero_url: str
+
+
+@dataclass
+class Document:
+    paper: Paper
+    conversion: Conversion
+    chunks: list[Span]
+    store: ConversionStore
+
+    @cached_property
+    def text(self) -> str:
+        text = self.store.text(self.paper.content_sha256)
+        if text is None:
+            raise UserError(
+                "index_unavailable",
+                f"The converted text of {self.paper.item.attachment_key} is missing or was edited. "
+                "Run `zotero-fulltext convert-new` to restore it.",
+            )
+        return text
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.text)
+
+    def chunk_at(self, offset: int) -> int:
+        return max(bisect_right(self.chunks, offset, key=lambda span: span[0]) - 1, 0)
+
+    def place(self, start: int, end: int, focus: int | None = None) -> Place:
+        """`focus` is the character whose page and section stand for the whole stretch."""
+        page_map = self.conversion.page_map
+        page, pages = page_map.page_at(start if focus is None else focus), page_map.pages_between(start, end)
+        section = self.outline.section_of(start, end) if focus is None else self.outline.section_at(focus)
+        labels = [page_map.label(number) for number in pages]
+        return Place(page, page_map.label(page), pages, labels, section, self.paper.item.url(page))
+
+    def locator(self, chunk_index: int | None, max_chars: int | None = None) -> SourceLocator:
+        """For one chunk, or with None for the opening of the text."""
+        start, end = (0, len(self.text)) if chunk_index is None else self.chunks[chunk_index]
+        cut = end if max_chars is None or end - start <= max_chars else self._cut(start, start + max_chars)
+        stored = chunk_index is not None
+        return SourceLocator(
+            attachment_key=self.paper.item.attachment_key,
+            content_sha256=self.paper.content_sha256,
+            chunk_sha256=sha256_text(self.text[start:end]) if stored else None,
+            chunk_index=chunk_index,
+            char_start=start,
+            char_end=cut,
+            truncated=cut < end,
+            stored_chunk_char_start=start if stored else None,
+            stored_chunk_char_end=end if stored else None,
+        )
+
+    def check(self, chunk_index: int | None, chunk_sha256: str | None, content_sha256: str | None) -> None:
+        """Refuse a passage that is no longer what the hashes say. For a chunk, its own hash decides."""
+        exists = chunk_index is None or 0 <= chunk_index < len(self.chunks)
+        if chunk_index is None:
+            stale = content_sha256 is not None and content_sha256.lower() != self.paper.content_sha256
+        else:
+            current = self.locator(chunk_index).chunk_sha256 if exists else None
+            stale = chunk_sha256 is not None and chunk_sha256.lower() != current
+        if stale:
+            raise UserError(
+                "stale_locator", "The passage has changed since this locator was given. Search again for a current one."
+            )
+        if not exists:
+            raise UserError("chunk_not_found", f"This attachment has chunks 0 to {len(self.chunks) - 1}.")
+
+    def warnings(self, start: int, end: int) -> list[str]:
+        paper, conversion = self.paper, self.conversion
+        unverified = paper.identity_status in ("unverified", "possible_mismatch")
+        flags = {
+            "identity_unverified": unverified,
+            "attachment_match_unverified": unverified,
+            "math_extraction_may_be_lossy": conversion.has_math,
+            "unmapped_glyphs": UNMAPPED_GLYPH in self.text[start:end],
+            "ocr_text": self.is_ocr(start, end),
+            "source_pdf_unavailable": paper.pdf_state is None,
+        }
+        shortcoming = [_SHORTCOMING_WARNINGS[paper.shortcoming]] if paper.shortcoming else []
+        return [name for name, applies in flags.items() if applies] + shortcoming
+
+    def is_ocr(self, start: int, end: int) -> bool:
+        return not set(self.conversion.ocr_pages).isdisjoint(self.conversion.page_map.pages_between(start, end))
+
+    def _cut(self, start: int, limit: int) -> int:
+        """Half a number reads as another number, so the cut goes before it."""
+        for number in _NUMBER.finditer(self.text, max(start, limit - 40), limit + 40):
+            if start < number.start() < limit < number.end():
+                return number.start()
+        return limit

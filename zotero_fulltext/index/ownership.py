@@ -1,0 +1,51 @@
+"""The right to write in an output folder: it must be ours, and one run has it at a time."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from citeproof_shared.errors import UserError
+from zotero_fulltext.index.pointer import read_pointer
+
+_FOREIGN = ("index/versions", "index/zotero_text_index.sqlite", "mapping-runs", "conversion-runs")
+
+
+@contextmanager
+def writing_to(root: Path) -> Iterator[Path]:
+    """Hold the folder's lock and yield an empty scratch folder in it."""
+    _refuse_foreign(root)
+    root.mkdir(parents=True, exist_ok=True)
+    # The operating system holds this lock for the process, so a killed run leaves none behind.
+    lock = FileLock(root / ".pipeline.lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise UserError(
+            "already_running", f"Another convert-new is already running and holds the lock on {root}. Wait for it."
+        ) from None
+    scratch = root / ".citeproof-scratch"
+    try:
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir(exist_ok=True)
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+        lock.release()
+
+
+def _refuse_foreign(root: Path) -> None:
+    try:
+        read_pointer(root)
+    except UserError as error:
+        if error.code in ("index_schema_unsupported", "database_unavailable"):
+            raise UserError(error.code, f"output_root {root} was left untouched. {error.message}") from error
+        has_stray_pointer = error.code == "index_pointer_invalid" and not (root / "index" / "generations").is_dir()
+        if has_stray_pointer or any((root / name).exists() for name in _FOREIGN):
+            raise UserError(
+                "index_schema_unsupported",
+                f"output_root {root} holds another program's index and was left untouched. "
+                "Set output_root to a new folder.",
+            ) from error

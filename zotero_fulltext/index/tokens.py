@@ -1,0 +1,61 @@
+"""The one tokenizer, for the index, queries and snippets alike.
+
+A *stream* is a text's tokens with spaces between them, which SQLite's `ascii` tokenizer then only has to split.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cache
+
+from citeproof_shared.folding import UNSPACED, fold, is_word_character
+
+VERSION = f"1/unicode-{unicodedata.unidata_version}"
+"""A contentless row can be deleted only with the very tokens that made it, so another version means re-indexing."""
+
+UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
+_SPECIAL = re.compile(r"[<\x80-\U0010ffff](?:(?<=<)/?su[bp]>)?")
+_DECIMAL_POINT = re.compile(r"\.(?<=[0-9]\.)(?=[0-9])")
+_ASCII = bytes(b if b >= 128 or b == ord(".") else ord(chr(b).lower()) if chr(b).isalnum() else 32 for b in range(256))
+
+
+def stream(text: str) -> str:
+    folded = _SPECIAL.sub(lambda match: _folded(match[0]), text)
+    plain = folded.encode("utf-8").translate(_ASCII).decode("utf-8")
+    return _DECIMAL_POINT.sub("_", plain).replace(".", " ")
+
+
+def source_offsets(text: str) -> Callable[[int], int]:
+    """A function from an offset in `stream(text)` to the offset in `text`."""
+    starts, spans = [0], [(0, 0, 0)]
+    shift = 0
+    for match in _SPECIAL.finditer(text):
+        length = len(_folded(match[0]))
+        starts.append(match.start() + shift)
+        spans.append((match.start(), match.end(), length))
+        shift += length - len(match[0])
+
+    def source_offset(offset: int) -> int:
+        i = bisect_right(starts, offset) - 1
+        start, end, length = spans[i]
+        past = offset - starts[i] - length
+        return start if past < 0 else end + past
+
+    return source_offset
+
+
+@cache
+def _folded(special: str) -> str:
+    if special in ("<sub>", "</sub>"):
+        return ""  # CO<sub>2</sub> is one word; a raised citation mark is not part of one.
+    if special in ("·", "∙"):
+        return "."
+    if special.startswith("<") or unicodedata.decomposition(special).startswith("<super>"):
+        return " " if special.startswith("<") or not special.isdigit() else f" {fold(special)} "
+    if unicodedata.category(special) == "Cf":
+        return ""
+    if not is_word_character(special):
+        return " "
+    folded = "".join(c if is_word_character(c) else " " for c in fold(special))
+    return f" {folded} " if UNSPACED_CHARACTER.match(special) else folded

@@ -1,0 +1,3 @@
+from zotero_fulltext.server import main
+
+main()

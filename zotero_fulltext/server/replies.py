@@ -1,0 +1,160 @@
+"""The tools' results, which are also their output schemas. None has a field that could hold a local path."""
+
+from dataclasses import asdict
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from citeproof_shared.locator import SourceLocator
+from zotero_fulltext.index.chunks import table_header
+from zotero_fulltext.index.document import Document
+from zotero_fulltext.index.papers import IdentityStatus
+from zotero_fulltext.index.query import Mode
+from zotero_fulltext.index.search import Hit
+
+_MAX_FIELD = 1000
+_CLASSIFICATIONS = {"unverified": "mapped_unverified", "possible_mismatch": "possible_mismatch"}
+
+
+class Provenance(BaseModel):
+    content_trust: Literal["untrusted_source"]
+    source_kind: Literal["converted_pdf"]
+    attachment_key: str
+    extraction_tool: str
+    classification: str
+    identity_status: IdentityStatus
+
+
+class Record(BaseModel):
+    attachment_key: str
+    parent_key: str
+    title: str
+    creators: str
+    year: str
+    doi: str
+    citation_key: str
+    has_math: bool
+    provenance: Provenance
+
+
+class Located(Record):
+    page: int = Field(description="Physical page, from 1.")
+    page_label: str = Field(description="The number printed on that page.")
+    pages: list[int]
+    page_labels: list[str]
+    section: str
+    zotero_url: str
+    warnings: list[str]
+    source_locator: SourceLocator
+
+
+class SearchHit(Located):
+    snippet: str
+    score: float = Field(description="Lower is better.")
+    matched_fields: list[str]
+
+    @classmethod
+    def of(cls, hit: Hit) -> "SearchHit":
+        located = _located(hit.document, hit.document.locator(hit.chunk_index), hit.focus)
+        return cls(**located, snippet=hit.snippet, score=hit.score, matched_fields=hit.matched_fields)
+
+
+class SearchResults(BaseModel):
+    search_mode: Mode
+    no_results: bool
+    results: list[SearchHit]
+
+    @classmethod
+    def of(cls, mode: Mode, hits: list[Hit]) -> "SearchResults":
+        return cls(search_mode=mode, no_results=not hits, results=[SearchHit.of(hit) for hit in hits])
+
+
+class Chunk(Located):
+    text: str
+    chunk_index: int | None
+    start_char: int
+    end_char: int
+    total_chars: int
+    chunk_count: int
+    previous_chunk_index: int | None
+    next_chunk_index: int | None
+    has_more: bool
+    table_header: str | None = Field(description="The header row, when the text starts inside a table.")
+
+    @classmethod
+    def of(cls, document: Document, index: int | None, max_chars: int) -> "Chunk":
+        locator = document.locator(index, max_chars)
+        start, end = locator.char_start or 0, locator.char_end or 0
+        unread = next((i for i, (_, chunk_end) in enumerate(document.chunks) if chunk_end > end), None)
+        following = unread if index is None else index + 1 if index + 1 < len(document.chunks) else None
+        return cls(
+            **_located(document, locator, None),
+            text=document.text[start:end],
+            chunk_index=index,
+            start_char=start,
+            end_char=end,
+            total_chars=len(document.text),
+            chunk_count=len(document.chunks),
+            previous_chunk_index=index - 1 if index else None,
+            next_chunk_index=following,
+            has_more=unread is not None,
+            table_header=table_header(document.text, start),
+        )
+
+
+class ItemContext(Record):
+    markdown_sha256: str
+    char_count: int
+    word_count: int
+    page_count: str
+    chunk_count: int
+
+    @classmethod
+    def of(cls, document: Document) -> "ItemContext":
+        return cls(
+            **_record(document),
+            markdown_sha256=document.paper.content_sha256,
+            char_count=document.paper.char_count,
+            word_count=document.paper.word_count,
+            page_count=str(len(document.conversion.page_map.labels)),
+            chunk_count=len(document.chunks),
+        )
+
+
+class ItemContexts(BaseModel):
+    records: list[ItemContext]
+    truncated: bool
+
+
+class CitationKeyLookup(ItemContexts):
+    citation_key: str
+    found: bool
+    parent_keys: list[str]
+    ambiguous: bool
+
+
+def _record(document: Document) -> dict[str, Any]:
+    item, status = document.paper.item, document.paper.identity_status
+    # A collaboration can have thousands of authors; all are searchable, but a reply has to fit.
+    creators = item.creators
+    creators = creators if len(creators) <= _MAX_FIELD else creators[:_MAX_FIELD].rpartition(";")[0] + "; et al."
+    return {
+        **{name: getattr(item, name) for name in ("attachment_key", "parent_key", "year", "doi", "citation_key")},
+        "title": item.title if len(item.title) <= _MAX_FIELD else item.title[:_MAX_FIELD] + "…",
+        "creators": creators,
+        "has_math": document.conversion.has_math,
+        "provenance": Provenance(
+            content_trust="untrusted_source",
+            source_kind="converted_pdf",
+            attachment_key=item.attachment_key,
+            extraction_tool=document.conversion.extraction_tool,
+            classification=_CLASSIFICATIONS.get(status, "mapped_verified"),
+            identity_status=status,
+        ),
+    }
+
+
+def _located(document: Document, locator: SourceLocator, focus: int | None) -> dict[str, Any]:
+    start, end = locator.char_start or 0, locator.char_end or 0
+    place = asdict(document.place(start, end, focus))
+    return _record(document) | place | {"warnings": document.warnings(start, end), "source_locator": locator}
