@@ -1,0 +1,1 @@
+"""The audit record of a systematic review, in which every quote is checked against its paper."""
