@@ -54,7 +54,8 @@ class Conversion:
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Conversion":
-        return cls(**fields | {"page_map": PageMap(**fields["page_map"])})
+        others = {name: value for name, value in fields.items() if name != "page_map"}
+        return cls(page_map=PageMap(**fields["page_map"]), **others)
 
 
 class ConversionStore:

@@ -10,7 +10,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from concurrent.futures import as_completed
+from concurrent.futures import Future, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,7 +42,9 @@ def convert_all(
 
     pool = ProcessPool(min(workers, len(pdfs)), initializer=_start_worker, context=multiprocessing.get_context("spawn"))
     try:
-        jobs = {pool.schedule(_convert, [path, store, timeout], timeout=timeout): key for key, path in pdfs.items()}
+        jobs: dict[Future[Outcome], str] = {
+            pool.schedule(_convert, [path, store, timeout], timeout=timeout): key for key, path in pdfs.items()
+        }
         for job in as_completed(jobs):
             try:
                 yield jobs[job], job.result()

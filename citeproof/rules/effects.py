@@ -26,7 +26,9 @@ def measure_code(name: str) -> str:
     for code, names in _MEASURES.items():
         if plain == code or plain in names:
             return code
-    raise UserError("invalid_effect_measure", f"effect_measure must be one of: {', '.join(_MEASURES)}; got {name[:60]!r}.")
+    raise UserError(
+        "invalid_effect_measure", f"effect_measure must be one of: {', '.join(_MEASURES)}; got {name[:60]!r}."
+    )
 
 
 def written(number: float) -> str:
@@ -62,7 +64,9 @@ class Effect:
                 raise UserError("invalid_ci", "effect_estimate lies outside ci_lower to ci_upper. Check all three.")
         for name, value in self._values.items():
             if self.effect_measure in _RATIOS and value <= 0:
-                raise UserError(f"invalid_{name}", f"{name} must be above zero for a ratio. Enter it, not its logarithm.")
+                raise UserError(
+                    f"invalid_{name}", f"{name} must be above zero for a ratio. Enter it, not its logarithm."
+                )
         if self.ci_level is not None and not 1 < self.ci_level < 100:
             raise UserError("invalid_ci_level", "ci_level is a percentage between 1 and 100, such as 95.")
 
@@ -88,7 +92,8 @@ class Effect:
 
         values = self._values
         any_sign_written = any(signs(value) - {0} for value in values.values())
-        missing, inferred = [], []
+        missing: list[str] = []
+        inferred: list[str] = []
         counts = {n.size for n in stated if n.sign >= 0 and not n.is_percent}
         if self.sample_size is not None and self.sample_size not in counts:
             missing.append("sample_size")

@@ -89,7 +89,9 @@ def starts_cleanly(source: Skeleton, start: int, quoted: int) -> bool:
         return not is_number or (_is_sign(gap) if left.isdigit() else left not in _QUALIFIERS)
     if gap >= DASH:
         if is_number:
-            loose = gap & (SPACE_AFTER | MINUS) == SPACE_AFTER and (gap & SPACE or not left) and left not in set("(=,;:")
+            loose = (
+                gap & (SPACE_AFTER | MINUS) == SPACE_AFTER and (gap & SPACE or not left) and left not in set("(=,;:")
+            )
             return bool(gap & CELL_AFTER or ((gap & LONG or loose) and not left.isdigit() and left not in _QUALIFIERS))
         return bool(gap & (SPACE | LONG | FALL)) or not (_is_in_word(left) and _is_in_word(first))
     if gap & CELL:

@@ -39,7 +39,8 @@ class PaperRef:
         if (titled := _TITLE.fullmatch(text)) and (title := normal_title(titled[1])):
             return cls("title", title, titled[2].lower())
         raise UserError(
-            "invalid_paper_ref", f"paper_ref must be a DOI, pmid:<digits> or title:<title>|<year or nd>; got {text[:80]!r}."
+            "invalid_paper_ref",
+            f"paper_ref must be a DOI, pmid:<digits> or title:<title>|<year or nd>; got {text[:80]!r}.",
         )
 
     def __str__(self) -> str:

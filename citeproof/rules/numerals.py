@@ -16,7 +16,9 @@ _NUMBER = re.compile(
 _SIGN = re.compile(r"(?P<before>\S?)(?P<space> ?)(?P<sign>[-−—+])(?P<after> ?)$")
 _DOT_DECIMAL = re.compile(r"\d[.·](?:\d{1,2}|\d{4,})(?!\d)|(?<![1-9])0[.·]\d|(?<!\w)\.\d")
 _COMMA_DECIMAL = re.compile(r"(?<![\d.,])\d+,(?:\d{1,2}|\d{4,})(?![\d.]\d|\d)|(?<![\d.,])0,\d")
-_FOREIGN = re.compile(r"\b(?:de|da|do|dos|em|foi|foram|com|el|los|las|del|fue|con|und|der|die|von|mit|les|des|une|di)\b")
+_FOREIGN = re.compile(
+    r"\b(?:de|da|do|dos|em|foi|foram|com|el|los|las|del|fue|con|und|der|die|von|mit|les|des|une|di)\b"
+)
 _ROW = re.compile(r"\d \d+ \d")
 
 _SMALL = (
@@ -26,7 +28,9 @@ _SMALL = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _VALUES = {word: i for i, word in enumerate(_SMALL.split())} | {w: 10 * i for i, w in enumerate(_TENS.split(), 2)}
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 1_000_000, "billion": 1_000_000_000}
-_UNDER_100 = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])})\b)?|{_SMALL.replace(' ', '|')})\b"
+_UNDER_100 = (
+    rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])})\b)?|{_SMALL.replace(' ', '|')})\b"
+)
 _UNDER_1000 = rf"(?:(?:{_UNDER_100}|a)[- ]hundred\b(?:(?: and)?[- ]{_UNDER_100})?|{_UNDER_100})"
 _IN_WORDS = re.compile(
     rf"\b(?:(?:{_UNDER_1000}|a) (?:thousand|million)\b(?:,?(?: and)? {_UNDER_1000})?|{_UNDER_1000})", re.IGNORECASE

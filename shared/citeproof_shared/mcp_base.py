@@ -52,8 +52,8 @@ class StrictServer(MCPServer[None], ABC):
         tool = next((tool for tool in await self.list_tools() if tool.name == name), None)
         if tool is None:
             raise ToolError(f"Unknown tool: {name[:80]}")
-        if error := _refusal(tool, arguments):
-            return self.failure(error, malformed=True)
+        if refusal := _refusal(tool, arguments):
+            return self.failure(refusal, malformed=True)
         try:
             # Clients send null for an argument that they mean to leave out.
             return await super().call_tool(name, {k: v for k, v in arguments.items() if v is not None}, context)

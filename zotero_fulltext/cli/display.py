@@ -58,7 +58,9 @@ def summary(report: Report) -> str:
         lines += [f"      {_printable(problem.path)}"] if problem.path else []
         lines.append(f"      {problem.message}{' Its earlier text stays in the index.' if kept else ''}")
     if report.possible_mismatches:
-        lines.append("\nIndexed, but the PDF seems to be another paper than its item, so quotes from it are not verified.")
+        lines.append(
+            "\nIndexed, but the PDF seems to be another paper than its item, so quotes from it are not verified."
+        )
         lines.append("Attach the right PDF, or list the key under manually_accepted_attachment_keys in the config:")
         lines += [f"  {item['attachment_key']}  {_printable(item['title'])}" for item in report.possible_mismatches]
     return "\n".join(lines)

@@ -87,7 +87,7 @@ def _declared_labels(document: pymupdf.Document) -> list[str]:
     try:
         if not document.get_page_labels():
             return []
-        return [page.get_label() for page in document]
+        return [page.get_label() for page in document.pages()]
     except _PDF_ERRORS:
         return []
 

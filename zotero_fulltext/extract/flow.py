@@ -162,7 +162,8 @@ def join_across(blocks: list[Block], body: Body) -> list[Block]:
             or not body.sets(p.lines[-1])
             or (resumes and not ends_sentence(p.lines[-1]))
         )
-        paragraph = next((p for p in open_ if _continues(p, block, p is result[-1], body)), block)
+        opens_section = bool(result) and isinstance(result[-1], Paragraph) and result[-1].level and not resumes
+        paragraph = next((p for p in open_ if not opens_section and _continues(p, block, p is result[-1], body)), block)
         if paragraph is block:
             result.append(block)
         else:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from itertools import pairwise
 
 from zotero_fulltext.extract.lines import CAPTION, Line, Page
@@ -29,19 +30,37 @@ def remove_furniture(pages: list[Page]) -> list[list[Line]]:
 
     furniture = []
     for page, sides in zip(pages, edges, strict=True):
-        removed: list[Line] = []
-        for rows in sides:
-            for row in rows:
-                # Many pieces in a row are the repeated header of a long table, unless at the paper's very edge.
-                may_go = len(row) <= 4 or not 0.05 < row[0].y / page.height < 0.95
-                recurring = [line for line in row if may_go and recurs(line)]
-                removed += recurring
-                if len(recurring) < len(row):
-                    break
+        removed = [line for rows in sides for line in _peeled(rows, page, recurs)]
         gone = {id(line) for line in removed + _line_numbers(page)}
         page.lines = [line for line in page.lines if id(line) not in gone]
         furniture.append(removed)
     return furniture
+
+
+def _peeled(rows: list[list[Line]], page: Page, recurs: Callable[[Line], bool]) -> list[Line]:
+    """The recurring lines of one margin, up to the first row with anything else in it."""
+    peeled: list[list[Line]] = []
+    for row in rows:
+        # Many pieces in a row are the repeated header of a long table, unless at the paper's very edge.
+        may_go = len(row) <= 4 or not 0.05 < row[0].y / page.height < 0.95
+        peeled.append([line for line in row if may_go and recurs(line)])
+        if len(peeled[-1]) < len(row):
+            break
+    gone = {id(line) for row in peeled for line in row}
+    kept = [line for line in page.lines if id(line) not in gone]
+    removed = []
+    for line in (line for row in reversed(peeled) for line in row):
+        if len(line.text) > 20 and any(_is_next_line(line, other) for other in kept):
+            kept.append(line)
+        else:
+            removed.append(line)
+    return removed
+
+
+def _is_next_line(line: Line, other: Line) -> bool:
+    """Furniture stands apart. A line set close to the text, in its style, belongs to it however often it recurs."""
+    close = 0 < abs(line.y - other.y) < 1.6 * line.size and abs(line.x0 - other.x0) < 2 * line.size
+    return close and (line.size, line.font, line.turn) == (other.size, other.font, other.turn)
 
 
 def _place(line: Line) -> _Place:
@@ -50,6 +69,8 @@ def _place(line: Line) -> _Place:
 
 def _same_but_for_page(line: Line, other: Line) -> bool:
     """Rows of a long table also differ in their numbers alone, but theirs do not count along with the pages."""
+    if line.text.endswith(".") and line.text.count(" ") >= 5:
+        return line.text == other.text  # A sentence carries no page number.
     pairs = zip(_NUMBER.findall(line.text), _NUMBER.findall(other.text), strict=False)
     return all(a == b or int(a[-9:]) - int(b[-9:]) == line.page - other.page for a, b in pairs)
 
@@ -96,10 +117,7 @@ def printed_labels(furniture: list[list[Line]]) -> list[str | None]:
     """The number in each page's margins that counts along with the pages."""
     repeats = Counter(text for lines in furniture for text in {line.text for line in lines})
     changing = [" ; ".join(line.text for line in lines if repeats[line.text] == 1) for lines in furniture]
-    found = [
-        [(m[1], int(m[2]) - index) for m in _PAGE_NUMBER.finditer(text)]
-        for index, text in enumerate(changing)
-    ]
+    found = [[(m[1], int(m[2]) - index) for m in _PAGE_NUMBER.finditer(text)] for index, text in enumerate(changing)]
     votes = Counter(series for page in found for series in set(page))
     labels: list[str | None] = []
     for index, page in enumerate(found):

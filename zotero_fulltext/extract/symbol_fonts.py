@@ -33,7 +33,7 @@ SYMBOL_PRIVATE_USE = {chr(0xF000 + ord(said)): drawn for said, drawn in _ADOBE_S
 
 _TEX_SYMBOLS = (
     _from_code(0, "−·×*÷⋄±∓⊕⊖⊗⊘⊙○°•≍≡⊆⊇≤≥⪯⪰∼≈⊂⊃≪≫≺≻")
-    | _pairs("!\"#$012389", "→↑↓↔′∞∈∋∀∃")
+    | _pairs('!"#$012389', "→↑↓↔′∞∈∋∀∃")
     | _pairs("fghijkpr¼þðÞ½\x8a", "{}⟨⟩|‖√∇=+()[]")
 )
 _TEX_ITALIC = _from_code(0, "ΓΔΘΛΞΠΣΥΦΨΩαβγδϵζηθικλμνξπρστυϕχ") | _pairs(":;=@", ".,/∂")
@@ -67,14 +67,11 @@ _FAMILIES = {
 }
 
 # Linotype's Mathematical Pi fonts name their glyphs by catalogue number.
-GLYPH_NAMES = {
-    f"H{number}": drawn
-    for number, drawn in {
-        **{9004: "Δ", 9251: "α", 9252: "β", 9253: "γ", 9254: "δ", 9260: "κ", 9261: "λ", 9262: "μ", 9273: "χ"},
-        **{11001: "+", 11002: "−", 11003: "×", 11005: "=", 11006: "±", 11011: "∼", 11015: "≈", 11021: "<"},
-        **{11022: ">", 11032: "′", 11034: "°", 11349: "≤", 11350: "≥"},
-    }.items()
-}
+_CATALOGUE = (
+    "9004Δ 9251α 9252β 9253γ 9254δ 9260κ 9261λ 9262μ 9273χ 11001+ 11002− 11003× 11005= 11006± 11011∼ 11015≈ "
+    "11021< 11022> 11032′ 11034° 11349≤ 11350≥"
+)
+GLYPH_NAMES = {f"H{entry[:-1]}": entry[-1] for entry in _CATALOGUE.split()}
 
 
 def family_of(font: str) -> Family | None:

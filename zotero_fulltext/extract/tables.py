@@ -150,7 +150,11 @@ def _column_borders(rows: list[list[Line]]) -> list[float]:
         left = borders[place - 1] if place else spans[0][0] - 1
         right = borders[place] if place < len(borders) else float("inf")
         # A border counts only if some row has a whole cell on each side of it.
-        if _holds_cell(spans, starts, left, x) and _holds_cell(spans, starts, x, right) and _parts(rows, left, x, right):
+        if (
+            _holds_cell(spans, starts, left, x)
+            and _holds_cell(spans, starts, x, right)
+            and _parts(rows, left, x, right)
+        ):
             borders.insert(place, x)
     return borders
 
@@ -189,6 +193,8 @@ def _group_rows(lines: list[Line], baselines: list[list[Line]], column: dict[int
 
 def _has_own_values(row: list[Line], above: list[Line], column: dict[int, int]) -> bool:
     """Numbers under numbers make a new row, even beside a cell that spans several rows."""
-    closed = {column[id(line)]: _is_value(line) and (line.text[-1].isdigit() or line.text[-1] in ")]%>*") for line in above}
+    closed = {
+        column[id(line)]: _is_value(line) and (line.text[-1].isdigit() or line.text[-1] in ")]%>*") for line in above
+    }
     fresh = [line for line in row if closed.get(column[id(line)]) and _is_value(line) and line.text[0] not in "([±"]
     return len(fresh) > 0.4 * len(row)

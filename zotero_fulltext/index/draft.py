@@ -19,7 +19,14 @@ from zotero_fulltext.index import tokens
 from zotero_fulltext.index.chunks import chunk_spans
 from zotero_fulltext.index.generation import read_layout
 from zotero_fulltext.index.papers import Failure, Paper
-from zotero_fulltext.index.pointer import SCHEMA_VERSION, Pointer, generation_path, is_whole, read_pointer, write_pointer
+from zotero_fulltext.index.pointer import (
+    SCHEMA_VERSION,
+    Pointer,
+    generation_path,
+    is_whole,
+    read_pointer,
+    write_pointer,
+)
 
 # `words` has a row per paper and decides what matches. `fields` repeats the few words of metadata, so that
 # filters need not walk the text's long position lists and a match in a title is weighed apart from the body's.
@@ -109,7 +116,9 @@ class Draft:
         self._db.close()
         published_at = now()
         generation_id = f"{published_at.replace('-', '').replace(':', '')}-{secrets.token_hex(4)}"
-        checksums = {generation_id: sha256_file(self._path)} | ({base: pointer.sha256[base]} if pointer and base else {})
+        checksums = {generation_id: sha256_file(self._path)} | (
+            {base: pointer.sha256[base]} if pointer and base else {}
+        )
         target = generation_path(self._root, generation_id)
         target.parent.mkdir(parents=True, exist_ok=True)
         put_in_place(self._path, target)

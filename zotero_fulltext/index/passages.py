@@ -53,18 +53,23 @@ def rank_passages(document: Document, query: Query) -> list[Passage]:
 def snippet(text: str, matches: list[_Match]) -> tuple[str, int]:
     """The stretch of `text` with the most terms, each in brackets, and the offset of its first match."""
     source_offset = source_offsets(text)
-    chosen = _densest(matches)
-    spans = [(source_offset(start), min(source_offset(end - 1) + 1, len(text))) for start, end, _ in chosen]
-    first, last = (spans[0][0], max(end for _, end in spans)) if spans else (0, 0)
+
+    def in_text(found: list[_Match]) -> list[tuple[int, int]]:
+        return [(source_offset(start), min(source_offset(end - 1) + 1, len(text))) for start, end, _ in found]
+
+    dense = in_text(_densest(matches))
+    first, last = (dense[0][0], max(end for _, end in dense)) if dense else (0, 0)
     slack = max(SNIPPET_CHARACTERS - (last - first), 60)
     start, end = _word_edge(text, first - slack // 3, -1), _word_edge(text, last + slack * 2 // 3, 1)
-    parts, done = ["… " if start else ""], start
-    for match_start, match_end in spans:
-        if match_start >= done:
+    # Within a paragraph, so that the end of one and the start of the next do not read as a sentence.
+    floor, ceiling = text.rfind("\n", 0, first) + 1, (text + "\n").index("\n", last) if dense else len(text)
+    parts, done = [], max(start, floor)
+    for match_start, match_end in in_text(matches):
+        if done <= match_start and match_end <= end and match_start < ceiling:
             parts += [text[done:match_start], f"[{text[match_start:match_end]}]"]
             done = match_end
-    body = _MARKUP.sub("", "".join(parts[1:]) + text[done:end])
-    return parts[0] + " ".join(body.split()) + (" …" if end < len(text) else ""), first
+    body = " ".join(_MARKUP.sub("", "".join(parts) + text[done : min(end, ceiling)]).split())
+    return ("… " if start > floor else "") + body + (" …" if end < ceiling else ""), first
 
 
 def _densest(matches: list[_Match]) -> list[_Match]:

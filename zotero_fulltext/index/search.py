@@ -33,8 +33,14 @@ class Search:
         year_from: int | None = None,
         year_to: int | None = None,
     ) -> "Search":
-        given = {"creators": ("author", author), "title": ("title", title), "citation_key": ("citation_key", citation_key)}
-        filters = {name: Query.parse(text, argument=argument) for name, (argument, text) in given.items() if text.strip()}
+        given = {
+            "creators": ("author", author),
+            "title": ("title", title),
+            "citation_key": ("citation_key", citation_key),
+        }
+        filters = {
+            name: Query.parse(text, argument=argument) for name, (argument, text) in given.items() if text.strip()
+        }
         if year_from and year_to and year_from > year_to:
             raise UserError("invalid_year_range", "year_from must not be later than year_to.")
         if not query.strip() and not filters:

@@ -68,7 +68,13 @@ def _offer_search(server: FulltextServer, root: Path) -> None:
         optional and searches the text alone.
         """
         request = Search.parse(
-            query, search_mode, author=author, title=title, citation_key=citation_key, year_from=year_from, year_to=year_to
+            query,
+            search_mode,
+            author=author,
+            title=title,
+            citation_key=citation_key,
+            year_from=year_from,
+            year_to=year_to,
         )
         with current_generation(root) as generation:
             return _fitting(SearchResults.of(search_mode, search(generation, request, limit)))
@@ -116,7 +122,9 @@ def _offer_lookups(server: FulltextServer, root: Path) -> None:
         if bool(parent) == bool(attachment) or len(parent + attachment) > 64:
             raise UserError("invalid_context_key", "Give exactly one Zotero key, as parent_key or attachment_key.")
         with current_generation(root) as generation:
-            papers = generation.papers("parent_key", parent) if parent else generation.papers("attachment_key", attachment)
+            papers = (
+                generation.papers("parent_key", parent) if parent else generation.papers("attachment_key", attachment)
+            )
             records = [ItemContext.of(generation.document(paper)) for paper in papers[:MAX_RECORDS]]
         return _fitting(ItemContexts(records=records, truncated=len(papers) > MAX_RECORDS))
 

@@ -1,0 +1,53 @@
+"""Run one of this checkout's programs, first installing it in `.venv` if need be.
+
+python bootstrap.py citeproof demo
+python bootstrap.py pytest
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+EXTRAS = {"pytest": "[test]", "ruff": "[lint]", "mypy": "[lint]", "lint-imports": "[lint]"}
+
+
+def install(extra: str) -> None:
+    """Installing again is needed only when the requirements change or the checkout moves."""
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)).hexdigest()
+    receipt = ENVIRONMENT / "installed.txt"
+    done = receipt.read_text(encoding="ascii").split() if receipt.exists() else []
+    if wanted + extra in done:
+        return
+    print(f"Installing CiteProof{extra} in {ENVIRONMENT} (once; it takes a minute or two)...", file=sys.stderr)
+    steps = [[str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--editable", f".{extra}"]]
+    if wanted not in done:
+        done = [wanted]
+        steps.insert(0, [sys.executable, "-m", "venv", "--clear", str(ENVIRONMENT)])
+    for step in steps:
+        if subprocess.call(step, cwd=ROOT, stdout=sys.stderr):
+            sys.exit(f"This failed; the reason is above: {' '.join(step)}")
+    receipt.write_text("\n".join([*done, wanted + extra]), encoding="ascii")
+
+
+def main(arguments: "list[str]") -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036  (This file runs before anything has checked the version.)
+        sys.exit("CiteProof needs Python 3.11 or newer.")
+    if not arguments or arguments[0].startswith("-"):
+        sys.exit(__doc__)
+    program, *rest = arguments
+    install(EXTRAS.get(program, ""))
+    try:
+        return subprocess.call([str(PROGRAMS / program), *rest], cwd=ROOT if program in EXTRAS else None)
+    except FileNotFoundError:
+        sys.exit(f"There is no program named {program}. Try: citeproof, zotero-fulltext or pytest.")
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,106 @@
+"""The demonstration: a fictional library, converted and then used through both servers as any client would."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import anyio
+from mcp import Client, StdioServerParameters
+from mcp_types import Implementation
+
+from citeproof_shared import __version__
+from citeproof_shared.errors import UserError
+
+QUERY = "moonberry tea sleep onset"
+Reply = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Steps:
+    library: Path
+    review: Path
+    conversion: Reply
+    search: Reply
+    passage: Reply
+    quote: str
+    verified: Reply
+    altered_quote: str
+    caught: Reply
+
+
+def run_demo(folder: Path | None) -> Steps:
+    folder = _new_folder(folder)
+    print("Making a fictional library, converting it and starting both servers...", file=sys.stderr)
+    _run_module("zotero_fulltext.sample", str(folder / "library"))
+    config = folder / "library" / "config.json"
+    conversion = json.loads(_run_module("zotero_fulltext", "convert-new", "--config", str(config), "--json"))
+    return anyio.run(_use_servers, folder, config, conversion)
+
+
+def _new_folder(folder: Path | None) -> Path:
+    try:
+        if folder is None:
+            return Path(tempfile.mkdtemp(prefix="citeproof-demo-"))
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(folder.iterdir()):
+            raise UserError("invalid_folder", f"{folder} is not empty. Give --folder a new or empty one.")
+    except OSError as error:
+        raise UserError(
+            "invalid_folder", f"{error.filename}: {error.strerror}. Give --folder a writable one."
+        ) from error
+    return folder.absolute()
+
+
+def _run_module(*arguments: str) -> str:
+    # -P keeps the current folder, which may hold anything, off the module path.
+    done = subprocess.run([sys.executable, "-P", "-m", *arguments], capture_output=True, check=False)
+    if done.returncode:
+        raise UserError("demo_failed", done.stderr.decode(errors="replace").strip())
+    return done.stdout.decode()
+
+
+def _client(module: str, config: Path, home: Path) -> Client:
+    arguments = ["-P", "-m", module, "--config", str(config)]
+    server = StdioServerParameters(command=sys.executable, args=arguments, env={"CITEPROOF_MCP_HOME": str(home)})
+    return Client(server, client_info=Implementation(name="citeproof demo", version=__version__))
+
+
+async def _call(client: Client, tool: str, **arguments: object) -> Reply:
+    result = await client.call_tool(tool, arguments)
+    reply: Reply | None = result.structured_content
+    if reply is None or reply.get("ok") is False:
+        raise RuntimeError(f"{tool} failed: {result.content}")
+    return reply
+
+
+async def _use_servers(folder: Path, config: Path, conversion: Reply) -> Steps:
+    async with (
+        _client("zotero_fulltext.server", config, folder) as fulltext,
+        _client("citeproof.server", config, folder) as record,
+    ):
+        search = await _call(fulltext, "search_fulltext", query=QUERY)
+        key = search["results"][0]["attachment_key"]
+        within = await _call(fulltext, "search_within_fulltext", attachment_key=key, query="mean difference minutes")
+        wanted = {name: within["results"][0]["source_locator"][name] for name in ("chunk_index", "chunk_sha256")}
+        passage = await _call(fulltext, "get_fulltext_chunk", attachment_key=key, **wanted)
+        question = "Does moonberry tea help garden gnomes to sleep?"
+        review = await _call(record, "review_create", title="Moonberry tea (fictional)", question=question)
+
+        async def cite(quote: str, estimate: float, label: str) -> Reply:
+            row = {"paper_ref": passage["doi"], "outcome": "Sleep onset", "study_design": "Randomised trial"}
+            effect = {"effect_measure": "md", "effect_estimate": estimate, "ci_lower": -18.2, "ci_upper": -6.6}
+            # The altered quote even comes with a source that agrees with it.
+            proof = {"quote": quote, "source_text": quote, "source_locator": passage["source_locator"]}
+            named = {"review_id": review["review_id"], "result_label": label, "ci_level": 95}
+            return await _call(record, "evidence_record", **named, **row, **effect, **proof)
+
+        sentences = passage["text"].replace("\n", ". ").split(". ")
+        quote = next(sentence for sentence in sentences if "mean difference" in sentence) + "."
+        altered = quote.replace("12.4", "17.4")
+        verified, caught = await cite(quote, -12.4, "as printed"), await cite(altered, -17.4, "altered")
+    review_file = folder / "reviews" / f"{review['review_id']}.db"
+    return Steps(config.parent, review_file, conversion, search, passage, quote, verified, altered, caught)

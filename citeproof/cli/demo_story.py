@@ -1,0 +1,63 @@
+"""What the demonstration shows a person."""
+
+import os
+import shlex
+import subprocess
+import sysconfig
+import textwrap
+from pathlib import Path
+
+from citeproof.cli.demo import QUERY, Reply, Steps
+
+
+def tell(steps: Steps, own_config: Path | None) -> str:
+    passage, hits = steps.passage, steps.search["results"]
+    sections = {
+        "1. Convert": [f"{steps.conversion['indexed']} fictional PDFs were converted to Markdown and indexed."],
+        f'2. Search for "{QUERY}"': [
+            line
+            for hit in hits
+            for line in (f"* {hit['title']} ({hit['year']}), p. {hit['page_label']}", hit["snippet"])
+        ],
+        f"3. Read a passage: {passage['section']}, p. {passage['page_label']}": passage["text"].split("\n"),
+        "4. Record a quote from it": [f'"{steps.quote}"', *_verdict(steps.verified)],
+        "5. Record it with one digit altered, and a source text to match": [
+            f'"{steps.altered_quote}"',
+            *_verdict(steps.caught),
+        ],
+    }
+    story = ["\n".join([heading, *map(_indented, filter(None, lines))]) for heading, lines in sections.items()]
+    config = ["--config", str(own_config.absolute())] if own_config else []
+    return "\n\n".join(
+        [
+            *story,
+            f"The library was left in  {steps.library}\nThe review was left in   {steps.review}",
+            "To use your own Zotero library, convert it:\n"
+            f"   {_command('zotero-fulltext', 'convert-new', *config)}\n"
+            "then add these two stdio servers to your MCP client:\n"
+            f"   {_command('zotero-fulltext-mcp', *config)}\n"
+            f"   {_command('citeproof-mcp', *config)}",
+        ]
+    )
+
+
+def _verdict(reply: Reply) -> list[str]:
+    if not reply["quote_verified"]:
+        return [f"NOT VERIFIED. {reply['quote_note']}"]
+    source = reply["source"]
+    return [
+        f"VERIFIED on page {source['page_label']} (page {source['page']} of the PDF), in {source['section']}.",
+        f"Recorded {reply['effect']}; numbers not in the quote: {', '.join(reply['numbers_not_in_quote']) or 'none'}.",
+        source["zotero_url"],
+    ]
+
+
+def _indented(text: str) -> str:
+    return textwrap.fill(text, 100, initial_indent="   ", subsequent_indent="   ", break_on_hyphens=False)
+
+
+def _command(program: str, *arguments: str) -> str:
+    """With the program's full path, which works whether or not its environment is active."""
+    path = Path(sysconfig.get_path("scripts")) / (f"{program}.exe" if os.name == "nt" else program)
+    words = [str(path) if path.exists() else program, *arguments]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,0 +1,56 @@
+"""The evidence table. Every form of it tells a quote proved in the library from one checked against supplied text."""
+
+from typing import Any, Literal
+
+from citeproof.formats.tables import csv_table, markdown_table
+
+TableFormat = Literal["markdown", "csv", "json"]
+Row = dict[str, Any]
+
+_HEADER = (
+    *("Study", "Design", "N", "Population", "Intervention", "Comparator"),
+    *("Outcome", "Effect", "Source quote", "Checks"),
+)
+_CSV_COLUMNS = (
+    *("paper_ref", "study_design", "sample_size", "population", "intervention", "comparator", "outcome"),
+    *("result_label", "timepoint", "effect_measure", "effect_estimate", "ci_lower", "ci_upper", "ci_level"),
+    *("quote", "quote_verified", "numbers_not_in_quote", "signs_inferred", "source_kind"),
+    *("attachment_key", "page", "page_label", "section", "zotero_url", "identity", "notes"),
+)
+
+
+def render(rows: list[Row], table_format: TableFormat) -> str | list[Row]:
+    if table_format == "json":
+        return rows
+    if table_format == "csv":
+        return csv_table(_CSV_COLUMNS, map(_csv_row, rows))
+    return markdown_table(_HEADER, map(_markdown_row, rows))
+
+
+def _csv_row(row: Row) -> list[object]:
+    flat = (
+        row
+        | row["source"]
+        | {"source_kind": row["source"]["kind"], "quote_verified": str(row["quote_verified"]).lower()}
+    )
+    return ["; ".join(value) if isinstance(value := flat.get(name), list) else value for name in _CSV_COLUMNS]
+
+
+def _markdown_row(row: Row) -> list[object]:
+    detail = "; ".join(dict.fromkeys(row[name] for name in ("result_label", "timepoint") if row[name]))
+    described = [row[name] for name in _CSV_COLUMNS[:6]]
+    return [*described, row["outcome"] + (f" ({detail})" if detail else ""), row["effect"], row["quote"], _checks(row)]
+
+
+def _checks(row: Row) -> str:
+    source, verified = row["source"], row["quote_verified"]
+    where = "supplied text only" if source["kind"] == "supplied" else "library"
+    page = f", p. {source['page_label']}" if verified and source["kind"] == "library" else ""
+    checks = [f"quote {'verified' if verified else 'NOT verified'} ({where}{page})"]
+    if source.get("identity") in ("unconfirmed", "mismatch"):
+        checks.append(f"identity {source['identity']}")
+    if row["numbers_not_in_quote"]:
+        checks.append(f"numbers not in quote: {', '.join(row['numbers_not_in_quote'])}")
+    if row["signs_inferred"]:
+        checks.append(f"signs inferred: {', '.join(row['signs_inferred'])}")
+    return "; ".join(checks)

@@ -1,0 +1,35 @@
+"""Tables in which a user's text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+from citeproof.rules.effects import written
+
+_MARKDOWN = re.compile(r"[\\|`*]|(?<!\w)_|_(?!\w)|~(?=~)|(?<=\])[(\[]|<(?=[A-Za-z/!?])|&(?=#?\w+;)")
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [f"| {' | '.join(map(_markdown_cell, row))} |" for row in (header, *rows)]
+    return "\n".join([lines[0], "|" + "---|" * len(header), *lines[1:]])
+
+
+def csv_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    output = io.StringIO()
+    csv.writer(output).writerows([_csv_cell(cell) for cell in row] for row in (header, *rows))
+    return output.getvalue()
+
+
+def _text(cell: object) -> str:
+    return "" if cell is None else written(cell) if isinstance(cell, float) else str(cell)
+
+
+def _markdown_cell(cell: object) -> str:
+    entities = {"<": "&lt;", "&": "&amp;"}
+    return _MARKDOWN.sub(lambda match: entities.get(match[0], f"\\{match[0]}"), " ".join(_text(cell).split()))
+
+
+def _csv_cell(cell: object) -> str:
+    """A spreadsheet would run text that starts like a formula. A negative number stays a number."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else _text(cell)

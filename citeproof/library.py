@@ -1,0 +1,117 @@
+"""The one door from the review record to the converted Zotero library. It only reads."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from citeproof.rules.identity import Identity, PaperRef
+from citeproof_shared.errors import UserError
+from citeproof_shared.folding import title_key
+from citeproof_shared.locator import SourceLocator
+from zotero_fulltext.config import output_root
+from zotero_fulltext.conversions import UNMAPPED_GLYPH
+from zotero_fulltext.index.document import Document
+from zotero_fulltext.index.generation import Generation, current_generation
+from zotero_fulltext.index.papers import Paper
+
+__all__ = ["UNMAPPED_GLYPH", "Copy", "Document", "Library"]
+
+_LONGEST_OPENING = 12_000
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A PDF of the library, and whether it is the paper that was asked for."""
+
+    document: Document
+    identity: Identity
+    why: str
+    """Empty when the identity is confirmed."""
+
+    @property
+    def is_readable(self) -> bool:
+        """Not a scan that has at most a stamp or a cover sheet as text, nor a font that nobody can decode."""
+        text, page_map = self.document.text, self.document.conversion.page_map
+        has_pages = len(set(page_map.pages)) > 1 or len(page_map.labels) <= 3 or len(text) > 1500
+        return has_pages and 3 * text.count(UNMAPPED_GLYPH) < len(text)
+
+
+@dataclass(frozen=True)
+class Library:
+    config: Path | None = None
+
+    def check(self) -> None:
+        """Refuse a config file that cannot be used."""
+        output_root(self.config)
+
+    def passage(self, locator: SourceLocator, ref: PaperRef) -> tuple[Copy, range]:
+        """The paper that a locator leads to, and the numbers of its chunks. A stale locator is refused."""
+        if not (locator.content_sha256 if locator.chunk_index is None else locator.chunk_sha256):
+            raise UserError(
+                "invalid_source_locator",
+                "source_locator lacks its hash. Pass it exactly as the full-text server gave it.",
+            )
+        with self._generation() as generation:
+            copy = _copy(generation, generation.paper(locator.attachment_key), ref)
+        copy.document.check(locator.chunk_index, locator.chunk_sha256, locator.content_sha256)
+        if locator.chunk_index is not None:
+            return copy, range(locator.chunk_index, locator.chunk_index + 1)
+        end = min(locator.char_end or _LONGEST_OPENING, _LONGEST_OPENING)
+        return copy, range(copy.document.chunk_at(end - 1) + 1)
+
+    def copies(self, ref: PaperRef) -> list[Copy]:
+        """Every PDF of the paper, the surest first."""
+        with self._generation() as generation:
+            copies = [_copy(generation, paper, ref) for paper in _papers_of(generation, ref)]
+        return sorted(copies, key=lambda copy: ("confirmed", "unconfirmed", "mismatch").index(copy.identity))
+
+    @contextmanager
+    def _generation(self) -> Iterator[Generation]:
+        try:
+            root = output_root(self.config)
+        except UserError as error:
+            # Its own message holds local paths.
+            raise UserError(
+                error.code, "The library's config file cannot be used; `zotero-fulltext convert-new` says why."
+            ) from error
+        with current_generation(root) as generation:
+            yield generation
+
+
+def _papers_of(generation: Generation, ref: PaperRef) -> list[Paper]:
+    if ref.kind == "title":
+        titled = generation.papers("title_key", title_key(ref.value))
+        return [paper for paper in titled if ref.compare(paper.item) != "mismatch"]
+    return generation.papers(ref.kind, ref.value)
+
+
+def _copy(generation: Generation, paper: Paper, ref: PaperRef) -> Copy:
+    return Copy(generation.document(paper), *_identity(generation, paper, ref))
+
+
+def _identity(generation: Generation, paper: Paper, ref: PaperRef) -> tuple[Identity, str]:
+    item = paper.item
+    name = f'"{item.title[:120]}"' + (f" ({item.doi or item.year})" if item.doi or item.year else "")
+    if not item.parent_key:
+        return "unconfirmed", "The PDF has no parent item in Zotero, so it cannot be compared with paper_ref."
+    identity = ref.compare(item)
+    if identity == "unconfirmed" and ref.kind != "title":
+        # The item lacks this kind of identifier, but the library may know whose it is.
+        owners = _papers_of(generation, ref)
+        if owners and not any(_is_same_work(owner, paper) for owner in owners):
+            identity = "mismatch"
+    if identity == "mismatch":
+        return identity, f"source_locator leads to another paper than paper_ref: {name}."
+    if paper.identity_status == "possible_mismatch":
+        return "mismatch", (
+            f"The PDF attached to {name} is plainly another paper. Attach the right one in Zotero, or list "
+            f"{item.attachment_key} under manually_accepted_attachment_keys in the library's config."
+        )
+    if identity == "unconfirmed":
+        return identity, f"paper_ref cannot be compared with Zotero's record of {name}. Check that they are one paper."
+    return identity, ""
+
+
+def _is_same_work(one: Paper, other: Paper) -> bool:
+    return one.pdf_sha256 == other.pdf_sha256 or title_key(one.item.title) == title_key(other.item.title)

@@ -1,0 +1,1 @@
+"""The operations on a review, a module for each stage."""

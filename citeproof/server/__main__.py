@@ -1,0 +1,3 @@
+from citeproof.server import main
+
+main()

@@ -1,0 +1,1 @@
+"""One SQLite file per review, with its migrations and its history."""

@@ -1,0 +1,61 @@
+"""The folder of reviews."""
+
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from citeproof.store.history import Author
+from citeproof.store.review_file import Writer, writing
+from citeproof_shared.errors import UserError
+from citeproof_shared.files import partial_name, put_in_place
+
+_REVIEW_ID = re.compile(r"[a-z0-9_-]{6,40}")
+
+
+@dataclass(frozen=True)
+class Home:
+    folder: Path
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        return cls(Path(os.environ.get("CITEPROOF_MCP_HOME") or "~/.citeproof-mcp").expanduser().absolute())
+
+    def review_ids(self) -> list[str]:
+        return [path.stem for path in (self.folder / "reviews").glob("*.db") if _REVIEW_ID.fullmatch(path.stem)]
+
+    def path(self, review_id: str) -> Path:
+        """The file of a review that exists."""
+        if not _REVIEW_ID.fullmatch(review_id):
+            raise UserError(
+                "invalid_review_id", "review_id must be 6 to 40 of a-z, 0-9, _ and -. Take it from review_list."
+            )
+        if not self._file(review_id).is_file():
+            raise UserError("review_not_found", f"No review has the review_id {review_id}. Take one from review_list.")
+        return self._file(review_id)
+
+    @contextmanager
+    def creating(self, author: Author) -> Iterator[tuple[str, Writer]]:
+        """A new review's id and writer. The file gets its name only once it is whole."""
+        while self._file(review_id := f"rev-{secrets.token_hex(4)}").exists():
+            pass
+        partial = partial_name(self._file(review_id))
+        try:
+            partial.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                with writing(partial, author, create=True) as writer:
+                    yield review_id, writer
+                put_in_place(partial, self._file(review_id))
+            finally:
+                partial.unlink(missing_ok=True)
+        except OSError as error:
+            raise UserError(
+                "home_unavailable",
+                f"The review could not be created ({error.strerror}). Set CITEPROOF_MCP_HOME to a writable folder.",
+            ) from error
+
+    def _file(self, review_id: str) -> Path:
+        return self.folder / "reviews" / f"{review_id}.db"

@@ -1,0 +1,6 @@
+import sys
+from pathlib import Path
+
+from zotero_fulltext.sample import write_sample_library
+
+print(write_sample_library(Path(sys.argv[1])))

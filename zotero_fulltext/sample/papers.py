@@ -1,0 +1,85 @@
+"""Invented studies by invented gnomes. 10.5555 is the DOI prefix that is kept for examples."""
+
+from dataclasses import dataclass
+
+JOURNAL = "Journal of Imaginary Medicine"
+
+
+@dataclass(frozen=True)
+class SamplePaper:
+    key: str
+    citation_key: str
+    title: str
+    authors: list[tuple[str, str]]
+    year: int
+    doi: str
+    first_page: int
+    pages: list[str]
+
+
+PAPERS = [
+    SamplePaper(
+        "DEMA2345",
+        "gnome2021",
+        "Moonberry tea for sleep onset in garden gnomes: a fictional randomised trial",
+        [("Alpha", "Gnome"), ("Beta", "Troll")],
+        2021,
+        "10.5555/fictional.moonberry",
+        101,
+        [
+            "## Abstract\n"
+            "Garden gnomes stand outdoors all night and sleep badly. We tested whether moonberry tea shortens sleep "
+            "onset. It did, by about a fifth of an hour, and no gnome came to harm.\n"
+            "## Methods\n"
+            "We randomly assigned 240 gnomes from twelve imaginary gardens to a nightly thimble of moonberry tea or "
+            "of warm rainwater for six weeks. An owl that did not know the allocation timed each gnome from dusk to "
+            "its first snore.",
+            "## Results\n"
+            "All 240 gnomes completed the trial. Gnomes given moonberry tea fell asleep sooner than those given "
+            "rainwater (mean difference -12.4 minutes, 95% CI -18.2 to -6.6). Snoring did not differ between the "
+            "groups.\n"
+            "Outcome | Moonberry tea | Rainwater\n"
+            "Sleep onset, minutes | 21.3 | 33.7\n"
+            "Snoring, n (%) | 31 (26%) | 29 (24%)\n"
+            "## Discussion\n"
+            "Moonberry tea seems to help gnomes to sleep. The chief limitation of this trial is that neither "
+            "moonberries nor the participants exist, so the findings should not guide the care of anyone.\n"
+            "## References\n"
+            "1. Pixie G. Hat height and the weather in toadstool country. Annals of Nowhere 2019;4:1-9.",
+        ],
+    ),
+    SamplePaper(
+        "DEMB2345",
+        "pixie2023",
+        "Bedtime habits of woodland pixies: a fictional cohort study",
+        [("Gamma", "Pixie")],
+        2023,
+        "10.5555/fictional.pixies",
+        45,
+        [
+            "## Abstract\n"
+            "We followed 1,204 woodland pixies for three make-believe winters, and asked each of them at every full "
+            "moon what it drank before bed and how well it had slept.",
+            "## Results\n"
+            "Pixies who drank moonberry tea were no less likely to report late sleep onset (odds ratio 0.94, 95% CI "
+            "0.71 to 1.25). Those who danced after midnight slept worst of all, whatever they drank.",
+        ],
+    ),
+    SamplePaper(
+        "DEMC2345",
+        "dragon2019",
+        "Mint leaves for hiccups in young dragons: a fictional case series",
+        [("Delta", "Dragon"), ("Epsilon", "Elf")],
+        2019,
+        "10.5555/fictional.dragons",
+        7,
+        [
+            "## Abstract\n"
+            "Hiccups in young dragons are a common cause of scorched curtains. We describe eighteen dragons that were "
+            "given mint leaves after each meal.",
+            "## Results\n"
+            "Hiccups stopped within a week in 15 of 18 dragons (83%). Two dragons set fire to the mint, and one ate "
+            "the investigator's notebook.",
+        ],
+    ),
+]
