@@ -28,10 +28,10 @@ def check_identity(attachment: Attachment, markdown: str, conversion: Conversion
     if not item.parent_key or not markdown:
         return "unverified"
     pages = _early_pages(markdown, conversion, config)
-    early = fold(" ".join([*pages, conversion.margin_text]))
-    words = f" {_NOT_WORDS.sub(' ', early)} "
-    if item.doi and re.search(r"\s*".join(map(re.escape, item.doi.lower())) + r"(?![a-z0-9])", early):
+    early = "\n".join([*pages, conversion.margin_text])
+    if item.doi and _holds_doi(early.lower(), item.doi.lower()):
         return "verified"
+    words = f" {_NOT_WORDS.sub(' ', fold(early))} "
     has_author = any(_has_name(words, name) for name in item.surnames[:10])
     title = "".join(_NOT_WORDS.sub(" ", fold(item.title)).split())
     title_score = fuzz.partial_ratio(title[:200], words.replace(" ", "")) if 0 < len(title) < len(words) else 0
@@ -49,6 +49,15 @@ def _early_pages(markdown: str, conversion: Conversion, config: Config) -> list[
         if page <= len(pages):
             pages[page - 1] += markdown[start:end]
     return [page[: config.max_page_chars] for page in pages]
+
+
+def _holds_doi(text: str, doi: str) -> bool:
+    """Whole, not as the start of a longer one. A line's end may have left a space in it."""
+    for start in re.finditer(r"10\.\d{4}", text):
+        found = re.match(rf"(?: ?\S){{{len(doi)}}}(?![a-z0-9])", text[start.start() : start.start() + 2 * len(doi)])
+        if found and found[0].replace(" ", "") == doi:
+            return True
+    return False
 
 
 def _has_name(words: str, surname: str) -> bool:

@@ -20,6 +20,7 @@ def convert(pdf: bytes) -> tuple[str, Conversion]:
     """The Markdown of a PDF and what else is known of it. Raises UnreadablePdf."""
     pymupdf.TOOLS.mupdf_display_errors(False)
     pymupdf.TOOLS.reset_mupdf_warnings()
+    pymupdf.TOOLS.unset_quad_corrections(True)  # They mend only the heights of boxes, at a quarter of the reading time.
     with _open(pdf) as document:
         pages, lost_pages = _read_pages(document)
         declared = _declared_labels(document)

@@ -97,6 +97,8 @@ def _whole_lines(pieces: list[Line | Table]) -> list[Line | Table]:
 
 
 def ends_sentence(line: Line) -> bool:
+    if line.text[-1].isalnum():
+        return False
     ending = line.text[-60:]
     return bool(_SENTENCE_END.search(ending)) and not _ABBREVIATION.search(ending)
 
@@ -110,14 +112,17 @@ def _goes_on(paragraph: Paragraph, line: Line, following: Line | Table | None, b
         return False
     if abs(line.size - last.size) > 0.12 * last.size:
         return False
+    if len(last.text) > 5 and not any(map(str.isalnum, last.text)):
+        return False
     ended = ends_sentence(last)
+    reads_on = line.text[0].islower() and not ended
+    if reads_on and step < usual + 0.5:
+        return True
     right = max(line.x1, *(other.x1 for other in lines[-3:]))
     first_word = line.width * len(line.text.split(" ", 1)[0]) / len(line.text)
     stops_short = right - last.x1 > first_word + 1.5 * line.size
-    if len(last.text) > 5 and not any(map(str.isalnum, last.text)):
-        return False
-    if line.text[0].islower() and not ended:
-        return step < usual + 0.5 or not stops_short
+    if reads_on:
+        return not stops_short
     if step > usual + 0.35 or abs(line.size - last.size) > 0.45 or (_ITEM.match(line.text) and (ended or stops_short)):
         return False
     if _stands_out(last, line) and (len(lines) < 4 and (stops_short or not line.mixed)):
@@ -152,18 +157,7 @@ def join_across(blocks: list[Block], body: Body) -> list[Block]:
         if isinstance(block, Table) or block.level:
             result.append(block)
             continue
-        # Past other prose (a box, or a table of sentences), only a broken-off sentence is taken up again.
-        resumes = block.lines[0].text[0].islower()
-        open_ = (
-            p
-            for p in reversed(unfinished)
-            if p is latest_prose
-            or p is result[-1]
-            or not body.sets(p.lines[-1])
-            or (resumes and not ends_sentence(p.lines[-1]))
-        )
-        opens_section = bool(result) and isinstance(result[-1], Paragraph) and result[-1].level and not resumes
-        paragraph = next((p for p in open_ if not opens_section and _continues(p, block, p is result[-1], body)), block)
+        paragraph = (result and _continued(block, result[-1], unfinished, latest_prose, body)) or block
         if paragraph is block:
             result.append(block)
         else:
@@ -174,6 +168,28 @@ def join_across(blocks: list[Block], body: Body) -> list[Block]:
         if _is_running_text(paragraph, body):
             latest_prose = paragraph
     return result
+
+
+def _continued(
+    piece: Paragraph, previous: Block, unfinished: list[Paragraph], latest_prose: Paragraph | None, body: Body
+) -> Paragraph | None:
+    first = piece.lines[0]
+    resumes = first.text[0].islower()
+    is_prose = len(piece.lines) > 1 or first.width > 0.75 * body.width or ends_sentence(first)
+    opens_section = isinstance(previous, Paragraph) and previous.level and not resumes
+    if not is_prose or opens_section or piece.is_caption or _ITEM.match(first.text):
+        return None
+    if not any(map(str.isalnum, first.text)):
+        return None
+    for paragraph in reversed(unfinished):
+        last = paragraph.lines[-1]
+        if abs(last.size - first.size) > 0.35 or last.turn != first.turn or first.page - last.page > 6:
+            continue
+        # Past other prose (a box, or a table of sentences), only a broken-off sentence is taken up again.
+        is_latest = paragraph is previous or (paragraph is latest_prose and body.sets(last))
+        if (is_latest or (resumes and not ends_sentence(last))) and _continues(paragraph, piece, previous, body):
+            return paragraph
+    return None
 
 
 def _is_running_text(paragraph: Paragraph, body: Body) -> bool:
@@ -189,22 +205,17 @@ def _fills_line(paragraph: Paragraph, body: Body) -> bool:
     return last.width > 0.7 * paragraph.lines[-2].width or not ends_sentence(last)
 
 
-def _continues(paragraph: Paragraph, piece: Paragraph, adjacent: bool, body: Body) -> bool:
-    last, first = paragraph.lines[-1], piece.lines[0]
-    if abs(last.size - first.size) > 0.35 or last.turn != first.turn or first.page - last.page > 6:
-        return False
-    if piece.is_caption or not any(map(str.isalnum, first.text)):
-        return False
+def _continues(paragraph: Paragraph, piece: Paragraph, previous: Block, body: Body) -> bool:
+    last, first, adjacent = paragraph.lines[-1], piece.lines[0], paragraph is previous
     fonts = {line.font for line in paragraph.lines[-3:]}
-    if not any(line.font in fonts for line in piece.lines[:3]) or _ITEM.match(first.text):
+    if not any(line.font in fonts for line in piece.lines[:3]):
         return False
     lower = first.text[0].islower()
     moved = first.page != last.page or first.y < last.y or not first.overlaps(last) or not adjacent
     if ends_sentence(last):
         return lower and body.sets(first) and moved and len(piece.lines) > 1 and not paragraph.is_caption
-    is_prose = len(piece.lines) > 1 or ends_sentence(first) or first.width > 0.75 * body.width
     if paragraph.is_caption or not body.sets(first):
         near = first.page - last.page <= 1 and len(paragraph.lines) > 1
-        return is_prose and near and (lower or (adjacent and moved and not paragraph.is_caption))
+        return near and (lower or (adjacent and moved and not paragraph.is_caption))
     full = last.width > 0.7 * max(line.width for line in paragraph.lines[-3:])
-    return is_prose and (lower or (moved and full))
+    return lower or (moved and full)

@@ -10,11 +10,11 @@ import pymupdf
 from zotero_fulltext.conversions import UNMAPPED_GLYPH
 from zotero_fulltext.extract.symbol_fonts import GLYPH_NAMES, SYMBOL_PRIVATE_USE, family_of
 
-NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff\U000f0000-\U0010ffff]")
+_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\uf8ff\ufffe\uffff\U000f0000-\U0010ffff]")
 _DIFFERENCES = re.compile(r"/Differences\s*\[(.*?)\]", re.DOTALL)
 _ORIGINAL_CODE = re.compile(r"C(\d{1,3})")
 # Page-layout programs leave their tab and indent marks in the text layer.
-_LAYOUT_MARKS = dict.fromkeys("\t\n\r", " ") | dict.fromkeys("\x07\x08", "")
+_LAYOUT_MARKS = dict.fromkeys("\t\n\r", " ") | dict.fromkeys("\x07\x08\u200b\ufeff", "")
 
 symbol_family = cache(family_of)
 
@@ -35,7 +35,7 @@ class GlyphRepair:
                 for c in text
             )
         known = _LAYOUT_MARKS | SYMBOL_PRIVATE_USE if "symbol" in font.lower() else _LAYOUT_MARKS
-        return NOT_TEXT.sub(lambda match: known.get(match[0], UNMAPPED_GLYPH), text)
+        return _NOT_TEXT.sub(lambda match: known.get(match[0], UNMAPPED_GLYPH), text)
 
     def decode(self, line: dict[str, Any], span: dict[str, Any]) -> str:
         """For a span in which the font's own codes stand in for characters that have no Unicode value."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import pymupdf
 
-from zotero_fulltext.extract.glyphs import NOT_TEXT, GlyphRepair, symbol_family
+from zotero_fulltext.extract.glyphs import GlyphRepair, symbol_family
 from zotero_fulltext.extract.lines import Line, Page
 
 # Never TEXT_DEHYPHENATE: it turns a range broken at the line's end into one number.
@@ -17,7 +17,7 @@ _WITH_CODES = _STRICT | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
 # Bits of a span's char_flags.
 _INFERRED_SPACE, _PAINTED, _HAS_CODES = 4 | 512, 16 | 32, 128
 _CELL_GAP = 0.75
-_WORDS_RUN_TOGETHER = re.compile(r"(?:^| )[A-Za-z][a-z]{27}")
+_WORDS_RUN_TOGETHER = re.compile(r"[A-Za-z][a-z]{27}")
 _SPACES = re.compile(r"[ \xa0\u2002-\u2005\u2028\u2029\u3000]+")
 # Some PDFs report every hyphen as a soft one. Dropping it beside a number would lose a sign or fuse a range.
 _UNSEEN_SOFT_HYPHEN = re.compile(r"(?<=[-–—/])\xad+|\xad+(?=[^\W\d])")
@@ -44,7 +44,8 @@ class _Run:
 
 
 def has_lost_spaces(page: Page) -> bool:
-    return any(_WORDS_RUN_TOGETHER.search(line.text) and "/" not in line.text for line in page.lines)
+    words = " ".join([line.text for line in page.lines if len(line.text) > 27 and "/" not in line.text]).split()
+    return any(_WORDS_RUN_TOGETHER.match(word) for word in words if len(word) > 27)
 
 
 def read_page(page: pymupdf.Page, number: int, *, tight: bool = False) -> Page:
@@ -65,6 +66,7 @@ def read_page(page: pymupdf.Page, number: int, *, tight: bool = False) -> Page:
     result = Page(number, width, height, [])
     glyphs = GlyphRepair(page, lambda: blocks(_STRICT))
     runs: list[_Run] = []
+    fonts = set()
     turn = unpainted = 0
     for block in blocks(_WITH_CODES):
         for line in block.get("lines", ()):
@@ -78,9 +80,10 @@ def read_page(page: pymupdf.Page, number: int, *, tight: bool = False) -> Page:
                     runs = []
                 runs.append(run)
                 turn = line_turn
-                result.has_math = result.has_math or _is_math_font(run.font)
+                fonts.add(run.font)
     if runs:
         result.lines.append(_line(runs, number, turn))
+    result.has_math = any(map(_MATH.search, fonts))
     # A scanner lays its reading over the page's picture as text that is never painted.
     result.is_ocr = 2 * unpainted > len(result.lines) > 0
     return result
@@ -91,13 +94,11 @@ def _runs(line: dict[str, Any], turn: int, stretch: float, glyphs: GlyphRepair) 
     runs: list[_Run] = []
     last = None
     for span in line["spans"]:
-        text, font = span["text"], span["font"]
-        if span["char_flags"] & _HAS_CODES and not (text == " " and span["char_flags"] & _INFERRED_SPACE):
+        text, font, flags = span["text"], span["font"], span["char_flags"]
+        if flags & _HAS_CODES and not (text == " " and flags & _INFERRED_SPACE):
             text = glyphs.decode(line, span)
-        elif text != " " and (symbol_family(font) or NOT_TEXT.search(text)):
+        elif not text.isprintable() or symbol_family(font):
             text = glyphs.repair(text, font)
-        if "\u200b" in text or "\ufeff" in text:
-            text = text.replace("\u200b", "").replace("\ufeff", "")
         if not text or text.isspace():
             if last:
                 last.text += text
@@ -121,6 +122,8 @@ def _runs(line: dict[str, Any], turn: int, stretch: float, glyphs: GlyphRepair) 
 
 def _follows(before: _Run, run: _Run) -> bool:
     size = max(before.size, run.size)
+    if abs(run.y - before.y) >= 0.7 * size:
+        return False
     near = -size < run.x0 - before.x1 < _CELL_GAP * size or before.x0 <= run.x0 < before.x1 <= run.x1 + size
     level = 0.3 if abs(before.size - run.size) < 0.1 * size and min(len(before.text), len(run.text)) > 3 else 0.7
     return near and abs(run.y - before.y) < level * size and min(before.size, run.size) > 0.4 * size
@@ -162,8 +165,11 @@ def _marked_up(runs: list[_Run], main: _Run) -> str:
         small = run.size < 0.9 * main.size
         raised = rise > 0.15 if small else rise > 0.28 and run.text.strip().isdigit()
         tag = "sup" if raised else "sub" if small and rise < -0.08 else ""
-        space = " " if before and run.x0 - before.x1 > 0.17 * main.size else ""
-        if groups and groups[-1][0] == tag:
+        same_group = before is not None and groups[-1][0] == tag
+        # Digits on different baselines are never one number.
+        stacked = before and same_group and abs(run.y - before.y) > 0.2 * run.size and before.text[-1].isdigit()
+        space = " " if before and (stacked or run.x0 - before.x1 > 0.17 * main.size) else ""
+        if same_group:
             groups[-1][1] += space + run.text
         else:
             groups.append([tag, space + run.text])
@@ -194,8 +200,3 @@ def _accented(match: re.Match[str]) -> str:
 def _face(font: str, flags: int) -> tuple[bool, bool]:
     bold = flags & pymupdf.TEXT_FONT_BOLD or _BOLD.search(font)
     return bool(bold), bool(flags & pymupdf.TEXT_FONT_ITALIC or _ITALIC.search(font))
-
-
-@cache
-def _is_math_font(font: str) -> bool:
-    return bool(_MATH.search(font))
