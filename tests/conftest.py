@@ -1,0 +1,56 @@
+import importlib.util
+
+import pytest
+from hypothesis import settings
+
+from harness import DATA, SHARED, Library
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
+settings.load_profile("seeded")
+
+
+def _move_home(patch, home):
+    for name in ("HOME", "USERPROFILE"):
+        patch.setenv(name, str(home))
+    patch.setenv("APPDATA", str(home / "AppData/Roaming"))
+    patch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home / "AppData/Local"))
+    for name in (
+        "ZOTERO_PDF_TEXT_CONFIG",
+        "ZOTERO_FULLTEXT_DB",
+        "CITEPROOF_MCP_HOME",
+        "XDG_CONFIG_HOME",
+        "XDG_DATA_HOME",
+    ):
+        patch.delenv(name, raising=False)
+    patch.chdir(home)
+    return home
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_the_developers_library(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        yield _move_home(patch, tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture
+def home(monkeypatch, tmp_path_factory):
+    return _move_home(monkeypatch, tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture
+def library(tmp_path):
+    return Library(tmp_path / "library")
+
+
+@pytest.fixture(scope="session")
+def shared_tool():
+    if not DATA.is_dir():
+        pytest.skip("the real papers and databases in ../shared/data are absent")
+
+    def load(name):
+        spec = importlib.util.spec_from_file_location(name, SHARED / "tools" / f"{name}.py")
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
+
+    return load

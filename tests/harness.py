@@ -1,0 +1,109 @@
+"""The real programs, run as a user or an MCP client runs them."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sysconfig
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+from mcp_types import Implementation
+
+from zotero_fulltext.extract.typeset import typeset
+from zotero_fulltext.sample import write_sample_library
+from zotero_fulltext.sample.database import SampleLibrary
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared"
+DATA = SHARED / "data"
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the real papers and databases in ../shared/data are absent")
+
+
+def program(name):
+    return str(Path(sysconfig.get_path("scripts")) / name)
+
+
+def run(name, *arguments, env=None, cwd=None):
+    command = [program(name), *map(str, arguments)]
+    environment = os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {})
+    done = subprocess.run(
+        command, capture_output=True, encoding="utf-8", env=environment, cwd=cwd, check=False, stdin=subprocess.DEVNULL
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def convert(config, *flags):
+    done = run("zotero-fulltext", "convert-new", "--config", config, "--json", *flags)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def sql(database, statement, *parameters):
+    with closing(sqlite3.connect(database)) as db, db:
+        return db.execute(statement, parameters).fetchall()
+
+
+def files_in(folder):
+    return {
+        path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in [folder, *folder.rglob("*")]
+    }
+
+
+class Library(SampleLibrary):
+    """The sample library, open to changes."""
+
+    def __init__(self, folder):
+        self.config = write_sample_library(folder)
+        self.output = folder / "converted"
+        self.data_directory = folder / "zotero"
+        self.database = self.data_directory / "zotero.sqlite"
+
+    def pdf(self, key):
+        return self.data_directory / "storage" / key / "paper.pdf"
+
+    def add_paper(self, key, title, *pages, authors=(("Zeta", "Sprite"),), **fields):
+        return self.add(key, typeset([f"# {title}\n{pages[0]}", *pages[1:]]), {"title": title, **fields}, authors)
+
+    def configure(self, **settings):
+        self.config.write_text(json.dumps(json.loads(self.config.read_text()) | settings))
+
+
+class Connection:
+    def __init__(self, portal, client):
+        self.portal, self.client = portal, client
+
+    def tools(self):
+        return {tool.name: tool for tool in self.portal.call(self.client.list_tools).tools}
+
+    def raw(self, tool, /, **arguments):
+        return self.portal.call(self.client.call_tool, tool, arguments)
+
+    def call(self, tool, /, **arguments):
+        result = self.raw(tool, **arguments)
+        assert not result.is_error, result.content
+        assert json.loads(result.content[0].text) == result.structured_content
+        return result.structured_content
+
+    def error(self, tool, /, **arguments):
+        result = self.raw(tool, **arguments)
+        assert result.is_error, result.structured_content
+        assert result.structured_content is None
+        return result.content[0].text
+
+    def read(self, hit):
+        wanted = {name: hit["source_locator"][name] for name in ("attachment_key", "chunk_index", "chunk_sha256")}
+        return self.call("get_fulltext_chunk", **wanted)
+
+
+@contextmanager
+def serving(name, *arguments, env=None, cwd=None):
+    environment = dict(os.environ) | {key: str(value) for key, value in (env or {}).items()}
+    server = StdioServerParameters(command=program(name), args=list(map(str, arguments)), env=environment, cwd=cwd)
+    client = Client(server, client_info=Implementation(name="test client", version="1.0"))
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+        yield Connection(portal, client)

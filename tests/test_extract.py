@@ -1,0 +1,149 @@
+"""The fast extractor on small PDFs drawn for one feature each."""
+
+import pymupdf
+import pytest
+
+from zotero_fulltext.extract.fast import convert
+from zotero_fulltext.extract.joining import Joiner
+from zotero_fulltext.extract.typeset import typeset
+
+FULL = "The gnomes were weighed on the same scales each day and"
+
+
+def draw(*pages, labels=None, change=None):
+    """Each page is a list of (x, y, text), with a dict of text options if need be."""
+    with pymupdf.open() as document:
+        for items in pages:
+            page = document.new_page()
+            for x, y, text, *options in items:
+                page.insert_text((x, y), text, **{"fontsize": 10, "fontname": "tiro"} | (options[0] if options else {}))
+        if labels:
+            document.set_page_labels(labels)
+        if change:
+            change(document)
+        return convert(document.tobytes())
+
+
+def column(x, y, *lines):
+    return [(x, y + 12 * i, line) for i, line in enumerate(lines)]
+
+
+def after(x, text):
+    return x + pymupdf.get_text_length(text, "tiro", 10)
+
+
+def test_a_sentence_stays_whole_across_columns_a_table_and_a_page():
+    small = {"fontsize": 8}
+    table = [(50, 100, "Table 1. Weights of gnomes", small)] + [
+        (50 + 100 * j, 120 + 12 * i, cell, small)
+        for i, row in enumerate([("Group", "Before", "After"), ("Tea", "1.5", "1.7"), ("Water", "", "1.6")])
+        for j, cell in enumerate(row)
+        if cell
+    ]
+    first = column(50, 600, FULL, FULL) + column(310, 200, FULL, FULL)
+    markdown, conversion = draw(first, table + column(50, 300, FULL, "nobody complained."))
+    assert markdown.split("\n\n") == [
+        f"{FULL} " * 5 + "nobody complained.",
+        "Table 1. Weights of gnomes",
+        "| Group | Before | After |\n|---|---|---|\n| Tea | 1.5 | 1.7 |\n| Water |  | 1.6 |\n",
+    ]
+    assert [conversion.page_map.page_at(markdown.index(word)) for word in ("The", "nobody", "Water")] == [1, 2, 2]
+
+
+def test_headings_and_printed_page_numbers_without_the_running_head():
+    pages = ["# A study of gnomes and their hats\nBy nobody\n## Methods\n" + f"{FULL} " * 4 + "more."]
+    markdown, conversion = convert(typeset([*pages, "## Results\nHats were red.", "Or blue."], "Gnome Weekly", 241))
+    headings = [line for line in markdown.split("\n") if line.startswith("#")]
+    assert headings == ["# A study of gnomes and their hats", "## Methods", "## Results"]
+    assert f"## Methods\n\n{FULL}" in markdown
+    assert ("Weekly" in markdown, "242" in markdown) == (False, False)
+    assert conversion.page_map.labels == ["241", "242", "243"]
+
+
+def test_the_pdfs_own_labels_are_used():
+    labels = [{"startpage": 0, "style": "r"}, {"startpage": 1, "style": "D", "prefix": "e", "firstpagenum": 7}]
+    assert draw([(50, 200, "One")], [(50, 200, "Two")], labels=labels)[1].page_map.labels == ["i", "e7"]
+
+
+def test_text_that_merely_looks_alike_from_page_to_page_is_kept():
+    pages = [[(50, 60, f"On day {n} the gnomes slept well."), (50, 800, f"{n * n * 7}")] for n in range(1, 5)]
+    markdown, _ = draw(*pages)
+    assert all(f"On day {n} " in markdown and str(n * n * 7) in markdown for n in range(1, 5))
+
+
+def test_manuscript_line_numbers_go():
+    line = f"{FULL} {FULL.lower()}"
+    page = [item for n in range(12) for item in ((40, 200 + 24 * n, str(n + 31)), (80, 200 + 24 * n, line))]
+    assert not any(map(str.isdigit, draw(page)[0]))
+
+
+def test_raised_and_lowered_digits_are_tagged():
+    x = after(50, "Each dose held 10")
+    page = [(50, 200, "Each dose held 10"), (x, 196, "6", {"fontsize": 7}), (x + 6, 200, "cells in H")]
+    x = after(x + 6, "cells in H")
+    page += [(x, 202, "2", {"fontsize": 7}), (x + 3.5, 200, "O.")]
+    assert draw(page)[0] == "Each dose held 10<sup>6</sup> cells in H<sub>2</sub>O.\n"
+
+
+@pytest.mark.parametrize(
+    ("font", "differences", "said", "drawn"),
+    [
+        ("ABCDEF+AdvP7DA6", None, ",", "<"),
+        ("XyzabcAdvP4C4E74", None, "¼", "="),
+        ("AdvP4C4E74", "[1/C21]", "\x01", "≥"),
+        ("AdvP4C4E74", "[1/C0]", "\x01", "−"),
+        ("SomePiFont", "[1/H11021]", "\x01", "<"),
+        ("SomePiFont", "[52/g77]", "4", "\ufffd"),
+        ("AdvPi1", None, "7", "\ufffd"),
+    ],
+)
+def test_symbol_fonts_are_repaired_or_marked(font, differences, said, drawn):
+    def rename(document):
+        xref = next(entry[0] for entry in document[0].get_fonts() if entry[3] == "Courier")
+        document.xref_set_key(xref, "BaseFont", f"/{font}")
+        document.xref_set_key(xref, "FirstChar", "0")
+        document.xref_set_key(xref, "LastChar", "255")
+        document.xref_set_key(xref, "Widths", f"[{'600 ' * 256}]")
+        if differences:
+            document.xref_set_key(xref, "Encoding", f"<</Differences{differences}>>")
+
+    x = after(50, "We found p")
+    markdown, _ = draw(
+        [(50, 200, "We found p"), (x, 200, said, {"fontname": "cour"}), (x + 6, 200, "0.05.")], change=rename
+    )
+    assert markdown == f"We found p{drawn}0.05.\n"
+
+
+def test_narrow_word_gaps_are_found():
+    x, page = 50, []
+    for word in FULL.split():
+        page.append((x, 200, word))
+        x = after(x, word) + 1.2
+    assert draw(page)[0] == FULL + "\n"
+
+
+def test_a_papers_own_text_never_becomes_markup():
+    markdown, _ = draw([(50, 200, "# of cases: <sup>9</sup> ![a](b), p<0.05")])
+    assert markdown == r"\# of cases: \<sup>9\</sup> \![a](b), p<0.05" + "\n"
+
+
+def test_a_hidden_text_layer_is_known_as_ocr():
+    assert draw([(50, 200, FULL)], [(50, 300, "Read by a scanner.", {"render_mode": 3})])[1].ocr_pages == [2]
+
+
+@pytest.mark.parametrize(
+    ("lines", "joined"),
+    [
+        (["were ran-", "domised"], "were randomised"),
+        (["at follow-", "up"], "at follow-up"),
+        (["from 0.71-", "0.95"], "from 0.71-0.95"),
+        (["from 0.71–", "0.95"], "from 0.71–0.95"),
+        (["was −", "0.5"], "was −0.5"),
+        (["was 12", "15"], "was 12 15"),
+        (["with COVID-", "19"], "with COVID-19"),
+        (["both pre-", "and post-test"], "both pre- and post-test"),
+        (["治疗组的", "死亡率"], "治疗组的死亡率"),
+    ],
+)
+def test_line_ends(lines, joined):
+    assert Joiner([*lines, "follow-up"]).join(lines) == joined

@@ -1,0 +1,86 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from citeproof.rules.effects import Effect, measure_code
+from citeproof.rules.identity import PaperRef
+from citeproof.rules.numerals import numerals
+from citeproof_shared.errors import UserError
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("RR 0·72 (95% CI 0·55–0·94)", [0.72, 95, 0.55, 0.94]),
+        ("from 0.55 - 0.94", [0.55, 0.94]),
+        ("limits -3.4--0.8 and −3.4–−0.8", [-3.4, -0.8, -3.4, -0.8]),
+        ("limits −3.4–0.8", [-3.4, 0.8]),
+        ("was − 0.5 (– 0.9 to – 0.1)", [-0.5, -0.9, -0.1]),
+        ("MD=-2.1, d=-.45", [-2.1, -0.45]),
+        ("| 0.3 | −0.5 | – | 12 | 480 |", [0.3, -0.5, 12, 480]),
+        ("few were lost—25 in all", [25]),
+        ("n=1,204 and 1,234,567.5", [1204, 1234567.5]),
+        ("(0.65,0.98) and (0.655,0.981)", [0.65, 0.98, 0.655, 0.981]),
+        ("foram 1.204 adultos, com razão de 1,85", [1204, 1.85]),
+        ("ratio 0,805", [0.805]),
+        ("ratio 1.204", [1.204]),
+        ("12 480 adults", [12480]),
+        ("Total 12 480 31 902", [12, 480, 31, 902]),
+        ("2 × 10<sup>6</sup> cells, 10⁻³ molar, p=1e-4", [2e6, 0.001, 0.0001]),
+        ("COVID-19, B12, I<sup>2</sup> and CO<sub>2</sub>", []),
+        ("as in trials [24] and others<sup>25</sup>", []),
+        ("Two hundred and forty-two of one thousand", [242, 1000]),
+        ("40 ± 3 and 5 +/- 2", [40, 3, 5, 2]),
+        ("1.2 million people", [1.2e6, 1.2]),
+    ],
+)
+def test_numbers_are_read_as_written(text, expected):
+    assert [float(n.size) * (n.sign or 1) for n in numerals(text)] == expected
+
+
+@given(st.integers(-99_999, 99_999), st.sampled_from(["-", "−", "–"]), st.sampled_from(".·"))
+def test_only_the_written_number_passes(hundredths, minus, point):
+    quote = f"the difference was {hundredths / 100:+.2f} points".replace("-", minus).replace(".", point)
+    assert not Effect(None, "md", hundredths / 100).check_against(quote).not_in_quote
+    for wrong in {-hundredths / 100, (hundredths + 1) / 100, hundredths / 10, float(hundredths)} - {hundredths / 100}:
+        assert Effect(None, "md", wrong).check_against(quote).not_in_quote == ["effect_estimate"]
+
+
+def test_a_sign_is_inferred_only_where_none_is_written():
+    inferred = Effect(1204, "md", -24, -31, -17, 95).check_against("fell by 24 (95% CI 31 to 17 less; n=1,204)")
+    assert (inferred.not_in_quote, inferred.signs_inferred) == ([], ["effect_estimate", "ci_lower", "ci_upper"])
+    written = Effect(None, "md", -1.2, -2.7, -0.3).check_against("1.2 lower (−2.7 to 0.3)")
+    assert (written.not_in_quote, written.signs_inferred) == (["effect_estimate", "ci_upper"], [])
+
+
+def test_a_percentage_is_no_sample_size_and_a_level_must_be_written():
+    check = Effect(95, "rr", 0.8, 0.6, 0.9, 90).check_against("RR 0.8 (95% CI 0.6 to 0.9)")
+    assert check.not_in_quote == ["sample_size", "ci_level"]
+
+
+def test_an_effect_is_written_with_every_digit():
+    assert Effect(None, "md", -24.0, -31.0, -17.0, 95.0).describe() == "MD -24 (95% CI -31 to -17)"
+    assert Effect(None, "rd", 0.00001234567, 0.0, 1234567.891).describe() == "RD 0.00001234567 (CI 0 to 1234567.891)"
+    assert [measure_code(name) for name in ("Risk Ratio", "OR", "Cohen's d")] == ["rr", "or", "smd"]
+
+
+@pytest.mark.parametrize(
+    ("text", "canonical"),
+    [
+        (" https://doi.org/10.1016/S0140-6736%2817%2931869-X ", "10.1016/s0140-6736(17)31869-x"),
+        ("DOI: 10.1000/ABC.", "10.1000/abc"),
+        ("PMID: 0012345", "pmid:12345"),
+        ("title: Über  COVID-19: a|b? |2020", "title:uber covid 19 a b|2020"),
+        ("title:治疗组的死亡率|ND", "title:治疗组的死亡率|nd"),
+    ],
+)
+def test_a_paper_ref_has_one_form(text, canonical):
+    assert str(PaperRef.parse(text)) == canonical
+
+
+@pytest.mark.parametrize(
+    "text", ["", "Smith 2020", "pmid:abc", "title:No year", "title:?!|2020", "10.1000", "10.1000/a b"]
+)
+def test_anything_else_is_no_paper_ref(text):
+    with pytest.raises(UserError, match="paper_ref must be"):
+        PaperRef.parse(text)

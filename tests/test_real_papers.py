@@ -1,0 +1,93 @@
+"""The whole path on 55 published papers, with their publishers' XML as the truth."""
+
+import json
+import random
+import re
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from harness import DATA, convert, serving
+from zotero_fulltext.config import load_config
+from zotero_fulltext.identity import check_identity
+from zotero_fulltext.index.generation import current_generation
+from zotero_fulltext.zotero.attachments import Attachment
+
+
+@pytest.fixture(scope="module")
+def real(tmp_path_factory, shared_tool):
+    folder = tmp_path_factory.mktemp("real")
+    keys = shared_tool("make_library").build(folder)
+    report = convert(folder / "config.json")
+    with current_generation(folder / "converted_text") as generation:
+        documents = {slug: generation.document(generation.paper(key)) for slug, key in keys.items()}
+    return SimpleNamespace(folder=folder, config=folder / "config.json", keys=keys, report=report, documents=documents)
+
+
+def test_the_library_converts_whole(real):
+    assert (real.report["indexed"], [problem["reason"] for problem in real.report["problems"]]) == (55, ["missing"])
+    assert {document.paper.identity_status for document in real.documents.values()} == {"verified"}
+
+
+def test_the_text_is_faithful(real, shared_tool):
+    scorer = shared_tool("score_text")
+    texts = {slug: "\n\n".join(d.text[start:end] for start, end in d.chunks) for slug, d in real.documents.items()}
+    totals = scorer.totals(scorer.score(texts))
+    floors = {"sentences": 99, "numbers": 99, "rows": 94, "columns": 89}
+    assert {name: totals[name] for name, floor in floors.items() if totals[name] < floor} == {}
+
+
+@pytest.mark.parametrize(
+    ("slug", "printed"),
+    [
+        ("plos-one-2014", "p<0.1"),
+        ("scielo-bjmbr", ">0.0049"),
+        ("tf-renal-failure", "p=0.15"),
+        ("lww-medicine", "−0.97"),
+    ],
+)
+def test_signs_in_symbol_fonts_come_out_right(real, slug, printed):
+    assert printed in real.documents[slug].text.replace(" ", "")
+
+
+def test_printed_page_numbers(real):
+    first = {"lancet-haem": "e110", "oup-mbe": "1777", "iran-j-pub-health": "1615", "bmc-trials": "1"}
+    assert {slug: real.documents[slug].conversion.page_map.label(1) for slug in first} == first
+
+
+@pytest.mark.parametrize("with_doi", [True, False])
+def test_a_pdf_under_another_item_is_never_taken_for_it(real, with_doi):
+    config, documents = load_config(real.config), list(real.documents.values())
+
+    def status(item, document):
+        attachment = Attachment(item if with_doi else replace(item, doi=""), None, "")
+        return check_identity(attachment, document.text, document.conversion, config)
+
+    swapped = [status(other.paper.item, own) for own, other in zip(documents, documents[1:], strict=False)]
+    assert "verified" not in swapped
+    assert swapped.count("possible_mismatch") >= 48
+    assert "possible_mismatch" not in [status(own.paper.item, own) for own in documents]
+
+
+def test_the_publishers_sentences_go_from_search_to_a_verified_row_and_altered_ones_do_not(real, shared_tool):
+    chance, truth, verified, tried = random.Random(1), shared_tool("score_text").truth, 0, 0
+    env = {"ZOTERO_PDF_TEXT_CONFIG": real.config, "CITEPROOF_MCP_HOME": real.folder / "reviews"}
+    with serving("zotero-fulltext-mcp", env=env) as fulltext, serving("citeproof-mcp", env=env) as reviews:
+        review_id = reviews.call("review_create", title="Real papers", question="Do quotes hold?")["review_id"]
+        for paper in json.loads((DATA / "papers" / "papers.json").read_text(encoding="utf-8")):
+            numeric = [s for s in truth(DATA / "papers" / f"{paper['slug']}.xml")[0] if re.search(r"\d\.\d", s)]
+            if not numeric:
+                continue
+            sentence = chance.choice(numeric)
+            query = " ".join(re.findall(r"\b[a-z]{5,}\b|\d+\.\d+", sentence)[:12])
+            within = {"attachment_key": real.keys[paper["slug"]], "query": query, "search_mode": "any_terms"}
+            chunk = fulltext.read(fulltext.call("search_within_fulltext", **within)["results"][0])
+            row = {"review_id": review_id, "paper_ref": paper["doi"], "outcome": "Any", "study_design": "Any"}
+            result = reviews.call("evidence_record", **row, quote=sentence, source_locator=chunk["source_locator"])
+            tried, verified = tried + 1, verified + result["quote_verified"]
+            assert (result["source"]["identity"], result["source"]["kind"]) == ("confirmed", "library")
+            altered = re.sub(r"(?<=\d\.)\d", lambda digit: str((int(digit[0]) + 3) % 10) + "7", sentence, count=1)
+            assert not reviews.call("evidence_record", **row, quote=altered, source_text=altered)["quote_verified"]
+    assert tried > 40
+    assert verified >= 0.9 * tried
