@@ -64,7 +64,7 @@ def test_bad_pdfs_are_named_with_their_reasons_and_stop_nothing(library):
         "HTML2345": (b"<!DOCTYPE html><html><body><p>Please sign in.</p></body></html>", "corrupt"),
         "LOCK2345": (locked, "encrypted"),
         "SCAN2345": (scan, "no_text"),
-        "CUTS2345": (good[:-1500], "damaged"),
+        "CUTS2345": (good[:-60], "damaged"),
         "GONE2345": (good, "missing"),
     }
     for key, (content, _) in files.items():

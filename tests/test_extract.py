@@ -93,7 +93,7 @@ def test_raised_and_lowered_digits_are_tagged():
         ("AdvP4C4E74", "[1/C21]", "\x01", "≥"),
         ("AdvP4C4E74", "[1/C0]", "\x01", "−"),
         ("SomePiFont", "[1/H11021]", "\x01", "<"),
-        ("SomePiFont", "[52/g77]", "4", "\ufffd"),
+        ("SomePiFont", "[52/nameless]", "4", "\ufffd"),
         ("AdvPi1", None, "7", "\ufffd"),
     ],
 )

@@ -23,6 +23,7 @@ def find(source, quote):
         ("Patients were ran\xad\ndomised to two arms.", "Patients were randomised to two arms"),
         ("Deaths from COVID-19 rose in a 12-week wave.", "Deaths from COVID19 rose in a 12 week wave"),
         ("Doses of 5 µg were given at 37 °C.", "Doses of 5μg were given at 37°C"),
+        ("It was ‘‘hot’’ at 70 <sup>o</sup>C there.", 'It was "hot" at 70°C there'),
         ("Ages were ≥18 years (mean 40 ± 3).", "Ages were >= 18 years (mean 40 +/- 3)"),
         ("The test gave p &lt; 0.05 &amp; no more.", "The test gave p<0.05 & no more"),
         ("Each dose held 2 × 10⁶ cells per kg.", "Each dose held 2x10<sup>6</sup> cells per kg"),

@@ -4,6 +4,7 @@ import json
 import random
 import re
 from dataclasses import replace
+from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
@@ -64,7 +65,7 @@ def test_a_pdf_under_another_item_is_never_taken_for_it(real, with_doi):
         attachment = Attachment(item if with_doi else replace(item, doi=""), None, "")
         return check_identity(attachment, document.text, document.conversion, config)
 
-    swapped = [status(other.paper.item, own) for own, other in zip(documents, documents[1:], strict=False)]
+    swapped = [status(other.paper.item, own) for own, other in pairwise(documents)]
     assert "verified" not in swapped
     assert swapped.count("possible_mismatch") >= 48
     assert "possible_mismatch" not in [status(own.paper.item, own) for own in documents]

@@ -15,7 +15,8 @@ from zotero_fulltext.zotero.attachments import Attachment, Item
 _NOT_WORDS = re.compile(r"<sup>[^<]*</sup>|</?sub>|[\W_]+")
 _DOI = re.compile(r"\b10\.\d{4,9}/\S")
 _OWN_TITLE = re.compile(r"^# (.+)", re.MULTILINE)
-_SUPPLEMENT = re.compile(r"supplement|appendix|supporting information|additional file|protocol|checklist")
+_SUPPLEMENT = re.compile(r"\bsupplement(?:ary|al)?\b|appendix|supporting information|additional file")
+_COMPANION = re.compile(r"protocol|checklist|analysis plan")
 
 
 def check_identity(attachment: Attachment, markdown: str, conversion: Conversion, config: Config) -> IdentityStatus:
@@ -32,7 +33,8 @@ def check_identity(attachment: Attachment, markdown: str, conversion: Conversion
     if item.doi and _holds_doi(early.lower(), item.doi.lower()):
         return "verified"
     words = f" {_NOT_WORDS.sub(' ', fold(early))} "
-    has_author = any(_has_name(words, name) for name in item.surnames[:10])
+    first_page = f" {_NOT_WORDS.sub(' ', fold(pages[0] + ' ' + conversion.margin_text))} "
+    has_author = any(_has_name(first_page, name) for name in item.surnames[:3])
     title = "".join(_NOT_WORDS.sub(" ", fold(item.title)).split())
     title_score = fuzz.partial_ratio(title[:200], words.replace(" ", "")) if 0 < len(title) < len(words) else 0
     if title_score >= 88 and (has_author or (item.year and item.year in words) or len(title) >= 30):
@@ -73,6 +75,8 @@ def _is_another_paper(item: Item, first_page: str, margins: str, words: str, has
         return False
     if _DOI.search(f"{first_page} {margins}"):
         return bool(item.doi) or (bool(item.surnames) and not has_author)
+    if _COMPANION.search(heading):
+        return False
     telling = [word for word in normal_title(item.title).split() if len(word) > 4]
     shared = sum(f" {word} " in words for word in telling)
     return len(heading) >= 25 and bool(item.surnames) and not has_author and shared < 0.5 * len(telling)

@@ -16,7 +16,7 @@ from zotero_fulltext.identity import check_identity
 from zotero_fulltext.index.draft import Draft
 from zotero_fulltext.index.ownership import writing_to
 from zotero_fulltext.index.papers import REASONS, Failure, Paper
-from zotero_fulltext.workers import available_cores, convert_all
+from zotero_fulltext.workers import Outcome, available_cores, convert_all
 from zotero_fulltext.zotero.attachments import Attachment, read_attachments
 
 Progress = Callable[[int, int], None]
@@ -88,14 +88,10 @@ class _Sync:
             self.report.removed += 1
         pending = {key: path for key in self.attachments if (path := self._settle_without_reading(key))}
         progress(0, len(pending))
-        for done, (key, outcome) in enumerate(convert_all(pending, self.store, workers, timeout), 1):
-            found = None if outcome.failure else self.store.find(outcome.pdf_sha256, FAST_RECIPE)
-            if found:
-                self._index(key, outcome.pdf_sha256, FAST_RECIPE, *found)
-                self.report.converted += outcome.converted
-            else:
-                self._fail(key, outcome.failure or "crashed")
-            progress(done, len(pending))
+        with closing(convert_all(pending, self.store, workers, timeout)) as outcomes:
+            for done, (key, outcome) in enumerate(outcomes, 1):
+                self._take(key, outcome)
+                progress(done, len(pending))
         self.draft.set_failures(self.failures)
         self.report.published, self.report.generation_id = self.draft.publish()
         self._summarise()
@@ -112,6 +108,13 @@ class _Sync:
         elif not (paper and paper.pdf_state == state and paper.recipe == FAST_RECIPE and self._refresh(paper)):
             return attachment.path
         return None
+
+    def _take(self, key: str, outcome: Outcome) -> None:
+        if not outcome.failure and (found := self.store.find(outcome.pdf_sha256, FAST_RECIPE)):
+            self._index(key, outcome.pdf_sha256, FAST_RECIPE, *found)
+            self.report.converted += outcome.converted
+        else:
+            self._fail(key, outcome.failure or "crashed")
 
     def _fail(self, key: str, reason: str) -> None:
         """An unplugged drive or a half-synced file must not cost a paper the text that it had."""

@@ -9,7 +9,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator
 from concurrent.futures import Future, as_completed
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,7 +34,7 @@ def available_cores() -> int:
 
 def convert_all(
     pdfs: dict[str, Path], store: ConversionStore, workers: int, timeout: float
-) -> Iterator[tuple[str, Outcome]]:
+) -> Generator[tuple[str, Outcome], None, None]:
     """Yield each PDF's key and outcome as it finishes. The text is then in the store."""
     if not pdfs:
         return

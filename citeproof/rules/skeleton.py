@@ -50,19 +50,20 @@ _TOKEN = re.compile(
     |(?P<lowered><sub>[^<]{{0,200}}</sub>|[₀-₎]+)
     |(?P<unseen></?(?:b|i|u|em|strong|mark|su[bp])>|[*∗_`\xad\u200b-\u200f\u2060-\u2064\ufeff\x00-\x08]|~~)
     |(?P<cell>\\?\|)
-    |(?P<other>&(?:[a-z]{{2,8}}|\#\d{{2,6}});|\\[^\w\s]|[<>]=|\+/[{DASHES}]|''|.[\u0300-\u036f]*)
+    |(?P<other>&(?:[a-z]{{2,8}}|\#\d{{2,6}});|\\[^\w\s]|[<>]=|\+/[{DASHES}]|''|‘‘|’’|.[\u0300-\u036f]*)
     """,
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
-_NOT_AN_EXPONENT = re.compile(f"st|nd|rd|th|{NOTE_SIGNS}")
+_NOT_AN_EXPONENT = re.compile(f"st|nd|rd|th|o|{NOTE_SIGNS}")
 _LIST_COMMA = re.compile(r"(?:[.·]\d+,|,(?:\d{1,2}|\d{4,})[.·]\d)")
 _SAME = (
     dict.fromkeys("‘’‚‛′ʼ´‹›", "'")
-    | dict.fromkeys([*"“”„‟″«»", "''"], '"')
+    | dict.fromkeys([*"“”„‟″«»", "''", "‘‘", "’’"], '"')
     | dict.fromkeys(["<=", "⩽", "≦"], "≤")
     | dict.fromkeys([">=", "⩾", "≧"], "≥")
     | dict.fromkeys("∙⋅", "·")
-    | {"∼": "~", "∆": "δ", "⁄": "/", "∕": "/", "×": "x", "º": "°", "˚": "°", "◦": "°"}
+    | {"∼": "~", "∆": "δ", "⁄": "/", "∕": "/", "×": "x"}
+    | dict.fromkeys("°º˚◦", "o")  # Papers also set the degree sign as a raised o.
 )
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
@@ -162,7 +163,7 @@ class Skeleton:
             self._scan(chars or " ", 0, 1, span)
         elif chars:
             # `2×3` and `1½` must not read as a word or as `11/2`.
-            parts = EDGE if token == "×" or ("/" in chars and len(chars) > 2) else 0
+            parts = EDGE if token in "×°º˚◦" or ("/" in chars and len(chars) > 2) else 0
             self._gap |= parts
             self._add(chars, span)
             self._gap |= parts

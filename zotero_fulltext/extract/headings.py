@@ -9,7 +9,8 @@ from zotero_fulltext.extract.lines import MARKUP
 _NUMBERING = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s*\|?\s+(?=[^\W\d])")
 _MAIN_SECTION = re.compile(
     r"(?:[\dIVX]{1,4}\.?\s*\|?\s*|■\s*)?(?:abstract|introduction|background|(?:(?:materials?|patients|subjects) and )?"
-    r"methods?|methodology|results?(?: and discussion)?|discussion|conclusions?|references(?: cited)?|bibliography"
+    r"methods?|methodology|results?(?: and discussion)?|discussion|conclusions?|references(?: cited| and notes)?|bibliography"
+    r"|reference list|literatura citada"
     r"|literature cited|works cited|introdução|introducción|(?:material e )?métodos?|resultados(?: e discussão)?"
     r"|discussão|discusión|referências(?: bibliográficas)?|referencias|bibliografía|références|literatur|参考文献):?",
     re.IGNORECASE,
@@ -39,7 +40,7 @@ def mark_headings(blocks: list[Block], body: Body) -> None:
         style, numbering = _style(heading), _NUMBERING.match(heading.text)
         if numbering and "." in numbering[1]:
             heading.level = min(2 + numbering[1].count("."), 4)
-        elif style not in lesser or re.match(r"(?i)refer[eê]nc|bibliogra", heading.text):
+        elif style not in lesser or re.match(r"(?i)abstract$|refer[eê]nc\w+s$|bibliogra|literature? cit", heading.text):
             heading.level = 2
         else:
             heading.level = 4 if heading.lines[0].italic and any(s[2] for s in lesser) and not style[2] else 3

@@ -22,7 +22,7 @@ _BREAKS = [
     )
 ]
 _REFERENCES = re.compile(
-    r"[\W\d]*(?:references?\b|refer[eê]ncias|références|bibliogra|literature cited|works cited|literatur\b|参考文献)"
+    r"[\W\d]*(?:references?\b|refer[eê]ncias|références|bibliogra|literatur[ea] cit|works cited|literatur\b|参考文献)"
     r"(?:\w*| cited| list| and notes| bibliográficas)\W*",
     re.IGNORECASE,
 )

@@ -34,7 +34,7 @@ def read_pointer(root: Path) -> Pointer:
         if "format" not in content and "current_generation" in content:
             raise UserError(
                 "index_schema_unsupported",
-                "Another program made this index. Give output_root a new folder and run `zotero-fulltext convert-new`.",
+                "Another program made this index. Choose a new output_root and run `zotero-fulltext convert-new`.",
             )
         if content["format"] != FORMAT or content["schema_version"] > SCHEMA_VERSION:
             raise UserError("index_schema_unsupported", "A newer CiteProof made this index. Upgrade CiteProof.")
