@@ -9,8 +9,8 @@ from zotero_fulltext.extract.lines import MARKUP
 _NUMBERING = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s*\|?\s+(?=[^\W\d])")
 _MAIN_SECTION = re.compile(
     r"(?:[\dIVX]{1,4}\.?\s*\|?\s*|■\s*)?(?:abstract|introduction|background|(?:(?:materials?|patients|subjects) and )?"
-    r"methods?|methodology|results?(?: and discussion)?|discussion|conclusions?|references(?: cited| and notes)?|bibliography"
-    r"|reference list|literatura citada"
+    r"methods?|methodology|results?(?: and discussion)?|discussion|conclusions?|references(?: cited| and notes)?"
+    r"|bibliography|reference list|literatura citada"
     r"|literature cited|works cited|introdução|introducción|(?:material e )?métodos?|resultados(?: e discussão)?"
     r"|discussão|discusión|referências(?: bibliográficas)?|referencias|bibliografía|références|literatur|参考文献):?",
     re.IGNORECASE,
