@@ -68,7 +68,7 @@ def test_bad_pdfs_are_named_with_their_reasons_and_stop_nothing(library):
         "GONE2345": (good, "missing"),
     }
     for key, (content, _) in files.items():
-        library.add(key, content, {"title": f"Paper \x1b[31m{key}"})
+        library.add(key, content, {"title": f"Paper \x1b[31m {key}"})
     library.add("OPEN2345", restricted, {})
     library.pdf("GONE2345").unlink()
     expected = {key: reason for key, (_, reason) in files.items()}
@@ -136,8 +136,8 @@ def test_an_unwritable_output_folder_is_a_clear_error(library):
     assert (done.returncode, "output_root" in done.stderr) == (2, True)
 
 
-def add_endless_pdf(library):
-    path = library.add("ZZZZ2345", b"", {"title": "Endless"})
+def add_endless_pdf(library, key="ZZZZ2345"):
+    path = library.add(key, b"", {"title": "Endless"})
     path.unlink()
     os.mkfifo(path)
     return path
@@ -157,6 +157,17 @@ def test_a_pdf_that_never_ends_times_out_alone(library):
     add_endless_pdf(library)
     report = convert(library.config, "--timeout-seconds", "1")
     assert (reasons(report), report["indexed"]) == ({"ZZZZ2345": "timeout"}, 3)
+
+
+@needs_fifo
+def test_a_worker_that_dies_costs_only_its_pdf(library):
+    endless = add_endless_pdf(library, "AAAA2345")
+    command = [program("zotero-fulltext"), "convert-new", "--config", library.config, "--workers", "1", "--json"]
+    # Opening the pipe's other end waits until the worker is reading it.
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process, endless.open("wb"):
+        next(c for c in psutil.Process(process.pid).children() if "spawn_main" in " ".join(c.cmdline())).kill()
+        report = json.load(process.stdout)
+    assert (reasons(report), report["indexed"]) == ({"AAAA2345": "crashed"}, 3)
 
 
 @needs_fifo

@@ -84,7 +84,8 @@ def test_the_publishers_sentences_go_from_search_to_a_verified_row_and_altered_o
             query = " ".join(re.findall(r"\b[a-z]{5,}\b|\d+\.\d+", sentence)[:12])
             within = {"attachment_key": real.keys[paper["slug"]], "query": query, "search_mode": "any_terms"}
             chunk = fulltext.read(fulltext.call("search_within_fulltext", **within)["results"][0])
-            row = {"review_id": review_id, "paper_ref": paper["doi"], "outcome": "Any", "study_design": "Any"}
+            paper_ref = paper["doi"] or f"title:{paper['title']}|{paper['year']}"
+            row = {"review_id": review_id, "paper_ref": paper_ref, "outcome": "Any", "study_design": "Any"}
             result = reviews.call("evidence_record", **row, quote=sentence, source_locator=chunk["source_locator"])
             tried, verified = tried + 1, verified + result["quote_verified"]
             assert (result["source"]["identity"], result["source"]["kind"]) == ("confirmed", "library")

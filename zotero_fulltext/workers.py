@@ -9,11 +9,14 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Generator
-from concurrent.futures import Future, as_completed
+from contextlib import suppress
 from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
+from citeproof_shared.errors import UserError
 from zotero_fulltext.conversions import ConversionStore
 from zotero_fulltext.extract import FAST_RECIPE, UnreadablePdf
 
@@ -33,47 +36,98 @@ def available_cores() -> int:
 
 
 def convert_all(
-    pdfs: dict[str, Path], store: ConversionStore, workers: int, timeout: float
+    pdfs: dict[str, Path], store: ConversionStore, count: int, timeout: float
 ) -> Generator[tuple[str, Outcome], None, None]:
     """Yield each PDF's key and outcome as it finishes. The text is then in the store."""
-    if not pdfs:
-        return
-    from pebble import ProcessExpired, ProcessPool  # Workers import this module, and need no pool of their own.
-
-    pool = ProcessPool(min(workers, len(pdfs)), initializer=_start_worker, context=multiprocessing.get_context("spawn"))
+    waiting = list(reversed(pdfs.items()))
+    # Windows cannot wait on more than about 60 pipes at once.
+    workers = [_Worker(store, timeout) for _ in range(min(count, len(pdfs), 60))]
     try:
-        jobs: dict[Future[Outcome], str] = {
-            pool.schedule(_convert, [path, store, timeout], timeout=timeout): key for key, path in pdfs.items()
-        }
-        for job in as_completed(jobs):
-            try:
-                yield jobs[job], job.result()
-            except TimeoutError:
-                yield jobs[job], Outcome(failure="timeout")
-            except ProcessExpired:
-                yield jobs[job], Outcome(failure="crashed")
+        for worker in workers:
+            worker.give(*waiting.pop())
+        while busy := {worker.pipe: worker for worker in workers if worker.key}:
+            ready = wait(list(busy))
+            for worker in (worker for pipe, worker in busy.items() if pipe in ready):
+                finished = worker.take()
+                if waiting:
+                    worker.give(*waiting.pop())
+                yield finished
     finally:
-        pool.stop()
-        pool.join()
+        for worker in workers:
+            worker.stop()
 
 
-def _start_worker() -> None:
+class _Worker:
+    """A process with a pipe of its own and one PDF at a time, so that its death names that PDF and harms no other."""
+
+    def __init__(self, store: ConversionStore, timeout: float) -> None:
+        self.key = ""
+        self._store, self._timeout, self._given_at = store, timeout, 0.0
+        self._start()
+
+    def give(self, key: str, path: Path) -> None:
+        if not self._process.is_alive():
+            self.stop()
+            self._start()
+        self.key, self._given_at = key, time.monotonic()
+        with suppress(OSError):  # If it has just died, `take` will say so.
+            self.pipe.send(path)
+
+    def take(self) -> tuple[str, Outcome]:
+        key, self.key = self.key, ""
+        try:
+            reply = self.pipe.recv()
+        except (EOFError, OSError):
+            self.stop()
+            return key, Outcome(failure="timeout" if time.monotonic() - self._given_at >= self._timeout else "crashed")
+        if isinstance(reply, Exception):
+            raise reply
+        return key, reply
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(theirs, self._store, self._timeout), daemon=True)
+        self._process.start()
+        theirs.close()
+
+
+def _serve(pipe: "Connection[Outcome | Exception, Path]", store: ConversionStore, timeout: float) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # The PDF library prints, and stdout belongs to the results.
     gc.set_threshold(50_000)
-    parent = multiprocessing.parent_process()
-    if parent is None:
-        return
+    _end_with_parent()
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    with suppress(EOFError, ConnectionError):
+        while path := pipe.recv():
+            # A hang inside the PDF library stops every Python thread. This watchdog is not one.
+            faulthandler.dump_traceback_later(timeout, exit=True, file=nowhere)
+            try:
+                reply: Outcome | Exception = _convert(path, store)
+            except (OSError, UserError) as error:  # The output folder's fault, which ends the run.
+                reply = error
+            faulthandler.cancel_dump_traceback_later()
+            pipe.send(reply)
+
+
+def _end_with_parent() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
-    def exit_with_parent() -> None:
-        parent.join()
-        os._exit(1)
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
 
-    threading.Thread(target=exit_with_parent, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
 
 
-def _convert(path: Path, store: ConversionStore, timeout: float) -> Outcome:
+def _convert(path: Path, store: ConversionStore) -> Outcome:
     try:
         # The bytes that are hashed are the bytes that are converted, even if the file changes meanwhile.
         pdf = path.read_bytes()
@@ -84,15 +138,12 @@ def _convert(path: Path, store: ConversionStore, timeout: float) -> Outcome:
         return Outcome(pdf_sha256)
     from zotero_fulltext.extract.fast import convert  # Only workers load PyMuPDF.
 
-    # A hang inside the PDF library stops every Python thread. This watchdog ends an orphaned worker all the same.
-    faulthandler.dump_traceback_later(timeout + 30, exit=True, file=2)
     try:
         markdown, conversion = convert(pdf)
     except UnreadablePdf as error:
         return Outcome(failure=error.reason)
-    except Exception:  # A fault of ours on one odd PDF must not cost the user the other papers.
+    except Exception as error:  # A fault of ours on one odd PDF must not cost the user the other papers.
+        print(f"{path.name!r} could not be converted: {error!r}", file=sys.stderr)
         return Outcome(failure="crashed")
-    finally:
-        faulthandler.cancel_dump_traceback_later()
     store.save(pdf_sha256, FAST_RECIPE, markdown, conversion)
     return Outcome(pdf_sha256, converted=True)

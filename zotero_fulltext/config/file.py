@@ -77,6 +77,8 @@ def _unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 def _json_advice(error: json.JSONDecodeError) -> str:
     before, here = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not before and not here.startswith(("{", "/", "#")):
+        return "The file must start with {, and hold nothing but the settings."
     if "escape" in error.msg:
         return "Write each backslash in a path as / or \\\\."
     if here.startswith(("/", "#")):
