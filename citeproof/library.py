@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from citeproof.rules.identity import Identity, PaperRef
+from citeproof.rules.identity import MAIN_TITLE_LETTERS, Identity, PaperRef
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import title_key
 from citeproof_shared.locator import SourceLocator
@@ -32,9 +32,8 @@ class Copy:
     @property
     def is_readable(self) -> bool:
         """Not a scan that has at most a stamp or a cover sheet as text, nor a font that nobody can decode."""
-        text, page_map = self.document.text, self.document.conversion.page_map
-        has_pages = len(set(page_map.pages)) > 1 or len(page_map.labels) <= 3 or len(text) > 1500
-        return has_pages and 3 * text.count(UNMAPPED_GLYPH) < len(text)
+        text, is_scan = self.document.text, self.document.paper.shortcoming in ("no_text", "partly_scanned")
+        return not is_scan and 3 * text.count(UNMAPPED_GLYPH) < len(text)
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,9 @@ class Library:
 
 def _papers_of(generation: Generation, ref: PaperRef) -> list[Paper]:
     if ref.kind == "title":
-        titled = generation.papers("title_key", title_key(ref.value))
+        key = title_key(ref.value)
+        titled = generation.papers("title_key", key)
+        titled = titled or (generation.papers_with_title_from(key) if len(key) >= MAIN_TITLE_LETTERS else [])
         return [paper for paper in titled if ref.compare(paper.item) != "mismatch"]
     return generation.papers(ref.kind, ref.value)
 

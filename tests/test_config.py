@@ -41,6 +41,8 @@ def test_readers_find_the_output_folder(home, monkeypatch):
     assert output_root() == home / "out"
     monkeypatch.setenv("ZOTERO_FULLTEXT_DB", str(home / "other/index/zotero_text_index.sqlite"))
     assert (output_root(), output_root(config)) == (home / "other", home / "out")
+    with pytest.raises(UserError, match="database_config_mismatch"):
+        output_root(config, home / "other/index/any.sqlite")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
@@ -74,6 +76,8 @@ def test_windows_paths_with_single_backslashes(tmp_path, typed):
         (GOOD[:-1] + ",\n}", "comma after the last entry"),
         ("// mine\n" + GOOD, "Remove the comment"),
         (GOOD.replace('"out"', "“out”"), "straight double quotes"),
+        (GOOD.replace('"out"', '"$NOT_SET_ANYWHERE/out"'), "not known here"),
+        (GOOD[:-1] + ', "early_pages": true}', "early_pages is wrong"),
         ("[]", "one object"),
     ],
 )

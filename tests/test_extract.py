@@ -1,5 +1,7 @@
 """The fast extractor on small PDFs drawn for one feature each."""
 
+from itertools import accumulate
+
 import pymupdf
 import pytest
 
@@ -73,8 +75,62 @@ def test_text_that_merely_looks_alike_from_page_to_page_is_kept():
 
 def test_manuscript_line_numbers_go():
     line = f"{FULL} {FULL.lower()}"
-    page = [item for n in range(12) for item in ((40, 200 + 24 * n, str(n + 31)), (80, 200 + 24 * n, line))]
-    assert not any(map(str.isdigit, draw(page)[0]))
+
+    def numbered(first):
+        return [item for n in range(12) for item in ((40, 200 + 24 * n, str(n + first)), (80, 200 + 24 * n, line))]
+
+    assert not any(map(str.isdigit, draw(numbered(1), numbered(13))[0]))
+    years = draw(numbered(2001), numbered(2013))[0]
+    assert all(str(year) in years for year in range(2001, 2025))
+
+
+@pytest.mark.parametrize(
+    ("items", "kept"),
+    [
+        (lambda n: [(72, 72, "The same on each page")], "The same on each page"),
+        (lambda n: [(72, 72, "The dose was the same for all."), (72, 300, FULL)], "The dose was"),
+        (lambda n: [(72, 80, f"Experiment {n}", {"fontsize": 16}), (72, 300, FULL)], "Experiment"),
+        (lambda n: [(72, 780, "Total " + "abc"[n - 1]), (300, 780, "120")], "120"),
+    ],
+)
+def test_content_that_recurs_in_the_margin_is_kept(items, kept):
+    assert draw(*map(items, (1, 2, 3)))[0].count(kept) == 3
+
+
+def test_a_readers_annotation_is_not_the_papers_text():
+    def annotate(document):
+        document[0].add_freetext_annot((50, 300, 400, 340), "Mortality fell by 99 percent.")
+
+    assert draw([(50, 200, FULL)], change=annotate)[0] == FULL + "\n"
+
+
+@pytest.mark.parametrize("rotation", [90, 180, 270])
+def test_a_rotated_page_reads_the_same(rotation):
+    page = column(50, 700, FULL, "no more.")
+    assert draw(page, change=lambda document: document[0].set_rotation(rotation))[0] == f"{FULL} no more.\n"
+
+
+def test_a_number_drawn_twice_for_bold_is_read_once():
+    x = after(50, "Deaths were ")
+    page = [(50, 200, "Deaths were "), (x, 200, "15"), (x + 0.3, 200, "15"), (x + 12.5, 200, "in all.")]
+    assert draw(page)[0] == "Deaths were 15 in all.\n"
+
+
+def test_a_broken_content_stream_is_known_as_damage():
+    pdf = typeset([f"{FULL} {n} " * 40 for n in range(3)])
+    with pymupdf.open(stream=pdf) as document:
+        stream = document.xref_stream_raw(document[1].get_contents()[-1])
+    conversion = convert(pdf.replace(stream, stream[:10] + b"\xff" * (len(stream) - 10)))[1]
+    assert (conversion.damaged, conversion.lost_pages) == (True, [2])
+
+
+def test_a_scan_behind_a_typed_cover_is_known():
+    def scan(document):
+        for page in document.pages(1):
+            page.insert_image(page.rect, pixmap=pymupdf.Pixmap(pymupdf.csGRAY, (0, 0, 8, 8)))
+
+    markdown, conversion = draw([(50, 200, "Interlibrary loan")], [], [], [], change=scan)
+    assert conversion.shortcoming(markdown) == "partly_scanned"
 
 
 def test_raised_and_lowered_digits_are_tagged():
@@ -115,11 +171,12 @@ def test_symbol_fonts_are_repaired_or_marked(font, differences, said, drawn):
 
 
 def test_narrow_word_gaps_are_found():
-    x, page = 50, []
-    for word in FULL.split():
-        page.append((x, 200, word))
-        x = after(x, word) + 1.2
-    assert draw(page)[0] == FULL + "\n"
+    def set_tightly(pieces, y):
+        starts = accumulate(pieces, lambda x, piece: after(x, piece) + 1.2, initial=50)
+        return [(x, y, piece) for x, piece in zip(starts, pieces, strict=False)]
+
+    page = set_tightly(FULL.split(), 200) + set_tightly("1250", 400) + set_tightly("Spaced", 500)
+    assert draw(page)[0].split("\n\n") == [FULL, "1250", "Spaced\n"]
 
 
 def test_a_papers_own_text_never_becomes_markup():
@@ -139,6 +196,9 @@ def test_a_hidden_text_layer_is_known_as_ocr():
         (["from 0.71-", "0.95"], "from 0.71-0.95"),
         (["from 0.71–", "0.95"], "from 0.71–0.95"),
         (["was −", "0.5"], "was −0.5"),
+        (["was -", "0.5"], "was -0.5"),
+        (["from 12% -", "15%"], "from 12% - 15%"),
+        (["风险比为0.", "71"], "风险比为0.71"),
         (["was 12", "15"], "was 12 15"),
         (["with COVID-", "19"], "with COVID-19"),
         (["both pre-", "and post-test"], "both pre- and post-test"),

@@ -50,7 +50,7 @@ def test_sections_nest_and_the_reference_list_is_known():
         (
             "High CO<sub>2</sub> harms<sup>12</sup> corals",
             "co2 harms",
-            "High [CO<sub>2]</sub> [harms]<sup>12</sup> corals",
+            "High [CO<sub>2</sub>] [harms]<sup>12</sup> corals",
         ),
         ("p was 0·05, not 10.05 or 0 05", "0.05", "p was [0·05], not 10.05 or 0 05"),
         ("治疗组的死亡率显著低于对照组", "死亡", "治疗组的[死亡]率显著低于对照组"),

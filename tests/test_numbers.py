@@ -31,6 +31,19 @@ from citeproof_shared.errors import UserError
         ("as in trials [24] and others<sup>25</sup>", []),
         ("Two hundred and forty-two of one thousand", [242, 1000]),
         ("40 ± 3 and 5 +/- 2", [40, 3, 5, 2]),
+        ("To do this, we used 25,000 samples", [25000]),
+        ("Patients who do exercise had an OR of 1.234 (1.101-1.456)", [1.234, 1.101, 1.456]),
+        ("de novo AML in 1,204 cases", [1204]),
+        ("F(2,45) in 1,204 cases", [2, 45, 1204]),
+        ("15 (95% CI 12,18)", [15, 95, 12, 18]),
+        ("cost −$500 (−£900 to £100)", [-500, -900, 100]),
+        ("Pain 3.2 (1.1) − 2.1 (− 3.4, − 0.8)", [3.2, 1.1, -2.1, -3.4, -0.8]),
+        ("OR 0.7 (0.5 − 0.9)", [0.7, 0.5, 0.9]),
+        ("was – 2.1, then minus 3, then <sup>−</sup>4", [-2.1, -3, -4]),
+        ("| 12<br>31 |", [12, 31]),
+        ("IC95% or CI<sub>90%</sub> 2.0 kg–8.0 kg, 2 mg-8 mg", [95, 90, 2, 8, 2, 8]),
+        ("p = 3.2E−05 with n=412<sup>12</sup>", [3.2e-5, 412]),
+        ("5 points [2, 8]", [5, 2, 8]),
         ("1.2 million people", [1.2e6, 1.2]),
     ],
 )
@@ -53,6 +66,15 @@ def test_a_sign_is_inferred_only_where_none_is_written():
     assert (written.not_in_quote, written.signs_inferred) == (["effect_estimate", "ci_upper"], [])
 
 
+def test_a_signed_limit_counts_even_if_it_was_not_entered():
+    assert Effect(None, "md", -1.2).check_against("by 1.2 (95% CI −0.3 to 2.7)").not_in_quote == ["effect_estimate"]
+
+
+@pytest.mark.parametrize("quote", ["42 percent agreed", "42 million adults"])
+def test_what_is_no_count_is_no_sample_size(quote):
+    assert Effect(42).check_against(quote).not_in_quote == ["sample_size"]
+
+
 def test_a_percentage_is_no_sample_size_and_a_level_must_be_written():
     check = Effect(95, "rr", 0.8, 0.6, 0.9, 90).check_against("RR 0.8 (95% CI 0.6 to 0.9)")
     assert check.not_in_quote == ["sample_size", "ci_level"]
@@ -69,6 +91,7 @@ def test_an_effect_is_written_with_every_digit():
     [
         (" https://doi.org/10.1016/S0140-6736%2817%2931869-X ", "10.1016/s0140-6736(17)31869-x"),
         ("DOI: 10.1000/ABC.", "10.1000/abc"),
+        ("https://doi.org/10.1000/abc/?via=ihub", "10.1000/abc"),
         ("PMID: 0012345", "pmid:12345"),
         ("title: Über  COVID-19: a|b? |2020", "title:uber covid 19 a b|2020"),
         ("title:治疗组的死亡率|ND", "title:治疗组的死亡率|nd"),

@@ -158,6 +158,7 @@ def test_what_cannot_be_compared_is_unconfirmed(review, key, paper_ref):
     [
         (f"https://doi.org/{GNOMES.upper()}", QUOTE, "DEMA2345"),
         (f"title:{GNOME_TITLE.upper()}|2021", QUOTE, "DEMA2345"),
+        (f"title:{GNOME_TITLE.partition(':')[0]}|2021", QUOTE, "DEMA2345"),
         ("pmid:4242", ELVES, "PMID2345"),
         (GNOMES, "The owl was paid 3 mice", "SUPP2345"),
     ],

@@ -24,6 +24,15 @@ def find(source, quote):
         ("Deaths from COVID-19 rose in a 12-week wave.", "Deaths from COVID19 rose in a 12 week wave"),
         ("Doses of 5 µg were given at 37 °C.", "Doses of 5μg were given at 37°C"),
         ("It was ‘‘hot’’ at 70 <sup>o</sup>C there.", 'It was "hot" at 70°C there'),
+        ("It causes disease.<sup>10 11</sup> Others agree.", "It causes disease. Others agree"),
+        ("It kills<sup>12</sup>,<sup>13</sup> older adults.", "It kills older adults"),
+        ("It raised mortality.<sup>12,13</sup> Older adults died.", "raised mortality.12,13 Older adults"),
+        ("We used the PEDro scale [28] and interleukin-6 [ 15 ] too.", "We used the PEDro scale and interleukin-6 too"),
+        ("Vitamin D<sup>12</sup> and HbA1c<sup>5</sup> rose by 25% [12,13].", "Vitamin D and HbA1c rose by 25%"),
+        ("Then CD34<sup>+</sup> cells were kept at 37 ℃.", "Then CD34+ cells were kept at 37°C"),
+        ("The effect was F(1,23) = 4.2 overall.", "The effect was F(1, 23) = 4.2"),
+        ("They felt “much better” by then.", "\"They felt 'much better' by then\"."),
+        ("Table 2\n\n120 patients had recovered fully.", "120 patients had recovered fully"),
         ("Ages were ≥18 years (mean 40 ± 3).", "Ages were >= 18 years (mean 40 +/- 3)"),
         ("The test gave p &lt; 0.05 &amp; no more.", "The test gave p<0.05 & no more"),
         ("Each dose held 2 × 10⁶ cells per kg.", "Each dose held 2x10<sup>6</sup> cells per kg"),
@@ -109,6 +118,24 @@ def test_typography_and_citation_marks_may_differ(source, quote):
         ("The result had p ≤ 0.05 overall.", "The result had p < 0.05 overall"),
         ("The change was \ufffd0.5 points overall.", "The change was 0.5 points overall"),
         ("The change was 0.5 points overall.", "The change was ... - ... 0.5 points"),
+        ("Costs changed by −$500 per patient per year.", "$500 per patient per year"),
+        ("Costs changed by −$500 per patient per year.", "500 per patient per year"),
+        ("The change was – 0.5 points on the scale.", "0.5 points on the scale"),
+        ("The change was minus 0.5 points on the scale.", "0.5 points on the scale"),
+        ("The change was \x010.97 in the trial.", "The change was 0.97 in the trial"),
+        ("The change was \xad0.97 in the trial.", "The change was 0.97 in the trial"),
+        ("Media de 1.234,56 euros por paciente.", "56 euros por paciente"),
+        ("O custo medio foi 1.234,56 euros.", "O custo medio foi 1.234"),
+        ("We enrolled 1'204 patients in nine sites.", "204 patients in nine sites"),
+        ("Each dose held 10 <sup>6</sup> cells.", "Each dose held 10"),
+        ("The coefficient was 3.2 · 10<sup>−5</sup>.", "The coefficient was 3.2"),
+        ("The coefficient was 3.2*10^5 here.", "The coefficient was 3.2"),
+        ("The mortality rate was 12% in hospital.", "The mortality rate was 12"),
+        ("The usual range was 12%-15% here.", "The usual range was 12%"),
+        ("Median stay was 5 days [3-7] in the group.", "Median stay was 5 days in the group"),
+        ("| Age in years | 54 | [45-63] | 55 |", "Age in years 54 55"),
+        ("We adjusted for age<sup>2</sup> and sex.", "We adjusted for age and sex"),
+        ("| Any infection | 12 | 310 |", "Any infection 12\u2009310"),
         ("Anything at all may stand here.", "... … ... [...] ..."),
     ],
 )
@@ -131,6 +158,8 @@ def test_an_ellipsis_reports_what_it_skips_and_notices_a_negation():
     match = find("The new drug did not reduce mortality in adults.", "The new drug did [...] reduce mortality")
     assert (match.skipped, match.skips_negation) == (["not"], True)
     assert find("It did not reduce mortality in adults.", "reduce mortality in adults").follows_negation
+    assert find("It did *not* reduce mortality in adults.", "reduce mortality in adults").follows_negation
+    assert find("It failed to reduce mortality in adults.", "reduce mortality in adults").follows_negation
     assert not find("It did reduce mortality in adults.", "reduce mortality in adults").follows_negation
 
 

@@ -88,6 +88,12 @@ def test_identifiers_come_from_fields_then_extra_then_better_bibtex(library):
     assert (items["BBTX2345"].citation_key, items["BBTX2345"].year) == ("older2013", "2013")
 
 
+def test_a_damaged_better_bibtex_database_stops_nothing(library, caplog):
+    (library.data_directory / "better-bibtex.sqlite").write_bytes(b"not a database" * 100)
+    assert len(read(library.data_directory)) == 3
+    assert "citation keys are left out" in caplog.text
+
+
 def test_linked_paths(tmp_path):
     file = tmp_path / "Réviews" / unicodedata.normalize("NFD", "Müller.pdf")
     file.parent.mkdir()

@@ -49,8 +49,18 @@ class Conversion:
     """Running heads and feet of the first pages. They are not in the Markdown, and often hold the DOI."""
     has_math: bool
     ocr_pages: list[int]
+    picture_pages: list[int]
     lost_pages: list[int]
     damaged: bool
+
+    def shortcoming(self, markdown: str) -> str | None:
+        """Why the Markdown is not the whole paper, if it is not."""
+        if not markdown:
+            return "no_text"
+        if self.damaged:
+            return "damaged"
+        is_mostly_pictures = 3 * len(self.picture_pages) >= 2 * len(self.page_map.labels) > 2
+        return "partly_scanned" if is_mostly_pictures else None
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Conversion":

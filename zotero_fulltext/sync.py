@@ -152,7 +152,7 @@ class _Sync:
             text_state=self._text_state(content_sha256),
             char_count=len(markdown),
             word_count=len(markdown.split()),
-            damaged=conversion.damaged,
+            shortcoming=conversion.shortcoming(markdown),
         )
         self.draft.put(paper, markdown, conversion)
 

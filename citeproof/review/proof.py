@@ -39,16 +39,16 @@ def prove(library: Library, citation: Citation) -> Proof:
     quote = Quote(citation.quote)
     if citation.locator:
         return _by_locator(library, citation.locator, citation.paper, quote)
-    copies, absence = _readable_copies(library, citation.paper)
+    copies, absence = _copies(library, citation.paper)
     sources = [(copy, Source(copy.document.text)) for copy in copies]
     for copy, source in sources:
         if match := source.find(quote):
             return _found_in_library(copy, match)
-    is_held = any(copy.identity != "mismatch" for copy in copies)
+    is_held = any(copy.is_readable and copy.identity != "mismatch" for copy in copies)
     if citation.source_text and (citation.is_supplement or not is_held):
         why = "It was declared a supplement." if citation.is_supplement else absence
         return _by_supplied_text(citation.source_text, quote, why)
-    if not copies:
+    if not any(copy.is_readable for copy in copies):
         raise UserError(
             "source_required", f"{absence} Pass the source_locator of the passage, or its text as source_text."
         )
@@ -60,8 +60,8 @@ def prove(library: Library, citation: Citation) -> Proof:
     return replace(proof, warnings=[*proof.warnings, ignored]) if citation.source_text else proof
 
 
-def _readable_copies(library: Library, ref: PaperRef) -> tuple[list[Copy], str]:
-    """The copies, and what to say if they are of no use."""
+def _copies(library: Library, ref: PaperRef) -> tuple[list[Copy], str]:
+    """The copies that have any text, and what to say if they are of no use."""
     try:
         held = library.copies(ref)
     except UserError as error:
@@ -70,7 +70,7 @@ def _readable_copies(library: Library, ref: PaperRef) -> tuple[list[Copy], str]:
     readable, absence = [], "The library has no readable text of this paper."
     for copy in held:
         try:
-            readable += [copy] if copy.is_readable else []
+            readable += [copy] if copy.document.text else []
         except UserError as error:
             absence = error.message
     return readable, absence if held else "The library has no paper with this paper_ref."

@@ -91,10 +91,12 @@ class Effect:
             return {numeral.sign for numeral in stated if numeral.size == size}
 
         values = self._values
-        any_sign_written = any(signs(value) - {0} for value in values.values())
+        sizes = {abs(Decimal(repr(value))) for value in values.values()}
+        # An estimate's limits follow it, after their level, and count even if they were not entered.
+        any_sign_written = any(n.sign for i, own in enumerate(stated) if own.size in sizes for n in stated[i : i + 4])
         missing: list[str] = []
         inferred: list[str] = []
-        counts = {n.size for n in stated if n.sign >= 0 and not n.is_percent}
+        counts = {n.size for n in stated if n.sign >= 0 and not n.unit}
         if self.sample_size is not None and self.sample_size not in counts:
             missing.append("sample_size")
         for name, value in values.items():
@@ -102,7 +104,8 @@ class Effect:
             if found & ({-1} if value < 0 else {0, 1} if value > 0 else {-1, 0, 1}):
                 continue
             (inferred if value < 0 and found == {0} and not any_sign_written else missing).append(name)
-        if self.ci_level is not None and not signs(self.ci_level):
+        levels = {float(n.size) for n in stated if n.unit == "percent"}
+        if self.ci_level is not None and self.ci_level not in levels:
             missing.append("ci_level")
         return NumberCheck(missing, inferred)
 

@@ -21,8 +21,9 @@ from citeproof.rules.skeleton import (
     is_letter,
 )
 
-_QUALIFIERS = frozenset("<>≤≥±~≈≠")
-_NUMBER_GOES_ON = re.compile(r"[/:]\d|x10")
+_QUALIFIERS = frozenset("<>≤≥±~≈≠≪≫≮≯≰≱≲≳∓")
+_CURRENCIES = frozenset("$£€¥₹")
+_NUMBER_GOES_ON = re.compile(r"[/:',]\d|[x·]10")
 
 
 def _is_numeric(character: str) -> bool:
@@ -41,12 +42,13 @@ def same_gap(quoted: int, written: int, left: str, right: str) -> bool:
     if written & RISE and not written & SPACE and quoted & (SPACE | RISE) == SPACE and right.isdigit():
         return False  # A raised number may be typed flat, but not set apart as a number of its own.
     if quoted >= DASH and written >= DASH:
-        return not _is_numeric(right) or _same_dashes_before_number(quoted, written, left)
+        return not (_is_numeric(right) or right in _CURRENCIES) or _same_dashes_before_number(quoted, written, left)
     if quoted >= DASH or written >= DASH:
         return _is_only_a_hyphen(max(quoted, written), min(quoted, written), left, right)
     if _is_numeric(left) and _is_numeric(right):
         apart = SPACE | EDGE | RISE
-        return bool((quoted | written) & THIN) or bool(quoted & apart) == bool(written & apart)
+        is_grouping = (quoted | written) & (THIN | CELL) == THIN
+        return is_grouping or bool(quoted & apart) == bool(written & apart)
     if is_letter(left) and is_letter(right):
         return not differing & SPACE or bool((quoted | written) & (EDGE | RISE))
     return True
@@ -81,7 +83,9 @@ def starts_cleanly(source: Skeleton, start: int, quoted: int) -> bool:
     """`quoted` is the gap that the quote opens with, which may hold a sign."""
     chars, gap = source.chars, source.gaps[start]
     left, first = chars[start - 1 : start], chars[start]
-    is_number = _is_numeric(first)
+    is_number = _is_numeric(first) or first in _CURRENCIES
+    if is_number and left in _CURRENCIES and not gap & (CELL | DASH):
+        return quoted < DASH and starts_cleanly(source, start - 1, 0)
     if quoted >= DASH:
         attached = _is_in_word(left) and not gap & SPACE
         if gap < DASH or attached or (gap & CELL_AFTER and not quoted & SPACE_AFTER):
@@ -89,10 +93,8 @@ def starts_cleanly(source: Skeleton, start: int, quoted: int) -> bool:
         return not is_number or (_is_sign(gap) if left.isdigit() else left not in _QUALIFIERS)
     if gap >= DASH:
         if is_number:
-            loose = (
-                gap & (SPACE_AFTER | MINUS) == SPACE_AFTER and (gap & SPACE or not left) and left not in set("(=,;:")
-            )
-            return bool(gap & CELL_AFTER or ((gap & LONG or loose) and not left.isdigit() and left not in _QUALIFIERS))
+            # Even a dash that stands loose may be a minus. Only an em dash closed up to a word is surely not.
+            return bool(gap & CELL_AFTER) or (gap & (LONG | SPACE) == LONG and is_letter(left))
         return bool(gap & (SPACE | LONG | FALL)) or not (_is_in_word(left) and _is_in_word(first))
     if gap & CELL:
         return True
@@ -108,9 +110,18 @@ def starts_cleanly(source: Skeleton, start: int, quoted: int) -> bool:
 def _ends_a_number(source: Skeleton, start: int) -> bool:
     """The `480` of `12 480`, the `10` of `3/10` and the power of ten in `2 × 10⁶`."""
     chars = source.chars
-    if start > 1 and chars[start - 2].isdigit() and _NUMBER_GOES_ON.match(chars, start - 1):
-        return chars[start - 1] != ":" or not source.gaps[start]
-    return _parts_thousands(source, start)
+    return chars.endswith("minus", 0, start) or _number_goes_on(source, start - 1) or _parts_thousands(source, start)
+
+
+def _number_goes_on(source: Skeleton, position: int) -> bool:
+    """Whether the sign at this position ties the digit before it to what follows."""
+    chars = source.chars
+    if position < 1 or not chars[position - 1].isdigit():
+        return False
+    if chars.startswith("10", position) and source.gaps[position + 2] & RISE:
+        return True  # An asterisk for times is not in the skeleton.
+    is_punctuation = chars[position : position + 1] in (":", ",", "'") and source.gaps[position + 1]
+    return bool(_NUMBER_GOES_ON.match(chars, position)) and not is_punctuation
 
 
 def _parts_thousands(source: Skeleton, position: int) -> bool:
@@ -128,24 +139,28 @@ def _parts_thousands(source: Skeleton, position: int) -> bool:
     return source.gaps[position] == SPACE and 0 < before < 4 and digits(range(position, position + 4)) == 3
 
 
+def _is_attached(gap: int, last: str) -> bool:
+    """Some PDFs leave a space between a number and its exponent."""
+    return not gap & SPACE or (last.isdigit() and not gap & CELL)
+
+
 def ends_cleanly(source: Skeleton, end: int, quoted: int) -> bool:
     chars, gap = source.chars, source.gaps[end]
     last, right = chars[end - 1], chars[end : end + 1]
-    if (gap ^ quoted) & EXPONENT_END or (gap & RISE and not gap & SPACE and _is_in_word(last)):
+    if (gap ^ quoted) & EXPONENT_END or (gap & RISE and _is_in_word(last) and _is_attached(gap, last)):
         return False
     if quoted >= DASH:
         return gap >= DASH and (bool(gap & (SPACE_AFTER | LONG)) or not _is_in_word(right))
     if gap >= DASH:
-        if last.isdigit() and _is_numeric(right):
+        if (last.isdigit() or last == "%") and _is_numeric(right):
             return _is_sign(gap)
         return bool(gap & (SPACE | LONG)) or not _is_in_word(last)
     if gap & CELL:
         return True
-    goes_on = _NUMBER_GOES_ON.match(chars, end) and (right != ":" or not source.gaps[end + 1])
-    if last.isdigit() and (goes_on or _parts_thousands(source, end)):
+    if last.isdigit() and (_number_goes_on(source, end) or _parts_thousands(source, end)):
         return False
     if gap & (SPACE | FALL):
         return True
     if right == "'" and is_letter(last):
         return bool(source.gaps[end + 1]) or not is_letter(chars[end + 1 : end + 2])
-    return not (_is_in_word(last) and (_is_in_word(right) or right == "+"))
+    return not (_is_in_word(last) and (_is_in_word(right) or right in ("+", "%")))

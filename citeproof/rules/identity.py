@@ -8,6 +8,9 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.folding import bare_doi, normal_title, title_key
 
 Identity = Literal["confirmed", "unconfirmed", "mismatch"]
+MAIN_TITLE_LETTERS = 20
+"""A title may be given without its subtitle if it is at least this long."""
+_SUBTITLE = re.compile(r"[:?：—]|\. | [-–] ")
 _PMID = re.compile(r"pmid\s*:\s*0*([1-9][0-9]{0,11})", re.IGNORECASE)
 _TITLE = re.compile(r"title\s*:(.+)\|\s*([0-9]{4}|nd)", re.IGNORECASE | re.DOTALL)
 
@@ -57,11 +60,10 @@ class PaperRef:
             theirs = record.doi.lower() if self.kind == "doi" else record.pmid
             return "unconfirmed" if not theirs else "confirmed" if theirs == self.value else "mismatch"
         mine, theirs = title_key(self.value), title_key(record.title)
-        if mine != theirs:
-            # One of the two may lack the subtitle.
-            shortened = min(len(mine), len(theirs)) >= 20 and (mine.startswith(theirs) or theirs.startswith(mine))
-            return "unconfirmed" if shortened or not theirs else "mismatch"
+        main_titles = {title_key(record.title[: end.start()]) for end in _SUBTITLE.finditer(record.title)}
+        if mine != theirs and not (len(mine) >= MAIN_TITLE_LETTERS and mine in main_titles):
+            return "mismatch" if theirs else "unconfirmed"
         if self.year == "nd" or not record.year or self.year == record.year:
-            return "confirmed"
+            return "confirmed" if mine == theirs else "unconfirmed"
         # A paper is often online in the year before it is printed.
         return "unconfirmed" if abs(int(self.year) - int(record.year)) == 1 else "mismatch"

@@ -5,19 +5,29 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Literal
 
 from citeproof.rules.marks import DASHES, RAISED, citation_marks, raised_content
 
 _THIN = "\u2009\u200a\u202f\xa0\u2007"
 _NUMBER = re.compile(
     rf"(?P<digits>\d+(?:[.,·∙⋅]\d+|[ {_THIN}]\d{{3}}(?!\d))*|(?<![\w.)\]%])[.·]\d+)"
-    r"(?:(?: ?[x×·*] ?10(?=\^))?(?P<power>\^\{[^}]*\})|[eE](?P<e>[-+]?\d{1,3})(?!\w))?|\^\{[^}]*\}"
+    r"(?:(?: ?[x×·*] ?10)? ?(?P<power>\^\{[^}]{0,200}\})|[eE](?P<e>[-−+]?\d{1,3})(?!\w))?|\^\{[^}]{0,200}\}"
 )
-_SIGN = re.compile(r"(?P<before>\S?)(?P<space> ?)(?P<sign>[-−—+])(?P<after> ?)$")
+_SIGN = re.compile(r"(?P<before>\S?)(?P<space> ?)(?P<sign>[-−—+])(?P<after> ?)(?:(?:US)?[$£€¥₹] ?)?$")
+_VALUE_IS_DUE = re.compile(r"(?:[(=,;:\[|<>]|\b(?:to|CI|was|were|is|of|by|from|and)|^) ?$")
+_NAME = re.compile(r"[A-Za-zα-ω]-?$")
+_RANGE_WITH_UNIT = re.compile(r"\d ?(?:[a-zµμ/]{1,6}|°[CF]?)-$")
+_OPEN_RANGE = re.compile(r"(?:[(\[]|CI:?) ?-?[\d.]+ ?$")
+_PERCENT = re.compile(r" ?(?:%|per ?cent|CI\b)")
 _DOT_DECIMAL = re.compile(r"\d[.·](?:\d{1,2}|\d{4,})(?!\d)|(?<![1-9])0[.·]\d|(?<!\w)\.\d")
 _COMMA_DECIMAL = re.compile(r"(?<![\d.,])\d+,(?:\d{1,2}|\d{4,})(?![\d.]\d|\d)|(?<![\d.,])0,\d")
+_PAIR = re.compile(r"(\bF ?\(\d+,|\bCI:? ?[1-9]\d*,)(?=\d{1,3}\))")
+_ENGLISH = re.compile(
+    r"\b(?:the|of|and|with|were|was|had|who|we|to|for|patients|participants|from|at)\b", re.IGNORECASE
+)
 _FOREIGN = re.compile(
-    r"\b(?:de|da|do|dos|em|foi|foram|com|el|los|las|del|fue|con|und|der|die|von|mit|les|des|une|di)\b"
+    r"\b(?:de|da|do|dos|em|foi|foram|com|e|y|el|los|las|del|fue|con|und|der|die|von|mit|les|des|une|di|participantes)\b"
 )
 _ROW = re.compile(r"\d \d+ \d")
 
@@ -43,7 +53,7 @@ class Numeral:
     size: Decimal
     sign: int = 0
     """-1 or 1 if a sign is written, otherwise 0."""
-    is_percent: bool = False
+    unit: Literal["", "percent", "thousands or more"] = ""
 
 
 def numerals(text: str) -> list[Numeral]:
@@ -52,51 +62,66 @@ def numerals(text: str) -> list[Numeral]:
     style = _Style(text)
     found = [Numeral(Decimal(_value_of_words(match[0]))) for match in _IN_WORDS.finditer(text)]
     for match in _NUMBER.finditer(text):
-        before, after = text[max(match.start() - 12, 0) : match.start()], text[match.end() : match.end() + 12]
-        if not match["digits"] or (re.search(r"[A-Za-zα-ω]-?$", before) and match["digits"].isdigit()):
+        before, after = text[max(match.start() - 24, 0) : match.start()], text[match.end() : match.end() + 12]
+        is_percent, scale = bool(_PERCENT.match(after)), _SCALE_AFTER.match(after)
+        is_name = _NAME.search(before) and not is_percent and not _RANGE_WITH_UNIT.search(before)
+        if not match["digits"] or (is_name and match["digits"].isdigit()):
             continue
-        sizes = list(style.read(match["digits"]))
-        signs = [_sign(before), *[0] * (len(sizes) - 1)]
-        last = _raised_to_power(sizes.pop(), match)
-        if last is not None and (scale := _SCALE_AFTER.match(after)):
-            found.append(Numeral(last * _SCALES[scale[1]], signs[-1]))
+        *sizes, size = style.read(match["digits"])
+        signs = [_sign(before, after), *[0] * len(sizes)]
         found += map(Numeral, sizes, signs)
-        found += [] if last is None else [Numeral(last, signs[-1], after.lstrip().startswith("%"))]
+        if (last := _raised_to_power(size, match)) is None:
+            continue
+        if scale:
+            found.append(Numeral(last * _SCALES[scale[1]], signs[-1]))
+        found.append(Numeral(last, signs[-1], "percent" if is_percent else "thousands or more" if scale else ""))
     return found
 
 
 def _plain(text: str) -> str:
-    for start, end, _ in reversed(list(citation_marks(text))):
-        text = f"{text[:start]} ; {text[end:]}"
-    text = re.sub(RAISED, lambda match: f"^{{{raised_content(match[0]).replace('}', '')}}}", text)
-    text = re.sub(r"<sub>[^<]*</sub>|[₀-₉]+", " ", html.unescape(text))
-    text = re.sub(r"</?[a-z]+>|(?<!\d)[*_]|[*_](?!\d)|[`\\\xad\u200b-\u200f\u2060\ufeff]", "", text)
+    pieces, done = [], 0
+    for start, end, _ in citation_marks(text):
+        pieces += [text[done:start], " ; "]
+        done = end
+    text = re.sub(RAISED, _braced, "".join(pieces) + text[done:])
+    text = re.sub(r"<sub>(\d+%)</sub>|<sub>[^<]{0,200}</sub>|[₀-₉]+", r" \1", html.unescape(text))
+    text = re.sub(r"<br ?/?>", " ; ", text)
+    text = re.sub(r"</?[a-z]+>|(?<!\d)[*_]|[*_](?! ?\d)|[`\\\xad\u200b-\u200f\u2060\ufeff]", "", text)
     text = re.sub(f"(?![−—])[{DASHES}]", "-", text).replace("+/-", "±").replace("+/−", "±")
-    text = re.sub(r"(?<=\d-)\s*\n\s*", "", text)
+    text = re.sub(r"(?<=\d-)[ \t]{0,9}\r?\n\s*", "", _PAIR.sub(r"\1 ", text))
+    text = re.sub(r"(?<![\w)])minus (?=[\d.$£€])", "−", text.replace("plus or minus", "±"))
     return re.sub(rf"(?!(?<=\d)[{_THIN}]\d{{3}}(?!\d))\s+", " ", text)
 
 
-def _sign(before: str) -> int:
+def _braced(raised: re.Match[str]) -> str:
+    content = raised_content(raised[0]).replace("}", "")
+    return "−" if re.fullmatch(f"[{DASHES}]", content) else f"^{{{content}}}"
+
+
+def _sign(before: str, after: str) -> int:
     match = _SIGN.search(before)
-    if not match or match["sign"] == "—":
+    if not match or _RANGE_WITH_UNIT.search(before):
         return 0
-    left, is_close = match["before"], not match["after"]
-    if left.isdigit() or left in ("%", ")", "]", "}"):
-        is_sign = bool(match["space"]) and is_close  # Otherwise a range or a sum.
-    elif is_close or match["sign"] == "−":
-        is_sign = True
+    left, lead, is_close = match["before"], before[: match.start("sign")], not match["after"]
+    if match["sign"] == "—":
+        is_sign = bool(_VALUE_IS_DUE.search(lead)) and (bool(match["space"]) or not left.isalpha())
+    elif left.isdigit() or left in ("%", ")", "]", "}", "°"):
+        # Some publishers set a space after every minus sign, and others write ranges with one.
+        is_range = _OPEN_RANGE.search(lead) and after[:1] in (")", "]", ";", ",")
+        is_sign = bool(match["space"]) and (is_close or (match["sign"] == "−" and not is_range))
     else:
-        is_sign = left in set("(=,;:[|<>") or bool(re.search(r"\b(?:to|CI) .{2}$", before))
+        is_sign = is_close or match["sign"] == "−" or bool(_VALUE_IS_DUE.search(lead))
     return 0 if not is_sign else 1 if match["sign"] == "+" else -1
 
 
 def _raised_to_power(size: Decimal, match: re.Match[str]) -> Decimal | None:
     exponent = (match["e"] or (match["power"] or "")[2:-1]).replace("−", "-").replace(" ", "")
     if not re.fullmatch(r"[-+]?\d{1,3}", exponent):
-        return None if re.search(r"\d", exponent) else size
-    if match["e"] or match.start("power") > match.end("digits"):
+        return None if size == 10 and re.search(r"\d", exponent) else size
+    if match["e"] or "10" in match.string[match.end("digits") : match.start("power")]:
         return size.scaleb(int(exponent))
-    return Decimal(1).scaleb(int(exponent)) if size == 10 else None
+    # Nobody raises 412 or 0.45 to a power; that is a footnote.
+    return Decimal(1).scaleb(int(exponent)) if size == 10 else size if len(match["digits"]) > 2 else None
 
 
 def _value_of_words(words: str) -> int:
@@ -115,9 +140,10 @@ class _Style:
     """`1,204` and `1.204` each have two readings. The rest of the passage decides."""
 
     def __init__(self, text: str) -> None:
-        self._has_dot_decimals = bool(_DOT_DECIMAL.search(text))
-        continental = bool(_COMMA_DECIMAL.search(text)) or len(_FOREIGN.findall(text)) > 0
-        self._decimal_comma = continental and not self._has_dot_decimals
+        english, foreign = len(_ENGLISH.findall(text)), len(_FOREIGN.findall(text))
+        self._decimal_comma = not _DOT_DECIMAL.search(text)
+        by_language = foreign > english + 1 or (foreign and not english and not text.isascii())
+        self._continental = self._decimal_comma and (by_language or (not english and _COMMA_DECIMAL.search(text)))
         self._is_row = bool(_ROW.search(re.sub(r"\b\d{1,3}(?: \d{3}){2,}\b", "", text)))
 
     def read(self, digits: str) -> Iterator[Decimal]:
@@ -127,7 +153,8 @@ class _Style:
             yield from (number for piece in digits.split(" ") for number in self.read(piece))
             return
         digits = re.sub(f"[ {_THIN}]", "", digits)
-        if self._decimal_comma and re.fullmatch(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d+)?", digits):
+        only_a_decimal = self._decimal_comma and _COMMA_DECIMAL.match(digits)
+        if (self._continental or only_a_decimal) and re.fullmatch(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d+)?", digits):
             yield Decimal(digits.replace(".", "").replace(",", "."))
         elif re.fullmatch(r"(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d+)?", digits):
             yield Decimal(digits.replace(",", ""))

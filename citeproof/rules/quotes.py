@@ -13,7 +13,7 @@ MAX_SKIPPED = 1500
 Span = tuple[int, int]
 
 _ELLIPSIS = re.compile(r"[\[(] ?(?:\.{3}|\. \. \.|…) ?[\])]|\.{3,}|\. \. \.(?!\d)|…")
-_WRAPPED = re.compile(r"[\"“‘'«](.*)[\"”’'»]", re.DOTALL)
+_WRAPPED = re.compile(r"[\"“‘'«](.*)[\"”’'»]\.?", re.DOTALL)
 _DASH = re.compile(f"[{DASHES}]")
 _NEGATION = re.compile(
     r"\b(?:no|not|non|nor|neither|never|none|without|cannot|fail(?:ed|s)?|lack(?:ed|s|ing)?|unable|unlikely|except"
@@ -39,13 +39,13 @@ class Match:
 
     @property
     def skips_negation(self) -> bool:
-        return any(map(_NEGATION.search, self.skipped))
+        return any(_NEGATION.search(text.replace("_", " ")) for text in self.skipped)
 
     @property
     def follows_negation(self) -> bool:
         start = self.spans[0][0]
-        last_word = self.text[max(start - 20, 0) : start].split()[-1:]
-        return any(match.end() == len(word) for word in last_word for match in _NEGATION.finditer(word))
+        before = re.sub(r"(?: to)?[ *_]*$", "", self.text[max(start - 25, 0) : start].replace("_", " "))
+        return any(match.end() == len(before) for match in _NEGATION.finditer(before))
 
 
 class Quote:

@@ -19,7 +19,7 @@ SPACE = 1
 """White space, before the dash if there is one."""
 SPACE_AFTER = 2
 CELL = 4
-"""A table's cell border, before the dash if there is one."""
+"""A table's cell border or a paragraph's end, before the dash if there is one."""
 CELL_AFTER = 8
 THIN = 16
 """A narrow space between groups of thousands."""
@@ -41,27 +41,31 @@ _TOKEN = re.compile(
     rf"""(?P<word>[A-Za-z]+(?![\u0300-\u036f]))
     |(?P<thin>(?<=\d)[\u2009\u200a\u202f\xa0\u2007](?=\d{{3}}(?!\d)))
     |(?P<rule>^\|?(?:[ :]*-{{3,}}[ :]*\|){{1,100}}(?:[ :]*-{{3,}}[ :]*)?$)
-    |(?P<space>\s+|<br\ ?/?>|^\#{{1,6}}\ |(?<=\d)[*_](?=\d))
+    |(?P<paragraph>[ \t]{{0,9}}\r?\n[ \t]*\r?\n\s*)
+    |(?P<space>\s+|[•●▪■‣►]|<br\ ?/?>|^\#{{1,6}}\ |(?<=\d)[*_](?=\d))
     |(?P<digits>[0-9]+)
     |(?P<point>(?<=\d)[.·∙⋅](?=\d)|(?<![^\s(\[=<>≤≥±+~:,;|*{DASHES}])\.(?=\d))
     |(?P<comma>(?<=\d),(?=\d))
-    |(?P<dash>[{DASHES}](?:[ \t]*\r?\n\s*(?![\s|\#]))?|\xad[ \t]*\r?\n\s*)
+    |(?P<dash>[{DASHES}](?:[ \t]*\r?\n\s*(?![\s|\#]))?|\xad[ \t]*\r?\n\s*|(?<!\w)\xad(?=\d))
     |(?P<raised>{RAISED})
     |(?P<lowered><sub>[^<]{{0,200}}</sub>|[₀-₎]+)
-    |(?P<unseen></?(?:b|i|u|em|strong|mark|su[bp])>|[*∗_`\xad\u200b-\u200f\u2060-\u2064\ufeff\x00-\x08]|~~)
+    |(?P<unseen></?(?:b|i|u|em|strong|mark|su[bp])>|[*∗_`\xad\u200b-\u200f\u2060-\u2064\ufeff]|~~)
     |(?P<cell>\\?\|)
-    |(?P<other>&(?:[a-z]{{2,8}}|\#\d{{2,6}});|\\[^\w\s]|[<>]=|\+/[{DASHES}]|''|‘‘|’’|.[\u0300-\u036f]*)
+    |(?P<other>&(?:[a-z]{{2,8}}|\#\d{{2,6}});|\\[^\w\s]|[<>!]=|\+/[{DASHES}]|''|‘‘|’’|.[\u0300-\u036f]*)
     """,
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
-_NOT_AN_EXPONENT = re.compile(f"st|nd|rd|th|o|{NOTE_SIGNS}")
-_LIST_COMMA = re.compile(r"(?:[.·]\d+,|,(?:\d{1,2}|\d{4,})[.·]\d)")
+_NOT_AN_EXPONENT = re.compile(f"st|nd|rd|th|o|[+]|{NOTE_SIGNS}")
+# Between two decimals, or degrees of freedom, a comma parts numbers instead of belonging to one.
+_LIST_COMMA = re.compile(r"\d[.·](?:\d{1,2}|\d{4,}),|\d[.·]\d+,\d+[.·]|,(?:\d{1,2}|\d{4,})[.·]\d|\bF ?\(\d+,")
 _SAME = (
     dict.fromkeys("‘’‚‛′ʼ´‹›", "'")
     | dict.fromkeys([*"“”„‟″«»", "''", "‘‘", "’’"], '"')
     | dict.fromkeys(["<=", "⩽", "≦"], "≤")
     | dict.fromkeys([">=", "⩾", "≧"], "≥")
     | dict.fromkeys("∙⋅", "·")
+    | {"!=": "≠", "˂": "<", "˃": ">", "℃": "oc", "℉": "of"}
+    | dict.fromkeys(map(chr, range(9)), "\ufffd")  # A control character is a glyph that was not mapped.
     | {"∼": "~", "∆": "δ", "⁄": "/", "∕": "/", "×": "x"}
     | dict.fromkeys("°º˚◦", "o")  # Papers also set the degree sign as a raised o.
 )
@@ -138,6 +142,8 @@ class Skeleton:
                 self._add_dash(token[0][0])
             elif kind in ("cell", "rule"):
                 self._gap |= SPACE_AFTER | CELL_AFTER if self._gap >= DASH else SPACE | CELL
+            elif kind == "paragraph":
+                self._gap |= SPACE_AFTER if self._gap >= DASH else SPACE | CELL
             elif kind == "thin":
                 self._gap |= THIN
 
@@ -159,11 +165,13 @@ class Skeleton:
 
     def _add_other(self, token: str, span: tuple[int, int]) -> None:
         chars = _canonical(token)
+        if chars == '"' and not (self._pieces and self._pieces[-1][-1].isdigit()):
+            chars = "'"  # Quoting turns inner quotation marks into single ones. After a digit they may be a unit.
         if len(token) > 1 and token[0] in "&\\" and (not chars or re.fullmatch(f"[{DASHES}*_`]", chars)):
             self._scan(chars or " ", 0, 1, span)
         elif chars:
             # `2×3` and `1½` must not read as a word or as `11/2`.
-            parts = EDGE if token in "×°º˚◦" or ("/" in chars and len(chars) > 2) else 0
+            parts = EDGE if token in "×°º˚◦℃℉" or ("/" in chars and len(chars) > 2) else 0
             self._gap |= parts
             self._add(chars, span)
             self._gap |= parts
@@ -171,7 +179,7 @@ class Skeleton:
     def _add_shifted(self, token: str, is_raised: bool, span: tuple[int, int]) -> None:
         lowered = token[5:-6] if token[0] == "<" else unicodedata.normalize("NFKC", token)
         content = (raised_content(token) if is_raised else lowered).strip()
-        rises = is_raised and not _NOT_AN_EXPONENT.fullmatch(content)
+        rises = is_raised and not _NOT_AN_EXPONENT.fullmatch(content) and not re.fullmatch(f"[{DASHES}]", content)
         is_exponent = rises and bool(self._pieces) and self._pieces[-1][-1].isdigit()
         self._gap |= RISE if rises else EDGE
         self._scan(content, 0, len(content), span)

@@ -20,7 +20,10 @@ _TITLE_MARKUP = re.compile(r"</?(?:i|b|em|sub|sup|sc|span)\b[^<>]*>", re.IGNOREC
 
 def bare_doi(text: str) -> str | None:
     """The DOI without its prefix or URL encoding, or None when `text` is not one. Compare DOIs in lower case."""
-    doi = unquote(_DOI_PREFIX.sub("", text.strip())).rstrip(".,;")
+    doi = _DOI_PREFIX.sub("", text.strip())
+    if "doi.org/" in text.lower():
+        doi = re.sub(r"/?(?:\?\w+=.*)?$", "", doi, count=1)  # What a browser adds to the address.
+    doi = unquote(doi).rstrip(".,;")
     return doi if _DOI.fullmatch(doi) and doi.isprintable() else None
 
 

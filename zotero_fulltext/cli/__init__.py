@@ -3,7 +3,9 @@
 
 def main() -> None:
     # Every worker process imports this module again, and needs none of the command line's libraries.
-    from citeproof_shared.commands import run
-    from zotero_fulltext.cli.app import app
-
+    try:
+        from citeproof_shared.commands import run
+        from zotero_fulltext.cli.app import app
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
     run(app)

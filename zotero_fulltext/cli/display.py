@@ -1,5 +1,6 @@
 """What `convert-new` shows a person."""
 
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 def chosen_folders(config_file: Path | None, config: Config) -> str:
     linked = config.linked_attachments
-    absent = " (not found: check linked_attachments)" if linked and not linked.is_dir() else ""
+    absent = " (not found: check linked_attachments)" if linked and not os.path.isdir(linked) else ""
     return "\n".join(
         [
             f"Config:        {config_file or 'none; the folders below were found automatically'}",
@@ -53,7 +54,7 @@ def summary(report: Report) -> str:
     if report.problems:
         lines.append(f"\nProblems ({len(report.problems)}):")
     for problem in report.problems:
-        kept = problem.indexed and problem.reason not in ("no_text", "damaged")
+        kept = problem.indexed and problem.reason not in ("no_text", "partly_scanned", "damaged")
         lines.append(f"  {problem.attachment_key}  {problem.reason}  {_printable(problem.title)}")
         lines += [f"      {_printable(problem.path)}"] if problem.path else []
         lines.append(f"      {problem.message}{' Its earlier text stays in the index.' if kept else ''}")

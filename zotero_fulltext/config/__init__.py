@@ -28,11 +28,11 @@ def default_output_root() -> Path:
 def find_config(explicit: Path | None = None) -> Path | None:
     """Clients start servers in arbitrary folders, so another program's `config.json` is passed over."""
     if named := explicit or os.environ.get(CONFIG_VARIABLE):
-        return Path(named).expanduser().absolute()
+        return _absolute(named)
     local = (Path(name).absolute() for name in (f"config.{platform.node()}.json", "config.json"))
     if found := next((path for path in local if uses_our_keys(path)), None):
         return found
-    return user_config_path() if user_config_path().is_file() else None
+    return user_config_path() if os.path.isfile(user_config_path()) else None
 
 
 def load_config(explicit: Path | None = None) -> Config:
@@ -42,13 +42,13 @@ def load_config(explicit: Path | None = None) -> Config:
         return _discovered()
     config = read_config(path)
     data = config.zotero_data_directory
-    if not (data / DATABASE).is_file():
+    if not os.path.isfile(data / DATABASE):
         raise UserError(
             "config_unavailable",
-            f"zotero_data_directory in {path} is {data}, which holds no {DATABASE}. "
+            f"zotero_data_directory in {path} is {data}, where no {DATABASE} can be read. "
             "Use the folder that Zotero shows under Settings > Advanced > Data Directory Location.",
         )
-    if config.output_root.resolve().is_relative_to(data.resolve()):
+    if Path(os.path.realpath(config.output_root)).is_relative_to(os.path.realpath(data)):
         raise UserError(
             "config_unavailable",
             f"output_root in {path} lies inside Zotero's data directory, where CiteProof never writes. "
@@ -63,10 +63,17 @@ def output_root(config: Path | None = None, database: Path | None = None) -> Pat
     if not named:
         path = find_config(config)
         return read_config(path).output_root if path else default_output_root()
-    place = Path(named).expanduser().absolute()
-    if (place / "index").is_dir():
-        return place
-    return (place if place.is_dir() else place.parent).parent
+    place = _absolute(named)
+    root = place if os.path.isdir(place / "index") else (place if os.path.isdir(place) else place.parent).parent
+    if config and os.path.realpath(root) != os.path.realpath(output_root(config)):
+        raise UserError(
+            "database_config_mismatch", "--db is not the index of the --config file. Give only one of them."
+        )
+    return root
+
+
+def _absolute(named: Path | str) -> Path:
+    return Path(os.path.expanduser(str(named).replace("~\\", "~/", 1))).absolute()
 
 
 def _discovered() -> Config:

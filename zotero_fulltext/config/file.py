@@ -93,7 +93,7 @@ def _json_advice(error: json.JSONDecodeError) -> str:
 def _key_advice(error: ErrorDetails) -> str:
     key = ".".join(map(str, error["loc"]))
     if error["type"] == "extra_forbidden":
-        close = difflib.get_close_matches(key.lower(), Config.model_fields, n=1)
+        close = difflib.get_close_matches(key.lower(), Config.model_fields, n=1) if "." not in key else []
         return f"The key {key!r} is unknown; " + (f"did you mean {close[0]}?" if close else "remove it.")
     if error["type"] == "missing":
         return f"The key {key} is missing; add it."

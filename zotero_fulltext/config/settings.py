@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveInt, ValidationInfo
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
@@ -23,10 +23,14 @@ def _folder(value: object, info: ValidationInfo) -> object:
         if _WINDOWS_PATH.match(text):
             raise ValueError(f"is the Windows path {text}, but this is not Windows; give this machine's path")
         text = text.replace("\\", "/") if text.startswith(("~\\", ".\\", "..\\")) else text
+    text = os.path.expanduser(text)
+    if text.startswith(("~", "$", "%")):
+        raise ValueError(f"starts with a name that is not known here: {text}; write the folder out")
     folder: Path = info.context or Path.cwd()
-    return folder / os.path.expanduser(text)  # noqa: PTH111  (Path.expanduser raises on an unknown ~name)
+    return folder / text
 
 
+PositiveInt = Annotated[int, Field(gt=0), BeforeValidator(lambda value: None if isinstance(value, bool) else value)]
 Folder = Annotated[Path, BeforeValidator(_folder)]
 OptionalFolder = Annotated[Path | None, BeforeValidator(lambda v, info: None if v in ("", None) else _folder(v, info))]
 

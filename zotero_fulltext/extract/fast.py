@@ -8,21 +8,19 @@ from zotero_fulltext.extract.flow import Body, join_across, page_blocks
 from zotero_fulltext.extract.furniture import printed_labels, remove_furniture
 from zotero_fulltext.extract.headings import mark_headings
 from zotero_fulltext.extract.joining import Joiner
-from zotero_fulltext.extract.lines import Page
 from zotero_fulltext.extract.markdown import write_markdown
-from zotero_fulltext.extract.reader import has_lost_spaces, read_page
+from zotero_fulltext.extract.pages import PDF_ERRORS, read_pages
 
 EXTRACTION_TOOL = "citeproof.fast"
-_PDF_ERRORS = (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase)
 
 
 def convert(pdf: bytes) -> tuple[str, Conversion]:
     """The Markdown of a PDF and what else is known of it. Raises UnreadablePdf."""
     pymupdf.TOOLS.mupdf_display_errors(False)
-    pymupdf.TOOLS.reset_mupdf_warnings()
     pymupdf.TOOLS.unset_quad_corrections(True)  # They mend only the heights of boxes, at a quarter of the reading time.
     with _open(pdf) as document:
-        pages, lost_pages = _read_pages(document)
+        pages = read_pages(document)
+        lost_pages = [page.number for page in pages if page.is_lost]
         declared = _declared_labels(document)
         # MuPDF mends harmless faults in many sound files; a file without its end has lost something.
         damaged = bool(lost_pages) or (bool(document.is_repaired) and b"%%EOF" not in pdf[-2048:])
@@ -41,6 +39,7 @@ def convert(pdf: bytes) -> tuple[str, Conversion]:
         margin_text="\n".join(dict.fromkeys(line.text for lines in furniture[:3] for line in lines)),
         has_math=any(page.has_math for page in pages),
         ocr_pages=[page.number for page in pages if page.is_ocr],
+        picture_pages=[page.number for page in pages if page.is_picture],
         lost_pages=lost_pages,
         damaged=damaged,
     )
@@ -51,7 +50,7 @@ def _open(pdf: bytes) -> pymupdf.Document:
         raise UnreadablePdf("empty")
     try:
         document = pymupdf.open(stream=pdf, filetype="pdf")
-    except _PDF_ERRORS as error:
+    except PDF_ERRORS as error:
         raise UnreadablePdf("corrupt") from error
     # MuPDF goes by content, and would gladly read a publisher's login page saved under a PDF's name.
     if not document.is_pdf or document.needs_pass:
@@ -61,35 +60,12 @@ def _open(pdf: bytes) -> pymupdf.Document:
     return document
 
 
-def _read_pages(document: pymupdf.Document) -> tuple[list[Page], list[int]]:
-    try:
-        count = document.page_count
-    except _PDF_ERRORS as error:
-        raise UnreadablePdf("corrupt") from error
-    pages, lost = [], []
-    tight = False
-    for number in range(1, count + 1):
-        try:
-            source = document.load_page(number - 1)
-            page = read_page(source, number, tight=tight)
-            if not tight and has_lost_spaces(page):
-                tight = True
-                page = read_page(source, number, tight=True)
-            if tight and sum(line.turn % 2 for line in page.lines) > 3:
-                page = read_page(source, number)  # Widening the page narrows the gaps in turned text.
-            pages.append(page)
-        except _PDF_ERRORS:
-            pages.append(Page(number, 0, 0, []))
-            lost.append(number)
-    return pages, lost
-
-
 def _declared_labels(document: pymupdf.Document) -> list[str]:
     try:
         if not document.get_page_labels():
             return []
         return [page.get_label() for page in document.pages()]
-    except _PDF_ERRORS:
+    except PDF_ERRORS:
         return []
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from zotero_fulltext.extract.lines import CAPTION, Line, Page
+from zotero_fulltext.extract.lines import CAPTION, RIGHT_TO_LEFT, Line, Page
 from zotero_fulltext.extract.tables import Table, split_tables
 
 _SENTENCE_END = re.compile(r"[.?!:。！？][\"'”’)\]]*(?: ?<sup>[^<]*</sup>| ?\[[\d,–\- ]+\])*$")
@@ -87,13 +87,20 @@ def _whole_lines(pieces: list[Line | Table]) -> list[Line | Table]:
             result.append(piece)
         elif len(last.text) == 1 and last.text.isupper() and last.size > 1.8 * piece.size and piece.y < last.y + 1:
             result[-1] = replace(piece, text=last.text + piece.text, x0=last.x0)
-        elif last.beside(piece) and 0 <= piece.x0 - last.x1 < 5 * piece.size:
+        elif _is_same_line(last, piece):
             main = max(last, piece, key=lambda line: len(line.text))
             mixed = last.mixed or piece.mixed or (last.font != piece.font and min(len(last.text), len(piece.text)) > 6)
-            result[-1] = replace(main, text=f"{last.text} {piece.text}", x0=last.x0, x1=piece.x1, mixed=mixed)
+            x0, x1 = min(last.x0, piece.x0), max(last.x1, piece.x1)
+            result[-1] = replace(main, text=f"{last.text} {piece.text}", x0=x0, x1=x1, mixed=mixed)
         else:
             result.append(piece)
     return result
+
+
+def _is_same_line(last: Line, piece: Line) -> bool:
+    if last.turn != piece.turn or abs(last.y - piece.y) >= 0.35 * last.size:
+        return False
+    return 0 <= piece.x0 - last.x1 < 5 * piece.size or bool(RIGHT_TO_LEFT.search(last.text + piece.text))
 
 
 def ends_sentence(line: Line) -> bool:

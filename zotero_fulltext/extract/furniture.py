@@ -9,6 +9,7 @@ from zotero_fulltext.extract.lines import CAPTION, Line, Page
 
 _NUMBER = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(r"(?<![\w.,])([A-Za-z]?)(\d{1,5})(?![\w,]|\.\d)")
+_VALUE = re.compile(r"\W{0,2}[\d.,]+(?: ?\([^a-z]*\))?\W?")
 _MARGIN = 0.14
 _Place = tuple[str, int, int]
 
@@ -26,15 +27,29 @@ def remove_furniture(pages: list[Page]) -> list[list[Line]]:
         # Counting nearby pages only lets a book's heads change with its chapters.
         nearby = range(line.page - 6, line.page + 7)
         repeats = {n for place in places for n in nearby if n in place and _same_but_for_page(line, place[n])}
-        return len(repeats) >= (2 if len(pages) < 7 else 3) and not CAPTION.match(line.text)
+        return len(repeats) >= (2 if len(pages) < 7 else 3) and not _reads_as_content(line, pages[line.page - 1])
 
-    furniture = []
-    for page, sides in zip(pages, edges, strict=True):
-        removed = [line for rows in sides for line in _peeled(rows, page, recurs)]
-        gone = {id(line) for line in removed + _line_numbers(page)}
+    furniture = [
+        [line for rows in sides for line in _peeled(rows, page, recurs)]
+        for page, sides in zip(pages, edges, strict=True)
+    ]
+    if not any(page.is_picture or len(page.lines) > len(lines) for page, lines in zip(pages, furniture, strict=True)):
+        # Nothing would be left, so this is the text. Only a scan has nothing but its stamps.
+        furniture = [[line for line in lines if line.text.isdecimal()] for lines in furniture]
+    for page, lines, numbers in zip(pages, furniture, _line_numbers(pages), strict=True):
+        gone = {id(line) for line in lines + numbers}
         page.lines = [line for line in page.lines if id(line) not in gone]
-        furniture.append(removed)
     return furniture
+
+
+def _reads_as_content(line: Line, page: Page) -> bool:
+    """A caption, a numbered heading or a full-sized sentence, clear of the page's very edge."""
+    if CAPTION.match(line.text):
+        return True
+    if line.turn or not 0.075 < line.y / page.height < 0.9:
+        return False
+    is_heading = line.size >= 13 and line.text[0].isalpha() and line.text[-1].isdigit()
+    return is_heading or (line.size >= 10 and line.text.endswith(".") and line.text.count(" ") >= 4)
 
 
 def _peeled(rows: list[list[Line]], page: Page, recurs: Callable[[Line], bool]) -> list[Line]:
@@ -43,9 +58,13 @@ def _peeled(rows: list[list[Line]], page: Page, recurs: Callable[[Line], bool]) 
     for row in rows:
         # Many pieces in a row are the repeated header of a long table, unless at the paper's very edge.
         may_go = len(row) <= 4 or not 0.05 < row[0].y / page.height < 0.95
-        peeled.append([line for line in row if may_go and recurs(line)])
-        if len(peeled[-1]) < len(row):
+        recurring = [line for line in row if may_go and recurs(line)]
+        if len(recurring) < len(row):
+            # Cells of a table's row recur too, but that row has the next one close by.
+            is_in_table = any(0.5 < abs(other.y - row[0].y) / other.size < 1.9 for other in page.lines if other.size)
+            peeled.append([] if is_in_table and len(row) > 2 else recurring)
             break
+        peeled.append(recurring)
     gone = {id(line) for row in peeled for line in row}
     kept = [line for line in page.lines if id(line) not in gone]
     removed = []
@@ -71,7 +90,9 @@ def _same_but_for_page(line: Line, other: Line) -> bool:
     """Rows of a long table also differ in their numbers alone, but theirs do not count along with the pages."""
     if line.text.endswith(".") and line.text.count(" ") >= 5:
         return line.text == other.text  # A sentence carries no page number.
-    pairs = zip(_NUMBER.findall(line.text), _NUMBER.findall(other.text), strict=False)
+    pairs = list(zip(_NUMBER.findall(line.text), _NUMBER.findall(other.text), strict=False))
+    if pairs and line.text == other.text and line is not other and _VALUE.fullmatch(line.text):
+        return False  # A lone number that stays the same is a table's value.
     return all(a == b or int(a[-9:]) - int(b[-9:]) == line.page - other.page for a, b in pairs)
 
 
@@ -97,7 +118,18 @@ def _rows(lines: list[Line]) -> list[list[Line]]:
     return rows
 
 
-def _line_numbers(page: Page) -> list[Line]:
+def _line_numbers(pages: list[Page]) -> list[list[Line]]:
+    """A manuscript numbers most of its pages, from near the start. A column of years does neither."""
+    found = [column for page in pages if (column := _counting_column(page))]
+    if len(found) < max(2, len(pages) / 4) or int(found[0][0].text) >= 200:
+        return [[] for _ in pages]
+    edge = max(line.x1 for column in found for line in column) + 1
+    return [
+        [line for line in page.lines if line.text.isdecimal() and line.x1 < edge and not line.turn] for page in pages
+    ]
+
+
+def _counting_column(page: Page) -> list[Line]:
     """A column of consecutive numbers left of all else, each beside at most one line of text."""
     numbers = [line for line in page.lines if line.text.isdecimal() and line.x1 < 0.15 * page.width and not line.turn]
     if len(numbers) < 10:

@@ -55,8 +55,7 @@ class GlyphRepair:
 
     @cached_property
     def _strict_lines(self) -> dict[tuple[float, float], str]:
-        blocks = self._read_without_codes()
-        spans = (line["spans"] for block in blocks for line in block.get("lines", ()) if line["spans"])
+        spans = (line["spans"] for line in self._read_without_codes())
         return {line[0]["origin"]: "".join(span["text"] for span in line) for line in spans}
 
     def _from_code(self, code: int, font: str) -> str:

@@ -11,6 +11,8 @@ _LAST_WORD = re.compile(r"[^\W\d_]+$")
 _FIRST_WORD = re.compile(r"[^\W\d_]+")
 _NO_SPACE = re.compile(f"[{UNSPACED}\u3001-\u303f\uff01-\uff20]")
 _BROKEN_ADDRESS = re.compile(r"(?:https?://|www\.|\b10\.\d{4,9}/)\S*[/._=]$|https?://$")
+# A loose hyphen before a number is its sign only where a value is due; elsewhere it is a range or a pause.
+_OPEN_SIGN = re.compile(r"(?:[^\d\s] ?−|(?:[(=,;:<>]|\b(?:to|was|were|is|of|from|and|at|by|CI)) ?-)$")
 _CONJUNCTIONS = frozenset({"and", "or", "to", "und", "oder", "ou"})
 _PREFIXES = frozenset({"self", "well", "non", "half", "cross"})
 
@@ -34,10 +36,12 @@ class Joiner:
         if last in ("-", "‐") and before.isalpha():
             return self._hyphenated(line, following)
         if last in ("-", "‐", "‑", "–", "—", "−", "/"):
-            is_sign = last in "−-" and following[:1].isdigit() and not line[:-1].rstrip()[-1:].isdigit()
+            is_sign = following[:1].isdigit() and _OPEN_SIGN.search(line[-12:])
             return line if is_sign or before not in (" ", "") else line + " "
         if _NO_SPACE.match(last) and _NO_SPACE.match(following):
             return line
+        if last == "." and before.isdigit() and following[:1].isdigit() and _NO_SPACE.search(line):
+            return line  # Text without spaces is wrapped anywhere, also at a decimal point.
         if last in "._=" and not following[:1].isupper() and _BROKEN_ADDRESS.search(line):
             return line
         return line + " "

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 MARKUP = re.compile(r"</?su[bp]>")
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 CAPTION = re.compile(
     r"(?:(?:Supplementary|Appendix) )?(?:T ?A ?B ?L ?[EA]|F ?I ?G ?U ?R ?[EA]|Fig|Tabel(?:a|le)|Tableau|Quadro"
     r"|Abbildung|Scheme|Box|Chart|[图表])\.?\s*[AS]?(?:\d+|[IVX]+\b)",
@@ -51,3 +52,7 @@ class Page:
     lines: list[Line]
     is_ocr: bool = False
     has_math: bool = False
+    is_picture: bool = False
+    """It has an image and next to no text: a scan, or a full-page figure."""
+    is_lost: bool = False
+    """Some or all of its content could not be read."""

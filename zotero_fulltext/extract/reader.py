@@ -17,7 +17,6 @@ _WITH_CODES = _STRICT | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
 # Bits of a span's char_flags.
 _INFERRED_SPACE, _PAINTED, _HAS_CODES = 4 | 512, 16 | 32, 128
 _CELL_GAP = 0.75
-_WORDS_RUN_TOGETHER = re.compile(r"[A-Za-z][a-z]{27}")
 _SPACES = re.compile(r"[ \xa0\u2002-\u2005\u2028\u2029\u3000]+")
 # Some PDFs report every hyphen as a soft one. Dropping it beside a number would lose a sign or fuse a range.
 _UNSEEN_SOFT_HYPHEN = re.compile(r"(?<=[-–—/])\xad+|\xad+(?=[^\W\d])")
@@ -43,50 +42,48 @@ class _Run:
     y: float
 
 
-def has_lost_spaces(page: Page) -> bool:
-    words = " ".join([line.text for line in page.lines if len(line.text) > 27 and "/" not in line.text]).split()
-    return any(_WORDS_RUN_TOGETHER.match(word) for word in words if len(word) > 27)
-
-
-def read_page(page: pymupdf.Page, number: int, *, tight: bool = False) -> Page:
-    """`tight` is for text whose word gaps are too narrow for MuPDF to see.
-
-    MuPDF finds a space where a gap exceeds 0.15 of the font's size. Widening the page while keeping its area makes
-    that 0.1, which would split letter-spaced words in other papers.
-    """
-    stretch = 1.5 if tight else 1.0
-    matrix = pymupdf.Matrix(stretch, 1 / stretch)
-    width, height = page.cropbox.width, page.cropbox.height
-
-    def blocks(flags: int) -> list[dict[str, Any]]:
-        clip = pymupdf.Rect(0, 0, width, height) * matrix if tight else None
-        found: list[dict[str, Any]] = page.get_textpage(clip, flags, matrix).extractDICT()["blocks"]
-        return found
-
-    result = Page(number, width, height, [])
-    glyphs = GlyphRepair(page, lambda: blocks(_STRICT))
+def read_page(page: pymupdf.Page, number: int, stretch: float = 1.0) -> Page:
+    """`stretch` widens the page as MuPDF sees it. The lines' coordinates are those of the page as it is."""
+    upright = page.rect * pymupdf.Matrix(-page.rotation)
+    matrix = pymupdf.Matrix(-page.rotation) * pymupdf.Matrix(1, 0, 0, 1, -upright.x0, -upright.y0)
+    matrix *= pymupdf.Matrix(stretch, 1 / stretch)
+    result = Page(number, upright.width, upright.height, [])
+    glyphs = GlyphRepair(page, lambda: _text_lines(page, matrix, _STRICT))
     runs: list[_Run] = []
+    drawn: dict[str, _Run] = {}
     fonts = set()
     turn = unpainted = 0
-    for block in blocks(_WITH_CODES):
-        for line in block.get("lines", ()):
-            dx, dy = line["dir"]
-            line_turn = 0 if dx > 0.7 else 1 if dy < -0.7 else 2 if dx < -0.7 else 3
-            if line["spans"] and not line["spans"][0]["char_flags"] & _PAINTED:
-                unpainted += 1
-            for run in _runs(line, line_turn, stretch, glyphs):
-                if runs and (line_turn != turn or not _follows(runs[-1], run)):
-                    result.lines.append(_line(runs, number, turn))
-                    runs = []
-                runs.append(run)
-                turn = line_turn
-                fonts.add(run.font)
+    for line in _text_lines(page, matrix, _WITH_CODES):
+        dx, dy = line["dir"]
+        line_turn = 0 if dx > 0.7 else 1 if dy < -0.7 else 2 if dx < -0.7 else 3
+        unpainted += not line["spans"][0]["char_flags"] & _PAINTED
+        for run in _runs(line, line_turn, stretch, glyphs):
+            twin, drawn[run.text] = drawn.get(run.text), run
+            if _is_drawn_again(run, twin) or (runs and _is_drawn_again(run, runs[-1])):
+                continue
+            if runs and (line_turn != turn or not _follows(runs[-1], run)):
+                result.lines.append(_line(runs, number, turn))
+                runs = []
+            runs.append(run)
+            fonts.add(run.font)
+            turn = line_turn
     if runs:
         result.lines.append(_line(runs, number, turn))
     result.has_math = any(map(_MATH.search, fonts))
     # A scanner lays its reading over the page's picture as text that is never painted.
     result.is_ocr = 2 * unpainted > len(result.lines) > 0
     return result
+
+
+def _text_lines(page: pymupdf.Page, matrix: pymupdf.Matrix, flags: int) -> list[dict[str, Any]]:
+    """The page's own content. `get_textpage` would add what a reader has typed on it as an annotation."""
+    mupdf = pymupdf.mupdf
+    text = mupdf.FzStextPage(mupdf.FzRect(*(page.rect * matrix)))
+    device = mupdf.fz_new_stext_device(text, mupdf.FzStextOptions(flags))
+    mupdf.fz_run_page_contents(page.this, device, pymupdf.JM_matrix_from_py(matrix), mupdf.FzCookie())
+    mupdf.fz_close_device(device)
+    blocks = pymupdf.TextPage(text).extractDICT()["blocks"]
+    return [line for block in blocks for line in block.get("lines", ()) if line["spans"]]
 
 
 def _runs(line: dict[str, Any], turn: int, stretch: float, glyphs: GlyphRepair) -> list[_Run]:
@@ -118,6 +115,13 @@ def _runs(line: dict[str, Any], turn: int, stretch: float, glyphs: GlyphRepair) 
             last = _Run(text, font, span["flags"], size, left, right, y)
             runs.append(last)
     return runs
+
+
+def _is_drawn_again(run: _Run, earlier: _Run | None) -> bool:
+    """Bold is sometimes faked by drawing text twice, which must not make 1515 of 15."""
+    if earlier is None or abs(earlier.y - run.y) + abs(earlier.x1 - run.x1) >= 0.12 * run.size:
+        return False
+    return earlier.text.rstrip().endswith(run.text.rstrip())
 
 
 def _follows(before: _Run, run: _Run) -> bool:
@@ -159,15 +163,16 @@ def _main_run(runs: list[_Run]) -> _Run:
 def _marked_up(runs: list[_Run], main: _Run) -> str:
     """Raised and lowered runs get tags, so that 10⁶ is not 106 and a citation mark is not a digit."""
     groups: list[list[str]] = []
-    before = None
+    before: _Run | None = None
     for run in runs:
         rise = (main.y - run.y) / main.size if main.size else 0
         small = run.size < 0.9 * main.size
         raised = rise > 0.15 if small else rise > 0.28 and run.text.strip().isdigit()
         tag = "sup" if raised else "sub" if small and rise < -0.08 else ""
         same_group = before is not None and groups[-1][0] == tag
-        # Digits on different baselines are never one number.
-        stacked = before and same_group and abs(run.y - before.y) > 0.2 * run.size and before.text[-1].isdigit()
+        # Digits on different baselines, or on top of each other, are never one number.
+        apart = before and (abs(run.y - before.y) > 0.2 * run.size or before.x1 - run.x0 > 0.4 * run.size)
+        stacked = before and same_group and apart and before.text[-1].isdigit() and run.text[0].isdigit()
         space = " " if before and (stacked or run.x0 - before.x1 > 0.17 * main.size) else ""
         if same_group:
             groups[-1][1] += space + run.text

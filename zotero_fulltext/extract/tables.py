@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from zotero_fulltext.extract.lines import CAPTION, Line
+from zotero_fulltext.extract.lines import CAPTION, RIGHT_TO_LEFT, Line
 
 _VALUE = re.compile(r"[-−–+<>≤≥±~(\[ ]*\.?\d")
 _MARKER = re.compile(r"[^\w\s]|\[?\(?\d{1,3}(?:\.\d{1,2})*[.)\]]?|\(?[a-z][.)]|\(?[ivx]+[.)]|<sup>.{1,3}</sup>")
@@ -88,6 +88,8 @@ def _is_value(line: Line) -> bool:
 
 
 def _table(lines: list[Line], body_size: float) -> Table | None:
+    if any(RIGHT_TO_LEFT.search(line.text) for line in lines):
+        return None  # Such text falls into pieces at every number, and a grid would set them in reverse.
     baselines = _baselines(lines)
     full = [row for row in baselines if len(row) > 1 and not (len(row) == 2 and _is_list_item(row))]
     if len(full) < 2 or len(full) < 0.2 * len(baselines):

@@ -12,8 +12,8 @@ from zotero_fulltext.conversions import UNMAPPED_GLYPH, Conversion, ConversionSt
 from zotero_fulltext.index.chunks import Outline, Span
 from zotero_fulltext.index.papers import Paper
 
-_NUMBER = re.compile(r"[-−]?\d(?:[.,·]?\d)*(?:<sup>[^<]{0,10}</sup>)?")
-_SHORTCOMING_WARNINGS = {"no_text": "no_text_layer", "damaged": "pdf_damaged"}
+_NUMBER = re.compile(r"[-−]?\d(?:[.,·]?\d)*(?:<sup>[^<]{0,10}</sup>|[⁰¹²³⁴-⁹⁻¼-¾]+)?")
+_SHORTCOMING_WARNINGS = {"no_text": "no_text_layer", "partly_scanned": "no_text_layer", "damaged": "pdf_damaged"}
 
 
 @dataclass(frozen=True)

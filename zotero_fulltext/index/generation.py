@@ -31,6 +31,10 @@ class Generation:
         query = f"select record from papers where {by} = ? order by parent_key, attachment_key"
         return [Paper.from_json(record) for (record,) in self.db.execute(query, (value,))]
 
+    def papers_with_title_from(self, title_key: str) -> list[Paper]:
+        query = "select record from papers where title_key between ?1 and ?1 || char(1114111) order by attachment_key"
+        return [Paper.from_json(record) for (record,) in self.db.execute(query, (title_key,))]
+
     def paper(self, attachment_key: str) -> Paper:
         if found := self.papers("attachment_key", attachment_key):
             return found[0]

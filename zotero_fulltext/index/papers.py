@@ -18,6 +18,7 @@ REASONS = {
     "timeout": "Converting took too long. Run convert-new with a larger --timeout-seconds.",
     "crashed": "The converter crashed on this PDF. It is tried again at each run; attaching another copy may help.",
     "no_text": "The PDF has no text layer, so only its metadata is searchable. Run OCR on it.",
+    "partly_scanned": "Most pages are pictures without a text layer, so little of it is searchable. Run OCR on it.",
     "damaged": "The PDF is corrupt or cut short, so only part of its text may be indexed. Download it again.",
 }
 
@@ -37,11 +38,8 @@ class Paper:
     """The same for the Markdown file."""
     char_count: int
     word_count: int
-    damaged: bool
-
-    @property
-    def shortcoming(self) -> str | None:
-        return "no_text" if not self.char_count else "damaged" if self.damaged else None
+    shortcoming: str | None
+    """A key of REASONS."""
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), ensure_ascii=False, separators=(",", ":"))

@@ -55,7 +55,8 @@ def snippet(text: str, matches: list[_Match]) -> tuple[str, int]:
     source_offset = source_offsets(text)
 
     def in_text(found: list[_Match]) -> list[tuple[int, int]]:
-        return [(source_offset(start), min(source_offset(end - 1) + 1, len(text))) for start, end, _ in found]
+        spans = [(source_offset(start), min(source_offset(end - 1) + 1, len(text))) for start, end, _ in found]
+        return [(start, end + len("</sub>") * text.startswith("</sub>", end)) for start, end in spans]
 
     dense = in_text(_densest(matches))
     first, last = (dense[0][0], max(end for _, end in dense)) if dense else (0, 0)

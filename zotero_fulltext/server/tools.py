@@ -40,7 +40,8 @@ Filter = Annotated[str, Field(description="Whole words that this field must all 
 
 class FulltextServer(StrictServer):
     def failure(self, error: UserError, *, malformed: bool) -> CallToolResult:
-        return error_text(str(error))
+        code = "invalid_context_key" if error.code == "invalid_parent_key" else error.code
+        return error_text(f"{code}: {error.message}")
 
 
 def build_server(root: Path) -> FulltextServer:

@@ -1,11 +1,12 @@
 """The PDFs of a library with their bibliographic records, for Zotero 6 to 10."""
 
+import logging
 import re
-import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from citeproof_shared.errors import UserError
 from citeproof_shared.folding import bare_doi, without_title_markup
 from zotero_fulltext.zotero.locate import DATABASE
 from zotero_fulltext.zotero.paths import file_name, resolve
@@ -113,9 +114,12 @@ def _better_bibtex_keys(data_directory: Path, scratch: Path) -> dict[tuple[int, 
     path = data_directory / "better-bibtex.sqlite"
     if not path.is_file():
         return {}
-    with snapshot(path, scratch) as database:
-        try:
-            rows = database.execute("select libraryID, itemKey, citationKey from citationkey").fetchall()
-        except sqlite3.OperationalError:
-            return {}  # Its oldest releases use the same file name for another layout.
+    try:
+        with snapshot(path, scratch) as database:
+            # Its oldest releases use the same file name for another layout.
+            has_keys = database.execute("select 1 from sqlite_master where name = 'citationkey'").fetchone()
+            rows = list(database.execute("select libraryID, itemKey, citationKey from citationkey")) if has_keys else []
+    except UserError:
+        logging.getLogger(__name__).warning("%s cannot be read, so its citation keys are left out of this run.", path)
+        return {}
     return {(library_id, key): citation_key for library_id, key, citation_key in rows}

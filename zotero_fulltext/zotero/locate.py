@@ -41,12 +41,14 @@ def installations() -> list[Installation]:
 
 
 def find_installation() -> Installation | None:
-    return next((found for found in installations() if (found.data_directory / DATABASE).is_file()), None)
+    return next((found for found in installations() if os.path.isfile(found.data_directory / DATABASE)), None)
 
 
 def linked_folder_of(data_directory: Path) -> Path | None:
     """The linked-files folder of the profile that uses this data directory."""
-    same = (found for found in installations() if found.data_directory.resolve() == data_directory.resolve())
+    same = (
+        found for found in installations() if os.path.realpath(found.data_directory) == os.path.realpath(data_directory)
+    )
     return next((found.linked_attachments for found in same), None)
 
 

@@ -26,7 +26,7 @@ def resolve(recorded: str, key: str, data_directory: Path, linked: Path | None) 
         tails = [linked.joinpath(*parts[i:]) for i in range(1, len(parts))] if linked else []
         places = [Path(recorded), *tails] if recorded else []
     forms = (Path(form) for place in places for form in _spellings(str(place)))
-    return next((path for path in forms if os.path.isfile(path)), places[0] if places else None)  # noqa: PTH113
+    return next((path for path in forms if os.path.isfile(path)), places[0] if places else None)
 
 
 def _parts(path: str) -> list[str]:
