@@ -52,6 +52,10 @@ def test_signs_in_symbol_fonts_come_out_right(real, slug, printed):
     assert printed in real.documents[slug].text.replace(" ", "")
 
 
+def test_spaces_that_take_no_room_do_not_split_a_number(real):
+    assert "CVE-3000" in real.documents["elsevier-data-brief"].text
+
+
 def test_printed_page_numbers(real):
     first = {"lancet-haem": "e110", "oup-mbe": "1777", "iran-j-pub-health": "1615", "bmc-trials": "1"}
     assert {slug: real.documents[slug].conversion.page_map.label(1) for slug in first} == first

@@ -59,7 +59,7 @@ def read_page(page: pymupdf.Page, number: int, stretch: float = 1.0) -> Page:
         unpainted += not line["spans"][0]["char_flags"] & _PAINTED
         for run in _runs(line, line_turn, stretch, glyphs):
             twin, drawn[run.text] = drawn.get(run.text), run
-            if _is_drawn_again(run, twin) or (runs and _is_drawn_again(run, runs[-1])):
+            if (twin and not _trim_overprint(run, twin)) or (runs and not _trim_overprint(run, runs[-1])):
                 continue
             if runs and (line_turn != turn or not _follows(runs[-1], run)):
                 result.lines.append(_line(runs, number, turn))
@@ -89,7 +89,7 @@ def _text_lines(page: pymupdf.Page, matrix: pymupdf.Matrix, flags: int) -> list[
 def _runs(line: dict[str, Any], turn: int, stretch: float, glyphs: GlyphRepair) -> list[_Run]:
     """Spans of one style joined up; many PDFs make a span of every word and every space."""
     runs: list[_Run] = []
-    last = None
+    last, ends_at_x1 = None, False
     for span in line["spans"]:
         text, font, flags = span["text"], span["font"], span["char_flags"]
         if flags & _HAS_CODES and not (text == " " and flags & _INFERRED_SPACE):
@@ -108,6 +108,9 @@ def _runs(line: dict[str, Any], turn: int, stretch: float, glyphs: GlyphRepair) 
         if turn:
             left, right, y = ((-bottom, -top, x), (-right, -left, -y), (top, bottom, -x))[turn - 1]
         size = span["size"]
+        if last and last.text[-1] == " " and abs(left - last.x1) < 0.07 * size and ends_at_x1:
+            last.text = last.text.rstrip()  # A space that takes no room: it would make `30 0 0` of 3000.
+        ends_at_x1 = not text[-1].isspace()
         if last and last.font == font and last.size == size and last.y == y and left - last.x1 < _CELL_GAP * size:
             last.text += text
             last.x1 = right
@@ -117,11 +120,16 @@ def _runs(line: dict[str, Any], turn: int, stretch: float, glyphs: GlyphRepair) 
     return runs
 
 
-def _is_drawn_again(run: _Run, earlier: _Run | None) -> bool:
-    """Bold is sometimes faked by drawing text twice, which must not make 1515 of 15."""
-    if earlier is None or abs(earlier.y - run.y) + abs(earlier.x1 - run.x1) >= 0.12 * run.size:
-        return False
-    return earlier.text.rstrip().endswith(run.text.rstrip())
+def _trim_overprint(run: _Run, earlier: _Run) -> str:
+    """Cut what `run` draws again on top of `earlier`, and return the rest. Faked bold must not make 1515 of 15."""
+    overlap = earlier.x1 - run.x0
+    if overlap > 0.2 * run.size and abs(earlier.y - run.y) < 0.1 * run.size and run.x1 > earlier.x1 - 0.1 * run.size:
+        under = earlier.text.rstrip()
+        repeated = next((n for n in range(min(len(run.text), 200), 0, -1) if under.endswith(run.text[:n])), 0)
+        is_whole = repeated == len(run.text.rstrip()) and run.x1 < earlier.x1 + 0.1 * run.size
+        if is_whole or (repeated < len(run.text.rstrip()) and 0.2 < overlap / (repeated or 1e-9) / run.size < 1.1):
+            run.text, run.x0 = run.text[repeated:], earlier.x1
+    return run.text.strip()
 
 
 def _follows(before: _Run, run: _Run) -> bool:
