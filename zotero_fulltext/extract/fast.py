@@ -18,6 +18,7 @@ def convert(pdf: bytes) -> tuple[str, Conversion]:
     """The Markdown of a PDF and what else is known of it. Raises UnreadablePdf."""
     pymupdf.TOOLS.mupdf_display_errors(False)
     pymupdf.TOOLS.unset_quad_corrections(True)  # They mend only the heights of boxes, at a quarter of the reading time.
+    pymupdf.mupdf.fz_disable_icc()  # No colour is looked at, and loading profiles takes another fifth.
     with _open(pdf) as document:
         pages = read_pages(document)
         lost_pages = [page.number for page in pages if page.is_lost]
@@ -62,8 +63,10 @@ def _open(pdf: bytes) -> pymupdf.Document:
 
 def _declared_labels(document: pymupdf.Document) -> list[str]:
     try:
-        if not document.get_page_labels():
+        if not (rules := document.get_page_labels()):
             return []
+        if rules == [{"startpage": 0, "prefix": "", "firstpagenum": 1, "style": "D"}]:
+            return [str(number) for number in range(1, document.page_count + 1)]  # Saves loading each page again.
         return [page.get_label() for page in document.pages()]
     except PDF_ERRORS:
         return []

@@ -21,7 +21,10 @@ class Joiner:
     """Settles a hyphen at a line's end by how the paper spells the word elsewhere."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._words = Counter(_WORD.findall(" ".join(texts).lower().replace("‐", "-")))
+        self._words: Counter[str] = Counter()
+        for token, count in Counter(" ".join(texts).lower().replace("‐", "-").split()).items():
+            for word in (token,) if token.isalpha() else _WORD.findall(token):
+                self._words[word] = self._words.get(word, 0) + count
         self._pairs: Counter[tuple[str, str]] = Counter()
         for word in [word for word in self._words if "-" in word]:
             parts = word.split("-")
