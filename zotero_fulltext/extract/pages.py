@@ -12,7 +12,7 @@ PDF_ERRORS = (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase)
 
 # MuPDF carries on past a broken stream or a missing object, and says so only in its warnings.
 _DATA_LOST = re.compile(r"treating as end of file|non-page object|content stream is not|cannot load object")
-_WORDS_RUN_TOGETHER = re.compile(r"[A-Za-z][a-z]{27}")
+_WORD = re.compile(r"[A-Za-z][a-z]+")
 _SPLIT_NUMBER = re.compile(r"\d[.,]? [.,]?\d")
 _STAMP_CHARACTERS = 300
 
@@ -23,10 +23,10 @@ def read_pages(document: pymupdf.Document) -> list[Page]:
     except PDF_ERRORS as error:
         raise UnreadablePdf("corrupt") from error
     pages = [_read(document, number) for number in range(1, count + 1)]
-    # A long word may also be just that.
-    suspects = [page for page in pages if _has_overlong_word(page)][:3]
-    if any(not _has_overlong_word(_read_widened(document, page)) for page in suspects):
-        for page in filter(lambda page: page.lines, pages):
+    # A very long word may be just that. If it proves to be several, pages with fairly long ones are suspect too.
+    suspects = [page for page in pages if _has_word_of(28, page)][:3]
+    if any(not _has_word_of(28, _read_widened(document, page)) for page in suspects):
+        for page in (page for page in pages if _has_word_of(17, page)):
             _restore_spaces(page, _read_widened(document, page))
     return pages
 
@@ -44,9 +44,9 @@ def _read(document: pymupdf.Document, number: int) -> Page:
     return page
 
 
-def _has_overlong_word(page: Page) -> bool:
-    words = " ".join([line.text for line in page.lines if len(line.text) > 27 and "/" not in line.text]).split()
-    return any(_WORDS_RUN_TOGETHER.match(word) for word in words if len(word) > 27)
+def _has_word_of(letters: int, page: Page) -> bool:
+    words = " ".join([line.text for line in page.lines if len(line.text) >= letters and "/" not in line.text]).split()
+    return any(_WORD.fullmatch(word, 0, letters) for word in words if len(word) >= letters)
 
 
 def _read_widened(document: pymupdf.Document, page: Page) -> Page:

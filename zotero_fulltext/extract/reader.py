@@ -94,7 +94,7 @@ def _runs(line: dict[str, Any], turn: int, stretch: float, glyphs: GlyphRepair) 
         text, font, flags = span["text"], span["font"], span["char_flags"]
         if flags & _HAS_CODES and not (text == " " and flags & _INFERRED_SPACE):
             text = glyphs.decode(line, span)
-        elif not text.isprintable() or symbol_family(font):
+        elif text != " " and (not text.isprintable() or symbol_family(font)):
             text = glyphs.repair(text, font)
         if not text or text.isspace():
             if last:
@@ -108,10 +108,11 @@ def _runs(line: dict[str, Any], turn: int, stretch: float, glyphs: GlyphRepair) 
         if turn:
             left, right, y = ((-bottom, -top, x), (-right, -left, -y), (top, bottom, -x))[turn - 1]
         size = span["size"]
-        if last and last.text[-1] == " " and abs(left - last.x1) < 0.07 * size and ends_at_x1:
+        gap = left - last.x1 if last else 0
+        if last and -0.07 * size < gap < 0.07 * size and ends_at_x1:
             last.text = last.text.rstrip()  # A space that takes no room: it would make `30 0 0` of 3000.
         ends_at_x1 = not text[-1].isspace()
-        if last and last.font == font and last.size == size and last.y == y and left - last.x1 < _CELL_GAP * size:
+        if last and last.font == font and last.size == size and last.y == y and gap < _CELL_GAP * size:
             last.text += text
             last.x1 = right
         else:
