@@ -82,10 +82,12 @@ def _between_commas(text: str, plain_list: bool, inverted: bool) -> list[str]:
         return [text]
     paired = not plain_list and len(segments) % 2 == 0 and all(map(_is_one_name, segments[::2]))
     paired = paired or (inverted and len(segments) == 2)
+    # `Smith, John, Raj Patel` inverts the first name only.
+    first_inverted = len(segments) > 2 and " " not in segments[0] + segments[1] and not _is_one_name(segments[2])
     names, position = [], 0
     while position < len(segments):
         segment, following = segments[position], segments[position + 1 : position + 2]
-        if following and _are_given_names(following[0], segment, paired):
+        if following and _are_given_names(following[0], segment, paired or (first_inverted and position == 0)):
             given = following[0].split()
             trailing = len(given)
             while trailing > 1 and given[trailing - 1].islower() and _is_particle(given[trailing - 1]):
@@ -115,14 +117,14 @@ def _are_given_names(segment: str, previous: str, paired: bool) -> bool:
 
 def _surname(name: str) -> str:
     """Of one author written without a comma."""
-    words = name.split()
+    words = _RUN_TOGETHER.sub(" ", name).split()
     if len(words) == 1 or _ORGANISATION.search(name):
         return name
     if _FAMILY_NAME_FIRST.match(name):
         return words[0]
     initials = [_is_initials(word) for word in words]
     if name.isupper():  # Capitals alone no longer tell `LEE` from initials.
-        initials = [is_ and not _is_particle(word) for is_, word in zip(initials, words, strict=True)]
+        initials[:-1] = [_is_initials(word) and not _is_particle(word) for word in words[:-1]]
         if all(initials):
             initials[-1 if "." in words[0] or len(words[0]) == 1 else 0] = False
     if initials[-1]:
@@ -132,7 +134,7 @@ def _surname(name: str) -> str:
     if any(initials):
         return " ".join(words[len(words) - initials[::-1].index(True) :])
     particle = next((at for at, word in enumerate(words) if _is_particle(word)), len(words) - 1)
-    return re.sub(r"^(?:\w\.)+(?=\w\w)", "", " ".join(words[particle:]))
+    return " ".join(words[particle:])
 
 
 def _is_initials(word: str) -> bool:

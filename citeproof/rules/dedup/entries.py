@@ -1,0 +1,84 @@
+"""A record in the form in which it is compared."""
+
+import re
+from dataclasses import astuple, dataclass
+
+from rapidfuzz.distance import OSA
+
+from citeproof.rules.dedup.records import Record
+from citeproof.rules.dedup.sources import Source, read_source
+from citeproof.rules.dedup.titles import Title, read_title
+from citeproof.rules.names import surnames
+from citeproof_shared.folding import bare_doi
+
+_PMID = re.compile(r"(?:pmid\s*:?\s*|\S*pubmed\S*/)?0*([1-9][0-9]*)(?:\.0|/)?", re.IGNORECASE)
+_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
+_NOBODY = frozenset(["anonymous", "anon", "unknown", "listed", "available", "n a", "none"])
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    doi: str
+    pmid: str
+    title: Title
+    year: int
+    authors: tuple[str, ...]
+    source: Source
+
+    @property
+    def author(self) -> str:
+        """The first author's surname, without spaces so that `O'Brien` is `OBrien`."""
+        return self.authors[0].replace(" ", "") if self.authors else ""
+
+    def order(self) -> tuple[object, ...]:
+        """Sorts by content alone, with the likeliest duplicates side by side."""
+        title = self.title
+        head = (title.letters, title.key, self.year, self.author, self.source, self.doi, self.pmid)
+        return (*head, self.authors, title.words, sorted(title.kinds), title.long, title.translated)
+
+
+def read_entry(record: Record) -> Entry:
+    authors = surnames(record.authors)
+    first = surnames(record.first_author)[:1]
+    pmid, year = _PMID.fullmatch(record.pmid.strip()), _YEAR.search(record.year)
+    return Entry(
+        doi=(bare_doi(record.doi) or "").lower(),
+        pmid=pmid[1] if pmid else "",
+        title=read_title(record.title),
+        year=int(year[0]) if year else 0,
+        authors=tuple(name for name in dict.fromkeys(first + authors) if name not in _NOBODY),
+        source=read_source(record),
+    )
+
+
+def completeness(record: Record) -> int:
+    """How many fields are filled. A first author adds nothing to a list of authors."""
+    named = record.first_author.strip() and "".join(record.authors).strip()
+    return sum(bool("".join(value).strip()) for value in astuple(record)) - bool(named)
+
+
+def same_year(a: Entry, b: Entry) -> bool | None:
+    return a.year == b.year if a.year and b.year else None
+
+
+def same_first_author(a: Entry, b: Entry) -> bool | None:
+    """Allows for a slip, a transliterated umlaut, and a lost particle or half of a double name."""
+    if not a.authors or not b.authors:
+        return None
+    if a.author == b.author:
+        return True
+    ours, theirs = (set(entry.authors[0].split()) for entry in (a, b))
+    if ours <= theirs or theirs <= ours:
+        return True
+    short, long = sorted((a.author, b.author), key=len)
+    return len(short) >= 5 and OSA.distance(short, long, score_cutoff=1) <= 1 and (len(long) > max(len(short), 5))
+
+
+def same_team(a: Entry, b: Entry) -> bool | None:
+    """Whether the first authors agree, or failing that most of the shorter list."""
+    first = same_first_author(a, b)
+    if first is not False:
+        return first
+    if a.author.isascii() != b.author.isascii():
+        return None  # One may be a transliteration.
+    return 2 * len(set(a.authors) & set(b.authors)) > min(len(a.authors), len(b.authors))
