@@ -34,7 +34,16 @@ class Entry:
         """Sorts by content alone, with the likeliest duplicates side by side."""
         title = self.title
         head = (title.letters, title.key, self.year, self.author, self.source, self.doi, self.pmid)
-        return (*head, self.authors, title.words, sorted(title.kinds), title.long, title.translated)
+        return (
+            *head,
+            self.authors,
+            title.words,
+            sorted(title.kinds),
+            title.long,
+            title.translated,
+            title.decimal,
+            title.recurring,
+        )
 
 
 def read_entry(record: Record) -> Entry:

@@ -1,7 +1,7 @@
 """The verdict on two records: what joins them, what keeps them apart, and what leaves a doubt."""
 
 from citeproof.rules.dedup.entries import Entry, same_first_author, same_team, same_year
-from citeproof.rules.dedup.sources import same_issue, same_journal, same_pages, same_volume
+from citeproof.rules.dedup.sources import FRONT_PAGES, same_issue, same_journal, same_pages, same_volume
 from citeproof.rules.dedup.titles import Likeness, extra_number, likeness, other_number, plainly_english
 
 RULES = (
@@ -20,15 +20,22 @@ def matches(a: Entry, b: Entry, shared_dois: frozenset[str]) -> list[str]:
     """The rules that join the two unless a guard objects. `shared_dois` are known to cover several papers."""
     alike = _likeness(a, b)
     rules = []
-    if _same(a.doi, b.doi) and (a.doi not in shared_dois or (alike or 0) >= Likeness.RESPELLED):
+    if _same(a.doi, b.doi) and (a.doi not in shared_dois or _same_abstract(a, b, alike)):
         rules.append("doi")
     if _same(a.pmid, b.pmid):
         rules.append("pmid")
     if alike is Likeness.SAME and (a.title.long or b.title.long) and same_year(a, b) and _same(a.author, b.author):
         rules.append("title_year_author")
-    if not rules and alike and (near := _near_match(a, b, alike)):
+    if not rules and alike is not None and (near := _near_match(a, b, alike)):
         rules.append(near)
     return rules
+
+
+def _same_abstract(a: Entry, b: Entry, alike: Likeness | None) -> bool:
+    """Among the papers that share one DOI."""
+    if alike is Likeness.SHORTENED:
+        return bool(same_first_author(a, b))
+    return alike is not None and alike >= Likeness.RESPELLED and same_team(a, b) is not False
 
 
 def _near_match(a: Entry, b: Entry, alike: Likeness) -> str | None:
@@ -37,7 +44,8 @@ def _near_match(a: Entry, b: Entry, alike: Likeness) -> str | None:
     ours, theirs = a.source, b.source
     volume, pages, journal = same_volume(ours, theirs), same_pages(ours, theirs), same_journal(ours, theirs)
     author, year, long = same_first_author(a, b), same_year(a, b), a.title.long and b.title.long
-    placed = volume and pages and journal is not False
+    # Proceedings have no volume; there the year and a whole range of pages stand in for it.
+    placed = (volume or (volume is None and year and _same_range(a, b))) and pages and journal is not False
     if alike >= Likeness.RESPELLED:
         # Several letters about one paper share its title and their page, but not their authors.
         if placed and (same_team(a, b) or (long and (author is None or _same_range(a, b)))):
@@ -49,7 +57,11 @@ def _near_match(a: Entry, b: Entry, alike: Likeness) -> str | None:
             return "title_year_journal"
     elif placed and author and year is not False:
         # One author often has two abstracts on one page, under related titles.
-        if _same_range(a, b) or alike is Likeness.SHORTENED or "erratum" in a.title.kinds:
+        if (
+            _same_range(a, b)
+            or alike is Likeness.SHORTENED
+            or (alike is Likeness.RELATED and "erratum" in a.title.kinds)
+        ):
             return "author_journal_pages"
     return None
 
@@ -59,11 +71,7 @@ def obstacle(a: Entry, b: Entry) -> str | None:
     alike = _likeness(a, b)
     if _same(a.doi, b.doi) or _same(a.pmid, b.pmid):
         return None if alike is None else _despite_identifier(a, b, alike)
-    if alike is not None and (found := _in_titles(a, b, alike)):
-        return found
-    if alike is Likeness.UNRELATED and _other_papers(a, b):
-        return "different titles"
-    return _in_sources(a, b)
+    return (None if alike is None else _in_titles(a, b, alike)) or _in_sources(a, b)
 
 
 def _despite_identifier(a: Entry, b: Entry, alike: Likeness) -> str | None:
@@ -96,11 +104,13 @@ def _other_papers(a: Entry, b: Entry) -> bool:
 
 
 def _in_titles(a: Entry, b: Entry, alike: Likeness) -> str | None:
-    if alike in (Likeness.SAME, Likeness.UNRELATED):
-        return None
+    if alike is Likeness.UNRELATED:
+        return "different titles" if _other_papers(a, b) else None
     if other_number(a.title, b.title):
         return "the titles differ in a number"
-    if same_pages(a.source, b.source):
+    if a.title.recurring and b.title.recurring and _same(a.doi, b.doi) is False:
+        return "different DOIs for a title that journals reuse"
+    if alike is Likeness.SAME or same_pages(a.source, b.source):
         return None
     if kinds := (a.title.kinds ^ b.title.kinds) - {"protocol", "update"}:
         return f"only one title marks it as {_a(min(kinds))}"
@@ -114,7 +124,7 @@ def _in_sources(a: Entry, b: Entry) -> str | None:
     if pages is False:
         return "different pages"
     # Agreeing pages outweigh one slip elsewhere, except the first few, where every issue prints its editorial.
-    telling = pages and ours.first_page > 10 and not two_dois
+    telling = pages and ours.first_page > FRONT_PAGES and not two_dois
     if volume is False and not (telling and journal is not False and same_year(a, b)):
         return "different volumes"
     if same_issue(ours, theirs) is False and not telling:
@@ -136,6 +146,8 @@ def suspicion(a: Entry, b: Entry) -> tuple[float, str] | None:
         common = "the same PMID"
     elif _same(a.doi, b.doi) and (alike is None or alike or author or not _shares_pages(a, b)):
         common = "the same DOI"
+    elif (a.title.recurring or not long) and False in (same_volume(ours, theirs), same_issue(ours, theirs)):
+        return None
     elif alike is Likeness.SAME and (long or author or placed):
         common = "the same title"
     elif alike is Likeness.RESPELLED and (long or author or placed):
@@ -181,8 +193,9 @@ def _same(a: str, b: str) -> bool | None:
 
 
 def _same_range(a: Entry, b: Entry) -> bool:
-    """Three or more pages, which two papers cannot both fill."""
-    return a.source.last_page == b.source.last_page > max(a.source.first_page, b.source.first_page) + 1
+    """Three or more pages, which two papers cannot both fill unless each is paged from 1."""
+    start = max(a.source.first_page, b.source.first_page)
+    return start > 1 and a.source.last_page == b.source.last_page > start + 1
 
 
 def _shares_pages(a: Entry, b: Entry) -> bool:

@@ -10,11 +10,16 @@ from functools import lru_cache
 from citeproof.rules.dedup.records import Record
 from citeproof_shared.folding import fold, normal_title
 
+FRONT_PAGES = 20
+"""Page numbers up to this recur in every issue and every separately paged paper, so they say little."""
 _SUPPLEMENT = re.compile(r"suppl|abstr|meeting|\bconference:|congress", re.IGNORECASE)
 _SUPPLEMENT_NUMBER = re.compile(r"suppl[a-z]*[. _]*(\d+)", re.IGNORECASE)
 _JOURNAL_NOTE = re.compile(r"\bconference:.*|\([^()]*\)|\[[^\[\]]*\]", re.IGNORECASE)
-_JOURNAL_FILLERS = re.compile(r"\b(?:the|of|and|for|in|on|de|la|le|des|du|et|der|und|fur|di|y|amp)\b")
-_MONTH = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|\de\+\d")
+_JOURNAL_FILLERS = re.compile(
+    r"\b(?:the|of|and|for|in|on|de|la|le|des|du|et|der|und|fur|di|y|amp|annual|\d+(?:st|nd|rd|th)|\d{4})\b"
+)
+# Spreadsheets turn `3-10` into a date and a long number into `1.2E+06`; some exports lose the first page: `Suppl-6`.
+_GARBLED_PAGES = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|\de\+\d|^[a-z]+-\d+$")
 _PAGES = re.compile(r"([a-z]*)(\d{1,12})([a-z]?)(?:\s*[-‐‑‒–—−]+\s*[a-z]*(\d{1,12}))?")
 _VOLUME = re.compile(r"(?:vol(?:ume)?\.? ?)?0*(\d+)(?![\d)])")
 _ISSUE = re.compile(r"(?:no\.? ?|issue )?0*(\d+)(?: ?[-/–] ?0*(\d+))?")
@@ -53,9 +58,10 @@ def read_source(record: Record) -> Source:
 
 
 def _pages(raw: str) -> tuple[str, int, int]:
-    text = fold(raw)
-    # Spreadsheets turn `3-10` into a date, and `13S22` gives no clue to which part is the page.
-    if _MONTH.search(text) or not (found := _PAGES.search(text)) or text[found.end() :][:1].isdigit():
+    text = fold(raw.strip()[:100])
+    if _GARBLED_PAGES.search(text) or not (found := _PAGES.search(text)):
+        return "", 0, 0
+    if text[found.end() :][:1].isdigit():  # In `13S22`, either number may be the page.
         return "", 0, 0
     first, last = found[2], found[4] or ""
     end = int(first[: max(0, len(first) - len(last))] + last)
@@ -93,8 +99,11 @@ def same_issue(a: Source, b: Source) -> bool | None:
 def same_pages(a: Source, b: Source) -> bool | None:
     if not a.first_page or not b.first_page:
         return None
-    if a.first_page == b.first_page or (a.last_page > 50 and a.last_page == b.last_page):
+    if a.first_page == b.first_page or (a.last_page > FRONT_PAGES and a.last_page == b.last_page):
         return True
+    overlap = min(a.last_page or a.first_page, b.last_page or b.first_page) >= max(a.first_page, b.first_page)
+    if overlap and a.page_prefix == b.page_prefix and min(a.first_page, b.first_page) > FRONT_PAGES:
+        return None
     # An online paper is cited by its article number, by its count of pages, or as pages 1 to N.
     for ours, theirs in ((a, b), (b, a)):
         counted = ours.first_page == 1 or (ours.first_page < 50 and not ours.last_page and not ours.page_prefix)
@@ -115,9 +124,9 @@ def _same_name(a: tuple[str, ...], b: tuple[str, ...]) -> bool | None:
     short, long = sorted((a, b), key=lambda words: (len(words), words))
     if all(map(_abbreviates, short, long)):
         return len(short) == len(long) or None
-    initials = "".join(word[0] for word in long)
-    if len(short[0]) > 2 and initials.startswith(short[0]):
-        return True
+    for one, other in ((a, b), (b, a)):
+        if len(one[0]) > 2 and "".join(word[0] for word in other).startswith(one[0]):
+            return True
     remaining = iter(long)
     return None if all(any(_abbreviates(word, other) for other in remaining) for word in short) else False
 

@@ -50,7 +50,12 @@ _KINDS = {
     "update": r"updated?|revisited",
 }
 _KIND = re.compile("|".join(rf"\b(?P<{kind}>{pattern})\b" for kind, pattern in _KINDS.items()))
-_OPPOSITES = re.compile(r"^(?:hyper|hypo|inter|intra|micro|macro|pre|post|non|un|in|im|ir|de|dis|ab|ad|en|ex|fe|wo|a)")
+_RECURRING = re.compile(
+    r"\b(?:editor(?:s|ials?)?|preface|foreword|this issue|reply|errat(?:um|a)|book reviews?|president s)\b"
+)
+_DECIMAL = re.compile(r"\d[.·]\d")
+_THOUSANDS = re.compile(r"(?<=\d)[, ](?=\d{3}\b)")
+_OPPOSITES = re.compile(r"^(?:micro|macro|ab|ad|an|a|en|ex)")
 
 
 class Likeness(IntEnum):
@@ -74,11 +79,15 @@ class Title:
     letters: str
     kinds: frozenset[str]
     translated: bool
+    decimal: bool
+    recurring: bool
+    """Such as a journal gives to a different piece in every issue."""
 
 
 def read_title(raw: str) -> Title:
     normal = normal_title(raw)
     plain = _MARKS.sub(" ", _ANNOTATION.sub(" ", html.unescape(raw[:_COMPARED])))
+    plain = _THOUSANDS.sub("", plain)
     core = (normal if plain == raw else normal_title(plain) or normal)[:_COMPARED]
     words = _WORD.findall(core.translate(_GREEK_LETTERS))
     return Title(
@@ -88,6 +97,8 @@ def read_title(raw: str) -> Title:
         letters="".join(words),
         kinds=frozenset(str(found.lastgroup) for found in _KIND.finditer(core)),
         translated=raw.lstrip().startswith("["),
+        decimal=_DECIMAL.search(plain) is not None,
+        recurring=len(words) <= 10 and _RECURRING.search(core) is not None,
     )
 
 
@@ -112,8 +123,10 @@ def likeness(a: Title, b: Title) -> Likeness:
 
 def other_number(a: Title, b: Title) -> bool:
     """Whether each has a number, or a letter used as one, that the other lacks: `part 1` and `part 2`."""
+    if (a.key == b.key or a.letters == b.letters) and a.decimal == b.decimal:
+        return False  # Only a decimal point tells `1.5 mg` from `15 mg`.
     ours, theirs = _labels(a), _labels(b)
-    return a.key != b.key and a.letters != b.letters and bool(ours - theirs and theirs - ours)
+    return bool(ours - theirs and theirs - ours)
 
 
 def extra_number(a: Title, b: Title) -> bool:
@@ -158,7 +171,7 @@ def _same_word(a: str, b: str) -> bool:
     short, long = sorted((a, b), key=len)
     if short == long or (len(short) > 2 and long == short + "s"):
         return True
-    if len(long) < 5 or re.sub(r"\D", "", a) != re.sub(r"\D", "", b):
+    if len(long) < 5 or a[:1] != b[:1] or re.sub(r"\D", "", a) != re.sub(r"\D", "", b):
         return False
     if _OPPOSITES.sub("", long) in (short, _OPPOSITES.sub("", short)):
         return False
