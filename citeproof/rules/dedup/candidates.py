@@ -26,11 +26,7 @@ def candidate_pairs(entries: Sequence[Entry]) -> set[tuple[int, int]]:
     ]
     loose: list[Callable[[Entry], Hashable]] = [
         lambda entry: entry.author and (entry.author, entry.year),
-        lambda entry: (
-            entry.source.first_page
-            and entry.source.volume
-            and (entry.source.volume, entry.source.first_page, entry.source.journal[:1] and entry.source.journal[0][0])
-        ),
+        lambda entry: entry.source.first_page and (entry.source.volume, entry.source.first_page),
         lambda entry: entry.title.letters[:_EDGE],
         lambda entry: entry.title.letters[-_EDGE:],
     ]

@@ -9,10 +9,11 @@ from citeproof.rules.dedup.records import Record
 from citeproof.rules.dedup.sources import Source, read_source
 from citeproof.rules.dedup.titles import Title, read_title
 from citeproof.rules.names import surnames
-from citeproof_shared.folding import bare_doi
+from citeproof_shared.folding import bare_doi, normal_title
 
 _PMID = re.compile(r"(?:pmid\s*:?\s*|\S*pubmed\S*/)?0*([1-9][0-9]*)(?:\.0|/)?", re.IGNORECASE)
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
+_NEXT_AUTHOR = re.compile(r";| and |&")
 _NOBODY = frozenset(["anonymous", "anon", "unknown", "listed", "available", "n a", "none"])
 
 
@@ -24,6 +25,8 @@ class Entry:
     year: int
     authors: tuple[str, ...]
     source: Source
+    name: tuple[str, ...]
+    """The words of the first author's whole name, when it has just two."""
 
     @property
     def author(self) -> str:
@@ -34,16 +37,8 @@ class Entry:
         """Sorts by content alone, with the likeliest duplicates side by side."""
         title = self.title
         head = (title.letters, title.key, self.year, self.author, self.source, self.doi, self.pmid)
-        return (
-            *head,
-            self.authors,
-            title.words,
-            sorted(title.kinds),
-            title.long,
-            title.translated,
-            title.decimal,
-            title.recurring,
-        )
+        flags = (title.long, title.translated, title.decimal, title.recurring)
+        return (*head, self.authors, self.name, title.words, sorted(title.kinds), flags)
 
 
 def read_entry(record: Record) -> Entry:
@@ -57,7 +52,14 @@ def read_entry(record: Record) -> Entry:
         year=int(year[0]) if year else 0,
         authors=tuple(name for name in dict.fromkeys(first + authors) if name not in _NOBODY),
         source=read_source(record),
+        name=_first_name_words(record),
     )
+
+
+def _first_name_words(record: Record) -> tuple[str, ...]:
+    listed = record.authors if isinstance(record.authors, str) else next(iter(record.authors), "")
+    words = normal_title(_NEXT_AUTHOR.split((record.first_author or listed)[:100], 1)[0]).split()
+    return tuple(words) if len(words) == 2 else ()
 
 
 def completeness(record: Record) -> int:
@@ -77,10 +79,19 @@ def same_first_author(a: Entry, b: Entry) -> bool | None:
     if a.author == b.author:
         return True
     ours, theirs = (set(entry.authors[0].split()) for entry in (a, b))
-    if ours <= theirs or theirs <= ours:
+    if ours <= theirs or theirs <= ours or _turned_round(a.name, b.name):
         return True
     short, long = sorted((a.author, b.author), key=len)
     return len(short) >= 5 and OSA.distance(short, long, score_cutoff=1) <= 1 and (len(long) > max(len(short), 5))
+
+
+def _turned_round(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
+    """`Wang, X.` and `Xiaoming, Wang`: one database took the given name for the surname."""
+    for shared in set(a) & set(b):
+        ours, theirs = a[1 - a.index(shared)], b[1 - b.index(shared)]
+        if len(shared) > 1 and (ours == theirs or ours == theirs[0] or theirs == ours[0]):
+            return True
+    return False
 
 
 def same_team(a: Entry, b: Entry) -> bool | None:

@@ -1,7 +1,15 @@
 """The verdict on two records: what joins them, what keeps them apart, and what leaves a doubt."""
 
 from citeproof.rules.dedup.entries import Entry, same_first_author, same_team, same_year
-from citeproof.rules.dedup.sources import FRONT_PAGES, same_issue, same_journal, same_pages, same_volume
+from citeproof.rules.dedup.sources import (
+    FRONT_PAGES,
+    next_page,
+    pages_overlap,
+    same_issue,
+    same_journal,
+    same_pages,
+    same_volume,
+)
 from citeproof.rules.dedup.titles import Likeness, extra_number, likeness, other_number, plainly_english
 
 RULES = (
@@ -26,7 +34,7 @@ def matches(a: Entry, b: Entry, shared_dois: frozenset[str]) -> list[str]:
         rules.append("pmid")
     if alike is Likeness.SAME and (a.title.long or b.title.long) and same_year(a, b) and _same(a.author, b.author):
         rules.append("title_year_author")
-    if not rules and alike is not None and (near := _near_match(a, b, alike)):
+    if not rules and (near := _near_match(a, b, alike)):
         rules.append(near)
     return rules
 
@@ -38,7 +46,7 @@ def _same_abstract(a: Entry, b: Entry, alike: Likeness | None) -> bool:
     return alike is not None and alike >= Likeness.RESPELLED and same_team(a, b) is not False
 
 
-def _near_match(a: Entry, b: Entry, alike: Likeness) -> str | None:
+def _near_match(a: Entry, b: Entry, alike: Likeness | None) -> str | None:
     if False in (_same(a.doi, b.doi), _same(a.pmid, b.pmid)) or a.title.kinds != b.title.kinds:
         return None
     ours, theirs = a.source, b.source
@@ -46,9 +54,11 @@ def _near_match(a: Entry, b: Entry, alike: Likeness) -> str | None:
     author, year, long = same_first_author(a, b), same_year(a, b), a.title.long and b.title.long
     # Proceedings have no volume; there the year and a whole range of pages stand in for it.
     placed = (volume or (volume is None and year and _same_range(a, b))) and pages and journal is not False
-    if alike >= Likeness.RESPELLED:
+    if alike is not None and alike >= Likeness.RESPELLED:
         # Several letters about one paper share its title and their page, but not their authors.
         if placed and (same_team(a, b) or (long and (author is None or _same_range(a, b)))):
+            return "title_journal_pages"
+        if author and long and volume and journal and pages_overlap(ours, theirs):
             return "title_journal_pages"
         if author and year and (long or (journal and (volume or pages))):
             return "similar_title_year_author"
@@ -57,11 +67,8 @@ def _near_match(a: Entry, b: Entry, alike: Likeness) -> str | None:
             return "title_year_journal"
     elif placed and author and year is not False:
         # One author often has two abstracts on one page, under related titles.
-        if (
-            _same_range(a, b)
-            or alike is Likeness.SHORTENED
-            or (alike is Likeness.RELATED and "erratum" in a.title.kinds)
-        ):
+        erratum = alike is Likeness.RELATED and "erratum" in a.title.kinds
+        if _same_range(a, b) or alike is Likeness.SHORTENED or erratum:
             return "author_journal_pages"
     return None
 
@@ -87,8 +94,8 @@ def _despite_identifier(a: Entry, b: Entry, alike: Likeness) -> str | None:
     kinds = (a.title.kinds ^ b.title.kinds) & {"erratum", "retraction", "reply", "comment"}
     if kinds and not (pages and team):
         return f"only one title marks it as {_a(min(kinds))}"
-    if alike is Likeness.RELATED and _shares_pages(a, b) and False in (pages, same_first_author(a, b)):
-        return "different abstracts in one supplement"
+    if alike is Likeness.RELATED and _shares_pages(a, b) and not _same_range(a, b):
+        return "differently worded abstracts in one supplement"
     if alike is Likeness.RELATED and team is False:
         return "different titles and authors"
     return None
@@ -112,7 +119,10 @@ def _in_titles(a: Entry, b: Entry, alike: Likeness) -> str | None:
         return "different DOIs for a title that journals reuse"
     if alike is Likeness.SAME or same_pages(a.source, b.source):
         return None
-    if kinds := (a.title.kinds ^ b.title.kinds) - {"protocol", "update"}:
+    kinds = a.title.kinds ^ b.title.kinds
+    if _same(a.doi, b.doi) is not False:
+        kinds -= {"protocol", "update"}  # These words are often lost with a subtitle.
+    if kinds:
         return f"only one title marks it as {_a(min(kinds))}"
     return None
 
@@ -121,7 +131,9 @@ def _in_sources(a: Entry, b: Entry) -> str | None:
     ours, theirs = a.source, b.source
     volume, pages, journal = same_volume(ours, theirs), same_pages(ours, theirs), same_journal(ours, theirs)
     two_dois = _same(a.doi, b.doi) is False
-    if pages is False:
+    if pages is False and (volume is False or not next_page(ours, theirs) or not same_first_author(a, b)):
+        return "different pages"
+    if two_dois and not pages and ours.first_page and theirs.first_page:
         return "different pages"
     # Agreeing pages outweigh one slip elsewhere, except the first few, where every issue prints its editorial.
     telling = pages and ours.first_page > FRONT_PAGES and not two_dois

@@ -21,6 +21,7 @@ _JOURNAL_FILLERS = re.compile(
 # Spreadsheets turn `3-10` into a date and a long number into `1.2E+06`; some exports lose the first page: `Suppl-6`.
 _GARBLED_PAGES = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|\de\+\d|^[a-z]+-\d+$")
 _PAGES = re.compile(r"([a-z]*)(\d{1,12})([a-z]?)(?:\s*[-‐‑‒–—−]+\s*[a-z]*(\d{1,12}))?")
+_ARTICLE_NUMBER = re.compile(r"[a-rt-z]\d{3,}")
 _VOLUME = re.compile(r"(?:vol(?:ume)?\.? ?)?0*(\d+)(?![\d)])")
 _ISSUE = re.compile(r"(?:no\.? ?|issue )?0*(\d+)(?: ?[-/–] ?0*(\d+))?")
 
@@ -32,6 +33,7 @@ class Source:
     last_page: int
     """Zero unless the record gives a range."""
     page_prefix: str
+    article_number: bool
     issues: tuple[str, ...]
     supplement_number: str
     journal: tuple[str, ...]
@@ -45,15 +47,17 @@ def read_source(record: Record) -> Source:
     prefix, first, last = _pages(record.pages)
     marked = _SUPPLEMENT.search(f"{record.journal} {record.volume} {record.issue}")
     numbered = _SUPPLEMENT_NUMBER.search(f"{record.volume} {record.issue}")
+    article_number = _ARTICLE_NUMBER.fullmatch(record.pages.strip()) is not None
     return Source(
         volume=volume[1] if volume else "",
         first_page=first,
         last_page=last,
         page_prefix=prefix,
+        article_number=article_number,
         issues=tuple(filter(None, issue.groups())) if issue else (),
         supplement_number=numbered[1] if numbered else "",
         journal=_journal(record.journal[:300]),
-        supplement=bool(marked) or prefix in ("s", "a"),
+        supplement=bool(marked) or (prefix in ("s", "a") and not article_number),
     )
 
 
@@ -93,23 +97,42 @@ def same_issue(a: Source, b: Source) -> bool | None:
     misplaced = any(
         not x.first_page and y.first_page > 12 and str(y.first_page) in x.issues for x, y in ((a, b), (b, a))
     )
-    return None if misplaced else False
+    return None if misplaced or _shifted(a, b) or _shifted(b, a) else False
+
+
+def _shifted(a: Source, b: Source) -> bool:
+    """Whether `a` holds the volume and the issue of `b`, each one field too far along."""
+    return not a.volume and a.issues == (b.volume,) and (str(a.first_page),) == b.issues
 
 
 def same_pages(a: Source, b: Source) -> bool | None:
-    if not a.first_page or not b.first_page:
+    if not a.first_page or not b.first_page or _shifted(a, b) or _shifted(b, a):
         return None
     if a.first_page == b.first_page or (a.last_page > FRONT_PAGES and a.last_page == b.last_page):
         return True
-    overlap = min(a.last_page or a.first_page, b.last_page or b.first_page) >= max(a.first_page, b.first_page)
-    if overlap and a.page_prefix == b.page_prefix and min(a.first_page, b.first_page) > FRONT_PAGES:
+    if pages_overlap(a, b) or _numbered_otherwise(a, b) or _numbered_otherwise(b, a):
         return None
-    # An online paper is cited by its article number, by its count of pages, or as pages 1 to N.
-    for ours, theirs in ((a, b), (b, a)):
-        counted = ours.first_page == 1 or (ours.first_page < 50 and not ours.last_page and not ours.page_prefix)
-        if counted and not theirs.last_page and not theirs.supplement and theirs.first_page >= 50:
-            return None
     return False
+
+
+def pages_overlap(a: Source, b: Source) -> bool:
+    start, end = max(a.first_page, b.first_page), min(a.last_page or a.first_page, b.last_page or b.first_page)
+    return start <= end and a.page_prefix == b.page_prefix and min(a.first_page, b.first_page) > FRONT_PAGES
+
+
+def next_page(a: Source, b: Source) -> bool:
+    """Two single pages in a row: an abstract that runs over, or one printed twice."""
+    single = not a.last_page and not b.last_page and a.page_prefix == b.page_prefix
+    return single and abs(a.first_page - b.first_page) == 1 and min(a.first_page, b.first_page) > FRONT_PAGES
+
+
+def _numbered_otherwise(a: Source, b: Source) -> bool:
+    """Whether `a` gives an article number where `b` gives its pages in print, pages 1 to N, or just N."""
+    if a.supplement or a.last_page:
+        return False
+    if a.article_number and not b.page_prefix and not b.supplement:
+        return True
+    return a.first_page >= 50 and (b.first_page == 1 or (b.first_page < 50 and not b.last_page and not b.page_prefix))
 
 
 def same_journal(a: Source, b: Source) -> bool | None:

@@ -26,7 +26,8 @@ _ANNOTATION = re.compile(
 )
 _GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "κ": "kappa", "ω": "omega"}
 _GREEK_LETTERS = str.maketrans({letter: f" {name} " for letter, name in _GREEK.items()})
-_MARKS = re.compile(r"[™®©]|\((?:R|TM)\)|</?inf>")
+# `â€` and one more character is a quotation mark or a dash that was decoded as Windows-1252.
+_MARKS = re.compile(r"â€.?|[™®©]|\((?:R|TM)\)|</?inf>")
 _WORD = re.compile(rf"\d+|[{UNSPACED}]|[^\d\s{UNSPACED}]+")
 _NUMBERS = {
     word: str(number)
@@ -42,7 +43,8 @@ _FILLERS = frozenset(["a", "an", "the", "and", "of", "in", "on", "for", "to", "s
 _ENGLISH = frozenset(["the", "and", "of", "with", "for", "to", "from", "by", "after", "among"])
 _LABELLED = frozenset(["part", "hepatitis", "vitamin", "group", "type", "influenza", "protein", "factor", "class"])
 _KINDS = {
-    "erratum": r"erratum|errata|corrigend\w+|addendum|^(?:author |publisher )?correction|correction$|vol \d+ pg \d+",
+    "erratum": r"erratum|errata|corrigend\w+|addendum|^(?:author |publisher )?correction|correction$"
+    r"|vol \d+ pg \d+|(?:19|20)\d\d \d+(?: \d+)? \d+ \d+$",  # The corrected paper's citation may be the only mark.
     "retraction": r"retraction|expression of concern",
     "reply": r"reply|replies|respond|rejoinder|^(?:authors? (?:s )?|in )?response|response$",
     "comment": r"comments?|commentary|^re|letter|editorial|discussion",
