@@ -260,3 +260,12 @@ def test_labelled_sets():
             wrong += [sorted(labels)] * (len(labels) - 1)
     assert found >= 2735
     assert wrong == [["id_0000001", "id_0000002"]]  # One paper under two labels.
+
+
+def test_three_unrelated_titles_show_that_a_doi_names_a_collection():
+    titles = (TITLE, OTHER, "Copper surfaces", TITLE.upper(), "")
+    found = find_duplicates([Record(doi=DOI, title=title) for title in titles])
+    assert found.clusters == [Cluster(0, [0, 3], ["doi"], False)]
+    assert {(doubt.indices[1], doubt.reason) for doubt in found.doubts} == {
+        (4, "the same DOI, but that DOI covers several papers")
+    }

@@ -11,7 +11,7 @@ from citeproof.rules.dedup.titles import Title, read_title
 from citeproof.rules.names import surnames
 from citeproof_shared.folding import bare_doi, normal_title
 
-_PMID = re.compile(r"(?:pmid\s*:?\s*|\S*pubmed\S*/)?0*([1-9][0-9]*)(?:\.0|/)?", re.IGNORECASE)
+_PMID = re.compile(r"(?:pmid\s*:?\s*|\S{0,40}pubmed\S{0,40}/)?0*([1-9][0-9]*)(?:\.0|/)?", re.IGNORECASE)
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
 _NEXT_AUTHOR = re.compile(r";| and |&")
 _NOBODY = frozenset(["anonymous", "anon", "unknown", "listed", "available", "n a", "none"])

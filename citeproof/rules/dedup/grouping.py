@@ -10,8 +10,10 @@ from citeproof.rules.dedup.entries import Entry, completeness, read_entry
 from citeproof.rules.dedup.pairs import RULES, agreement, matches, obstacle, suspicion
 from citeproof.rules.dedup.records import Cluster, Doubt, Duplicates, Record
 from citeproof.rules.dedup.sources import read_source
+from citeproof.rules.dedup.titles import Likeness, Title, likeness
 
 _NO_SOURCE = read_source(Record())
+_CROWD = 3
 _WITNESSES = 32
 """Differing forms of one paper that a newcomer is checked against. The limit keeps a huge cluster linear."""
 _DOUBTS_EACH = 2
@@ -41,7 +43,8 @@ def find_duplicates(records: Sequence[Record]) -> Duplicates:
     for index, entry in enumerate(read):
         copies[position[entry]].append(index)
     pairs = sorted(candidate_pairs(entries))
-    shared_dois = _shared_dois(entries, pairs)
+    crowded_dois = _crowded_dois(entries)
+    shared_dois = crowded_dois | _disputed_dois(entries, pairs)
     papers = _join(entries, _unambiguous(entries, _links(entries, pairs, shared_dois)))
 
     clusters = []
@@ -57,11 +60,22 @@ def find_duplicates(records: Sequence[Record]) -> Duplicates:
             dois = {entries[member].doi for member in paper.members} - {""}
             clusters.append(Cluster(kept, members, [rule for rule in RULES if rule in paper.rules], len(dois) > 1))
     clusters.sort(key=lambda cluster: cluster.members[0])
-    return Duplicates(clusters, _doubts(entries, pairs, papers, copies, clusters))
+    return Duplicates(clusters, _doubts(entries, pairs, papers, copies, clusters, crowded_dois))
 
 
-def _shared_dois(entries: list[Entry], pairs: list[tuple[int, int]]) -> frozenset[str]:
-    """DOIs that demonstrably cover more than one paper, as a supplement's does."""
+def _crowded_dois(entries: list[Entry]) -> frozenset[str]:
+    """DOIs with more unrelated titles than a paper and its translation would have, as a supplement's has."""
+    titles: defaultdict[str, list[Title]] = defaultdict(list)
+    for entry in entries:
+        if entry.doi and entry.title.key and not entry.title.translated:
+            seen = titles[entry.doi]
+            if len(seen) < _CROWD and all(likeness(entry.title, title) is Likeness.UNRELATED for title in seen):
+                seen.append(entry.title)
+    return frozenset(doi for doi, seen in titles.items() if len(seen) == _CROWD)
+
+
+def _disputed_dois(entries: list[Entry], pairs: list[tuple[int, int]]) -> frozenset[str]:
+    """DOIs carried by two records that a guard keeps apart."""
     shared = set()
     for first, second in pairs:
         a, b = entries[first], entries[second]
@@ -134,13 +148,14 @@ def _doubts(
     papers: list[_Paper],
     copies: list[list[int]],
     clusters: list[Cluster],
+    crowded_dois: frozenset[str],
 ) -> list[Doubt]:
     """At most one for each pair of papers, and at most `_DOUBTS_EACH` times as many as there are papers."""
     kept = {member: cluster.kept for cluster in clusters for member in cluster.members}
     suspects = [(copies[a][0], copies[b][0], a, b) for a, b in pairs if papers[a] is not papers[b]]
     # Identical records stay apart when they say too little for any rule.
     suspects += [(same[0], index, at, at) for at, same in enumerate(copies) for index in same[1:] if index not in kept]
-    ranked = [(found, i, j) for i, j, a, b in suspects if (found := suspicion(entries[a], entries[b]))]
+    ranked = [(found, i, j) for i, j, a, b in suspects if (found := suspicion(entries[a], entries[b], crowded_dois))]
     ranked.sort(key=lambda suspect: -suspect[0][0])
     doubts: dict[tuple[int, int], Doubt] = {}
     mentions: Counter[int] = Counter()

@@ -148,15 +148,16 @@ def _in_sources(a: Entry, b: Entry) -> str | None:
     return None
 
 
-def suspicion(a: Entry, b: Entry) -> tuple[float, str] | None:
+def suspicion(a: Entry, b: Entry, crowded_dois: frozenset[str]) -> tuple[float, str] | None:
     """For two records left apart: how likely they are one paper all the same, and what they have in common."""
     alike, author, year = _likeness(a, b), same_first_author(a, b), same_year(a, b)
     ours, theirs = a.source, b.source
     placed = same_volume(ours, theirs) and same_pages(ours, theirs) and same_journal(ours, theirs) is not False
     long = a.title.long and b.title.long
+    collection = a.doi in crowded_dois or _shares_pages(a, b)
     if _same(a.pmid, b.pmid):
         common = "the same PMID"
-    elif _same(a.doi, b.doi) and (alike is None or alike or author or not _shares_pages(a, b)):
+    elif _same(a.doi, b.doi) and (alike is not Likeness.UNRELATED or author or not collection):
         common = "the same DOI"
     elif (a.title.recurring or not long) and False in (same_volume(ours, theirs), same_issue(ours, theirs)):
         return None
@@ -176,6 +177,7 @@ def suspicion(a: Entry, b: Entry) -> tuple[float, str] | None:
 def _shortfall(a: Entry, b: Entry, alike: Likeness | None) -> str:
     year, author = same_year(a, b), same_first_author(a, b)
     findings = (
+        (_same(a.doi, b.doi) and alike is not Likeness.SAME, "that DOI covers several papers"),
         (bool(matches(a, b, frozenset())), "one of them also matches a different paper"),
         (year is False, "different years"),
         (author is False, "different first authors"),
