@@ -44,6 +44,13 @@ class Library:
         """Refuse a config file that cannot be used."""
         output_root(self.config)
 
+    def status(self) -> dict[str, object]:
+        try:
+            with self._generation() as generation:
+                return {"connected": True, "pdfs": generation.paper_count(), "note": None}
+        except UserError as error:
+            return {"connected": False, "pdfs": 0, "note": error.message}
+
     def passage(self, locator: SourceLocator, ref: PaperRef) -> tuple[Copy, range]:
         """The paper that a locator leads to, and the numbers of its chunks. A stale locator is refused."""
         if not (locator.content_sha256 if locator.chunk_index is None else locator.chunk_sha256):

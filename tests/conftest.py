@@ -1,9 +1,11 @@
 import importlib.util
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
-from harness import DATA, SHARED, Library
+from harness import DATA, SHARED, Library, Review, convert, serving
+from zotero_fulltext.index.generation import current_generation
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("seeded")
@@ -40,6 +42,34 @@ def home(monkeypatch, tmp_path_factory):
 @pytest.fixture
 def library(tmp_path):
     return Library(tmp_path / "library")
+
+
+@pytest.fixture(scope="session")
+def reviews_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("reviews")
+
+
+@pytest.fixture(scope="session")
+def review_server(reviews_folder):
+    """With no library."""
+    with serving("citeproof-mcp", env={"CITEPROOF_MCP_HOME": reviews_folder}) as connection:
+        yield connection
+
+
+@pytest.fixture
+def review(review_server, reviews_folder):
+    return Review(review_server, reviews_folder)
+
+
+@pytest.fixture(scope="session")
+def real(tmp_path_factory, shared_tool):
+    """The real papers as a converted library."""
+    folder = tmp_path_factory.mktemp("real")
+    keys = shared_tool("make_library").build(folder)
+    report = convert(folder / "config.json")
+    with current_generation(folder / "converted_text") as generation:
+        documents = {slug: generation.document(generation.paper(key)) for slug, key in keys.items()}
+    return SimpleNamespace(folder=folder, config=folder / "config.json", keys=keys, report=report, documents=documents)
 
 
 @pytest.fixture(scope="session")

@@ -100,10 +100,53 @@ class Connection:
         return self.call("get_fulltext_chunk", **wanted)
 
 
-@contextmanager
+class Review:
+    """A new review, with its tools as methods that must succeed."""
+
+    def __init__(self, server, folder):
+        self.server, self.folder = server, folder
+        self.id = server.call("review_create", title="Waiting", question="How long?", year_min=2010)["review_id"]
+        self.file = folder / "reviews" / f"{self.id}.db"
+
+    def __getattr__(self, tool):
+        def call(**arguments):
+            result = self.server.call(tool, review_id=self.id, **arguments)
+            assert result["ok"], result
+            return result
+
+        return call
+
+    def refusal(self, tool, /, **arguments):
+        """The error of a call that must fail and write nothing."""
+        before = sql(self.file, "select count(*) from history")
+        result = self.server.call(tool, **{"review_id": self.id} | arguments)
+        assert not result["ok"], result
+        assert sql(self.file, "select count(*) from history") == before
+        return result["error"]
+
+    def search(self, hits, source="PubMed", **more):
+        search = {"source": source, "query": "tea", "date_run": "2020-02-29", "hits": hits}
+        return self.prisma_record_search(**search | more)
+
+    def screen(self, numbers, stage, decision, reviewer="primary", **more):
+        """Decide on the papers with these PMIDs."""
+        common = {"stage": stage, "decision": decision, "reviewer": reviewer}
+        common |= {"reason": "Wrong population"} if decision == "exclude" else {}
+        return self.screening_record_many(decisions=[{"paper_ref": f"pmid:{n}"} | common | more for n in numbers])
+
+    def include(self, *numbers):
+        for stage in ("title_abstract", "full_text"):
+            self.screen(numbers, stage, "include")
+
+
 def serving(name, *arguments, env=None, cwd=None):
     environment = dict(os.environ) | {key: str(value) for key, value in (env or {}).items()}
-    server = StdioServerParameters(command=program(name), args=list(map(str, arguments)), env=environment, cwd=cwd)
+    command = StdioServerParameters(command=program(name), args=list(map(str, arguments)), env=environment, cwd=cwd)
+    return connected(command)
+
+
+@contextmanager
+def connected(server):
     client = Client(server, client_info=Implementation(name="test client", version="1.0"))
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
         yield Connection(portal, client)

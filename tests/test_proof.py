@@ -203,3 +203,31 @@ def test_with_no_source_at_all_the_row_is_refused(review):
 def test_a_quote_from_the_reference_list_is_warned_of(review):
     result = review.record(GNOMES, "Hat height and the weather in toadstool country")
     assert any("reference list" in warning for warning in result["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("tool", "fields"),
+    [
+        ("claim_record", {"claim_text": "Tea helps.", "label": "supported", "reason": "It says so"}),
+        ("rob_record", {"tool": "rob2", "domain": "D4", "judgement": "low"}),
+    ],
+)
+def test_claims_and_judgements_get_the_same_proof(both, review, tool, fields):
+    review_id = both.reviews.call("review_create", title="Sleep", question="What helps?")["review_id"]
+    locator = review.locator("DEMA2345", "mean difference")
+    for paper_ref, quote, more, verified in (
+        (GNOMES, QUOTE, {"source_locator": locator}, True),
+        (GNOMES, QUOTE, {}, True),
+        (GNOMES, INVENTED, {"source_text": INVENTED}, False),
+        (GNOMES, INVENTED, {"source_text": INVENTED, "source_locator": locator}, False),
+        (PIXIES, QUOTE, {"source_locator": locator}, False),
+        ("10.5555/elsewhere", INVENTED, {"source_text": INVENTED}, True),
+    ):
+        result = both.reviews.call(tool, review_id=review_id, paper_ref=paper_ref, quote=quote, **fields, **more)
+        expected = review.record(paper_ref, quote, **more)
+        assert result["quote_verified"] is verified
+        assert (result["source"], result["quote_note"]) == (expected["source"], expected["quote_note"])
+    assert "supplied text only" in result["warnings"][0]
+    stale = {"paper_ref": GNOMES, "quote": QUOTE, "source_locator": locator | {"chunk_sha256": "0" * 64}}
+    assert "source_locator" in both.reviews.call(tool, review_id=review_id, **fields, **stale)["error"]
+    assert both.reviews.call("review_status", review_id=review_id)["library"]["connected"]

@@ -5,25 +5,13 @@ import random
 import re
 from dataclasses import replace
 from itertools import pairwise
-from types import SimpleNamespace
 
 import pytest
 
-from harness import DATA, convert, serving
+from harness import DATA, serving
 from zotero_fulltext.config import load_config
 from zotero_fulltext.identity import check_identity
-from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.zotero.attachments import Attachment
-
-
-@pytest.fixture(scope="module")
-def real(tmp_path_factory, shared_tool):
-    folder = tmp_path_factory.mktemp("real")
-    keys = shared_tool("make_library").build(folder)
-    report = convert(folder / "config.json")
-    with current_generation(folder / "converted_text") as generation:
-        documents = {slug: generation.document(generation.paper(key)) for slug, key in keys.items()}
-    return SimpleNamespace(folder=folder, config=folder / "config.json", keys=keys, report=report, documents=documents)
 
 
 def test_the_library_converts_whole(real):

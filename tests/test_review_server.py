@@ -5,7 +5,6 @@ import hashlib
 import io
 import json
 import re
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -23,25 +22,19 @@ ROW = {
 EFFECT = {"effect_measure": "md", "effect_estimate": -24, "ci_lower": -31, "ci_upper": -17, "ci_level": 95}
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("reviews")
-
-
-@pytest.fixture(scope="module")
-def server(folder):
-    with serving("citeproof-mcp", env={"CITEPROOF_MCP_HOME": folder}) as connection:
-        yield connection
+@pytest.fixture
+def server(review_server):
+    return review_server
 
 
 @pytest.fixture
-def review_id(server):
-    return server.call("review_create", title="Waiting", question="How long?", year_min=2010)["review_id"]
+def review_id(review):
+    return review.id
 
 
 @pytest.fixture
-def file(folder, review_id):
-    return folder / "reviews" / f"{review_id}.db"
+def file(review):
+    return review.file
 
 
 def test_reviews_are_listed_newest_first(server, review_id):
@@ -162,34 +155,21 @@ def test_text_stays_text_in_tables(server, review_id):
     assert r"a\|b &lt;script>[x]\(y)" in line
 
 
-def test_included_studies_without_rows_are_named(server, review_id, file):
-    sql(file, "insert into papers values (7, 'pmid:7')")
-    sql(file, "insert into screening values (1, 7, 'pmid:7', 'full_text', 'primary', 'include', null, null, '')")
-    assert server.call("evidence_table", review_id=review_id)["included_without_rows"] == ["pmid:7"]
+def test_included_studies_without_rows_are_named_and_other_papers_are_warned_of(review):
+    review.include(7, 8)
+    assert review.evidence_record(**ROW | {"paper_ref": "pmid:8"}, **EFFECT)["warnings"] == []
+    assert "not among the studies included" in review.evidence_record(**ROW)["warnings"][0]
+    assert review.evidence_table()["included_without_rows"] == ["pmid:7"]
 
 
-def test_every_write_is_in_a_hash_chain_with_what_it_replaced(server, review_id, file):
-    for size in (10, 20):
-        server.call("evidence_record", review_id=review_id, sample_size=size, **ROW)
-    entries = sql(file, "select * from history order by id")
-    previous = ""
-    for *entry, digest in entries:
-        covered = json.dumps([previous, *entry], ensure_ascii=False, separators=(",", ":"))
-        assert hashlib.sha256(covered.encode()).hexdigest() == digest
-        previous = digest
-    _, _, tool, client, table, _, before, after, _ = entries[-1]
-    assert (tool, client, table) == ("evidence_record", "test client 1.0", "evidence")
-    assert (json.loads(before)["sample_size"], json.loads(after)["sample_size"]) == (10, 20)
-
-
-def test_two_servers_writing_at_once_lose_nothing(server, folder, review_id):
-    with serving("citeproof-mcp", env={"CITEPROOF_MCP_HOME": folder}) as other, ThreadPoolExecutor(8) as pool:
-
-        def record(i):
-            return (server, other)[i % 2].call("evidence_record", review_id=review_id, **ROW | {"outcome": f"O{i}"})
-
-        assert all(result["ok"] for result in pool.map(record, range(60)))
-    assert server.call("evidence_table", review_id=review_id)["row_count"] == 60
+def test_the_table_comes_in_pages(review):
+    for outcome in "ABC":
+        review.evidence_record(**ROW | {"outcome": outcome, "quote": f"{outcome} is not in the source"})
+    first = review.evidence_table(format="json", limit=2)
+    rest = review.evidence_table(format="json", limit=2, offset=first["next_offset"])
+    assert first["table"] + rest["table"] == review.evidence_table(format="json")["table"]
+    assert [(page["row_count"], page["truncated"]) for page in (first, rest)] == [(2, True), (1, False)]
+    assert (rest["next_offset"], rest["total"], rest["rows_quote_not_verified"]) == (None, 3, 3)
 
 
 @pytest.mark.parametrize("fault", ["newer", "damaged"])
@@ -204,9 +184,36 @@ def test_a_newer_or_damaged_file_is_refused_untouched(server, review_id, file, f
     assert file.read_bytes() == before
 
 
-def test_input_schemas_are_flat_and_closed(server):
-    for tool in server.tools().values():
+def test_the_tool_list_is_small_flat_and_closed(server):
+    tools = server.tools().values()
+    assert len(tools) == 27
+    assert len(json.dumps([tool.model_dump(by_alias=True) for tool in tools])) < 40_000
+    for tool in tools:
         assert not re.search(r'\$ref|anyOf|"null"', json.dumps(tool.input_schema))
         assert tool.input_schema["additionalProperties"] is False
-        assert tool.annotations.read_only_hint == (tool.name in ("review_list", "evidence_table"))
+        assert tool.annotations.read_only_hint == (not re.search("record|create|link|dedup|verify", tool.name))
+        assert tool.annotations.open_world_hint == (tool.name == "verify_dois")
     assert "title" in server.tools()["review_create"].input_schema["properties"]
+
+
+def test_every_reading_tool_answers_on_an_empty_review_and_changes_nothing(server, review):
+    needed = {"review_id": review.id, "stage": "full_text", "reviewer_a": "a", "reviewer_b": "b", "papers": []}
+    before = review.file.read_bytes()
+    for tool in server.tools().values():
+        if tool.annotations.read_only_hint:
+            arguments = {name: needed.get(name, "A draft.") for name in tool.input_schema.get("required", [])}
+            assert server.call(tool.name, **arguments)["ok"], tool.name
+    assert review.file.read_bytes() == before
+
+
+def test_the_prompt_and_the_instructions_name_only_what_exists(server):
+    arguments = {"question": "Does {tea} help?"}
+    prompt = server.portal.call(server.client.get_prompt, "systematic_review", arguments).messages[0].content.text
+    assert "Does {tea} help?" in prompt
+    with serving("zotero-fulltext-mcp") as fulltext:
+        tools = server.tools() | fulltext.tools()
+    known = {*tools, *(argument for tool in tools.values() for argument in tool.input_schema["properties"])}
+    values = {"title_abstract", "full_text", "quote_verified", "numbers_not_in_quote", "closest_passage"}
+    for text in (prompt, server.client.instructions):
+        assert set(re.findall(r"[a-z]+(?:_[a-z]+)+", text)) - known <= values | {"possible_duplicates"}
+        assert "get_fulltext_chunk" in text

@@ -16,6 +16,7 @@ _CSV_COLUMNS = (
     *("result_label", "timepoint", "effect_measure", "effect_estimate", "ci_lower", "ci_upper", "ci_level"),
     *("quote", "quote_verified", "numbers_not_in_quote", "signs_inferred", "source_kind"),
     *("attachment_key", "page", "page_label", "section", "zotero_url", "identity", "notes"),
+    *("quote_warnings", "study", "evidence_id"),
 )
 
 
@@ -28,27 +29,33 @@ def render(rows: list[Row], table_format: TableFormat) -> str | list[Row]:
 
 
 def _csv_row(row: Row) -> list[object]:
-    flat = (
-        row
-        | row["source"]
-        | {"source_kind": row["source"]["kind"], "quote_verified": str(row["quote_verified"]).lower()}
-    )
+    source = row["source"] or {}
+    flat = row | source | {"source_kind": source.get("kind"), "quote_verified": str(row["quote_verified"]).lower()}
     return ["; ".join(value) if isinstance(value := flat.get(name), list) else value for name in _CSV_COLUMNS]
 
 
 def _markdown_row(row: Row) -> list[object]:
     detail = "; ".join(dict.fromkeys(row[name] for name in ("result_label", "timepoint") if row[name]))
-    described = [row[name] for name in _CSV_COLUMNS[:6]]
+    study = row["paper_ref"] if row["study"] in (None, row["paper_ref"]) else f"{row['study']} ({row['paper_ref']})"
+    described = [study, *(row[name] for name in _CSV_COLUMNS[1:6])]
     return [*described, row["outcome"] + (f" ({detail})" if detail else ""), row["effect"], row["quote"], _checks(row)]
 
 
-def _checks(row: Row) -> str:
+def proof_summary(row: Row) -> str:
+    """Such as `quote verified (library, p. 12)`."""
     source, verified = row["source"], row["quote_verified"]
+    if source is None:
+        return "no quote"
     where = "supplied text only" if source["kind"] == "supplied" else "library"
     page = f", p. {source['page_label']}" if verified and source["kind"] == "library" else ""
     checks = [f"quote {'verified' if verified else 'NOT verified'} ({where}{page})"]
     if source.get("identity") in ("unconfirmed", "mismatch"):
         checks.append(f"identity {source['identity']}")
+    return "; ".join([*checks, *(f"warning: {text}" for text in row["quote_warnings"] if source["kind"] == "library")])
+
+
+def _checks(row: Row) -> str:
+    checks = [proof_summary(row)]
     if row["numbers_not_in_quote"]:
         checks.append(f"numbers not in quote: {', '.join(row['numbers_not_in_quote'])}")
     if row["signs_inferred"]:

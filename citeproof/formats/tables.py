@@ -11,8 +11,14 @@ _MARKDOWN = re.compile(r"[\\|`*]|(?<!\w)_|_(?!\w)|~(?=~)|(?<=\])[(\[]|<(?=[A-Za-
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [f"| {' | '.join(map(_markdown_cell, row))} |" for row in (header, *rows)]
+    lines = [f"| {' | '.join(map(markdown_text, row))} |" for row in (header, *rows)]
     return "\n".join([lines[0], "|" + "---|" * len(header), *lines[1:]])
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A block that no run of backticks inside it can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def csv_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -25,7 +31,8 @@ def _text(cell: object) -> str:
     return "" if cell is None else written(cell) if isinstance(cell, float) else str(cell)
 
 
-def _markdown_cell(cell: object) -> str:
+def markdown_text(cell: object) -> str:
+    """On one line, with no markup that would act."""
     entities = {"<": "&lt;", "&": "&amp;"}
     return _MARKDOWN.sub(lambda match: entities.get(match[0], f"\\{match[0]}"), " ".join(_text(cell).split()))
 

@@ -5,26 +5,21 @@ from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, Writer
 
 
-def find_paper(reader: Reader, ref: PaperRef) -> Row | None:
-    return reader.row("select p.* from papers p join paper_aliases a on a.paper_id = p.id where alias = ?", ref.alias)
+def find_paper_id(reader: Reader, ref: PaperRef) -> int:
+    """0, which no row has, for a paper that the review does not know."""
+    ids: list[int] = reader.column("select paper_id from paper_aliases where alias = ?", ref.alias)
+    return ids[0] if ids else 0
 
 
 def ensure_paper(writer: Writer, ref: PaperRef) -> Row:
-    if paper := find_paper(writer, ref):
-        return paper
-    paper = writer.save("papers", {"paper_ref": str(ref)})
-    writer.save("paper_aliases", {"alias": ref.alias, "paper_id": paper["id"]})
-    return paper
+    """The columns by which a row names the paper."""
+    paper = writer.row("select * from papers where id = ?", find_paper_id(writer, ref))
+    if paper is None:
+        paper = writer.save("papers", {"paper_ref": str(ref)})
+        writer.save("paper_aliases", {"alias": ref.alias, "paper_id": paper["id"]})
+    return {"paper_id": paper["id"], "paper_ref": paper["paper_ref"]}
 
 
-def included_papers(reader: Reader) -> dict[int, str]:
-    """The references of the papers included at full text, by id. The primary reviewer's decision is the consensus."""
-    rows = reader.rows(
-        """
-        select distinct paper_id, paper_ref from screening
-        where stage = 'full_text' and decision = 'include'
-          and (reviewer = 'primary' or not exists (select 1 from screening where reviewer = 'primary'))
-        order by paper_ref
-        """
-    )
-    return {row["paper_id"]: row["paper_ref"] for row in rows}
+def titles(reader: Reader) -> dict[int, str]:
+    """The title that was last given for each paper, by any reviewer."""
+    return reader.pairs("select paper_id, title from current_screening where title is not null order by position")

@@ -4,12 +4,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from citeproof.library import UNMAPPED_GLYPH, Copy, Library
+from citeproof.review.listing import applying
 from citeproof.rules.closest import Miss, closest
 from citeproof.rules.identity import PaperRef
 from citeproof.rules.quotes import MIN_CHARACTERS, Match, Quote, Source, Span
 from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
 from citeproof_shared.stamps import sha256_text
+
+_NO_LIBRARY = "No library is connected."
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,7 @@ class Citation:
 
     paper: PaperRef
     quote: str
+    """Empty for a judgement that needs none."""
     locator: SourceLocator | None = None
     source_text: str | None = None
     is_supplement: bool = False
@@ -66,7 +70,7 @@ def _copies(library: Library, ref: PaperRef) -> tuple[list[Copy], str]:
         held = library.copies(ref)
     except UserError as error:
         unpublished = error.code == "index_not_published"
-        return [], "No library is connected." if unpublished else f"The library could not be read. {error.message}"
+        return [], _NO_LIBRARY if unpublished else f"The library could not be read. {error.message}"
     readable, absence = [], "The library has no readable text of this paper."
     for copy in held:
         try:
@@ -119,7 +123,7 @@ def _found_in_library(copy: Copy, match: Match) -> Proof:
         ),
         "The PDF is missing or unreadable at present; its earlier text was used.": document.paper.pdf_state is None,
     }
-    warnings = [text for text, applies in cautions.items() if applies] + _negation_warnings(match)
+    warnings = applying(cautions) + _negation_warnings(match)
     return Proof(
         True, f"Quote found in the library's copy, on page {source['page_label']}.", source, match, None, warnings
     )
@@ -151,7 +155,8 @@ def _library_source(copy: Copy, span: Span | None) -> dict[str, Any]:
 
 def _by_supplied_text(text: str, quote: Quote, why: str) -> Proof:
     facts = {"kind": "supplied", "length": len(text), "sha256": sha256_text(text)}
-    warnings = [f"The quote was checked against supplied text only, not against the paper. {why}"]
+    # With no library every quote is of this kind, and the note and the source say so.
+    warnings = applying({f"Checked against supplied text only, not against the paper. {why}": why != _NO_LIBRARY})
     source = Source(text)
     if match := source.find(quote):
         return Proof(
@@ -172,4 +177,4 @@ def _negation_warnings(match: Match) -> list[str]:
         "The ellipsis skips a negation. Check that the quote keeps the paper's meaning.": match.skips_negation,
         "The quote starts just after a negation. Check that it keeps the paper's meaning.": match.follows_negation,
     }
-    return [text for text, applies in cautions.items() if applies]
+    return applying(cautions)

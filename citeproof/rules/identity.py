@@ -33,7 +33,7 @@ class PaperRef:
     year: str = ""
 
     @classmethod
-    def parse(cls, text: str) -> "PaperRef":
+    def parse(cls, text: str, argument: str = "paper_ref") -> "PaperRef":
         text = text.strip()
         if doi := bare_doi(text):
             return cls("doi", doi.lower())
@@ -43,7 +43,7 @@ class PaperRef:
             return cls("title", title, titled[2].lower())
         raise UserError(
             "invalid_paper_ref",
-            f"paper_ref must be a DOI, pmid:<digits> or title:<title>|<year or nd>; got {text[:80]!r}.",
+            f"{argument} must be a DOI, pmid:<digits> or title:<title>|<year or nd>; got {text[:80]!r}.",
         )
 
     def __str__(self) -> str:

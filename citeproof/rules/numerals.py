@@ -42,7 +42,7 @@ _UNDER_100 = (
     rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])})\b)?|{_SMALL.replace(' ', '|')})\b"
 )
 _UNDER_1000 = rf"(?:(?:{_UNDER_100}|a)[- ]hundred\b(?:(?: and)?[- ]{_UNDER_100})?|{_UNDER_100})"
-_IN_WORDS = re.compile(
+IN_WORDS = re.compile(
     rf"\b(?:(?:{_UNDER_1000}|a) (?:thousand|million)\b(?:,?(?: and)? {_UNDER_1000})?|{_UNDER_1000})", re.IGNORECASE
 )
 _SCALE_AFTER = re.compile(r" (thousand|million|billion)\b")
@@ -60,7 +60,7 @@ def numerals(text: str) -> list[Numeral]:
     """Citation marks, exponents and the digits of names (`COVID-19`, `I²`) state no number."""
     text = _plain(text)
     style = _Style(text)
-    found = [Numeral(Decimal(_value_of_words(match[0]))) for match in _IN_WORDS.finditer(text)]
+    found = [Numeral(Decimal(value_of_words(match[0]))) for match in IN_WORDS.finditer(text)]
     for match in _NUMBER.finditer(text):
         before, after = text[max(match.start() - 24, 0) : match.start()], text[match.end() : match.end() + 12]
         is_percent, scale = bool(_PERCENT.match(after)), _SCALE_AFTER.match(after)
@@ -124,7 +124,7 @@ def _raised_to_power(size: Decimal, match: re.Match[str]) -> Decimal | None:
     return Decimal(1).scaleb(int(exponent)) if size == 10 else size if len(match["digits"]) > 2 else None
 
 
-def _value_of_words(words: str) -> int:
+def value_of_words(words: str) -> int:
     total = group = 0
     for word in re.findall(r"[a-z]+", words.lower()):
         if word == "hundred":

@@ -1,7 +1,6 @@
 """The `citeproof-mcp` program."""
 
 from citeproof.library import Library
-from citeproof.store.home import Home
 from citeproof_shared.commands import ConfigOption, VersionOption, program, run
 
 app = program("citeproof-mcp")
@@ -15,7 +14,7 @@ def serve(config: ConfigOption = None, _: VersionOption = False) -> None:
         library.check()
     from citeproof.server.tools import build_server  # The SDK takes a second to load; --help need not wait.
 
-    build_server(Home.from_environment(), library).run()
+    build_server(library).run()
 
 
 def main() -> None:

@@ -1,21 +1,33 @@
-"""What the review tools share: the shape of a reply, and the limits of their arguments."""
+"""The review server's manners: the shape of a reply, and who is asking."""
 
 import json
-from typing import Annotated, Any
+from contextvars import ContextVar
+from typing import Any
 
 from mcp.server.mcpserver import Context
-from mcp_types import CallToolResult, TextContent
-from pydantic import AfterValidator, Field
-from pydantic_core import PydanticCustomError
+from mcp_types import CallToolResult, InputRequiredResult, TextContent
 
 from citeproof.store.history import Author
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer, error_text
 
-MAX_TEXT = 400_000
+_caller: ContextVar[Author] = ContextVar("caller")
+
+
+def caller() -> Author:
+    """The tool that is running, and the client that called it."""
+    return _caller.get()
 
 
 class ReviewServer(StrictServer):
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        parameters = context.session.client_params if context else None
+        client = parameters.client_info if parameters else None
+        _caller.set(Author(name, f"{client.name} {client.version}".strip()[:200] if client else "unknown"))
+        return await super().call_tool(name, arguments, context)
+
     def failure(self, error: UserError, *, malformed: bool) -> CallToolResult:
         content = {"ok": False, "error": error.message, "code": error.code}
         return error_text(json.dumps(content, ensure_ascii=False)) if malformed else _reply(content)
@@ -28,23 +40,3 @@ def success(fields: dict[str, Any]) -> CallToolResult:
 def _reply(content: dict[str, Any]) -> CallToolResult:
     text = TextContent(type="text", text=json.dumps(content, ensure_ascii=False))
     return CallToolResult(content=[text], structured_content=content)
-
-
-def author(context: Context, tool: str) -> Author:
-    parameters = context.session.client_params
-    client = parameters.client_info if parameters else None
-    return Author(tool, f"{client.name} {client.version}".strip()[:200] if client else "unknown")
-
-
-def _filled(text: str) -> str:
-    if not text.strip():
-        raise PydanticCustomError("blank", "Must not be blank")
-    return text.strip()
-
-
-Filled = AfterValidator(_filled)
-Text = Annotated[str, Field(max_length=MAX_TEXT), Filled]
-OptionalText = Annotated[
-    str | None, Field(max_length=MAX_TEXT), AfterValidator(lambda t: t if t and t.strip() else None)
-]
-PaperRefText = Annotated[str, Field(max_length=4000, description="A DOI, pmid:<digits> or title:<title>|<year or nd>.")]

@@ -1,11 +1,13 @@
 """The chain of changes. Each entry's hash covers the entry and the hash before it."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from sqlite_utils import Database
 
+from citeproof.store.schema import RECORDED_TABLES
 from citeproof_shared.stamps import now, sha256_text
 
 Row = dict[str, Any]
@@ -17,14 +19,66 @@ class Author:
     client: str
 
 
+@dataclass(frozen=True)
+class Breach:
+    """A sign that the file was edited outside CiteProof."""
+
+    table: str
+    row_id: int
+    problem: str
+
+
+def head(db: Database) -> tuple[int, str]:
+    """The id and hash of the newest entry."""
+    newest: tuple[int, str] | None = db.execute("select id, hash from history order by id desc limit 1").fetchone()
+    return newest or (0, "")
+
+
 def append(db: Database, author: Author, table: str, before: Row | None, after: Row) -> None:
-    head = db.execute("select id, hash from history order by id desc limit 1").fetchone()
-    last_id, last_hash = head or (0, "")
+    last_id, last_hash = head(db)
     entry = [last_id + 1, now(), author.tool, author.client, table, after["id"], before and _json(before), _json(after)]
     db.execute(
         "insert into history values (?, ?, ?, ?, ?, ?, ?, ?, ?)", [*entry, sha256_text(_json([last_hash, *entry]))]
     )
 
 
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+def breaches(db: Database) -> Iterator[Breach]:
+    """Replays the chain, then compares every row of the file with the state in which the chain leaves it."""
+    states: dict[str, dict[int, str]] = {}
+    last_hash = ""
+    for *entry, own_hash in db.execute("select * from history order by id"):
+        entry_id, _, _, _, table, row_id, before, after = entry
+        if sha256_text(_json([last_hash, *entry])) != own_hash:
+            yield Breach("history", entry_id, "was changed, or the entry before it was changed or removed")
+        rows = states.setdefault(table, {})
+        if before != rows.get(row_id):
+            yield Breach(table, row_id, f"was edited outside CiteProof before history entry {entry_id}")
+        rows[row_id], last_hash = after, own_hash
+    for table in RECORDED_TABLES:
+        yield from _differences(db, table, states.get(table, {}))
+
+
+def _differences(db: Database, table: str, recorded: dict[int, str]) -> Iterator[Breach]:
+    for row in db.table(table).rows:
+        state = recorded.pop(row["id"], None)
+        if state is None:
+            yield Breach(table, row["id"], "was added outside CiteProof")
+        elif state != _json(row) and (changed := changed_columns(parsed(state), row)):
+            yield Breach(table, row["id"], f"was edited outside CiteProof: {', '.join(changed)}")
+    yield from (Breach(table, row_id, "was deleted") for row_id in recorded)
+
+
+def changed_columns(before: Row, after: Row) -> list[str]:
+    return [column for column in after if before.get(column) != after[column]]
+
+
+def parsed(state: str | None) -> Row:
+    """An entry's `before` or `after`. Empty where there is none, or an edit has left no JSON object."""
+    try:
+        row = json.loads(state or "{}")
+    except (ValueError, TypeError):
+        return {}
+    return row if isinstance(row, dict) else {}
+
+
+_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"), default=repr).encode

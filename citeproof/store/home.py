@@ -3,13 +3,13 @@
 import os
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from citeproof.store.history import Author
-from citeproof.store.review_file import Writer, writing
+from citeproof.store.review_file import ReviewFile, Writer
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import partial_name, put_in_place
 
@@ -19,26 +19,32 @@ _REVIEW_ID = re.compile(r"[a-z0-9_-]{6,40}")
 @dataclass(frozen=True)
 class Home:
     folder: Path
+    author: Callable[[], Author]
+    """Who is asking at this moment."""
 
     @classmethod
-    def from_environment(cls) -> "Home":
-        return cls(Path(os.environ.get("CITEPROOF_MCP_HOME") or "~/.citeproof-mcp").expanduser().absolute())
+    def from_environment(cls, author: Callable[[], Author]) -> "Home":
+        return cls(Path(os.environ.get("CITEPROOF_MCP_HOME") or "~/.citeproof-mcp").expanduser().absolute(), author)
 
     def review_ids(self) -> list[str]:
         return [path.stem for path in (self.folder / "reviews").glob("*.db") if _REVIEW_ID.fullmatch(path.stem)]
 
-    def path(self, review_id: str) -> Path:
-        """The file of a review that exists."""
+    def review(self, review_id: str) -> ReviewFile:
+        """A review that exists."""
         if not _REVIEW_ID.fullmatch(review_id):
             raise UserError(
-                "invalid_review_id", "review_id must be 6 to 40 of a-z, 0-9, _ and -. Take it from review_list."
+                "invalid_review_id",
+                "review_id must be 6 to 40 of a-z, 0-9, _ and -. Take it from review_list or `citeproof list`.",
             )
         if not self._file(review_id).is_file():
-            raise UserError("review_not_found", f"No review has the review_id {review_id}. Take one from review_list.")
-        return self._file(review_id)
+            raise UserError(
+                "review_not_found",
+                f"No review has the review_id {review_id}. Take one from review_list or `citeproof list`.",
+            )
+        return ReviewFile(self._file(review_id), self.author())
 
     @contextmanager
-    def creating(self, author: Author) -> Iterator[tuple[str, Writer]]:
+    def creating(self) -> Iterator[tuple[str, Writer]]:
         """A new review's id and writer. The file gets its name only once it is whole."""
         while self._file(review_id := f"rev-{secrets.token_hex(4)}").exists():
             pass
@@ -46,7 +52,7 @@ class Home:
         try:
             partial.parent.mkdir(parents=True, exist_ok=True)
             try:
-                with writing(partial, author, create=True) as writer:
+                with ReviewFile(partial, self.author()).writing(create=True) as writer:
                     yield review_id, writer
                 put_in_place(partial, self._file(review_id))
             finally:

@@ -1,9 +1,12 @@
 """The one door to a review file: every read sees one state, and every write is whole and in the history."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from sqlite_utils import Database
 
@@ -12,11 +15,14 @@ from citeproof.store.history import Author, Row
 from citeproof.store.schema import APPLICATION_ID, FORMAT_VERSION, migrations
 from citeproof_shared.database import connect
 from citeproof_shared.errors import UserError
+from citeproof_shared.stamps import now
 
 
 class Reader:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, review_id: str) -> None:
         self._db = db
+        self.review_id = review_id
+        """The file's name, which is right for a copied file too."""
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         return list(self._db.query(sql, parameters))
@@ -24,33 +30,86 @@ class Reader:
     def row(self, sql: str, *parameters: object) -> Row | None:
         return next(iter(self.rows(sql, *parameters)), None)
 
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self._db.execute(sql, parameters)]
+
+    def pairs(self, sql: str, *parameters: object) -> dict[Any, Any]:
+        """The second column by the first. Of rows with one key, the last counts."""
+        return dict(self._db.execute(sql, parameters).fetchall())
+
+    def head(self) -> tuple[int, str]:
+        return history.head(self._db)
+
+    def breaches(self) -> list[history.Breach]:
+        return list(history.breaches(self._db))
+
 
 class Writer(Reader):
-    def __init__(self, db: Database, author: Author) -> None:
-        super().__init__(db)
+    def __init__(self, db: Database, review_id: str, author: Author) -> None:
+        super().__init__(db, review_id)
         self._author = author
 
     def save(self, table: str, values: Row, replacing: Row | None = None) -> Row:
         """Add a row, or change the row `replacing`. Lists and dicts are stored as JSON."""
-        rows = self._db.table(table)
+        cells = [json.dumps(v, ensure_ascii=False) if isinstance(v, list | dict) else v for v in values.values()]
+        columns, marks = ", ".join(values), ", ".join("?" * len(values))
         if replacing:
-            rows.update(replacing["id"], values)
-        saved: Row = rows.get(replacing["id"] if replacing else rows.insert(values).last_rowid or 0)
+            row_id = replacing["id"]
+            self._db.execute(f"update {table} set ({columns}) = ({marks}) where id = ?", [*cells, row_id])
+        else:
+            row_id = self._db.execute(f"insert into {table} ({columns}) values ({marks})", cells).lastrowid
+        (saved,) = self.rows(f"select * from {table} where id = ?", row_id)
         history.append(self._db, self._author, table, replacing, saved)
         return saved
 
+    def record(self, table: str, values: Row, replacing: Row | None = None) -> Row:
+        """Save a row that carries the time of its last change."""
+        return self.save(table, values | {"updated_at": now()}, replacing)
+
+    def retract(self, table: str, row: Row, reason: str) -> Row:
+        """The row stays in its table and leaves the view `current_<table>`."""
+        return self.save(table, {"retracted_at": now(), "retraction_reason": reason}, row)
+
+
+def stored_list(cell: str | None) -> list[str]:
+    """A cell that was edited by hand into something else is shown as it stands."""
+    try:
+        items = json.loads(cell or "[]")
+    except ValueError:
+        items = None
+    return [str(item) for item in items] if isinstance(items, list) else [str(cell)]
+
+
+@dataclass(frozen=True)
+class ReviewFile:
+    path: Path
+    author: Author
+
+    @contextmanager
+    def reading(self) -> Iterator[Reader]:
+        with _opened(self.path) as db, _transaction(db, "deferred"), _blaming_edits(db):
+            yield Reader(db, self.path.stem)
+
+    @contextmanager
+    def writing(self, *, create: bool = False) -> Iterator[Writer]:
+        # A transaction that starts as a reader and then writes fails at once under contention, whatever the timeout.
+        with _opened(self.path, create=create) as db, _transaction(db, "immediate"), _blaming_edits(db):
+            yield Writer(db, self.path.stem, self.author)
+
 
 @contextmanager
-def reading(path: Path) -> Iterator[Reader]:
-    with _opened(path) as db, _transaction(db, "deferred"):
-        yield Reader(db)
-
-
-@contextmanager
-def writing(path: Path, author: Author, *, create: bool = False) -> Iterator[Writer]:
-    # A transaction that starts as a reader and then writes fails at once under contention, whatever the timeout.
-    with _opened(path, create=create) as db, _transaction(db, "immediate"):
-        yield Writer(db, author)
+def _blaming_edits(db: Database) -> Iterator[None]:
+    """An SQLite browser can put anything in any cell. That is the user's to mend, not a crash to report."""
+    try:
+        yield
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        if (breach := next(history.breaches(db), None)) is None:
+            raise
+        raise UserError(
+            "review_edited",
+            f"The review holds a value that cannot be used: row {breach.row_id} of {breach.table} {breach.problem}. "
+            "review_history shows every such row and what it held. Put that back, or restore a backup.",
+        ) from error
 
 
 @contextmanager

@@ -33,6 +33,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
+def loosely(text: str | None) -> str:
+    """Equal for names that differ only in case and spacing."""
+    return " ".join(unicodedata.normalize("NFC", text or "").casefold().split())
+
+
 def is_word_character(character: str) -> bool:
     """Letters, digits, and the vowel signs that Indic scripts write as combining marks."""
     return unicodedata.category(character)[0] in "LNM"

@@ -23,11 +23,11 @@ class StrictServer(MCPServer[None], ABC):
         super().__init__(name, instructions=inspect.cleandoc(instructions), version=__version__, log_level="WARNING")
         self._tools: list[Tool] | None = None
 
-    def offer(self, *, read_only: bool) -> Callable[[F], F]:
+    def offer(self, *, read_only: bool, uses_network: bool = False) -> Callable[[F], F]:
         """Register a function as a tool; its docstring is the description."""
 
         def register(function: F) -> F:
-            hints = ToolAnnotations(read_only_hint=read_only, destructive_hint=False, open_world_hint=False)
+            hints = ToolAnnotations(read_only_hint=read_only, destructive_hint=False, open_world_hint=uses_network)
             self.add_tool(function, description=" ".join((function.__doc__ or "").split()), annotations=hints)
             self._tools = None
             return function
@@ -88,13 +88,19 @@ def _refusal(tool: Tool, arguments: dict[str, Any]) -> UserError | None:
 
 def _invalid(error: ValidationError) -> UserError:
     problems = error.errors(include_input=False)
-    described = (f"{'.'.join(str(part)[:80] for part in p['loc'])}: {p['msg']}." for p in problems[:10])
+    described = (f"{_place(p['loc'])}: {p['msg']}." for p in problems[:10])
     return UserError(f"invalid_{problems[0]['loc'][0]}", " ".join(described))
 
 
+def _place(steps: tuple[int | str, ...]) -> str:
+    """Such as `decisions[3].stage`."""
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step[:80]}" for step in steps).lstrip(".")
+
+
 def _is_about_value(error: ValidationError) -> bool:
-    """A value of the right type that breaks a limit."""
-    return not any(p["type"].endswith(("_type", "_parsing", "missing", "extra_forbidden")) for p in error.errors())
+    """A value of the right type that breaks a limit, or a list with a bad item."""
+    own = (p for p in error.errors() if not any(isinstance(step, int) for step in p["loc"]))
+    return not any(p["type"].endswith(("_type", "_parsing", "missing", "extra_forbidden")) for p in own)
 
 
 def _flat(schema: dict[str, Any], *, nullable: bool) -> dict[str, Any]:
@@ -112,6 +118,6 @@ def _flat(schema: dict[str, Any], *, nullable: bool) -> dict[str, Any]:
         if "anyOf" in flat:
             options = [flatten(option) for option in flat.pop("anyOf") if nullable or option.get("type") != "null"]
             flat = (options[0] if len(options) == 1 else {"anyOf": options}) | flat
-        return {key: value for key, value in flat.items() if value is not None}
+        return {key: value for key, value in flat.items() if value not in (None, "", [])}
 
     return flatten(schema)

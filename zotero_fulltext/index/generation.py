@@ -31,6 +31,10 @@ class Generation:
         query = f"select record from papers where {by} = ? order by parent_key, attachment_key"
         return [Paper.from_json(record) for (record,) in self.db.execute(query, (value,))]
 
+    def paper_count(self) -> int:
+        count: int = self.db.execute("select count(*) from papers").fetchone()[0]
+        return count
+
     def papers_with_title_from(self, title_key: str) -> list[Paper]:
         query = "select record from papers where title_key between ?1 and ?1 || char(1114111) order by attachment_key"
         return [Paper.from_json(record) for (record,) in self.db.execute(query, (title_key,))]

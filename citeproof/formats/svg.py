@@ -1,0 +1,67 @@
+"""Text for SVG figures. SVG does not wrap lines, so they are measured and broken here."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from xml.sax.saxutils import escape
+
+FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
+# Widths in hundredths of the font size, rounded up from those that these fonts share.
+_WIDTHS = {
+    character: width
+    for width, characters in {
+        23: "ijl'",
+        28: " !,./:;I[\\]ft|",
+        36: '"()-`r{}*',
+        50: "Jcksvxyz^",
+        56: "0123456789#$?L_abdeghnopqu",
+        62: "+<=>~FTZ",
+        67: "&ABEKPSVXY",
+        73: "CDHNRUw",
+        84: "GOQMm",
+        102: "%W@",
+    }.items()
+    for character in characters
+}
+_NOT_SHOWN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def escaped(text: str) -> str:
+    """Also without the characters that XML forbids, or that would turn the rest of a line round."""
+    return escape(_NOT_SHOWN.sub("", text), {'"': "&quot;"})
+
+
+def text_width(text: str, size: float) -> float:
+    return sum(map(_width, unicodedata.normalize("NFD", text))) * size / 100
+
+
+def _width(character: str) -> int:
+    if character in _WIDTHS:
+        return _WIDTHS[character]
+    category = unicodedata.category(character)
+    if category in ("Mn", "Cf"):
+        return 0
+    return 125 if category == "So" else 64 if category == "Ll" else 80 if category == "Lu" else 100
+
+
+def wrapped(words: Iterable[str], room: float, size: float) -> list[str]:
+    """A word is split only if it is wider than a whole line."""
+    lines: list[str] = []
+    for word in words:
+        for i, piece in enumerate(_pieces(word, room, size)):
+            if lines and not i and text_width(f"{lines[-1]} {piece}", size) <= room:
+                lines[-1] += f" {piece}"
+            else:
+                lines.append(piece)
+    return lines
+
+
+def _pieces(word: str, room: float, size: float) -> Iterator[str]:
+    start, width = 0, 0.0
+    for i, character in enumerate(word):
+        step = text_width(character, size)
+        if width + step > room and i > start:
+            yield word[start:i]
+            start, width = i, 0.0
+        width += step
+    yield word[start:]

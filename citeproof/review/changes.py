@@ -1,0 +1,130 @@
+"""Withdraw a mistaken row, and read the history."""
+
+from dataclasses import asdict
+from typing import Literal
+
+from citeproof.review.listing import Cap, paging
+from citeproof.review.papers import find_paper_id
+from citeproof.review.searches import clear_removals
+from citeproof.rules.identity import PaperRef
+from citeproof.store.history import Row, changed_columns, parsed
+from citeproof.store.review_file import Reader, ReviewFile
+from citeproof_shared.errors import UserError
+
+Retractable = Literal["search", "dedup", "screening", "study_link", "evidence", "claim", "rob"]
+Kind = Literal[Retractable, "review", "protocol", "doi_check"]
+
+# A kind's table, where its id is shown, and the columns that tell a person which row is meant.
+_RETRACTABLE = {
+    "search": ("searches", "search_id from prisma_status", ("source", "date_run", "hits")),
+    "dedup": ("dedup", "dedup_id from prisma_status", ("duplicates_removed", "method")),
+    "screening": ("screening", "decision_id from screening_list", ("paper_ref", "stage", "reviewer", "decision")),
+    "study_link": ("study_links", "link_id from study_link or review_history", ("paper_ref", "study")),
+    "evidence": ("evidence", "evidence_id from evidence_table as json", ("paper_ref", "outcome", "result_label")),
+    "claim": ("claims", "claim_id from claim_record or review_history", ("paper_ref", "claim_text", "label")),
+    "rob": ("risk_of_bias", "judgement_ids from rob_summary", ("paper_ref", "outcome", "domain", "judgement")),
+}
+_TABLES = {kind: table for kind, (table, _, _) in _RETRACTABLE.items()} | {
+    "review": "review",
+    "protocol": "protocol",
+    "doi_check": "doi_checks",
+}
+_KINDS = {table: kind for kind, table in _TABLES.items()}
+_BOOKKEEPING = frozenset(
+    [
+        *("id", "paper_id", "position", "times_recorded", "updated_at", "quote_spans", "source_locator"),
+        *("source_key", "result_key", "claim_key", "outcome_key"),
+    ]
+)
+HEAD_NOTE = "Keep the head hash elsewhere: only such a copy can show that the whole chain was rewritten."
+
+
+def retract(file: ReviewFile, kind: Retractable, row_id: int, reason: str) -> Row:
+    table, where, _ = _RETRACTABLE[kind]
+    with file.writing() as writer:
+        row = writer.row(f"select * from {table} where id = ?", row_id)
+        if row is None:
+            raise UserError("invalid_id", f"No row of kind {kind} has the id {row_id}. Take the {where}.")
+        if row["retracted_at"]:
+            raise UserError(
+                "already_retracted",
+                f"id {row_id} was retracted at {row['retracted_at']}. To restore it, record it anew.",
+            )
+        row = writer.retract(table, row, reason)
+        warnings = clear_removals(writer) if kind == "search" and row["source_kind"] != "other" else []
+    return _retraction(kind, row) | {"warnings": warnings}
+
+
+def retractions(reader: Reader) -> list[Row]:
+    return [
+        _retraction(kind, row)
+        for kind, (table, _, _) in _RETRACTABLE.items()
+        for row in reader.rows(f"select * from {table} where retracted_at is not null order by id")
+    ]
+
+
+def _retraction(kind: str, row: Row) -> Row:
+    return {
+        "kind": kind,
+        "id": row["id"],
+        "record": {name: row[name] for name in _RETRACTABLE[kind][2]},
+        "reason": row["retraction_reason"],
+        "retracted_at": row["retracted_at"],
+    }
+
+
+def chain_state(reader: Reader, cap: Cap) -> Row:
+    length, head_hash = reader.head()
+    breaches = reader.breaches()
+    return {
+        "chain_length": length,
+        "head_hash": head_hash,
+        "intact": not breaches,
+        "problem_count": len(breaches),
+        "problems": list(map(asdict, cap(breaches))),
+    }
+
+
+def read_history(
+    reader: Reader, kind: Kind | None, row_id: int | None, ref: PaperRef | None, limit: int, offset: int
+) -> Row:
+    """Newest first, and without the entries that only number papers and note their sources."""
+    if row_id is not None and kind is None:
+        raise UserError("invalid_kind", "kind is required with id, because each kind of row is numbered by itself.")
+    tables = [_TABLES[kind]] if kind else list(_KINDS)
+    matching = f"""
+        history where table_name in ({", ".join(f"'{table}'" for table in tables)}) and (?1 is null or row_id = ?1)
+        and (?2 is null or json_valid(after) and (
+            json_extract(after, '$.paper_id') = ?2 or json_extract(after, '$.doi') = ?3
+        ))
+    """
+    parameters, cap = (row_id, ref and find_paper_id(reader, ref), ref and str(ref)), Cap()
+    (total,) = reader.column(f"select count(*) from {matching}", *parameters)
+    rows = reader.rows(f"select * from {matching} order by id desc limit ?4 offset ?5", *parameters, limit, offset)
+    page = paging(offset, len(rows), total)
+    return {
+        "entries": list(map(_entry, rows)),
+        "count": len(rows),
+        "total": total,
+        **chain_state(reader, cap),
+        **page,
+        "truncated": page["truncated"] or cap.truncated,
+        "note": HEAD_NOTE,
+    }
+
+
+def _entry(row: Row) -> Row:
+    """`before` and `after` hold the columns that changed."""
+    before, after = parsed(row["before"]), parsed(row["after"])
+    changed = [column for column in changed_columns(before, after) if column not in _BOOKKEEPING]
+    return {
+        "entry": row["id"],
+        **{name: row[name] for name in ("at", "tool", "client")},
+        "action": "retracted" if after.get("retracted_at") else "changed" if before else "added",
+        "kind": _KINDS[row["table_name"]],
+        "id": row["row_id"],
+        **{name: after[name] for name in ("paper_ref", "stage", "reviewer") if name in after},
+        "before": {column: before.get(column) for column in changed} if before else None,
+        "after": {column: after[column] for column in changed},
+        "hash": row["hash"],
+    }

@@ -1,0 +1,56 @@
+"""Find the duplicates among exported records, and record their count."""
+
+from collections.abc import Sequence
+
+from citeproof.review.listing import Cap, applying
+from citeproof.review.searches import record_removals
+from citeproof.rules.dedup import Record, find_duplicates
+from citeproof.rules.prisma import Removals
+from citeproof.store.history import Row
+from citeproof.store.review_file import ReviewFile
+
+_METHOD = "dedup_papers: same DOI, PMID, or title with year and first author, and near matches; doubtful pairs kept"
+
+
+def deduplicate(records: Sequence[Record], ids: Sequence[object], file: ReviewFile | None = None) -> Row:
+    """`ids` are the caller's own names for the records. The count is saved if a review is given."""
+    found, cap = find_duplicates(records), Cap()
+    kept_for = {i: cluster.kept for cluster in found.clusters for i in cluster.members if i != cluster.kept}
+    saved = file and record_removals(file, Removals(len(kept_for), _METHOD, len(records)))
+    blank = sum(not (record.doi or record.pmid or record.title) for record in records)
+    conflicting = sum(cluster.conflicting_dois for cluster in found.clusters)
+    cautions = {
+        f"{blank} record(s) have no doi, pmid or title, and were kept without being compared.": blank,
+        f"{conflicting} cluster(s) hold different DOIs. Check that each is one paper.": conflicting,
+    }
+    return {
+        "records_checked": len(records),
+        "unique_records": len(records) - len(kept_for),
+        "duplicates_removed": len(kept_for),
+        "removed_indices": cap(sorted(kept_for)),
+        "duplicate_of": {str(removed): kept_for[removed] for removed in sorted(kept_for)},
+        "clusters": [
+            {
+                "kept_index": cluster.kept,
+                "kept_id": ids[cluster.kept],
+                "member_indices": cluster.members,
+                "matched_on": cluster.matched_on,
+                "conflicting_dois": cluster.conflicting_dois,
+            }
+            for cluster in cap(found.clusters)
+        ],
+        "possible_duplicates": [
+            {
+                "indices": list(doubt.indices),
+                "ids": [ids[i] for i in doubt.indices],
+                "title": records[doubt.indices[0]].title[:200],
+                "reason": doubt.reason,
+            }
+            for doubt in cap(found.doubts)
+        ],
+        "possible_duplicate_count": len(found.doubts),
+        "truncated": cap.truncated,
+        "recorded": bool(saved),
+        "method": _METHOD,
+        "warnings": [*(saved["warnings"] if saved else []), *applying(cautions)],
+    }

@@ -1,0 +1,137 @@
+"""Record and list screening decisions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from citeproof.review.listing import Cap, applying, paging
+from citeproof.review.papers import ensure_paper, find_paper_id, titles
+from citeproof.review.studies import PRIMARY
+from citeproof.rules.identity import PaperRef
+from citeproof.rules.prisma import SourceKind
+from citeproof.store.history import Row
+from citeproof.store.review_file import Reader, ReviewFile, Writer
+from citeproof_shared.errors import UserError
+
+Stage = Literal["title_abstract", "full_text"]
+Verdict = Literal["include", "exclude", "not_retrieved"]
+
+
+@dataclass(frozen=True)
+class Decision:
+    paper_ref: str
+    stage: Stage
+    decision: Verdict
+    reason: str | None = None
+    reviewer: str = PRIMARY
+    title: str | None = None
+    source_kind: SourceKind | None = None
+
+
+def record_decision(file: ReviewFile, decision: Decision) -> Row:
+    with file.writing() as writer:
+        row, earlier = _save(writer, decision)
+        counts = writer.pairs(
+            "select decision, count(*) from current_screening where reviewer = ? and stage = ? group by decision",
+            decision.reviewer,
+            decision.stage,
+        )
+        warnings = _warnings(writer, row)
+    return {
+        "decision_id": row["id"],
+        "updated": earlier is not None,
+        **{name: row[name] for name in ("paper_ref", "stage", "reviewer", "decision")},
+        "previous_decision": earlier and earlier["decision"],
+        "stage_counts": {verdict: counts.get(verdict, 0) for verdict in get_args(Verdict)},
+        "warnings": warnings,
+    }
+
+
+def record_decisions(file: ReviewFile, decisions: Sequence[Decision]) -> Row:
+    """All or nothing."""
+    rows: list[Row] = []
+    indices: dict[int, int] = {}
+    with file.writing() as writer:
+        for index, decision in enumerate(decisions):
+            try:
+                row, _ = _save(writer, decision)
+                if (first := indices.setdefault(row["id"], index)) != index:
+                    raise UserError(
+                        "repeated_decision",
+                        f"It repeats the paper, stage and reviewer of decisions[{first}]. Send one.",
+                    )
+            except UserError as error:
+                raise UserError(error.code, f"decisions[{index}]: {error.message} Nothing was written.") from error
+            rows.append(row)
+        warnings = [f"decisions[{i}]: {warning}" for i, row in enumerate(rows) for warning in _warnings(writer, row)]
+    inserted, cap = sum(row["times_recorded"] == 1 for row in rows), Cap()
+    return {
+        "count": len(rows),
+        "inserted_count": inserted,
+        "updated_count": len(rows) - inserted,
+        "warning_count": len(warnings),
+        "warnings": cap(warnings),
+        "truncated": cap.truncated,
+    }
+
+
+def _save(writer: Writer, given: Decision) -> tuple[Row, Row | None]:
+    """A decision that is sent again unchanged is saved again: under `primary`, that is how a conflict is settled."""
+    ref = PaperRef.parse(given.paper_ref)
+    if given.decision == "not_retrieved" and given.stage != "full_text":
+        raise UserError("invalid_decision", "decision not_retrieved is for stage full_text. Use include or exclude.")
+    if given.decision == "exclude" and not given.reason:
+        raise UserError("invalid_reason", "reason is required to exclude. Name the criterion that the paper fails.")
+    key = ensure_paper(writer, ref) | {"stage": given.stage, "reviewer": given.reviewer}
+    earlier = writer.row(
+        "select * from current_screening where paper_id = ? and stage = ? and reviewer = ?",
+        *(key[name] for name in ("paper_id", "stage", "reviewer")),
+    )
+    values = {
+        "decision": given.decision,
+        "reason": given.reason,
+        **{name: value for name, value in (("title", given.title), ("source_kind", given.source_kind)) if value},
+        "first_decision": earlier["first_decision"] if earlier else given.decision,
+        "times_recorded": earlier["times_recorded"] + 1 if earlier else 1,
+        "position": writer.head()[0] + 1,
+    }
+    return writer.record("screening", key | values, earlier), earlier
+
+
+def _warnings(reader: Reader, row: Row) -> list[str]:
+    rows = reader.rows("select * from current_screening where paper_id = ? order by position", row["paper_id"])
+    own = {other["stage"]: other["decision"] for other in rows if other["reviewer"] == row["reviewer"]}
+    kinds = [other["source_kind"] for other in rows if other["source_kind"]]
+    is_sought = own.get("title_abstract", "include" if kinds[-1:] == ["other"] else None) == "include"
+    message = (
+        f"{row['paper_ref']} has no title/abstract include from {row['reviewer']}. Record one, or give source_kind "
+        "'other' if it was not found in a database or register."
+        if row["stage"] == "full_text"
+        else f"{row['paper_ref']} is excluded at title/abstract, but has a full-text decision. Retract or mend one."
+    )
+    return applying({message: "full_text" in own and not is_sought})
+
+
+def list_decisions(
+    reader: Reader, filters: Row, ref: PaperRef | None = None, limit: int | None = None, offset: int = 0
+) -> Row:
+    """Newest first. `filters` holds the wanted value of a column, or None for any."""
+    wanted = filters | {"paper_id": ref and find_paper_id(reader, ref)}
+    wanted = {column: value for column, value in wanted.items() if value is not None}
+    matching = f"current_screening where {' and '.join(['1', *(f'{column} = ?' for column in wanted)])}"
+    (total,) = reader.column(f"select count(*) from {matching}", *wanted.values())
+    rows = reader.rows(
+        "select id as decision_id, paper_id, paper_ref, stage, reviewer, decision, reason, title, source_kind, "
+        f"first_decision, updated_at from {matching} order by position desc limit ? offset ?",
+        *wanted.values(),
+        limit or -1,
+        offset,
+    )
+    known = titles(reader)
+    for row in rows:
+        row["title"] = known.get(row.pop("paper_id"))
+    return {"records": rows, "count": len(rows), "total": total, **paging(offset, len(rows), total)}
+
+
+def reviewers(reader: Reader) -> list[str]:
+    return reader.column("select distinct reviewer from current_screening order by reviewer")

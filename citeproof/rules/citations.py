@@ -1,0 +1,148 @@
+"""Match a draft's citations with a list of papers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from citeproof.rules.mentions import Mention, Mentions
+from citeproof.rules.names import surnames
+from citeproof_shared.folding import bare_doi, normal_title
+
+Name = tuple[str, ...]
+_SMALL_WORDS = ("of", "for", "and", "the", "on")
+_ACRONYM = re.compile(r" ?[(\[]([A-Z]{2,9})[)\]]")
+
+
+@dataclass(frozen=True)
+class Work:
+    authors: str | Sequence[str]
+    year: str
+    """It may carry its letter: `2020a`."""
+    doi: str = ""
+
+
+@dataclass(frozen=True)
+class Resolution:
+    resolved: int
+    ambiguous: list[tuple[Mention, list[int]]]
+    unresolved: list[Mention]
+    unknown_dois: list[str]
+    uncited: list[int]
+
+
+@dataclass(frozen=True)
+class _Entry:
+    index: int
+    names: list[Name]
+    letter: str
+    acronyms: set[str]
+    """Of the first author, if that is an organisation."""
+
+
+def resolve(mentions: Mentions, works: Sequence[Work]) -> Resolution:
+    shelf = _Shelf(works)
+    fitting = {mention: shelf.fitting(mention) for mention in set(mentions.author_year)}
+    cited = {entry.index for entries in fitting.values() for entry in entries}
+    settled = _settled(fitting)
+    resolved, ambiguous, unresolved = 0, [], []
+    for mention in mentions.author_year:
+        if mention in settled:
+            resolved += 1
+        elif fitting[mention]:
+            ambiguous.append((mention, [entry.index for entry in fitting[mention]]))
+        elif mention.is_certain:
+            unresolved.append(mention)
+    dois, written = [(bare_doi(work.doi) or "").lower() for work in works], set(mentions.dois)
+    uncited = [i for i, doi in enumerate(dois) if i not in cited and doi not in written]
+    return Resolution(resolved, ambiguous, unresolved, sorted(written - set(dois)), uncited)
+
+
+def _settled(fitting: dict[Mention, list[_Entry]]) -> set[Mention]:
+    """A citation that fits several papers is settled where the draft itself tells them apart."""
+    taken = {entries[0].index for entries in fitting.values() if len(entries) == 1}
+    letters: dict[tuple[int, ...], set[str]] = defaultdict(set)
+    for mention, entries in fitting.items():
+        letters[tuple(entry.index for entry in entries)] |= set(mention.letter)
+    settled = set()
+    for mention, entries in fitting.items():
+        used = "".join(sorted(letters[tuple(entry.index for entry in entries)]))
+        left = [entry for entry in entries if entry.index not in taken]
+        is_lettered_in_full = mention.letter and used == "abcdefghijklmnopqrstuvwxyz"[: len(entries)]
+        is_the_sole_author = (
+            not mention.et_al
+            and len(left) == 1
+            and all((len(entry.names) == 1) == (entry in left) for entry in entries)
+        )
+        if len(entries) == 1 or is_lettered_in_full or is_the_sole_author:
+            settled.add(mention)
+    return settled
+
+
+class _Shelf:
+    def __init__(self, works: Sequence[Work]) -> None:
+        self._entries: dict[tuple[str, str], list[_Entry]] = defaultdict(list)
+        for index, work in enumerate(works):
+            authors = [work.authors] if isinstance(work.authors, str) else work.authors
+            bare = [_ACRONYM.sub("", author) for author in authors]
+            names = [name for text in surnames(bare) if (name := _name(text))]
+            dated = re.search(r"(\d{4})([a-z]\b)?", work.year)
+            year, letter = (dated[1], dated[2] or "") if dated else ("n.d.", "")
+            if names:
+                acronyms = {_initials(names[0]), *map(str.lower, _ACRONYM.findall(authors[0])[:1])}
+                for key in {names[0][-1], *acronyms}:
+                    self._entries[year, key].append(_Entry(index, names, letter, acronyms))
+
+    def fitting(self, mention: Mention) -> list[_Entry]:
+        for names in _readings(mention):
+            entries = [entry for entry in self._entries.get((mention.year, names[0][-1]), ()) if _fits(names, entry)]
+            entries = [entry for entry in entries if not mention.letter or entry.letter in ("", mention.letter)]
+            if entries:
+                return _narrowed(entries, names, mention)
+        return []
+
+
+def _readings(mention: Mention) -> Iterator[list[Name]]:
+    """One organisation, or a list of people. In running text, a comma may also end an opening phrase."""
+    text = _ACRONYM.sub("", mention.authors)
+    parts = re.split(r",? (?:and|&|y|e|und|et) |, ", text)
+    if _name(text) and (len(parts) == 1 or len(text.split()) > len(parts) + 2):
+        yield [_name(text)]
+    openings = 0 if mention.is_bracketed else len(re.findall(r", (?!and |& )", text))
+    for skipped in range(openings + 1):
+        if names := [name for part in parts[skipped:] if (name := _name(re.sub(r"\b[A-Z]\.", "", part)))]:
+            yield names
+
+
+def _name(text: str) -> Name:
+    return tuple(normal_title(text).replace("isation", "ization").split())
+
+
+def _initials(name: Name) -> str:
+    letters = "".join(word[0] for word in name if word not in _SMALL_WORDS)
+    return letters if len(letters) > 2 else ""
+
+
+def _fits(names: list[Name], entry: _Entry) -> bool:
+    """A list of papers may name only the first authors of each."""
+    return " ".join(chain(*names)) in entry.acronyms or all(map(_is_same, names, entry.names))
+
+
+def _is_same(cited: Name, listed: Name) -> bool:
+    """One may lack the other's particle or given name, but not a fellow author."""
+    short, long = sorted((cited, listed), key=len)
+    extra = long[: len(long) - len(short)]
+    return long[len(extra) :] == short and "and" not in extra
+
+
+def _narrowed(entries: list[_Entry], names: list[Name], mention: Mention) -> list[_Entry]:
+    count = len(names)
+    for prefers in (
+        lambda entry: entry.names[0] == names[0],
+        lambda entry: entry.letter == mention.letter,
+        lambda entry: len(entry.names) >= count + mention.et_al,
+        lambda entry: len(entry.names) > 2 if mention.et_al else count == 1 or len(entry.names) == count,
+    ):
+        entries = list(filter(prefers, entries)) or entries
+    return entries
