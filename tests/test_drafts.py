@@ -41,7 +41,7 @@ PAPERS = [
         ("(Kobold-Nunez & O’Fae, 2021) and Ko\u0301bold‐Núñez et al. (2021)", [3, 3]),
         ("According to the World Teapot Organisation (2022) it is hot (WTO, 2022).", [4, 4]),
         ("(World Teapot Organization [WTO], 2022; Centers for Tea Control and Prevention, 2017)", [4, 5]),
-        ("(CTC 2017)", [5]),
+        ("(CTC 2017; Gnome A and Wisp C 2019)", [5, 10]),
         ("(Imp, 2016a, 2016b)", [6, 7]),
         ("(Imp 2016a,b)", [6, 7]),
         ("Ogre (2015b) and (May, n.d.)", [9, 11]),
@@ -184,6 +184,7 @@ FLOW = Flow(
         ("Twelve studies met the inclusion criteria.", {"studies_included": 12}),
         ("Of the 12 included studies, three studies included children.", {"studies_included": 12}),
         ("Five studies were included in the meta-analysis. An earlier review included 30 trials.", {}),
+        ("Only 35 studies were included in their review.", {}),
         ("In 2020, 640 patients were screened, 12.5% were excluded, and two reviewers screened records.", {}),
     ],
 )

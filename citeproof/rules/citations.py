@@ -12,6 +12,7 @@ from citeproof_shared.folding import bare_doi, normal_title
 
 Name = tuple[str, ...]
 _SMALL_WORDS = ("of", "for", "and", "the", "on")
+_INITIALS = re.compile(r"\b[A-Z]\.|(?<=[a-z]) [A-Z]{1,3}$")
 _ACRONYM = re.compile(r" ?[(\[]([A-Z]{2,9})[)\]]")
 
 
@@ -111,7 +112,7 @@ def _readings(mention: Mention) -> Iterator[list[Name]]:
         yield [_name(text)]
     openings = 0 if mention.is_bracketed else len(re.findall(r", (?!and |& )", text))
     for skipped in range(openings + 1):
-        if names := [name for part in parts[skipped:] if (name := _name(re.sub(r"\b[A-Z]\.", "", part)))]:
+        if names := [name for part in parts[skipped:] if (name := _name(_INITIALS.sub("", part)))]:
             yield names
 
 

@@ -36,7 +36,10 @@ _SENTENCE_END = re.compile(r"[.!?](?: |$)|\n")
 _CLAUSE_END = re.compile(r"[,;]|\d| and (?!abstract)")
 _FULL_TEXT = re.compile(r"full.?text|in full|for eligibility")
 _STAGE = re.compile(rf"({_FULL_TEXT.pattern})|title|abstract")
-_SUBSET = re.compile(r"meta-?analys|subgroup|sensitivity|quantitative|pool|comparison|(?:this|that|the) analysis")
+_SUBSET = re.compile(
+    r"meta-?analys|subgroup|sensitivity|(?<!and )quantitative|pool|comparison|(?:this|that|the) analysis"
+    r"|\b(?:each|their|previous|earlier)\b"
+)
 _OUR_REVIEW = re.compile(r"\b(?:we|(?:this|our|the(?: present| final)?)(?: systematic)? review)(?: \w+ly)? included")
 _DEDUPLICATION = re.compile(r"duplicat")
 
@@ -186,6 +189,7 @@ def _readings(field: str, said: _Statement, flow: Flow) -> list[tuple[str, int]]
         named = [hits for name, hits in (main.by_source() | other.by_source()).items() if loosely(name) in context]
         kinds = [sum(main.by_source(kind).values()) for kind in ("database", "register") if kind in context]
         values = [*named, *values, *kinds] if len(named) == 1 else [*values, *named, *kinds]
+        values += [sum(named)] * bool(named)
     if field.startswith("excluded") and re.search(r"\b(?:because|due|owing|for|as)\b", said.rest):
         reasons = main.reasons if field == "excluded_full_text" else main.title_abstract_reasons
         values += reasons.values()
