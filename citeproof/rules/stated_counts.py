@@ -38,7 +38,7 @@ _FULL_TEXT = re.compile(r"full.?text|in full|for eligibility")
 _STAGE = re.compile(rf"({_FULL_TEXT.pattern})|title|abstract")
 _SUBSET = re.compile(
     r"meta-?analys|subgroup|sensitivity|(?<!and )quantitative|pool|comparison|(?:this|that|the) analysis"
-    r"|\b(?:each|their|previous|earlier)\b"
+    r"|\b(?:each|their (?:review|study)|previous|earlier)\b"
 )
 _OUR_REVIEW = re.compile(r"\b(?:we|(?:this|our|the(?: present| final)?)(?: systematic)? review)(?: \w+ly)? included")
 _DEDUPLICATION = re.compile(r"duplicat")
