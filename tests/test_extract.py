@@ -5,33 +5,10 @@ from itertools import accumulate
 import pymupdf
 import pytest
 
+from drawing import FULL, after, column, draw
 from zotero_fulltext.extract.fast import convert
 from zotero_fulltext.extract.joining import Joiner
 from zotero_fulltext.extract.typeset import typeset
-
-FULL = "The gnomes were weighed on the same scales each day and"
-
-
-def draw(*pages, labels=None, change=None):
-    """Each page is a list of (x, y, text), with a dict of text options if need be."""
-    with pymupdf.open() as document:
-        for items in pages:
-            page = document.new_page()
-            for x, y, text, *options in items:
-                page.insert_text((x, y), text, **{"fontsize": 10, "fontname": "tiro"} | (options[0] if options else {}))
-        if labels:
-            document.set_page_labels(labels)
-        if change:
-            change(document)
-        return convert(document.tobytes())
-
-
-def column(x, y, *lines):
-    return [(x, y + 12 * i, line) for i, line in enumerate(lines)]
-
-
-def after(x, text):
-    return x + pymupdf.get_text_length(text, "tiro", 10)
 
 
 def test_a_sentence_stays_whole_across_columns_a_table_and_a_page():
@@ -54,7 +31,7 @@ def test_a_sentence_stays_whole_across_columns_a_table_and_a_page():
 
 def test_headings_and_printed_page_numbers_without_the_running_head():
     pages = ["# A study of gnomes and their hats\nBy nobody\n## Methods\n" + f"{FULL} " * 4 + "more."]
-    markdown, conversion = convert(typeset([*pages, "## Results\nHats were red.", "Or blue."], "Gnome Weekly", 241))
+    markdown, conversion = convert(typeset([*pages, "## Results\nHats were red.", "Or blue."], "Gnome Weekly", 241))[:2]
     headings = [line for line in markdown.split("\n") if line.startswith("#")]
     assert headings == ["# A study of gnomes and their hats", "## Methods", "## Results"]
     assert f"## Methods\n\n{FULL}" in markdown

@@ -4,12 +4,11 @@ import pymupdf
 
 from zotero_fulltext.conversions import Conversion
 from zotero_fulltext.extract import UnreadablePdf
-from zotero_fulltext.extract.flow import Body, join_across, page_blocks
 from zotero_fulltext.extract.furniture import printed_labels, remove_furniture
-from zotero_fulltext.extract.headings import mark_headings
 from zotero_fulltext.extract.joining import Joiner
 from zotero_fulltext.extract.markdown import write_markdown
 from zotero_fulltext.extract.pages import PDF_ERRORS, read_pages
+from zotero_fulltext.extract.structure import structure
 
 EXTRACTION_TOOL = "citeproof.fast"
 
@@ -28,12 +27,9 @@ def convert(pdf: bytes) -> tuple[str, Conversion]:
     if not pages or (damaged and not any(page.lines for page in pages)):
         raise UnreadablePdf("corrupt")
     furniture = remove_furniture(pages)
-    body = Body.of(pages)
-    blocks = [block for page in pages for block in page_blocks(page, body)]
-    mark_headings(blocks, body)
     joiner = Joiner(line.text for page in pages for line in page.lines)
     labels = _page_labels(declared, printed_labels(furniture))
-    markdown, page_map = write_markdown(join_across(blocks, body), joiner, labels)
+    markdown, page_map = write_markdown(structure(pages), joiner, labels)
     return markdown, Conversion(
         extraction_tool=EXTRACTION_TOOL,
         page_map=page_map,

@@ -1,0 +1,13 @@
+"""From pages of lines to the headings, paragraphs and tables of a paper."""
+
+from zotero_fulltext.extract.flow import Block, Body, join_across, page_blocks
+from zotero_fulltext.extract.headings import mark_headings
+from zotero_fulltext.extract.lines import Page
+
+
+def structure(pages: list[Page]) -> list[Block]:
+    """The pages must be without their furniture."""
+    body = Body.of(pages)
+    blocks = [block for page in pages for block in page_blocks(page, body)]
+    mark_headings(blocks, body)
+    return join_across(blocks, body)
