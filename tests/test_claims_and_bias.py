@@ -70,6 +70,13 @@ def test_domains_fill_up_to_an_overall_judgement(review):
     assert summary["papers_with_unverified_quotes"] == ["pmid:1"]
 
 
+def test_half_an_assessment_of_a_linked_report_leaves_the_study_incomplete(review):
+    review.include(2)
+    review.study_link(paper_refs=["pmid:1", "pmid:2"])
+    review.rob_record(**JUDGED)
+    assert review.review_status()["risk_of_bias"]["included_incomplete_count"] == 1
+
+
 def test_each_outcome_is_judged_apart(review):
     for outcome, stars in (("Sleep", (4, 0, 3)), ("Mood", (3, "1", "2 stars"))):
         for domain, count in zip(("selection", "comparability", "exposure"), stars, strict=True):

@@ -115,10 +115,16 @@ def notice(kind, doi):
         ("Retracted: Tea", {"update-to": notice("retraction", "10.5555/a")}, False, True),
         ("RETRACTED: Tea", dict.fromkeys(("update-to", "updated-by"), notice("retraction", "10.5555/n")), True, False),
         (
-            "Retraction of Tea",
+            "Retraction: Tea",
             dict.fromkeys(("update-to", "updated-by"), notice("retraction", "10.5555/a")),
             False,
             True,
+        ),
+        (
+            "Withdrawal of tea",
+            dict.fromkeys(("update-to", "updated-by"), notice("retraction", "10.5555/n")),
+            True,
+            False,
         ),
         (None, {"updated-by": 3, "author": [None, {}], "issued": {"date-parts": []}}, False, False),
     ],
@@ -229,6 +235,15 @@ def test_one_failure_does_not_spoil_the_rest(hosts):
     results = hosts.verify(MANY[:9])["results"]
     assert [result["doi"] for result in results if result["registry"] == "doi.org"] == list(odd)
     assert {result["status"] for result in results} == {"resolved"}
+
+
+def test_a_doi_that_crossref_could_not_vouch_for_is_named_until_its_check_is_retracted(hosts, home):
+    review = Review(hosts.server, home / ".citeproof-mcp")
+    hosts.crossref = lambda doi: httpx.Response(503)
+    review.verify_dois(dois=MANY[:1])
+    assert "not checked for retraction" in review.review_status()["warnings"][0]
+    review.record_retract(kind="doi_check", id=review.review_history(paper_ref=MANY[0])["entries"][0]["id"], reason="R")
+    assert review.review_status()["warnings"] == []
 
 
 def test_an_outage_does_not_wipe_out_a_retraction(hosts, home):

@@ -69,6 +69,9 @@ def test_citations_are_read_as_people_write_them(review_server, text, cited):
         ("Elf et al. (2020)", "unresolved"),
         ("(de Dwerg, 2018)", "unresolved"),
         ("(Ogre, 2015c)", "unresolved"),
+        ("(Núñez, 2021)", "unresolved"),
+        ("(Lloyd-Sprite, 2011)", "unresolved"),
+        ("Nobody, Gnome and Pixie (2019)", "unresolved"),
         ("(Imp, 2016)", "ambiguous"),
         ("(Imp, 2016a)", "ambiguous"),
         ("(Gnome et al., 2019)", "ambiguous"),
@@ -77,6 +80,11 @@ def test_citations_are_read_as_people_write_them(review_server, text, cited):
 def test_a_citation_is_never_guessed(review_server, text, verdict):
     result = review_server.call("resolve_citations", text=text, papers=PAPERS)
     assert (result["citations_found"], result["resolved"], len(result[verdict])) == (1, 0, 1)
+
+
+def test_two_letters_need_two_papers(review_server):
+    result = review_server.call("resolve_citations", text="(Sprite 2011a; Sprite 2011b)", papers=PAPERS)
+    assert (result["resolved"], len(result["ambiguous"])) == (0, 2)
 
 
 def test_links_and_numbers_are_counted_not_resolved(review_server):
@@ -184,6 +192,13 @@ FLOW = Flow(
         ("Twelve studies met the inclusion criteria.", {"studies_included": 12}),
         ("Of the 12 included studies, three studies included children.", {"studies_included": 12}),
         ("Five studies were included in the meta-analysis. An earlier review included 30 trials.", {}),
+        ("This review includes 12 studies.", {"studies_included": 12}),
+        ("In all, 12 studies (n = 4,500) were included.", {"studies_included": 12}),
+        ("In all, 12 trials involving 4,500 participants were included.", {"studies_included": 12}),
+        ("Duplicates (n = 1087) were removed.", {"duplicates_removed": 1087}),
+        ("Studies published between 2010 and 2020 were included. Articles from before 2000 were excluded.", {}),
+        ("Studies with children under 18 were excluded. Phase 3 trials were included.", {}),
+        ("Two studies excluded patients, five studies screened participants and three studies sought approval.", {}),
         ("Only 35 studies were included in their review.", {}),
         ("In 2020, 640 patients were screened, 12.5% were excluded, and two reviewers screened records.", {}),
     ],
@@ -196,6 +211,21 @@ def test_stated_counts_are_read_and_a_count_that_is_one_off_fails(text, stated):
         if number in text:
             altered = stated_counts(text.replace(number, str(int(number) + 1)), FLOW)
             assert [count.matches for count in altered].count(False) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "At full text, 277 reports were excluded.",
+        "After screening titles and abstracts, 33 records were excluded.",
+        "We searched PubMed and Embase and identified 412 records.",
+        "In total, 14 full-text articles were excluded for the following reasons.",
+        "After removal of duplicates, the search yielded 1412 records.",
+        "We excluded 19 full-text reports because of the wrong population.",
+    ],
+)
+def test_a_count_of_something_else_does_not_pass(text):
+    assert [count.matches for count in stated_counts(text, FLOW)] == [False]
 
 
 def test_the_checklist_through_the_server(review):

@@ -107,3 +107,10 @@ def test_a_paper_ref_has_one_form(text, canonical):
 def test_anything_else_is_no_paper_ref(text):
     with pytest.raises(UserError, match="paper_ref must be"):
         PaperRef.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("lower", "upper", "missing"), [(0.65, 95, ["ci_upper"]), (0.8, 0.8, ["ci_lower", "ci_upper"]), (0.65, 0.98, [])]
+)
+def test_a_number_in_the_quote_vouches_for_one_entry(lower, upper, missing):
+    assert Effect(None, "rr", 0.8, lower, upper, 95).check_against("0.80 (95% CI 0.65 to 0.98)").not_in_quote == missing

@@ -163,6 +163,27 @@ def test_counts_that_do_not_add_up_are_never_complete(review):
     assert status["full_text_without_title_abstract_include"] == ["pmid:2"]
 
 
+def test_a_paper_that_only_others_included_is_never_silently_left_out(full):
+    full.screen([900], "title_abstract", "include", "ana")
+    assert "never decided by the one who is counted: pmid:900." in " ".join(full.review_status()["warnings"])
+    vote = full.screening_record(
+        paper_ref="pmid:901", stage="full_text", decision="include", reviewer="ana", source_kind="other"
+    )
+    assert full.prisma_status().items() >= {"complete": False, "full_text_pending_papers": ["pmid:901"]}.items()
+    full.screen([901], "full_text", "include")
+    full.record_retract(kind="screening", id=vote["decision_id"], reason="Ana left")
+    assert full.prisma_status().items() >= {"complete": True, "included_by_others_only": ["pmid:900"]}.items()
+
+
+def test_a_sign_keeps_titles_apart_and_two_pmids_are_warned_of(review_server):
+    def record(sign, pmid=None):
+        return {"title": f"Tea in HER2{sign} breast cancer patients", "year": 2020, "first_author": "Elf", "pmid": pmid}
+
+    apart = review_server.call("dedup_papers", papers=[record("+"), record("-")])
+    assert (apart["duplicates_removed"], len(apart["possible_duplicates"])) == (0, 1)
+    assert "PMIDs" in review_server.call("dedup_papers", papers=[record("+", 1), record("+", 2)])["warnings"][0]
+
+
 def test_whose_decisions_count(review):
     review.screen([1], "title_abstract", "include", "ana")
     assert review.prisma_status()["reviewer_used"] == "ana"

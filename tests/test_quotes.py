@@ -249,3 +249,19 @@ def test_any_text_gets_an_answer(source, quote):
         ["effect_estimate"],
         ["sample_size", "effect_estimate"],
     )
+
+
+@pytest.mark.parametrize(
+    ("source", "quote", "passes"),
+    [
+        ("One hundred twenty patients were enrolled.", "twenty patients were enrolled", False),
+        ("One hundred and\ntwenty patients were enrolled.", "twenty patients were enrolled", False),
+        ("We enrolled two hundred patients.", "We enrolled two", False),
+        ("The cost was 5 million dollars.", "The cost was 5", False),
+        ("The rate was 5‰ overall.", "The rate was 5", False),
+        ("We enrolled two hundred patients.", "We enrolled two hundred", True),
+        ("In arm one twenty patients were enrolled.", "twenty patients were enrolled", True),
+    ],
+)
+def test_a_quote_may_not_cut_a_number_in_words(source, quote, passes):
+    assert bool(find(source, quote)) == passes

@@ -94,15 +94,30 @@ def test_consensus_does_not_erase_the_first_agreement(review):
     assert before.items() >= (figures | {"only_a": 1, "only_b": 2, "unsettled_count": 3}).items()
     assert list(before["table"].values()) == [6, 1, 2, 11]
     assert before["disagreements"][0].items() >= {"a": "include", "reason_b": "Wrong population"}.items()
-    review.screen([7, 8, 9], "title_abstract", "include")
+    review.screen([8, 9], "title_abstract", "include")
+    review.screen([7], "title_abstract", "include", consensus=True)
+    review.screen([7], "title_abstract", "exclude", "second", title="Only a title is added")
     after = review.screening_agreement(**PAIR)
     assert (after["kappa"], after["kappa_initial"], after["table_initial"]) == (0.898, 0.681, before["table"])
     assert (after["disagreement_count"], after["unsettled_count"]) == (1, 0)
 
 
-def test_a_first_vote_under_primary_settles_nothing(review):
+def test_a_consensus_is_no_second_vote(review):
+    review.screen([1], "title_abstract", "include", "ana")
+    review.screen([1], "title_abstract", "include", consensus=True)
+    assert review.review_status()["screening"]["single_reviewer_stages"] == ["title_abstract"]
+    assert "consensus" in review.refusal("screening_record", **VOTE, reviewer="ana", consensus=True)
+
+
+def test_titles_that_differ_in_a_number_are_different_papers(review):
+    refs = ("title:Dose of 1.5 mg|2020", "title:Dose of 15 mg|2020", "title:Dose of 15mg|2020")
+    assert [review.screening_record(**VOTE | {"paper_ref": ref})["updated"] for ref in refs] == [False, False, True]
+
+
+def test_a_first_vote_under_primary_settles_nothing_even_if_it_is_sent_twice(review):
     review.screen([1], "title_abstract", "exclude", "second")
-    review.screen([1], "title_abstract", "include")
+    for _ in range(2):
+        review.screen([1], "title_abstract", "include")
     assert review.review_status()["screening"]["unsettled_conflicts"] == [
         {"paper_ref": "pmid:1", "stage": "title_abstract"}
     ]

@@ -88,7 +88,7 @@ class Conduct:
             self.ref(TRIAL),
             self.ref(UNAVAILABLE),
         }
-        self.decide("title_abstract", "primary", [TRIAL, UNAVAILABLE], SOUGHT)
+        self.decide("title_abstract", "primary", [TRIAL, UNAVAILABLE], SOUGHT, consensus=True)
         agreement = self.review.screening_agreement(stage="title_abstract", reviewer_a="primary", reviewer_b="second")
         assert (agreement["kappa_initial"], agreement["kappa"]) == (0.73, 0.879)
 

@@ -131,7 +131,9 @@ def _screening(record: Row) -> Iterator[str]:
             "Stage": "stage",
             "Reviewer": "reviewer",
             "Decision": lambda row: (
-                row["decision"] + f" (first: {row['first_decision']})" * (row["first_decision"] != row["decision"])
+                row["decision"]
+                + f" (first: {row['first_decision']})" * (row["first_decision"] not in (None, row["decision"]))
+                + " (consensus)" * row["consensus"]
             ),
             "Reason": "reason",
             "When": "updated_at",

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from citeproof.rules.effects import written
 
-_MARKDOWN = re.compile(r"[\\|`*]|(?<!\w)_|_(?!\w)|~(?=~)|(?<=\])[(\[]|<(?=[A-Za-z/!?])|&(?=#?\w+;)")
+_MARKDOWN = re.compile(r"[\\|`*]|(?<!\w)_|_(?!\w)|(?<=\])[(\[]|<(?=[A-Za-z/!?])|&(?=#?\w+;)")
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -34,7 +34,10 @@ def _text(cell: object) -> str:
 def markdown_text(cell: object) -> str:
     """On one line, with no markup that would act."""
     entities = {"<": "&lt;", "&": "&amp;"}
-    return _MARKDOWN.sub(lambda match: entities.get(match[0], f"\\{match[0]}"), " ".join(_text(cell).split()))
+    text = _MARKDOWN.sub(lambda match: entities.get(match[0], f"\\{match[0]}"), " ".join(_text(cell).split()))
+    for mark in "~$":  # A pair of these strikes text out, or makes a formula of it.
+        text = text.replace(mark, f"\\{mark}") if text.count(mark) > 1 else text
+    return text
 
 
 def _csv_cell(cell: object) -> str:

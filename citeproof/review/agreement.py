@@ -14,6 +14,7 @@ from citeproof.store.history import Row
 from citeproof.store.review_file import Reader
 from citeproof_shared.errors import UserError
 
+HOW_TO_SETTLE = "Record each outcome with reviewer='primary' and consensus=true."
 Votes = dict[str, Row]
 """The decisions on one paper at one stage, by reviewer."""
 
@@ -44,7 +45,7 @@ def all_agreements(reader: Reader) -> list[Row]:
 def stage_votes(reader: Reader, stage: Stage) -> list[Votes]:
     papers: dict[int, Votes] = defaultdict(dict)
     for row in reader.rows(
-        "select paper_id, paper_ref, reviewer, decision, reason, first_decision, times_recorded, position "
+        "select paper_id, paper_ref, reviewer, decision, reason, first_decision, consensus, decision_position "
         "from current_screening where stage = ? order by paper_ref",
         stage,
     ):
@@ -59,8 +60,8 @@ def is_open_conflict(votes: Votes) -> bool:
     if (primary := votes.get(PRIMARY)) is None:
         return True
     others = [vote for name, vote in votes.items() if name != PRIMARY]
-    is_last = all(vote["position"] < primary["position"] for vote in others if vote["decision"] != primary["decision"])
-    return not (is_last and (primary["times_recorded"] > 1 or len(others) > 1))
+    dissent = max(vote["decision_position"] for vote in others if vote["decision"] != primary["decision"])
+    return not (primary["decision_position"] > dissent and (primary["consensus"] or len(others) > 1))
 
 
 def _compared(papers: list[Votes], a: str, b: str, known_titles: dict[int, str], cap: Cap) -> Row:
@@ -98,7 +99,7 @@ def _compared(papers: list[Votes], a: str, b: str, known_titles: dict[int, str],
         "only_b": sum(b in votes and a not in votes for votes in papers),
         "not_judged": len(shared) - now.shared,
         "next_step": (
-            f"Settle the {unsettled} disagreement(s), and record each consensus with reviewer='primary'."
+            f"Settle the {unsettled} disagreement(s). {HOW_TO_SETTLE}"
             if unsettled
             else "No disagreement is open. Report kappa_initial, which is from the first votes."
             if now.shared

@@ -11,8 +11,8 @@ from citeproof.store.history import Row, changed_columns, parsed
 from citeproof.store.review_file import Reader, ReviewFile
 from citeproof_shared.errors import UserError
 
-Retractable = Literal["search", "dedup", "screening", "study_link", "evidence", "claim", "rob"]
-Kind = Literal[Retractable, "review", "protocol", "doi_check"]
+Retractable = Literal["search", "dedup", "screening", "study_link", "evidence", "claim", "rob", "doi_check"]
+Kind = Literal[Retractable, "review", "protocol"]
 
 # A kind's table, where its id is shown, and the columns that tell a person which row is meant.
 _RETRACTABLE = {
@@ -23,16 +23,16 @@ _RETRACTABLE = {
     "evidence": ("evidence", "evidence_id from evidence_table as json", ("paper_ref", "outcome", "result_label")),
     "claim": ("claims", "claim_id from claim_record or review_history", ("paper_ref", "claim_text", "label")),
     "rob": ("risk_of_bias", "judgement_ids from rob_summary", ("paper_ref", "outcome", "domain", "judgement")),
+    "doi_check": ("doi_checks", "id from review_history", ("doi", "status", "retracted")),
 }
 _TABLES = {kind: table for kind, (table, _, _) in _RETRACTABLE.items()} | {
     "review": "review",
     "protocol": "protocol",
-    "doi_check": "doi_checks",
 }
 _KINDS = {table: kind for kind, table in _TABLES.items()}
 _BOOKKEEPING = frozenset(
     [
-        *("id", "paper_id", "position", "times_recorded", "updated_at", "quote_spans", "source_locator"),
+        *("id", "paper_id", "position", "decision_position", "updated_at", "quote_spans", "source_locator"),
         *("source_key", "result_key", "claim_key", "outcome_key"),
     ]
 )
@@ -123,7 +123,7 @@ def _entry(row: Row) -> Row:
         "action": "retracted" if after.get("retracted_at") else "changed" if before else "added",
         "kind": _KINDS[row["table_name"]],
         "id": row["row_id"],
-        **{name: after[name] for name in ("paper_ref", "stage", "reviewer") if name in after},
+        **{name: after[name] for name in ("paper_ref", "doi", "stage", "reviewer") if name in after},
         "before": {column: before.get(column) for column in changed} if before else None,
         "after": {column: after[column] for column in changed},
         "hash": row["hash"],

@@ -11,7 +11,6 @@ from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile, Writer
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import bare_doi
-from citeproof_shared.stamps import now
 
 _LONGEST_DOI = 500
 _FLAGS = ("retracted", "is_retraction_notice", "expression_of_concern", "corrected")
@@ -81,17 +80,17 @@ def _flat(lookup: Lookup) -> Row:
 
 def _save(writer: Writer, doi: str, lookup: Lookup) -> bool:
     """An outage must not wipe out a verdict, least of all a retraction."""
-    earlier = writer.row("select * from doi_checks where doi = ?", doi)
+    earlier = writer.row("select * from current_doi_checks where doi = ?", doi)
     if earlier and _KNOWLEDGE.get(lookup.registry, 0) < _KNOWLEDGE.get(earlier["registry"], 0):
         return False
-    writer.save("doi_checks", {"doi": doi, **_flat(lookup), "checked_at": now()}, earlier)
+    writer.record("doi_checks", {"doi": doi, **_flat(lookup)}, earlier)
     return True
 
 
 def doi_checks(reader: Reader) -> list[Row]:
     return [
-        {name: value for name, value in row.items() if name != "id"}
+        {"check_id": row["id"], **{name: row[name] for name in ("doi", *_flat(_INVALID))}}
         | {flag: None if row[flag] is None else bool(row[flag]) for flag in _FLAGS}
-        | {"updates": json.loads(row["updates"] or "[]")}
-        for row in reader.rows("select * from doi_checks order by doi")
+        | {"updates": json.loads(row["updates"] or "[]"), "checked_at": row["updated_at"]}
+        for row in reader.rows("select * from current_doi_checks order by doi")
     ]

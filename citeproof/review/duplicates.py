@@ -18,10 +18,15 @@ def deduplicate(records: Sequence[Record], ids: Sequence[object], file: ReviewFi
     kept_for = {i: cluster.kept for cluster in found.clusters for i in cluster.members if i != cluster.kept}
     saved = file and record_removals(file, Removals(len(kept_for), _METHOD, len(records)))
     blank = sum(not (record.doi or record.pmid or record.title) for record in records)
-    conflicting = sum(cluster.conflicting_dois for cluster in found.clusters)
+    conflicting = [
+        cluster.kept
+        for cluster in found.clusters
+        if cluster.conflicting_dois or len({records[i].pmid.strip() for i in cluster.members} - {""}) > 1
+    ]
     cautions = {
         f"{blank} record(s) have no doi, pmid or title, and were kept without being compared.": blank,
-        f"{conflicting} cluster(s) hold different DOIs. Check that each is one paper.": conflicting,
+        f"{len(conflicting)} cluster(s) hold different DOIs or PMIDs (kept_index {str(conflicting[:20])[1:-1]}). "
+        "Check that each is one paper.": conflicting,
     }
     return {
         "records_checked": len(records),

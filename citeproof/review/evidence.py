@@ -62,6 +62,9 @@ def record_evidence(file: ReviewFile, library: Library, finding: Finding, effect
         "record each with its own result_label.": earlier
         and loosely(earlier["timepoint"]) != loosely(finding.timepoint),
         f"Not written in the quote: {', '.join(numbers.not_in_quote)}.": numbers.not_in_quote,
+        "The interval crosses zero only by a minus that the quote does not write. Check its direction.": (
+            numbers.signs_inferred and (effect.ci_upper or 0) > 0
+        ),
         SOURCE_CHANGED: reply["source_changed"] and SOURCE_CHANGED not in reply["warnings"],
         NOT_INCLUDED: not is_included,
     }

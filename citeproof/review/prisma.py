@@ -25,12 +25,14 @@ class Counted:
     """None where there are several and none is `primary`. The flow then holds no decision."""
     reviewers: list[str]
     studies: Studies
+    overlooked: list[str]
+    """Papers that another reviewer includes, and on which this one has decided nothing."""
 
     @property
     def no_consensus(self) -> str:
         return (
             f"Several reviewers have screened ({', '.join(self.reviewers)}) and none is primary. Name one as reviewer, "
-            "or record the consensus on each paper with reviewer='primary'."
+            "or record the consensus on each paper with reviewer='primary' and consensus=true."
         )
 
     def required(self) -> "Counted":
@@ -84,7 +86,12 @@ def count_flow(reader: Reader, reviewer: str | None = None) -> Counted:
             reports[paper].full_text, reports[paper].full_text_reason = row["decision"], row["reason"]
         else:
             reports[paper].title_abstract, reports[paper].title_abstract_reason = row["decision"], row["reason"]
-    return Counted(Flow(searches(reader), read_removals(reader), list(reports.values())), reviewer, known, studies)
+    included = reader.pairs("select paper_id, paper_ref from current_screening where decision = 'include' order by id")
+    overlooked = {paper: ref for paper, ref in included.items() if reviewer and paper not in reports}
+    # No total says how many reports other methods owe a decision, so anyone's include makes one pending.
+    pending = [Report(ref, studies.of(paper), True) for paper, ref in overlooked.items() if kinds.get(paper) == "other"]
+    flow = Flow(searches(reader), read_removals(reader), [*reports.values(), *pending])
+    return Counted(flow, reviewer, known, studies, list(overlooked.values()))
 
 
 def prisma_status(reader: Reader, reviewer: str | None = None) -> Row:
@@ -116,6 +123,7 @@ def prisma_counts(counted: Counted, cap: Cap) -> Row:
         "reports_included": flow.reports_included,
         "full_text_pending_papers": cap(flow.pending),
         "full_text_without_title_abstract_include": cap(flow.unsought),
+        "included_by_others_only": cap(counted.overlooked),
         "searches_recorded": flow.search_count,
         "dedup_recorded": flow.dedup_recorded,
         "dedup_method": flow.removals.method or None,

@@ -26,6 +26,7 @@ class Decision:
     reviewer: str = PRIMARY
     title: str | None = None
     source_kind: SourceKind | None = None
+    consensus: bool = False
 
 
 def record_decision(file: ReviewFile, decision: Decision) -> Row:
@@ -50,11 +51,12 @@ def record_decision(file: ReviewFile, decision: Decision) -> Row:
 def record_decisions(file: ReviewFile, decisions: Sequence[Decision]) -> Row:
     """All or nothing."""
     rows: list[Row] = []
+    inserted = 0
     indices: dict[int, int] = {}
     with file.writing() as writer:
         for index, decision in enumerate(decisions):
             try:
-                row, _ = _save(writer, decision)
+                row, earlier = _save(writer, decision)
                 if (first := indices.setdefault(row["id"], index)) != index:
                     raise UserError(
                         "repeated_decision",
@@ -63,8 +65,9 @@ def record_decisions(file: ReviewFile, decisions: Sequence[Decision]) -> Row:
             except UserError as error:
                 raise UserError(error.code, f"decisions[{index}]: {error.message} Nothing was written.") from error
             rows.append(row)
+            inserted += earlier is None
         warnings = [f"decisions[{i}]: {warning}" for i, row in enumerate(rows) for warning in _warnings(writer, row)]
-    inserted, cap = sum(row["times_recorded"] == 1 for row in rows), Cap()
+    cap = Cap()
     return {
         "count": len(rows),
         "inserted_count": inserted,
@@ -76,33 +79,36 @@ def record_decisions(file: ReviewFile, decisions: Sequence[Decision]) -> Row:
 
 
 def _save(writer: Writer, given: Decision) -> tuple[Row, Row | None]:
-    """A decision that is sent again unchanged is saved again: under `primary`, that is how a conflict is settled."""
     ref = PaperRef.parse(given.paper_ref)
     if given.decision == "not_retrieved" and given.stage != "full_text":
         raise UserError("invalid_decision", "decision not_retrieved is for stage full_text. Use include or exclude.")
     if given.decision == "exclude" and not given.reason:
         raise UserError("invalid_reason", "reason is required to exclude. Name the criterion that the paper fails.")
-    key = ensure_paper(writer, ref) | {"stage": given.stage, "reviewer": given.reviewer}
-    earlier = writer.row(
-        "select * from current_screening where paper_id = ? and stage = ? and reviewer = ?",
-        *(key[name] for name in ("paper_id", "stage", "reviewer")),
-    )
+    if given.consensus and given.reviewer != PRIMARY:
+        raise UserError("invalid_consensus", "consensus is recorded under the reviewer primary. Leave out either.")
+    paper, position = ensure_paper(writer, ref), writer.head()[0] + 1
+    rows = writer.rows("select * from current_screening where paper_id = ? order by position", paper["paper_id"])
+    earlier = next((row for row in rows if (row["stage"], row["reviewer"]) == (given.stage, given.reviewer)), None)
     values = {
-        "decision": given.decision,
-        "reason": given.reason,
-        **{name: value for name, value in (("title", given.title), ("source_kind", given.source_kind)) if value},
-        "first_decision": earlier["first_decision"] if earlier else given.decision,
-        "times_recorded": earlier["times_recorded"] + 1 if earlier else 1,
-        "position": writer.head()[0] + 1,
+        **{name: getattr(given, name) for name in ("stage", "reviewer", "decision", "reason")},
+        "title": given.title or (earlier and earlier["title"]),
+        "source_kind": given.source_kind or (rows[-1]["source_kind"] if rows else None),
+        "position": position,
     }
-    return writer.record("screening", key | values, earlier), earlier
+    # A call that is only retried, or only adds a title, neither settles a conflict nor opens one again.
+    if earlier is None or given.consensus or given.decision != earlier["decision"]:
+        is_shared = any(row["stage"] == given.stage and row["reviewer"] != PRIMARY for row in rows)
+        is_consensus = given.consensus or (earlier is not None and given.reviewer == PRIMARY and is_shared)
+        values |= {"consensus": is_consensus, "decision_position": position}
+    if earlier is None and not given.consensus:
+        values["first_decision"] = given.decision
+    return writer.record("screening", paper | values, earlier), earlier
 
 
 def _warnings(reader: Reader, row: Row) -> list[str]:
     rows = reader.rows("select * from current_screening where paper_id = ? order by position", row["paper_id"])
     own = {other["stage"]: other["decision"] for other in rows if other["reviewer"] == row["reviewer"]}
-    kinds = [other["source_kind"] for other in rows if other["source_kind"]]
-    is_sought = own.get("title_abstract", "include" if kinds[-1:] == ["other"] else None) == "include"
+    is_sought = own.get("title_abstract", "include" if rows[-1]["source_kind"] == "other" else None) == "include"
     message = (
         f"{row['paper_ref']} has no title/abstract include from {row['reviewer']}. Record one, or give source_kind "
         "'other' if it was not found in a database or register."
@@ -122,14 +128,14 @@ def list_decisions(
     (total,) = reader.column(f"select count(*) from {matching}", *wanted.values())
     rows = reader.rows(
         "select id as decision_id, paper_id, paper_ref, stage, reviewer, decision, reason, title, source_kind, "
-        f"first_decision, updated_at from {matching} order by position desc limit ? offset ?",
+        f"consensus, first_decision, updated_at from {matching} order by position desc limit ? offset ?",
         *wanted.values(),
         limit or -1,
         offset,
     )
     known = titles(reader)
     for row in rows:
-        row["title"] = known.get(row.pop("paper_id"))
+        row.update(title=known.get(row.pop("paper_id")), consensus=bool(row["consensus"]))
     return {"records": rows, "count": len(rows), "total": total, **paging(offset, len(rows), total)}
 
 

@@ -3,7 +3,7 @@
 from typing import get_args
 
 from citeproof.library import Library
-from citeproof.review.agreement import is_open_conflict, stage_votes
+from citeproof.review.agreement import HOW_TO_SETTLE, Votes, is_open_conflict, stage_votes
 from citeproof.review.bias import assessments, bias_counts, stored_judgements
 from citeproof.review.changes import chain_state
 from citeproof.review.claims import claim_counts, stored_claims
@@ -36,11 +36,13 @@ def review_status(reader: Reader, library: Library, reviewer: str | None = None)
 
 def summarise(reader: Reader, counted: Counted, cap: Cap) -> Row:
     protocol, counts, studies = read_protocol(reader), prisma_counts(counted, Cap(None)), counted.studies
+    # While records await screening, it is no surprise that another reviewer is ahead.
+    overlooked = [] if counted.flow.awaiting else counted.overlooked
     parts = {
         "protocol": completeness(protocol) | {"amendments": len(amendments(reader))},
         "prisma": {name: counts[name] for name in _PRISMA_FIELDS},
         "screening_reviewers": counted.reviewers,
-        "screening": _screening(reader, cap),
+        "screening": _screening(reader, cap) | _listed("included_by_others_only", overlooked, cap),
         "included_studies": counted.flow.studies_included,
         "extraction": _extraction(reader, studies, cap),
         "risk_of_bias": _bias(reader, studies, cap) | {"planned": protocol.get("rob_tool") != "none"},
@@ -69,11 +71,16 @@ def _screening(reader: Reader, cap: Cap) -> Row:
     ]
     return {
         "single_reviewer_stages": [
-            stage for stage, papers in stages.items() if {len(votes) for votes in papers} == {1}
+            stage for stage, papers in stages.items() if papers and max(map(_voters, papers)) < 2
         ],
         "unsettled_conflicts_count": len(conflicts),
         "unsettled_conflicts": cap(conflicts),
     }
+
+
+def _voters(votes: Votes) -> int:
+    """What was recorded as a consensus from the start is nobody's vote."""
+    return sum(vote["first_decision"] is not None for vote in votes.values())
 
 
 def _extraction(reader: Reader, studies: Studies, cap: Cap) -> Row:
@@ -91,14 +98,15 @@ def _extraction(reader: Reader, studies: Studies, cap: Cap) -> Row:
 def _bias(reader: Reader, studies: Studies, cap: Cap) -> Row:
     rows = stored_judgements(reader)
     papers, assessed = assessments(rows), {row["paper_id"] for row in rows}
-    outside = studies.outside(rows)
+    included = set(map(studies.of, studies.included))
+    counting = {row["paper_ref"] for row in rows if studies.of(row["paper_id"]) in included}
     incomplete = {paper["paper_ref"] for paper in papers if paper["overall"] == INCOMPLETE}
     return {
         "papers_assessed": len(assessed),
         **_listed("included_without_rob", studies.lacking(assessed), cap),
         **_listed("incomplete", sorted(incomplete), cap),
-        "included_incomplete_count": len(incomplete.difference(outside)),
-        **_listed("not_included", outside, cap),
+        "included_incomplete_count": len(incomplete & counting),
+        **_listed("not_included", studies.outside(rows), cap),
         **bias_counts(rows, papers, cap),
     }
 
@@ -111,6 +119,7 @@ def _dois(reader: Reader, studies: Studies, cap: Cap) -> Row:
         "checked": len(checks),
         **{flag: cap([c["doi"] for c in checks if c[flag]]) for flag in ("retracted", "expression_of_concern")},
         "not_found": cap([check["doi"] for check in checks if check["status"] == "not_found"]),
+        "retraction_unknown": cap([c["doi"] for c in checks if c["status"] == "resolved" and c["retracted"] is None]),
         "unverified": len(checks) - len(decided),
         "included_dois_unchecked": len(unchecked),
         "unchecked": cap(unchecked),
@@ -135,14 +144,18 @@ def _phase(parts: Row, counted: Counted) -> tuple[str, list[str]]:
     flow, bias = counted.flow, parts["risk_of_bias"]
     missing, without_rows = parts["protocol"]["missing_required"], parts["extraction"]["included_without_rows_count"]
     unassessed = bias["included_without_rob_count"] + bias["included_incomplete_count"] if bias["planned"] else 0
+    linked = " One report of a study is enough." * (flow.reports_included > flow.studies_included)
     phases = {
         "protocol": (missing, [f"Add with protocol_record: {', '.join(missing)}."]),
         "searching": (not flow.search_count, counted.next_steps[:1]),
         "deduplication": (not flow.is_deduplicated, counted.next_steps[:1]),
         "title/abstract screening": (not flow.is_screened or counted.reviewer is None, counted.next_steps),
         "full-text screening": (not flow.is_complete, counted.next_steps),
-        "data extraction": (without_rows, [f"Record the results of {without_rows} paper(s) with evidence_record."]),
-        "risk of bias": (unassessed, [f"Judge every domain for {unassessed} more paper(s) with rob_record."]),
+        "data extraction": (
+            without_rows,
+            [f"Record the results of {without_rows} paper(s) with evidence_record.{linked}"],
+        ),
+        "risk of bias": (unassessed, [f"Judge every domain for {unassessed} more paper(s) with rob_record.{linked}"]),
         "claim checking": (
             flow.studies_included and not parts["claims"]["total"],
             ["Record the report's key claims with claim_record."],
@@ -177,6 +190,10 @@ def _warnings(parts: Row) -> list[str]:
     lists = {
         "Retracted": dois["retracted"],
         "Under an expression of concern": dois["expression_of_concern"],
+        "Registered, but not checked for retraction, as Crossref gave no record": dois["retraction_unknown"],
+        "Included by another reviewer, but never decided by the one who is counted": (
+            parts["screening"]["included_by_others_only"]
+        ),
         "DOIs that are not registered": dois["not_found"],
         "Bias judgements with a quote that is not verified": bias["papers_with_unverified_quotes"],
         "Screened by a single reviewer, with no second vote on any paper": parts["screening"]["single_reviewer_stages"],
@@ -192,7 +209,7 @@ def _repairs(parts: Row) -> list[str]:
     evidence, dois = parts["extraction"], parts["dois"]
     return applying(
         {
-            "Settle the conflicts that screening_agreement lists, and record each consensus with reviewer='primary'.": (
+            f"Settle the conflicts in screening.unsettled_conflicts. {HOW_TO_SETTLE}": (
                 parts["screening"]["unsettled_conflicts_count"]
             ),
             "Record the flagged rows of evidence_table again with a true quote, or retract them.": (

@@ -4,14 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, dropwhile
 
-from citeproof.rules.mentions import Mention, Mentions
+from citeproof.rules.mentions import PARTICLES, Mention, Mentions
 from citeproof.rules.names import surnames
-from citeproof_shared.folding import bare_doi, normal_title
+from citeproof_shared.folding import bare_doi, title_key
 
 Name = tuple[str, ...]
+_KEY = 2
+"""Papers are shelved by the last letters of their first author, which every form of a name shares."""
 _SMALL_WORDS = ("of", "for", "and", "the", "on")
+_OPENING = re.compile(
+    r"(?:[A-Z][a-z]{3,}ly|However|Moreover|Furthermore|Further|Thus|Hence|Therefore|Also|Indeed|Instead|Likewise|Yet|Still"
+    r"|Nevertheless|Nonetheless|Meanwhile|Overall|First|Second|Third|Next|Then|Later|Here|Again|Together)$"
+    r"|(?:In|For|At|On|By|Within|Across|Among|Using|Unlike) "
+)
 _INITIALS = re.compile(r"\b[A-Z]\.|(?<=[a-z]) [A-Z]{1,3}$")
 _ACRONYM = re.compile(r" ?[(\[]([A-Z]{2,9})[)\]]")
 
@@ -76,7 +83,8 @@ def _settled(fitting: dict[Mention, list[_Entry]]) -> set[Mention]:
             and len(left) == 1
             and all((len(entry.names) == 1) == (entry in left) for entry in entries)
         )
-        if len(entries) == 1 or is_lettered_in_full or is_the_sole_author:
+        is_the_only_one = len(entries) == 1 and not (mention.letter and len(used) > 1)
+        if is_the_only_one or is_lettered_in_full or is_the_sole_author:
             settled.add(mention)
     return settled
 
@@ -92,12 +100,14 @@ class _Shelf:
             year, letter = (dated[1], dated[2] or "") if dated else ("n.d.", "")
             if names:
                 acronyms = {_initials(names[0]), *map(str.lower, _ACRONYM.findall(authors[0])[:1])}
-                for key in {names[0][-1], *acronyms}:
+                for key in {name[-_KEY:] for name in (names[0][-1], *acronyms)}:
                     self._entries[year, key].append(_Entry(index, names, letter, acronyms))
 
     def fitting(self, mention: Mention) -> list[_Entry]:
         for names in _readings(mention):
-            entries = [entry for entry in self._entries.get((mention.year, names[0][-1]), ()) if _fits(names, entry)]
+            entries = [
+                entry for entry in self._entries.get((mention.year, names[0][-1][-_KEY:]), ()) if _fits(names, entry)
+            ]
             entries = [entry for entry in entries if not mention.letter or entry.letter in ("", mention.letter)]
             if entries:
                 return _narrowed(entries, names, mention)
@@ -112,12 +122,16 @@ def _readings(mention: Mention) -> Iterator[list[Name]]:
         yield [_name(text)]
     openings = 0 if mention.is_bracketed else len(re.findall(r", (?!and |& )", text))
     for skipped in range(openings + 1):
+        # In `Brown, Smith and Lee`, Brown is an author. In `However, Smith and Lee` or `Brazil, Smith`, nobody is.
+        if skipped and skipped < len(parts) - 1 and not _OPENING.match(parts[skipped - 1]):
+            continue
         if names := [name for part in parts[skipped:] if (name := _name(_INITIALS.sub("", part)))]:
             yield names
 
 
 def _name(text: str) -> Name:
-    return tuple(normal_title(text).replace("isation", "ization").split())
+    """A hyphenated name is one word: Lloyd-Jones is not Jones."""
+    return tuple(filter(None, map(title_key, text.replace("isation", "ization").split())))
 
 
 def _initials(name: Name) -> str:
@@ -131,16 +145,16 @@ def _fits(names: list[Name], entry: _Entry) -> bool:
 
 
 def _is_same(cited: Name, listed: Name) -> bool:
-    """One may lack the other's particle or given name, but not a fellow author."""
-    short, long = sorted((cited, listed), key=len)
-    extra = long[: len(long) - len(short)]
-    return long[len(extra) :] == short and "and" not in extra
+    """The citation may add a given name or a word of its sentence, or leave out a particle, but not a fellow author."""
+    bare = "".join(dropwhile(lambda word: word in PARTICLES, listed))
+    endings = ("".join(cited[start:]) for start in range(len(cited)) if "and" not in cited[:start])
+    return "".join(cited) == bare or "".join(listed) in endings
 
 
 def _narrowed(entries: list[_Entry], names: list[Name], mention: Mention) -> list[_Entry]:
     count = len(names)
     for prefers in (
-        lambda entry: entry.names[0] == names[0],
+        lambda entry: "".join(entry.names[0]) == "".join(names[0]),
         lambda entry: entry.letter == mention.letter,
         lambda entry: len(entry.names) >= count + mention.et_al,
         lambda entry: len(entry.names) > 2 if mention.et_al else count == 1 or len(entry.names) == count,

@@ -85,12 +85,7 @@ class Effect:
     def check_against(self, quote: str) -> NumberCheck:
         """An unsigned number can stand for a negative entry ("fell by 24"), unless the effect has a written sign."""
         stated = numerals(quote)
-
-        def signs(value: float) -> set[int]:
-            size = abs(Decimal(repr(value)))
-            return {numeral.sign for numeral in stated if numeral.size == size}
-
-        values = self._values
+        values, unused = self._values, [numeral for numeral in stated if numeral.unit != "level"]
         sizes = {abs(Decimal(repr(value))) for value in values.values()}
         # An estimate's limits follow it, after their level, and count even if they were not entered.
         any_sign_written = any(n.sign for i, own in enumerate(stated) if own.size in sizes for n in stated[i : i + 4])
@@ -100,11 +95,16 @@ class Effect:
         if self.sample_size is not None and self.sample_size not in counts:
             missing.append("sample_size")
         for name, value in values.items():
-            found = signs(value)
-            if found & ({-1} if value < 0 else {0, 1} if value > 0 else {-1, 0, 1}):
-                continue
-            (inferred if value < 0 and found == {0} and not any_sign_written else missing).append(name)
-        levels = {float(n.size) for n in stated if n.unit == "percent"}
+            signs = {-1} if value < 0 else {0, 1} if value > 0 else {-1, 0, 1}
+            signs |= {0} if not any_sign_written else set()
+            # Each number in the quote vouches for one entry.
+            numeral = next((n for n in unused if n.size == abs(Decimal(repr(value))) and n.sign in signs), None)
+            if numeral is None:
+                missing.append(name)
+            else:
+                unused.remove(numeral)
+                inferred += [name] * (value < 0 and not numeral.sign)
+        levels = {float(n.size) for n in stated if n.unit in ("percent", "level")}
         if self.ci_level is not None and self.ci_level not in levels:
             missing.append("ci_level")
         return NumberCheck(missing, inferred)

@@ -163,4 +163,4 @@ def ends_cleanly(source: Skeleton, end: int, quoted: int) -> bool:
         return True
     if right == "'" and is_letter(last):
         return bool(source.gaps[end + 1]) or not is_letter(chars[end + 1 : end + 2])
-    return not (_is_in_word(last) and (_is_in_word(right) or right in ("+", "%")))
+    return not (_is_in_word(last) and (_is_in_word(right) or right in ("+", "%", "‰")))

@@ -51,8 +51,8 @@ class PaperRef:
 
     @property
     def alias(self) -> str:
-        """The same for every spelling: `COVID-19` and `COVID19` in a title are one paper."""
-        return str(self).replace(" ", "")
+        """The same for every spelling: `COVID-19` and `COVID19` in a title are one paper; `1.5` and `15` are not."""
+        return re.sub(r"(?<!\d) | (?!\d)", "", str(self))
 
     def compare(self, record: Record) -> Identity:
         """`unconfirmed` when the record lacks what this reference goes by."""

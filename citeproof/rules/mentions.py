@@ -25,8 +25,11 @@ _REFERENCE_LIST = re.compile(
 )
 _OTHERS = re.compile(r",? (?:et\.? al\.?|(?:and|&) (?:colleagues|co-?workers|others))$")
 _TOKEN = re.compile(r"\([A-Z]{2,9}\)|\[[A-Z]{2,9}\]|[^\W\d_][\w'’‐-]*\.?|\S")
-_PARTICLES = (
-    "van von der den de del della di da das do dos du la le el al bin ibn ben ter ten te zu zur af av het 't op"
+PARTICLES = frozenset(
+    [
+        *("van", "von", "der", "den", "de", "del", "della", "di", "da", "das", "do", "dos", "du", "la", "le", "el"),
+        *("al", "bin", "ibn", "ben", "ter", "ten", "te", "zu", "zur", "af", "av", "het", "op"),
+    ]
 )
 _JOINING = frozenset(("and", "&", ",", "of", "for", "on", "the", "y", "e", "und", "et"))
 _NOT_A_NAME = re.compile(
@@ -103,7 +106,7 @@ def _names_ending(text: str) -> str:
         word = token[0]
         is_last = token.end() == len(text)
         is_name = word[0].isalpha() and not word.islower() and (is_last or word[-1] != "." or len(word) < 4)
-        if is_name or (word in _PARTICLES.split() and not is_last):
+        if is_name or (word in PARTICLES and not is_last):
             start = token.start()
         elif (is_last or word not in _JOINING) and not (word[0] in "([" and len(word) > 1):
             break

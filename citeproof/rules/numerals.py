@@ -20,6 +20,7 @@ _NAME = re.compile(r"[A-Za-zα-ω]-?$")
 _RANGE_WITH_UNIT = re.compile(r"\d ?(?:[a-zµμ/]{1,6}|°[CF]?)-$")
 _OPEN_RANGE = re.compile(r"(?:[(\[]|CI:?) ?-?[\d.]+ ?$")
 _PERCENT = re.compile(r" ?(?:%|per ?cent|CI\b)")
+_LEVEL = re.compile(r" ?%?[ -]?(?:Cr?I|UI|(?i:confid|credib))")
 _DOT_DECIMAL = re.compile(r"\d[.·](?:\d{1,2}|\d{4,})(?!\d)|(?<![1-9])0[.·]\d|(?<!\w)\.\d")
 _COMMA_DECIMAL = re.compile(r"(?<![\d.,])\d+,(?:\d{1,2}|\d{4,})(?![\d.]\d|\d)|(?<![\d.,])0,\d")
 _PAIR = re.compile(r"(\bF ?\(\d+,|\bCI:? ?[1-9]\d*,)(?=\d{1,3}\))")
@@ -53,7 +54,7 @@ class Numeral:
     size: Decimal
     sign: int = 0
     """-1 or 1 if a sign is written, otherwise 0."""
-    unit: Literal["", "percent", "thousands or more"] = ""
+    unit: Literal["", "percent", "level", "thousands or more"] = ""
 
 
 def numerals(text: str) -> list[Numeral]:
@@ -74,8 +75,21 @@ def numerals(text: str) -> list[Numeral]:
             continue
         if scale:
             found.append(Numeral(last * _SCALES[scale[1]], signs[-1]))
-        found.append(Numeral(last, signs[-1], "percent" if is_percent else "thousands or more" if scale else ""))
+        if is_percent:
+            found.append(Numeral(last, signs[-1], "level" if last >= 80 and _LEVEL.match(after) else "percent"))
+        else:
+            found.append(Numeral(last, signs[-1], "thousands or more" if scale else ""))
     return found
+
+
+def splits_a_number(text: str, offset: int) -> bool:
+    """Whether this place lies within a number that is written with words: `two| hundred`, `5| million`."""
+    if text[offset - 1 : offset].isdigit():
+        return bool(_SCALE_AFTER.match(re.sub(r"\s+", " ", text[offset : offset + 20])))
+    before, after = (
+        re.sub(r"\s+", " ", side) for side in (text[max(offset - 40, 0) : offset], text[offset : offset + 40])
+    )
+    return any(words.start() < len(before) < words.end() for words in IN_WORDS.finditer(before + after))
 
 
 def _plain(text: str) -> str:

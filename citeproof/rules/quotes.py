@@ -6,6 +6,7 @@ from functools import cached_property
 
 from citeproof.rules.gaps import ends_cleanly, same_gap, starts_cleanly
 from citeproof.rules.marks import DASHES
+from citeproof.rules.numerals import splits_a_number
 from citeproof.rules.skeleton import DASH, Skeleton
 
 MIN_CHARACTERS = 12
@@ -102,7 +103,12 @@ def first_misfit(source: Skeleton, start: int, part: Skeleton) -> int | None:
             if mine != theirs and not same_gap(mine, theirs, part.chars[i], part.chars[i + 1]):
                 return i + 1
     wrong_marks = (i for i, mark in part.marks.items() if source.marks.get(start + i) != mark)
-    return next(wrong_marks, None if ends_cleanly(source, start + length, part.gaps[length]) else length)
+    if (misfit := next(wrong_marks, None)) is not None:
+        return misfit
+    if not ends_cleanly(source, start + length, part.gaps[length]):
+        return length
+    edges = zip((0, length), source.span(start, start + length), strict=True)
+    return next((position for position, offset in edges if splits_a_number(source.text, offset)), None)
 
 
 class _Search:

@@ -22,16 +22,21 @@ _NOT_A_MODIFIER = r"(?!(?:of|and|or|in|on|to|for|from|with|were|was|the|by|at|re
 _THING = rf"(?P<thing>(?:{_NOT_A_MODIFIER}[a-z-]+ ){{0,3}}{_NOUN})\b"
 _VERB = (
     r"(?P<verb>not (?:be )?(?:retrieved|obtained)|unavailable|identified|yielded|returned|retrieved|found|screened"
-    r"|sought|assessed|reviewed|read|evaluated|examined|excluded|included|remained|leaving|remov(?:ed|ing|al of)"
+    r"|sought|assessed|reviewed|read|evaluated|examined|excluded|include[ds]|remained|leaving|remov(?:ed|ing|al of)"
     r"|met (?:all |the |our ){0,2}(?:inclusion|eligibility) criteria|after (?:de-?duplication|duplicate\w* \w+))\b"
 )
 _PASSIVE = r"(?:(?:that|which) )?(?P<passive>(?:were|was|are|ha[sd] been|have been|could) )?(?:(?:\w+ly|then) )?"
-_AFTER = re.compile(rf" (?!included (?:\w+ )?{_NOUN}\b)(?:{_THING} )?{_PASSIVE}{_VERB}")
+_ASIDE = r"(?:(?:\([^()]{1,40}\)|(?:involving|comprising|including|totall?ing|with) [^;]{1,60}?),? (?=were ))?"
+_AFTER = re.compile(rf" (?!included (?:\w+ )?{_NOUN}\b)(?:{_THING},? {_ASIDE})?{_PASSIVE}{_VERB}")
 _THING_AFTER = re.compile(rf"(?: {_THING})?")
 _VERB_BEFORE = re.compile(rf"\b{_VERB} (?:a total of |a further )?$")
 _LABEL_BEFORE = re.compile(
     rf"{_THING} {_PASSIVE}{_VERB}(?P<rest>[^\d.;|=:]{{0,60}}?)(?:\( ?n ?= ?|: (?:n ?= ?)?|\| )$",
 )
+_DUPLICATES_BEFORE = re.compile(r"(?<!after )\bduplicates?(?: records)? \( ?n ?= ?$")
+_NOT_A_COUNT = re.compile(r"\b(?:phase|grade|stage|type|class|aged?|under|over|than|table|figure|between \d+ and) $")
+_OPENS_A_CLAUSE = re.compile(r"(?:[,;:(]|\b(?:and|but|which|these|them|while|whereas|only|further|remaining)) ?$")
+_NO_OBJECT = re.compile(r"$|\W{2}|[^ ]| (?:in|from|through|via|by|at|for|after|during|on|as|because|due|and|were)\b")
 _SENTENCE_END = re.compile(r"[.!?](?: |$)|\n")
 _CLAUSE_END = re.compile(r"[,;]|\d| and (?!abstract)")
 _FULL_TEXT = re.compile(r"full.?text|in full|for eligibility")
@@ -40,7 +45,7 @@ _SUBSET = re.compile(
     r"meta-?analys|subgroup|sensitivity|(?<!and )quantitative|pool|comparison|(?:this|that|the) analysis"
     r"|\b(?:each|their (?:review|study)|previous|earlier)\b"
 )
-_OUR_REVIEW = re.compile(r"\b(?:we|(?:this|our|the(?: present| final)?)(?: systematic)? review)(?: \w+ly)? included")
+_OUR_REVIEW = re.compile(r"\b(?:we|(?:this|our|the(?: present| final)?)(?: systematic)? review)(?: \w+ly)? include[ds]")
 _DEDUPLICATION = re.compile(r"duplicat")
 
 
@@ -93,8 +98,12 @@ def _read(lead: str, following: str) -> tuple[_Statement, int]:
 
     if label := _LABEL_BEFORE.search(lead):
         return _Statement(label["thing"], label["verb"], True, lead, label["rest"]), 0
+    if _DUPLICATES_BEFORE.search(lead):
+        return _Statement("duplicates", "", True, lead, ""), 0
     if after := _AFTER.match(following):
         rest = clause(following[after.end() :])
+        if not after["passive"] and " " not in after["verb"] and not _NO_OBJECT.match(rest):
+            return _Statement("", "", False, lead, rest), 0  # The studies did it: "two studies excluded children".
         return _Statement(after["thing"] or "", after["verb"], bool(after["passive"]), lead, rest), after.end()
     named, verb = _THING_AFTER.match(following), _VERB_BEFORE.search(lead)
     thing, length = (named["thing"] or "", named.end()) if named else ("", 0)
@@ -104,11 +113,13 @@ def _read(lead: str, following: str) -> tuple[_Statement, int]:
 def _fields(said: _Statement, flow: Flow) -> list[str]:
     """What the number may be a count of, the likeliest first. Nothing, if it may be something else altogether."""
     thing, verb, clause = said.thing, said.verb, f"{said.thing} {said.rest}"
+    if _NOT_A_COUNT.search(said.lead):
+        return []
     if _DEDUPLICATION.search(thing) and not re.search("(?:de-?|non-?|un)duplicat", thing):
         return ["duplicates_removed"]
-    if not thing and not re.search(rf"{_NOUN}\b|duplicat", said.lead):
+    if not thing and not (re.search(rf"{_NOUN}\b|duplicat", said.lead) and _OPENS_A_CLAUSE.search(said.lead)):
         return []
-    if verb == "included" or verb.startswith("met") or (not verb and re.search(r"\bincluded\b", thing)):
+    if verb.startswith(("include", "met")) or (not verb and re.search(r"\bincluded\b", thing)):
         return _included_fields(said, flow)
     if verb in ("excluded", "removed"):
         return _excluded_fields(said)
@@ -127,8 +138,8 @@ def _fields(said: _Statement, flow: Flow) -> list[str]:
         return ["records_after_dedup", "records_screened"]
     is_of_search = re.search("record|citation|hits", thing) or re.search("search|database", said.lead + said.rest)
     if verb in ("identified", "yielded", "returned", "retrieved", "found") and is_of_search:
-        if re.search("duplicat", said.lead + said.rest):
-            return ["records_after_dedup", "records_identified"]
+        if re.search(r"\b(?:after|following|once)\b.{0,30}duplicat", said.lead + said.rest):
+            return ["records_after_dedup"]
         return [] if re.search("eligible|ongoing", thing) or "criteria" in said.rest else ["records_identified"]
     return []
 
@@ -137,9 +148,12 @@ def _included_fields(said: _Statement, flow: Flow) -> list[str]:
     """Not "three studies included children", "five were included in the meta-analysis" or another review's count."""
     is_whole_review = (
         said.is_passive
-        or said.verb != "included"
+        or not said.verb.startswith("include")
         or _OUR_REVIEW.search(said.lead[-60:])
-        or (not said.lead.endswith(("included ", "total of ")) and re.match(r"$|\)| in (?:the|this|our) ", said.rest))
+        or (
+            not said.lead.endswith(("included ", "includes ", "total of "))
+            and re.match(r"$|\)| in (?:the|this|our) ", said.rest)
+        )
     )
     is_share = not said.verb and not said.lead.endswith(("the ", "all ", "of "))
     if not is_whole_review or is_share or _SUBSET.search(said.rest):
@@ -158,9 +172,9 @@ def _excluded_fields(said: _Statement) -> list[str]:
     both = ["excluded_title_abstract", "excluded_full_text"]
     if own := _STAGE.search(f"{said.thing} {said.rest}"):
         return [both[bool(own[1])]]
-    earlier = _STAGE.findall(said.lead)
-    at_full_text = bool(earlier[-1]) if earlier else "report" in said.thing
-    return both[::-1] if at_full_text else both
+    if earlier := _STAGE.findall(said.lead):
+        return [both[bool(earlier[-1])]]
+    return both[1:] if "report" in said.thing else both
 
 
 def _readings(field: str, said: _Statement, flow: Flow) -> list[tuple[str, int]]:
@@ -184,13 +198,19 @@ def _readings(field: str, said: _Statement, flow: Flow) -> list[tuple[str, int]]
     values = [single[field]] if field in single else [by_column[field][0]]
     if field in by_column and flow.has_other_methods:
         values += [by_column[field][1], sum(by_column[field])]
-    context = f"{said.lead} {said.rest}"
     if field == "records_identified":
+        # The words since the number before: "PubMed gave 300 records and Embase 112".
+        context = re.split(r"\d", said.lead)[-1] + said.rest
         named = [hits for name, hits in (main.by_source() | other.by_source()).items() if loosely(name) in context]
         kinds = [sum(main.by_source(kind).values()) for kind in ("database", "register") if kind in context]
-        values = [*named, *values, *kinds] if len(named) == 1 else [*values, *named, *kinds]
-        values += [sum(named)] * bool(named)
-    if field.startswith("excluded") and re.search(r"\b(?:because|due|owing|for|as)\b", said.rest):
+        values = [*named, *values] if len(named) == 1 else [*values, sum(named) or sum(kinds) or values[0]]
+    if field.startswith("excluded"):
         reasons = main.reasons if field == "excluded_full_text" else main.title_abstract_reasons
-        values += reasons.values()
+        shared = {name: len(_stems(name) & _stems(said.rest)) for name in reasons}
+        most = max([1, *shared.values()])
+        values += [count for name, count in reasons.items() if shared[name] == most]
     return [(field, value) for value in values]
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:6] for word in re.findall(r"[^\W\d]{4,}", loosely(text))}

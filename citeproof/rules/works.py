@@ -9,7 +9,9 @@ from citeproof_shared.folding import without_title_markup
 _RETRACTIONS = ("retraction", "withdrawal", "removal")
 _CORRECTIONS = ("correction", "corrigendum", "erratum", "partial_retraction")
 _MARKED_RETRACTED = re.compile(r"\W{0,2}(?:(?i:retracted|withdrawn)(?i: article| chapter)? ?[:\]—]|RETRACTED\b)")
-_NOTICE_TITLE = re.compile(r"(?:notice of )?(?:retraction|withdrawal)\b", re.IGNORECASE)
+_NOTICE_TITLE = re.compile(
+    r"notice of |(?:retraction|withdrawal)(?: (?:notice|note|statement|to|for)\b| ?[:—–]|$)", re.IGNORECASE
+)
 _LONGEST_TEXT, _AUTHORS_SHOWN, _UPDATES_SHOWN = 500, 3, 20
 
 

@@ -13,7 +13,7 @@ INSTRUCTIONS = """
     1. review_create, then protocol_record.
     2. prisma_record_search for every search; then dedup_papers or prisma_record_dedup.
     3. screening_record or screening_record_many: title_abstract, then full_text. Each reviewer records under their
-       own name; after screening_agreement, the consensus goes under "primary", whose decisions are counted.
+       own name; after screening_agreement, the outcome goes under "primary" (consensus: true), which is counted.
        study_link joins reports of one study.
     4. evidence_record, rob_record, claim_record.
     5. verify_dois, resolve_citations, claim_report, prisma_checklist, lint_prose.
@@ -45,7 +45,7 @@ _PROMPT = """
        with all the records, and show me its possible_duplicates.
     3. Screening. Record your votes under your own reviewer name and mine under mine, titles and abstracts first, with
        a criterion as the reason for each exclusion. Show me what screening_agreement lists, and record what we agree
-       for every paper under "primary". Use study_link where papers report one study.
+       for every paper under "primary", with consensus true. Use study_link where papers report one study.
     4. Extraction. Find each included paper with search_fulltext and its results with search_within_fulltext. Read the
        passage with get_fulltext_chunk. Call evidence_record with a quote copied from that text, and the chunk's
        source_locator unchanged. If a quote or number fails, mend it from closest_passage. If my library lacks a

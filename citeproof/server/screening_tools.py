@@ -33,6 +33,7 @@ from citeproof.store.home import Home
 Stage = Annotated[screening.Stage, Choice]
 Verdict = Annotated[screening.Verdict, Choice]
 Reason = Annotated[str | None, Field(max_length=300, description="Required to exclude. Reuse wordings."), BlankIsNone]
+Consensus = Annotated[bool, Field(description="Under primary: the agreed outcome, not a vote.")]
 Route = Annotated[
     SourceKind | None, Choice, Field(description="other: found by other methods, so it may start at full_text.")
 ]
@@ -48,6 +49,7 @@ class DecisionItem(BaseModel):
     reviewer: Reviewer = PRIMARY
     title: OptionalText = None
     source_kind: Route = None
+    consensus: Consensus = False
 
     @model_validator(mode="before")
     @classmethod
@@ -107,11 +109,12 @@ def offer_decisions(server: ReviewServer, home: Home) -> None:
         reviewer: Reviewer = PRIMARY,
         title: OptionalText = None,
         source_kind: Route = None,
+        consensus: Consensus = False,
     ) -> CallToolResult:
         """Record or change one reviewer's decision on a paper at one stage. not_retrieved is for full_text only.
         The consensus goes under reviewer primary.
         """
-        given = screening.Decision(paper_ref, stage, decision, reason, reviewer, title, source_kind)
+        given = screening.Decision(paper_ref, stage, decision, reason, reviewer, title, source_kind, consensus)
         return success(screening.record_decision(home.review(review_id), given))
 
     @server.offer(read_only=False)

@@ -37,12 +37,6 @@ create table sources (
     sha256 text not null, length integer not null, first_seen_at text not null,
     unique (paper_id, attachment_key, sha256)
 );
-create table doi_checks (
-    id integer primary key, doi text not null unique, status text not null, registry text,
-    title text, year integer, journal text, authors text,
-    retracted integer, is_retraction_notice integer, expression_of_concern integer, corrected integer, updates text,
-    note text, checked_at text not null
-);
 create table history (
     id integer primary key, at text not null, tool text not null, client text not null,
     table_name text not null, row_id integer not null, before text, after text not null, hash text not null
@@ -69,9 +63,18 @@ _FIRST_RETRACTABLE_TABLES = {
     "screening": (
         f"""
         {_PAPER}, stage text not null, reviewer text not null, decision text not null, reason text, title text,
-        source_kind text, first_decision text not null, times_recorded integer not null, position integer not null
+        source_kind text, consensus integer not null, first_decision text,
+        position integer not null, decision_position integer not null
         """,
         "paper_id, stage, reviewer",
+    ),
+    "doi_checks": (
+        """
+        doi text not null, status text not null, registry text, title text, year integer, journal text, authors text,
+        retracted integer, is_retraction_notice integer, expression_of_concern integer, corrected integer,
+        updates text, note text
+        """,
+        "doi",
     ),
     "study_links": (f"{_PAPER}, study text not null", "paper_id"),
     "evidence": (
@@ -100,7 +103,7 @@ _FIRST_RETRACTABLE_TABLES = {
 }
 
 RECORDED_TABLES = (
-    *("review", "protocol", "papers", "paper_aliases", "sources", "doi_checks"),
+    *("review", "protocol", "papers", "paper_aliases", "sources"),
     *_FIRST_RETRACTABLE_TABLES,
 )
 """Those whose every row is in the history."""

@@ -114,7 +114,7 @@ def _in_titles(a: Entry, b: Entry, alike: Likeness) -> str | None:
     if alike is Likeness.UNRELATED:
         return "different titles" if _other_papers(a, b) else None
     if other_number(a.title, b.title):
-        return "the titles differ in a number"
+        return "the titles differ in a number or sign"
     if a.title.recurring and b.title.recurring and _same(a.doi, b.doi) is False:
         return "different DOIs for a title that journals reuse"
     if alike is Likeness.SAME or same_pages(a.source, b.source):

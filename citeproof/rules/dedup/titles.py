@@ -56,6 +56,7 @@ _RECURRING = re.compile(
     r"\b(?:editor(?:s|ials?)?|preface|foreword|this issue|reply|errat(?:um|a)|book reviews?|president s)\b"
 )
 _DECIMAL = re.compile(r"\d[.·]\d")
+_SIGNED = re.compile(r"\b(\w{1,12}) ?\(?([-+−–])(?=[\s)/,]|$)")
 _THOUSANDS = re.compile(r"(?<=\d)[, ](?=\d{3}\b)")
 _OPPOSITES = re.compile(r"^(?:micro|macro|ab|ad|an|a|en|ex)")
 
@@ -82,6 +83,8 @@ class Title:
     kinds: frozenset[str]
     translated: bool
     decimal: bool
+    signs: frozenset[tuple[str, bool]]
+    """Words that carry a plus or a minus, such as `HER2+`."""
     recurring: bool
     """Such as a journal gives to a different piece in every issue."""
 
@@ -100,6 +103,7 @@ def read_title(raw: str) -> Title:
         kinds=frozenset(str(found.lastgroup) for found in _KIND.finditer(core)),
         translated=raw.lstrip().startswith("["),
         decimal=_DECIMAL.search(plain) is not None,
+        signs=frozenset((word.lower(), sign == "+") for word, sign in _SIGNED.findall(plain)),
         recurring=len(words) <= 10 and _RECURRING.search(core) is not None,
     )
 
@@ -124,7 +128,12 @@ def likeness(a: Title, b: Title) -> Likeness:
 
 
 def other_number(a: Title, b: Title) -> bool:
-    """Whether each has a number, or a letter used as one, that the other lacks: `part 1` and `part 2`."""
+    """Whether each has a number, or a letter used as one, that the other lacks: `part 1` and `part 2`.
+
+    A sign counts as one.
+    """
+    if any((word, not plus) in b.signs - a.signs for word, plus in a.signs - b.signs):
+        return True
     if (a.key == b.key or a.letters == b.letters) and a.decimal == b.decimal:
         return False  # Only a decimal point tells `1.5 mg` from `15 mg`.
     ours, theirs = _labels(a), _labels(b)
