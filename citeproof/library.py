@@ -10,10 +10,10 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.folding import title_key
 from citeproof_shared.locator import SourceLocator
 from zotero_fulltext.config import output_root
-from zotero_fulltext.conversions import UNMAPPED_GLYPH
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.generation import Generation, current_generation
 from zotero_fulltext.index.papers import Paper
+from zotero_fulltext.quality import UNMAPPED_GLYPH
 
 __all__ = ["UNMAPPED_GLYPH", "Copy", "Document", "Library"]
 
@@ -32,8 +32,7 @@ class Copy:
     @property
     def is_readable(self) -> bool:
         """Not a scan that has at most a stamp or a cover sheet as text, nor a font that nobody can decode."""
-        text, is_scan = self.document.text, self.document.paper.shortcoming in ("no_text", "partly_scanned")
-        return not is_scan and 3 * text.count(UNMAPPED_GLYPH) < len(text)
+        return self.document.paper.quality != "unusable"
 
 
 @dataclass(frozen=True)

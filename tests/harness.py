@@ -14,6 +14,8 @@ from mcp import Client, StdioServerParameters
 from mcp_types import Implementation
 
 from zotero_fulltext.extract.typeset import typeset
+from zotero_fulltext.index.generation import current_generation
+from zotero_fulltext.index.search import Search, search
 from zotero_fulltext.sample import write_sample_library
 from zotero_fulltext.sample.database import SampleLibrary
 
@@ -41,6 +43,15 @@ def convert(config, *flags):
     done = run("zotero-fulltext", "convert-new", "--config", config, "--json", *flags)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
+
+
+def found(library, query):
+    with current_generation(library.output) as generation:
+        return {hit.document.paper.item.attachment_key: hit for hit in search(generation, Search.parse(query), 20)}
+
+
+def reasons(report):
+    return {problem["attachment_key"]: problem["reason"] for problem in report["problems"]}
 
 
 def sql(database, statement, *parameters):

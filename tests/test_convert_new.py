@@ -9,21 +9,10 @@ import pymupdf
 import pytest
 
 from citeproof_shared.stamps import sha256_file
-from harness import convert, files_in, program, run, sql
+from harness import convert, files_in, found, program, reasons, run, sql
 from zotero_fulltext.extract.typeset import typeset
-from zotero_fulltext.index.generation import current_generation
-from zotero_fulltext.index.search import Search, search
 
 needs_fifo = pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="a named pipe stands in for a PDF that never ends")
-
-
-def found(library, query):
-    with current_generation(library.output) as generation:
-        return {hit.document.paper.item.attachment_key: hit for hit in search(generation, Search.parse(query), 20)}
-
-
-def reasons(report):
-    return {problem["attachment_key"]: problem["reason"] for problem in report["problems"]}
 
 
 def test_a_checksummed_generation_is_published_once_and_zotero_is_left_alone(library):
@@ -143,6 +132,11 @@ def add_endless_pdf(library, key="ZZZZ2345"):
     return path
 
 
+def is_alive(worker):
+    with suppress(psutil.NoSuchProcess):
+        return worker.status() != psutil.STATUS_ZOMBIE
+
+
 def wait_until(condition):
     for _ in range(600):
         if condition():
@@ -160,14 +154,22 @@ def test_a_pdf_that_never_ends_times_out_alone(library):
 
 
 @needs_fifo
-def test_a_worker_that_dies_costs_only_its_pdf(library):
+@pytest.mark.parametrize("deaths", [1, 2])
+def test_a_worker_that_dies_is_tried_once_more_and_costs_only_its_pdf(library, deaths):
     endless = add_endless_pdf(library, "AAAA2345")
     command = [program("zotero-fulltext"), "convert-new", "--config", library.config, "--workers", "1", "--json"]
-    # Opening the pipe's other end waits until the worker is reading it.
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process, endless.open("wb"):
-        next(c for c in psutil.Process(process.pid).children() if "spawn_main" in " ".join(c.cmdline())).kill()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        for attempt in range(2):
+            # Opening the pipe's other end waits until the worker is reading it.
+            with endless.open("wb") as pipe:
+                (worker,) = (c for c in psutil.Process(process.pid).children() if "spawn_main" in " ".join(c.cmdline()))
+                if attempt < deaths:
+                    worker.kill()
+                    wait_until(lambda worker=worker: not worker.is_running())
+                else:
+                    pipe.write(typeset(["It worked the second time."]))
         report = json.load(process.stdout)
-    assert (reasons(report), report["indexed"]) == ({"AAAA2345": "crashed"}, 3)
+    assert (reasons(report), report["indexed"]) == (({}, 4) if deaths == 1 else ({"AAAA2345": "crashed"}, 3))
 
 
 @needs_fifo
@@ -183,11 +185,6 @@ def test_a_second_run_is_refused_and_a_killed_one_leaves_no_lock_and_no_worker(l
             first.kill()
     assert (second.returncode, "already running" in second.stderr) == (2, True)
     assert len(workers) >= 2
-
-    def is_alive(worker):
-        with suppress(psutil.NoSuchProcess):
-            return worker.status() != psutil.STATUS_ZOMBIE
-
     wait_until(lambda: not any(map(is_alive, workers)))
     endless.unlink()
     report = convert(library.config)

@@ -106,8 +106,8 @@ def test_a_scan_behind_a_typed_cover_is_known():
         for page in document.pages(1):
             page.insert_image(page.rect, pixmap=pymupdf.Pixmap(pymupdf.csGRAY, (0, 0, 8, 8)))
 
-    markdown, conversion = draw([(50, 200, "Interlibrary loan")], [], [], [], change=scan)
-    assert conversion.shortcoming(markdown) == "partly_scanned"
+    _, conversion = draw([(50, 200, "Interlibrary loan")], [], [], [], change=scan)
+    assert (conversion.shortcoming, conversion.unread_pages) == ("needs_ocr", [2, 3, 4])
 
 
 def test_raised_and_lowered_digits_are_tagged():

@@ -3,13 +3,17 @@
 import json
 import random
 import re
+import unicodedata
+from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
+import pymupdf
 import pytest
 
 from harness import DATA, serving
 from zotero_fulltext.config import load_config
+from zotero_fulltext.extract.rectangles import rectangles
 from zotero_fulltext.identity import check_identity
 from zotero_fulltext.zotero.attachments import Attachment
 
@@ -85,3 +89,48 @@ def test_the_publishers_sentences_go_from_search_to_a_verified_row_and_altered_o
             assert not reviews.call("evidence_record", **row, quote=altered, source_text=altered)["quote_verified"]
     assert tried > 40
     assert verified >= 0.9 * tried
+
+
+def letters(text):
+    return Counter(re.findall(r"[a-z]|[0-9]", unicodedata.normalize("NFKD", re.sub("</?su[bp]>", "", text)).lower()))
+
+
+def test_nothing_but_page_furniture_is_dropped(real):
+    """Letters and digits are counted page by page, since every step in between may join or part words."""
+    for slug, document in real.documents.items():
+        page_map, kept = document.conversion.page_map, defaultdict(str)
+        for page, start, end in zip(page_map.pages, page_map.offsets, [*page_map.offsets[1:], None], strict=True):
+            kept[page] += document.text[start:end]
+        with pymupdf.open(DATA / "papers" / f"{slug}.pdf") as pdf:
+            for number, page in enumerate(pdf, 1):
+                inner = page.rect + pymupdf.Rect(0.09, 0.14, -0.09, -0.14) * pymupdf.Matrix(*page.rect[2:])
+                words = page.get_text("words", flags=pymupdf.TEXT_MEDIABOX_CLIP)
+                inside = [word[4] for word in words if pymupdf.Rect(word[:4]) * page.rotation_matrix in inner]
+                lost = letters(" ".join(inside)) - letters(kept[number])
+                assert lost.total() == 0, (slug, number, lost)
+
+
+def test_the_words_under_a_passages_rectangles_are_that_passage(real):
+    chance, right = random.Random(1), []
+    for slug, document in real.documents.items():
+        path, boxes = DATA / "papers" / f"{slug}.pdf", document.line_boxes()
+        words = list(re.finditer(r"(?<= )[A-Za-z0-9]+(?= )", document.text))
+        with pymupdf.open(path) as pdf:
+            for first in chance.sample(range(len(words) - 12), 3):
+                start, end = words[first].start(), words[first + 12].end()
+                under = ""
+                for place in rectangles(path, document.text, boxes, start, end):
+                    page = pdf[place.page - 1]
+                    area = pymupdf.Rect(place.x0, place.y0, place.x1, place.y1) * page.derotation_matrix
+                    lines = (line for block in page.get_text("rawdict", flags=0)["blocks"] for line in block["lines"])
+                    found = (char for line in lines for span in line["spans"] for char in span["chars"])
+                    under += "".join(
+                        c["c"] for c in found if (pymupdf.Rect(c["bbox"]).tl + pymupdf.Rect(c["bbox"]).br) / 2 in area
+                    )
+                wanted, got = letters(document.text[start:end]), letters(under)
+                right.append(((wanted - got) + (got - wanted)).total() <= 2)
+    assert sum(right) >= 0.98 * len(right)
+
+
+def test_every_real_paper_is_good(real):
+    assert {document.paper.quality for document in real.documents.values()} == {"good"}

@@ -1,18 +1,26 @@
-"""Converted text on disk: immutable files, found again by the PDF's hash and the extractor's recipe."""
+"""Converted text on disk: immutable files, found again by the PDF's hash and the recipe."""
 
+import base64
 import hashlib
 import json
+import re
+import struct
+import zlib
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import write_atomically
 from citeproof_shared.stamps import sha256_text
+from zotero_fulltext.quality import Quality
+from zotero_fulltext.recipes import Recipe
 
 FORMAT_VERSION = 1
-UNMAPPED_GLYPH = "\ufffd"
+IMAGE_LINK = re.compile(r"^!\[(?:figure|equation)\]\((\.\./\.\./images/[0-9a-f]{24}\.png)\)", re.MULTILINE)
+"""A crop's line in the Markdown. The link is relative to the Markdown file."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,20 @@ class PageMap:
         return self.labels[page - 1] or str(page)
 
 
+class LineBox(NamedTuple):
+    """Where a line of the PDF stands in the Markdown, and on its page as shown: in points from the top left."""
+
+    start: int
+    end: int
+    page: int
+    direction: int
+    """0 where it reads to the right, 1 upwards, 2 to the left, 3 downwards."""
+    x0: int
+    y0: int
+    x1: int
+    y1: int
+
+
 @dataclass(frozen=True)
 class Conversion:
     """What an extractor learned about a PDF besides its text."""
@@ -49,49 +71,90 @@ class Conversion:
     """Running heads and feet of the first pages. They are not in the Markdown, and often hold the DOI."""
     has_math: bool
     ocr_pages: list[int]
-    picture_pages: list[int]
+    """Read by OCR, ours or a scanner's."""
+    unread_pages: list[int]
+    """Without usable text until OCR reads them."""
     lost_pages: list[int]
     damaged: bool
+    quality: Quality
 
-    def shortcoming(self, markdown: str) -> str | None:
-        """Why the Markdown is not the whole paper, if it is not."""
-        if not markdown:
-            return "no_text"
-        if self.damaged:
-            return "damaged"
-        is_mostly_pictures = 3 * len(self.picture_pages) >= 2 * len(self.page_map.labels) > 2
-        return "partly_scanned" if is_mostly_pictures else None
+    @property
+    def shortcoming(self) -> str | None:
+        """Why the Markdown is not the whole paper as it should be, if it is not."""
+        findings = {
+            "needs_ocr": self.unread_pages,
+            "no_text": "no_text" in self.quality.signals,
+            "damaged": self.damaged,
+            "plain_text": "plain_text_fallback" in self.quality.signals,
+            "unusable_text": self.quality.label == "unusable",
+        }
+        return next((name for name, found in findings.items() if found), None)
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Conversion":
-        others = {name: value for name, value in fields.items() if name != "page_map"}
-        return cls(page_map=PageMap(**fields["page_map"]), **others)
+        nested: dict[str, Any] = {"page_map": PageMap(**fields["page_map"]), "quality": Quality(**fields["quality"])}
+        return cls(**fields | nested)
+
+
+class Extraction(NamedTuple):
+    markdown: str
+    conversion: Conversion
+    boxes: bytes
+    """Each line's LineBox, packed by `BOX`."""
+    images: dict[str, bytes]
+    """PNG files by name."""
+
+
+BOX = struct.Struct("<8i")
+
+
+def line_boxes(packed: bytes) -> Iterator[LineBox]:
+    return map(LineBox._make, BOX.iter_unpack(packed))
 
 
 class ConversionStore:
     def __init__(self, output_root: Path) -> None:
         self.root = output_root
 
-    def save(self, pdf_sha256: str, recipe: str, markdown: str, conversion: Conversion) -> None:
-        content_sha256 = sha256_text(markdown)
-        # The text goes first, so that a record never names a file that is not there.
+    def save(self, pdf_sha256: str, recipe: Recipe, extraction: Extraction) -> None:
+        content_sha256 = sha256_text(extraction.markdown)
+        # The record goes last, so that it never names a file that is not there.
+        for name, png in extraction.images.items():
+            write_atomically(self.root / "images" / name, png)
         if self.text(content_sha256) is None:
-            write_atomically(self.text_path(content_sha256), markdown.encode("utf-8"))
-        record = {"format_version": FORMAT_VERSION, "content_sha256": content_sha256, "conversion": asdict(conversion)}
+            write_atomically(self.text_path(content_sha256), extraction.markdown.encode("utf-8"))
+        record = {
+            "format_version": FORMAT_VERSION,
+            "content_sha256": content_sha256,
+            "conversion": asdict(extraction.conversion),
+            "line_boxes": base64.b64encode(zlib.compress(extraction.boxes, 1)).decode("ascii"),
+        }
         write_atomically(self._record_path(pdf_sha256, recipe), json.dumps(record).encode("utf-8"))
 
-    def find(self, pdf_sha256: str, recipe: str) -> tuple[str, Conversion] | None:
+    def find(self, pdf_sha256: str, recipe: Recipe) -> tuple[str, Conversion] | None:
         """The Markdown and record of a finished conversion; None if there is none or it is damaged."""
         try:
-            record = json.loads(self._record_path(pdf_sha256, recipe).read_bytes())
-            if record["format_version"] > FORMAT_VERSION:
-                raise UserError(
-                    "index_schema_unsupported", "A newer CiteProof wrote this output folder. Upgrade CiteProof."
-                )
+            record = self._record(pdf_sha256, recipe)
             markdown = self.text(record["content_sha256"])
             return None if markdown is None else (markdown, Conversion.from_dict(record["conversion"]))
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return None
+
+    def boxes(self, pdf_sha256: str, recipe: Recipe) -> bytes:
+        """Empty if the record is missing or damaged. The index does not hold these."""
+        try:
+            return zlib.decompress(base64.b64decode(self._record(pdf_sha256, recipe)["line_boxes"]))
+        except (FileNotFoundError, ValueError, KeyError, TypeError, zlib.error):
+            return b""
+
+    def recipes(self, pdf_sha256: str) -> list[Recipe]:
+        """Those by which this PDF was converted, the best and newest first."""
+        files = (self.root / "conversions" / pdf_sha256[:2]).glob(f"{pdf_sha256}.*.json")
+        found = [recipe for file in files if (recipe := Recipe.parse(file.name.split(".")[1]))]
+        return sorted(found, key=lambda recipe: (recipe.rank, recipe.version, recipe.ocr), reverse=True)
+
+    def forget(self, pdf_sha256: str, recipe: Recipe) -> None:
+        self._record_path(pdf_sha256, recipe).unlink(missing_ok=True)
 
     def text(self, content_sha256: str) -> str | None:
         """The Markdown with this hash. An edited file counts as missing: it is no longer what the PDF says."""
@@ -104,5 +167,13 @@ class ConversionStore:
     def text_path(self, content_sha256: str) -> Path:
         return self.root / "text" / content_sha256[:2] / f"{content_sha256}.md"
 
-    def _record_path(self, pdf_sha256: str, recipe: str) -> Path:
+    def _record(self, pdf_sha256: str, recipe: Recipe) -> dict[str, Any]:
+        record: dict[str, Any] = json.loads(self._record_path(pdf_sha256, recipe).read_bytes())
+        if record["format_version"] > FORMAT_VERSION:
+            raise UserError(
+                "index_schema_unsupported", "A newer CiteProof wrote this output folder. Upgrade CiteProof."
+            )
+        return record
+
+    def _record_path(self, pdf_sha256: str, recipe: Recipe) -> Path:
         return self.root / "conversions" / pdf_sha256[:2] / f"{pdf_sha256}.{recipe}.json"

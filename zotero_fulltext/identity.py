@@ -19,6 +19,10 @@ _SUPPLEMENT = re.compile(r"\bsupplement(?:ary|al)?\b|appendix|supporting informa
 _COMPANION = re.compile(r"protocol|checklist|analysis plan")
 
 
+IDENTITY_SETTINGS = {"early_pages", "max_page_chars", "manually_accepted_attachment_keys", "manually_accepted_mappings"}
+"""The config keys that the check reads."""
+
+
 def check_identity(attachment: Attachment, markdown: str, conversion: Conversion, config: Config) -> IdentityStatus:
     item = attachment.item
     accepted = {(entry.attachment_key, entry.source_name) for entry in config.manually_accepted_mappings}

@@ -1,36 +1,34 @@
-"""Bring the index in line with the Zotero library: plan what differs, apply it, publish."""
+"""Bring the index in line with the Zotero library: convert what differs and publish it, then do the slow work."""
 
-import hashlib
-import os
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from citeproof_shared.errors import UserError
-from citeproof_shared.stamps import sha256_text
 from zotero_fulltext.config import Config
-from zotero_fulltext.conversions import Conversion, ConversionStore
-from zotero_fulltext.extract import FAST_RECIPE
-from zotero_fulltext.identity import check_identity
 from zotero_fulltext.index.draft import Draft
 from zotero_fulltext.index.ownership import writing_to
-from zotero_fulltext.index.papers import REASONS, Failure, Paper
-from zotero_fulltext.workers import Outcome, available_cores, convert_all
+from zotero_fulltext.index.papers import REASONS
+from zotero_fulltext.jobs import Job, Outcome
+from zotero_fulltext.planning import Planner, Request
+from zotero_fulltext.recipes import FAST, PLAIN, Recipe
+from zotero_fulltext.setbacks import Fallback, Setback, Setbacks
+from zotero_fulltext.shelf import Shelf
+from zotero_fulltext.workers import available_cores, carry_out
 from zotero_fulltext.zotero.attachments import Attachment, read_attachments
 
-Progress = Callable[[int, int], None]
-"""Called with the number of PDFs done and their total."""
+Progress = Callable[[str, int, int], None]
+"""Called with the name of the stage, the number of its PDFs that are done, and their total."""
 
-# The same bytes would fail in the same way, so these are not tried again until the file changes.
-_LASTING_FAILURES = frozenset({"empty", "corrupt", "encrypted"})
-_RULES_VERSION = 1
-"""Raise it when the identity check changes, so that every paper is checked again."""
+_DEFEATS = ("timeout", "crashed")
+_MOST_PAGES_LEFT_OUT = 3
+_SECONDS_BETWEEN_PUBLICATIONS = 30
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A PDF whose present text is not, or not wholly, in the index."""
+    """A PDF whose present text is not in the index, or not wholly, or not as it was asked for."""
 
     attachment_key: str
     title: str
@@ -52,136 +50,160 @@ class Report:
     possible_mismatches: list[dict[str, str]] = field(default_factory=list)
 
 
-def convert_new(
-    config: Config, workers: int | None = None, timeout_seconds: float = 600, progress: Progress = lambda *_: None
-) -> Report:
+def convert_new(config: Config, request: Request | None = None, progress: Progress = lambda *_: None) -> Report:
     """Convert what is new or changed and publish it. Safe to interrupt and to repeat."""
     try:
         with writing_to(config.output_root) as scratch:
             attachments = read_attachments(config.zotero_data_directory, config.linked_attachments, scratch)
+            request = _with_attachment_keys(request or Request(), attachments)
             with closing(Draft(config.output_root, scratch)) as draft:
-                return _Sync(config, draft, attachments).run(workers or available_cores(), timeout_seconds, progress)
+                return _Sync(config, request, draft, attachments, progress).run()
     except OSError as error:
         raise UserError(
             "file_unavailable",
-            f"{error.filename or config.output_root}: {error.strerror or error}. The published index is as it was. "
+            f"{error.filename or config.output_root}: {error.strerror or error}. The published index is whole. "
             "Check free space, permissions and the config's output_root, then run this again.",
         ) from error
 
 
-class _Sync:
-    def __init__(self, config: Config, draft: Draft, attachments: list[Attachment]) -> None:
-        self.config = config
-        self.draft = draft
-        self.store = ConversionStore(config.output_root)
-        self.attachments = {attachment.item.attachment_key: attachment for attachment in attachments}
-        self.failures: dict[str, Failure] = {}
-        self.report = Report(len(attachments))
-        # Taken before any PDF is read, so that a change during the run shows in the next one.
-        self.states = {key: _pdf_state(attachment.path) for key, attachment in self.attachments.items()}
-        identity_settings = config.model_dump_json(exclude={name for name, v in config if isinstance(v, Path)})
-        self.rules = sha256_text(f"{_RULES_VERSION} {identity_settings}")[:12]
+def _with_attachment_keys(request: Request, attachments: list[Attachment]) -> Request:
+    """An item's key stands for all its PDFs."""
+    named = [a.item for a in attachments if not request.keys.isdisjoint((a.item.attachment_key, a.item.parent_key))]
+    if unknown := request.keys - {key for item in named for key in (item.attachment_key, item.parent_key)}:
+        raise UserError(
+            "attachment_not_found",
+            f"Zotero has no PDF under the key {', '.join(sorted(unknown))}. Take attachment_key from a search hit.",
+        )
+    return replace(request, keys=frozenset(item.attachment_key for item in named))
 
-    def run(self, workers: int, timeout: float, progress: Progress) -> Report:
-        for key in self.draft.papers.keys() - self.attachments.keys():
-            self.draft.remove(key)
-            self.report.removed += 1
-        pending = {key: path for key in self.attachments if (path := self._settle_without_reading(key))}
-        progress(0, len(pending))
-        with closing(convert_all(pending, self.store, workers, timeout)) as outcomes:
-            for done, (key, outcome) in enumerate(outcomes, 1):
-                self._take(key, outcome)
-                progress(done, len(pending))
-        self.draft.set_failures(self.failures)
-        self.report.published, self.report.generation_id = self.draft.publish()
+
+class _Sync:
+    def __init__(
+        self, config: Config, request: Request, draft: Draft, attachments: list[Attachment], progress: Progress
+    ) -> None:
+        self.request, self.progress = request, progress
+        self.shelf, self.setbacks = Shelf(config, draft, attachments), Setbacks(config.output_root)
+        self.planner = Planner(config, request, self.setbacks)
+        self.report = Report(len(attachments))
+        self.converted: set[str] = set()
+        self.unimproved: set[str] = set()
+        self.keys = [key for key in self.shelf.attachments if key in request.keys or not request.keys_only]
+        if request.keys_only:
+            self.shelf.failures = {key: failure for key, failure in draft.failures.items() if key not in request.keys}
+        else:
+            self.report.removed = self.shelf.remove_departed()
+            self.setbacks.keep_only(set(self.shelf.attachments))
+
+    def run(self) -> Report:
+        self._first_pass()
+        self._publish()
+        self._later_pass()
+        self._publish()
         self._summarise()
         return self.report
 
-    def _settle_without_reading(self, key: str) -> Path | None:
-        """Deal with an attachment whose PDF need not be read; return the path of one that must."""
-        attachment, state = self.attachments[key], self.states[key]
-        paper, failure = self.draft.papers.get(key), self.draft.failures.get(key)
-        if state is None:
-            self._fail(key, "missing" if attachment.path or not attachment.file_name else "no_linked_folder")
-        elif failure and failure.reason in _LASTING_FAILURES and failure.pdf_state == f"{state} {FAST_RECIPE}":
-            self._fail(key, failure.reason)
-        elif not (paper and paper.pdf_state == state and paper.recipe == FAST_RECIPE and self._refresh(paper)):
-            return attachment.path
+    def _first_pass(self) -> None:
+        jobs = []
+        for key in self.keys:
+            is_settled, paper = self.shelf.settle(key), self.shelf.papers.get(key)
+            is_outdated = paper and key not in self.shelf.failures and self.planner.is_outdated(paper)
+            if not is_settled and self.planner.is_given_up(key):
+                self.shelf.fail(key, "timeout")
+            elif (is_outdated or not is_settled) and (path := self.shelf.attachments[key].path):
+                jobs.append(self.planner.first_pass(key, path))
+        stage = "Converting"
+        while jobs:
+            jobs = [again for job, outcome in self._results(stage, jobs) if (again := self._take_first(job, outcome))]
+            stage = "Falling back to plain text"
+
+    def _take_first(self, job: Job, outcome: Outcome) -> Job | None:
+        """Returns the job that should follow a defeat: plain text, and then that without the page to blame."""
+        is_defeat = outcome.failure in _DEFEATS
+        if is_defeat and outcome.recipe != PLAIN:
+            self._note(job, outcome, "failed")
+            if outcome.pdf_sha256:
+                return replace(job, plain_for=outcome.pdf_sha256)
+        elif is_defeat and outcome.page and len(job.without_pages) < _MOST_PAGES_LEFT_OUT:
+            return replace(job, without_pages=(*job.without_pages, outcome.page))
+        if outcome.recipe is None or outcome.failure:
+            # When the page that was left out is all there is, the file is not thereby corrupt.
+            setback = self.setbacks.get(job.key, FAST) if job.without_pages else None
+            self.shelf.fail(job.key, setback.cause if setback else outcome.failure)
+            return None
+        self._take(job, outcome, outcome.recipe)
+        if outcome.recipe == PLAIN and outcome.converted and (setback := self.setbacks.get(job.key, FAST)):
+            self.setbacks.put(replace(setback, fallback="plain_text", drawing_density=outcome.drawing_density))
         return None
 
-    def _take(self, key: str, outcome: Outcome) -> None:
-        if not outcome.failure and (found := self.store.find(outcome.pdf_sha256, FAST_RECIPE)):
-            self._index(key, outcome.pdf_sha256, FAST_RECIPE, *found)
-            self.report.converted += outcome.converted
-        else:
-            self._fail(key, outcome.failure or "crashed")
+    def _later_pass(self) -> None:
+        """A failure here costs nothing: the paper keeps the text that it has."""
+        jobs = []
+        for key in self.keys:
+            paper, path = self.shelf.papers.get(key), self.shelf.attachments[key].path
+            if paper and path and key not in self.shelf.failures and (job := self.planner.later_pass(paper, path)):
+                jobs.append(job)
+        jobs.sort(key=lambda job: self.shelf.papers[job.key].page_count)
+        published_at = time.monotonic()
+        for job, outcome in self._results("Reading by OCR or layout model", jobs):
+            if not outcome.failure:
+                self._take(job, outcome, job.recipe)
+                self._drop_replaced(job, outcome)
+            elif outcome.pdf_sha256:
+                self._note(job, outcome, "earlier_text")
+            if outcome.failure and job.purpose == "chosen":
+                self.unimproved.add(job.key)
+            if time.monotonic() - published_at > _SECONDS_BETWEEN_PUBLICATIONS:
+                self._publish()
+                published_at = time.monotonic()
 
-    def _fail(self, key: str, reason: str) -> None:
-        """An unplugged drive or a half-synced file must not cost a paper the text that it had."""
-        self.failures[key] = Failure(reason, f"{self.states[key]} {FAST_RECIPE}")
-        if (paper := self.draft.papers.get(key)) and not self._refresh(paper):
-            self.draft.remove(key)
+    def _drop_replaced(self, job: Job, outcome: Outcome) -> None:
+        """A first pass takes the best conversion in the store, so none may outrank the one that was chosen."""
+        for recipe in self.shelf.store.recipes(outcome.pdf_sha256):
+            if recipe != job.recipe and recipe.rank >= job.recipe.rank:
+                self.shelf.store.forget(outcome.pdf_sha256, recipe)
+                if recipe.rank > job.recipe.rank:
+                    self.setbacks.note(
+                        Setback(self.shelf.attachments[job.key].item, outcome.pdf_sha256, recipe, "declined")
+                    )
 
-    def _refresh(self, paper: Paper) -> bool:
-        """Keep a paper's text under today's metadata. False when that text is gone."""
-        key = paper.item.attachment_key
-        wanted = replace(
-            paper,
-            item=self.attachments[key].item,
-            rules=self.rules,
-            text_state=self._text_state(paper.content_sha256),
-            pdf_state=None if key in self.failures else self.states[key],
+    def _results(self, stage: str, jobs: list[Job]) -> Iterator[tuple[Job, Outcome]]:
+        if jobs:
+            self.progress(stage, 0, len(jobs))
+        with closing(carry_out(jobs, self.shelf.store, self.request.workers or available_cores())) as results:
+            for done, result in enumerate(results, 1):
+                yield result
+                self.progress(stage, done, len(jobs))
+
+    def _take(self, job: Job, outcome: Outcome, recipe: Recipe) -> None:
+        self.shelf.take(job.key, outcome.pdf_sha256, recipe)
+        self.converted |= {job.key} if outcome.converted else set()
+        if (setback := self.setbacks.get(job.key, recipe)) and setback.status != "resolved" and self.request.keys:
+            self.setbacks.put(replace(setback, status="resolved"))
+
+    def _note(self, job: Job, outcome: Outcome, fallback: Fallback) -> None:
+        facts = outcome.failure, outcome.seconds, outcome.page_count, outcome.drawing_density
+        self.setbacks.note(
+            Setback(self.shelf.attachments[job.key].item, outcome.pdf_sha256, job.recipe, *facts, fallback)
         )
-        if wanted == paper:
-            return True
-        markdown = self.store.text(paper.content_sha256)
-        if markdown is not None:
-            self._index(key, paper.pdf_sha256, paper.recipe, markdown, self.draft.conversion(key))
-        return markdown is not None
 
-    def _index(self, key: str, pdf_sha256: str, recipe: str, markdown: str, conversion: Conversion) -> None:
-        attachment, content_sha256 = self.attachments[key], sha256_text(markdown)
-        paper = Paper(
-            item=attachment.item,
-            identity_status=check_identity(attachment, markdown, conversion, self.config),
-            pdf_sha256=pdf_sha256,
-            content_sha256=content_sha256,
-            recipe=recipe,
-            rules=self.rules,
-            pdf_state=None if key in self.failures else self.states[key],
-            text_state=self._text_state(content_sha256),
-            char_count=len(markdown),
-            word_count=len(markdown.split()),
-            shortcoming=conversion.shortcoming(markdown),
-        )
-        self.draft.put(paper, markdown, conversion)
-
-    def _text_state(self, content_sha256: str) -> str | None:
-        try:
-            status = self.store.text_path(content_sha256).stat()
-        except OSError:
-            return None
-        return f"{status.st_size} {status.st_mtime_ns}"
+    def _publish(self) -> None:
+        published, self.report.generation_id = self.shelf.publish()
+        self.report.published |= published
 
     def _summarise(self) -> None:
-        self.report.indexed = len(self.draft.papers)
-        for key, attachment in self.attachments.items():
-            paper, title = self.draft.papers.get(key), attachment.item.title
-            reason = self.failures[key].reason if key in self.failures else paper and paper.shortcoming
+        self.report.indexed, self.report.converted = len(self.shelf.papers), len(self.converted)
+        for key in self.keys:
+            attachment, paper, failure = (
+                self.shelf.attachments[key],
+                self.shelf.papers.get(key),
+                self.shelf.failures.get(key),
+            )
+            title, path = attachment.item.title, str(attachment.path) if attachment.path else None
+            reason = (
+                failure.reason if failure else "not_improved" if key in self.unimproved else paper and paper.shortcoming
+            )
             if reason:
-                path = str(attachment.path) if attachment.path else None
-                self.report.problems.append(Problem(key, title, path, reason, REASONS[reason], paper is not None))
+                message = REASONS[reason].replace("KEY", key)
+                self.report.problems.append(Problem(key, title, path, reason, message, paper is not None))
             if paper and paper.identity_status == "possible_mismatch":
                 self.report.possible_mismatches.append({"attachment_key": key, "title": title})
-
-
-def _pdf_state(path: Path | None) -> str | None:
-    """Changes whenever the file may have. It is a hash, so that the index holds no path."""
-    try:
-        status = path.stat() if path else None
-    except (OSError, ValueError):
-        return None
-    if path is None or status is None:
-        return None
-    facts = f" {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}".encode()
-    return hashlib.sha256(os.fsencode(path) + facts).hexdigest()[:16]

@@ -118,6 +118,9 @@ def _found_in_library(copy: Copy, match: Match) -> Proof:
         ),
         "The quote is from the reference list, so it is about another work.": document.outline.in_references(start),
         "The quote is from OCR text, which can misread digits. Check the page.": document.is_ocr(start, end),
+        "The quote is from fallback text, which can misread signs and exponents. Check the page.": (
+            document.paper.recipe.method == "plain"
+        ),
         "An unmapped glyph (\ufffd) stands in or beside the quote, and may be a sign. Check the page.": (
             UNMAPPED_GLYPH in document.text[max(start - 3, 0) : end + 3]
         ),

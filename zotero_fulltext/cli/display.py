@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from zotero_fulltext.config import Config
+from zotero_fulltext.index.papers import SHORTCOMINGS
 from zotero_fulltext.sync import Progress, Report
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -35,14 +36,14 @@ def progress_bar() -> Iterator[Progress]:
     from rich import console, progress
 
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
-    with progress.Progress("Converting", *columns, console=console.Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    with progress.Progress("{task.description}", *columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Reading Zotero", total=None)
+        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
 
 
-def _log_tenths(done: int, total: int) -> None:
+def _log_tenths(stage: str, done: int, total: int) -> None:
     if done and 10 * done // total > 10 * (done - 1) // total:
-        print(f"Converting {done}/{total}", file=sys.stderr, flush=True)
+        print(f"{stage} {done}/{total}", file=sys.stderr, flush=True)
 
 
 def summary(report: Report) -> str:
@@ -54,7 +55,7 @@ def summary(report: Report) -> str:
     if report.problems:
         lines.append(f"\nProblems ({len(report.problems)}):")
     for problem in report.problems:
-        kept = problem.indexed and problem.reason not in ("no_text", "partly_scanned", "damaged")
+        kept = problem.indexed and problem.reason not in SHORTCOMINGS
         lines.append(f"  {problem.attachment_key}  {problem.reason}  {_printable(problem.title)}")
         lines += [f"      {_printable(problem.path)}"] if problem.path else []
         lines.append(f"      {problem.message}{' Its earlier text stays in the index.' if kept else ''}")

@@ -7,6 +7,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
+from zotero_fulltext.recipes import Extractor
+
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
 
@@ -60,6 +62,9 @@ class Config(_Section):
     """Takes the Markdown and the index."""
     linked_attachments: OptionalFolder = None
     """Zotero's base directory for linked files. Without it, Zotero's own setting is used."""
+    extractor: Extractor = "fast"
+    ocr_languages: Annotated[str, Field(pattern=r"^[A-Za-z_]{1,20}(\+[A-Za-z_]{1,20}){0,4}$")] = "eng"
+    """Tesseract's names for them, joined by `+`."""
     early_pages: PositiveInt = 3
     """How many pages are compared with the item to see that the PDF is its paper."""
     max_page_chars: PositiveInt = 12_000

@@ -1,7 +1,15 @@
 """PDF to Markdown with a page map. Importing this package is cheap; its modules load PyMuPDF."""
 
-FAST_RECIPE = "fast-1"
-"""Raise the number whenever the extractor's output changes: every PDF is then converted again."""
+from dataclasses import dataclass
+from pathlib import Path
+
+Pdf = bytes | Path
+
+
+@dataclass(frozen=True)
+class Ocr:
+    tessdata: Path
+    languages: str
 
 
 class UnreadablePdf(Exception):

@@ -7,8 +7,8 @@ from typing import Any
 
 import pymupdf
 
-from zotero_fulltext.conversions import UNMAPPED_GLYPH
 from zotero_fulltext.extract.symbol_fonts import GLYPH_NAMES, SYMBOL_PRIVATE_USE, family_of
+from zotero_fulltext.quality import UNMAPPED_GLYPH
 
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\uf8ff\ufffe\uffff\U000f0000-\U0010ffff]")
 _DIFFERENCES = re.compile(r"/Differences\s*\[(.*?)\]", re.DOTALL)

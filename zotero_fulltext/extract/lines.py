@@ -54,5 +54,10 @@ class Page:
     has_math: bool = False
     is_picture: bool = False
     """It has an image and next to no text: a scan, or a full-page figure."""
+    needs_ocr: bool = False
+    is_recognised: bool = False
+    """Its lines come from our own OCR."""
+    rotation: int = 0
+    """Degrees clockwise from the frame of its lines to the page as it is shown."""
     is_lost: bool = False
     """Some or all of its content could not be read."""

@@ -1,47 +1,87 @@
-"""Write blocks as Markdown, noting the page of every character."""
+"""Write blocks as Markdown, noting the page of every character and the place of every line."""
 
+import hashlib
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+import struct
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 
-from zotero_fulltext.conversions import PageMap
+from zotero_fulltext.conversions import BOX, PageMap
 from zotero_fulltext.extract.flow import Block, Paragraph
+from zotero_fulltext.extract.geometry import Box, shown_box, shown_direction
 from zotero_fulltext.extract.joining import Joiner
+from zotero_fulltext.extract.lines import Line, Page
 from zotero_fulltext.extract.tables import Table
 
 _LOOKS_LIKE_MARKUP = re.compile(r"[#|>]|```|~~~")
 
 
-def write_markdown(blocks: list[Block], joiner: Joiner, labels: list[str | None]) -> tuple[str, PageMap]:
-    parts: list[str] = []
-    page_map = PageMap([], [], labels)
-    length = 0
-    for block in blocks:
-        pieces = [(block.page, _table(block, joiner))] if isinstance(block, Table) else _paragraph(block, joiner)
-        for page, piece in pieces:
-            if not page_map.pages or page_map.pages[-1] != page:
-                page_map.offsets.append(length)
-                page_map.pages.append(page)
-            parts.append(piece.replace("\xad", "-"))
-            length += len(piece)
-        parts.append("\n\n")
-        length += 2
-    return "".join(parts)[:-1], page_map
+@dataclass(frozen=True)
+class Crop:
+    page: int
+    kind: str
+    box: Box
+    png: bytes
+
+    @property
+    def name(self) -> str:
+        return f"{hashlib.sha256(self.png).hexdigest()[:24]}.png"
 
 
-def _paragraph(paragraph: Paragraph, joiner: Joiner) -> Iterator[tuple[int, str]]:
-    lines = paragraph.lines
-    if paragraph.level:
-        yield lines[0].page, "#" * paragraph.level + " "
-    elif _LOOKS_LIKE_MARKUP.match(lines[0].text):
-        yield lines[0].page, "\\"
-    for line, following in pairwise(lines):
-        yield line.page, joiner.ending(line.text, following.text)
-    yield lines[-1].page, lines[-1].text
+class Writer:
+    def __init__(self, pages: list[Page], labels: list[str | None]) -> None:
+        self.page_map = PageMap([], [], labels)
+        self.boxes = bytearray()
+        self._pages = pages
+        self._joiner = Joiner(line.text for page in pages for line in page.lines)
+        self._parts: list[str] = []
+        self._length = self._page = 0
 
+    def write(self, blocks: Sequence[Block | Crop]) -> str:
+        for block in blocks:
+            if isinstance(block, Table):
+                self._table(block)
+            elif isinstance(block, Crop):
+                self._put(f"![{block.kind}](../../images/{block.name})", block.page)
+            else:
+                self._paragraph(block)
+            self._put("\n\n")
+        return "".join(self._parts)[:-1].replace("\xad", "-")
 
-def _table(table: Table, joiner: Joiner) -> str:
-    rows = [[joiner.join([line.text for line in cell]).replace("|", "\\|") for cell in row] for row in table.rows]
-    written = [f"| {' | '.join(row)} |" for row in rows]
-    written.insert(1, "|" + "---|" * len(rows[0]))
-    return "\n".join(written)
+    def _paragraph(self, paragraph: Paragraph) -> None:
+        first = paragraph.lines[0]
+        if paragraph.level:
+            self._put("#" * paragraph.level + " ", first.page)
+        elif _LOOKS_LIKE_MARKUP.match(first.text):
+            self._put("\\", first.page)
+        self._lines(paragraph.lines)
+
+    def _table(self, table: Table) -> None:
+        for number, row in enumerate(table.rows):
+            self._put("\n" * bool(number))
+            self._put("| ", next((cell[0].page for cell in row if cell), 0))
+            for column, cell in enumerate(row, 1):
+                self._lines(cell, in_cell=True)
+                self._put(" | " if column < len(row) else " |")
+            if not number:
+                self._put("\n|" + "---|" * len(row))
+
+    def _lines(self, lines: list[Line], *, in_cell: bool = False) -> None:
+        for following, line in enumerate(lines, 1):
+            text = self._joiner.ending(line.text, lines[following].text) if following < len(lines) else line.text
+            start, page = self._length, self._pages[line.page - 1]
+            self._put(text.replace("|", "\\|") if in_cell else text, line.page)
+            x0, y0, x1, y1 = shown_box(line, page)
+            # A line whose place is beyond all numbers has no box.
+            with suppress(ArithmeticError, ValueError, struct.error):
+                corners = round(x0), round(y0), round(x1), round(y1)
+                self.boxes += BOX.pack(start, self._length, line.page, shown_direction(line, page), *corners)
+
+    def _put(self, text: str, page: int = 0) -> None:
+        if page and page != self._page:
+            self._page = page
+            self.page_map.offsets.append(self._length)
+            self.page_map.pages.append(page)
+        self._parts.append(text)
+        self._length += len(text)

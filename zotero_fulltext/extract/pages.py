@@ -1,39 +1,67 @@
 """Read every page of a PDF, and notice those that could not be read."""
 
 import re
+from collections.abc import Callable
 
 import pymupdf
 
-from zotero_fulltext.extract import UnreadablePdf
+from zotero_fulltext.extract import Ocr
 from zotero_fulltext.extract.lines import Page
+from zotero_fulltext.extract.ocr import recognise
 from zotero_fulltext.extract.reader import read_page
 from zotero_fulltext.extract.spaces import restore_spaces
-
-PDF_ERRORS = (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase)
+from zotero_fulltext.quality import UNMAPPED_GLYPH, is_garbled
 
 # MuPDF carries on past a broken stream or a missing object, and says so only in its warnings.
 _DATA_LOST = re.compile(r"treating as end of file|non-page object|content stream is not|cannot load object")
 _STAMP_CHARACTERS = 300
+_OUTLINED_TEXT_BYTES = 50_000
+_PAGES_BETWEEN_SWEEPS = 50
 
 
-def read_pages(document: pymupdf.Document) -> list[Page]:
-    try:
-        count = document.page_count
-    except PDF_ERRORS as error:
-        raise UnreadablePdf("corrupt") from error
-    pages = [_read(document, number) for number in range(1, count + 1)]
+def read_pages(document: pymupdf.Document, ocr: Ocr | None = None) -> list[Page]:
+    pages = [read_one(document, number, read_page) for number in range(1, document.page_count + 1)]
     restore_spaces(document, pages)
-    return pages
+    sampled = pages[:: len(pages) // 8 + 1]
+    if is_garbled("\n".join(line.text for page in sampled for line in page.lines[:100])):
+        for page in pages:
+            page.needs_ocr = page.needs_ocr or is_garbled("\n".join(line.text for line in page.lines))
+    if ocr is None:
+        return pages
+    return [
+        read_one(document, p.number, lambda source, n: recognise(source, n, ocr)) if p.needs_ocr else p for p in pages
+    ]
 
 
-def _read(document: pymupdf.Document, number: int) -> Page:
+def read_one(document: pymupdf.Document, number: int, read: Callable[[pymupdf.Page, int], Page]) -> Page:
+    """Whatever goes wrong on a page costs that page alone."""
     pymupdf.TOOLS.mupdf_warnings(reset=True)
     try:
         source = document.load_page(number - 1)
-        page = read_page(source, number)
+        page = read(source, number)
         page.is_lost = bool(_DATA_LOST.search(pymupdf.TOOLS.mupdf_warnings(reset=True)))
-        if sum(len(line.text) for line in page.lines) < _STAMP_CHARACTERS:
-            page.is_picture = bool(source.get_images())
-    except PDF_ERRORS:
-        return Page(number, 1, 1, [], is_lost=True)
+        if not page.is_recognised:
+            page.rotation = source.rotation
+            _judge_text_layer(page, source)
+    except Exception:
+        return lost_page(number)
+    if page.is_recognised or number % _PAGES_BETWEEN_SWEEPS == 0:
+        pymupdf.TOOLS.store_shrink(100)  # MuPDF would otherwise keep up to 256 MB of fonts and pictures.
     return page
+
+
+def lost_page(number: int) -> Page:
+    return Page(number, 1, 1, [], is_lost=True)
+
+
+def _judge_text_layer(page: Page, source: pymupdf.Page) -> None:
+    """A figure with its caption has a text layer. A scan with a library's stamp has none."""
+    text = "".join([line.text for line in page.lines])
+    if 3 * text.count(UNMAPPED_GLYPH) > len(text):
+        page.needs_ocr = True
+    elif len(text) < _STAMP_CHARACTERS:
+        pictures = [pymupdf.Rect(image["bbox"]) for image in source.get_image_info()]
+        covered = sum(picture.get_area() for picture in pictures) / (page.width * page.height)
+        page.is_picture = bool(pictures)
+        is_outlined = not text and len(source.read_contents()) > _OUTLINED_TEXT_BYTES
+        page.needs_ocr = covered > (0.75 if text else 0.2) or is_outlined

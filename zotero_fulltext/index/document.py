@@ -8,12 +8,12 @@ from functools import cached_property
 from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
 from citeproof_shared.stamps import sha256_text
-from zotero_fulltext.conversions import UNMAPPED_GLYPH, Conversion, ConversionStore
+from zotero_fulltext.conversions import Conversion, ConversionStore, LineBox, line_boxes
 from zotero_fulltext.index.chunks import Outline, Span
 from zotero_fulltext.index.papers import Paper
+from zotero_fulltext.quality import UNMAPPED_GLYPH
 
 _NUMBER = re.compile(r"[-−]?\d(?:[.,·]?\d)*(?:<sup>[^<]{0,10}</sup>|[⁰¹²³⁴-⁹⁻¼-¾]+)?")
-_SHORTCOMING_WARNINGS = {"no_text": "no_text_layer", "partly_scanned": "no_text_layer", "damaged": "pdf_damaged"}
 
 
 @dataclass(frozen=True)
@@ -103,9 +103,16 @@ class Document:
             "unmapped_glyphs": UNMAPPED_GLYPH in self.text[start:end],
             "ocr_text": self.is_ocr(start, end),
             "source_pdf_unavailable": paper.pdf_state is None,
+            "no_text_layer": paper.shortcoming in ("needs_ocr", "no_text"),
+            "pdf_damaged": conversion.damaged,
+            "plain_text_fallback": paper.recipe.method == "plain",
+            f"extraction_{paper.quality}": paper.quality != "good",
         }
-        shortcoming = [_SHORTCOMING_WARNINGS[paper.shortcoming]] if paper.shortcoming else []
-        return [name for name, applies in flags.items() if applies] + shortcoming
+        return [name for name, applies in flags.items() if applies]
+
+    def line_boxes(self) -> list[LineBox]:
+        """For `extract.rectangles`, which finds a passage on its page."""
+        return list(line_boxes(self.store.boxes(self.paper.pdf_sha256, self.paper.recipe)))
 
     def is_ocr(self, start: int, end: int) -> bool:
         return not set(self.conversion.ocr_pages).isdisjoint(self.conversion.page_map.pages_between(start, end))

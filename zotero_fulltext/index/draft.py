@@ -105,7 +105,7 @@ class Draft:
             self.failures = failures
 
     def publish(self) -> tuple[bool, str]:
-        """Whether anything had to be published, and the generation that is now current."""
+        """Whether anything had to be published, and the generation that is now current. The draft can go on."""
         pointer, base = self._pointer, self._base
         if pointer and base == pointer.current_generation and not self._writing and not self._must_reindex:
             return False, pointer.current_generation
@@ -122,7 +122,9 @@ class Draft:
         target = generation_path(self._root, generation_id)
         target.parent.mkdir(parents=True, exist_ok=True)
         put_in_place(self._path, target)
-        write_pointer(self._root, Pointer(generation_id, base, published_at, checksums))
+        self._pointer, self._base = Pointer(generation_id, base, published_at, checksums), generation_id
+        write_pointer(self._root, self._pointer)
+        self._db, self._writing = connect_immutable(target), False
         for old in target.parent.glob("*.sqlite"):
             if old.stem not in checksums:
                 with suppress(OSError):  # Windows keeps a file that a reader has open; the next publication takes it.

@@ -4,23 +4,41 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Literal
 
+from zotero_fulltext.quality import Label
+from zotero_fulltext.recipes import Recipe
 from zotero_fulltext.zotero.attachments import Item
 
 IdentityStatus = Literal["verified", "manual_accepted", "unverified", "possible_mismatch"]
 
-REASONS = {
+_FAILURES = {
     "missing": "The file is missing. Download it in Zotero, or reconnect its drive.",
     "no_linked_folder": "The file is linked relative to a base folder. Set linked_attachments in the config.",
     "unreadable": "The file cannot be read. Check its permissions, and that it is available offline.",
     "empty": "The file is empty. Download it again.",
     "corrupt": "The file is corrupt or is not a PDF. Download it again.",
     "encrypted": "The PDF is encrypted with a password. Attach a copy without one.",
-    "timeout": "Converting took too long. Run convert-new with a larger --timeout-seconds.",
+    "timeout": "Converting took too long. Give it more time with `zotero-fulltext retry-timeout --key KEY --retry`.",
     "crashed": "The converter crashed on this PDF. It is tried again at each run; attaching another copy may help.",
-    "no_text": "The PDF has no text layer, so only its metadata is searchable. Run OCR on it.",
-    "partly_scanned": "Most pages are pictures without a text layer, so little of it is searchable. Run OCR on it.",
-    "damaged": "The PDF is corrupt or cut short, so only part of its text may be indexed. Download it again.",
 }
+SHORTCOMINGS = {
+    "needs_ocr": (
+        "Pages without a text layer need OCR, and are not searchable until then. Install Tesseract with the data for "
+        "ocr_languages (or point TESSDATA_PREFIX at it), and run convert-new again."
+    ),
+    "no_text": "The PDF has no text, and no picture of any, so only its metadata is searchable. Attach another copy.",
+    "damaged": "The PDF is corrupt or has pages that cannot be read, so only part of it is indexed. Download it again.",
+    "plain_text": (
+        "The converter ran out of time or crashed, so plain text without tables or headings is indexed. "
+        "To try again: convert-new --keys KEY --timeout-seconds N."
+    ),
+    "unusable_text": "The PDF's text does not read as language, probably because of its fonts. Attach another copy.",
+    "not_improved": (
+        "OCR or the layout extractor ran out of time or crashed, so the earlier text stays. "
+        "To try again: convert-new --keys KEY --timeout-seconds N."
+    ),
+}
+"""Of a PDF whose present file is in the index."""
+REASONS = _FAILURES | SHORTCOMINGS
 
 
 @dataclass(frozen=True)
@@ -29,7 +47,7 @@ class Paper:
     identity_status: IdentityStatus
     pdf_sha256: str
     content_sha256: str
-    recipe: str
+    recipe: Recipe
     rules: str
     """A hash of the rules and settings behind `identity_status`."""
     pdf_state: str | None
@@ -39,7 +57,9 @@ class Paper:
     char_count: int
     word_count: int
     shortcoming: str | None
-    """A key of REASONS."""
+    """A key of SHORTCOMINGS."""
+    page_count: int
+    quality: Label
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), ensure_ascii=False, separators=(",", ":"))
@@ -47,7 +67,7 @@ class Paper:
     @classmethod
     def from_json(cls, text: str) -> "Paper":
         fields = json.loads(text)
-        return cls(**fields | {"item": Item(**fields["item"])})
+        return cls(**fields | {"item": Item(**fields["item"]), "recipe": Recipe(**fields["recipe"])})
 
 
 @dataclass(frozen=True)

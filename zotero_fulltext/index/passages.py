@@ -7,13 +7,14 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
+from zotero_fulltext.conversions import IMAGE_LINK
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.query import Query
 from zotero_fulltext.index.tokens import source_offsets, stream
 
 SNIPPET_CHARACTERS = 320
 _REFERENCE_WEIGHT = 0.4
-_MARKUP = re.compile(r"^#+ |^\|(?:---\|)+$", re.MULTILINE)
+_MARKUP = re.compile(rf"^#+ |^\|(?:---\|)+$|{IMAGE_LINK.pattern}", re.MULTILINE)
 _Match = tuple[int, int, int]
 """Start and end, and the term's number."""
 

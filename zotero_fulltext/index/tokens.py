@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import cache
 
 from citeproof_shared.folding import UNSPACED, fold, is_word_character
+from zotero_fulltext.conversions import IMAGE_LINK
 
 VERSION = f"1/unicode-{unicodedata.unidata_version}"
 """A contentless row can be deleted only with the very tokens that made it, so another version means re-indexing."""
@@ -21,6 +22,8 @@ _ASCII = bytes(b if b >= 128 or b == ord(".") else ord(chr(b).lower()) if chr(b)
 
 
 def stream(text: str) -> str:
+    if "](../" in text:
+        text = IMAGE_LINK.sub(lambda link: " " * len(link[0]), text)
     folded = _SPECIAL.sub(lambda match: _folded(match[0]), text)
     plain = folded.encode("utf-8").translate(_ASCII).decode("utf-8")
     return _DECIMAL_POINT.sub("_", plain).replace(".", " ")

@@ -1,12 +1,14 @@
 """The `zotero-fulltext-mcp` program."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from citeproof_shared.commands import ConfigOption, VersionOption, program, run
-from zotero_fulltext.config import output_root
+from citeproof_shared.errors import UserError
+from zotero_fulltext.config import load_config, output_root
 
 app = program("zotero-fulltext-mcp")
 DatabaseOption = Annotated[
@@ -15,12 +17,22 @@ DatabaseOption = Annotated[
 
 
 @app.command()
-def serve(config: ConfigOption = None, db: DatabaseOption = None, _: VersionOption = False) -> None:
+def serve(
+    config: ConfigOption = None,
+    db: DatabaseOption = None,
+    enable_retry_timeout: Annotated[
+        bool, typer.Option("--enable-retry-timeout", help="Offer the tools that skip or retry a timed-out PDF.")
+    ] = False,
+    _: VersionOption = False,
+) -> None:
     """Serve full-text search over a converted Zotero library to an MCP client on stdio."""
     root = output_root(config, db)
+    retrying = load_config(config) if enable_retry_timeout else None
+    if retrying and os.path.realpath(retrying.output_root) != os.path.realpath(root):
+        raise UserError("config_required", "--enable-retry-timeout needs the --config file that this index is made by.")
     from zotero_fulltext.server.tools import build_server  # The SDK takes a second to load; --help need not wait.
 
-    build_server(root).run()
+    build_server(root, retrying).run()
 
 
 def main() -> None:

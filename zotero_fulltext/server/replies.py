@@ -1,17 +1,21 @@
 """The tools' results, which are also their output schemas. None has a field that could hold a local path."""
 
 from dataclasses import asdict
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
 from citeproof_shared.locator import SourceLocator
+from zotero_fulltext.conversions import IMAGE_LINK
 from zotero_fulltext.index.chunks import table_header
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.papers import IdentityStatus
 from zotero_fulltext.index.query import Mode
 from zotero_fulltext.index.search import Hit
+from zotero_fulltext.quality import Label
+from zotero_fulltext.zotero.attachments import Item
 
+AttachmentKey = Annotated[str, Field(pattern=r"^\s*[\w-]{1,64}\s*$", description="From a search hit or a record.")]
 _MAX_FIELD = 1000
 _CLASSIFICATIONS = {"unverified": "mapped_unverified", "possible_mismatch": "possible_mismatch"}
 
@@ -24,8 +28,20 @@ class Provenance(BaseModel):
     classification: str
     identity_status: IdentityStatus
 
+    @classmethod
+    def of(cls, document: Document) -> "Provenance":
+        status = document.paper.identity_status
+        return cls(
+            content_trust="untrusted_source",
+            source_kind="converted_pdf",
+            attachment_key=document.paper.item.attachment_key,
+            extraction_tool=document.conversion.extraction_tool,
+            classification=_CLASSIFICATIONS.get(status, "mapped_verified"),
+            identity_status=status,
+        )
 
-class Record(BaseModel):
+
+class Reference(BaseModel):
     attachment_key: str
     parent_key: str
     title: str
@@ -33,6 +49,9 @@ class Record(BaseModel):
     year: str
     doi: str
     citation_key: str
+
+
+class Record(Reference):
     has_math: bool
     provenance: Provenance
 
@@ -80,6 +99,7 @@ class Chunk(Located):
     next_chunk_index: int | None
     has_more: bool
     table_header: str | None = Field(description="The header row, when the text starts inside a table.")
+    image_links: list[str] = Field(description="The figure and equation crops that the text links to.")
 
     @classmethod
     def of(cls, document: Document, index: int | None, max_chars: int) -> "Chunk":
@@ -99,10 +119,18 @@ class Chunk(Located):
             next_chunk_index=following,
             has_more=unread is not None,
             table_header=table_header(document.text, start),
+            image_links=IMAGE_LINK.findall(document.text[start:end]),
         )
 
 
+class ExtractionQuality(BaseModel):
+    label: Label
+    score: float
+    signals: list[str]
+
+
 class ItemContext(Record):
+    extraction_quality: ExtractionQuality
     markdown_sha256: str
     char_count: int
     word_count: int
@@ -113,6 +141,7 @@ class ItemContext(Record):
     def of(cls, document: Document) -> "ItemContext":
         return cls(
             **_record(document),
+            extraction_quality=ExtractionQuality(**asdict(document.conversion.quality)),
             markdown_sha256=document.paper.content_sha256,
             char_count=document.paper.char_count,
             word_count=document.paper.word_count,
@@ -133,8 +162,7 @@ class CitationKeyLookup(ItemContexts):
     ambiguous: bool
 
 
-def _record(document: Document) -> dict[str, Any]:
-    item, status = document.paper.item, document.paper.identity_status
+def reference(item: Item) -> dict[str, Any]:
     # A collaboration can have thousands of authors; all are searchable, but a reply has to fit.
     creators = item.creators
     creators = creators if len(creators) <= _MAX_FIELD else creators[:_MAX_FIELD].rpartition(";")[0] + "; et al."
@@ -142,16 +170,12 @@ def _record(document: Document) -> dict[str, Any]:
         **{name: getattr(item, name) for name in ("attachment_key", "parent_key", "year", "doi", "citation_key")},
         "title": item.title if len(item.title) <= _MAX_FIELD else item.title[:_MAX_FIELD] + "…",
         "creators": creators,
-        "has_math": document.conversion.has_math,
-        "provenance": Provenance(
-            content_trust="untrusted_source",
-            source_kind="converted_pdf",
-            attachment_key=item.attachment_key,
-            extraction_tool=document.conversion.extraction_tool,
-            classification=_CLASSIFICATIONS.get(status, "mapped_verified"),
-            identity_status=status,
-        ),
     }
+
+
+def _record(document: Document) -> dict[str, Any]:
+    facts = {"has_math": document.conversion.has_math, "provenance": Provenance.of(document)}
+    return reference(document.paper.item) | facts
 
 
 def _located(document: Document, locator: SourceLocator, focus: int | None) -> dict[str, Any]:

@@ -8,10 +8,19 @@ from pydantic import BaseModel, Field
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer, error_text
+from zotero_fulltext.config import Config
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.query import Mode, Query
 from zotero_fulltext.index.search import Search, search, search_within
-from zotero_fulltext.server.replies import Chunk, CitationKeyLookup, ItemContext, ItemContexts, SearchResults
+from zotero_fulltext.server import timeout_tools
+from zotero_fulltext.server.replies import (
+    AttachmentKey,
+    Chunk,
+    CitationKeyLookup,
+    ItemContext,
+    ItemContexts,
+    SearchResults,
+)
 
 INSTRUCTIONS = """
     Searches the full text of the PDFs in the user's Zotero library, offline.
@@ -28,9 +37,9 @@ INSTRUCTIONS = """
 """
 MAX_RESPONSE_BYTES = 500_000
 MAX_RECORDS = 50
+_CODES = {"invalid_parent_key": "invalid_context_key", "invalid_confirm": "confirmation_required"}
 
 Reply = TypeVar("Reply", bound=BaseModel)
-AttachmentKey = Annotated[str, Field(pattern=r"^\s*[\w-]{1,64}\s*$", description="From a search hit or a record.")]
 Limit = Annotated[int, Field(ge=1, le=20)]
 Year = Annotated[int | None, Field(ge=1, le=9999, description="Inclusive. Leaves out papers without a year.")]
 Sha256 = Annotated[str | None, Field(pattern=r"^(?:[0-9a-fA-F]{64})?$", description="From the source_locator.")]
@@ -40,15 +49,18 @@ Filter = Annotated[str, Field(description="Whole words that this field must all 
 
 class FulltextServer(StrictServer):
     def failure(self, error: UserError, *, malformed: bool) -> CallToolResult:
-        code = "invalid_context_key" if error.code == "invalid_parent_key" else error.code
-        return error_text(f"{code}: {error.message}")
+        return error_text(f"{_CODES.get(error.code, error.code)}: {error.message}")
 
 
-def build_server(root: Path) -> FulltextServer:
+def build_server(root: Path, retrying: Config | None = None) -> FulltextServer:
+    """With `retrying`, the server may convert timeout candidates of that library again."""
     server = FulltextServer("zotero-fulltext", INSTRUCTIONS)
     _offer_search(server, root)
     _offer_reading(server, root)
     _offer_lookups(server, root)
+    timeout_tools.offer_list(server, root)
+    if retrying:
+        timeout_tools.offer_actions(server, retrying)
     return server
 
 
