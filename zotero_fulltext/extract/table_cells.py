@@ -10,7 +10,7 @@ Row = list[Cell]
 _VALUE = re.compile(r"[-−–+<>≤≥±~(\[$€£ ]*[.·]?\d")
 _NUMBER = re.compile(r"[-−–+<>≤≥]? ?[.·]?\d(?:[.,·]?\d)*")
 _RAISED = re.compile(r"<sup>.*?</sup>|[*†‡§]")
-_WORD = re.compile(r"[^\W\d]{2}")
+_LETTERS = re.compile(r"[^\W\d].*[^\W\d]")
 _OPEN_END = re.compile(r"(?:[-‐–−\xad,;/±=&(+×]|\b(?:and|or|of|to|in|with|for|the|by|at|per))$")
 
 
@@ -18,9 +18,14 @@ def is_value(line: Line) -> bool:
     return len(line.text) < 32 and bool(_VALUE.match(line.text))
 
 
+def is_rule(line: Line) -> bool:
+    """A rule between rows that is set as a run of dots or dashes."""
+    return len(line.text) > 20 and not line.text.strip(". _-–—─")
+
+
 def is_number(cell: Cell) -> bool:
     """Figures without words: `12 (40%)`, but not `95% CI` or `12 months`."""
-    return bool(cell) and is_value(cell[0]) and not _WORD.search(_RAISED.sub("", cell[0].text).replace(" to ", ""))
+    return bool(cell) and is_value(cell[0]) and not _LETTERS.search(_RAISED.sub("", cell[0].text).replace(" to ", ""))
 
 
 def shape(text: str) -> str:

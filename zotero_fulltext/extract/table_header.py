@@ -6,15 +6,15 @@ _MOST_LEVELS = 5
 
 
 def header_depth(rows: list[Row]) -> int:
-    """How many rows the header takes."""
-    sample = rows[1:30]
+    """How many rows the header takes: none, if the table seems to start with its values."""
+    sample = rows[1:14]
     numeric = [
         2 * sum(map(is_number, column)) >= max(sum(map(bool, column)), 1) for column in zip(*sample, strict=True)
     ]
     body = [cell[0] for row in rows[len(rows) // 2 :][:10] for cell in row[1:] if cell]
     body_is_bold = 2 * sum(line.bold for line in body) > len(body)
     if _holds_data(rows[0], numeric) and rows[0][0] and not all(cell[0].bold for cell in rows[0] if cell):
-        return 1
+        return 0
     depth = 1
     while depth < min(_MOST_LEVELS, len(rows) - 1) and _is_heading(rows[depth], rows[:depth], numeric, body_is_bold):
         depth += 1
@@ -40,7 +40,12 @@ def _is_heading(row: Row, above: list[Row], numeric: list[bool], body_is_bold: b
     over_numbers = 2 * sum(numeric[k] for k in filled) >= len(filled)
     if has_stub:
         return len([k for k in unnamed if k not in named]) >= (1 if is_bold else 2) and (over_numbers or is_bold)
-    if len(filled) == 1 and len(above) > 1 and not is_bold and not reads_on(row[filled[0]][0], row[filled[0]][0]):
+    if (
+        len(filled) == 1
+        and len(above) > 1
+        and not is_bold
+        and not reads_on(named.get(filled[0], row[filled[0]])[-1], row[filled[0]][0])
+    ):
         return False
     if row[0] and 0 not in named:
         return bool(unnamed) and (over_numbers or is_bold)
@@ -49,18 +54,19 @@ def _is_heading(row: Row, above: list[Row], numeric: list[bool], body_is_bold: b
 
 def merge_header(rows: list[Row], depth: int) -> list[Row]:
     """A heading over several columns is repeated in each of them, where its reach is clear."""
-    if depth == 1:
+    if depth <= 1:
         return rows
     spans = extents(rows[depth - 1 :])
     header = [list(cell) for cell in rows[depth - 1]]
     for level in reversed(rows[: depth - 1]):
         below = [list(cell) for cell in header]
-        taken = 0
-        reach = 0
+        taken = reach = 0
+        # A level with a heading in nearly every column is only the first line of the next.
+        is_wrapped = len(level) > 6 and sum(map(bool, level)) > 0.85 * len(level)
         for k, cell in enumerate(level):
             if cell:
                 free = _free_columns(level, below, k, taken)
-                covered = _covered(cell, k, free, below, spans, reach) if k else [k]
+                covered = _covered(cell, k, free, below, spans, reach) if k and not is_wrapped else [k]
                 for column in covered:
                     header[column] = cell + header[column]
                 taken, reach = covered[-1], len(covered) if len(covered) > 1 else reach
@@ -77,6 +83,16 @@ def _free_columns(level: Row, below: Row, k: int, taken: int) -> range:
     return range(first, last + 1)
 
 
+def _until_repeated(columns: range, names: dict[int, str]) -> list[int]:
+    """A heading that comes a second time opens the next group."""
+    group: dict[str, int] = {}
+    for column in columns:
+        if names[column] in group:
+            break
+        group[names[column]] = column
+    return list(group.values())
+
+
 def _covered(
     cell: Cell, k: int, free: range, below: Row, spans: list[tuple[float, float] | None], reach: int
 ) -> list[int]:
@@ -90,12 +106,12 @@ def _covered(
         return [k]
     names = {column: text_of(below[column]) for column in free}
     if min(abs(x0 - edges[k][0]), abs(x0 - left_of(below[k]))) < 0.15 * size:
-        last = k
-        while last + 1 in free and names[last + 1] not in [names[column] for column in range(k, last + 1)]:
-            last += 1
-        if last == len(below) - 1 and reach:
-            last = min(last, k + reach - 1)
-        return list(range(k, last + 1))
+        covered = _until_repeated(range(k, free[-1] + 1), names)
+        # Columns at the table's end, such as a P value, often belong to no group.
+        return covered[:reach] if reach and covered[-1] == len(below) - 1 else covered
+    for last in free[free.index(k) :]:
+        if abs(x1 - right_of(below[last])) < 0.05 * size:
+            return _until_repeated(range(last, free[0] - 1, -1), names)[::-1]
     best = [k]
     for first in range(free[0], min(k + 1, free[-1]) + 1):
         for last in range(max(k, first + len(best)), free[-1] + 1):

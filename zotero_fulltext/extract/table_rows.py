@@ -23,7 +23,7 @@ class _Spacing:
     widths: dict[int, float]
 
     def is_tight(self, above: Line, line: Line) -> bool:
-        return line.y - above.y < min(self.row_gap - 0.08 * line.size, 1.75 * line.size)
+        return line.y - above.y < min(self.row_gap - 0.12 * line.size, 1.75 * line.size)
 
     def is_full(self, above: Line, line: Line, column: int) -> bool:
         """The first word of `line` had no room on the line above."""
@@ -41,13 +41,23 @@ class _Spacing:
 
 
 def group_rows(lines: list[Line], borders: list[float]) -> list[Row]:
-    sweeps = _sweeps(_stacks(lines, borders))
+    stacks = _stacks(lines, borders)
+    if _is_drawn_by_column(stacks):
+        stacks = _stacks([line for level in baselines(lines) for line in level], borders)
+    sweeps = _sweeps(stacks)
     spacing = _spacing(sweeps, lines[0].size)
     sweeps = [part for sweep in sweeps for part in _split_parallel(sweep, spacing)]
     heights = sorted(_anchor(sweep) for sweep in sweeps)
     sweeps = _merge_level([part for sweep in sweeps for part in _split_strays(sweep, spacing, heights)])
     sweeps = _merge_wrapped(sweeps, spacing)
     return [[sweep.get(column, []) for column in range(len(borders) + 1)] for sweep in sweeps]
+
+
+def _is_drawn_by_column(stacks: list[tuple[int, Cell]]) -> bool:
+    """The order of such a table says nothing of its rows. One tall row is drawn alike, but is not full of numbers."""
+    if sum(b < a for (a, _), (b, _) in pairwise(stacks)) > 1:
+        return False
+    return sum(is_value(line) for column, cell in stacks if column for line in cell[1:]) > 3
 
 
 def _stacks(lines: list[Line], borders: list[float]) -> list[tuple[int, Cell]]:
@@ -58,11 +68,11 @@ def _stacks(lines: list[Line], borders: list[float]) -> list[tuple[int, Cell]]:
             own, cell = stacks[-1]
             last = cell[-1]
             # The lines of a centred cell that spans columns start in different ones.
-            same = column == own or (last.overlaps(line) and 0.6 < (line.y - last.y) / (line.size or 1) < 1.3)
-            if same and -0.9 * last.size < line.y - last.y < 3 * last.size:
-                if column == own or abs(last.x0 + last.x1 - line.x0 - line.x1) < line.size:
-                    cell.append(line)
-                    continue
+            step, size = line.y - last.y, last.size
+            is_centred = 0.6 * size < step < 1.3 * size and abs(last.x0 + last.x1 - line.x0 - line.x1) < size
+            if is_centred or (column == own and -0.9 * size < step < 3 * size):
+                cell.append(line)
+                continue
         stacks.append((column, [line]))
     return stacks
 
@@ -75,7 +85,7 @@ def _sweeps(stacks: list[tuple[int, Cell]]) -> list[_Sweep]:
         reach = 0.75 * cell[0].size
         goes_on = bool(sweeps) and column > previous
         if goes_on and cell[0].y > bottom + reach:
-            goes_on = _hangs(stacks, i, bottom + reach) and len(sweeps[-1]) > 1
+            goes_on = len(sweeps[-1]) > 1 and _hangs(stacks, i, bottom + reach)
         elif goes_on and cell[-1].y < top - reach:
             # Only a cell that spans rows is drawn before cells that stand above it.
             goes_on = len(sweeps[-1]) <= 3 and _leaves_free(stacks, i, previous, top)
@@ -92,9 +102,10 @@ def _sweeps(stacks: list[tuple[int, Cell]]) -> list[_Sweep]:
 def _hangs(stacks: list[tuple[int, Cell]], i: int, bottom: float) -> bool:
     """A cell that spans rows stands lower than the row it is drawn with, and what follows goes back up."""
     height = stacks[i][1][-1].y
-    for (before, _), (column, cell) in pairwise(stacks[i : i + 20]):
+    for count, ((before, _), (column, cell)) in enumerate(pairwise(stacks[i : i + 20])):
         if cell[0].y < bottom or column <= before:
-            return cell[0].y < height + 0.7 * cell[0].size
+            is_between_rows = height < bottom + 0.4 * cell[0].size and column < stacks[i][0] and count < 2
+            return cell[0].y < height + 0.7 * cell[0].size or is_between_rows
     return False
 
 
@@ -134,6 +145,8 @@ def _anchor(sweep: _Sweep) -> float:
 def _split_parallel(sweep: _Sweep, spacing: _Spacing) -> list[_Sweep]:
     """Several rows drawn column by column."""
     if sum(len(cell) > 1 for cell in sweep.values()) < 2:
+        return [sweep]
+    if min(map(len, sweep.values())) == 1 and not any(is_value(line) for cell in sweep.values() for line in cell[1:]):
         return [sweep]
     columns = {id(line): column for column, cell in sweep.items() for line in cell}
     order = {key: i for i, key in enumerate(columns)}
@@ -183,6 +196,8 @@ def _split_strays(sweep: _Sweep, spacing: _Spacing, heights: list[float]) -> lis
                 pieces[-1].append(line)
             else:
                 pieces.append([line])
+        if len(pieces) == 1:
+            continue
         others = {k: other for k, other in sweep.items() if k != column}
         if not others:
             return [{column: piece} for piece in pieces]
@@ -214,22 +229,22 @@ def _add(sweep: _Sweep, other: _Sweep) -> None:
 def _merge_level(sweeps: list[_Sweep]) -> list[_Sweep]:
     """Parts of one row that were drawn at different times."""
     merged: list[_Sweep] = []
-    for sweep in sorted(sweeps, key=_anchor):
+    level = float("-inf")
+    for height, sweep in sorted(((_anchor(sweep), sweep) for sweep in sweeps), key=lambda pair: pair[0]):
         size = next(iter(sweep.values()))[0].size
-        if merged and (
-            _anchor(sweep) - _anchor(merged[-1]) < 0.4 * size
-            or (merged[-1].keys().isdisjoint(sweep) and _top(sweep) - _anchor(merged[-1]) < 0.7 * size)
+        if height - level < 0.4 * size or (
+            merged and merged[-1].keys().isdisjoint(sweep) and _top(sweep) - level < 0.7 * size
         ):
             _add(merged[-1], sweep)
         else:
             merged.append(sweep)
+            level = height
     return merged
 
 
 def _merge_wrapped(sweeps: list[_Sweep], spacing: _Spacing) -> list[_Sweep]:
     """Some PDFs draw a table baseline by baseline, so that each further line of a row looks like a row."""
-    wrapped = sum(any(cell[-1].y > cell[0].y + cell[0].size for cell in list(s.values())[1:-1]) for s in sweeps[2:])
-    is_cellwise = wrapped > 0.1 * len(sweeps)
+    is_cellwise = sum(map(_goes_back_up, sweeps[1:])) > min(0.1 * len(sweeps), 2)
     fullest = max(map(len, sweeps))
     gaps = sorted(_top(b) - _bottom(a) for a, b in pairwise(sweeps) if 0 in b and len(b) > 0.7 * fullest)
     spacing = _Spacing(gaps[len(gaps) // 2] if gaps else spacing.row_gap, spacing.widths)
@@ -242,20 +257,28 @@ def _merge_wrapped(sweeps: list[_Sweep], spacing: _Spacing) -> list[_Sweep]:
     return merged
 
 
+def _goes_back_up(sweep: _Sweep) -> bool:
+    return any(len(a) > 1 and a[-1].y > b[0].y + 0.8 * b[0].size for a, b in pairwise(sweep.values()))
+
+
 def _continues(above: _Sweep, row: _Sweep, spacing: _Spacing) -> bool:
     if not row.keys() <= above.keys():
         return False
-    signs = 0
+    signs = sure = 0
     for column, cell in row.items():
         last, line = above[column][-1], cell[0]
-        if not 0 < line.y - last.y < 1.6 * line.size or (is_value(last) and shape(last.text) == shape(line.text)):
+        step = line.y - last.y
+        is_tight = step < spacing.row_gap - 0.15 * line.size
+        if not 0 < step < (2.1 if is_tight else 1.6) * line.size:
             return False
-        is_tight = line.y - last.y < spacing.row_gap - 0.15 * line.size
-        follows = reads_on(last, line) and (line.text[0] in "([±" or spacing.is_full(last, line, column))
-        if is_value(line) and not reads_on(last, line) and (is_value(last) or not is_tight):
+        is_sure = line.text[0] in "([±" or is_unfinished(last)
+        if is_value(line) and (
+            shape(last.text) == shape(line.text) or not (is_sure or (is_tight and not is_value(last)))
+        ):
             return False
+        follows = is_sure or (line.text[0].islower() and " " in last.text and spacing.is_full(last, line, column))
         if column == 0 and not (follows or is_tight):
             return False
         signs += follows or is_tight
-    is_partial = len(row) < len(above) or all(cell[0].text[0] in "([" for k, cell in row.items() if k)
-    return is_partial and 2 * signs >= len(row)
+        sure += is_sure or (follows and is_tight)
+    return 2 * signs >= len(row) and (len(row) < len(above) or sure >= max(len(row) - 1, 1))
