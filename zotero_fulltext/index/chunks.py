@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 
 AIM, LIMIT = 3000, 6000
 Span = tuple[int, int]
@@ -26,6 +27,15 @@ _REFERENCES = re.compile(
     r"(?:\w*| cited| list| and notes| bibliográficas)\W*",
     re.IGNORECASE,
 )
+_BACK_MATTER = re.compile(r"\W*(?:acknowledg|append|supp(?:orting|lement)|funding|author|conflict|competing)", re.I)
+# A reference opens with an author, `Smith JA,` or `Smith, J.` or `J. A. Smith`, and has a year.
+_REFERENCE = re.compile(
+    r"^(?:\[\d{1,3}\] ?|\(?\d{1,3}[.)]? ?|<sup>\d{1,3}</sup> ?)?(?:\(?a\) )?"
+    r"(?:(?:[^\W\d][\w'’-]+ ){0,2}[^\W\da-z][\w'’-]+(?:, [A-Z]\.| [A-Z]{1,3}[,.])|(?:[A-Z]\.[ -]?){1,3} ?[^\W\da-z]\w)"
+    r".*\b(?:19|20)\d\d[a-z]?\b.*",
+    re.MULTILINE,
+)
+_LIST_ENTRIES, _LIST_GAP = 5, 600
 
 
 def chunk_spans(markdown: str) -> list[Span]:
@@ -81,6 +91,7 @@ class Outline:
     """The sections of a paper. The title, the only heading of level 1, is not one."""
 
     def __init__(self, markdown: str) -> None:
+        self._markdown = markdown
         self._starts = [0]
         self._paths: list[list[str]] = [[]]
         open_headings: list[tuple[int, str]] = []
@@ -102,7 +113,23 @@ class Outline:
         return self.section_at(borders[longest])
 
     def in_references(self, offset: int) -> bool:
-        return any(_REFERENCES.fullmatch(name) for name in self._path(offset))
+        path = self._path(offset)
+        if any(map(_REFERENCES.fullmatch, path)):
+            return not _BACK_MATTER.match(path[-1])
+        return any(start <= offset < end for start, end in self._unheaded_lists)
+
+    @cached_property
+    def _unheaded_lists(self) -> list[Span]:
+        """Runs of references that follow each other closely. Some journals print no heading over them."""
+        if any(_REFERENCES.fullmatch(path[-1]) for path in self._paths if path):
+            return []
+        runs: list[list[Span]] = []
+        for entry in _REFERENCE.finditer(self._markdown):
+            if runs and entry.start() - runs[-1][-1][1] < _LIST_GAP:
+                runs[-1].append(entry.span())
+            else:
+                runs.append([entry.span()])
+        return [(run[0][0], run[-1][1]) for run in runs if len(run) >= _LIST_ENTRIES]
 
     def _path(self, offset: int) -> list[str]:
         return self._paths[bisect_right(self._starts, offset) - 1]
