@@ -1,14 +1,16 @@
 """Read a page's spans into lines, in the order in which the PDF draws them."""
 
+import gc
 import re
-import unicodedata
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import pymupdf
 
-from zotero_fulltext.extract.glyphs import GlyphRepair, symbol_family
+from zotero_fulltext.extract.characters import tidy
+from zotero_fulltext.extract.glyphs import GlyphRepair
+from zotero_fulltext.extract.justified import close_loose_lines
 from zotero_fulltext.extract.lines import Line, Page
 
 # Never TEXT_DEHYPHENATE: it turns a range broken at the line's end into one number.
@@ -17,15 +19,7 @@ _WITH_CODES = _STRICT | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
 # Bits of a span's char_flags.
 _INFERRED_SPACE, _PAINTED, _HAS_CODES = 4 | 512, 16 | 32, 128
 _CELL_GAP = 0.75
-_SPACES = re.compile(r"[ \xa0\u2002-\u2005\u2028\u2029\u3000]+")
-# Some PDFs report every hyphen as a soft one. Dropping it beside a number would lose a sign or fuse a range.
-_UNSEEN_SOFT_HYPHEN = re.compile(r"(?<=[-–—/])\xad+|\xad+(?=[^\W\d])")
-_VISIBLE_SOFT_HYPHEN = re.compile(r"\xad(?!$)|(?<![^\W\d])\xad")
 _TAG_OR_IMAGE = re.compile(r"<(?=[/!]?[A-Za-z-][^<>]*>)|!(?=\[)")
-_ACCENTS = dict(
-    zip("´`¨˜ˇˆ˘˙˚¯˛¸", "\u0301\u0300\u0308\u0303\u030c\u0302\u0306\u0307\u030a\u0304\u0328\u0327", strict=True)
-)
-_LOOSE_ACCENT = re.compile(r"([´¨˜ˇˆ˘˙˚¯˛])([^\W\d])|([cCsS])(¸)|(?<=[^\W\d])(`)([aeiou])")
 _BOLD = re.compile(r"bold|black|heavy|demi|semib|smbd|medi\b|[-.](?:Bd|B|BI|Md)(?![a-z])|CMBX", re.IGNORECASE)
 _ITALIC = re.compile(r"ital|obli|(?:It|[-.]B?I)(?![a-z])")
 _MATH = re.compile(r"CMEX|Maths?_?Extension|AdvP4C4E46|MTEX|CambriaMath|MathExt|STIXSize", re.IGNORECASE)
@@ -44,22 +38,47 @@ class _Run:
 
 def read_page(page: pymupdf.Page, number: int, stretch: float = 1.0) -> Page:
     """`stretch` widens the page as MuPDF sees it. The lines' coordinates are those of the page as it is."""
-    upright = page.rect * pymupdf.Matrix(-page.rotation)
-    matrix = pymupdf.Matrix(-page.rotation) * pymupdf.Matrix(1, 0, 0, 1, -upright.x0, -upright.y0)
-    matrix *= pymupdf.Matrix(stretch, 1 / stretch)
+    # A page is thousands of short-lived dicts with no cycles, and the collector would go through them over and over.
+    collects = gc.isenabled()
+    gc.disable()
+    try:
+        return _read_page(page, number, stretch)
+    finally:
+        if collects:
+            gc.enable()
+
+
+def plain_text(page: pymupdf.Page, stretch: float) -> str:
+    """The page's characters as they come, at a fraction of the cost of its lines."""
+    text: str = _text_page(page, _frame(page, stretch)[1], _STRICT).extractText()
+    return text
+
+
+def _frame(page: pymupdf.Page, stretch: float) -> tuple[pymupdf.Rect, pymupdf.Matrix]:
+    """The page without its rotation, and the matrix that takes it there and widens it."""
+    unturn = pymupdf.Matrix(-page.rotation)
+    upright = page.rect * unturn
+    return upright, unturn * pymupdf.Matrix(stretch, 0, 0, 1 / stretch, -upright.x0 * stretch, -upright.y0 / stretch)
+
+
+def _read_page(page: pymupdf.Page, number: int, stretch: float) -> Page:
+    upright, matrix = _frame(page, stretch)
     result = Page(number, upright.width, upright.height, [])
-    glyphs = GlyphRepair(page, lambda: _text_lines(page, matrix, _STRICT))
+    lines = _text_lines(page, matrix, _WITH_CODES)
+    glyphs = GlyphRepair(page, lines, lambda: _text_lines(page, matrix, _STRICT))
     runs: list[_Run] = []
     drawn: dict[str, _Run] = {}
     fonts = set()
     turn = unpainted = 0
-    for line in _text_lines(page, matrix, _WITH_CODES):
+    for line in lines:
         dx, dy = line["dir"]
         line_turn = 0 if dx > 0.7 else 1 if dy < -0.7 else 2 if dx < -0.7 else 3
         unpainted += not line["spans"][0]["char_flags"] & _PAINTED
         for run in _runs(line, line_turn, stretch, glyphs):
             twin, drawn[run.text] = drawn.get(run.text), run
-            if (twin and not _trim_overprint(run, twin)) or (runs and not _trim_overprint(run, runs[-1])):
+            if twin and -run.size < twin.y - run.y < run.size and not _trim_overprint(run, twin):
+                continue
+            if runs and -run.size < runs[-1].y - run.y < run.size and not _trim_overprint(run, runs[-1]):
                 continue
             if runs and (line_turn != turn or not _follows(runs[-1], run)):
                 result.lines.append(_line(runs, number, turn))
@@ -72,18 +91,23 @@ def read_page(page: pymupdf.Page, number: int, stretch: float = 1.0) -> Page:
     result.has_math = any(map(_MATH.search, fonts))
     # A scanner lays its reading over the page's picture as text that is never painted.
     result.is_ocr = 2 * unpainted > len(result.lines) > 0
+    result.lines = close_loose_lines(result.lines)
     return result
 
 
 def _text_lines(page: pymupdf.Page, matrix: pymupdf.Matrix, flags: int) -> list[dict[str, Any]]:
+    blocks = _text_page(page, matrix, flags).extractDICT()["blocks"]
+    return [line for block in blocks for line in block.get("lines", ()) if line["spans"]]
+
+
+def _text_page(page: pymupdf.Page, matrix: pymupdf.Matrix, flags: int) -> pymupdf.TextPage:
     """The page's own content. `get_textpage` would add what a reader has typed on it as an annotation."""
     mupdf = pymupdf.mupdf
     text = mupdf.FzStextPage(mupdf.FzRect(*(page.rect * matrix)))
     device = mupdf.fz_new_stext_device(text, mupdf.FzStextOptions(flags))
     mupdf.fz_run_page_contents(page.this, device, pymupdf.JM_matrix_from_py(matrix), mupdf.FzCookie())
     mupdf.fz_close_device(device)
-    blocks = pymupdf.TextPage(text).extractDICT()["blocks"]
-    return [line for block in blocks for line in block.get("lines", ()) if line["spans"]]
+    return pymupdf.TextPage(text)
 
 
 def _runs(line: dict[str, Any], turn: int, stretch: float, glyphs: GlyphRepair) -> list[_Run]:
@@ -91,10 +115,15 @@ def _runs(line: dict[str, Any], turn: int, stretch: float, glyphs: GlyphRepair) 
     runs: list[_Run] = []
     last, ends_at_x1 = None, False
     for span in line["spans"]:
-        text, font, flags = span["text"], span["font"], span["char_flags"]
+        text, flags = span["text"], span["char_flags"]
+        if text == " " and not flags & _HAS_CODES:
+            if last:
+                last.text += text
+            continue
+        font = span["font"]
         if flags & _HAS_CODES and not (text == " " and flags & _INFERRED_SPACE):
             text = glyphs.decode(line, span)
-        elif text != " " and (not text.isprintable() or symbol_family(font)):
+        elif text != " " and (font not in glyphs.text_fonts or not text.isprintable()):
             text = glyphs.repair(text, font)
         if not text or text.isspace():
             if last:
@@ -134,10 +163,10 @@ def _trim_overprint(run: _Run, earlier: _Run) -> str:
 
 
 def _follows(before: _Run, run: _Run) -> bool:
-    size = max(before.size, run.size)
-    if abs(run.y - before.y) >= 0.7 * size:
+    size = before.size if before.size > run.size else run.size
+    if abs(run.y - before.y) >= 0.7 * size or run.x0 - before.x1 >= _CELL_GAP * size:
         return False
-    near = -size < run.x0 - before.x1 < _CELL_GAP * size or before.x0 <= run.x0 < before.x1 <= run.x1 + size
+    near = -size < run.x0 - before.x1 or before.x0 <= run.x0 < before.x1 <= run.x1 + size
     level = 0.3 if abs(before.size - run.size) < 0.1 * size and min(len(before.text), len(run.text)) > 3 else 0.7
     return near and abs(run.y - before.y) < level * size and min(before.size, run.size) > 0.4 * size
 
@@ -145,21 +174,18 @@ def _follows(before: _Run, run: _Run) -> bool:
 def _line(runs: list[_Run], page: int, turn: int) -> Line:
     main, mixed = runs[0], False
     if len(runs) == 1:
-        text = _escaped(main.text)
+        text = _escaped(main.text) if ">" in main.text or "!" in main.text else main.text
     else:
         main = _main_run(runs)
-        mixed = any(r.font[:12] != main.font[:12] or _face(r.font, r.flags) != _face(main.font, main.flags)
-                    for r in runs if len(r.text) > 3 and r.size > 0.85 * main.size)  # fmt: skip
+        style = _typeface(main.font)[:12], _face(main.font, main.flags)
+        worded = [run for run in runs if run is not main and len(run.text) > 3 and run.size > 0.85 * main.size]
+        mixed = any((_typeface(run.font)[:12], _face(run.font, run.flags)) != style for run in worded)
         text = _marked_up(runs, main)
-    if not text.isascii():
-        if "\xad" in text:
-            text = _VISIBLE_SOFT_HYPHEN.sub("-", _UNSEEN_SOFT_HYPHEN.sub("", text.rstrip()))
-        text = unicodedata.normalize("NFC", _LOOSE_ACCENT.sub(_accented, _SPACES.sub(" ", text)))
-    elif "  " in text:
-        text = _SPACES.sub(" ", text)
+    text = tidy(text)
     bold, italic = _face(main.font, main.flags)
-    x1 = max(runs[-1].x1, main.x1)
-    return Line(text.strip(), page, turn, runs[0].x0, x1, main.y, round(main.size, 1), main.font, bold, italic, mixed)
+    x1 = main.x1 if main.x1 > runs[-1].x1 else runs[-1].x1
+    font = _typeface(main.font)
+    return Line(text.strip(), page, turn, runs[0].x0, x1, main.y, round(main.size, 1), font, bold, italic, mixed)
 
 
 def _main_run(runs: list[_Run]) -> _Run:
@@ -203,11 +229,10 @@ def _escaped(text: str) -> str:
     return _TAG_OR_IMAGE.sub(r"\\\g<0>", text) if ">" in text or "![" in text else text
 
 
-def _accented(match: re.Match[str]) -> str:
-    accent, letter = match[1] or match[4] or match[5], match[2] or match[3] or match[6]
-    composed = unicodedata.normalize("NFC", letter.replace("ı", "i") + _ACCENTS[accent])
-    # An acute accent before s or t is an apostrophe far more often than not.
-    return composed if len(composed) == 1 and match[0] != "´s" else match[0]
+@lru_cache(maxsize=1024)
+def _typeface(font: str) -> str:
+    """A large font is cut into many Type 3 fonts, which have no name but their object's number."""
+    return "Type3" if font.startswith("Type3 (") else font
 
 
 @cache

@@ -1,0 +1,93 @@
+"""Characters that a PDF reports wrongly, or not at all."""
+
+import gc
+
+import pymupdf
+import pytest
+
+from drawing import FULL, after, draw
+from zotero_fulltext.extract.characters import tidy
+
+
+def with_glyph(before, glyph, said, following, face="cour", **options):
+    """A sentence with one glyph from an embedded font of an unknown name, which says that the glyph is `said`."""
+
+    def embed(document):
+        page, font = document[0], pymupdf.Font(face)
+        xref = page.insert_font("unknown", fontbuffer=font.buffer)
+        page.insert_text((after(50, before), 200), glyph, fontname="unknown", fontsize=10, **options)
+        x = after(50, before) + font.text_length(glyph, 10)
+        page.insert_text((x, 200), following, fontname="tiro", fontsize=10)
+        meaning = said.encode("utf-16-be").hex()
+        mapping = f"1 beginbfchar <{font.has_glyph(ord(glyph)):04x}> <{meaning}> endbfchar"
+        cmap = f"begincmap 1 begincodespacerange <0000> <ffff> endcodespacerange {mapping} endcmap"
+        document.update_stream(int(document.xref_get_key(xref, "ToUnicode")[1].split()[0]), cmap.encode())
+        document.xref_set_key(xref, "BaseFont", "/HousePi")
+
+    return draw([(50, 100, FULL), (50, 200, before)], change=embed)[0].split("\n")[-2].removeprefix(FULL).strip()
+
+
+@pytest.mark.parametrize(
+    ("glyph", "said"), [("<", ","), ("<", "b"), (">", "4"), ("=", "¼"), ("−", "2"), ("±", "6"), ("<", "\ue001")]
+)
+def test_a_sign_in_an_unknown_font_is_read_by_its_shape(glyph, said):
+    assert with_glyph("We found p", glyph, said, "0.05.") == f"We found p{glyph}0.05."
+
+
+def test_micrograms_do_not_become_milligrams():
+    assert with_glyph("They took 5", "µ", "m", "g.", "symb") == "They took 5μg."
+
+
+@pytest.mark.parametrize("glyph", ["4", "b", ",", "p"])
+def test_a_lone_character_that_is_what_it_says_is_kept(glyph):
+    assert with_glyph("We found x", glyph, glyph, "y.") == f"We found x{glyph}y."
+
+
+@pytest.mark.parametrize("said", ["4", "\ue001"])
+def test_a_shape_that_is_no_known_sign_is_marked(said):
+    assert with_glyph("We found p", "⊥", said, "0.05.", "symb") == "We found p\ufffd0.05."
+
+
+@pytest.mark.parametrize(
+    ("before", "following", "read"), [("Each da", "y.", "Each da\ufffdy."), ("A", "5", "A\ufffd5")]
+)
+def test_a_ligature_is_not_guessed(before, following, read):
+    assert with_glyph(before, "ﬁ", "\ue001", following, "tiro") == read
+
+
+def test_a_ligature_is_known_from_the_same_word_elsewhere():
+    assert with_glyph("A benefit is a bene", "ﬁ", "\ue001", "t.", "tiro") == "A benefit is a benefit."
+
+
+def test_words_split_after_a_ligature_are_joined():
+    text = "We fi nd fi ve signifi cant eff ects on confi dence, infl uence and staff members."
+    assert (
+        draw([(50, 200, text)])[0] == "We find five significant effects on confidence, influence and staff members.\n"
+    )
+    assert draw([(50, 200, "It was cut off set by set, an offset.")])[0] == "It was cut off set by set, an offset.\n"
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        ("Naı¨ve Na¨ıve Garcı´a", "Naïve Naïve García"),
+        ("vis-`a-vis Lumie`re", "vis-à-vis Lumière"),
+        ("Pe´rez P´erez Universite´", "Pérez Pérez Université"),
+        ("Mun˜oz Mu˜noz Franc¸ois Fran¸cois", "Muñoz Muñoz François François"),
+        ("senno´s´c", "senność"),
+        ("the nurse´s `own' reviewers´ 5´ end", "the nurse´s `own' reviewers´ 5´ end"),
+        ("𝑃 < 𝟎.05, 𝛽, 10⁶", "P < 0.05, β, 10⁶"),
+        ("cli\xad‐", "cli‐"),
+    ],
+)
+def test_characters_are_written_as_a_reader_would_type_them(said, meant):
+    assert tidy(said) == meant
+
+
+def test_a_loose_accent_on_the_page_is_composed():
+    assert draw([(50, 200, "As Mu¨ller says, vis-`a-vis.")])[0] == "As Müller says, vis-à-vis.\n"
+
+
+def test_the_garbage_collector_is_left_running():
+    draw([(50, 200, FULL)])
+    assert gc.isenabled()
