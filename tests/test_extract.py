@@ -176,6 +176,7 @@ def test_a_hidden_text_layer_is_known_as_ocr():
         (["was -", "0.5"], "was -0.5"),
         (["from 12% -", "15%"], "from 12% - 15%"),
         (["风险比为0.", "71"], "风险比为0.71"),
+        (["it erodes", "—and fast"], "it erodes—and fast"),
         (["was 12", "15"], "was 12 15"),
         (["with COVID-", "19"], "with COVID-19"),
         (["both pre-", "and post-test"], "both pre- and post-test"),

@@ -5,12 +5,18 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from zotero_fulltext.extract.lines import CAPTION, RIGHT_TO_LEFT, Line, Page
+from citeproof_shared.folding import UNSPACED
+from zotero_fulltext.extract.lines import CAPTION, MAIN_SECTION, RIGHT_TO_LEFT, Line, Page
 from zotero_fulltext.extract.tables import Table, split_tables
 
 _SENTENCE_END = re.compile(r"[.?!:。！？][\"'”’)\]]*(?: ?<sup>[^<]*</sup>| ?\[[\d,–\- ]+\])*$")
 _ABBREVIATION = re.compile(r"\b(?:al|vs|e\.g|i\.e|Figs?|approx|cf|no|[A-Z])\.$")
 _ITEM = re.compile(r"[•●▪■◦‣►▶]|\[\d{1,3}\] |\d{1,3}\. +[^\W\d]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_BEFORE_NUMBER = re.compile(r"(?: [a-z]+| Table| Figure|\d[-–]|[=<>≤≥±−])$")
+# Symbols and names such as `p = 0.2`, `β-cells` or `mRNA` can open a sentence.
+_LOWER_CASE_START = re.compile(r"[α-ω](?![α-ωά-ώ])|[a-z]{1,2}[A-Z]|[a-z] ?[=<>]")
+_SUBSECTION = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.?\s+\|?\s*[A-Z]")
 _CAPTION_LEAD = re.compile(CAPTION.pattern + r"(?-i:\s*(?:$|[.:|—–]|[A-Z(]\w*[ .]))", re.IGNORECASE)
 
 
@@ -27,7 +33,7 @@ class Body:
     @classmethod
     def of(cls, pages: list[Page]) -> "Body":
         lines = [line for page in pages for line in page.lines]
-        narrow = 0.27 * max((min(page.width, page.height) for page in pages), default=0)
+        narrow = 0.2 * max((min(page.width, page.height) for page in pages), default=0)
         # The reference list and the tables, often smaller, can be longer than the paper.
         early = lines[: max(len(lines) // 2, 40)]
         styles: Counter[tuple[float, str]] = Counter()
@@ -119,18 +125,21 @@ def _goes_on(paragraph: Paragraph, line: Line, following: Line | Table | None, b
         return False
     if abs(line.size - last.size) > 0.12 * last.size:
         return False
-    if len(last.text) > 5 and not any(map(str.isalnum, last.text)):
+    if not last.text[0].isalnum() and len(last.text) > 5 and not any(map(str.isalnum, last.text)):
         return False
     ended = ends_sentence(last)
-    reads_on = line.text[0].islower() and not ended
+    reads_on = (line.text[0].islower() and not ended) or (last.text[-1] in "-‐\xad" and len(last.text) > 10)
     if reads_on and step < usual + 0.5:
         return True
     right = max(line.x1, *(other.x1 for other in lines[-3:]))
-    first_word = line.width * len(line.text.split(" ", 1)[0]) / len(line.text)
-    stops_short = right - last.x1 > first_word + 1.5 * line.size
+    stops_short = right - last.x1 > _first_word(line) + 1.5 * line.size
+    if not ended and not stops_short and step < usual + 0.35 and _is_unspaced(last) and _is_unspaced(line):
+        return last.bold == line.bold  # There is no lower case to go by, and the font changes with every figure.
     if reads_on:
         return not stops_short
     if step > usual + 0.35 or abs(line.size - last.size) > 0.45 or (_ITEM.match(line.text) and (ended or stops_short)):
+        return False
+    if len(lines) < 3 and _starts_subheading(lines, line, body):
         return False
     if _stands_out(last, line) and (len(lines) < 4 and (stops_short or not line.mixed)):
         return False
@@ -139,6 +148,28 @@ def _goes_on(paragraph: Paragraph, line: Line, following: Line | Table | None, b
     if ended and _is_indented(line, lines, following):
         return False
     return not (stops_short and (ended or last.width < 0.7 * line.width)) or line.size > 1.25 * body.size
+
+
+def _first_word(line: Line) -> float:
+    """Its width, roughly. Text without spaces may be wrapped after any character."""
+    return line.size if _is_unspaced(line) else line.width * len(line.text.split(" ", 1)[0]) / len(line.text)
+
+
+def _is_unspaced(line: Line) -> bool:
+    return not line.text.isascii() and bool(_UNSPACED.search(line.text))
+
+
+def _starts_subheading(lines: list[Line], line: Line, body: Body) -> bool:
+    """A heading and the subheading right under it often share their font."""
+    last = lines[-1]
+    if last.mixed or (last.font == body.font and body.sets(last)):
+        return False
+    leaves_capitals = last.bold and lines[0].text.isupper() and last.text.isupper() and not line.text.isupper()
+    return bool(
+        (leaves_capitals and len(last.text) > 5 and last.size < 1.5 * body.size)
+        or _SUBSECTION.match(line.text)
+        or (len(lines) == 1 and MAIN_SECTION.fullmatch(last.text))
+    )
 
 
 def _stands_out(line: Line, other: Line) -> bool:
@@ -152,6 +183,8 @@ def _is_indented(line: Line, lines: list[Line], following: Line | Table | None) 
         return False
     if len(lines) > 1:
         return True
+    if shift > 0 and _ITEM.match(lines[0].text) and lines[0].x1 > line.x1 - 2 * line.size:
+        return False  # The second line of an entry hangs under its number.
     return shift > 0 and not (isinstance(following, Line) and abs(following.x0 - line.x0) < 0.3 * line.size)
 
 
@@ -181,11 +214,15 @@ def _continued(
     piece: Paragraph, previous: Block, unfinished: list[Paragraph], latest_prose: Paragraph | None, body: Body
 ) -> Paragraph | None:
     first = piece.lines[0]
-    resumes = first.text[0].islower()
+    resumes = first.text[0].islower() and not _LOWER_CASE_START.match(first.text)
     is_prose = len(piece.lines) > 1 or first.width > 0.75 * body.width or ends_sentence(first)
     opens_section = isinstance(previous, Paragraph) and previous.level and not resumes
-    if not is_prose or opens_section or piece.is_caption or _ITEM.match(first.text):
+    if not is_prose or opens_section or piece.is_caption:
         return None
+    if _ITEM.match(first.text):
+        # `aged over | 65. They` only looks like the start of a list.
+        is_due = latest_prose and first.text[0].isdigit() and _awaits_number(latest_prose)
+        unfinished = [paragraph for paragraph in unfinished if is_due and paragraph is latest_prose]
     if not any(map(str.isalnum, first.text)):
         return None
     for paragraph in reversed(unfinished):
@@ -197,6 +234,10 @@ def _continued(
         if (is_latest or (resumes and not ends_sentence(last))) and _continues(paragraph, piece, previous, body):
             return paragraph
     return None
+
+
+def _awaits_number(paragraph: Paragraph) -> bool:
+    return bool(_BEFORE_NUMBER.search(paragraph.lines[-1].text)) and not _ITEM.match(paragraph.lines[0].text)
 
 
 def _is_running_text(paragraph: Paragraph, body: Body) -> bool:
@@ -224,5 +265,6 @@ def _continues(paragraph: Paragraph, piece: Paragraph, previous: Block, body: Bo
     if paragraph.is_caption or not body.sets(first):
         near = first.page - last.page <= 1 and len(paragraph.lines) > 1
         return near and (lower or (adjacent and moved and not paragraph.is_caption))
-    full = last.width > 0.7 * max(line.width for line in paragraph.lines[-3:])
+    measure = max(line.width for line in paragraph.lines[-3:])
+    full = last.width > 0.7 * measure or (len(paragraph.lines) > 1 and last.width + _first_word(first) > measure)
     return lower or (moved and full)

@@ -3,8 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import pairwise
 
+from zotero_fulltext.extract.line_numbers import line_numbers
 from zotero_fulltext.extract.lines import CAPTION, Line, Page
 
 _NUMBER = re.compile(r"\d+")
@@ -16,6 +18,7 @@ _Place = tuple[str, int, int]
 
 def remove_furniture(pages: list[Page]) -> list[list[Line]]:
     """Remove the furniture from each page's lines and return it, page by page."""
+    _remove(pages, line_numbers(pages))
     edges = [_edge_rows(page) for page in pages]
     seen: dict[_Place, dict[int, Line]] = defaultdict(dict)
     for line in (line for sides in edges for rows in sides for row in rows for line in row):
@@ -33,13 +36,78 @@ def remove_furniture(pages: list[Page]) -> list[list[Line]]:
         [line for rows in sides for line in _peeled(rows, page, recurs)]
         for page, sides in zip(pages, edges, strict=True)
     ]
+    for lines, *more in zip(furniture, _beside_the_text(pages), _lone_heads(edges, furniture), strict=True):
+        lines.extend({id(line): line for found in more for line in found if line not in lines}.values())
     if not any(page.is_picture or len(page.lines) > len(lines) for page, lines in zip(pages, furniture, strict=True)):
         # Nothing would be left, so this is the text. Only a scan has nothing but its stamps.
         furniture = [[line for line in lines if line.text.isdecimal()] for lines in furniture]
-    for page, lines, numbers in zip(pages, furniture, _line_numbers(pages), strict=True):
-        gone = {id(line) for line in lines + numbers}
-        page.lines = [line for line in page.lines if id(line) not in gone]
+    _remove(pages, furniture)
     return furniture
+
+
+def _remove(pages: list[Page], unwanted: list[list[Line]]) -> None:
+    for page, lines in zip(pages, unwanted, strict=True):
+        if gone := {id(line) for line in lines}:
+            page.lines = [line for line in page.lines if id(line) not in gone]
+
+
+def _lone_heads(edges: list[list[list[list[Line]]]], furniture: list[list[Line]]) -> list[list[Line]]:
+    """In a short paper the head of the odd pages has no twin, but it stands where the others do and counts along."""
+    known = Counter(key for lines in furniture for key in {key for line in lines for key in _page_counts(line)})
+    found: list[list[Line]] = []
+    for (top, bottom, *_), lines in zip(edges, furniture, strict=True):
+        rows = [rows[0] for rows in (top, bottom) if rows and len(rows[0]) <= 3 and _stands_apart(rows)]
+        # Where the number was found by its recurrence, so was all else that recurs.
+        rows = [row for row in rows if not any(line in lines for line in row)]
+        numbered = [row for row in rows if any(known[key] >= 2 for line in row for key in _page_counts(line))]
+        found.append([line for row in numbered for line in row if line.size == row[0].size and len(line.text) < 120])
+    return found
+
+
+def _stands_apart(rows: list[list[Line]]) -> bool:
+    """A page number may be level with the first line of the text, which is then no head."""
+    return len(rows) == 1 or abs(rows[1][0].y - rows[0][0].y) > 2.2 * rows[0][0].size
+
+
+def _page_counts(line: Line) -> list[tuple[int, float, int]]:
+    """For a number at either end of the line: the line's height and size, and how far it runs ahead of the page."""
+    ends = {line.text.partition(" ")[0], line.text.rpartition(" ")[2]}
+    return [(round(line.y), line.size, int(end) - line.page) for end in ends if end.isdecimal() and len(end) < 6]
+
+
+def _beside_the_text(pages: list[Page]) -> list[list[Line]]:
+    """Heads and page numbers in a side margin, level with the text. They must recur on a good share of the pages."""
+    seen: dict[tuple[_Place, bool], list[Line]] = defaultdict(list)
+    for page in pages:
+        for line in _outside_lines(page):
+            seen[_place(line), line.x0 < page.width / 2].append(line)
+    found: dict[int, list[Line]] = defaultdict(list)
+    for lines in seen.values():
+        alike = {id(line): line for a, b in pairwise(lines) if _same_but_for_page(a, b) for line in (a, b)}
+        if len({line.page for line in alike.values()}) >= max(3, 0.3 * len(pages)):
+            for line in alike.values():
+                found[line.page].append(line)
+    return [found[page.number] for page in pages]
+
+
+def _outside_lines(page: Page) -> list[Line]:
+    """Short lines to the left or right of all the prose, in a corner or at the very edge, and in no table's row."""
+    prose = [line for line in page.lines if len(line.text) > 45 and not line.turn]
+    left = min([line.x0 for line in prose], default=0.08 * page.width)
+    right = max([line.x1 for line in prose], default=0.92 * page.width)
+    outside = [
+        line
+        for line in page.lines
+        if (line.x1 < left or line.x0 > right)
+        and not line.turn
+        and not (_MARGIN < line.y / page.height < 1 - _MARGIN and line.x1 > 0.08 * page.width < page.width - line.x0)
+    ]
+    return [
+        line
+        for line in outside[:20]
+        if not _reads_as_content(line, page)
+        and sum(abs(other.y - line.y) < 2 and len(other.text) <= 45 for other in page.lines) <= 2
+    ]
 
 
 def _reads_as_content(line: Line, page: Page) -> bool:
@@ -61,15 +129,15 @@ def _peeled(rows: list[list[Line]], page: Page, recurs: Callable[[Line], bool]) 
         recurring = [line for line in row if may_go and recurs(line)]
         if len(recurring) < len(row):
             # Cells of a table's row recur too, but that row has the next one close by.
-            is_in_table = any(0.5 < abs(other.y - row[0].y) / other.size < 1.9 for other in page.lines if other.size)
-            peeled.append([] if is_in_table and len(row) > 2 else recurring)
+            near = (0.5 < abs(other.y - row[0].y) / other.size < 1.9 for other in page.lines if other.size)
+            peeled.append([] if len(row) > 2 and recurring and any(near) else recurring)
             break
         peeled.append(recurring)
     gone = {id(line) for row in peeled for line in row}
-    kept = [line for line in page.lines if id(line) not in gone]
+    kept = [line for line in page.lines if id(line) not in gone] if gone else []
     removed = []
     for line in (line for row in reversed(peeled) for line in row):
-        if len(line.text) > 20 and any(_is_next_line(line, other) for other in kept):
+        if len(line.text) > 20 and any(_is_next_line(line, other) for other in kept if other.size == line.size):
             kept.append(line)
         else:
             removed.append(line)
@@ -83,7 +151,12 @@ def _is_next_line(line: Line, other: Line) -> bool:
 
 
 def _place(line: Line) -> _Place:
-    return "".join(_NUMBER.sub("#", line.text).split()), line.turn, round(line.y / 4)
+    return _masked(line.text), line.turn, round(line.y / 4)
+
+
+@lru_cache(maxsize=1024)
+def _masked(text: str) -> str:
+    return "".join(_NUMBER.sub("#", text).split())
 
 
 def _same_but_for_page(line: Line, other: Line) -> bool:
@@ -91,8 +164,8 @@ def _same_but_for_page(line: Line, other: Line) -> bool:
     if line.text.endswith(".") and line.text.count(" ") >= 5:
         return line.text == other.text  # A sentence carries no page number.
     pairs = list(zip(_NUMBER.findall(line.text), _NUMBER.findall(other.text), strict=False))
-    if pairs and line.text == other.text and line is not other and _VALUE.fullmatch(line.text):
-        return False  # A lone number that stays the same is a table's value.
+    if pairs and line.text == other.text and line is not other and line.size < 13 and _VALUE.fullmatch(line.text):
+        return False  # A lone number that stays the same is a table's value, unless as large as a logo.
     return all(a == b or int(a[-9:]) - int(b[-9:]) == line.page - other.page for a, b in pairs)
 
 
@@ -103,8 +176,8 @@ def _edge_rows(page: Page) -> list[list[list[Line]]]:
     bottom = [line for line in reversed(upright) if line.y > (1 - _MARGIN) * page.height]
     turned = [(line.y if line.turn == 1 else -line.y, line) for line in page.lines if line.turn % 2]
     turned.sort(key=lambda pair: pair[0])
-    left = [line for x, line in turned if x < 0.08 * page.width]
-    right = [line for x, line in reversed(turned) if x > 0.92 * page.width]
+    left = [line for x, line in turned if x < 0.09 * page.width]
+    right = [line for x, line in reversed(turned) if x > 0.91 * page.width]
     return [_rows(side)[:5] for side in (top, bottom, left, right)]
 
 
@@ -116,33 +189,6 @@ def _rows(lines: list[Line]) -> list[list[Line]]:
         else:
             rows.append([line])
     return rows
-
-
-def _line_numbers(pages: list[Page]) -> list[list[Line]]:
-    """A manuscript numbers most of its pages, from near the start. A column of years does neither."""
-    found = [column for page in pages if (column := _counting_column(page))]
-    if len(found) < max(2, len(pages) / 4) or int(found[0][0].text) >= 200:
-        return [[] for _ in pages]
-    edge = max(line.x1 for column in found for line in column) + 1
-    return [
-        [line for line in page.lines if line.text.isdecimal() and line.x1 < edge and not line.turn] for page in pages
-    ]
-
-
-def _counting_column(page: Page) -> list[Line]:
-    """A column of consecutive numbers left of all else, each beside at most one line of text."""
-    numbers = [line for line in page.lines if line.text.isdecimal() and line.x1 < 0.15 * page.width and not line.turn]
-    if len(numbers) < 10:
-        return []
-    numbers.sort(key=lambda line: line.y)
-    counting = sum(int(b.text) - int(a.text) == 1 for a, b in pairwise(numbers))
-    others = [line for line in page.lines if not line.text.isdecimal() and not line.turn]
-    edge = max(line.x1 for line in numbers)
-    clear = sum(line.x0 < edge for line in others) <= 4
-    long = sum(line.width > 0.5 * page.width for line in others)
-    steps = Counter(round(b.y - a.y) for a, b in pairwise(numbers))
-    every_line = len(others) < 1.3 * len(numbers) + 6 and max(steps.values()) > 0.3 * len(numbers)
-    return numbers if counting >= 0.9 * (len(numbers) - 1) and clear and every_line and long >= 3 else []
 
 
 def printed_labels(furniture: list[list[Line]]) -> list[str | None]:
@@ -157,5 +203,8 @@ def printed_labels(furniture: list[list[Line]]) -> list[str | None]:
         labels.append(f"{best[0]}{best[1] + index}" if best and votes[best] >= 2 else None)
     if votes and (common := votes.most_common(1)[0])[1] >= max(2, 0.5 * len(found)):
         prefix, first = common[0]
-        labels = [label or (f"{prefix}{first + i}" if first + i > 0 else None) for i, label in enumerate(labels)]
+        # What follows the last numbered page is often a supplement, with no place in the volume.
+        last = max(i for i, page in enumerate(found) if common[0] in page)
+        for i in range(max(1 - first, 0), last):
+            labels[i] = labels[i] or f"{prefix}{first + i}"
     return labels

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 
 from citeproof_shared.folding import UNSPACED
 
@@ -12,7 +13,7 @@ _FIRST_WORD = re.compile(r"[^\W\d_]+")
 _NO_SPACE = re.compile(f"[{UNSPACED}\u3001-\u303f\uff01-\uff20]")
 _BROKEN_ADDRESS = re.compile(r"(?:https?://|www\.|\b10\.\d{4,9}/)\S*[/._=]$|https?://$")
 # A loose hyphen before a number is its sign only where a value is due; elsewhere it is a range or a pause.
-_OPEN_SIGN = re.compile(r"(?:[^\d\s] ?−|(?:[(=,;:<>]|\b(?:to|was|were|is|of|from|and|at|by|CI)) ?-)$")
+_OPEN_SIGN = re.compile(r"(?:[^\d\s] ?−|(?:[(=,;:<>]|\b(?:to|was|were|is|of|from|and|at|by|CI)) ?[-–‐‑])$")
 _CONJUNCTIONS = frozenset({"and", "or", "to", "und", "oder", "ou"})
 _PREFIXES = frozenset({"self", "well", "non", "half", "cross"})
 
@@ -21,15 +22,17 @@ class Joiner:
     """Settles a hyphen at a line's end by how the paper spells the word elsewhere."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._words: Counter[str] = Counter()
-        for token, count in Counter(" ".join(texts).lower().replace("‐", "-").split()).items():
-            for word in (token,) if token.isalpha() else _WORD.findall(token):
-                self._words[word] = self._words.get(word, 0) + count
+        tokens = Counter(" ".join(texts).lower().replace("‐", "-").split())
+        self._words = Counter({token: count for token, count in tokens.items() if token.isalpha()})
         self._pairs: Counter[tuple[str, str]] = Counter()
-        for word in [word for word in self._words if "-" in word]:
-            parts = word.split("-")
-            for i in range(len(parts) - 1):
-                self._pairs[parts[i], parts[i + 1]] += self._words[word]
+        for token, count in [item for item in tokens.items() if item[0] not in self._words]:
+            bare = token.strip(".,;:()")
+            for word in (bare,) if bare.isalpha() else _WORD.findall(bare):
+                if "-" in word:
+                    for pair in pairwise(word.split("-")):
+                        self._pairs[pair] = self._pairs.get(pair, 0) + count
+                else:
+                    self._words[word] = self._words.get(word, 0) + count
 
     def ending(self, line: str, following: str) -> str:
         """`line` as it must stand directly before `following`."""
@@ -41,8 +44,13 @@ class Joiner:
         if last in ("-", "‐", "‑", "–", "—", "−", "/"):
             is_sign = following[:1].isdigit() and _OPEN_SIGN.search(line[-12:])
             return line if is_sign or before not in (" ", "") else line + " "
-        if _NO_SPACE.match(last) and _NO_SPACE.match(following):
+        if following[:1] == "—" and following[1:2].isalpha() and last.isalpha():
             return line
+        if last > "\u2fff" or following[:1] > "\u2fff":
+            # Figures and Latin words stand in such text without spaces too.
+            touches = _NO_SPACE.match(last) or _NO_SPACE.match(following)
+            if touches and _NO_SPACE.search(line) and _NO_SPACE.search(following):
+                return line
         if last == "." and before.isdigit() and following[:1].isdigit() and _NO_SPACE.search(line):
             return line  # Text without spaces is wrapped anywhere, also at a decimal point.
         if last in "._=" and not following[:1].isupper() and _BROKEN_ADDRESS.search(line):

@@ -6,8 +6,17 @@ from dataclasses import dataclass
 MARKUP = re.compile(r"</?su[bp]>")
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 CAPTION = re.compile(
-    r"(?:(?:Supplementary|Appendix) )?(?:T ?A ?B ?L ?[EA]|F ?I ?G ?U ?R ?[EA]|Fig|Tabel(?:a|le)|Tableau|Quadro"
+    r"(?:(?:Supplementa(?:ry|l)|Appendix|Extended Data) )?"
+    r"(?:T ?A ?B ?L ?[EA]|F ?I ?G ?U ?R ?[EA]|Fig|Tabel(?:a|le)|Tableau|Quadro"
     r"|Abbildung|Scheme|Box|Chart|[图表])\.?\s*[AS]?(?:\d+|[IVX]+\b)",
+    re.IGNORECASE,
+)
+MAIN_SECTION = re.compile(
+    r"(?:[\dIVX]{1,4}\.?\s*\|?\s*|■\s*)?(?:abstract|introduction|background|(?:(?:materials?|patients|subjects) and )?"
+    r"methods?|methodology|results?(?: and discussion)?|discussion|conclusions?|references(?: cited| and notes)?"
+    r"|bibliography|reference list|literatura citada"
+    r"|literature cited|works cited|introdução|introducción|(?:material e )?métodos?|resultados(?: e discussão)?"
+    r"|discussão|discusión|referências(?: bibliográficas)?|referencias|bibliografía|références|literatur|参考文献):?",
     re.IGNORECASE,
 )
 
