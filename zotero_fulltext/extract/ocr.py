@@ -12,7 +12,7 @@ from pymupdf import mupdf
 from citeproof_shared.folding import UNSPACED
 from zotero_fulltext.extract import Ocr
 from zotero_fulltext.extract.lines import Line, Page
-from zotero_fulltext.extract.reader import _escaped as escaped
+from zotero_fulltext.extract.reader import escaped
 
 _DPI, _MOST_PIXELS = 300, 16_000_000
 _FIND_COLUMNS = "tessedit_pageseg_mode=3"

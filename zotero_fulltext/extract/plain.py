@@ -11,7 +11,7 @@ from zotero_fulltext.extract.flow import Paragraph
 from zotero_fulltext.extract.glyphs import GlyphRepair
 from zotero_fulltext.extract.lines import Line, Page
 from zotero_fulltext.extract.pages import lost_page, read_one
-from zotero_fulltext.extract.reader import _escaped as escaped
+from zotero_fulltext.extract.reader import escaped
 
 
 def extract(document: pymupdf.Document, without: Collection[int], starting: Callable[[int], None]) -> Extraction:
