@@ -15,6 +15,7 @@ from harness import DATA, serving
 from zotero_fulltext.config import load_config
 from zotero_fulltext.extract.rectangles import rectangles
 from zotero_fulltext.identity import check_identity
+from zotero_fulltext.index.chunks import table_header
 from zotero_fulltext.zotero.attachments import Attachment
 
 
@@ -49,7 +50,7 @@ def test_spaces_that_take_no_room_do_not_split_a_number(real):
 
 
 def test_printed_page_numbers(real):
-    first = {"lancet-haem": "e110", "oup-mbe": "1777", "iran-j-pub-health": "1615", "bmc-trials": "1"}
+    first = {"lancet-haem": "e110", "oup-mbe": "1777", "iran-j-pub-health": "1615", "springer-ambio": "S276"}
     assert {slug: real.documents[slug].conversion.page_map.label(1) for slug in first} == first
 
 
@@ -95,25 +96,43 @@ def letters(text):
     return Counter(re.findall(r"[a-z]|[0-9]", unicodedata.normalize("NFKD", re.sub("</?su[bp]>", "", text)).lower()))
 
 
+def inner_spans(page):
+    """Bare text, less the margins in which furniture stands."""
+    width, height = page.cropbox.width, page.cropbox.height
+    blocks = page.get_text("dict", flags=pymupdf.TEXT_MEDIABOX_CLIP)["blocks"]
+    spans = (span for block in blocks for line in block["lines"] for span in line["spans"])
+    return [s for s in spans if 0.09 < s["origin"][0] / width < 0.91 and 0.14 < s["origin"][1] / height < 0.86]
+
+
 def test_nothing_but_page_furniture_is_dropped(real):
     """Letters and digits are counted page by page, since every step in between may join or part words."""
+    losses = {}
     for slug, document in real.documents.items():
         page_map, kept = document.conversion.page_map, defaultdict(str)
         for page, start, end in zip(page_map.pages, page_map.offsets, [*page_map.offsets[1:], None], strict=True):
-            kept[page] += document.text[start:end]
+            # A table that runs on has its header once.
+            kept[page] += document.text[start:end] + (table_header(document.text, start) or "")
         with pymupdf.open(DATA / "papers" / f"{slug}.pdf") as pdf:
-            for number, page in enumerate(pdf, 1):
-                inner = page.rect + pymupdf.Rect(0.09, 0.14, -0.09, -0.14) * pymupdf.Matrix(*page.rect[2:])
-                words = page.get_text("words", flags=pymupdf.TEXT_MEDIABOX_CLIP)
-                inside = [word[4] for word in words if pymupdf.Rect(word[:4]) * page.rotation_matrix in inner]
-                lost = letters(" ".join(inside)) - letters(kept[number])
-                assert lost.total() == 0, (slug, number, lost)
+            pages = list(map(inner_spans, pdf))
+        # The letters and digits of a symbol font are really signs.
+        worded = {span["font"] for spans in pages for span in spans if re.search("[a-z]{4}", span["text"])}
+        for number, spans in enumerate(pages, 1):
+            bare = " ".join(span["text"] for span in spans if span["font"] in worded)
+            if lost := letters(bare) - letters(kept[number]):
+                losses[slug, number] = lost
+    assert losses == {}
+
+
+def centres(page):
+    lines = (line for block in page.get_text("rawdict", flags=0)["blocks"] for line in block["lines"])
+    found = ((char["c"], *char["bbox"]) for line in lines for span in line["spans"] for char in span["chars"])
+    return [(c, (x0 + x1) / 2, (y0 + y1) / 2) for c, x0, y0, x1, y1 in found]
 
 
 def test_the_words_under_a_passages_rectangles_are_that_passage(real):
     chance, right = random.Random(1), []
     for slug, document in real.documents.items():
-        path, boxes = DATA / "papers" / f"{slug}.pdf", document.line_boxes()
+        path, boxes, drawn = DATA / "papers" / f"{slug}.pdf", document.line_boxes(), {}
         words = list(re.finditer(r"(?<= )[A-Za-z0-9]+(?= )", document.text))
         with pymupdf.open(path) as pdf:
             for first in chance.sample(range(len(words) - 12), 3):
@@ -121,12 +140,9 @@ def test_the_words_under_a_passages_rectangles_are_that_passage(real):
                 under = ""
                 for place in rectangles(path, document.text, boxes, start, end):
                     page = pdf[place.page - 1]
-                    area = pymupdf.Rect(place.x0, place.y0, place.x1, place.y1) * page.derotation_matrix
-                    lines = (line for block in page.get_text("rawdict", flags=0)["blocks"] for line in block["lines"])
-                    found = (char for line in lines for span in line["spans"] for char in span["chars"])
-                    under += "".join(
-                        c["c"] for c in found if (pymupdf.Rect(c["bbox"]).tl + pymupdf.Rect(c["bbox"]).br) / 2 in area
-                    )
+                    x0, y0, x1, y1 = pymupdf.Rect(place.x0, place.y0, place.x1, place.y1) * page.derotation_matrix
+                    drawn[place.page] = drawn.get(place.page) or centres(page)
+                    under += "".join(c for c, x, y in drawn[place.page] if x0 <= x <= x1 and y0 <= y <= y1)
                 wanted, got = letters(document.text[start:end]), letters(under)
                 right.append(((wanted - got) + (got - wanted)).total() <= 2)
     assert sum(right) >= 0.98 * len(right)

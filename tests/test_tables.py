@@ -1,9 +1,16 @@
 """Tables in small drawn PDFs. Items are drawn in the order in which they are listed."""
 
+from collections import Counter
+
 import pymupdf
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from drawing import FULL, column, draw
+from zotero_fulltext.extract.lines import Line, Page
+from zotero_fulltext.extract.markdown import Writer
+from zotero_fulltext.extract.structure import structure
 
 SMALL = {"fontsize": 8}
 BOLD = {"fontsize": 8, "fontname": "tibo"}
@@ -215,3 +222,41 @@ def test_loosely_justified_prose_is_no_table():
         gap = (right - 50 - sum(widths)) / 3
         items += [(50 + sum(widths[:i]) + i * gap, y, word) for i, word in enumerate(words)]
     assert tables(items + column(50, 236, FULL, "nobody complained.")) == []
+
+
+CELLS = [
+    "Table 1. Doses",
+    "Table 1. Cont.",
+    "12.5",
+    "(3-4)",
+    "−0.7 1.2",
+    "n",
+    "Placebo",
+    "and so on",
+    "References",
+    "1.",
+    "±",
+]
+lines = st.tuples(
+    st.sampled_from([*CELLS, "The gnomes were weighed on the same scales each day and"]),
+    st.integers(0, 5),
+    st.integers(-1, 2),
+    st.sampled_from([10, 10, 8, 8, 14, 0]),
+    st.sampled_from([0] * 9 + [1, 3]),
+)
+
+
+@given(st.lists(st.lists(lines, max_size=40), min_size=1, max_size=3))
+def test_no_arrangement_of_lines_loses_a_character(drawn_pages):
+    pages = []
+    for number, items in enumerate(drawn_pages, 1):
+        pages.append(Page(number, 600, 800, []))
+        y = 200
+        for text, place, step, size, turn in items:
+            x, y = 50 + 70 * place, y + 11 * step
+            pages[-1].lines.append(
+                Line(text, number, turn, x, x + len(text) * size / 2, y, size, "F", False, False, False)
+            )
+    written = Counter(Writer(pages, [None] * len(pages)).write(structure(pages)))
+    # The first page alone, since a table that runs on drops its repeated header.
+    assert not Counter("".join(line.text for line in pages[0].lines).replace(" ", "")) - written

@@ -60,6 +60,7 @@ class Setbacks:
     def note(self, setback: Setback) -> None:
         earlier = self.get(setback.item.attachment_key, setback.recipe)
         if earlier and (earlier.pdf_sha256, earlier.cause) == (setback.pdf_sha256, setback.cause):
+            setback = replace(setback, drawing_density=setback.drawing_density or earlier.drawing_density)
             self.put(replace(setback, occurrences=earlier.occurrences + 1, first_at=earlier.first_at, last_at=now()))
         else:
             self.put(replace(setback, first_at=now(), last_at=now()))

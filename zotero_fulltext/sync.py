@@ -131,8 +131,9 @@ class _Sync:
             self.shelf.fail(job.key, setback.cause if setback else outcome.failure)
             return None
         self._take(job, outcome, outcome.recipe)
-        if outcome.recipe == PLAIN and outcome.converted and (setback := self.setbacks.get(job.key, FAST)):
-            self.setbacks.put(replace(setback, fallback="plain_text", drawing_density=outcome.drawing_density))
+        if outcome.recipe == PLAIN and (setback := self.setbacks.get(job.key, FAST)):
+            density = outcome.drawing_density or setback.drawing_density
+            self.setbacks.put(replace(setback, fallback="plain_text", drawing_density=density))
         return None
 
     def _later_pass(self) -> None:

@@ -58,9 +58,11 @@ def page_labels(document: pymupdf.Document, printed: list[str | None]) -> list[s
     declared = _declared_labels(document)
     if not declared:
         return printed
+    pairs = zip(declared, printed, strict=True)
     if all(label == str(number) for number, label in enumerate(declared, 1)):
-        return [shown or label for label, shown in zip(declared, printed, strict=True)]
-    return [label or shown for label, shown in zip(declared, printed, strict=True)]
+        return [shown or label for label, shown in pairs]
+    # They also leave out the letter of a supplement's pages: 276 for S276.
+    return [shown if shown and shown[1:] == label and shown[0].isalpha() else label or shown for label, shown in pairs]
 
 
 def _declared_labels(document: pymupdf.Document) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import pymupdf
 
 from zotero_fulltext.extract import Ocr
+from zotero_fulltext.extract.document import PDF_ERRORS
 from zotero_fulltext.extract.lines import Page
 from zotero_fulltext.extract.ocr import recognise
 from zotero_fulltext.extract.reader import read_page
@@ -34,7 +35,7 @@ def read_pages(document: pymupdf.Document, ocr: Ocr | None = None) -> list[Page]
 
 
 def read_one(document: pymupdf.Document, number: int, read: Callable[[pymupdf.Page, int], Page]) -> Page:
-    """Whatever goes wrong on a page costs that page alone."""
+    """A page that MuPDF cannot read costs that page alone."""
     pymupdf.TOOLS.mupdf_warnings(reset=True)
     try:
         source = document.load_page(number - 1)
@@ -43,7 +44,7 @@ def read_one(document: pymupdf.Document, number: int, read: Callable[[pymupdf.Pa
         if not page.is_recognised:
             page.rotation = source.rotation
             _judge_text_layer(page, source)
-    except Exception:
+    except PDF_ERRORS:
         return lost_page(number)
     if page.is_recognised or number % _PAGES_BETWEEN_SWEEPS == 0:
         pymupdf.TOOLS.store_shrink(100)  # MuPDF would otherwise keep up to 256 MB of fonts and pictures.

@@ -38,8 +38,9 @@ def extract(document: pymupdf.Document, without: Collection[int], starting: Call
 def _paragraphs(source: pymupdf.Page, number: int) -> list[Paragraph]:
     while annotation := source.first_annot:  # From this copy in memory: a reader's notes are not the paper's text.
         source.delete_annot(annotation)
-    glyphs = GlyphRepair(source, list)
     blocks = source.get_text("dict", flags=pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP)["blocks"]
+    # Given no lines, it repairs by its tables alone and does not study the page's fonts.
+    glyphs = GlyphRepair(source, [], list)
     found = ([_line(line, number, glyphs) for line in block.get("lines", ())] for block in blocks)
     return [Paragraph(kept) for lines in found if (kept := [line for line in lines if line.text])]
 

@@ -36,13 +36,12 @@ class _Run:
     y: float
 
 
-def read_page(page: pymupdf.Page, number: int, stretch: float = 1.0) -> Page:
-    """`stretch` widens the page as MuPDF sees it. The lines' coordinates are those of the page as it is."""
+def read_page(page: pymupdf.Page, number: int) -> Page:
     # A page is thousands of short-lived dicts with no cycles, and the collector would go through them over and over.
     collects = gc.isenabled()
     gc.disable()
     try:
-        return _read_page(page, number, stretch)
+        return _read_page(page, number)
     finally:
         if collects:
             gc.enable()
@@ -54,15 +53,15 @@ def plain_text(page: pymupdf.Page, stretch: float) -> str:
     return text
 
 
-def _frame(page: pymupdf.Page, stretch: float) -> tuple[pymupdf.Rect, pymupdf.Matrix]:
+def _frame(page: pymupdf.Page, stretch: float = 1) -> tuple[pymupdf.Rect, pymupdf.Matrix]:
     """The page without its rotation, and the matrix that takes it there and widens it."""
     unturn = pymupdf.Matrix(-page.rotation)
     upright = page.rect * unturn
     return upright, unturn * pymupdf.Matrix(stretch, 0, 0, 1 / stretch, -upright.x0 * stretch, -upright.y0 / stretch)
 
 
-def _read_page(page: pymupdf.Page, number: int, stretch: float) -> Page:
-    upright, matrix = _frame(page, stretch)
+def _read_page(page: pymupdf.Page, number: int) -> Page:
+    upright, matrix = _frame(page)
     result = Page(number, upright.width, upright.height, [])
     lines = _text_lines(page, matrix, _WITH_CODES)
     glyphs = GlyphRepair(page, lines, lambda: _text_lines(page, matrix, _STRICT))
@@ -74,7 +73,7 @@ def _read_page(page: pymupdf.Page, number: int, stretch: float) -> Page:
         dx, dy = line["dir"]
         line_turn = 0 if dx > 0.7 else 1 if dy < -0.7 else 2 if dx < -0.7 else 3
         unpainted += not line["spans"][0]["char_flags"] & _PAINTED
-        for run in _runs(line, line_turn, stretch, glyphs):
+        for run in _runs(line, line_turn, glyphs):
             twin, drawn[run.text] = drawn.get(run.text), run
             if twin and -run.size < twin.y - run.y < run.size and not _trim_overprint(run, twin):
                 continue
@@ -110,7 +109,7 @@ def _text_page(page: pymupdf.Page, matrix: pymupdf.Matrix, flags: int) -> pymupd
     return pymupdf.TextPage(text)
 
 
-def _runs(line: dict[str, Any], turn: int, stretch: float, glyphs: GlyphRepair) -> list[_Run]:
+def _runs(line: dict[str, Any], turn: int, glyphs: GlyphRepair) -> list[_Run]:
     """Spans of one style joined up; many PDFs make a span of every word and every space."""
     runs: list[_Run] = []
     last, ends_at_x1 = None, False
@@ -131,9 +130,6 @@ def _runs(line: dict[str, Any], turn: int, stretch: float, glyphs: GlyphRepair) 
             continue
         left, top, right, bottom = span["bbox"]
         x, y = span["origin"]
-        if stretch != 1:
-            left, right, x = left / stretch, right / stretch, x / stretch
-            top, bottom, y = top * stretch, bottom * stretch, y * stretch
         if turn:
             left, right, y = ((-bottom, -top, x), (-right, -left, -y), (top, bottom, -x))[turn - 1]
         size = span["size"]

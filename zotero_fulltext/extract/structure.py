@@ -3,7 +3,7 @@
 from zotero_fulltext.extract.flow import Block, Body, join_across, page_blocks
 from zotero_fulltext.extract.headings import mark_headings
 from zotero_fulltext.extract.lines import Page
-from zotero_fulltext.extract.table_joining import join_continued, place_captions
+from zotero_fulltext.extract.tables.joining import join_continued, place_captions
 
 
 def structure(pages: list[Page]) -> list[Block]:

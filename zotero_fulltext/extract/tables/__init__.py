@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from zotero_fulltext.extract.lines import CAPTION, RIGHT_TO_LEFT, Line
-from zotero_fulltext.extract.table_cells import Cell, Row, baselines, is_number, is_rule, is_value
-from zotero_fulltext.extract.table_columns import column_borders, merge_strays
-from zotero_fulltext.extract.table_fusions import split_fused
-from zotero_fulltext.extract.table_header import header_depth, merge_header
-from zotero_fulltext.extract.table_regions import find_regions
-from zotero_fulltext.extract.table_rows import group_rows
+from zotero_fulltext.extract.tables.cells import Cell, Row, baselines, is_number, is_rule, is_value
+from zotero_fulltext.extract.tables.columns import column_borders, merge_strays
+from zotero_fulltext.extract.tables.fusions import split_fused
+from zotero_fulltext.extract.tables.header import header_depth, merge_header
+from zotero_fulltext.extract.tables.regions import find_regions
+from zotero_fulltext.extract.tables.rows import group_rows
 
 _TABLE_WORD = re.compile(r"(?:Supplementary |Appendix )?(?:T|Quadro|表)", re.IGNORECASE)
 _EQUATION_NUMBER = re.compile(r"\([A-Z]?\.?\d{1,3}(?:\.\d{1,2})?[a-z]?\)")

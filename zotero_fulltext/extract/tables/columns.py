@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
 from zotero_fulltext.extract.lines import Line
-from zotero_fulltext.extract.table_cells import Cell, Row, left_of, right_of
+from zotero_fulltext.extract.tables.cells import Cell, Row, left_of, right_of
 
 _BULLETS = frozenset("•●▪■◦‣►▶·")
 _MOST_CANDIDATES = 400

@@ -1,6 +1,6 @@
 """Make one row that names each column out of a header of several lines or levels."""
 
-from zotero_fulltext.extract.table_cells import Cell, Row, extents, is_number, left_of, reads_on, right_of, text_of
+from zotero_fulltext.extract.tables.cells import Cell, Row, extents, is_number, left_of, reads_on, right_of, text_of
 
 _MOST_LEVELS = 5
 

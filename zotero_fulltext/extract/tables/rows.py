@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from zotero_fulltext.extract.lines import Line
-from zotero_fulltext.extract.table_cells import Cell, Row, baselines, is_unfinished, is_value, reads_on, shape
-from zotero_fulltext.extract.table_columns import column_of
+from zotero_fulltext.extract.tables.cells import Cell, Row, baselines, is_unfinished, is_value, reads_on, shape
+from zotero_fulltext.extract.tables.columns import column_of
 
 _Sweep = dict[int, Cell]
 """Cells by column."""

@@ -4,8 +4,8 @@ import re
 
 from zotero_fulltext.extract.flow import Block, Paragraph
 from zotero_fulltext.extract.lines import CAPTION, Line
-from zotero_fulltext.extract.table_cells import Row, extents, is_number, left_of, right_of, text_of
 from zotero_fulltext.extract.tables import Table, names_table
+from zotero_fulltext.extract.tables.cells import Row, extents, is_number, left_of, right_of, text_of
 
 _CONTINUED = re.compile(
     r"\b(?:cont(?:inued|inuation|inuação|inuación|inúa|inua|'?d)?|suite|Fortsetzung)\b|续", re.IGNORECASE

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from zotero_fulltext.extract.lines import Line
-from zotero_fulltext.extract.table_cells import is_value
+from zotero_fulltext.extract.tables.cells import is_value
 
 _NUMBER = r"(?:[<>≤≥] ?)?[-−–+]?[.·]?\d(?:[.,·/–-]?\d| \d{3}(?![\d.,·]))*%?"
 _MARKS = r"(?:[*†‡§]| ?<sup>[^<]*</sup>)*"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from zotero_fulltext.extract.lines import CAPTION, Line
-from zotero_fulltext.extract.table_cells import Cell, is_rule, is_value, left_of, right_of
+from zotero_fulltext.extract.tables.cells import Cell, is_rule, is_value, left_of, right_of
 
 _MARKER = re.compile(r"[^\w\s]|\[?\(?\d{1,3}(?:\.\d{1,2})*[.)\]]?|\(?[a-z][.)]|\(?[ivx]+[.)]|<sup>.{1,3}</sup>")
 _NEARBY = 14
