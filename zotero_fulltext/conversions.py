@@ -55,10 +55,10 @@ class LineBox(NamedTuple):
     page: int
     direction: int
     """0 where it reads to the right, 1 upwards, 2 to the left, 3 downwards."""
-    x0: int
-    y0: int
-    x1: int
-    y1: int
+    x0: float
+    y0: float
+    x1: float
+    y1: float
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Extraction(NamedTuple):
     """PNG files by name."""
 
 
-BOX = struct.Struct("<8i")
+BOX = struct.Struct("<4i4f")
 
 
 def line_boxes(packed: bytes) -> Iterator[LineBox]:

@@ -111,7 +111,8 @@ class _Worker:
 def _serve(pipe: "Connection[_Message, Job]", store: ConversionStore) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # The PDF library prints, and stdout belongs to the results.
-    gc.set_threshold(50_000)
+    # A page is thousands of short-lived dicts with no cycles, which the collector would go through over and over.
+    gc.disable()
     _end_with_parent()
     nowhere = os.open(os.devnull, os.O_WRONLY)
 
@@ -128,6 +129,7 @@ def _serve(pipe: "Connection[_Message, Job]", store: ConversionStore) -> None:
                 reply = error
             faulthandler.cancel_dump_traceback_later()
             pipe.send(reply)
+            gc.collect(1)
 
 
 def _end_with_parent() -> None:

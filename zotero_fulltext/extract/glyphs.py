@@ -18,7 +18,11 @@ _ORIGINAL_CODE = re.compile(r"C(\d{1,3})")
 _LAYOUT_MARKS = dict.fromkeys("\t\n\r", " ") | dict.fromkeys("\x07\x08\u200b\ufeff", "")
 # No symbol font spells a word or a number.
 _PLAIN_TEXT = re.compile(r"[A-Za-z]{4}|\d\d\d|\d\.\d|^(?:f[fil]|ff[il]) ?$")
-_TEXT_FAMILY = re.compile(r"(?!.*(?:Greek|Math|Sym|Pi|Exp|Orn))(?:Times|Arial|Helvetica|Calibri|Minion|Myriad)")
+# A well-known family, the italic or bold of any family, or the part of one that holds its accented letters.
+_TEXT_FAMILY = re.compile(
+    r"(?!.*(?:Gre?e?k|Math|thItal|Sym|Pi|Exp|Orn))"
+    r"(?:Times|Arial|Helvetica|Calibri|Minion|Myriad|.*(?:Ital(?:ic)?|Bold|[.-](?:I|It|B|BI)|\+01)$)"
+)
 # A font that claims one of these is believed until it is caught out, since looking costs another run of the page.
 _LIKELY_SIGNS = frozenset("<>=+±×°©*%|()[]")
 _LATIN = re.compile("[!-~\xa1-\xac\xae-\u024f€‰]")
@@ -42,10 +46,11 @@ class GlyphRepair:
 
     def repair(self, text: str, font: str) -> str:
         """For text that has a Unicode value in the PDF, right or wrong."""
-        if _PLAIN_TEXT.search(text) and not symbol_family(font):
+        family = symbol_family(font)
+        if not family and _PLAIN_TEXT.search(text):
             self.text_fonts.add(font)
-        if text.isprintable() and self._sets_text(font):
-            return text
+        if not family and self._sets_text(font):
+            return _NOT_TEXT.sub(lambda match: self._character(match[0], font), text)
         return "".join([self._character(character, font) for character in text])
 
     def _character(self, said: str, font: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from citeproof_shared.folding import UNSPACED
 
@@ -22,17 +22,14 @@ class Joiner:
     """Settles a hyphen at a line's end by how the paper spells the word elsewhere."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        tokens = Counter(" ".join(texts).lower().replace("‐", "-").split())
-        self._words = Counter({token: count for token, count in tokens.items() if token.isalpha()})
+        tokens = " ".join(texts).lower().replace("‐", "-").split()
+        words = Counter(_WORD.findall(" ".join(filterfalse(str.isalpha, tokens))))
+        words.update(filter(str.isalpha, tokens))
+        self._words = words
         self._pairs: Counter[tuple[str, str]] = Counter()
-        for token, count in [item for item in tokens.items() if item[0] not in self._words]:
-            bare = token.strip(".,;:()")
-            for word in (bare,) if bare.isalpha() else _WORD.findall(bare):
-                if "-" in word:
-                    for pair in pairwise(word.split("-")):
-                        self._pairs[pair] = self._pairs.get(pair, 0) + count
-                else:
-                    self._words[word] = self._words.get(word, 0) + count
+        for word in [word for word in words if "-" in word]:
+            for pair in pairwise(word.split("-")):
+                self._pairs[pair] += words[word]
 
     def ending(self, line: str, following: str) -> str:
         """`line` as it must stand directly before `following`."""

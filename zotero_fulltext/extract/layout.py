@@ -17,7 +17,7 @@ from zotero_fulltext.extract.furniture import remove_furniture
 from zotero_fulltext.extract.geometry import Box, shown_box
 from zotero_fulltext.extract.lines import RIGHT_TO_LEFT, Line, Page
 from zotero_fulltext.extract.markdown import Crop
-from zotero_fulltext.extract.pages import read_pages
+from zotero_fulltext.extract.pages import free_memory, read_pages
 from zotero_fulltext.extract.structure import structure
 from zotero_fulltext.extract.tables import Table
 
@@ -42,7 +42,7 @@ def extract(document: pymupdf.Document, ocr: Ocr | None = None) -> Extraction:
             regions = _regions(document, page.number)
             page.lines = _in_reading_order(page, regions)
             crops += [_crop(document, page.number, region) for region in regions if _is_worth_a_crop(region)]
-            pymupdf.TOOLS.store_shrink(100)
+            free_memory()
     return assemble(document, "pymupdf4llm.to_markdown", pages, _with_crops(structure(pages), crops, pages), furniture)
 
 

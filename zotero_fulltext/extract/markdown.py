@@ -2,9 +2,7 @@
 
 import hashlib
 import re
-import struct
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from zotero_fulltext.conversions import BOX, PageMap
@@ -68,15 +66,14 @@ class Writer:
                 self._put("\n|" + "---|" * len(row))
 
     def _lines(self, lines: list[Line], *, in_cell: bool = False) -> None:
-        for following, line in enumerate(lines, 1):
-            text = self._joiner.ending(line.text, lines[following].text) if following < len(lines) else line.text
+        if not lines:
+            return
+        texts = [line.text for line in lines]
+        texts[:-1] = map(self._joiner.ending, texts, texts[1:])
+        for line, text in zip(lines, texts, strict=True):
             start, page = self._length, self._pages[line.page - 1]
             self._put(text.replace("|", "\\|") if in_cell else text, line.page)
-            x0, y0, x1, y1 = shown_box(line, page)
-            # A line whose place is beyond all numbers has no box.
-            with suppress(ArithmeticError, ValueError, struct.error):
-                corners = round(x0), round(y0), round(x1), round(y1)
-                self.boxes += BOX.pack(start, self._length, line.page, shown_direction(line, page), *corners)
+            self.boxes += BOX.pack(start, self._length, line.page, shown_direction(line, page), *shown_box(line, page))
 
     def _put(self, text: str, page: int = 0) -> None:
         if page and page != self._page:

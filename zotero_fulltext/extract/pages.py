@@ -1,5 +1,6 @@
 """Read every page of a PDF, and notice those that could not be read."""
 
+import gc
 import re
 from collections.abc import Callable
 
@@ -47,8 +48,14 @@ def read_one(document: pymupdf.Document, number: int, read: Callable[[pymupdf.Pa
     except PDF_ERRORS:
         return lost_page(number)
     if page.is_recognised or number % _PAGES_BETWEEN_SWEEPS == 0:
-        pymupdf.TOOLS.store_shrink(100)  # MuPDF would otherwise keep up to 256 MB of fonts and pictures.
+        free_memory()
     return page
+
+
+def free_memory() -> None:
+    """MuPDF would keep up to 256 MB of fonts and pictures, and a worker does not collect its garbage by itself."""
+    gc.collect(0)
+    pymupdf.TOOLS.store_shrink(100)
 
 
 def lost_page(number: int) -> Page:

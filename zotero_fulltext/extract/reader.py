@@ -1,6 +1,5 @@
 """Read a page's spans into lines, in the order in which the PDF draws them."""
 
-import gc
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -36,17 +35,6 @@ class _Run:
     y: float
 
 
-def read_page(page: pymupdf.Page, number: int) -> Page:
-    # A page is thousands of short-lived dicts with no cycles, and the collector would go through them over and over.
-    collects = gc.isenabled()
-    gc.disable()
-    try:
-        return _read_page(page, number)
-    finally:
-        if collects:
-            gc.enable()
-
-
 def plain_text(page: pymupdf.Page, stretch: float) -> str:
     """The page's characters as they come, at a fraction of the cost of its lines."""
     text: str = _text_page(page, _frame(page, stretch)[1], _STRICT).extractText()
@@ -55,12 +43,14 @@ def plain_text(page: pymupdf.Page, stretch: float) -> str:
 
 def _frame(page: pymupdf.Page, stretch: float = 1) -> tuple[pymupdf.Rect, pymupdf.Matrix]:
     """The page without its rotation, and the matrix that takes it there and widens it."""
+    if not page.rotation:
+        return page.rect, pymupdf.Matrix(stretch, 0, 0, 1 / stretch, 0, 0)
     unturn = pymupdf.Matrix(-page.rotation)
     upright = page.rect * unturn
     return upright, unturn * pymupdf.Matrix(stretch, 0, 0, 1 / stretch, -upright.x0 * stretch, -upright.y0 / stretch)
 
 
-def _read_page(page: pymupdf.Page, number: int) -> Page:
+def read_page(page: pymupdf.Page, number: int) -> Page:
     upright, matrix = _frame(page)
     result = Page(number, upright.width, upright.height, [])
     lines = _text_lines(page, matrix, _WITH_CODES)
@@ -102,9 +92,10 @@ def _text_lines(page: pymupdf.Page, matrix: pymupdf.Matrix, flags: int) -> list[
 def _text_page(page: pymupdf.Page, matrix: pymupdf.Matrix, flags: int) -> pymupdf.TextPage:
     """The page's own content. `get_textpage` would add what a reader has typed on it as an annotation."""
     mupdf = pymupdf.mupdf
-    text = mupdf.FzStextPage(mupdf.FzRect(*(page.rect * matrix)))
+    frame = mupdf.FzMatrix(matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f)
+    text = mupdf.FzStextPage(mupdf.fz_transform_rect(mupdf.fz_bound_page(page.this), frame))
     device = mupdf.fz_new_stext_device(text, mupdf.FzStextOptions(flags))
-    mupdf.fz_run_page_contents(page.this, device, pymupdf.JM_matrix_from_py(matrix), mupdf.FzCookie())
+    mupdf.fz_run_page_contents(page.this, device, frame, mupdf.FzCookie())
     mupdf.fz_close_device(device)
     return pymupdf.TextPage(text)
 
