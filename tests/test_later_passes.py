@@ -32,13 +32,13 @@ def scanned(pdf, degrees=0):
         return scan.tobytes(deflate=True)
 
 
-def in_two_columns(shuffled=False):
+def in_two_columns(order=None):
     words = " ".join(SENTENCES).split()
     lines = [" ".join(words[i : i + 9]) for i in range(0, len(words), 9)]
     items = [(50 + 260 * (i // 26), 150 + 12 * (i % 26), line) for i, line in enumerate(lines)]
-    if shuffled:
+    if order == "shuffled":
         random.Random(1).shuffle(items)
-    return drawn(items)
+    return drawn(sorted(items, key=lambda item: item[1]) if order == "row by row" else items)
 
 
 def tool(library, query="walruses"):
@@ -133,8 +133,9 @@ def test_quality(change, label, signal):
     assert (quality.score > 0.99) == (label == "good")
 
 
-def test_a_poor_result_gets_a_second_try_that_is_kept_only_if_better(library):
-    library.add("MIXD2345", in_two_columns(shuffled=True), {"title": "Drawn in any order"})
+@pytest.mark.parametrize("order", ["shuffled", "row by row"])
+def test_a_poor_result_gets_a_second_try_that_is_kept_only_if_better(library, order):
+    library.add("MIXD2345", in_two_columns(order), {"title": "Drawn in any order"})
     library.add("VERS2345", typeset(["\n".join(f"lower case line {n} of a poem about seals." for n in range(25))]), {})
     assert convert(library.config)["problems"] == []
     document = found(library, "walruses")["MIXD2345"].document

@@ -260,3 +260,10 @@ def test_no_arrangement_of_lines_loses_a_character(drawn_pages):
     written = Counter(Writer(pages, [None] * len(pages)).write(structure(pages)))
     # The first page alone, since a table that runs on drops its repeated header.
     assert not Counter("".join(line.text for line in pages[0].lines).replace(" ", "")) - written
+
+
+def test_rows_whose_cells_all_stand_too_close_are_parted_by_their_values():
+    values = [["0.76 (0.79)", "0.44 (0.47)", "-0.88 (0.99)"], ["0.73 (0.76)", "0.36 (0.41)", "-0.94 (0.99)"]] * 2
+    rows = [[label, *own] for label, own in zip(("Garden", "Forest", "Cavern", "Hollow"), values, strict=True)]
+    markdown, _ = draw([*caption(), *grid([["Group", "AUC", "TSS", "CBI"], *rows], xs=(50, 79, 119, 159)), *PROSE])
+    assert "\n".join(f"| {' | '.join(row)} |" for row in rows) in markdown

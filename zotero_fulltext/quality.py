@@ -23,6 +23,7 @@ _LIMITS = {
     "words_run_together": (0.03, 0.6),
     "letters_spaced_out": (0.3, 0.8),
     "broken_reading_order": (0.35, 1),
+    "columns_interleaved": (0.15, 1),
     "plain_text_fallback": (0, 1),
 }
 _PLAIN_PENALTY = 0.2
@@ -37,8 +38,10 @@ class Quality:
     """The faults that decided the label."""
 
 
-def assess(markdown: str, *, unread: float = 0, lost: float = 0, is_plain: bool = False) -> Quality:
-    """`unread` and `lost` are shares of the pages."""
+def assess(
+    markdown: str, *, unread: float = 0, lost: float = 0, interleaved: float = 0, is_plain: bool = False
+) -> Quality:
+    """`unread` and `lost` are shares of the pages, and `interleaved` of the prose."""
     paragraphs = [p for p in _sample(markdown).split("\n\n") if p and p[0] not in "#|!"]
     length, words = max(sum(map(len, paragraphs)), _ENOUGH), " ".join(paragraphs).split()
     shares = {
@@ -50,6 +53,7 @@ def assess(markdown: str, *, unread: float = 0, lost: float = 0, is_plain: bool 
         "words_run_together": sum(len(w) for w in words if len(w) > 24 and _RUN_TOGETHER.match(w)) / length,
         "letters_spaced_out": 2 * sum(len(w) == 1 and w.isascii() and w.isalpha() for w in words) / length,
         "broken_reading_order": sum(len(p) for p in paragraphs if p[0].islower()) / length,
+        "columns_interleaved": interleaved,
         "plain_text_fallback": _PLAIN_PENALTY * is_plain,
     }
     score = 1.0

@@ -1,6 +1,7 @@
 """The last step of every extractor: from pages of lines to Markdown and its record."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import pymupdf
 
@@ -14,6 +15,7 @@ from zotero_fulltext.extract.markdown import Crop, Writer
 from zotero_fulltext.quality import assess
 
 PLAIN_TOOL = "pymupdf.get_text"
+_LONG_LINE = 30
 
 
 def assemble(
@@ -30,7 +32,7 @@ def assemble(
         raise UnreadablePdf("corrupt")
     writer = Writer(pages, page_labels(document, printed_labels(furniture)))
     markdown = writer.write(blocks)
-    shares = {"unread": len(unread) / len(pages), "lost": len(lost) / len(pages)}
+    shares = {"unread": len(unread) / len(pages), "lost": len(lost) / len(pages), "interleaved": _interleaved(pages)}
     conversion = Conversion(
         extraction_tool=tool + "+tesseract" * any(page.is_recognised for page in pages),
         page_map=writer.page_map,
@@ -44,3 +46,13 @@ def assemble(
     )
     images = {block.name: block.png for block in blocks if isinstance(block, Crop)}
     return Extraction(markdown, conversion, bytes(writer.boxes), images)
+
+
+def _interleaved(pages: list[Page]) -> float:
+    """The share of the prose that runs from a column into the line beside it. A third of such lines show it."""
+    long = crossings = 0
+    for page in pages:
+        lines = [line for line in page.lines if len(line.text) > _LONG_LINE]
+        long += len(lines)
+        crossings += sum(b.x0 > a.x1 and abs(b.y - a.y) < a.size and b.text[0].islower() for a, b in pairwise(lines))
+    return min(3 * crossings / max(long, _LONG_LINE), 1)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from zotero_fulltext.extract.lines import CAPTION, RIGHT_TO_LEFT, Line
 from zotero_fulltext.extract.tables.cells import Cell, Row, baselines, is_number, is_rule, is_value
 from zotero_fulltext.extract.tables.columns import column_borders, merge_strays
-from zotero_fulltext.extract.tables.fusions import split_fused
+from zotero_fulltext.extract.tables.fusions import part_tight_rows, split_fused
 from zotero_fulltext.extract.tables.header import header_depth, merge_header
 from zotero_fulltext.extract.tables.regions import find_regions
 from zotero_fulltext.extract.tables.rows import group_rows
@@ -29,7 +29,7 @@ class Table:
 def split_tables(lines: list[Line], body_size: float) -> list[Line | Table]:
     """The page's lines in their order, with each table in place of its lines."""
     result: list[Line | Table] = []
-    done = 0
+    lines, done = part_tight_rows(lines), 0
     for region in find_regions(lines, body_size):
         own = lines[region.start : region.end]
         before = lines[max(region.start - _CAPTION_REACH, 0) : region.start]
