@@ -35,6 +35,7 @@ def with_endless_page(depth):
 
 
 def test_an_endless_page_costs_that_page_and_is_not_waited_for_again(library):
+    convert(library.config)
     library.add(KEY, with_endless_page(12), {"title": "Slow"})
     report = convert(library.config, "--timeout-seconds", "1")
     assert (reasons(report), report["indexed"]) == ({KEY: "damaged"}, 4)
@@ -98,6 +99,7 @@ def test_a_run_with_more_time_tries_again(timed_out):
 
 
 def test_a_retry_that_fails_keeps_the_text(library):
+    convert(library.config)
     library.add(KEY, with_endless_page(12), {"title": "Slow"})
     convert(library.config, "--timeout-seconds", "1")
     done = retry_timeout(library, "--key", KEY, "--retry", "--multiplier", "2")

@@ -7,7 +7,7 @@ from typing import Literal
 UNMAPPED_GLYPH = "\ufffd"
 Label = Literal["good", "degraded", "unusable"]
 
-_SAMPLE, _ENOUGH = 24_000, 500
+_SAMPLE, _ENOUGH = 12_000, 500
 _RUN_TOGETHER = re.compile(r"[A-Za-z][a-z]{24,}")
 _CLASSES = bytes(
     ord("v" if c in "aeiouyAEIOUY" else "c" if c.isalpha() else "d" if c.isdigit() else " " if c in " \n|" else "p")

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, islice, pairwise
 
 from zotero_fulltext.extract.line_numbers import line_numbers
 from zotero_fulltext.extract.lines import CAPTION, Line, Page
@@ -28,9 +28,12 @@ def remove_furniture(pages: list[Page]) -> list[list[Line]]:
         text, turn, y = _place(line)
         places = [seen[key] for near in (y - 1, y, y + 1) if (key := (text, turn, near)) in seen]
         # Counting nearby pages only lets a book's heads change with its chapters.
-        nearby = range(line.page - 6, line.page + 7)
-        repeats = {n for place in places for n in nearby if n in place and _same_but_for_page(line, place[n])}
-        return len(repeats) >= (2 if len(pages) < 7 else 3) and not _reads_as_content(line, pages[line.page - 1])
+        nearby = (n for n in range(line.page - 6, line.page + 7) for place in places if n in place)
+        repeats = (n for n in nearby if any(n in place and _same_but_for_page(line, place[n]) for place in places))
+        wanted = 2 if len(pages) < 7 else 3
+        return len(list(islice(groupby(repeats), wanted))) == wanted and not _reads_as_content(
+            line, pages[line.page - 1]
+        )
 
     furniture = [
         [line for rows in sides for line in _peeled(rows, page, recurs)]

@@ -80,7 +80,8 @@ class GlyphRepair:
     @cached_property
     def _symbol_fonts(self) -> set[str]:
         """The fonts of this page that set nothing but lone characters."""
-        spans = [span for line in self._lines for span in line["spans"] if span["font"] not in self.text_fonts]
+        known = self.text_fonts
+        spans = [span for line in self._lines for span in line["spans"] if span["font"] not in known]
         worded = {span["font"] for span in spans if _PLAIN_TEXT.search(span["text"])}
         worded.update(filter(_TEXT_FAMILY.match, {span["font"] for span in spans}))
         self.text_fonts.update(font for font in worded if not symbol_family(font))

@@ -8,6 +8,7 @@ from itertools import filterfalse, pairwise
 from citeproof_shared.folding import UNSPACED
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_PUNCTUATION_TO_SPACE = bytes(b if b > 127 or chr(b).isalpha() or chr(b) == "-" else 32 for b in range(256))
 _LAST_WORD = re.compile(r"[^\W\d_]+$")
 _FIRST_WORD = re.compile(r"[^\W\d_]+")
 _NO_SPACE = re.compile(f"[{UNSPACED}\u3001-\u303f\uff01-\uff20]")
@@ -22,10 +23,13 @@ class Joiner:
     """Settles a hyphen at a line's end by how the paper spells the word elsewhere."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        tokens = " ".join(texts).lower().replace("‐", "-").split()
-        words = Counter(_WORD.findall(" ".join(filterfalse(str.isalpha, tokens))))
-        words.update(filter(str.isalpha, tokens))
-        self._words = words
+        # Splitting at the commonest punctuation is several times faster than a pattern, and leaves few odd tokens.
+        text = " ".join(texts).lower().replace("‐", "-").encode().translate(_PUNCTUATION_TO_SPACE).decode()
+        self._words = words = Counter(text.split())
+        for token in list(filterfalse(str.isalpha, words)):
+            count = words.pop(token)
+            for word in _WORD.findall(token):
+                words[word] += count
         self._pairs: Counter[tuple[str, str]] = Counter()
         for word in [word for word in words if "-" in word]:
             for pair in pairwise(word.split("-")):

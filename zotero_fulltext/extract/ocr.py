@@ -2,7 +2,6 @@
 
 import math
 import re
-import statistics
 from collections import Counter
 from dataclasses import dataclass
 
@@ -108,6 +107,7 @@ def _lines(words: list[_Word], number: int) -> list[Line]:
 
 def _level_sizes(lines: list[Line]) -> None:
     """The layout rules take a change of size for a change of role, so the engine's jitter is taken out."""
-    usual = statistics.median([line.size for line in lines if len(line.text) > 30] or [10])
+    sizes = sorted(line.size for line in lines if len(line.text) > 30) or [10]
+    usual = sizes[len(sizes) // 2]
     for line in lines:
         line.size = 10.0 if line.size < 1.4 * usual else round(10 * line.size / usual)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import pymupdf
@@ -164,15 +164,12 @@ def _line(runs: list[_Run], page: int, turn: int) -> Line:
         text = escaped(main.text) if ">" in main.text or "!" in main.text else main.text
     else:
         main = _main_run(runs)
-        style = _typeface(main.font)[:12], _face(main.font, main.flags)
-        worded = [run for run in runs if run is not main and len(run.text) > 3 and run.size > 0.85 * main.size]
-        mixed = any((_typeface(run.font)[:12], _face(run.font, run.flags)) != style for run in worded)
+        worded = {_style(run.font, run.flags)[1:] for run in runs if len(run.text) > 3 and run.size > 0.85 * main.size}
+        mixed = bool(worded - {_style(main.font, main.flags)[1:]})
         text = _marked_up(runs, main)
-    text = tidy(text)
-    bold, italic = _face(main.font, main.flags)
+    font, _, bold, italic = _style(main.font, main.flags)
     x1 = main.x1 if main.x1 > runs[-1].x1 else runs[-1].x1
-    font = _typeface(main.font)
-    return Line(text.strip(), page, turn, runs[0].x0, x1, main.y, round(main.size, 1), font, bold, italic, mixed)
+    return Line(tidy(text).strip(), page, turn, runs[0].x0, x1, main.y, round(main.size, 1), font, bold, italic, mixed)
 
 
 def _main_run(runs: list[_Run]) -> _Run:
@@ -217,12 +214,9 @@ def escaped(text: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _typeface(font: str) -> str:
-    """A large font is cut into many Type 3 fonts, which have no name but their object's number."""
-    return "Type3" if font.startswith("Type3 (") else font
-
-
-@cache
-def _face(font: str, flags: int) -> tuple[bool, bool]:
+def _style(font: str, flags: int) -> tuple[str, str, bool, bool]:
+    """The typeface, its family, and whether it is bold and italic."""
+    # A large font is cut into many Type 3 fonts, which have no name but their object's number.
+    typeface = "Type3" if font.startswith("Type3 (") else font
     bold = flags & pymupdf.TEXT_FONT_BOLD or _BOLD.search(font)
-    return bool(bold), bool(flags & pymupdf.TEXT_FONT_ITALIC or _ITALIC.search(font))
+    return typeface, typeface[:12], bool(bold), bool(flags & pymupdf.TEXT_FONT_ITALIC or _ITALIC.search(font))
