@@ -16,6 +16,7 @@ from zotero_fulltext.extract.typeset import typeset
 from zotero_fulltext.quality import assess
 from zotero_fulltext.sync import convert_new
 from zotero_fulltext.tessdata import find_tessdata
+from zotero_fulltext.timeouts import candidates
 
 needs_tesseract = pytest.mark.skipif(not find_tessdata("eng"), reason="Tesseract's English data is not installed")
 FAST, LAYOUT = "citeproof.fast", "pymupdf4llm.to_markdown"
@@ -89,6 +90,21 @@ def test_ocr_keeps_columns_apart_also_on_a_sideways_page(degrees):
         assert pymupdf.Rect(place.x0, place.y0, place.x1, place.y1).intersects(truth * document[0].rotation_matrix)
 
 
+@needs_tesseract
+def test_a_scan_that_ocr_cannot_finish_says_so_at_every_run_and_is_a_candidate(library):
+    convert(library.config)
+    library.add("SCAN2345", scanned(typeset([RESULT] * 30)), {"title": "Long"})
+    convert(library.config, "--no-ocr")
+    for flags in (("--timeout-seconds", "1"), ()):
+        assert reasons(convert(library.config, *flags)) == {"SCAN2345": "not_improved"}
+    (candidate,) = candidates(library.output)
+    assert (candidate.status, candidate.setback.fallback, candidate.setback.occurrences) == (
+        "pending",
+        "earlier_text",
+        1,
+    )
+
+
 @needs_data
 @needs_tesseract
 def test_a_real_scan():
@@ -102,10 +118,10 @@ def test_a_real_scan():
 def test_only_a_page_without_usable_text_needs_ocr():
     def pictures(document):
         picture = pymupdf.Pixmap(pymupdf.csGRAY, (0, 0, 8, 8))
-        document[0].insert_image((50, 50, 550, 500), pixmap=picture, keep_proportion=False)
+        document[0].insert_image((9, 9, 590, 780), pixmap=picture, keep_proportion=False)
         document[1].insert_image(document[1].rect, pixmap=picture, keep_proportion=False)
 
-    pdf = drawn([(50, 520, "Figure 1. A walrus.")], [(50, 820, "Downloaded from a library.")], [], change=pictures)
+    pdf = drawn([(50, 800, "Figure 1. A walrus.")], [(50, 820, "Downloaded from a library.")], [], change=pictures)
     assert fast.convert(pdf).conversion.unread_pages == [2]
 
 

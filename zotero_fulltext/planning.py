@@ -72,6 +72,9 @@ class Planner:
             job = replace(job, recipe=Recipe("layout"), purpose="second_try")
         return None if job.recipe == have or self._is_barred(paper, job.recipe, job.purpose) else job
 
+    def has_defeated_ocr(self, paper: Paper) -> bool:
+        return paper.shortcoming == "needs_ocr" and self._is_barred(paper, Recipe("fast", self._config.ocr_languages))
+
     @staticmethod
     def _is_poor(paper: Paper) -> bool:
         """For another reason than a lack of text, which no arrangement can mend."""

@@ -194,17 +194,16 @@ class _Sync:
     def _summarise(self) -> None:
         self.report.indexed, self.report.converted = len(self.shelf.papers), len(self.converted)
         for key in self.keys:
-            attachment, paper, failure = (
-                self.shelf.attachments[key],
-                self.shelf.papers.get(key),
-                self.shelf.failures.get(key),
-            )
+            attachment, paper = self.shelf.attachments[key], self.shelf.papers.get(key)
             title, path = attachment.item.title, str(attachment.path) if attachment.path else None
-            reason = (
-                failure.reason if failure else "not_improved" if key in self.unimproved else paper and paper.shortcoming
-            )
-            if reason:
+            if reason := self._reason(key):
                 message = REASONS[reason].replace("KEY", key)
                 self.report.problems.append(Problem(key, title, path, reason, message, paper is not None))
             if paper and paper.identity_status == "possible_mismatch":
                 self.report.possible_mismatches.append({"attachment_key": key, "title": title})
+
+    def _reason(self, key: str) -> str | None:
+        if failure := self.shelf.failures.get(key):
+            return failure.reason
+        paper = self.shelf.papers[key]
+        return "not_improved" if key in self.unimproved or self.planner.has_defeated_ocr(paper) else paper.shortcoming

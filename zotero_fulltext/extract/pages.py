@@ -8,7 +8,7 @@ import pymupdf
 
 from zotero_fulltext.extract import Ocr
 from zotero_fulltext.extract.document import PDF_ERRORS
-from zotero_fulltext.extract.lines import Page
+from zotero_fulltext.extract.lines import CAPTION, Page
 from zotero_fulltext.extract.ocr import recognise
 from zotero_fulltext.extract.reader import read_page
 from zotero_fulltext.extract.spaces import restore_spaces
@@ -72,4 +72,5 @@ def _judge_text_layer(page: Page, source: pymupdf.Page) -> None:
         covered = sum(picture.get_area() for picture in pictures) / (page.width * page.height)
         page.is_picture = bool(pictures)
         is_outlined = not text and len(source.read_contents()) > _OUTLINED_TEXT_BYTES
-        page.needs_ocr = covered > (0.75 if text else 0.2) or is_outlined
+        is_figure = any(CAPTION.match(line.text) for line in page.lines)
+        page.needs_ocr = (covered > (0.75 if text else 0.2) and not is_figure) or is_outlined
