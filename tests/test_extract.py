@@ -1,5 +1,6 @@
 """The fast extractor on small PDFs drawn for one feature each."""
 
+import re
 from itertools import accumulate
 
 import pymupdf
@@ -178,6 +179,7 @@ def test_a_hidden_text_layer_is_known_as_ocr():
         (["风险比为0.", "71"], "风险比为0.71"),
         (["it erodes", "—and fast"], "it erodes—and fast"),
         (["was 12", "15"], "was 12 15"),
+        (["of twenty-", "five"], "of twenty-five"),
         (["with COVID-", "19"], "with COVID-19"),
         (["both pre-", "and post-test"], "both pre- and post-test"),
         (["治疗组的", "死亡率"], "治疗组的死亡率"),
@@ -185,3 +187,68 @@ def test_a_hidden_text_layer_is_known_as_ocr():
 )
 def test_line_ends(lines, joined):
     assert Joiner([*lines, "follow-up"]).join(lines) == joined
+
+
+@pytest.mark.parametrize(
+    ("items", "kept"),
+    [
+        (lambda n: [(72, 70, "Adverse events", {"fontsize": 28})], "Adverse events"),
+        (lambda n: [(72, 100, f"Study {n}", {"fontname": "tibo", "fontsize": 12})], "Study "),
+        (lambda n: [(72, 780, "Values are in mmol/L; *p < 0.05", {"fontsize": 8})], "mmol/L"),
+    ],
+)
+def test_titles_and_notes_that_recur_are_kept(items, kept):
+    pages = [items(n) + column(72, 300, FULL, f"the {word} was done.") for n, word in enumerate(("a", "bb", "ccc"), 1)]
+    assert draw(*pages)[0].count(kept) == 3
+
+
+def test_the_header_of_a_narrow_table_that_runs_on_is_kept():
+    def page(n):
+        rows = [
+            ("Study", "Weight (kg)", "Dose"),
+            *((f"Gnome {'abc'[n]}{i}", f"{n}{i}.5", f"{i}.{n}") for i in range(40)),
+        ]
+        return [(72 + 100 * c, 80 + 16 * r, cell) for r, row in enumerate(rows) for c, cell in enumerate(row)]
+
+    assert draw(*map(page, range(3)))[0].startswith("| Study | Weight (kg) | Dose |\n|---|")
+
+
+def test_the_numbers_of_a_questionnaire_are_not_line_numbers():
+    def page(first):
+        return [
+            item for n in range(25) for item in ((60, 150 + 20 * n, str(first + n)), (90, 150 + 20 * n, f"{FULL}?"))
+        ]
+
+    assert re.findall(r"\d+", draw(page(1), page(26))[0]) == [str(n) for n in range(1, 51)]
+
+
+def test_a_form_keeps_its_values():
+    def fill(document):
+        field = pymupdf.Widget()
+        field.field_type, field.field_name, field.field_value = pymupdf.PDF_WIDGET_TYPE_TEXT, "weight", "72.5 kg"
+        field.rect = pymupdf.Rect(150, 188, 300, 204)
+        document[0].add_widget(field)
+
+    assert "72.5 kg" in draw([(72, 200, "Weight:")], change=fill)[0]
+
+
+@pytest.mark.parametrize(("power", "size", "rise"), [("-3", 10, 4), ("6", 9, 2.5), ("6", 4, 4)])
+def test_an_exponent_of_any_size_is_tagged(power, size, rise):
+    x = after(72, "The count was 10")
+    page = [
+        (72, 200, "The count was 10"),
+        (x, 200 - rise, power, {"fontsize": size}),
+        (after(x, power) + 2, 200, "in all."),
+    ]
+    assert draw(page)[0] == f"The count was 10<sup>{power}</sup> in all.\n"
+
+
+@pytest.mark.parametrize(("rest", "opening"), [("total of 12", "A total of"), ("lthough 12", "Although")])
+def test_a_drop_capital_may_be_a_word(rest, opening):
+    assert draw([(72, 212, "A", {"fontsize": 28}), *column(95, 200, f"{rest} {FULL}", FULL)])[0].startswith(opening)
+
+
+def test_arabic_digits_keep_their_order():
+    with pymupdf.open() as document:
+        document.new_page().insert_htmlbox((72, 120, 520, 720), "<p dir=rtl>كانت ٣٧٫٥١ في</p>")
+        assert "٣٧٫٥١" in convert(document.tobytes()).markdown

@@ -119,9 +119,16 @@ def test_only_a_page_without_usable_text_needs_ocr():
     def pictures(document):
         picture = pymupdf.Pixmap(pymupdf.csGRAY, (0, 0, 8, 8))
         document[0].insert_image((9, 9, 590, 780), pixmap=picture, keep_proportion=False)
-        document[1].insert_image(document[1].rect, pixmap=picture, keep_proportion=False)
+        for page in (document[1], document[3]):
+            page.insert_image(page.rect, pixmap=picture, keep_proportion=False, overlay=False)
 
-    pdf = drawn([(50, 800, "Figure 1. A walrus.")], [(50, 820, "Downloaded from a library.")], [], change=pictures)
+    pdf = drawn(
+        [(50, 800, "Figure 1. A walrus.")],
+        [(50, 820, "Downloaded from a library.")],
+        [],
+        [(50, 300, "A slide")],
+        change=pictures,
+    )
     assert fast.convert(pdf).conversion.unread_pages == [2]
 
 
@@ -131,6 +138,8 @@ def test_only_a_page_without_usable_text_needs_ocr():
         (lambda text: text, "good", None),
         (lambda text: "海象在治疗后睡得很好。" * 200, "good", None),
         (lambda text: text + "\n\n| 1.5 | (2.5%) |" * 2000, "good", None),
+        (lambda text: "Name: " + "_" * 2000 + text[:200], "good", None),
+        (lambda text: "GCGCGGCATGCCGGCTGCGGCCGCGGCGTC " * 99, "good", None),
         (lambda text: text.replace("week", "w\ufffdk"), "degraded", "unmapped_glyphs"),
         (lambda text: "\ufffd" * 999, "unusable", "unmapped_glyphs"),
         (lambda text: "".join(chr(ord(c) - 29) if c.isalpha() else c for c in text), "unusable", "garbled_text"),

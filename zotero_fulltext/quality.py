@@ -8,9 +8,9 @@ UNMAPPED_GLYPH = "\ufffd"
 Label = Literal["good", "degraded", "unusable"]
 
 _SAMPLE, _ENOUGH = 12_000, 500
-_RUN_TOGETHER = re.compile(r"[A-Za-z][a-z]{24,}")
+_RUN_TOGETHER = re.compile(r"(?![acgtun]{20})[A-Za-z][a-z]{24,}")
 _CLASSES = bytes(
-    ord("v" if c in "aeiouyAEIOUY" else "c" if c.isalpha() else "d" if c.isdigit() else " " if c in " \n|" else "p")
+    ord("v" if c in "aeiouyAEIOUY" else "c" if c.isalpha() else "d" if c.isdigit() else " " if c in " \n|._-" else "p")
     for c in map(chr, range(128))
 ).ljust(256)
 # The share of the text that each fault may spoil before the text is degraded, and before it is unusable.
@@ -73,7 +73,8 @@ def is_garbled(text: str) -> bool:
     if len(classes) < 0.8 * len(sample):
         return False
     is_soup = signs > _ENOUGH and signs > 2 * (letters + digits) and len(set(sample)) > 30
-    return is_soup or (letters > max(_ENOUGH, 2 * digits) and vowels < 0.2 * letters)
+    is_sequence = sum(map(sample.upper().count, "ACGTU")) > 0.55 * letters if vowels < 0.2 * letters else False
+    return is_soup or (letters > max(_ENOUGH, 2 * digits) and vowels < 0.2 * letters and not is_sequence)
 
 
 def _sample(text: str) -> str:

@@ -14,6 +14,8 @@ _ACCENTS = dict(
 _UNUSUAL = re.compile(f"[{''.join(_ACCENTS)}\u20ddℎ\U0001d400-\U0001d7ff]")
 _LOOSE_ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _MATHEMATICAL = re.compile("[ℎ\U0001d400-\U0001d7ff]")
+# MuPDF turns these digits round like the letters beside them, but a number reads from the left in Arabic too.
+_ARABIC_NUMBER = re.compile("[٠-٩]+(?:[٫٬][٠-٩]+)*")
 _BARE = string.ascii_letters + "ı"
 _COMMONEST_FIRST = "éáóíúñãüöäèàçêôâõïëîûùòìåšžčřěşğćńźýąężőű"
 _SLAVIC = re.compile("´(?:s[cćlmnw´]|zn|ns|c\\b)")
@@ -22,6 +24,7 @@ _SLAVIC = re.compile("´(?:s[cćlmnw´]|zn|ns|c\\b)")
 def tidy(text: str) -> str:
     if text.isascii() and "`" not in text:
         return _SPACES.sub(" ", text) if "  " in text else text
+    text = _ARABIC_NUMBER.sub(lambda number: number[0][::-1], text)
     if "\xad" in text:
         text = _VISIBLE_SOFT_HYPHEN.sub("-", _UNSEEN_SOFT_HYPHEN.sub("", text.rstrip()))
     if _UNUSUAL.search(text):

@@ -10,6 +10,7 @@ from zotero_fulltext.extract.lines import CAPTION, MAIN_SECTION, RIGHT_TO_LEFT, 
 from zotero_fulltext.extract.tables import Table, split_tables
 
 _SENTENCE_END = re.compile(r"[.?!:。！？][\"'”’)\]]*(?: ?<sup>[^<]*</sup>| ?\[[\d,–\- ]+\])*$")
+_AFTER_A = frozenset({"total", "number", "recent", "large", "growing", "major", "key", "wide", "common", "new", "few"})
 _ABBREVIATION = re.compile(r"\b(?:al|vs|e\.g|i\.e|Figs?|approx|cf|no|[A-Z])\.$")
 _ITEM = re.compile(r"[•●▪■◦‣►▶]|\[\d{1,3}\] |\d{1,3}\. +[^\W\d]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -92,7 +93,8 @@ def _whole_lines(pieces: list[Line | Table]) -> list[Line | Table]:
         if isinstance(last, Table) or isinstance(piece, Table) or last is None:
             result.append(piece)
         elif len(last.text) == 1 and last.text.isupper() and last.size > 1.8 * piece.size and piece.y < last.y + 1:
-            result[-1] = replace(piece, text=last.text + piece.text, x0=last.x0)
+            space = " " * _is_a_word(last.text, piece, pieces)
+            result[-1] = replace(piece, text=last.text + space + piece.text, x0=last.x0)
         elif _is_same_line(last, piece):
             main = max(last, piece, key=lambda line: len(line.text))
             mixed = last.mixed or piece.mixed or (last.font != piece.font and min(len(last.text), len(piece.text)) > 6)
@@ -101,6 +103,15 @@ def _whole_lines(pieces: list[Line | Table]) -> list[Line | Table]:
         else:
             result.append(piece)
     return result
+
+
+def _is_a_word(capital: str, line: Line, pieces: list[Line | Table]) -> bool:
+    """`A` before `total`, but not before `lthough`: the page has the rest as a word elsewhere, and not the whole."""
+    if capital not in ("A", "I"):
+        return False
+    words = Counter(re.findall(r"[a-z]+", " ".join(p.text for p in pieces if isinstance(p, Line)).lower()))
+    rest = line.text.split()[0].lower().rstrip(",.")
+    return rest in _AFTER_A or (len(rest) > 4 and words[rest] > 1 and not words[capital.lower() + rest])
 
 
 def _is_same_line(last: Line, piece: Line) -> bool:

@@ -12,6 +12,7 @@ from zotero_fulltext.extract.lines import CAPTION, Line, Page
 _NUMBER = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(r"(?<![\w.,])([A-Za-z]?)(\d{1,5})(?![\w,]|\.\d)")
 _VALUE = re.compile(r"\W{0,2}[\d.,]+(?: ?\([^a-z]*\))?\W?")
+_TABLE_NOTE = re.compile(r"\b[pP] ?[<≤=] ?0?[.,·]\d|\bmean\b|\b[Ii]bid\b")
 _MARGIN = 0.14
 _Place = tuple[str, int, int]
 
@@ -114,12 +115,13 @@ def _outside_lines(page: Page) -> list[Line]:
 
 
 def _reads_as_content(line: Line, page: Page) -> bool:
-    """A caption, a numbered heading or a full-sized sentence, clear of the page's very edge."""
-    if CAPTION.match(line.text):
+    """A caption, a table's note or a slide's title; or a numbered heading or a sentence, clear of the very edge."""
+    if CAPTION.match(line.text) or _TABLE_NOTE.search(line.text) or (line.size >= 20 and not line.turn):
         return True
     if line.turn or not 0.075 < line.y / page.height < 0.9:
         return False
-    is_heading = line.size >= 13 and line.text[0].isalpha() and line.text[-1].isdigit()
+    is_prominent = line.size >= 13 or (line.bold and line.size >= 11 and 0.1 < line.y / page.height < 0.5)
+    is_heading = is_prominent and line.text[0].isalpha() and any(map(str.isdigit, line.text))
     return is_heading or (line.size >= 10 and line.text.endswith(".") and line.text.count(" ") >= 4)
 
 
@@ -127,8 +129,9 @@ def _peeled(rows: list[list[Line]], page: Page, recurs: Callable[[Line], bool]) 
     """The recurring lines of one margin, up to the first row with anything else in it."""
     peeled: list[list[Line]] = []
     for row in rows:
-        # Many pieces in a row are the repeated header of a long table, unless at the paper's very edge.
-        may_go = len(row) <= 4 or not 0.05 < row[0].y / page.height < 0.95
+        # A long table's header recurs too, but is never at the paper's very edge.
+        is_header = len(row) > 4 or (len(row) > 1 and _heads_columns(row, page))
+        may_go = not is_header or not 0.05 < row[0].y / page.height < 0.95
         recurring = [line for line in row if may_go and recurs(line)]
         if len(recurring) < len(row):
             # Cells of a table's row recur too, but that row has the next one close by.
@@ -145,6 +148,16 @@ def _peeled(rows: list[list[Line]], page: Page, recurs: Callable[[Line], bool]) 
         else:
             removed.append(line)
     return removed
+
+
+def _heads_columns(row: list[Line], page: Page) -> bool:
+    """Each of its pieces has a column of short lines close beneath it."""
+    first = row[0]
+    if first.turn or first.y > page.height / 2:
+        return False
+    below = [line for line in page.lines if 0.5 < (line.y - first.y) / (first.size or 1) < 6 and len(line.text) < 35]
+    columns = [[line.y for line in below if line.overlaps(head)] for head in row]
+    return all(len(column) >= 3 and min(column) - first.y < 2.3 * first.size for column in columns)
 
 
 def _is_next_line(line: Line, other: Line) -> bool:

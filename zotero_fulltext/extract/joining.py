@@ -16,7 +16,23 @@ _BROKEN_ADDRESS = re.compile(r"(?:https?://|www\.|\b10\.\d{4,9}/)\S*[/._=]$|http
 # A loose hyphen before a number is its sign only where a value is due; elsewhere it is a range or a pause.
 _OPEN_SIGN = re.compile(r"(?:[^\d\s] ?−|(?:[(=,;:<>]|\b(?:to|was|were|is|of|from|and|at|by|CI)) ?[-–‐‑])$")
 _CONJUNCTIONS = frozenset({"and", "or", "to", "und", "oder", "ou"})
-_PREFIXES = frozenset({"self", "well", "non", "half", "cross"})
+_PREFIXES = frozenset(
+    {
+        "self",
+        "well",
+        "non",
+        "half",
+        "cross",
+        "twenty",
+        "thirty",
+        "forty",
+        "fifty",
+        "sixty",
+        "seventy",
+        "eighty",
+        "ninety",
+    }
+)
 
 
 class Joiner:

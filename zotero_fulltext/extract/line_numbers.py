@@ -61,6 +61,10 @@ def _counts_lines(column: list[Line], page: Page) -> bool:
     prose = sum(line.width > 0.3 * page.width for line in beside)
     rows = len({round(line.y) for line in beside if (line.x0 > left) == (left < 0.75 * page.width)})
     counted = times * step + 1
+    # Numbered questions and references each start afresh, where a manuscript's sentences run on from line to line.
+    is_list = all(line.text[0].isupper() and line.text[-1] in ".?" for line in beside if line.width > 0.2 * page.width)
+    if step == 1 and is_list:
+        return False
     if step > 1:
         return prose >= 0.5 * counted and rows < 1.5 * counted
     # The numbers of a reference list or of a table's rows skip the lines on which an entry runs over.

@@ -8,7 +8,7 @@ import pymupdf
 
 from zotero_fulltext.extract import Ocr
 from zotero_fulltext.extract.document import PDF_ERRORS
-from zotero_fulltext.extract.lines import CAPTION, Page
+from zotero_fulltext.extract.lines import CAPTION, Line, Page
 from zotero_fulltext.extract.ocr import recognise
 from zotero_fulltext.extract.reader import read_page
 from zotero_fulltext.extract.spaces import restore_spaces
@@ -16,6 +16,7 @@ from zotero_fulltext.quality import UNMAPPED_GLYPH, is_garbled
 
 # MuPDF carries on past a broken stream or a missing object, and says so only in its warnings.
 _DATA_LOST = re.compile(r"treating as end of file|non-page object|content stream is not|cannot load object")
+_STAMP = re.compile(r"download|copyright|©|permission|digiti[sz]ed|scanned|https?:|www\.", re.IGNORECASE)
 _STAMP_CHARACTERS = 300
 _OUTLINED_TEXT_BYTES = 50_000
 _PAGES_BETWEEN_SWEEPS = 50
@@ -63,7 +64,7 @@ def lost_page(number: int) -> Page:
 
 
 def _judge_text_layer(page: Page, source: pymupdf.Page) -> None:
-    """A figure with its caption has a text layer. A scan with a library's stamp has none."""
+    """A captioned figure, or a slide on a background, has a text layer. A scan with a library's stamp has none."""
     text = "".join([line.text for line in page.lines])
     if 3 * text.count(UNMAPPED_GLYPH) > len(text):
         page.needs_ocr = True
@@ -72,5 +73,10 @@ def _judge_text_layer(page: Page, source: pymupdf.Page) -> None:
         covered = sum(picture.get_area() for picture in pictures) / (page.width * page.height)
         page.is_picture = bool(pictures)
         is_outlined = not text and len(source.read_contents()) > _OUTLINED_TEXT_BYTES
-        is_figure = any(CAPTION.match(line.text) for line in page.lines)
-        page.needs_ocr = (covered > (0.75 if text else 0.2) and not is_figure) or is_outlined
+        has_own_text = not all(_is_stamp(line, page) for line in page.lines)
+        page.needs_ocr = (covered > (0.75 if text else 0.2) and not has_own_text) or is_outlined
+
+
+def _is_stamp(line: Line, page: Page) -> bool:
+    is_in_margin = line.turn or not 0.1 < line.y / page.height < 0.9
+    return bool(_STAMP.search(line.text) or (is_in_margin and line.size < 14 and not CAPTION.match(line.text)))

@@ -90,12 +90,13 @@ def _text_lines(page: pymupdf.Page, matrix: pymupdf.Matrix, flags: int) -> list[
 
 
 def _text_page(page: pymupdf.Page, matrix: pymupdf.Matrix, flags: int) -> pymupdf.TextPage:
-    """The page's own content. `get_textpage` would add what a reader has typed on it as an annotation."""
+    """The page's content and form fields. `get_textpage` would add what a reader has typed as an annotation."""
     mupdf = pymupdf.mupdf
     frame = mupdf.FzMatrix(matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f)
     text = mupdf.FzStextPage(mupdf.fz_transform_rect(mupdf.fz_bound_page(page.this), frame))
     device = mupdf.fz_new_stext_device(text, mupdf.FzStextOptions(flags))
     mupdf.fz_run_page_contents(page.this, device, frame, mupdf.FzCookie())
+    mupdf.fz_run_page_widgets(page.this, device, frame, mupdf.FzCookie())
     mupdf.fz_close_device(device)
     return pymupdf.TextPage(text)
 
@@ -155,7 +156,9 @@ def _follows(before: _Run, run: _Run) -> bool:
         return False
     near = -size < run.x0 - before.x1 or before.x0 <= run.x0 < before.x1 <= run.x1 + size
     level = 0.3 if abs(before.size - run.size) < 0.1 * size and min(len(before.text), len(run.text)) > 3 else 0.7
-    return near and abs(run.y - before.y) < level * size and min(before.size, run.size) > 0.4 * size
+    # A tiny exponent belongs to its line. The line beside a drop capital is as much smaller, and does not.
+    smallest = 0.3 if (run if run.size < before.size else before).text.strip().isdigit() else 0.4
+    return near and abs(run.y - before.y) < level * size and min(before.size, run.size) > smallest * size
 
 
 def _line(runs: list[_Run], page: int, turn: int) -> Line:
@@ -185,8 +188,8 @@ def _marked_up(runs: list[_Run], main: _Run) -> str:
     before: _Run | None = None
     for run in runs:
         rise = (main.y - run.y) / main.size if main.size else 0
-        small = run.size < 0.9 * main.size
-        raised = rise > 0.15 if small else rise > 0.28 and run.text.strip().isdigit()
+        small = run.size < 0.92 * main.size
+        raised = rise > 0.15 if small else rise > 0.28 and run.text.strip().lstrip("-−–").isdigit()
         tag = "sup" if raised else "sub" if small and rise < -0.08 else ""
         same_group = before is not None and groups[-1][0] == tag
         # Digits on different baselines, or on top of each other, are never one number.
