@@ -105,6 +105,14 @@ def test_a_scan_that_ocr_cannot_finish_says_so_at_every_run_and_is_a_candidate(l
     )
 
 
+def test_damaged_language_data_costs_a_scan_nothing(library, monkeypatch, tmp_path):
+    (tmp_path / "eng.traineddata").write_bytes(b"half a download")
+    monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
+    library.add("SCAN2345", scanned(typeset([RESULT])), {"title": "Tusks at rest"})
+    assert reasons(convert(library.config)) == {"SCAN2345": "not_improved"}
+    assert tool(library, "tusks") == FAST
+
+
 @needs_data
 @needs_tesseract
 def test_a_real_scan():

@@ -39,6 +39,7 @@ _SMALL = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _VALUES = {word: i for i, word in enumerate(_SMALL.split())} | {w: 10 * i for i, w in enumerate(_TENS.split(), 2)}
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 1_000_000, "billion": 1_000_000_000}
+_NUMBER_WORDS = frozenset({*_VALUES, *_SCALES})
 _UNDER_100 = (
     rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])})\b)?|{_SMALL.replace(' ', '|')})\b"
 )
@@ -86,6 +87,9 @@ def splits_a_number(text: str, offset: int) -> bool:
     """Whether this place lies within a number that is written with words: `two| hundred`, `5| million`."""
     if text[offset - 1 : offset].isdigit():
         return bool(_SCALE_AFTER.match(re.sub(r"\s+", " ", text[offset : offset + 20])))
+    near = text[max(offset - 12, 0) : offset + 12].lower().replace("-", " ").replace(",", " ").split()
+    if _NUMBER_WORDS.isdisjoint(near):
+        return False
     before, after = (
         re.sub(r"\s+", " ", side) for side in (text[max(offset - 40, 0) : offset], text[offset : offset + 40])
     )

@@ -1,7 +1,6 @@
 """Read a page's picture with the Tesseract engine that is built into MuPDF."""
 
 import math
-import os
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -78,7 +77,7 @@ def _words(source: pymupdf.Page, rotation: int, ocr: Ocr) -> list[_Word]:
 
 
 def _with_text_layer(picture: pymupdf.Pixmap, ocr: Ocr) -> bytes:
-    settings, options = mupdf.fz_new_options(f"{_FIND_COLUMNS},debug_file={os.devnull}"), mupdf.FzPdfocrOptions()
+    settings, options = mupdf.fz_new_options(_FIND_COLUMNS), mupdf.FzPdfocrOptions()
     options.language_set2(ocr.languages)
     options.datadir_set2(str(ocr.tessdata))
     options.compress, options.options = 0, settings.m_internal

@@ -3,6 +3,7 @@
 import gc
 import re
 from collections.abc import Callable
+from functools import partial
 
 import pymupdf
 
@@ -29,11 +30,14 @@ def read_pages(document: pymupdf.Document, ocr: Ocr | None = None) -> list[Page]
     if is_garbled("\n".join(line.text for page in sampled for line in page.lines[:100])):
         for page in pages:
             page.needs_ocr = page.needs_ocr or is_garbled("\n".join(line.text for line in page.lines))
-    if ocr is None:
-        return pages
-    return [
-        read_one(document, p.number, lambda source, n: recognise(source, n, ocr)) if p.needs_ocr else p for p in pages
-    ]
+    return _with_ocr(document, pages, ocr) if ocr else pages
+
+
+def _with_ocr(document: pymupdf.Document, pages: list[Page], ocr: Ocr) -> list[Page]:
+    read = {p.number: read_one(document, p.number, partial(recognise, ocr=ocr)) for p in pages if p.needs_ocr}
+    if read and all(page.is_lost and not page.lines for page in read.values()):
+        raise RuntimeError("OCR read no page. Tesseract's language data may be damaged.")
+    return [read.get(page.number, page) for page in pages]
 
 
 def read_one(document: pymupdf.Document, number: int, read: Callable[[pymupdf.Page, int], Page]) -> Page:
