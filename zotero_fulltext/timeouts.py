@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import now
 from zotero_fulltext.config import Config
-from zotero_fulltext.index.generation import current_generation
-from zotero_fulltext.index.ownership import writing_to
-from zotero_fulltext.planning import Request
+from zotero_fulltext.index.generation import Generation, current_generation
 from zotero_fulltext.recipes import Extractor
 from zotero_fulltext.setbacks import Setback, Setbacks, Status
-from zotero_fulltext.sync import Progress, convert_new
+
+# The server imports this module at every start to list candidates, so what writes is loaded only when it is used.
+if TYPE_CHECKING:
+    from zotero_fulltext.sync import Progress
 
 LONGEST_SECONDS = 86_400
 _USUAL_MULTIPLIER = 4
@@ -25,6 +29,15 @@ class Candidate:
     extraction_tool: str | None
     is_overcome: bool
 
+    @classmethod
+    def of(cls, setback: Setback, generation: Generation) -> "Candidate":
+        paper = next(iter(generation.papers("attachment_key", setback.item.attachment_key)), None)
+        if paper is None:
+            return cls(setback, None, False)
+        # Text that has outlived its PDF overcomes nothing.
+        is_overcome = paper.pdf_state is not None and paper.recipe.rank >= setback.recipe.rank
+        return cls(setback, generation.document(paper).conversion.extraction_tool, is_overcome)
+
     @property
     def status(self) -> Status:
         return "resolved" if self.is_overcome and self.setback.status == "pending" else self.setback.status
@@ -33,8 +46,8 @@ class Candidate:
         return min(round(self.setback.seconds * multiplier), LONGEST_SECONDS)
 
 
-@dataclass(frozen=True)
-class Resolution:
+class Resolution(BaseModel):
+    ok: bool
     action: str
     attachment_key: str
     previous_status: Status
@@ -46,26 +59,28 @@ class Resolution:
 
 def candidates(root: Path) -> list[Candidate]:
     """Newest first."""
-    found = []
     with current_generation(root) as generation:
-        for key, setback in Setbacks(root).timeouts().items():
-            paper = next(iter(generation.papers("attachment_key", key)), None)
-            if paper is None:
-                found.append(Candidate(setback, None, False))
-                continue
-            # Text that has outlived its PDF overcomes nothing.
-            is_overcome = paper.pdf_state is not None and paper.recipe.rank >= setback.recipe.rank
-            found.append(Candidate(setback, generation.document(paper).conversion.extraction_tool, is_overcome))
-    return found
+        return [Candidate.of(setback, generation) for setback in Setbacks(root).timeouts().values()]
 
 
 def skip(root: Path, key: str, reason: str) -> Resolution:
     """The paper keeps the text that it has, and no run tries that extractor on this file again unless it is named."""
+    from zotero_fulltext.index.ownership import writing_to
+
     _candidate(root, key)  # Before the lock, which would create a folder that is not there.
     with writing_to(root):
         candidate = _candidate(root, key)
         Setbacks(root).put(replace(candidate.setback, status="skipped", skip_reason=reason))
-    return Resolution("skip", key, candidate.status, "skipped", None, candidate.extraction_tool, now())
+    return Resolution(
+        ok=True,
+        action="skip",
+        attachment_key=key,
+        previous_status=candidate.status,
+        new_status="skipped",
+        timeout_seconds_used=None,
+        extraction_tool=candidate.extraction_tool,
+        resolved_at=now(),
+    )
 
 
 def retry_seconds(root: Path, key: str, seconds: int | None, multiplier: float | None) -> int:
@@ -75,8 +90,11 @@ def retry_seconds(root: Path, key: str, seconds: int | None, multiplier: float |
     return seconds or candidate.next_seconds(multiplier or _USUAL_MULTIPLIER)
 
 
-def retry(config: Config, key: str, seconds: int, progress: Progress = lambda *_: None) -> Resolution:
+def retry(config: Config, key: str, seconds: int, progress: "Progress" = lambda *_: None) -> Resolution:
     """Only a conversion that succeeds replaces the paper's text."""
+    from zotero_fulltext.planning import Request
+    from zotero_fulltext.sync import convert_new
+
     before = _candidate(config.output_root, key)
     extractor: Extractor | None = "layout" if before.setback.recipe.method == "layout" else None
     report = convert_new(config, Request(extractor, frozenset([key]), seconds, keys_only=True), progress)
@@ -84,13 +102,22 @@ def retry(config: Config, key: str, seconds: int, progress: Progress = lambda *_
     if not after.is_overcome:
         why = " ".join(problem.message for problem in report.problems)
         raise UserError("retry_failed", f"{key} was not converted in {seconds} seconds, and keeps its text. {why}")
-    return Resolution("retry", key, before.status, "resolved", seconds, after.extraction_tool, now())
+    return Resolution(
+        ok=True,
+        action="retry",
+        attachment_key=key,
+        previous_status=before.status,
+        new_status="resolved",
+        timeout_seconds_used=seconds,
+        extraction_tool=after.extraction_tool,
+        resolved_at=now(),
+    )
 
 
 def _candidate(root: Path, key: str) -> Candidate:
-    for candidate in candidates(root):
-        if candidate.setback.item.attachment_key == key:
-            return candidate
+    with current_generation(root) as generation:
+        if setback := Setbacks(root).timeouts().get(key):
+            return Candidate.of(setback, generation)
     raise UserError(
         "timeout_candidate_not_found", "No conversion of that attachment has timed out. See list_timeout_candidates."
     )

@@ -5,9 +5,10 @@ from itertools import groupby
 from typing import Any
 
 from citeproof.formats import evidence_table
-from citeproof.formats.evidence_table import Row, proof_summary
+from citeproof.formats.evidence_table import proof_summary
 from citeproof.formats.tables import fenced, markdown_table, markdown_text
 from citeproof.rules.bias import INSTRUMENTS
+from citeproof.store.history import Row
 
 Columns = Mapping[str, str | Callable[[Row], object]]
 """Each heading's field, or the function that makes its cell."""

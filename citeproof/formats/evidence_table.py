@@ -1,11 +1,11 @@
 """The evidence table. Every form of it tells a quote proved in the library from one checked against supplied text."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from citeproof.formats.tables import csv_table, markdown_table
+from citeproof.store.history import Row
 
 TableFormat = Literal["markdown", "csv", "json"]
-Row = dict[str, Any]
 
 _HEADER = (
     *("Study", "Design", "N", "Population", "Intervention", "Comparator"),

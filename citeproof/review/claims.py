@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, get_args
 
 from citeproof.library import Library
-from citeproof.review.listing import Cap
+from citeproof.review.listing import Cap, applying
 from citeproof.review.papers import ensure_paper
 from citeproof.review.proof import Citation, prove
 from citeproof.review.quotations import note_source, proof_columns, proof_reply, shown_proof, source_counts
@@ -93,7 +93,7 @@ def claim_report(reader: Reader, draft: str | None = None) -> Row:
             "The labels are the caller's judgement, not an independent one. The server checked only that each quote "
             "stands in the library's copy of the paper or in supplied text."
         ),
-        "next_step": next(step for step, applies in steps.items() if applies),
+        "next_step": applying(steps)[0],
     }
 
 

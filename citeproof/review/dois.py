@@ -41,17 +41,19 @@ def verify_dois(
         **{status: statuses.count(status) for status in ("resolved", "not_found", "unverified", "invalid")},
         "retracted": sum(bool(result["retracted"]) for result in results),
     }
-    flagged = {
-        f"{what}: {', '.join(found)}.": found
-        for flag, what in (("retracted", "Retracted"), ("expression_of_concern", "Under an expression of concern"))
-        for found in [[result["doi"] for result in results if result[flag]]]
+    retracted = [result["doi"] for result in results if result["retracted"]]
+    doubted = [result["doi"] for result in results if result["expression_of_concern"]]
+    cautions = {
+        f"Retracted: {', '.join(retracted)}.": retracted,
+        f"Under an expression of concern: {', '.join(doubted)}.": doubted,
+        f"The review keeps its earlier verdict on {len(kept)} DOI(s).": kept,
     }
     return {
         "results": results,
         "summary": summary,
         "offline": bool(dois) and not answered,
         "saved": file is not None,
-        "warnings": applying(flagged | {f"The review keeps its earlier verdict on {len(kept)} DOI(s).": kept}),
+        "warnings": applying(cautions),
         "note": "A resolved DOI exists. That does not show that the paper supports any claim.",
     }
 

@@ -93,6 +93,6 @@ def retry_timeout(
         with progress_bar() as progress:
             resolution = timeouts.retry(settings, key, seconds, progress)
     if options.as_json:
-        print_json({"ok": True, **asdict(resolution)})
+        print_json(resolution.model_dump())
     else:
         print(f"{key} is {resolution.new_status}. Its text in the index: {resolution.extraction_tool or 'none'}.")

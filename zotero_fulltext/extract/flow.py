@@ -163,7 +163,7 @@ def _goes_on(paragraph: Paragraph, line: Line, following: Line | Table | None, b
 
 def _first_word(line: Line) -> float:
     """Its width, roughly. Text without spaces may be wrapped after any character."""
-    return line.size if _is_unspaced(line) else line.width * len(line.text.split(" ", 1)[0]) / len(line.text)
+    return line.size if _is_unspaced(line) else line.first_word_width
 
 
 def _is_unspaced(line: Line) -> bool:

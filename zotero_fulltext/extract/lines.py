@@ -46,6 +46,11 @@ class Line:
     def width(self) -> float:
         return self.x1 - self.x0
 
+    @property
+    def first_word_width(self) -> float:
+        """Roughly: its share of the characters."""
+        return self.width * len(self.text.split(" ", 1)[0]) / len(self.text)
+
     def overlaps(self, other: "Line") -> bool:
         return self.x0 < other.x1 and other.x0 < self.x1
 

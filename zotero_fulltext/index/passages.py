@@ -43,7 +43,7 @@ def rank_passages(document: Document, query: Query) -> list[Passage]:
     for chunk, matches in by_chunk.items():
         matches.sort()
         counts = Counter(term for _, _, term in matches)
-        together = {a[2] for a, b in pairwise(matches) if b[2] == a[2] + 1 and b[0] - a[1] <= 4}
+        together = _in_order(matches)
         relevance = sum(rarity[term] * (1 + 0.5 * n / (n + 3) + (term in together)) for term, n in counts.items())
         if document.outline.in_references(document.chunks[chunk][1] - 1):
             relevance *= _REFERENCE_WEIGHT
@@ -74,13 +74,17 @@ def snippet(text: str, matches: list[_Match]) -> tuple[str, int]:
     return ("… " if start > floor else "") + body + (" …" if end < ceiling else ""), first
 
 
+def _in_order(matches: list[_Match]) -> set[int]:
+    """The terms that the query's next term follows closely."""
+    return {a[2] for a, b in pairwise(matches) if b[2] == a[2] + 1 and b[0] - a[1] <= 4}
+
+
 def _densest(matches: list[_Match]) -> list[_Match]:
     best: list[_Match] = []
     best_rank = (0, 0)
     for i, (start, _, _) in enumerate(matches):
         window = [match for match in matches[i : i + 30] if match[0] - start < SNIPPET_CHARACTERS * 2 // 3]
-        in_order = len({a[2] for a, b in pairwise(window) if b[2] == a[2] + 1 and b[0] - a[1] <= 4})
-        if (rank := (len({match[2] for match in window}), in_order)) > best_rank:
+        if (rank := (len({match[2] for match in window}), len(_in_order(window)))) > best_rank:
             best, best_rank = window, rank
     return best
 

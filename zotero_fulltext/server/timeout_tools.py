@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -66,15 +65,7 @@ class TimeoutCandidates(BaseModel):
     truncated: bool
 
 
-class TimeoutResolution(BaseModel):
-    ok: bool
-    action: str
-    attachment_key: str
-    previous_status: Status
-    new_status: Status
-    timeout_seconds_used: int | None
-    extraction_tool: str | None
-    resolved_at: str
+class TimeoutResolution(timeouts.Resolution):
     provenance: Provenance | None
 
 
@@ -129,4 +120,4 @@ def _resolved(action: str, config: Config, act: Callable[[], timeouts.Resolution
     with current_generation(config.output_root) as generation:
         papers = generation.papers("attachment_key", resolution.attachment_key)
         provenance = Provenance.of(generation.document(papers[0])) if papers else None
-    return TimeoutResolution(ok=True, **asdict(resolution), provenance=provenance)
+    return TimeoutResolution(**resolution.model_dump(), provenance=provenance)

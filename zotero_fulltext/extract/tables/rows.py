@@ -27,8 +27,7 @@ class _Spacing:
 
     def is_full(self, above: Line, line: Line, column: int) -> bool:
         """The first word of `line` had no room on the line above."""
-        word = line.width * len(line.text.split(" ", 1)[0]) / len(line.text)
-        return above.width + word + line.size > 0.9 * self.widths[column]
+        return above.width + line.first_word_width + line.size > 0.9 * self.widths[column]
 
     def wraps(self, above: Line, line: Line, column: int) -> bool:
         if line.y - above.y < 0.6 * line.size:
