@@ -46,7 +46,7 @@ class Library:
     def status(self) -> dict[str, object]:
         try:
             with self._generation() as generation:
-                return {"connected": True, "pdfs": generation.paper_count(), "note": None}
+                return {"connected": True, "pdfs": generation.paper_count(), "note": generation.fallback}
         except UserError as error:
             return {"connected": False, "pdfs": 0, "note": error.message}
 

@@ -47,7 +47,7 @@ def convert(config, *flags):
 
 def found(library, query):
     with current_generation(library.output) as generation:
-        return {hit.document.paper.item.attachment_key: hit for hit in search(generation, Search.parse(query), 20)}
+        return {hit.document.paper.item.attachment_key: hit for hit in search(generation, Search.parse(query), 20).hits}
 
 
 def reasons(report):

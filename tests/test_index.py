@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citeproof_shared.errors import UserError
-from zotero_fulltext.index.chunks import LIMIT, Outline, chunk_spans, table_header
+from zotero_fulltext.index.chunks import LIMIT, chunk_spans, table_header
+from zotero_fulltext.index.outline import Outline
 from zotero_fulltext.index.passages import snippet
 from zotero_fulltext.index.query import Query
 from zotero_fulltext.index.tokens import stream

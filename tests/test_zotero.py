@@ -55,7 +55,7 @@ def test_a_locked_database_is_read_as_committed_and_left_alone(library, journal)
 def test_groups_and_standalone_pdfs_are_read_but_not_feeds_or_trash(library):
     for statement in (
         "insert into libraries values (2, 'group'), (3, 'feed')",
-        "insert into groups values (4242, 2)",
+        "insert into groups values (4242, 2, 'Guild')",
         "insert into items values (50, 2, 2, 'DEMA2345'), (51, 2, 3, 'FEED2345'), (52, 2, 1, 'LINK2345')",
         "insert into itemAttachments values (50, null, 0, 'application/pdf', 'storage:old/dir/Loose.pdf'),"
         " (51, null, 0, 'application/pdf', 'storage:a.pdf'), (52, null, 3, 'application/pdf', null)",

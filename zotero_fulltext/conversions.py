@@ -3,12 +3,13 @@
 import base64
 import hashlib
 import json
+import os
 import re
 import struct
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -115,6 +116,7 @@ def line_boxes(packed: bytes) -> Iterator[LineBox]:
 class ConversionStore:
     def __init__(self, output_root: Path) -> None:
         self.root = output_root
+        self._texts = str(output_root / "text")
 
     def save(self, pdf_sha256: str, recipe: Recipe, extraction: Extraction) -> None:
         content_sha256 = sha256_text(extraction.markdown)
@@ -126,10 +128,10 @@ class ConversionStore:
         record = {
             "format_version": FORMAT_VERSION,
             "content_sha256": content_sha256,
-            "conversion": asdict(extraction.conversion),
+            "conversion": extraction.conversion,
             "line_boxes": base64.b64encode(zlib.compress(extraction.boxes, 1)).decode("ascii"),
         }
-        write_atomically(self._record_path(pdf_sha256, recipe), json.dumps(record).encode("utf-8"))
+        write_atomically(self._record_path(pdf_sha256, recipe), json.dumps(record, default=vars).encode("utf-8"))
 
     def find(self, pdf_sha256: str, recipe: Recipe) -> tuple[str, Conversion] | None:
         """The Markdown and record of a finished conversion; None if there is none or it is damaged."""
@@ -165,7 +167,25 @@ class ConversionStore:
         return data.decode("utf-8") if hashlib.sha256(data).hexdigest() == content_sha256 else None
 
     def text_path(self, content_sha256: str) -> Path:
-        return self.root / "text" / content_sha256[:2] / f"{content_sha256}.md"
+        return Path(self._text_file(content_sha256))
+
+    def text_state(self, content_sha256: str) -> str | None:
+        """Changes whenever the file may have. None if there is none."""
+        try:
+            status = os.stat(self._text_file(content_sha256))  # noqa: PTH116  (Making a Path costs more than the call.)
+        except OSError:
+            return None
+        return f"{status.st_size} {status.st_mtime_ns}"
+
+    def content_of(self, pdf_sha256: str, recipe: Recipe) -> str | None:
+        """The hash of the Markdown that a record names."""
+        try:
+            return str(self._record(pdf_sha256, recipe)["content_sha256"])
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return None
+
+    def _text_file(self, content_sha256: str) -> str:
+        return os.sep.join([self._texts, content_sha256[:2], f"{content_sha256}.md"])  # noqa: PTH118
 
     def _record(self, pdf_sha256: str, recipe: Recipe) -> dict[str, Any]:
         record: dict[str, Any] = json.loads(self._record_path(pdf_sha256, recipe).read_bytes())

@@ -31,6 +31,11 @@ class Job:
     plain_for: str = ""
     """The hash of a file that has defeated this recipe, and so is read as plain text."""
     without_pages: tuple[int, ...] = ()
+    force: bool = False
+    """Do not take an earlier conversion by this recipe."""
+
+    def recipe_for(self, pdf_sha256: str) -> Recipe:
+        return PLAIN if pdf_sha256 == self.plain_for else self.recipe
 
 
 @dataclass(frozen=True)
@@ -68,8 +73,8 @@ def run(job: Job, store: ConversionStore, watch: Watch) -> Outcome:
         pdf_sha256 = hashlib.sha256(pdf).hexdigest() if isinstance(pdf, bytes) else sha256_file(pdf)
     except OSError as error:
         return Outcome(failure="missing" if isinstance(error, FileNotFoundError) else "unreadable")
-    outcome = Outcome(pdf_sha256, recipe := PLAIN if pdf_sha256 == job.plain_for else job.recipe)
-    if found := _finished(job, recipe, pdf_sha256, store):
+    outcome = Outcome(pdf_sha256, recipe := job.recipe_for(pdf_sha256))
+    if found := finished(job, pdf_sha256, store):
         return replace(outcome, recipe=found)
     try:
         extraction, outcome = _extract(job, recipe, pdf, outcome, watch)
@@ -87,10 +92,13 @@ def run(job: Job, store: ConversionStore, watch: Watch) -> Outcome:
     return replace(outcome, converted=True)
 
 
-def _finished(job: Job, wanted: Recipe, pdf_sha256: str, store: ConversionStore) -> Recipe | None:
+def finished(job: Job, pdf_sha256: str, store: ConversionStore) -> Recipe | None:
+    """The recipe of a stored conversion that makes this job needless."""
+    wanted = job.recipe_for(pdf_sha256)
+
     def serves(recipe: Recipe) -> bool:
         is_at_least_as_good = recipe.rank >= wanted.rank and (recipe.version == VERSION or recipe.is_slow)
-        return recipe == wanted or (job.purpose == "first" and is_at_least_as_good)
+        return not job.force if recipe == wanted else job.purpose == "first" and is_at_least_as_good
 
     return next((r for r in store.recipes(pdf_sha256) if serves(r) and store.find(pdf_sha256, r)), None)
 

@@ -9,7 +9,7 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.files import patiently, write_atomically
 from citeproof_shared.stamps import now
 from zotero_fulltext.recipes import VERSION, Recipe
-from zotero_fulltext.zotero.attachments import Item
+from zotero_fulltext.zotero.items import Item
 
 FORMAT_VERSION = 1
 Fallback = Literal["plain_text", "earlier_text", "failed"]

@@ -4,8 +4,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from citeproof_shared.errors import UserError
+from zotero_fulltext.clearing import clear_unused
+from zotero_fulltext.comparison import Comparison
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.draft import Draft
 from zotero_fulltext.index.ownership import writing_to
@@ -16,14 +19,16 @@ from zotero_fulltext.recipes import FAST, PLAIN, Recipe
 from zotero_fulltext.setbacks import Fallback, Setback, Setbacks
 from zotero_fulltext.shelf import Shelf
 from zotero_fulltext.workers import available_cores, carry_out
-from zotero_fulltext.zotero.attachments import Attachment, read_attachments
+from zotero_fulltext.zotero.attachments import read_attachments
 
 Progress = Callable[[str, int, int], None]
 """Called with the name of the stage, the number of its PDFs that are done, and their total."""
 
 _DEFEATS = ("timeout", "crashed")
 _MOST_PAGES_LEFT_OUT = 3
-_SECONDS_BETWEEN_PUBLICATIONS = 30
+_SECONDS_BETWEEN_PUBLICATIONS = 20
+_WORK_PER_PUBLICATION = 50
+"""A publication copies the whole index, so they grow rarer as it grows, and cost a fiftieth of the time at most."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,10 @@ class Problem:
 class Report:
     pdfs: int
     converted: int = 0
+    updated: int = 0
+    """Changed without converting: new metadata, or a known PDF in another place or under another key."""
     removed: int = 0
+    postponed: int = 0
     indexed: int = 0
     published: bool = False
     generation_id: str = ""
@@ -52,47 +60,48 @@ class Report:
 
 def convert_new(config: Config, request: Request | None = None, progress: Progress = lambda *_: None) -> Report:
     """Convert what is new or changed and publish it. Safe to interrupt and to repeat."""
-    try:
-        with writing_to(config.output_root) as scratch:
-            attachments = read_attachments(config.zotero_data_directory, config.linked_attachments, scratch)
-            request = _with_attachment_keys(request or Request(), attachments)
-            with closing(Draft(config.output_root, scratch)) as draft:
-                return _Sync(config, request, draft, attachments, progress).run()
-    except OSError as error:
-        raise UserError(
-            "file_unavailable",
-            f"{error.filename or config.output_root}: {error.strerror or error}. The published index is whole. "
-            "Check free space, permissions and the config's output_root, then run this again.",
-        ) from error
+    request = request or Request()
+    with writing_to(config.output_root) as scratch:
+        attachments = read_attachments(config.zotero_data_directory, config.linked_attachments, scratch)
+        with closing(Draft(config.output_root, scratch)) as draft:
+            comparison = Comparison(config, attachments, draft.papers, draft.failures)
+            report = _Sync(comparison, request, draft, progress).run()
+            if report.published and not request.keys and not report.postponed:
+                clear_unused(config.output_root, draft.papers.values())
+            return report
 
 
-def _with_attachment_keys(request: Request, attachments: list[Attachment]) -> Request:
-    """An item's key stands for all its PDFs."""
-    named = [a.item for a in attachments if not request.keys.isdisjoint((a.item.attachment_key, a.item.parent_key))]
-    if unknown := request.keys - {key for item in named for key in (item.attachment_key, item.parent_key)}:
-        raise UserError(
-            "attachment_not_found",
-            f"Zotero has no PDF under the key {', '.join(sorted(unknown))}. Take attachment_key from a search hit.",
-        )
-    return replace(request, keys=frozenset(item.attachment_key for item in named))
+def rebuild_index(root: Path) -> Report:
+    """Make the index anew from the stored Markdown. It needs neither Zotero nor the PDFs."""
+    nothing = UserError(
+        "index_not_published", f"{root} holds nothing to rebuild from. Run `zotero-fulltext convert-new`."
+    )
+    if not root.is_dir():
+        raise nothing
+    with writing_to(root) as scratch, closing(Draft(root, scratch, afresh=True)) as draft:
+        if not draft.was_restored:
+            raise nothing
+        report = Report(len(draft.papers.keys() | draft.failures.keys()), indexed=len(draft.papers))
+        report.published, report.generation_id = draft.publish(), draft.contents.id
+        lost = [key for key, failure in draft.failures.items() if failure.reason == "text_lost"]
+        report.problems = [Problem(key, "", None, "text_lost", REASONS["text_lost"], False) for key in lost]
+        return report
 
 
 class _Sync:
-    def __init__(
-        self, config: Config, request: Request, draft: Draft, attachments: list[Attachment], progress: Progress
-    ) -> None:
+    def __init__(self, comparison: Comparison, request: Request, draft: Draft, progress: Progress) -> None:
         self.request, self.progress = request, progress
-        self.shelf, self.setbacks = Shelf(config, draft, attachments), Setbacks(config.output_root)
-        self.planner = Planner(config, request, self.setbacks)
-        self.report = Report(len(attachments))
+        self.shelf, self.setbacks = Shelf(comparison, draft), Setbacks(comparison.config.output_root)
+        self.planner = Planner(comparison, request, self.setbacks)
+        self.keys = [key for key in self.planner.keys if key in comparison.attachments]
+        self.report = Report(len(comparison.attachments))
+        self.before = dict(draft.papers)
+        self.read: set[str] = set()
         self.converted: set[str] = set()
+        self.postponed: set[str] = set()
         self.unimproved: set[str] = set()
-        self.keys = [key for key in self.shelf.attachments if key in request.keys or not request.keys_only]
-        if request.keys_only:
-            self.shelf.failures = {key: failure for key, failure in draft.failures.items() if key not in request.keys}
-        else:
-            self.report.removed = self.shelf.remove_departed()
-            self.setbacks.keep_only(set(self.shelf.attachments))
+        self.publish_at = time.monotonic() + _SECONDS_BETWEEN_PUBLICATIONS
+        self.setbacks.keep_only(set(comparison.attachments))
 
     def run(self) -> Report:
         self._first_pass()
@@ -104,13 +113,19 @@ class _Sync:
 
     def _first_pass(self) -> None:
         jobs = []
-        for key in self.keys:
-            is_settled, paper = self.shelf.settle(key), self.shelf.papers.get(key)
-            is_outdated = paper and key not in self.shelf.failures and self.planner.is_outdated(paper)
-            if not is_settled and self.planner.is_given_up(key):
-                self.shelf.fail(key, "timeout")
-            elif (is_outdated or not is_settled) and (path := self.shelf.attachments[key].path):
+        for key, action, reason in self.planner.steps():
+            if action == "remove":
+                self.shelf.remove(key)
+                self.report.removed += 1
+            elif action == "update":
+                self.shelf.update(key)
+            elif action == "skip":
+                self.shelf.fail(key, reason)
+            elif action == "postpone":
+                self.postponed.add(key)
+            elif path := self.shelf.attachments[key].path:
                 jobs.append(self.planner.first_pass(key, path))
+        self.read = {job.key for job in jobs}
         stage = "Converting"
         while jobs:
             jobs = [again for job, outcome in self._results(stage, jobs) if (again := self._take_first(job, outcome))]
@@ -138,13 +153,9 @@ class _Sync:
 
     def _later_pass(self) -> None:
         """A failure here costs nothing: the paper keeps the text that it has."""
-        jobs = []
-        for key in self.keys:
-            paper, path = self.shelf.papers.get(key), self.shelf.attachments[key].path
-            if paper and path and key not in self.shelf.failures and (job := self.planner.later_pass(paper, path)):
-                jobs.append(job)
-        jobs.sort(key=lambda job: self.shelf.papers[job.key].page_count)
-        published_at = time.monotonic()
+        settled = [key for key in self.keys if key not in self.shelf.failures and key not in self.postponed]
+        jobs, postponed = self.planner.later_passes(settled, self.read)
+        self.postponed.update(postponed)
         for job, outcome in self._results("Reading by OCR or layout model", jobs):
             if not outcome.failure:
                 self._take(job, outcome, job.recipe)
@@ -153,9 +164,6 @@ class _Sync:
                 self._note(job, outcome, "earlier_text")
             if outcome.failure and job.purpose == "chosen":
                 self.unimproved.add(job.key)
-            if time.monotonic() - published_at > _SECONDS_BETWEEN_PUBLICATIONS:
-                self._publish()
-                published_at = time.monotonic()
 
     def _drop_replaced(self, job: Job, outcome: Outcome) -> None:
         """A first pass takes the best conversion in the store, so none may outrank the one that was chosen."""
@@ -170,7 +178,8 @@ class _Sync:
     def _results(self, stage: str, jobs: list[Job]) -> Iterator[tuple[Job, Outcome]]:
         if jobs:
             self.progress(stage, 0, len(jobs))
-        with closing(carry_out(jobs, self.shelf.store, self.request.workers or available_cores())) as results:
+        workers = self.request.workers or available_cores()
+        with closing(carry_out(jobs, self.shelf.store, workers, self._publish_if_due)) as results:
             for done, result in enumerate(results, 1):
                 yield result
                 self.progress(stage, done, len(jobs))
@@ -178,7 +187,11 @@ class _Sync:
     def _take(self, job: Job, outcome: Outcome, recipe: Recipe) -> None:
         self.shelf.take(job.key, outcome.pdf_sha256, recipe)
         self.converted |= {job.key} if outcome.converted else set()
-        if (setback := self.setbacks.get(job.key, recipe)) and setback.status != "resolved" and self.request.keys:
+        if (
+            (setback := self.setbacks.get(job.key, recipe))
+            and setback.status != "resolved"
+            and (self.request.keys or job.force)
+        ):
             self.setbacks.put(replace(setback, status="resolved"))
 
     def _note(self, job: Job, outcome: Outcome, fallback: Fallback) -> None:
@@ -187,17 +200,26 @@ class _Sync:
             Setback(self.shelf.attachments[job.key].item, outcome.pdf_sha256, job.recipe, *facts, fallback)
         )
 
+    def _publish_if_due(self) -> None:
+        if time.monotonic() >= self.publish_at and self.shelf.papers:
+            self._publish()
+
     def _publish(self) -> None:
+        started = time.monotonic()
         published, self.report.generation_id = self.shelf.publish()
-        self.report.published |= published
+        if published:
+            pause = max(_SECONDS_BETWEEN_PUBLICATIONS, _WORK_PER_PUBLICATION * (time.monotonic() - started))
+            self.report.published, self.publish_at = True, time.monotonic() + pause
 
     def _summarise(self) -> None:
         self.report.indexed, self.report.converted = len(self.shelf.papers), len(self.converted)
+        changed = {key for key, paper in self.shelf.papers.items() if paper is not self.before.get(key)}
+        self.report.updated, self.report.postponed = len(changed - self.converted), len(self.postponed)
         for key in self.keys:
             attachment, paper = self.shelf.attachments[key], self.shelf.papers.get(key)
-            title, path = attachment.item.title, str(attachment.path) if attachment.path else None
-            if reason := self._reason(key):
-                message = REASONS[reason].replace("KEY", key)
+            title = attachment.item.title
+            if key not in self.postponed and (reason := self._reason(key)):
+                message, path = REASONS[reason].replace("KEY", key), str(attachment.path) if attachment.path else None
                 self.report.problems.append(Problem(key, title, path, reason, message, paper is not None))
             if paper and paper.identity_status == "possible_mismatch":
                 self.report.possible_mismatches.append({"attachment_key": key, "title": title})

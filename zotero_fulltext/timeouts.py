@@ -36,7 +36,7 @@ class Candidate:
             return cls(setback, None, False)
         # Text that has outlived its PDF overcomes nothing.
         is_overcome = paper.pdf_state is not None and paper.recipe.rank >= setback.recipe.rank
-        return cls(setback, generation.document(paper).conversion.extraction_tool, is_overcome)
+        return cls(setback, paper.extraction_tool, is_overcome)
 
     @property
     def status(self) -> Status:
@@ -97,7 +97,7 @@ def retry(config: Config, key: str, seconds: int, progress: "Progress" = lambda 
 
     before = _candidate(config.output_root, key)
     extractor: Extractor | None = "layout" if before.setback.recipe.method == "layout" else None
-    report = convert_new(config, Request(extractor, frozenset([key]), seconds, keys_only=True), progress)
+    report = convert_new(config, Request(extractor, frozenset([key]), seconds), progress)
     after = _candidate(config.output_root, key)
     if not after.is_overcome:
         why = " ".join(problem.message for problem in report.problems)

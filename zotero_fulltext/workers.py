@@ -9,7 +9,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection, wait
@@ -28,22 +28,24 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def carry_out(jobs: Sequence[Job], store: ConversionStore, count: int) -> Finished:
-    """Yield each job as it finishes; its text is then in the store.
+def carry_out(
+    jobs: Sequence[Job], store: ConversionStore, count: int, tick: Callable[[], None] = lambda: None
+) -> Finished:
+    """Yield each job as it finishes; its text is then in the store. `tick` is called at least once a second.
 
     A crash may come from want of memory beside the other workers, so that job is tried once more, alone.
     """
     crashed = []
-    with closing(_pooled(jobs, store, count)) as together:
+    with closing(_pooled(jobs, store, count, tick)) as together:
         for job, outcome in together:
             if outcome.failure == "crashed":
                 crashed.append(job)
             else:
                 yield job, outcome
-    yield from _pooled(crashed, store, 1)
+    yield from _pooled(crashed, store, 1, tick)
 
 
-def _pooled(jobs: Sequence[Job], store: ConversionStore, count: int) -> Finished:
+def _pooled(jobs: Sequence[Job], store: ConversionStore, count: int, tick: Callable[[], None]) -> Finished:
     waiting = list(reversed(jobs))
     # Windows cannot wait on more than about 60 pipes at once.
     workers = [_Worker(store) for _ in range(min(count, len(jobs), 60))]
@@ -51,7 +53,8 @@ def _pooled(jobs: Sequence[Job], store: ConversionStore, count: int) -> Finished
         for worker in workers:
             worker.give(waiting.pop())
         while busy := {worker.pipe: (worker, worker.job) for worker in workers if worker.job}:
-            ready = wait(list(busy))
+            tick()
+            ready = wait(list(busy), 1)
             for worker, job in (pair for pipe, pair in busy.items() if pipe in ready):
                 if outcome := worker.listen():
                     if waiting:

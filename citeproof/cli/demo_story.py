@@ -1,13 +1,12 @@
 """What the demonstration shows a person."""
 
 import os
-import shlex
-import subprocess
 import sysconfig
 import textwrap
 from pathlib import Path
 
 from citeproof.cli.demo import QUERY, Reply, Steps
+from citeproof_shared.shell import command_line
 
 
 def tell(steps: Steps, own_config: Path | None) -> str:
@@ -59,5 +58,4 @@ def _indented(text: str) -> str:
 def _command(program: str, *arguments: str) -> str:
     """With the program's full path, which works whether or not its environment is active."""
     path = Path(sysconfig.get_path("scripts")) / (f"{program}.exe" if os.name == "nt" else program)
-    words = [str(path) if path.exists() else program, *arguments]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return command_line(path if path.exists() else program, *arguments)

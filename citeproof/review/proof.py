@@ -125,6 +125,8 @@ def _found_in_library(copy: Copy, match: Match) -> Proof:
             UNMAPPED_GLYPH in document.text[max(start - 3, 0) : end + 3]
         ),
         "The PDF is missing or unreadable at present; its earlier text was used.": document.paper.pdf_state is None,
+        "Zotero marks this paper as retracted.": document.paper.item.retracted,
+        **dict.fromkeys(document.notices, True),
     }
     warnings = applying(cautions) + _negation_warnings(match)
     return Proof(

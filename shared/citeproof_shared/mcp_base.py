@@ -22,6 +22,7 @@ class StrictServer(MCPServer[None], ABC):
     def __init__(self, name: str, instructions: str) -> None:
         super().__init__(name, instructions=inspect.cleandoc(instructions), version=__version__, log_level="WARNING")
         self._tools: list[Tool] | None = None
+        self.offered: set[str] = set()
 
     def offer(self, *, read_only: bool, uses_network: bool = False) -> Callable[[F], F]:
         """Register a function as a tool; its docstring is the description."""
@@ -30,6 +31,7 @@ class StrictServer(MCPServer[None], ABC):
             hints = ToolAnnotations(read_only_hint=read_only, destructive_hint=False, open_world_hint=uses_network)
             self.add_tool(function, description=" ".join((function.__doc__ or "").split()), annotations=hints)
             self._tools = None
+            self.offered.add(function.__name__)
             return function
 
         return register

@@ -1,17 +1,36 @@
-"""What `convert-new` shows a person."""
+"""What the commands show a person."""
 
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from citeproof_shared.commands import Options, print_json
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.papers import SHORTCOMINGS
 from zotero_fulltext.sync import Progress, Report
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def show(options: Options, result: object, *lines: str) -> None:
+    if options.as_json:
+        print_json(result)
+    else:
+        print("\n".join(printable(line) for text in lines for line in text.split("\n")))
+
+
+def listing(rows: Sequence[Sequence[object]]) -> list[str]:
+    """In columns, of which the last may be of any length."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} {name}" for name, count in counts.items() if count) or "none"
 
 
 def chosen_folders(config_file: Path | None, config: Config) -> str:
@@ -49,25 +68,28 @@ def _log_tenths(stage: str, done: int, total: int) -> None:
 def summary(report: Report) -> str:
     state = "Published generation" if report.published else "Already current at generation"
     lines = [
-        f"{report.indexed} of {report.pdfs} PDFs indexed: {report.converted} converted, {report.removed} removed.",
+        f"{report.indexed} of {report.pdfs} PDFs indexed: {report.converted} converted, {report.updated} updated, "
+        f"{report.removed} removed.",
         f"{state} {report.generation_id}.",
     ]
+    if report.postponed:
+        lines.append(f"--limit left {report.postponed} for the next run.")
     if report.problems:
         lines.append(f"\nProblems ({len(report.problems)}):")
     for problem in report.problems:
         kept = problem.indexed and problem.reason not in SHORTCOMINGS
-        lines.append(f"  {problem.attachment_key}  {problem.reason}  {_printable(problem.title)}")
-        lines += [f"      {_printable(problem.path)}"] if problem.path else []
+        lines.append(f"  {problem.attachment_key}  {problem.reason}  {printable(problem.title)}")
+        lines += [f"      {printable(problem.path)}"] if problem.path else []
         lines.append(f"      {problem.message}{' Its earlier text stays in the index.' if kept else ''}")
     if report.possible_mismatches:
         lines.append(
             "\nIndexed, but the PDF seems to be another paper than its item, so quotes from it are not verified."
         )
         lines.append("Attach the right PDF, or list the key under manually_accepted_attachment_keys in the config:")
-        lines += [f"  {item['attachment_key']}  {_printable(item['title'])}" for item in report.possible_mismatches]
+        lines += [f"  {item['attachment_key']}  {printable(item['title'])}" for item in report.possible_mismatches]
     return "\n".join(lines)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """A title is text, never a command to the terminal."""
     return _CONTROL.sub(" ", text)

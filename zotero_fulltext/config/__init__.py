@@ -11,7 +11,7 @@ from zotero_fulltext.config.file import read_config, uses_our_keys
 from zotero_fulltext.config.settings import Config
 from zotero_fulltext.zotero.locate import DATABASE, find_installation, installations, linked_folder_of
 
-__all__ = ["Config", "find_config", "load_config", "output_root", "user_config_path"]
+__all__ = ["INDEX_VARIABLE", "Config", "find_config", "load_config", "output_root", "user_config_path"]
 
 CONFIG_VARIABLE = "ZOTERO_PDF_TEXT_CONFIG"
 INDEX_VARIABLE = "ZOTERO_FULLTEXT_DB"
@@ -35,14 +35,14 @@ def find_config(explicit: Path | None = None) -> Path | None:
     return user_config_path() if os.path.isfile(user_config_path()) else None
 
 
-def load_config(explicit: Path | None = None) -> Config:
-    """The settings for converting, with Zotero's folders checked."""
+def load_config(explicit: Path | None = None, *, check_zotero: bool = True) -> Config:
+    """The settings for converting. Without `check_zotero`, its database need not be there."""
     path = find_config(explicit)
     if path is None:
         return _discovered()
     config = read_config(path)
     data = config.zotero_data_directory
-    if not os.path.isfile(data / DATABASE):
+    if check_zotero and not os.path.isfile(data / DATABASE):
         raise UserError(
             "config_unavailable",
             f"zotero_data_directory in {path} is {data}, where no {DATABASE} can be read. "

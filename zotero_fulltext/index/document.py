@@ -9,7 +9,8 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
 from citeproof_shared.stamps import sha256_text
 from zotero_fulltext.conversions import Conversion, ConversionStore, LineBox, line_boxes
-from zotero_fulltext.index.chunks import Outline, Span
+from zotero_fulltext.index.chunks import Span
+from zotero_fulltext.index.outline import Outline
 from zotero_fulltext.index.papers import Paper
 from zotero_fulltext.quality import UNMAPPED_GLYPH
 
@@ -34,11 +35,20 @@ class Document:
     conversion: Conversion
     chunks: list[Span]
     store: ConversionStore
+    notices: list[str]
+    """Of the generation, if it stands in for a damaged one."""
 
     @cached_property
+    def _stored_text(self) -> str | None:
+        return self.store.text(self.paper.content_sha256)
+
+    @property
+    def has_text(self) -> bool:
+        return self._stored_text is not None
+
+    @property
     def text(self) -> str:
-        text = self.store.text(self.paper.content_sha256)
-        if text is None:
+        if (text := self._stored_text) is None:
             raise UserError(
                 "index_unavailable",
                 f"The converted text of {self.paper.item.attachment_key} is missing or was edited. "
@@ -52,6 +62,21 @@ class Document:
 
     def chunk_at(self, offset: int) -> int:
         return max(bisect_right(self.chunks, offset, key=lambda span: span[0]) - 1, 0)
+
+    def page_start(self, page: int) -> int:
+        """The offset of a physical page's first text."""
+        page_map = self.conversion.page_map
+        if page in page_map.pages:
+            return page_map.offsets[page_map.pages.index(page)]
+        count = len(page_map.labels)
+        if page > count:
+            raise UserError(
+                "invalid_page", f"This PDF has pages 1 to {count}. Give the physical page, not the printed one."
+            )
+        nearest = min(page_map.pages, key=lambda other: abs(other - page), default=None)
+        raise UserError(
+            "chunk_not_found", f"Page {page} has no text." + f" The nearest that has is {nearest}." * bool(nearest)
+        )
 
     def place(self, start: int, end: int, focus: int | None = None) -> Place:
         """`focus` is the character whose page and section stand for the whole stretch."""
@@ -95,10 +120,10 @@ class Document:
 
     def warnings(self, start: int, end: int) -> list[str]:
         paper, conversion = self.paper, self.conversion
-        unverified = paper.identity_status in ("unverified", "possible_mismatch")
         flags = {
-            "identity_unverified": unverified,
-            "attachment_match_unverified": unverified,
+            "retracted": paper.item.retracted,
+            "identity_unverified": paper.is_doubtful,
+            "attachment_match_unverified": paper.is_doubtful,
             "math_extraction_may_be_lossy": conversion.has_math,
             "unmapped_glyphs": UNMAPPED_GLYPH in self.text[start:end],
             "ocr_text": self.is_ocr(start, end),
@@ -107,6 +132,7 @@ class Document:
             "pdf_damaged": conversion.damaged,
             "plain_text_fallback": paper.recipe.method == "plain",
             f"extraction_{paper.quality}": paper.quality != "good",
+            "previous_generation": bool(self.notices),
         }
         return [name for name, applies in flags.items() if applies]
 

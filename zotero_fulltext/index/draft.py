@@ -1,39 +1,36 @@
 """The next generation: a copy of the current one that is changed, then published by swapping the pointer."""
 
-import json
-import secrets
 import shutil
 import sqlite3
-import zlib
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 
 from citeproof_shared.database import connect, connect_immutable
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import put_in_place
 from citeproof_shared.folding import title_key
-from citeproof_shared.stamps import now, sha256_file
+from citeproof_shared.stamps import now, sha256_file, sha256_text
 from zotero_fulltext.conversions import Conversion, ConversionStore
-from zotero_fulltext.index import tokens
-from zotero_fulltext.index.chunks import chunk_spans
-from zotero_fulltext.index.generation import read_layout
-from zotero_fulltext.index.papers import Failure, Paper
+from zotero_fulltext.index import words
+from zotero_fulltext.index.catalog import CATALOG, contents, read_catalog, write_catalog
+from zotero_fulltext.index.chunks import Span, chunk_spans
+from zotero_fulltext.index.generation import Generation, open_generation
+from zotero_fulltext.index.labels import labels_of
+from zotero_fulltext.index.papers import Failure, Paper, pack
 from zotero_fulltext.index.pointer import (
     SCHEMA_VERSION,
     Pointer,
     generation_path,
-    is_whole,
-    read_pointer,
+    new_generation_id,
     write_pointer,
 )
+from zotero_fulltext.zotero.items import Details
 
-# `words` has a row per paper and decides what matches. `fields` repeats the few words of metadata, so that
-# filters need not walk the text's long position lists and a match in a title is weighed apart from the body's.
 _SCHEMA = f"""
     pragma user_version = {SCHEMA_VERSION};
     create table tokenizer (version text not null);
-    insert into tokenizer values ('{tokens.VERSION}');
+    insert into tokenizer values ('{words.VERSION}');
     create table papers (
         id integer primary key, attachment_key text not null unique, parent_key text not null,
         citation_key text not null, doi text not null, pmid text not null, title_key text not null,
@@ -46,140 +43,170 @@ _SCHEMA = f"""
     create index papers_by_title on papers (title_key);
     create index papers_by_year on papers (year);
     create table layouts (id integer primary key, layout blob not null);
+    create table details (id integer primary key, details blob not null);
+    create table labels (kind text, name text, id integer, primary key (kind, name, id)) without rowid;
     create table failures (attachment_key text primary key, reason text not null, pdf_state text not null);
-    create virtual table words using fts5(
-        title, creators, citation_key, text, content='', tokenize="ascii tokenchars '_'"
-    );
-    create virtual table fields using fts5(title, creators, citation_key, content='', tokenize="ascii tokenchars '_'");
+    {words.SCHEMA}
 """
 
 
 class Draft:
-    """Use it only while holding the output folder's lock. Nothing is copied until something changes."""
+    """Use it only while holding the output folder's lock. Nothing is copied until something changes.
 
-    def __init__(self, root: Path, scratch: Path) -> None:
-        self._root = root
-        self._store = ConversionStore(root)
-        self._path = scratch / "draft.sqlite"
-        self._pointer, self._base = _newest_whole_generation(root)
-        self._writing = False
-        self._db = connect_immutable(generation_path(root, self._base)) if self._base else self._begin()
-        self.papers = {k: Paper.from_json(r) for k, r in self._db.execute("select attachment_key, record from papers")}
-        self.failures = {key: Failure(*rest) for key, *rest in self._db.execute("select * from failures")}
-        self._must_reindex = self._db.execute("select version from tokenizer").fetchone()[0] != tokens.VERSION
+    If the current generation is not whole, or with `afresh`, it starts empty and is filled from the stored Markdown.
+    """
+
+    def __init__(self, root: Path, scratch: Path, *, afresh: bool = False) -> None:
+        self._root, self._path = root, scratch / "draft.sqlite"
+        self._writing = self._must_reindex = self.was_restored = False
+        self.papers: dict[str, Paper] = {}
+        self.failures: dict[str, Failure] = {}
+        newest = _newest_generation(root)
+        self._base = {newest.id: newest.sha256} if newest else {}
+        """The generation that will be the previous one, with its checksum."""
+        if newest and not newest.fallback and not afresh:
+            self.contents = newest
+            self.papers, self.failures = newest.all_papers(), newest.failures()
+            self._must_reindex = not newest.has_our_tokens()
+            return
+        self.contents = Generation(self._begin(_SCHEMA), ConversionStore(root))
+        try:
+            self._restore(newest)
+        finally:
+            if newest:
+                newest.db.close()
 
     def close(self) -> None:
-        self._db.close()
+        self.contents.db.close()
 
-    def conversion(self, key: str) -> Conversion:
-        return read_layout(self._db, key)[0]
-
-    def put(self, paper: Paper, markdown: str, conversion: Conversion) -> None:
-        item = paper.item
-        if item.attachment_key in self.papers:
-            self.remove(item.attachment_key)
-        lookups = (item.attachment_key, item.parent_key, item.citation_key, item.doi.lower(), item.pmid)
-        row = self._writer().execute(
-            "insert into papers values (null, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*lookups, title_key(item.title), int(item.year) if item.year else None, paper.to_json()),
+    def put(self, paper: Paper, details: Details, markdown: str, conversion: Conversion, chunks: list[Span]) -> None:
+        db, item, key = self._writer(), paper.item, paper.item.attachment_key
+        old = self.papers.get(key)
+        has_words = old is not None and _source_of_words(old) == _source_of_words(paper)
+        row_id = self._take_out(key, with_words=not has_words) if old else self._unused_id()
+        lookups = (key, item.parent_key, item.citation_key, item.doi.lower(), item.pmid, title_key(item.title))
+        db.execute(
+            "insert into papers values (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (row_id, *lookups, int(item.year) if item.year else None, paper.to_json()),
         )
-        layout = json.dumps({"conversion": asdict(conversion), "chunks": chunk_spans(markdown)})
-        self._db.execute("insert into layouts values (?, ?)", (row.lastrowid, zlib.compress(layout.encode("utf-8"))))
-        self._write_words(None, row.lastrowid, paper, markdown)
-        self.papers[item.attachment_key] = paper
+        db.execute("insert into layouts values (?, ?)", (row_id, pack([conversion, chunks])))
+        db.execute("insert into details values (?, ?)", (row_id, pack(details)))
+        db.executemany("insert into labels values (?, ?, ?)", [(*label, row_id) for label in labels_of(item, details)])
+        if not has_words and not self._must_reindex:
+            words.write_words(db, row_id, item, markdown)
+        self.papers[key] = paper
 
     def remove(self, key: str) -> None:
-        paper = self.papers.pop(key)
-        (row_id,) = self._writer().execute("select id from papers where attachment_key = ?", (key,)).fetchone()
-        markdown = self._store.text(paper.content_sha256)
-        self._must_reindex = self._must_reindex or markdown is None
-        self._write_words("delete", row_id, paper, markdown or "")
-        self._db.execute("delete from papers where id = ?", (row_id,))
-        self._db.execute("delete from layouts where id = ?", (row_id,))
+        self._take_out(key, with_words=True)
 
     def set_failures(self, failures: dict[str, Failure]) -> None:
         if failures != self.failures:
-            self._writer().execute("delete from failures")
+            db = self._writer()
+            db.execute("delete from failures")
             rows = [(key, failure.reason, failure.pdf_state) for key, failure in failures.items()]
-            self._db.executemany("insert into failures values (?, ?, ?)", rows)
-            self.failures = failures
+            db.executemany("insert into failures values (?, ?, ?)", rows)
+            self.failures = dict(failures)
 
-    def publish(self) -> tuple[bool, str]:
-        """Whether anything had to be published, and the generation that is now current. The draft can go on."""
-        pointer, base = self._pointer, self._base
-        if pointer and base == pointer.current_generation and not self._writing and not self._must_reindex:
-            return False, pointer.current_generation
-        self._writer()
+    def publish(self) -> bool:
+        """Whether anything had to be. The draft can go on, and its `contents` are then the current generation."""
+        if not self._writing and not self._must_reindex:
+            if not (self._root / CATALOG).exists():
+                write_catalog(self._root, generation_path(self._root, self.contents.id), self._path.parent)
+            return False
         if self._must_reindex:
             self._reindex()
-        self._db.execute("commit")
-        self._db.close()
-        published_at = now()
-        generation_id = f"{published_at.replace('-', '').replace(':', '')}-{secrets.token_hex(4)}"
-        checksums = {generation_id: sha256_file(self._path)} | (
-            {base: pointer.sha256[base]} if pointer and base else {}
-        )
-        target = generation_path(self._root, generation_id)
+        self.contents.db.execute("commit")
+        self.close()
+        name = new_generation_id(sha256 := sha256_file(self._path))
+        pointer = Pointer(name, next(iter(self._base), None), now(), {name: sha256} | self._base)
+        target = generation_path(self._root, name)
         target.parent.mkdir(parents=True, exist_ok=True)
+        write_catalog(self._root, self._path, self._path.parent)
         put_in_place(self._path, target)
-        self._pointer, self._base = Pointer(generation_id, base, published_at, checksums), generation_id
-        write_pointer(self._root, self._pointer)
-        self._db, self._writing = connect_immutable(target), False
+        write_pointer(self._root, pointer)
+        self._base, self._writing = {name: sha256}, False
+        self.contents = replace(self.contents, db=connect_immutable(target), id=name, sha256=sha256)
         for old in target.parent.glob("*.sqlite"):
-            if old.stem not in checksums:
+            if old.stem not in pointer.sha256:
                 with suppress(OSError):  # Windows keeps a file that a reader has open; the next publication takes it.
                     old.unlink()
-        return True, generation_id
+        return True
+
+    def _restore(self, newest: Generation | None) -> None:
+        """The catalog is written before each generation, so it is never the older of the two."""
+        known = read_catalog(self._root) or (newest and contents(newest))
+        self.was_restored = known is not None
+        records, failures = known or ([], {})
+        store = self.contents.store
+        for paper, details in records:
+            key = paper.item.attachment_key
+            found = store.find(paper.pdf_sha256, paper.recipe)
+            if not found and newest and newest.papers("attachment_key", key) == [paper]:
+                markdown = store.text(paper.content_sha256)
+                found = None if markdown is None else (markdown, newest.layout(key)[0])
+            if found and sha256_text(found[0]) == paper.content_sha256:
+                chunks = chunk_spans(found[0])
+                self.put(replace(paper, chunk_count=len(chunks)), details, *found, chunks)
+            else:
+                failures[key] = Failure("text_lost")
+        self.set_failures(failures)
+
+    def _take_out(self, key: str, *, with_words: bool) -> int:
+        db = self._writer()
+        paper, details = self.papers.pop(key), self.contents.details(key)
+        row_id: int = db.execute("select id from papers where attachment_key = ?", (key,)).fetchone()[0]
+        if with_words and not self._must_reindex:
+            if (markdown := self.contents.store.text(paper.content_sha256)) is None:
+                self._must_reindex = True
+            else:
+                words.write_words(db, row_id, paper.item, markdown, deleting=True)
+        labels = [(*label, row_id) for label in labels_of(paper.item, details)]
+        db.executemany("delete from labels where kind = ? and name = ? and id = ?", labels)
+        for table in ("papers", "layouts", "details"):
+            db.execute(f"delete from {table} where id = ?", (row_id,))
+        return row_id
+
+    def _unused_id(self) -> int:
+        return int(self.contents.db.execute("select coalesce(max(id), 0) + 1 from papers").fetchone()[0])
 
     def _writer(self) -> sqlite3.Connection:
         if not self._writing:
-            self._db.close()
-            self._db = self._begin()
-        return self._db
+            self.close()
+            shutil.copyfile(generation_path(self._root, self.contents.id), self._path)
+            self.contents = replace(self.contents, db=self._begin())
+        return self.contents.db
 
-    def _begin(self) -> sqlite3.Connection:
-        if self._base:
-            shutil.copyfile(generation_path(self._root, self._base), self._path)
+    def _begin(self, schema: str = "") -> sqlite3.Connection:
         db = connect(self._path)
         # An unfinished draft is thrown away whole, so it needs no journal.
-        db.executescript(f"pragma journal_mode = off; pragma synchronous = off; {'' if self._base else _SCHEMA}")
+        db.executescript(f"pragma journal_mode = off; pragma synchronous = off; {schema}")
         db.execute("begin")
         self._writing = True
         return db
 
-    def _write_words(self, command: str | None, row_id: int | None, paper: Paper, markdown: str) -> None:
-        if self._must_reindex:
-            return
-        fields = [tokens.stream(value) for value in (paper.item.title, paper.item.creators, paper.item.citation_key)]
-        self._db.execute(
-            "insert into fields (fields, rowid, title, creators, citation_key) values (?, ?, ?, ?, ?)",
-            (command, row_id, *fields),
-        )
-        self._db.execute(
-            "insert into words (words, rowid, title, creators, citation_key, text) values (?, ?, ?, ?, ?, ?)",
-            (command, row_id, *fields, tokens.stream(markdown)),
-        )
-
     def _reindex(self) -> None:
-        self._must_reindex = False
-        self._db.execute("insert into words (words) values ('delete-all')")
-        self._db.execute("insert into fields (fields) values ('delete-all')")
-        self._db.execute("update tokenizer set version = ?", (tokens.VERSION,))
-        for row_id, key in self._db.execute("select id, attachment_key from papers").fetchall():
+        db = self._writer()
+        for table in words.TABLES:
+            db.execute(f"insert into {table} ({table}) values ('delete-all')")
+        db.execute("update tokenizer set version = ?", (words.VERSION,))
+        for row_id, key in db.execute("select id, attachment_key from papers order by id").fetchall():
             paper = self.papers[key]
-            markdown = self._store.text(paper.content_sha256)
-            if markdown is None:
-                raise UserError("index_unavailable", f"The text of {key} vanished during the run. Run it again.")
-            self._write_words(None, row_id, paper, markdown)
+            if (markdown := self.contents.store.text(paper.content_sha256)) is None:
+                self._take_out(key, with_words=False)
+                self.set_failures({key: Failure("text_lost")} | self.failures)
+            else:
+                words.write_words(db, row_id, paper.item, markdown)
+        self._must_reindex = False
 
 
-def _newest_whole_generation(root: Path) -> tuple[Pointer | None, str | None]:
-    """Without one, the index is built afresh; finished conversions are still found by their hashes."""
+def _source_of_words(paper: Paper) -> tuple[str, ...]:
+    return paper.content_sha256, paper.item.title, paper.item.creators, paper.item.citation_key
+
+
+def _newest_generation(root: Path) -> Generation | None:
     try:
-        pointer = read_pointer(root)
+        return open_generation(root)
     except UserError as error:
-        if error.code not in ("index_not_published", "index_pointer_invalid"):
+        if error.code not in ("index_not_published", "index_pointer_invalid", "index_unavailable"):
             raise
-        return None, None
-    candidates = (pointer.current_generation, pointer.previous_generation)
-    return pointer, next((name for name in candidates if name and is_whole(root, pointer, name)), None)
+        return None

@@ -1,30 +1,69 @@
 """Read the published generation. Messages here reach MCP clients, so they hold no path."""
 
-import json
 import sqlite3
-import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from citeproof_shared.database import connect_immutable
 from citeproof_shared.errors import UserError
 from zotero_fulltext.conversions import Conversion, ConversionStore
+from zotero_fulltext.index import words
 from zotero_fulltext.index.chunks import Span
 from zotero_fulltext.index.document import Document
-from zotero_fulltext.index.papers import REASONS, Paper
-from zotero_fulltext.index.pointer import generation_path, is_whole, read_pointer
+from zotero_fulltext.index.papers import REASONS, Failure, Paper, unpack
+from zotero_fulltext.index.pointer import Pointer, generation_path, read_pointer, salvaged_pointer, whole_generations
+from zotero_fulltext.zotero.items import Details
 
 Lookup = Literal["id", "attachment_key", "parent_key", "citation_key", "doi", "pmid", "title_key"]
+_MEND = "Run `zotero-fulltext rebuild-index` to mend it."
 
 
+@dataclass(frozen=True)
 class Generation:
     """One unchanging state of the index."""
 
-    def __init__(self, db: sqlite3.Connection, store: ConversionStore) -> None:
-        self.db = db
-        self._store = store
+    db: sqlite3.Connection
+    store: ConversionStore
+    id: str = ""
+    sha256: str = ""
+    published_at: str | None = None
+    fallback: str | None = None
+    """Why this is not the generation that `current.json` should name."""
+
+    def notices(self) -> list[str]:
+        return [self.fallback] if self.fallback else []
+
+    def gaps(self, *, always: bool) -> list[str]:
+        """What a search could not see: PDFs that still wait, and `always` also those that cannot be read."""
+        query = """select count(*), total(reason = 'pending') from failures
+            where attachment_key not in (select attachment_key from papers)"""
+        unindexed, waiting = self.db.execute(query).fetchone()
+        if waiting or (unindexed and always):
+            return [f"Not in the index, and so not searched: {unindexed} of Zotero's PDFs. library_status says why."]
+        return []
+
+    def has_our_tokens(self) -> bool:
+        return bool(self.db.execute("select version from tokenizer").fetchone()[0] == words.VERSION)
+
+    def all_papers(self) -> dict[str, Paper]:
+        return {
+            key: Paper.from_json(text) for key, text in self.db.execute("select attachment_key, record from papers")
+        }
+
+    def failures(self) -> dict[str, Failure]:
+        return {key: Failure(*rest) for key, *rest in self.db.execute("select * from failures")}
+
+    def details(self, attachment_key: str) -> Details:
+        query = "select details from details join papers using (id) where attachment_key = ?"
+        return Details(**unpack(self.db.execute(query, (attachment_key,)).fetchone()[0]))
+
+    def layout(self, attachment_key: str) -> tuple[Conversion, list[Span]]:
+        query = "select layout from layouts join papers using (id) where attachment_key = ?"
+        conversion, chunks = unpack(self.db.execute(query, (attachment_key,)).fetchone()[0])
+        return Conversion.from_dict(conversion), [(start, end) for start, end in chunks]
 
     def papers(self, by: Lookup, value: str | int) -> list[Paper]:
         """A `doi` must be in lower case."""
@@ -44,38 +83,59 @@ class Generation:
             return found[0]
         failure = self.db.execute("select reason from failures where attachment_key = ?", (attachment_key,)).fetchone()
         remedy = "Take the key from a search hit, or run `zotero-fulltext convert-new` if the PDF is new."
-        raise UserError(
-            "attachment_not_found", f"That attachment is not in the index. {REASONS[failure[0]] if failure else remedy}"
-        )
+        why = [REASONS[failure[0]].replace("KEY", attachment_key) if failure else remedy, *self.notices()]
+        raise UserError("attachment_not_found", " ".join(["That attachment is not in the index.", *why]))
 
     def document(self, paper: Paper) -> Document:
-        return Document(paper, *read_layout(self.db, paper.item.attachment_key), self._store)
-
-
-def read_layout(db: sqlite3.Connection, attachment_key: str) -> tuple[Conversion, list[Span]]:
-    query = "select layout from layouts join papers using (id) where attachment_key = ?"
-    layout = json.loads(zlib.decompress(db.execute(query, (attachment_key,)).fetchone()[0]))
-    return Conversion.from_dict(layout["conversion"]), [(start, end) for start, end in layout["chunks"]]
+        return Document(paper, *self.layout(paper.item.attachment_key), self.store, self.notices())
 
 
 @contextmanager
 def current_generation(root: Path) -> Iterator[Generation]:
     """Follows `current.json` anew each time, so a running server sees a publication at its next call."""
-    with closing(_connect(root)) as db:
-        yield Generation(db, ConversionStore(root))
+    generation = open_generation(root)
+    with closing(generation.db):
+        try:
+            yield generation
+        except sqlite3.DatabaseError as error:
+            raise UserError("index_unavailable", f"The index file cannot be read. {_MEND}") from error
 
 
-def _connect(root: Path) -> sqlite3.Connection:
-    pointer, tried = read_pointer(root), None
+def open_document(root: Path, attachment_key: str) -> Document:
+    with current_generation(root) as generation:
+        return generation.document(generation.paper(attachment_key.strip()))
+
+
+def open_generation(root: Path) -> Generation:
+    """The newest whole one. The caller closes its `db`."""
+    (pointer, trouble), tried = _pointer(root), None
     # A generation is deleted two publications later, which can fall between reading the pointer and opening it.
     while pointer != tried:
-        if is_whole(root, pointer, pointer.current_generation):
-            try:
-                return connect_immutable(generation_path(root, pointer.current_generation))
-            except sqlite3.OperationalError:
-                pass
-        pointer, tried = read_pointer(root), pointer
-    raise UserError(
-        "index_unavailable",
-        "The index file is missing or fails its checksum. Run `zotero-fulltext convert-new` to build it again.",
-    )
+        if next(whole_generations(root, pointer), None) == pointer.current_generation:
+            with suppress(sqlite3.OperationalError):
+                return _opened(root, pointer, pointer.current_generation, trouble)
+        (pointer, trouble), tried = _pointer(root), pointer
+    for name in whole_generations(root, pointer):
+        with suppress(sqlite3.OperationalError):
+            trouble = "The current index generation is missing or damaged, so the previous generation answers."
+            return _opened(root, pointer, name, trouble)
+    raise UserError("index_unavailable", f"The index file is missing or fails its checksum. {_MEND}")
+
+
+def _pointer(root: Path) -> tuple[Pointer, str | None]:
+    try:
+        return read_pointer(root), None
+    except UserError as error:
+        if error.code in ("index_not_published", "index_pointer_invalid") and (pointer := salvaged_pointer(root)):
+            return (
+                pointer,
+                "The index's current.json is missing or damaged, so the last whole previous generation answers.",
+            )
+        raise
+
+
+def _opened(root: Path, pointer: Pointer, name: str, trouble: str | None) -> Generation:
+    fallback = trouble and f"{trouble} It may lack the latest changes. {_MEND}"
+    published_at = pointer.published_at if name == pointer.current_generation else None
+    db = connect_immutable(generation_path(root, name))
+    return Generation(db, ConversionStore(root), name, pointer.sha256[name], published_at, fallback)

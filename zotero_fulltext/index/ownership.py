@@ -1,6 +1,7 @@
 """The right to write in an output folder: it must be ours, and one run has it at a time."""
 
 import shutil
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +9,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from citeproof_shared.errors import UserError
-from zotero_fulltext.index.pointer import read_pointer
+from zotero_fulltext.index.catalog import CATALOG
+from zotero_fulltext.index.pointer import SCHEMA_VERSION, read_pointer, schema_version
 
 _FOREIGN = ("index/versions", "index/zotero_text_index.sqlite", "mapping-runs", "conversion-runs")
 
@@ -16,7 +18,21 @@ _FOREIGN = ("index/versions", "index/zotero_text_index.sqlite", "mapping-runs", 
 @contextmanager
 def writing_to(root: Path) -> Iterator[Path]:
     """Hold the folder's lock and yield an empty scratch folder in it."""
-    _refuse_foreign(root)
+    try:
+        with _locked(root) as scratch:
+            yield scratch
+    except (OSError, sqlite3.OperationalError) as error:
+        place, cause = getattr(error, "filename", None) or root, getattr(error, "strerror", None) or error
+        raise UserError(
+            "file_unavailable",
+            f"{place}: {cause}. The published index is whole. "
+            "Check free space, permissions and the config's output_root, then run this again.",
+        ) from error
+
+
+@contextmanager
+def _locked(root: Path) -> Iterator[Path]:
+    refuse_foreign(root)
     root.mkdir(parents=True, exist_ok=True)
     # The operating system holds this lock for the process, so a killed run leaves none behind.
     lock = FileLock(root / ".pipeline.lock", timeout=0)
@@ -24,7 +40,7 @@ def writing_to(root: Path) -> Iterator[Path]:
         lock.acquire()
     except Timeout:
         raise UserError(
-            "already_running", f"Another convert-new is already running and holds the lock on {root}. Wait for it."
+            "already_running", f"Another command is already running and holds the lock on {root}. Wait for it."
         ) from None
     scratch = root / ".citeproof-scratch"
     try:
@@ -36,12 +52,18 @@ def writing_to(root: Path) -> Iterator[Path]:
         lock.release()
 
 
-def _refuse_foreign(root: Path) -> None:
+def refuse_foreign(root: Path) -> None:
     try:
         read_pointer(root)
     except UserError as error:
         if error.code in ("index_schema_unsupported", "database_unavailable"):
             raise UserError(error.code, f"output_root {root} was left untouched. {error.message}") from error
+        kept = [root / CATALOG, *(root / "index" / "generations").glob("*.sqlite")]
+        if any(schema_version(path) > SCHEMA_VERSION for path in kept):
+            raise UserError(
+                "index_schema_unsupported",
+                f"output_root {root} was left untouched. A newer CiteProof wrote it. Upgrade.",
+            ) from error
         has_stray_pointer = error.code == "index_pointer_invalid" and not (root / "index" / "generations").is_dir()
         if has_stray_pointer or any((root / name).exists() for name in _FOREIGN):
             raise UserError(

@@ -1,16 +1,26 @@
 """What the index records about each PDF."""
 
 import json
-from dataclasses import asdict, dataclass
-from typing import Literal
+import zlib
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from zotero_fulltext.quality import Label
 from zotero_fulltext.recipes import Recipe
-from zotero_fulltext.zotero.attachments import Item
+from zotero_fulltext.zotero.items import Item
 
 IdentityStatus = Literal["verified", "manual_accepted", "unverified", "possible_mismatch"]
 
+CLASSIFICATIONS: dict[IdentityStatus, str] = {
+    "verified": "mapped_verified",
+    "manual_accepted": "mapped_verified",
+    "unverified": "mapped_unverified",
+    "possible_mismatch": "possible_mismatch",
+}
+
 _FAILURES = {
+    "pending": "It has not been converted yet. Run `zotero-fulltext convert-new`, or wait if that is running.",
+    "text_lost": "Its converted text is missing or was edited. Run `zotero-fulltext convert-new` to make it again.",
     "missing": "The file is missing. Download it in Zotero, or reconnect its drive.",
     "no_linked_folder": "The file is linked relative to a base folder. Set linked_attachments in the config.",
     "unreadable": "The file cannot be read. Check its permissions, and that it is available offline.",
@@ -60,9 +70,17 @@ class Paper:
     """A key of SHORTCOMINGS."""
     page_count: int
     quality: Label
+    extraction_tool: str
+    chunk_count: int
+    details: str
+    """A hash of the item's Details, which are stored apart."""
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.identity_status in ("unverified", "possible_mismatch")
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self), ensure_ascii=False, separators=(",", ":"))
+        return json.dumps(self, default=vars, ensure_ascii=False, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: str) -> "Paper":
@@ -73,4 +91,13 @@ class Paper:
 @dataclass(frozen=True)
 class Failure:
     reason: str
-    pdf_state: str
+    pdf_state: str = ""
+
+
+def pack(value: object) -> bytes:
+    """JSON, with a dataclass as its fields, deflated."""
+    return zlib.compress(json.dumps(value, default=vars, separators=(",", ":")).encode("ascii"))
+
+
+def unpack(packed: bytes) -> Any:
+    return json.loads(zlib.decompress(packed))

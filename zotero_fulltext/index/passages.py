@@ -1,97 +1,138 @@
-"""Rank the chunks of one paper for a query, and cut a snippet from each."""
+"""Find a query's terms in one paper, and rank its passages."""
 
 import math
-import re
-from bisect import bisect_right
-from collections import Counter, defaultdict
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from zotero_fulltext.conversions import IMAGE_LINK
+from zotero_fulltext.index.chunks import Span
 from zotero_fulltext.index.document import Document
-from zotero_fulltext.index.query import Query
-from zotero_fulltext.index.tokens import source_offsets, stream
+from zotero_fulltext.index.query import Query, Term
+from zotero_fulltext.index.tokens import stream
 
-SNIPPET_CHARACTERS = 320
-_REFERENCE_WEIGHT = 0.4
-_MARKUP = re.compile(rf"^#+ |^\|(?:---\|)+$|{IMAGE_LINK.pattern}", re.MULTILINE)
-_Match = tuple[int, int, int]
+_WINDOW = 220
+"""In characters: a long sentence."""
+_IN_WINDOW, _IN_CHUNK, _IN_ORDER, _REPEATED = 1.0, 0.4, 0.4, 0.15
+_IN_REFERENCES = 0.25
+_NEXT_WORD = 12
+
+Match = tuple[int, int, int]
 """Start and end, and the term's number."""
 
 
 @dataclass(frozen=True)
 class Passage:
     chunk_index: int
+    span: Span
+    """The chunk, or what of it lies within the section and on one side of the references' border."""
     relevance: float
-    has_all_terms: bool
-    matches: list[_Match]
-    """Offsets in the chunk's stream. A phrase may run on into the next chunk."""
+    core: Span
+    """Where the terms stand closest, in the stream of `span`. A phrase may run on into the next chunk."""
 
 
-def rank_passages(document: Document, query: Query) -> list[Passage]:
-    """The chunks that hold any term, best first."""
-    streams = [stream(document.text[start:end]) + " " for start, end in document.chunks]
-    starts = list(accumulate(map(len, streams), initial=0))
-    by_chunk: dict[int, list[_Match]] = defaultdict(list)
-    for term, spans in enumerate(query.find("".join(streams))):
-        for start, end in spans:
-            chunk = bisect_right(starts, start) - 1
-            by_chunk[chunk].append((start - starts[chunk], end - starts[chunk], term))
-    spread = Counter(term for matches in by_chunk.values() for term in {match[2] for match in matches})
-    rarity = {term: 1 + math.log(len(streams) / chunks) for term, chunks in spread.items()}
-    passages = []
-    for chunk, matches in by_chunk.items():
-        matches.sort()
-        counts = Counter(term for _, _, term in matches)
-        together = _in_order(matches)
-        relevance = sum(rarity[term] * (1 + 0.5 * n / (n + 3) + (term in together)) for term, n in counts.items())
-        if document.outline.in_references(document.chunks[chunk][1] - 1):
-            relevance *= _REFERENCE_WEIGHT
-        passages.append(Passage(chunk, relevance, len(counts) == len(query.terms), matches))
-    return sorted(passages, key=lambda passage: (-passage.relevance, passage.chunk_index))
+class Reading:
+    """Where the terms stand in a paper's text, or in some stretches of it."""
+
+    def __init__(self, document: Document, query: Query, within: list[Span] | None = None) -> None:
+        self._document, self._query = document, query
+        self._pieces = list(_pieces(document, [(0, len(document.text))] if within is None else within))
+        # No phrase runs from one stretch into another.
+        gaps = [document.text[a[1][1] : b[1][0]].strip() and "_ " for a, b in pairwise(self._pieces)]
+        texts = (document.text[start:end] for _, (start, end) in self._pieces)
+        streams = [f"{stream(text)} {gap}" for text, gap in zip(texts, [*gaps, ""], strict=False)]
+        self._tokens, self._starts = "".join(streams), list(accumulate(map(len, streams), initial=0))
+        self._places = {term: places for term in query.telling if (places := term.find(self._tokens))}
+        if not self._places:
+            self._places = {term: places for term in query.terms if (places := term.find(self._tokens))}
+
+    def matches(self) -> bool:
+        if not self._query.needs_all:
+            return bool(self._places)
+        return all(term in self._places or term.find(self._tokens) for term in self._query.terms)
+
+    def best(self, weights: dict[Term, float]) -> Passage | None:
+        """Looks closely only at the pieces that could still win."""
+        worth, best = self._worth(weights), None
+        for ceiling, piece in sorted(((self._ceiling(i, worth), i) for i in range(len(self._pieces))), key=_downwards):
+            if not ceiling or (best and best.relevance >= ceiling):
+                break
+            passage = self._passage(piece, worth)
+            best = passage if best is None or passage.relevance > best.relevance else best
+        return best
+
+    def passages(self) -> list[Passage]:
+        """The chunks that match by themselves, best first."""
+        worth, by_chunk = self._worth({}), dict[int, list[int]]()
+        for piece, (chunk, _) in enumerate(self._pieces):
+            by_chunk.setdefault(chunk, []).append(piece)
+        places = [self._places.get(term) or term.find(self._tokens) for term in self._query.terms]
+        found = []
+        for pieces in by_chunk.values():
+            held = [piece for piece in pieces if self._ceiling(piece, worth)]
+            if held and (not self._query.needs_all or all(self._in(spans, pieces[0], pieces[-1]) for spans in places)):
+                found.append(max((self._passage(piece, worth) for piece in held), key=lambda p: p.relevance))
+        return sorted(found, key=lambda passage: (-passage.relevance, passage.chunk_index))
+
+    def _in(self, spans: list[Span], first: int, last: int) -> list[Span]:
+        return spans[bisect_left(spans, (self._starts[first],)) : bisect_left(spans, (self._starts[last + 1],))]
+
+    def _worth(self, weights: dict[Term, float]) -> list[float]:
+        """The library's rarity says which paper is meant. Without it, the paper's own says which passage."""
+        return [
+            weights.get(term, 0.01) if weights else math.log(2 + len(self._pieces) / len(places))
+            for term, places in self._places.items()
+        ]
+
+    def _ceiling(self, piece: int, worth: list[float]) -> float:
+        counts = (len(self._in(places, piece, piece)) for places in self._places.values())
+        close = _IN_WINDOW + _IN_ORDER * (len(worth) > 1)
+        return sum(value * (close + _spread(n)) for value, n in zip(worth, counts, strict=True) if n)
+
+    def _passage(self, piece: int, worth: list[float]) -> Passage:
+        chunk, span = self._pieces[piece]
+        own = [self._in(places, piece, piece) for places in self._places.values()]
+        closeness, (start, end) = _closest(sorted((*p, term) for term, places in enumerate(own) for p in places), worth)
+        relevance = closeness + sum(value * _spread(len(places)) for value, places in zip(worth, own, strict=True))
+        relevance *= _IN_REFERENCES if self._document.outline.in_references(span[0]) else 1
+        return Passage(chunk, span, relevance, (start - self._starts[piece], end - self._starts[piece]))
 
 
-def snippet(text: str, matches: list[_Match]) -> tuple[str, int]:
-    """The stretch of `text` with the most terms, each in brackets, and the offset of its first match."""
-    source_offset = source_offsets(text)
-
-    def in_text(found: list[_Match]) -> list[tuple[int, int]]:
-        spans = [(source_offset(start), min(source_offset(end - 1) + 1, len(text))) for start, end, _ in found]
-        return [(start, end + len("</sub>") * text.startswith("</sub>", end)) for start, end in spans]
-
-    dense = in_text(_densest(matches))
-    first, last = (dense[0][0], max(end for _, end in dense)) if dense else (0, 0)
-    slack = max(SNIPPET_CHARACTERS - (last - first), 60)
-    start, end = _word_edge(text, first - slack // 3, -1), _word_edge(text, last + slack * 2 // 3, 1)
-    # Within a paragraph, so that the end of one and the start of the next do not read as a sentence.
-    floor, ceiling = text.rfind("\n", 0, first) + 1, (text + "\n").index("\n", last) if dense else len(text)
-    parts, done = [], max(start, floor)
-    for match_start, match_end in in_text(matches):
-        if done <= match_start and match_end <= end and match_start < ceiling:
-            parts += [text[done:match_start], f"[{text[match_start:match_end]}]"]
-            done = match_end
-    body = " ".join(_MARKUP.sub("", "".join(parts) + text[done : min(end, ceiling)]).split())
-    return ("… " if start > floor else "") + body + (" …" if end < ceiling else ""), first
+def _downwards(pair: tuple[float, int]) -> tuple[float, int]:
+    return -pair[0], pair[1]
 
 
-def _in_order(matches: list[_Match]) -> set[int]:
-    """The terms that the query's next term follows closely."""
-    return {a[2] for a, b in pairwise(matches) if b[2] == a[2] + 1 and b[0] - a[1] <= 4}
+def _spread(mentions: int) -> float:
+    return _IN_CHUNK + _REPEATED * (1 - 1 / mentions) if mentions else 0
 
 
-def _densest(matches: list[_Match]) -> list[_Match]:
-    best: list[_Match] = []
-    best_rank = (0, 0)
-    for i, (start, _, _) in enumerate(matches):
-        window = [match for match in matches[i : i + 30] if match[0] - start < SNIPPET_CHARACTERS * 2 // 3]
-        if (rank := (len({match[2] for match in window}), len(_in_order(window)))) > best_rank:
-            best, best_rank = window, rank
-    return best
+def _pieces(document: Document, stretches: list[Span]) -> Iterator[tuple[int, Span]]:
+    borders = [border for span in document.outline.references for border in span]
+    for low, high in stretches:
+        for chunk in range(document.chunk_at(low), document.chunk_at(high) + 1):
+            start, end = max(document.chunks[chunk][0], low), min(document.chunks[chunk][1], high)
+            cuts = [start, *(border for border in borders if start < border < end), end]
+            yield from ((chunk, span) for span in pairwise(cuts) if start < end)
 
 
-def _word_edge(text: str, offset: int, step: int) -> int:
-    """The nearest space outwards, so that no word or number is cut. Some scripts have none."""
-    for place in range(offset, offset + 40 * step, step):
-        if place <= 0 or place >= len(text) or text[place].isspace():
-            return min(max(place, 0), len(text))
-    return offset
+def _closest(matches: list[Match], worth: list[float]) -> tuple[float, Span]:
+    """The window that is worth most. A term counts once, and more where the query's next term follows it."""
+    best, core = -1.0, (0, 0)
+    seen, followed, first = Counter[int](), Counter[int](), 0
+    follows = [b[2] == a[2] + 1 and b[0] - a[1] <= _NEXT_WORD for a, b in pairwise(matches)]
+    for last, (start, end, term) in enumerate(matches):
+        seen[term] += 1
+        if last and follows[last - 1]:
+            followed[term - 1] += 1
+        # A term that comes again is of no use at the window's start, unless it leads a pair.
+        while first < last and (
+            start - matches[first][0] > _WINDOW or (seen[matches[first][2]] > 1 and not follows[first])
+        ):
+            seen[matches[first][2]] -= 1
+            followed[matches[first][2]] -= follows[first]
+            first += 1
+        value = sum(worth[t] * (_IN_WINDOW + _IN_ORDER * bool(followed[t])) for t, n in seen.items() if n)
+        if value > best:
+            best, core = value, (matches[first][0], end)
+    return best, core

@@ -1,52 +1,61 @@
-"""Find papers with FTS5, then their best passages."""
+"""Find the papers in the index, then their best passages in the text."""
 
-import heapq
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+
+import numpy as np
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.index.document import Document
+from zotero_fulltext.index.filters import Filters, SectionFilter
 from zotero_fulltext.index.generation import Generation
-from zotero_fulltext.index.passages import Passage, rank_passages, snippet
-from zotero_fulltext.index.query import Mode, Query
+from zotero_fulltext.index.passages import Passage, Reading
+from zotero_fulltext.index.query import Mode, Query, Term
+from zotero_fulltext.index.ranking import FIELD_WEIGHTS, Ranked, Ranker
+from zotero_fulltext.index.snippets import snippet
 from zotero_fulltext.index.tokens import stream
 
-_FIELD_WEIGHTS = {"title": 8, "creators": 1, "citation_key": 6}
-_FIELD_SCORE = f"bm25(fields, {', '.join(map(str, _FIELD_WEIGHTS.values()))})"
+MAX_OFFSET = 100_000
+_REREAD = 10
+"""So many of the best papers are ordered by their best passages too. It is fixed, so that pages never overlap."""
+_PASSAGE_WEIGHT = 2.0
 
 
 @dataclass(frozen=True)
 class Search:
     query: Query | None
-    filters: dict[str, Query] = field(default_factory=dict)
-    """By field. With any filter, the query is for the body alone."""
-    years: tuple[int, int] | None = None
+    mode: Mode
+    filters: Filters
+    section: SectionFilter | None
 
     @classmethod
     def parse(
         cls,
         query: str = "",
         mode: Mode = "all_terms",
+        filters: Filters | None = None,
         *,
-        author: str = "",
-        title: str = "",
-        citation_key: str = "",
-        year_from: int | None = None,
-        year_to: int | None = None,
+        stemming: bool = False,
+        section: str = "",
     ) -> "Search":
-        given = {
-            "creators": ("author", author),
-            "title": ("title", title),
-            "citation_key": ("citation_key", citation_key),
-        }
-        filters = {
-            name: Query.parse(text, argument=argument) for name, (argument, text) in given.items() if text.strip()
-        }
-        if year_from and year_to and year_from > year_to:
-            raise UserError("invalid_year_range", "year_from must not be later than year_to.")
-        if not query.strip() and not filters:
-            raise UserError("invalid_query", "Give a query, or one of the filters author, title and citation_key.")
-        years = (year_from or 1, year_to or 9999) if year_from or year_to else None
-        return cls(Query.parse(query, mode) if query.strip() else None, filters, years)
+        filters = filters or Filters()
+        if not query.strip() and (section.strip() or not (filters.by_field or filters.labels())):
+            raise UserError(
+                "invalid_query",
+                "Give a query. Only author, title, citation_key, collection, tag and library can do without one.",
+            )
+        parsed = Query.parse(query, mode, stemming=stemming) if query.strip() else None
+        return cls(parsed, mode, filters, SectionFilter.parse(section) if section.strip() else None)
+
+    @property
+    def is_for_text_alone(self) -> bool:
+        return bool(self.section or self.filters.by_field)
+
+    def reading(self, document: Document, query: Query) -> Reading | None:
+        """None if the section that was asked for does not match."""
+        reading = Reading(document, query, self.section.stretches(document.outline) if self.section else None)
+        return reading if not self.section or reading.matches() else None
 
 
 @dataclass(frozen=True)
@@ -58,58 +67,141 @@ class Hit:
     matched_fields: list[str]
     snippet: str
     focus: int
-    """The offset of the snippet's first match in the paper's text."""
+    """The offset of the best match in the paper's text."""
 
 
-def search(generation: Generation, request: Search, limit: int) -> list[Hit]:
+@dataclass(frozen=True)
+class Page:
+    hits: list[Hit]
+    total: int | None
+    """None with a section filter, under which papers are read only as far as this page."""
+    next_offset: int | None
+    notices: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    row_id: int
+    score: float
+    document: Document | None = None
+    """None until it is read."""
+    passage: Passage | None = None
+
+
+def search(generation: Generation, request: Search, limit: int, offset: int = 0) -> Page:
     """One hit for each of the best attachments."""
-    scores = _scores(generation, request)
-    hits = []
-    for row_id in heapq.nsmallest(limit, scores, key=lambda row_id: (scores[row_id], row_id)):
-        document = generation.document(generation.papers("id", row_id)[0])
-        passages = rank_passages(document, request.query) if request.query else []
-        fields = [name for name in _FIELD_WEIGHTS if _field_matches(document, name, request)]
-        # Reference lists aside, a chunk with every term beats one that repeats a rare term.
-        best = next((p for p in passages[:3] if p.has_all_terms), passages[0] if passages else None)
-        hits.append(_hit(document, best, scores[row_id], fields + (["text"] if best else [])))
-    return hits
+    run = _Run(generation, request)
+    candidates = list(islice(run.candidates(), offset, offset + limit + 1))
+    hits = [hit for candidate in candidates[:limit] if (hit := run.hit(candidate))]
+    notices = generation.notices()
+    if not generation.has_our_tokens():
+        notices.append(
+            "Another version made this index, so a few words may not be found. Run `zotero-fulltext convert-new`."
+        )
+    if run.lost:
+        notices.append(
+            f"The converted text of {', '.join(sorted(run.lost)[:20])} is missing or was edited, so matches in "
+            f"{len(run.lost)} PDFs cannot be shown. Run `zotero-fulltext convert-new` to restore it."
+        )
+        if not hits:
+            raise UserError("index_unavailable", notices[-1])
+    total = None if request.section else int(run.ranked.matches.sum())
+    if not hits:
+        notices += request.filters.unknown_labels(generation.db) or [_advice(request, offset, run.ranked.absent)]
+    notices += generation.gaps(always=not hits)
+    return Page(hits, total, offset + limit if len(candidates) > limit else None, notices)
 
 
-def search_within(document: Document, query: Query, limit: int) -> list[Hit]:
-    passages = [passage for passage in rank_passages(document, query) if passage.has_all_terms or not query.needs_all]
-    return [_hit(document, passage, -passage.relevance, ["text"]) for passage in passages[:limit]]
+def search_within(document: Document, request: Search, limit: int, offset: int = 0) -> Page:
+    reading = request.query and request.reading(document, request.query)
+    passages = reading.passages() if reading else []
+    hits = [_hit(document, request, passage, passage.relevance, []) for passage in passages[offset : offset + limit]]
+    notices = list(document.notices)
+    if request.section and not request.section.stretches(document.outline):
+        notices.append("This paper has no such section. get_outline lists those that it has.")
+    elif not hits:
+        notices.append(_advice(request, offset, []))
+    return Page(hits, len(passages), offset + limit if len(passages) > offset + limit else None, notices)
 
 
-def _scores(generation: Generation, request: Search) -> dict[int, float]:
-    def rows(sql: str, expression: str) -> dict[int, float]:
-        return dict(generation.db.execute(sql, (expression,)))
+class _Run:
+    def __init__(self, generation: Generation, request: Search) -> None:
+        self._generation, self._request = generation, request
+        self.lost: set[str] = set()
+        ranker = Ranker(generation.db)
+        among = request.filters.passing(ranker)
+        if request.section:
+            among &= ranker.matching("fields", request.section.expression)
+        if request.query:
+            self.ranked = ranker.rank(request.query, among, with_fields=not request.is_for_text_alone)
+        else:
+            self.ranked = Ranked(among, np.ones(len(among)), {}, [])
 
-    in_words = "select rowid, bm25(words) from words where words match ?"
-    in_fields = f"select rowid, {_FIELD_SCORE} from fields where fields match ?"
-    if request.filters:
-        scores = rows(in_fields, " AND ".join(query.expression(name) for name, query in request.filters.items()))
-        if request.query and scores:
-            scores = {row: s for row, s in rows(in_words, request.query.expression("text")).items() if row in scores}
-    elif request.query:
-        bonus = rows(in_fields, request.query.expression(loosely=True))
-        scores = {row: s + bonus.get(row, 0) for row, s in rows(in_words, request.query.expression()).items()}
-    else:
-        scores = {}
-    if request.years:
-        dated = generation.db.execute("select id from papers where year between ? and ?", request.years)
-        scores = {row: scores[row] for (row,) in dated if row in scores}
-    return scores
+    def candidates(self) -> Iterator[_Candidate]:
+        """Best first. A paper is read only when its place or its section depends on it."""
+        rows = np.flatnonzero(self.ranked.matches)
+        ordered = rows[np.argsort(-self.ranked.scores[rows], kind="stable")]
+        found: Iterator[_Candidate] = (_Candidate(int(row), float(self.ranked.scores[row])) for row in ordered)
+        if self._request.section:
+            found = filter(None, map(self._read, found))
+        best = [self._reread(self._read(candidate) or candidate) for candidate in islice(found, _REREAD)]
+        return chain(sorted(best, key=lambda candidate: -candidate.score), found)
+
+    def hit(self, candidate: _Candidate) -> Hit | None:
+        read = self._read(candidate)
+        if read is None or read.document is None:
+            return None
+        return _hit(read.document, self._request, read.passage, read.score, self._matched_fields(read.document))
+
+    def _read(self, candidate: _Candidate) -> _Candidate | None:
+        if candidate.document:
+            return candidate
+        document, query = (
+            self._generation.document(self._generation.papers("id", candidate.row_id)[0]),
+            self._request.query,
+        )
+        if not document.has_text:
+            self.lost.add(document.paper.item.attachment_key)
+            return None
+        if query is None:
+            return replace(candidate, document=document)
+        reading = self._request.reading(document, query)
+        return replace(candidate, document=document, passage=reading.best(self.ranked.weights)) if reading else None
+
+    @staticmethod
+    def _reread(candidate: _Candidate) -> _Candidate:
+        bonus = _PASSAGE_WEIGHT * candidate.passage.relevance if candidate.passage else 0
+        return replace(candidate, score=candidate.score + bonus)
+
+    def _matched_fields(self, document: Document) -> list[str]:
+        query = self._request.query
+        if query is None or self._request.is_for_text_alone:
+            return [name for name in FIELD_WEIGHTS if name in self._request.filters.by_field]
+        streams = {name: stream(getattr(document.paper.item, name)) for name in FIELD_WEIGHTS}
+        return [name for name, tokens in streams.items() if any(term.find(tokens) for term in query.terms)]
 
 
-def _field_matches(document: Document, name: str, request: Search) -> bool:
-    if request.filters or not request.query:
-        return name in request.filters
-    return any(request.query.find(stream(getattr(document.paper.item, name))))
-
-
-def _hit(document: Document, passage: Passage | None, score: float, matched_fields: list[str]) -> Hit:
+def _hit(document: Document, request: Search, passage: Passage | None, score: float, fields: list[str]) -> Hit:
     """A match in the metadata alone points at the paper's beginning."""
+    start, end = passage.span if passage else document.chunks[0]
+    terms = request.query.terms if request.query and passage else ()
+    text, focus = snippet(document.text[start:end], terms, passage.core if passage else None)
     chunk_index = passage.chunk_index if passage else 0
-    start, end = document.chunks[chunk_index]
-    text, focus = snippet(document.text[start:end], passage.matches if passage else [])
-    return Hit(document, chunk_index, score, matched_fields, text, start + focus)
+    return Hit(document, chunk_index, -score, fields + ["text"] * bool(passage), text, start + focus)
+
+
+def _advice(request: Search, offset: int, absent: list[Term]) -> str:
+    if offset:
+        return "There are no hits at this offset. Try a smaller one."
+    terms = request.query.terms if request.query else ()
+    tries = {
+        "another spelling or a synonym": True,
+        "stemming=true for other word forms": terms and not terms[0].stemmed,
+        'search_mode="all_terms"': request.mode == "phrase",
+        'fewer words, or search_mode="any_terms" or "question"': request.mode == "all_terms" and len(terms) > 1,
+        "leaving out a filter": request.section or request.filters != Filters(),
+    }
+    nowhere = (
+        f"Found nowhere: {', '.join(' '.join(term.words).replace('_', '.') for term in absent)}. " if absent else ""
+    )
+    return f"{nowhere}Try {'; '.join(what for what, applies in tries.items() if applies)}."

@@ -12,8 +12,7 @@ from functools import cache
 from citeproof_shared.folding import UNSPACED, fold, is_word_character
 from zotero_fulltext.conversions import IMAGE_LINK
 
-VERSION = f"1/unicode-{unicodedata.unidata_version}"
-"""A contentless row can be deleted only with the very tokens that made it, so another version means re-indexing."""
+VERSION = f"2/unicode-{unicodedata.unidata_version}"
 
 UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 _SPECIAL = re.compile(r"[<\x80-\U0010ffff](?:(?<=<)/?su[bp]>)?")

@@ -9,7 +9,7 @@ from zotero_fulltext.zotero.locate import DATABASE
 
 _TABLES = """
     create table libraries (libraryID integer primary key, type);
-    create table groups (groupID integer primary key, libraryID);
+    create table groups (groupID integer primary key, libraryID, name);
     create table items (itemID integer primary key, itemTypeID, libraryID, key);
     create table itemAttachments (itemID integer primary key, parentItemID, linkMode, contentType, path);
     create table deletedItems (itemID integer primary key);
@@ -18,7 +18,17 @@ _TABLES = """
     create table itemDataValues (valueID integer primary key, value);
     create table itemData (itemID, fieldID, valueID);
     create table creators (creatorID integer primary key, firstName, lastName);
-    create table itemCreators (itemID, creatorID, orderIndex);
+    create table itemCreators (itemID, creatorID, orderIndex, creatorTypeID);
+    create table creatorTypes (creatorTypeID integer primary key, creatorType);
+    create table itemTypesCombined (itemTypeID integer primary key, typeName);
+    create table tags (tagID integer primary key, name unique);
+    create table itemTags (itemID, tagID, type);
+    create table collections (collectionID integer primary key, collectionName, parentCollectionID, key);
+    create table collectionItems (collectionID, itemID);
+    create table deletedCollections (collectionID integer primary key);
+    create table retractedItems (itemID integer primary key, data, flag);
+    insert into creatorTypes values (1, 'author');
+    insert into itemTypesCombined values (1, 'journalArticle'), (2, 'attachment');
     insert into libraries values (1, 'user');
 """
 
@@ -34,6 +44,7 @@ class SampleLibrary:
     def add(self, key: str, pdf: bytes, fields: dict[str, str], authors: Sequence[tuple[str, str]] = ()) -> Path:
         """Add an item with one stored PDF, whose attachment key is `key`. Return the PDF's path."""
         with closing(sqlite3.connect(self.database)) as db, db:
+            db.execute("pragma synchronous = off")
             parent = db.execute("insert into items values (null, 1, 1, ?)", (key[::-1],)).lastrowid
             attachment = db.execute("insert into items values (null, 2, 1, ?)", (key,)).lastrowid
             db.execute(
@@ -49,7 +60,7 @@ class SampleLibrary:
                 )
             for order, author in enumerate(authors):
                 creator = db.execute("insert into creators values (null, ?, ?)", author).lastrowid
-                db.execute("insert into itemCreators values (?, ?, ?)", (parent, creator, order))
+                db.execute("insert into itemCreators values (?, ?, ?, 1)", (parent, creator, order))
         path = self.data_directory / "storage" / key / "paper.pdf"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(pdf)

@@ -14,15 +14,16 @@ app = program("zotero-fulltext-mcp")
 DatabaseOption = Annotated[
     Path | None, typer.Option("--db", help="The output folder, its index folder, or any file name in the latter.")
 ]
+RetryOption = Annotated[
+    bool, typer.Option("--enable-retry-timeout", help="Offer the tools that skip or retry a timed-out PDF.")
+]
 
 
 @app.command()
 def serve(
     config: ConfigOption = None,
     db: DatabaseOption = None,
-    enable_retry_timeout: Annotated[
-        bool, typer.Option("--enable-retry-timeout", help="Offer the tools that skip or retry a timed-out PDF.")
-    ] = False,
+    enable_retry_timeout: RetryOption = False,
     _: VersionOption = False,
 ) -> None:
     """Serve full-text search over a converted Zotero library to an MCP client on stdio."""
@@ -32,7 +33,7 @@ def serve(
         raise UserError("config_required", "--enable-retry-timeout needs the --config file that this index is made by.")
     from zotero_fulltext.server.tools import build_server  # The SDK takes a second to load; --help need not wait.
 
-    build_server(root, retrying).run()
+    build_server(root, config, retrying).run()
 
 
 def main() -> None:

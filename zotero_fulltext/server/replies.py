@@ -1,23 +1,24 @@
-"""The tools' results, which are also their output schemas. None has a field that could hold a local path."""
+"""Hits and passages as the tools give them. No reply has a field that could hold a local path."""
 
 from dataclasses import asdict
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
+from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
 from zotero_fulltext.conversions import IMAGE_LINK
 from zotero_fulltext.index.chunks import table_header
 from zotero_fulltext.index.document import Document
-from zotero_fulltext.index.papers import IdentityStatus
+from zotero_fulltext.index.papers import CLASSIFICATIONS, IdentityStatus
 from zotero_fulltext.index.query import Mode
-from zotero_fulltext.index.search import Hit
-from zotero_fulltext.quality import Label
-from zotero_fulltext.zotero.attachments import Item
+from zotero_fulltext.index.search import Hit, Page
+from zotero_fulltext.zotero.items import Item
 
 AttachmentKey = Annotated[str, Field(pattern=r"^\s*[\w-]{1,64}\s*$", description="From a search hit or a record.")]
+MAX_CHARS, MAX_RESPONSE_BYTES = 12_000, 500_000
+Reply = TypeVar("Reply", bound=BaseModel)
 _MAX_FIELD = 1000
-_CLASSIFICATIONS = {"unverified": "mapped_unverified", "possible_mismatch": "possible_mismatch"}
 
 
 class Provenance(BaseModel):
@@ -36,7 +37,7 @@ class Provenance(BaseModel):
             source_kind="converted_pdf",
             attachment_key=document.paper.item.attachment_key,
             extraction_tool=document.conversion.extraction_tool,
-            classification=_CLASSIFICATIONS.get(status, "mapped_verified"),
+            classification=CLASSIFICATIONS[status],
             identity_status=status,
         )
 
@@ -82,10 +83,22 @@ class SearchResults(BaseModel):
     search_mode: Mode
     no_results: bool
     results: list[SearchHit]
+    total: int | None
+    truncated: bool
+    next_offset: int | None
+    notices: list[str]
 
     @classmethod
-    def of(cls, mode: Mode, hits: list[Hit]) -> "SearchResults":
-        return cls(search_mode=mode, no_results=not hits, results=[SearchHit.of(hit) for hit in hits])
+    def of(cls, mode: Mode, page: Page) -> "SearchResults":
+        return cls(
+            search_mode=mode,
+            no_results=not page.hits,
+            results=list(map(SearchHit.of, page.hits)),
+            total=page.total,
+            truncated=page.next_offset is not None,
+            next_offset=page.next_offset,
+            notices=page.notices,
+        )
 
 
 class Chunk(Located):
@@ -100,15 +113,21 @@ class Chunk(Located):
     has_more: bool
     table_header: str | None = Field(description="The header row, when the text starts inside a table.")
     image_links: list[str] = Field(description="The figure and equation crops that the text links to.")
+    notices: list[str]
 
     @classmethod
-    def of(cls, document: Document, index: int | None, max_chars: int) -> "Chunk":
+    def of(cls, document: Document, index: int | None, max_chars: int, page: int | None = None) -> "Chunk":
+        """With `page`, it is the chunk in which that page begins."""
+        if page is not None and index is not None:
+            raise UserError("invalid_page", "Give a page or a chunk index, not both.")
+        focus = None if page is None else document.page_start(page)
+        index = index if focus is None else document.chunk_at(focus)
         locator = document.locator(index, max_chars)
         start, end = locator.char_start or 0, locator.char_end or 0
         unread = next((i for i, (_, chunk_end) in enumerate(document.chunks) if chunk_end > end), None)
         following = unread if index is None else index + 1 if index + 1 < len(document.chunks) else None
         return cls(
-            **_located(document, locator, None),
+            **_located(document, locator, focus if focus is not None and focus < end else None),
             text=document.text[start:end],
             chunk_index=index,
             start_char=start,
@@ -120,46 +139,22 @@ class Chunk(Located):
             has_more=unread is not None,
             table_header=table_header(document.text, start),
             image_links=IMAGE_LINK.findall(document.text[start:end]),
+            notices=document.notices,
         )
 
 
-class ExtractionQuality(BaseModel):
-    label: Label
-    score: float
-    signals: list[str]
+def fitting(reply: Reply) -> Reply:
+    if len(reply.model_dump_json().encode("utf-8")) > MAX_RESPONSE_BYTES:
+        raise UserError("response_too_large", "The reply would pass 500,000 bytes. Ask for fewer results.")
+    return reply
 
 
-class ItemContext(Record):
-    extraction_quality: ExtractionQuality
-    markdown_sha256: str
-    char_count: int
-    word_count: int
-    page_count: str
-    chunk_count: int
-
-    @classmethod
-    def of(cls, document: Document) -> "ItemContext":
-        return cls(
-            **_record(document),
-            extraction_quality=ExtractionQuality(**asdict(document.conversion.quality)),
-            markdown_sha256=document.paper.content_sha256,
-            char_count=document.paper.char_count,
-            word_count=document.paper.word_count,
-            page_count=str(len(document.conversion.page_map.labels)),
-            chunk_count=len(document.chunks),
-        )
-
-
-class ItemContexts(BaseModel):
-    records: list[ItemContext]
-    truncated: bool
-
-
-class CitationKeyLookup(ItemContexts):
-    citation_key: str
-    found: bool
-    parent_keys: list[str]
-    ambiguous: bool
+def shortened(text: str, most: int = _MAX_FIELD) -> str:
+    """It ends at a space where there is one, since half a number reads as another number."""
+    if len(text) <= most:
+        return text
+    space = text.rfind(" ", most // 2, most)
+    return text[: space if space > 0 else most - 1] + "…"
 
 
 def reference(item: Item) -> dict[str, Any]:
@@ -168,12 +163,12 @@ def reference(item: Item) -> dict[str, Any]:
     creators = creators if len(creators) <= _MAX_FIELD else creators[:_MAX_FIELD].rpartition(";")[0] + "; et al."
     return {
         **{name: getattr(item, name) for name in ("attachment_key", "parent_key", "year", "doi", "citation_key")},
-        "title": item.title if len(item.title) <= _MAX_FIELD else item.title[:_MAX_FIELD] + "…",
+        "title": shortened(item.title),
         "creators": creators,
     }
 
 
-def _record(document: Document) -> dict[str, Any]:
+def record(document: Document) -> dict[str, Any]:
     facts = {"has_math": document.conversion.has_math, "provenance": Provenance.of(document)}
     return reference(document.paper.item) | facts
 
@@ -181,4 +176,4 @@ def _record(document: Document) -> dict[str, Any]:
 def _located(document: Document, locator: SourceLocator, focus: int | None) -> dict[str, Any]:
     start, end = locator.char_start or 0, locator.char_end or 0
     place = asdict(document.place(start, end, focus))
-    return _record(document) | place | {"warnings": document.warnings(start, end), "source_locator": locator}
+    return record(document) | place | {"warnings": document.warnings(start, end), "source_locator": locator}

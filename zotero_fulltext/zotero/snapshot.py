@@ -4,6 +4,7 @@ Opening the original read-only fails on the lock or leaves side files behind, an
 commits in its write-ahead log.
 """
 
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -19,7 +20,10 @@ _ATTEMPTS = 8
 
 
 @contextmanager
-def snapshot(database: Path, scratch: Path) -> Iterator[sqlite3.Connection]:
+def snapshot(database: Path, scratch: Path | None) -> Iterator[sqlite3.Connection]:
+    """The copy is made in `scratch`, or else in the system's temporary folder."""
+    if not os.path.isfile(database):
+        raise UserError("zotero_unreadable", f"{database} is not there. Check zotero_data_directory, and its drive.")
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         copy = Path(folder) / database.name
         _copy_when_still(database, copy)

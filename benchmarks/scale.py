@@ -1,0 +1,137 @@
+"""Build libraries of invented papers, and measure conversion, upkeep and search, beside `zotero-fulltext-mcp` 0.14.
+
+    python benchmarks/scale.py FOLDER [--papers 1000 10000] [--peer ENVIRONMENT]
+
+FOLDER holds real PDFs, whose sentences the invented papers are made of. ENVIRONMENT is a virtual environment with
+`zotero-fulltext-mcp[mcp]==0.14.*` in it. 10,000 papers need about 5 GB of disk with the peer, and half an hour.
+"""
+
+import argparse
+import json
+import random
+import statistics
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from invented import Inventor, as_pdf, word
+from peer import Peer
+from running import COMMAND, SERVER, Call, measured, new_library, served
+
+from zotero_fulltext.index.generation import current_generation
+from zotero_fulltext.index.pointer import generation_path
+from zotero_fulltext.sample.database import SampleLibrary
+
+_COMMON = "study patients results data analysis treatment effect risk group significant model time".split()  # noqa: SIM905
+_PHRASES = ["of the", "in this study", "confidence interval", "the results of the", "was associated with", "p 0.05"]
+_QUESTIONS = [
+    "What was the effect of treatment on the risk of death in older patients?",
+    "How were the participants recruited and randomised?",
+    "Which statistical methods were used to analyse the data?",
+    "Does the intervention improve quality of life compared with usual care?",
+]
+
+
+def workloads() -> dict[str, list[dict[str, Any]]]:
+    """Twenty searches of each kind. The peer has the first six kinds."""
+    draw = random.Random(0)
+
+    def common(count: int) -> list[str]:
+        return [" ".join(draw.sample(_COMMON, count)) for _ in range(20)]
+
+    kinds: dict[str, tuple[list[str], dict[str, Any]]] = {
+        "A rare word": ([word(draw.randrange(5000, 50_000)) for _ in range(20)], {}),
+        "A common word": (common(1), {}),
+        "The commonest words": (["the", "of", "and", "the of and", "in the"] * 4, {}),
+        "Three common words": (common(3), {}),
+        "Any of five common words": (common(5), {"search_mode": "any_terms"}),
+        "A common phrase": ((_PHRASES * 4)[:20], {"search_mode": "phrase"}),
+        "Three common words, stemmed": (common(3), {"stemming": True}),
+        "Two common words in a section, by year": (common(2), {"section": "methods", "year_from": 2010}),
+        "Two common words, at offset 100": (common(2), {"offset": 100}),
+        "A question": (_QUESTIONS * 5, {"search_mode": "question"}),
+    }
+    return {kind: [{"query": query, **more} for query in queries] for kind, (queries, more) in kinds.items()}
+
+
+def real_texts(pdfs: Path, scratch: Path) -> list[str]:
+    library, config = new_library(scratch)
+    for number, pdf in enumerate(sorted(pdfs.glob("*.pdf"))):
+        library.add(f"R{number:07}", pdf.read_bytes(), {"title": pdf.stem})
+    measured(*COMMAND, "convert-new", "--config", config)
+    with current_generation(scratch / "output") as generation:
+        return [generation.document(paper).text for _, paper in sorted(generation.all_papers().items())]
+
+
+def add(library: SampleLibrary, inventor: Inventor, number: int) -> None:
+    paper = inventor.paper(number)
+    fields = {"title": paper.title, "date": f"{paper.year}-00-00", "DOI": paper.doi, "abstractNote": paper.blocks[3]}
+    library.add(paper.key, as_pdf(paper.blocks), fields, paper.authors)
+
+
+def show(name: str, ours: float, unit: str, peers: float | None = None) -> None:
+    beside = f"{peers:10.2f} {unit:<7}{peers / ours:6.1f} x" if peers else ""
+    print(f"  {name:<42}{ours:10.2f} {unit:<7}{beside}", flush=True)
+
+
+def upkeep(inventor: Inventor, count: int, folder: Path, peer: Peer | None) -> None:
+    (library, config), root = new_library(folder), folder / "output"
+    for number in range(count):
+        add(library, inventor, number)
+    convert = [*COMMAND, "convert-new", "--json", "--config", str(config)]
+    first = measured(*convert, until=root / "index" / "current.json")
+    show("First run, CPU time for each paper", 1000 * first.cpu_seconds / count, "ms")
+    show("First run, memory", first.peak_bytes / 1e6, "MB")
+    show("First run, until search works", first.seconds_until or 0, "s")
+    unchanged, one_new = [], []
+    for number in range(count, count + 3):
+        unchanged.append(measured(*convert))
+        add(library, inventor, number)
+        one_new.append(measured(*convert))
+    reports = [json.loads(cost.stdout) for cost in (first, *unchanged, *one_new)]
+    assert [(r["converted"], r["published"]) for r in reports] == [(count, True), *[(0, False)] * 3, *[(1, True)] * 3]
+    peers = peer.index(root).cpu_seconds if peer else None
+    show("Nothing new, CPU time", statistics.median(cost.cpu_seconds for cost in unchanged), "s")
+    show("One new paper, CPU time", statistics.median(cost.cpu_seconds for cost in one_new), "s", peers)
+    with current_generation(root) as generation:
+        size = generation_path(root, generation.id).stat().st_size
+    text = sum(file.stat().st_size for file in (root / "text").rglob("*.md"))
+    show("Text for each paper", text / count / 1000, "KB")
+    show("Index size", size / text, "x text", peer.index_bytes() / text if peer else None)
+
+
+def p95(call: Call, searches: list[dict[str, Any]], rounds: int) -> float:
+    """In milliseconds, after one search to warm up."""
+    seconds = [call("search_fulltext", arguments)[1] for arguments in [searches[0], *searches * rounds]][1:]
+    return 1000 * statistics.quantiles(seconds, n=20, method="inclusive")[-1]
+
+
+def searching(config: Path, peer: Peer | None) -> None:
+    kinds, peers = workloads(), {}
+    if peer:
+        with served(*peer.server) as call:
+            peers = {kind: p95(call, searches[:6], 1) for kind, searches in list(kinds.items())[:6]}
+    with served(*SERVER, "--config", config) as call:
+        for kind, searches in kinds.items():
+            show(f"p95: {kind}", p95(call, searches, 3), "ms", peers.get(kind))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--papers", type=int, nargs="+", default=[1000, 10_000])
+    parser.add_argument("--peer", type=Path, metavar="ENVIRONMENT")
+    parser.add_argument("--keep", type=Path, help="a new folder in which to leave the libraries")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        inventor = Inventor(real_texts(arguments.folder, Path(scratch, "real")))
+        for count in arguments.papers:
+            print(f"{f'{count} papers':<44}{'CiteProof':>10}{'The peer' * bool(arguments.peer):>18}", flush=True)
+            folder = Path(arguments.keep or scratch, str(count)).absolute()
+            peer = arguments.peer and Peer(arguments.peer, folder / "peer")
+            upkeep(inventor, count, folder, peer)
+            searching(folder / "config.json", peer)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""`install-mcp`."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from citeproof_shared.commands import ConfigOption, JsonOption, Options
+from citeproof_shared.shell import command_line
+from zotero_fulltext.cli.display import show
+from zotero_fulltext.clients import claude_code, codex
+from zotero_fulltext.clients.registration import DEFAULT_NAME, Server, json_settings, servers
+from zotero_fulltext.server import DatabaseOption, RetryOption
+
+app = typer.Typer()
+_JSON_FILES = {
+    "claude-desktop": "Claude Desktop: claude_desktop_config.json (Settings > Developer > Edit Config)",
+    "cursor": "Cursor: ~/.cursor/mcp.json",
+    "vscode": "VS Code: .vscode/mcp.json, or the command MCP: Open User Configuration",
+}
+_STATES = {
+    "current": "is current.",
+    "missing": "is missing. Paste its block.",
+    "differs": "differs. Replace it with its block, and restart Codex.",
+    "unreadable": "cannot be compared, because the file is unreadable.",
+}
+
+
+@app.command()
+def install_mcp(
+    context: typer.Context,
+    config: ConfigOption = None,
+    db: DatabaseOption = None,
+    server_name: Annotated[str, typer.Option(help="What clients call the full-text server.")] = DEFAULT_NAME,
+    apply: Annotated[bool, typer.Option("--apply", help="Also register both servers with Claude Code.")] = False,
+    codex_config: Annotated[Path | None, typer.Option(help="The config.toml to compare. It is never edited.")] = None,
+    enable_retry_timeout: RetryOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Print how to register both servers with Claude Code, Codex, Claude Desktop, Cursor and VS Code."""
+    options = Options.of(context, config, as_json)
+    wanted = servers(server_name, options.config, db, enable_retry_timeout=enable_retry_timeout)
+    commands = [command_line(*claude_code.add_command(server)) for server in wanted]
+    blocks, settings = "\n\n".join(map(codex.block, wanted)), json_settings(wanted)
+    file = codex.config_path(codex_config)
+    drifts = [codex.drift(server, file) for server in wanted]
+    lines = ["# Claude Code: run these, or add --apply", *commands, "", f"# Codex: {file}", blocks, ""]
+    for drift in drifts:
+        lines.append(f"# Codex's entry for {drift.server} {_STATES[drift.state]}")
+        lines += [f"#   {what}" for what in (*drift.differences, *(f"Note: {note}" for note in drift.notes))]
+    for client, place in _JSON_FILES.items():
+        lines += ["", f"# {place}", json.dumps(settings[client], indent=2, ensure_ascii=False)]
+    applied = _apply(wanted) if apply else {}
+    lines += [""] * bool(applied) + [f"Claude Code: {name} {outcome}." for name, outcome in applied.items()]
+    clients = {"claude-code": commands, "codex": blocks, **settings}
+    show(options, {"ok": True, **clients, "codex_drift": list(map(asdict, drifts)), "applied": applied}, *lines)
+
+
+def _apply(wanted: list[Server]) -> dict[str, claude_code.Outcome]:
+    if not claude_code.is_installed():
+        print("`claude` is not on the PATH, so nothing was registered. Run the printed commands.", file=sys.stderr)
+        return {}
+    return {server.name: claude_code.register(server) for server in wanted}

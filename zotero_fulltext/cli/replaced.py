@@ -1,0 +1,33 @@
+"""Commands of the `zotero-fulltext-mcp` package whose work is done by another one here."""
+
+import typer
+
+from citeproof_shared.errors import UserError
+
+app = typer.Typer()
+
+_DOUBTS = (
+    "`convert-new`, which indexes doubtful PDFs too, with a warning. `audit-library --status unverified_indexed` lists "
+    "them, and manually_accepted_attachment_keys in the config vouches for one"
+)
+REPLACED = {
+    "convert-sample": "`convert-new --limit 10`",
+    "convert-verified": "`convert-new`, which also resumes by itself",
+    "verify-unverified": _DOUBTS,
+    "apply-verification": _DOUBTS,
+    "update-index": "`convert-new`, which publishes what it converts",
+    "plan-provenance-reconvert": "`dry-run` and then `convert-new`; every text here has its PDF's hash",
+    "apply-provenance-reconvert": "`convert-new`, with `--force --keys KEY` to convert a PDF again",
+    "plan-index-repair": "`dry-run` to see what `convert-new` would mend",
+    "apply-index-repair": "`convert-new`, or `rebuild-index` for a damaged index",
+}
+
+
+def refuse(context: typer.Context) -> None:
+    advice = REPLACED[context.info_name or ""].replace("`", "`zotero-fulltext ", 1)
+    raise UserError("command_replaced", f"{context.info_name} is not needed here. Use {advice}.")
+
+
+for name, advice in REPLACED.items():
+    takes_anything = {"allow_extra_args": True, "ignore_unknown_options": True}
+    app.command(name, hidden=True, help=f"Use {advice}.", context_settings=takes_anything)(refuse)

@@ -1,0 +1,1 @@
+"""Register the two servers with MCP clients."""

@@ -1,0 +1,71 @@
+"""How a client is to start each server, in the form that each client reads."""
+
+import json
+import os
+import re
+import sys
+import sysconfig
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from citeproof_shared.errors import UserError
+from zotero_fulltext.config import INDEX_VARIABLE, find_config, output_root
+
+DEFAULT_NAME, REVIEW_NAME = "zotero-fulltext", "citeproof"
+_PASSED_ON = ("CITEPROOF_MCP_HOME",)
+
+
+@dataclass(frozen=True)
+class Server:
+    name: str
+    command: str
+    args: list[str]
+    env: dict[str, str] = field(default_factory=dict)
+    tool_seconds: int = 120
+    """The longest that one of its calls may take."""
+
+    @property
+    def entry(self) -> dict[str, object]:
+        return {"command": self.command, "args": self.args} | ({"env": self.env} if self.env else {})
+
+
+def servers(name: str, config: Path | None, db: Path | None, *, enable_retry_timeout: bool) -> list[Server]:
+    """Every path is absolute, since clients start servers in any folder and with few variables."""
+    if not re.fullmatch(r"\w[\w-]{0,63}", name, re.ASCII) or name == REVIEW_NAME:
+        raise UserError("invalid_server_name", f"--server-name takes letters, digits, - and _, and not {REVIEW_NAME}.")
+    by_index = db or (not config and os.environ.get(INDEX_VARIABLE))
+    file = find_config(config) if config or not by_index else None
+    index = str(output_root(file, db) / "index" / "zotero_text_index.sqlite")
+    with_config = ["--config", str(file)] if file else []
+    own = with_config + ["--db", index] * bool(by_index) + ["--enable-retry-timeout"] * enable_retry_timeout
+    variables = {
+        variable: str(Path(value).expanduser().absolute())
+        for variable in _PASSED_ON
+        if (value := os.environ.get(variable))
+    }
+    variables |= {INDEX_VARIABLE: index} if by_index and not file else {}
+    return [
+        Server(
+            name,
+            *_program("zotero-fulltext-mcp", "zotero_fulltext.server", own),
+            {},
+            3600 if enable_retry_timeout else 120,
+        ),
+        Server(REVIEW_NAME, *_program("citeproof-mcp", "citeproof.server", with_config), variables),
+    ]
+
+
+def json_settings(wanted: list[Server]) -> dict[str, dict[str, object]]:
+    """For the clients that keep their servers in a JSON file."""
+    entries = {server.name: server.entry for server in wanted}
+    typed = {name: {"type": "stdio"} | entry for name, entry in entries.items()}
+    return {"claude-desktop": {"mcpServers": entries}, "cursor": {"mcpServers": entries}, "vscode": {"servers": typed}}
+
+
+def toml_string(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _program(script: str, module: str, args: list[str]) -> tuple[str, list[str]]:
+    path = Path(sysconfig.get_path("scripts"), script + ".exe" * (os.name == "nt"))
+    return (str(path), args) if path.is_file() else (sys.executable, ["-m", module, *args])

@@ -1,0 +1,50 @@
+"""Which text is whose, kept outside the index so that a lost index can be made again without the PDFs."""
+
+import sqlite3
+import zlib
+from contextlib import closing
+from pathlib import Path
+
+from citeproof_shared.database import connect, connect_immutable
+from citeproof_shared.files import put_in_place
+from zotero_fulltext.conversions import ConversionStore
+from zotero_fulltext.index.generation import Generation
+from zotero_fulltext.index.papers import Failure, Paper
+from zotero_fulltext.index.pointer import SCHEMA_VERSION, schema_version
+from zotero_fulltext.zotero.items import Details
+
+CATALOG = "catalog.sqlite"
+Contents = tuple[list[tuple[Paper, Details]], dict[str, Failure]]
+
+
+def write_catalog(root: Path, generation_file: Path, scratch: Path) -> None:
+    """Three tables of that generation, under their own names."""
+    partial = scratch / CATALOG
+    with closing(connect(partial)) as db:
+        db.execute("attach ? as generation", (str(generation_file),))
+        db.executescript(f"""
+            pragma main.journal_mode = off; pragma main.synchronous = off; pragma main.user_version = {SCHEMA_VERSION};
+            create table main.papers (id integer, attachment_key text primary key, record text);
+            create table main.details (id integer primary key, details blob);
+            insert into main.papers select id, attachment_key, record from generation.papers;
+            insert into main.details select * from generation.details;
+            create table main.failures as select * from generation.failures;
+        """)
+    put_in_place(partial, root / CATALOG)
+
+
+def read_catalog(root: Path) -> Contents | None:
+    """None if it is missing or damaged."""
+    if schema_version(root / CATALOG) != SCHEMA_VERSION:
+        return None
+    try:
+        with closing(connect_immutable(root / CATALOG)) as db:
+            if db.execute("pragma quick_check(1)").fetchone()[0] != "ok":
+                return None
+            return contents(Generation(db, ConversionStore(root)))
+    except (sqlite3.Error, zlib.error, ValueError, KeyError, TypeError):
+        return None
+
+
+def contents(generation: Generation) -> Contents:
+    return [(paper, generation.details(key)) for key, paper in generation.all_papers().items()], generation.failures()

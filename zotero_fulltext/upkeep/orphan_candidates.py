@@ -1,0 +1,71 @@
+"""The items proposed as parents for loose PDFs, and what the user has decided about each."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from citeproof_shared.errors import UserError
+from citeproof_shared.files import patiently, write_atomically
+
+FORMAT_VERSION = 1
+Status = Literal["pending", "skipped", "resolved"]
+
+
+class OrphanCandidate(BaseModel):
+    """It holds no path, so that it can go to an MCP client."""
+
+    orphan_sha256: str
+    orphan_safe_folder_id: str
+    orphan_page_count: int
+    candidate_parent_key: str
+    candidate_item_type: str
+    candidate_title: str
+    candidate_creators: str
+    candidate_year: str
+    candidate_doi: str
+    candidate_citation_key: str
+    candidate_had_stale_attachment: bool
+    title_score: int
+    author_evidence: bool
+    year_evidence: bool
+    observed_dois: list[str]
+    confidence_tier: str
+    identity_rule: str
+    status: Status
+    occurrence_count: int
+    first_detected_at: str
+    last_detected_at: str
+
+
+class Entry(OrphanCandidate):
+    orphan_path: str
+    note: str = ""
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return self.orphan_sha256, self.candidate_parent_key
+
+
+def read_entries(root: Path) -> list[Entry]:
+    """A damaged file is refused, not replaced, because it holds decisions."""
+    try:
+        record = json.loads(patiently((root / "orphans.json").read_bytes))
+        if record["format_version"] > FORMAT_VERSION:
+            raise UserError("index_schema_unsupported", "A newer CiteProof wrote this output folder. Upgrade it.")
+        return list(map(Entry.model_validate, record["candidates"]))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise UserError(
+            "operation_unavailable",
+            "orphans.json in the output folder cannot be read. Restore it, or delete it and run "
+            "`zotero-fulltext find-orphan-parents`, which forgets the earlier decisions.",
+        ) from error
+
+
+def write_entries(root: Path, entries: list[Entry]) -> None:
+    """Only under the output folder's lock."""
+    record = {"format_version": FORMAT_VERSION, "candidates": [entry.model_dump() for entry in entries]}
+    write_atomically(root / "orphans.json", json.dumps(record, indent=1).encode("utf-8"))
