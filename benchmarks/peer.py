@@ -11,7 +11,11 @@ from zotero_fulltext.index.generation import current_generation
 class Peer:
     def __init__(self, environment: Path, folder: Path) -> None:
         self._programs, self._folder = environment.absolute() / "bin", folder
-        self.server = [self._programs / "zotero-fulltext-mcp", "--db", folder / "index" / "zotero_text_index.sqlite"]
+        self.server: list[str | Path] = [
+            self._programs / "zotero-fulltext-mcp",
+            "--db",
+            folder / "index" / "zotero_text_index.sqlite",
+        ]
 
     def index(self, output_root: Path) -> Cost:
         """It writes its whole index anew at each publication, so this is also what one new paper costs it."""

@@ -14,8 +14,9 @@ from typing import Any
 
 import psutil
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 
+from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.sample.database import SampleLibrary
 
 Call = Callable[[str, dict[str, Any]], tuple[dict[str, Any], float]]
@@ -51,8 +52,12 @@ def measured(*command: str | Path, until: Path | None = None) -> Cost:
 
 @contextmanager
 def served(*command: str | Path) -> Iterator[Call]:
-    client = Client(StdioServerParameters(command=str(command[0]), args=list(map(str, command[1:]))))
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+    server = StdioServerParameters(command=str(command[0]), args=list(map(str, command[1:])))
+    with (
+        tempfile.TemporaryFile("w+", encoding="utf-8") as log,
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(stdio_client(server, log))) as client,
+    ):
 
         def call(tool: str, arguments: dict[str, Any]) -> tuple[dict[str, Any], float]:
             started = time.perf_counter()
@@ -69,3 +74,13 @@ def new_library(folder: Path) -> tuple[SampleLibrary, Path]:
     library, config = SampleLibrary(folder / "zotero"), folder / "config.json"
     config.write_text(json.dumps({"zotero_data_directory": "zotero", "output_root": "output"}), "utf-8")
     return library, config
+
+
+def converted(pdfs: list[Path], folder: Path) -> list[str]:
+    """Make and convert a library of these PDFs, and return their texts. Their keys are `P0000000` and so on."""
+    library, config = new_library(folder)
+    for number, pdf in enumerate(pdfs):
+        library.add(f"P{number:07}", pdf.read_bytes(), {"title": pdf.stem})
+    measured(*COMMAND, "convert-new", "--config", config)
+    with current_generation(folder / "output") as generation:
+        return [generation.document(paper).text for _, paper in sorted(generation.all_papers().items())]

@@ -16,7 +16,7 @@ from typing import Any
 
 from invented import Inventor, as_pdf, word
 from peer import Peer
-from running import COMMAND, SERVER, Call, measured, new_library, served
+from running import COMMAND, SERVER, Call, converted, measured, new_library, served
 
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.pointer import generation_path
@@ -52,15 +52,6 @@ def workloads() -> dict[str, list[dict[str, Any]]]:
         "A question": (_QUESTIONS * 5, {"search_mode": "question"}),
     }
     return {kind: [{"query": query, **more} for query in queries] for kind, (queries, more) in kinds.items()}
-
-
-def real_texts(pdfs: Path, scratch: Path) -> list[str]:
-    library, config = new_library(scratch)
-    for number, pdf in enumerate(sorted(pdfs.glob("*.pdf"))):
-        library.add(f"R{number:07}", pdf.read_bytes(), {"title": pdf.stem})
-    measured(*COMMAND, "convert-new", "--config", config)
-    with current_generation(scratch / "output") as generation:
-        return [generation.document(paper).text for _, paper in sorted(generation.all_papers().items())]
 
 
 def add(library: SampleLibrary, inventor: Inventor, number: int) -> None:
@@ -124,7 +115,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the libraries")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        inventor = Inventor(real_texts(arguments.folder, Path(scratch, "real")))
+        inventor = Inventor(converted(sorted(arguments.folder.glob("*.pdf")), Path(scratch, "real")))
         for count in arguments.papers:
             print(f"{f'{count} papers':<44}{'CiteProof':>10}{'The peer' * bool(arguments.peer):>18}", flush=True)
             folder = Path(arguments.keep or scratch, str(count)).absolute()

@@ -5,6 +5,7 @@ import os
 import sqlite3
 import subprocess
 import sysconfig
+import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -13,11 +14,14 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp_types import Implementation
 
+from zotero_fulltext.config import load_config
 from zotero_fulltext.extract.typeset import typeset
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.search import Search, search
+from zotero_fulltext.planning import Request
 from zotero_fulltext.sample import write_sample_library
 from zotero_fulltext.sample.database import SampleLibrary
+from zotero_fulltext.sync import convert_new
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -43,6 +47,26 @@ def convert(config, *flags):
     done = run("zotero-fulltext", "convert-new", "--config", config, "--json", *flags)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
+
+
+def command(library, name, *flags, status=0):
+    """The JSON result of a `zotero-fulltext` command."""
+    done = run("zotero-fulltext", name, "--config", library.config, "--json", *flags)
+    assert done.returncode == status, done.stderr
+    return json.loads(done.stdout)
+
+
+def sync(library, **request):
+    """`convert-new` in this process."""
+    return convert_new(load_config(library.config), Request(workers=1, **request))
+
+
+def wait_until(condition):
+    for _ in range(600):
+        if condition():
+            return
+        time.sleep(0.1)
+    raise AssertionError("it never happened")
 
 
 def found(library, query):
@@ -79,6 +103,22 @@ class Library(SampleLibrary):
 
     def add_paper(self, key, title, *pages, authors=(("Zeta", "Sprite"),), **fields):
         return self.add(key, typeset([f"# {title}\n{pages[0]}", *pages[1:]]), {"title": title, **fields}, authors)
+
+    def item_id(self, key):
+        """The key of an attachment's item is the attachment's, backwards."""
+        return sql(self.database, "select itemID from items where key = ?", key)[0][0]
+
+    def trash(self, key):
+        sql(self.database, "insert into deletedItems values (?)", self.item_id(key))
+
+    def tag(self, key, name, automatic=False):
+        sql(self.database, "insert or ignore into tags values (null, ?)", name)
+        statement = "insert into itemTags select ?, tagID, ? from tags where name = ?"
+        sql(self.database, statement, self.item_id(key), int(automatic), name)
+
+    def generation_file(self):
+        name = json.loads((self.output / "index" / "current.json").read_text())["current_generation"]
+        return self.output / "index" / "generations" / f"{name}.sqlite"
 
     def configure(self, **settings):
         self.config.write_text(json.dumps(json.loads(self.config.read_text()) | settings))

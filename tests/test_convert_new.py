@@ -1,7 +1,6 @@
 import json
 import os
 import subprocess
-import time
 from contextlib import suppress
 
 import psutil
@@ -9,7 +8,7 @@ import pymupdf
 import pytest
 
 from citeproof_shared.stamps import sha256_file
-from harness import convert, files_in, found, program, reasons, run, sql
+from harness import convert, files_in, found, program, reasons, run, sql, wait_until
 from zotero_fulltext.extract.typeset import typeset
 
 needs_fifo = pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="a named pipe stands in for a PDF that never ends")
@@ -135,14 +134,6 @@ def add_endless_pdf(library, key="ZZZZ2345"):
 def is_alive(worker):
     with suppress(psutil.NoSuchProcess):
         return worker.status() != psutil.STATUS_ZOMBIE
-
-
-def wait_until(condition):
-    for _ in range(600):
-        if condition():
-            return
-        time.sleep(0.1)
-    raise AssertionError("it never happened")
 
 
 @needs_fifo

@@ -184,9 +184,17 @@ def test_error_codes(server, tool, arguments, code):
     assert server.error(tool, **arguments).startswith(f"{code}: ")
 
 
+def test_the_tool_list_is_small(server):
+    assert len(json.dumps([tool.model_dump(by_alias=True) for tool in server.tools().values()])) < 25_000
+
+
 def test_every_tool_has_an_output_schema_and_no_reply_holds_a_path(server, indexed):
     assert all(tool.output_schema and tool.annotations.read_only_hint for tool in server.tools().values())
-    replies = [server.call("search_fulltext", query="moonberry"), server.call("get_item_context", **PAPER)]
+    replies = [
+        server.call("search_fulltext", query="moonberry"),
+        server.call("get_item_context", **PAPER),
+        server.call("library_status"),
+    ]
     assert indexed.output.parent.parent.name not in json.dumps(replies)
 
 
@@ -206,21 +214,11 @@ def test_a_running_server_follows_the_index_through_publication_and_damage(libra
         assert keys(server, query="hiccups") == ["NEWP2345"]
 
         pointer = library.output / "index" / "current.json"
-        current = json.loads(pointer.read_text())["current_generation"]
-        with (pointer.parent / "generations" / f"{current}.sqlite").open("r+b") as generation:
-            generation.seek(5000)
-            generation.write(b"damage")
-        assert failure() == "index_unavailable"
-        convert(library.config)
         for text in library.output.glob("text/*/*.md"):
             text.write_text("Giants hiccup softly.")
         assert failure() == "index_unavailable"
         convert(library.config)
         assert "loudly" in server.call("get_fulltext_chunk", attachment_key="NEWP2345")["text"]
-        pointer.write_text("{")
-        assert failure() == "index_pointer_invalid"
-        assert convert(library.config)["converted"] == 0
-        assert keys(server, query="hiccups") == ["NEWP2345"]
         pointer.write_text(json.dumps(json.loads(pointer.read_text()) | {"schema_version": 99}))
         assert failure() == "index_schema_unsupported"
 

@@ -7,11 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citeproof_shared.errors import UserError
+from zotero_fulltext.index import words
 from zotero_fulltext.index.chunks import LIMIT, chunk_spans, table_header
 from zotero_fulltext.index.outline import Outline
-from zotero_fulltext.index.passages import snippet
 from zotero_fulltext.index.query import Query
-from zotero_fulltext.index.tokens import stream
+from zotero_fulltext.index.ranking import Ranker
+from zotero_fulltext.index.snippets import snippet
+from zotero_fulltext.index.stems import stem, stored
+from zotero_fulltext.zotero.items import Item
 
 TABLE_HEAD = "| Name | Value |"
 blocks = st.one_of(
@@ -51,31 +54,66 @@ def test_sections_nest_and_the_reference_list_is_known():
         (
             "High CO<sub>2</sub> harms<sup>12</sup> corals",
             "co2 harms",
-            "High [CO<sub>2</sub>] [harms]<sup>12</sup> corals",
+            "High [CO2] [harms]¹² corals",
         ),
         ("p was 0·05, not 10.05 or 0 05", "0.05", "p was [0·05], not 10.05 or 0 05"),
         ("治疗组的死亡率显著低于对照组", "死亡", "治疗组的[死亡]率显著低于对照组"),
+        ("A dose of 10<sup>6</sup> cells", "dose", "A [dose] of 10⁶ cells"),
+        (
+            "I<sup>2</sup> was low at 5 kg/m², as in AD<sup>2</sup>",
+            "I2 m² AD",
+            "[I²] was low at 5 kg/[m²], as in [AD]²",
+        ),
+        ("| Arm | 1.5 | 2 |", "arm", "[Arm]; 1.5; 2"),
         ("TNF-α and µg", "Α μG", "TNF-[α] and [µg]"),
     ],
 )
 def test_snippets_bracket_the_matches_in_the_original_text(text, query, expected):
-    places = Query.parse(query).find(stream(text))
-    assert snippet(text, sorted((*span, term) for term, spans in enumerate(places) for span in spans))[0] == expected
+    assert snippet(text, Query.parse(query).terms, None)[0] == expected
 
 
 odd_text = st.text(st.one_of(st.sampled_from('ab1.·_-" *:中文éß²ﬁ'), st.characters(codec="utf-8")), max_size=25)
+VOCABULARY = "the of in run running runs ran study studies tumour tumor randomised randomized 0.05 IL-6 at ate be bed"
+prose = st.lists(st.sampled_from([*VOCABULARY.split(), "\n\n## References\n\n", "\n\n## Appendix\n\n"]), max_size=12)
+texts = st.one_of(odd_text, prose.map(" ".join))
+NO_ITEM = Item("KEY", "", None, "", "", [], "", "", "", "")
 
 
-@given(odd_text, odd_text, st.sampled_from(["all_terms", "any_terms", "phrase"]))
-def test_sqlite_and_python_agree_on_every_match(text, asked, mode):
-    for words in (asked, text):
-        try:
-            query = Query.parse(words, mode)
-        except UserError:
-            continue
-        with closing(sqlite3.connect(":memory:")) as db:
-            db.execute("""create virtual table t using fts5(text, tokenize="ascii tokenchars '_'")""")
-            db.execute("insert into t values (?)", (stream(text),))
-            in_sqlite = bool(db.execute("select 1 from t where t match ?", (query.expression(),)).fetchall())
-        assert in_sqlite == (all if query.needs_all else any)(query.find(stream(text)))
-        assert in_sqlite or words != text
+def index_of(*markdowns):
+    db = sqlite3.connect(":memory:")
+    db.executescript(f"create table papers (id integer primary key); {words.SCHEMA}")
+    for row_id, markdown in enumerate(markdowns):
+        db.execute("insert into papers values (?)", (row_id,))
+        words.write_words(db, row_id, NO_ITEM, markdown)
+    return closing(db)
+
+
+@given(texts, texts, st.sampled_from(["all_terms", "any_terms", "phrase", "question"]), st.booleans())
+def test_the_index_and_python_agree_on_every_match(text, asked, mode, stemming):
+    with index_of(text) as db:
+        for wording in (asked, text, " ".join(asked.split()[:2]), " ".join(text.split()[1:3])):
+            try:
+                query = Query.parse(wording, mode, stemming=stemming)
+            except UserError:
+                continue
+            ranker = Ranker(db)
+            in_index = ranker.rank(query, ranker.selected("select id from papers"), with_fields=False).matches[0]
+            assert in_index == query.matches(text)
+            assert in_index or wording != text
+
+
+@given(texts)
+def test_deleting_a_paper_leaves_none_of_its_words(text):
+    with index_of("kept", text) as db:
+        words.write_words(db, 1, NO_ITEM, text, deleting=True)
+        for table in words.TABLES:
+            db.execute(f"create virtual table {table}_terms using fts5vocab({table}, instance)")
+            assert db.execute(f"select * from {table}_terms where doc = 1").fetchall() == []
+
+
+@given(st.lists(st.from_regex(r"[a-z]{1,5}(ing|ed|ies|y|s|ization|isation|our|or|e|ility)?", fullmatch=True)))
+def test_a_stored_word_is_its_own_and_starts_with_its_stem(vocabulary):
+    assert len(set(map(stored, vocabulary))) == len(set(vocabulary))
+    for word in vocabulary:
+        assert stored(word).startswith(stem(word))
+        assert Query.parse(word, stemming=True).terms[0].find(f"x {word} y")

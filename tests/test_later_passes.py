@@ -187,7 +187,8 @@ def test_layout_is_for_the_keys_named_writes_crops_and_is_never_replaced_by_a_pl
 
     text = [(72, 100 + 12 * i, sentence) for i, sentence in enumerate(SENTENCES[:15])]
     library.add("FIGS2345", drawn([*text, (100, 640, "Figure 1. The herd at dawn.")], change=figure), {"title": "Herd"})
-    convert(library.config, "--extractor", "layout", "--keys", "figs2345")
+    assert convert(library.config, "--extractor", "layout", "--keys", "figs2345")["indexed"] == 1
+    convert(library.config)
     assert (tool(library), tool(library, "curtains")) == (LAYOUT, FAST)
     with serving("zotero-fulltext-mcp", "--config", library.config) as server:
         chunk = server.call("get_fulltext_chunk", attachment_key="FIGS2345")

@@ -59,7 +59,7 @@ def test_a_pdf_under_another_item_is_never_taken_for_it(real, with_doi):
     config, documents = load_config(real.config), list(real.documents.values())
 
     def status(item, document):
-        attachment = Attachment(item if with_doi else replace(item, doi=""), None, "")
+        attachment = Attachment(item if with_doi else replace(item, doi=""), None, None, "")
         return check_identity(attachment, document.text, document.conversion, config)
 
     swapped = [status(other.paper.item, own) for own, other in pairwise(documents)]

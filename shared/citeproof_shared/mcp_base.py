@@ -45,7 +45,7 @@ class StrictServer(MCPServer[None], ABC):
             self._tools = await super().list_tools()
             for tool in self._tools:
                 tool.input_schema = _flat(tool.input_schema, nullable=False) | {"additionalProperties": False}
-                tool.output_schema = tool.output_schema and _flat(tool.output_schema, nullable=True)
+                tool.output_schema = tool.output_schema and _brief(_flat(tool.output_schema, nullable=True))
         return self._tools
 
     async def call_tool(
@@ -103,6 +103,21 @@ def _is_about_value(error: ValidationError) -> bool:
     """A value of the right type that breaks a limit, or a list with a bad item."""
     own = (p for p in error.errors() if not any(isinstance(step, int) for step in p["loc"]))
     return not any(p["type"].endswith(("_type", "_parsing", "missing", "extra_forbidden")) for p in own)
+
+
+def _brief(node: dict[str, Any]) -> dict[str, Any]:
+    """An output schema as names and types alone. Every field is always given, and the tool list has to stay small."""
+    brief = {
+        key: value for key, value in node.items() if key not in ("required", "description", "additionalProperties")
+    }
+    if "properties" in brief:
+        brief["properties"] = {name: _brief(value) for name, value in brief["properties"].items()}
+    if "items" in brief:
+        brief["items"] = _brief(brief["items"])
+    if [option.get("type") for option in brief.get("anyOf", ())][1:] == ["null"] and "enum" not in brief["anyOf"][0]:
+        value = _brief(brief.pop("anyOf")[0])
+        brief |= value | {"type": [value["type"], "null"]}
+    return brief
 
 
 def _flat(schema: dict[str, Any], *, nullable: bool) -> dict[str, Any]:

@@ -55,7 +55,9 @@ class Reading:
     def best(self, weights: dict[Term, float]) -> Passage | None:
         """Looks closely only at the pieces that could still win."""
         worth, best = self._worth(weights), None
-        for ceiling, piece in sorted(((self._ceiling(i, worth), i) for i in range(len(self._pieces))), key=_downwards):
+        promising = sorted(((self._ceiling(i, worth), i) for i in range(len(self._pieces))), key=_downwards)
+        # Small words stand everywhere, so any passage will do for them.
+        for ceiling, piece in promising[: 1 if all(term.is_small for term in self._places) else None]:
             if not ceiling or (best and best.relevance >= ceiling):
                 break
             passage = self._passage(piece, worth)
@@ -88,14 +90,18 @@ class Reading:
     def _ceiling(self, piece: int, worth: list[float]) -> float:
         counts = (len(self._in(places, piece, piece)) for places in self._places.values())
         close = _IN_WINDOW + _IN_ORDER * (len(worth) > 1)
-        return sum(value * (close + _spread(n)) for value, n in zip(worth, counts, strict=True) if n)
+        most = sum(value * (close + _spread(n)) for value, n in zip(worth, counts, strict=True) if n)
+        return most and most * self._standing(piece)
+
+    def _standing(self, piece: int) -> float:
+        return _IN_REFERENCES if self._document.outline.in_references(self._pieces[piece][1][0]) else 1
 
     def _passage(self, piece: int, worth: list[float]) -> Passage:
         chunk, span = self._pieces[piece]
         own = [self._in(places, piece, piece) for places in self._places.values()]
         closeness, (start, end) = _closest(sorted((*p, term) for term, places in enumerate(own) for p in places), worth)
         relevance = closeness + sum(value * _spread(len(places)) for value, places in zip(worth, own, strict=True))
-        relevance *= _IN_REFERENCES if self._document.outline.in_references(span[0]) else 1
+        relevance *= self._standing(piece)
         return Passage(chunk, span, relevance, (start - self._starts[piece], end - self._starts[piece]))
 
 

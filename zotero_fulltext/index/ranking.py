@@ -7,14 +7,14 @@ paper's level for a stem was settled when it was indexed, and a term costs one p
 import math
 import sqlite3
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from zotero_fulltext.index.query import SMALL_WORDS, Query, Term
 from zotero_fulltext.index.stems import stem
-from zotero_fulltext.index.words import LEVELS, impact_token
+from zotero_fulltext.index.words import LEVELS, impact_token, pair_token
 
 Mask = NDArray[np.bool_]
 """A value for each row id."""
@@ -25,12 +25,16 @@ _ABSENT = -1
 # By level, and last for a paper without the term.
 _WORTH = np.array([0.3, 1.0, 1.3, 1.55, 1.75, 1.9, 2.0, 0.0])
 _MENTIONS = np.array([1, 1, 3, 6, 12, 24, 100, 0])
+_LEAST_WEIGHT = 1.0
+"""By rarity alone, one stray rare word of a question would outweigh all its common words in one sentence."""
 _TOGETHER = 2.0
 """More than frequency and a title word can add, so that one close mention outranks any number of scattered ones."""
 _NEAR_WORDS, _MOST_PAIRED_TERMS = 10, 5
 _MOST_MENTIONS_COMPARED = 500_000
 """About 15 ms. Terms that are commoner than this allows are compared only in the passages of the best papers."""
 _COST_OF_STEMS = 2.5
+_MOST_SMALL_WORDS_COMPARED = 10_000
+"""A phrase's small words, times the papers that have its other words."""
 
 
 @dataclass(frozen=True)
@@ -67,14 +71,14 @@ class Ranker:
             is_telling = term in query.telling
             if is_telling:
                 levels[term] = self._levels(term)
-            found = levels[term] != _ABSENT if is_telling else self.matching("words", term.expression)
+            found = levels[term] != _ABSENT if is_telling else self._having(term)
             in_fields = self._in_fields(term) if with_fields else np.zeros(self._size)
             found |= in_fields > 0
             matches = matches & found if query.needs_all else matches | (found & among)
             absent += [] if found.any() else [term]
             if is_telling:
                 papers = int(found.sum())
-                weights[term] = math.log(1 + (self._count - papers + 0.5) / (papers + 0.5))
+                weights[term] = _LEAST_WEIGHT + math.log(1 + (self._count - papers + 0.5) / (papers + 0.5))
                 scores += weights[term] * (_WORTH[levels[term]] + in_fields)
         return Ranked(matches, scores + self._closeness(levels, weights, matches), weights, absent)
 
@@ -84,10 +88,18 @@ class Ranker:
         levels: NDArray[np.int8] = np.minimum.reduce([self._stem_levels(root) for root in set(map(stem, words))])
         if term.is_any_form:
             return levels
-        if len(term.words) == 1:
-            return np.where(self.matching("words", term.expression), levels, _ABSENT)
+        # Such a phrase says little, and looking for it in the body and the references apart would take twice as long.
+        is_costly = (len(term.words) - len(words)) * (levels != _ABSENT).sum() > _MOST_SMALL_WORDS_COMPARED
+        if len(term.words) == 1 or term.is_small or is_costly:
+            return np.where(self._having(term), levels, _ABSENT)
         in_body, in_references = (self.matching("words", f"{part} : ({term.expression})") for part in ("body", "refs"))
         return np.where(in_body, levels, np.where(in_references, 0, _ABSENT)).astype(np.int8)
+
+    def _having(self, term: Term) -> Mask:
+        if not term.is_small or len(term.words) == 1:
+            return self.matching("words", term.expression)
+        paired = self.matching("impacts", " AND ".join(f'"{pair_token(*pair)}"' for pair in pairwise(term.words)))
+        return self.matching("words", term.expression) if len(term.words) > 2 and paired.any() else paired
 
     def _stem_levels(self, root: str) -> NDArray[np.int8]:
         levels = np.full(self._size, _ABSENT, dtype=np.int8)

@@ -91,7 +91,7 @@ class _Candidate:
 def search(generation: Generation, request: Search, limit: int, offset: int = 0) -> Page:
     """One hit for each of the best attachments."""
     run = _Run(generation, request)
-    candidates = list(islice(run.candidates(), offset, offset + limit + 1))
+    candidates = list(islice(run.candidates(offset), limit + 1))
     hits = [hit for candidate in candidates[:limit] if (hit := run.hit(candidate))]
     notices = generation.notices()
     if not generation.has_our_tokens():
@@ -137,15 +137,17 @@ class _Run:
         else:
             self.ranked = Ranked(among, np.ones(len(among)), {}, [])
 
-    def candidates(self) -> Iterator[_Candidate]:
+    def candidates(self, offset: int) -> Iterator[_Candidate]:
         """Best first. A paper is read only when its place or its section depends on it."""
         rows = np.flatnonzero(self.ranked.matches)
         ordered = rows[np.argsort(-self.ranked.scores[rows], kind="stable")]
         found: Iterator[_Candidate] = (_Candidate(int(row), float(self.ranked.scores[row])) for row in ordered)
         if self._request.section:
             found = filter(None, map(self._read, found))
+        if offset >= _REREAD:
+            return islice(found, offset, None)
         best = [self._reread(self._read(candidate) or candidate) for candidate in islice(found, _REREAD)]
-        return chain(sorted(best, key=lambda candidate: -candidate.score), found)
+        return chain(sorted(best, key=lambda candidate: -candidate.score)[offset:], found)
 
     def hit(self, candidate: _Candidate) -> Hit | None:
         read = self._read(candidate)

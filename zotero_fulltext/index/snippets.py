@@ -23,6 +23,8 @@ def snippet(text: str, terms: tuple[Term, ...], core: Span | None) -> tuple[str,
 
     def in_text(start: int, end: int) -> Span:
         end = min(source_offset(end - 1) + 1, len(text))
+        if text.startswith("<sup>", end - 1):  # A power that is part of its word.
+            end = text.index("</sup>", end) + len("</sup>")
         return source_offset(start), end + len("</sub>") * text.startswith("</sub>", end)
 
     first, last = in_text(*core) if core else (0, 0)

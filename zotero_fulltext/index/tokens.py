@@ -12,18 +12,18 @@ from functools import cache
 from citeproof_shared.folding import UNSPACED, fold, is_word_character
 from zotero_fulltext.conversions import IMAGE_LINK
 
-VERSION = f"2/unicode-{unicodedata.unidata_version}"
+VERSION = f"3/unicode-{unicodedata.unidata_version}"
 
 UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 _SPECIAL = re.compile(r"[<\x80-\U0010ffff](?:(?<=<)/?su[bp]>)?")
+_POWER = re.compile("<sup>[23]</sup>|[²³]")
+_BASE = re.compile(r"(?<![^\W\d])(?:[irχτηω]|[kcdmμn]?m|chi|tau)$", re.IGNORECASE)
 _DECIMAL_POINT = re.compile(r"\.(?<=[0-9]\.)(?=[0-9])")
 _ASCII = bytes(b if b >= 128 or b == ord(".") else ord(chr(b).lower()) if chr(b).isalnum() else 32 for b in range(256))
 
 
 def stream(text: str) -> str:
-    if "](../" in text:
-        text = IMAGE_LINK.sub(lambda link: " " * len(link[0]), text)
-    folded = _SPECIAL.sub(lambda match: _folded(match[0]), text)
+    folded = _SPECIAL.sub(lambda match: _folded(match[0]), _prepared(text))
     plain = folded.encode("utf-8").translate(_ASCII).decode("utf-8")
     return _DECIMAL_POINT.sub("_", plain).replace(".", " ")
 
@@ -32,7 +32,7 @@ def source_offsets(text: str) -> Callable[[int], int]:
     """A function from an offset in `stream(text)` to the offset in `text`."""
     starts, spans = [0], [(0, 0, 0)]
     shift = 0
-    for match in _SPECIAL.finditer(text):
+    for match in _SPECIAL.finditer(_prepared(text)):
         length = len(_folded(match[0]))
         starts.append(match.start() + shift)
         spans.append((match.start(), match.end(), length))
@@ -45,6 +45,22 @@ def source_offsets(text: str) -> Callable[[int], int]:
         return start if past < 0 else end + past
 
     return source_offset
+
+
+def _prepared(text: str) -> str:
+    """Of the same length, without links to crops, and with a power as people type it: `I2`, `kg/m2`."""
+    if "](../" in text:
+        text = IMAGE_LINK.sub(lambda link: " " * len(link[0]), text)
+    return (
+        _POWER.sub(_flat_power, text) if "2</sup>" in text or "3</sup>" in text or "²" in text or "³" in text else text
+    )
+
+
+def _flat_power(power: re.Match[str]) -> str:
+    """After any other word, a raised digit is a citation mark."""
+    if not _BASE.search(power.string, max(power.start() - 3, 0), power.start()):
+        return power[0]
+    return fold(power[0].strip("<sup/>")).ljust(len(power[0]))
 
 
 @cache

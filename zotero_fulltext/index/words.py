@@ -1,22 +1,23 @@
 """The three FTS5 tables, and what a paper puts in each. All are contentless, with a row for each paper.
 
 `words`    every word of the text in its place: what matches, and what stands close together
-`impacts`  each stem once, as `stem_level`, with how much the paper says of it: what ranks
+`impacts`  each stem once, as `stem_level`, with how much the paper says of it: what ranks. Also pairs of small words
 `fields`   the few words of metadata and headings
 """
 
 import sqlite3
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from zotero_fulltext.index import stems, tokens
 from zotero_fulltext.index.outline import Outline, parts_of
+from zotero_fulltext.index.query import SMALL_WORDS
 from zotero_fulltext.zotero.items import Item
 
-VERSION = f"1/{tokens.VERSION}/{stems.VERSION}"
+VERSION = f"2/{tokens.VERSION}/{stems.VERSION}"
 """A contentless row can be deleted only with the very tokens that made it, so another version means re-indexing.
 
-Raise it with any change to what is written here, also by way of the stems or the outline.
+Raise it with any change to what is written here, also by way of the stems, the small words or the outline.
 """
 TABLES = {"words": "body, refs", "impacts": "stems", "fields": "title, creators, citation_key, headings"}
 SCHEMA = "".join(
@@ -45,7 +46,7 @@ def write_words(db: sqlite3.Connection, row_id: int, item: Item, markdown: str, 
     )
     rows = {
         "words": [_spelled(body), _spelled(overlapping)],
-        "impacts": [_impacts(body, references)],
+        "impacts": [f"{_impacts(body, references)} {_small_pairs([*body, _BARRIER, *overlapping])}"],
         "fields": [
             *(_spelled(_words(value)) for value in (item.title, item.creators, item.citation_key)),
             " ".join([_spelled(sorted(headings)), *map(part_token, sorted(parts))]),
@@ -60,6 +61,10 @@ def write_words(db: sqlite3.Connection, row_id: int, item: Item, markdown: str, 
 
 def impact_token(stem: str, level: int) -> str:
     return f"{stem}_{level}"
+
+
+def pair_token(first: str, second: str) -> str:
+    return f"_{first}_{second}"
 
 
 def part_token(part: str) -> str:
@@ -84,6 +89,12 @@ def _divided(markdown: str, outline: Outline) -> tuple[list[str], list[str], lis
         references += pieces[i]
         overlapping += [*pieces[i - 1][-_OVERLAP:], *pieces[i], *pieces[i + 1][:_OVERLAP], _BARRIER]
     return body, references, overlapping
+
+
+def _small_pairs(words: list[str]) -> str:
+    """To find `of the` by positions, FTS5 would go through a tenth of all the words of the library."""
+    pairs = {(first, second) for first, second in pairwise(words) if first in SMALL_WORDS and second in SMALL_WORDS}
+    return " ".join(starmap(pair_token, sorted(pairs)))
 
 
 def _impacts(body: list[str], references: list[str]) -> str:

@@ -58,8 +58,10 @@ class Record(Reference):
 
 
 class Located(Record):
-    page: int = Field(description="Physical page, from 1.")
-    page_label: str = Field(description="The number printed on that page.")
+    page: int
+    """Physical page, from 1."""
+    page_label: str
+    """The number printed on that page."""
     pages: list[int]
     page_labels: list[str]
     section: str
@@ -70,7 +72,8 @@ class Located(Record):
 
 class SearchHit(Located):
     snippet: str
-    score: float = Field(description="Lower is better.")
+    score: float
+    """Lower is better."""
     matched_fields: list[str]
 
     @classmethod
@@ -111,8 +114,10 @@ class Chunk(Located):
     previous_chunk_index: int | None
     next_chunk_index: int | None
     has_more: bool
-    table_header: str | None = Field(description="The header row, when the text starts inside a table.")
-    image_links: list[str] = Field(description="The figure and equation crops that the text links to.")
+    table_header: str | None
+    """The header row, when the text starts inside a table."""
+    image_links: list[str]
+    """The figure and equation crops that the text links to."""
     notices: list[str]
 
     @classmethod

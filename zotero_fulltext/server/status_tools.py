@@ -44,7 +44,7 @@ class LibraryHealth(BaseModel):
     unindexed_reasons: dict[str, int]
     incomplete_reasons: dict[str, int]
     remedies: dict[str, str]
-    unindexed: list[Gap] = Field(description=f"The first {_MOST_NAMED}.")
+    unindexed: list[Gap]
 
     @classmethod
     def of(cls, audit: Audit) -> "LibraryHealth":

@@ -23,7 +23,8 @@ _SAFE_CODES = ("timeout_candidate_not_found", "retry_failed", "attachment_not_fo
 
 class TimeoutCandidate(Reference):
     page_count: int
-    drawing_density: float = Field(description="Kilobytes of stored drawing instructions per page.")
+    drawing_density: float
+    """Kilobytes of stored drawing instructions per page."""
     attempted_timeout_seconds: int
     suggested_next_timeout_seconds: int
     fallback_outcome: str

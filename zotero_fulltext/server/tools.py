@@ -84,7 +84,8 @@ def _offer_search(server: FulltextServer, root: Path) -> None:
     ) -> SearchResults:
         """Search the text, titles, creators and citation keys of all papers for whole words, ignoring case and
         accents. Gives one hit per PDF, at its best passage. The mode question ranks by word stems and closeness, and
-        needs no word to match. With author, title or citation_key the query is optional and searches the text alone.
+        needs only one word to match. With author, title or citation_key the query is optional, and searches the text
+        alone.
         """
         filters = Filters(author, title, citation_key, year_from, year_to, collection, tag, library)
         request = Search.parse(query, search_mode, filters, stemming=stemming, section=section)

@@ -14,19 +14,26 @@ def file_name(recorded: str) -> str:
 
 def resolve(recorded: str, key: str, data_directory: Path, linked: Path | None) -> Path | None:
     """The existing file, or else the place where it should be. None when that cannot be known."""
+    # In strings, because making a Path takes longer than asking the disk.
     if recorded.startswith(STORED):
-        places = [data_directory / "storage" / key / file_name(recorded)]
+        places = [_joined(data_directory, ["storage", key, file_name(recorded)])]
     elif recorded.startswith(RELATIVE):
-        places = [linked.joinpath(*_parts(recorded.removeprefix(RELATIVE)))] if linked else []
+        places = [_joined(linked, _parts(recorded.removeprefix(RELATIVE)))] if linked else []
     elif Path(recorded).is_absolute():
-        places = [Path(recorded)]
+        places = [recorded]
     else:
         # Linked on another operating system: the same folder may be synced here under another root.
         parts = _parts(recorded)
-        tails = [linked.joinpath(*parts[i:]) for i in range(1, len(parts))] if linked else []
-        places = [Path(recorded), *tails] if recorded else []
-    forms = (Path(form) for place in places for form in _spellings(str(place)))
-    return next((path for path in forms if os.path.isfile(path)), places[0] if places else None)
+        tails = [_joined(linked, parts[i:]) for i in range(1, len(parts))] if linked else []
+        places = [recorded, *tails] if recorded else []
+    forms = [form for place in places for form in _spellings(place)]
+    if len(forms) > 1:
+        return Path(next(filter(os.path.isfile, forms), forms[0]))
+    return Path(forms[0]) if forms else None
+
+
+def _joined(folder: Path, parts: list[str]) -> str:
+    return os.path.join(folder, *parts)  # noqa: PTH118
 
 
 def _parts(path: str) -> list[str]:
