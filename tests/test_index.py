@@ -1,3 +1,4 @@
+import re
 import sqlite3
 from contextlib import closing
 from itertools import pairwise
@@ -14,6 +15,7 @@ from zotero_fulltext.index.query import Query
 from zotero_fulltext.index.ranking import Ranker
 from zotero_fulltext.index.snippets import snippet
 from zotero_fulltext.index.stems import stem, stored
+from zotero_fulltext.index.tokens import stream
 from zotero_fulltext.zotero.items import Item
 
 TABLE_HEAD = "| Name | Value |"
@@ -64,6 +66,13 @@ def test_sections_nest_and_the_reference_list_is_known():
             "I2 m² AD",
             "[I²] was low at 5 kg/[m²], as in [AD]²",
         ),
+        ("P<.05 for Ca<sup>2+</sup>, <sup>18</sup>F", "0.05 Ca2+ 18F", "P<[.05] for [Ca²]⁺, [¹⁸F]"),
+        ("TNF-α, IFNγ, IL6 and NF-κB", "TNFα IFN-γ IL-6 NFκB", "[TNF-α], [IFNγ], [IL6] and [NF-κB]"),
+        ("12,345 or 6789, 12 of 345", "12345 6,789", "[12,345] or [6789], 12 of 345"),
+        ("Smith 2024 gave 1½ doses.12", "smith2024 11 0.12", "Smith 2024 gave 1½ doses.12"),
+        ("환자의 사망률", "환자", "[환자]의 사망률"),
+        ("| 100 | cod | 12 |\n| 250 | eel | 7 |", "cod eel", "100; [cod]; 12 • 250; [eel]; 7"),
+        ("P(A | B) was log<sub>10</sub>5", "was", "P(A | B) [was] log₁₀5"),
         ("| Arm | 1.5 | 2 |", "arm", "[Arm]; 1.5; 2"),
         ("TNF-α and µg", "Α μG", "TNF-[α] and [µg]"),
     ],
@@ -72,8 +81,28 @@ def test_snippets_bracket_the_matches_in_the_original_text(text, query, expected
     assert snippet(text, Query.parse(query).terms, None)[0] == expected
 
 
+@given(st.integers(0, 400), st.integers(0, 400))
+def test_a_snippet_never_shows_part_of_a_number(before, after):
+    unit = "共计12345例其中为0.0567和10<sup>6</sup>个"
+    text = "字" * (before % 30) + unit * (before // 30) + "糖尿病" + "字" * (after % 30) + unit * 30
+    (term,) = Query.parse("糖尿病").terms
+    shown = snippet(text, (term,), term.find(stream(text))[0])[0]
+    assert set(re.findall(r"[\d.⁶a-z<>/]+", shown)) <= {"12345", "0.0567", "10⁶"}
+
+
+def test_a_part_runs_on_under_subheadings_that_look_like_main_ones():
+    headings = ["Introduction", "Methods", "Study site", "Results", "Weights", "Funding", "Other"]
+    markdown = "".join(f"## {heading}\n\nText.\n\n" for heading in headings)
+    parts = {name: Outline(markdown).part(name) for name in ("methods", "results")}
+    assert [re.findall(r"## (.+)", markdown[slice(*span)]) for (span,) in parts.values()] == [
+        headings[1:3],
+        headings[3:5],
+    ]
+
+
 odd_text = st.text(st.one_of(st.sampled_from('ab1.·_-" *:中文éß²ﬁ'), st.characters(codec="utf-8")), max_size=25)
-VOCABULARY = "the of in run running runs ran study studies tumour tumor randomised randomized 0.05 IL-6 at ate be bed"
+VOCABULARY = "the of in run running runs ran study studies tumour tumor randomised randomized "
+VOCABULARY += "0.05 .05 IL-6 IL6 1,000 1000 A at ate be bed"
 prose = st.lists(st.sampled_from([*VOCABULARY.split(), "\n\n## References\n\n", "\n\n## Appendix\n\n"]), max_size=12)
 texts = st.one_of(odd_text, prose.map(" ".join))
 NO_ITEM = Item("KEY", "", None, "", "", [], "", "", "", "")

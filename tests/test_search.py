@@ -33,6 +33,8 @@ def indexed(tmp_path_factory):
     )
     add("DECO2345", "Decoy", "COVID is 19 days old. The level was 10.05 or 0 to 05. We are running OR near the NOT.")
     add("LONG2345", "Long", *(" ".join(f"Page{p} has sentence{n} in it." for n in range(110)) for p in range(1, 4)))
+    add("VITA2345", "One", f"{FILLER}\nVitamin A was given.")
+    add("VITD2345", "Other", f"Vitamin D is a vitamin, and was given as a vitamin.\n{FILLER}")
     for number in range(3):
         add(f"MOR{number}2345", "More", FILLER)
     chinese = [
@@ -69,6 +71,8 @@ def keys(server, **arguments):
         ({"query": "lichen harvest"}, "NEAR FARA"),
         ({"query": "harvest lichen", "search_mode": "any_terms"}, "NEAR FARA"),
         ({"query": "Why did the harvests of lichens fail?", "search_mode": "question", "limit": 2}, "NEAR FARA"),
+        ({"query": "vitamin A"}, "VITA VITD"),
+        ({"query": "Was vitamin A given?", "search_mode": "question", "limit": 2}, "VITA VITD"),
         ({"query": "heather"}, "BODY REFS"),
         ({"query": "heather", "section": "references"}, "REFS"),
         ({"query": "tumour"}, ""),
@@ -130,7 +134,7 @@ def test_pages_of_results_neither_overlap_nor_leave_out(server, size):
         page = server.call("search_fulltext", **query, limit=size, offset=offset)
         walked += [hit["attachment_key"][:4] for hit in page["results"]]
         offset = page["next_offset"]
-        assert (page["total"], page["truncated"]) == (13, offset is not None)
+        assert (page["total"], page["truncated"]) == (15, offset is not None)
     assert walked == everything
 
 
@@ -141,6 +145,7 @@ def test_pages_of_results_neither_overlap_nor_leave_out(server, size):
         ({"query": "tumour"}, "stemming=true"),
         ({"query": "harvest lichen", "search_mode": "phrase"}, "all_terms"),
         ({"query": "lichen", "collection": "Reveiw"}, "Did you mean: review"),
+        ({"query": "vitamin", "section": "methods"}, "2 PDFs match elsewhere"),
         ({"query": "lichen", "offset": 50}, "offset"),
     ],
 )
@@ -174,6 +179,8 @@ def test_reading_can_start_at_a_page(server):
         chunk = server.call("get_fulltext_chunk", **paper, page=page)
         assert (chunk["page"], f"Page{page} has sentence0 " in chunk["text"]) == (page, True)
         assert server.read(chunk)["text"] == chunk["text"]
+        short = server.call("get_fulltext_chunk", **paper, page=page, max_chars=40)
+        assert (short["pages"], f"Page{page} has sentence0 " in short["text"]) == ([page], True)
     assert server.error("get_fulltext_chunk", **paper, page=4).startswith("invalid_page: This PDF has pages 1 to 3")
     assert server.error("get_fulltext_chunk", **paper, page=1, chunk_index=0).startswith("invalid_page")
 

@@ -76,7 +76,7 @@ def get_fulltext(
     from zotero_fulltext.server.replies import Chunk
 
     options = Options.of(context, config, as_json)
-    document = open_document(output_root(options.config, db), attachment_key.upper())
+    document = open_document(output_root(options.config, db), attachment_key)
     document.check(chunk_index, None, None)
     chunk = Chunk.of(document, chunk_index, max_chars, page)
     following = f"Read on with --chunk-index {chunk.next_chunk_index}." * (chunk.next_chunk_index is not None)

@@ -67,7 +67,8 @@ class Document:
         """The offset of a physical page's first text."""
         page_map = self.conversion.page_map
         if page in page_map.pages:
-            return page_map.offsets[page_map.pages.index(page)]
+            offset = page_map.offsets[page_map.pages.index(page)]
+            return offset + len(rest := self.text[offset : offset + 9]) - len(rest.lstrip())
         count = len(page_map.labels)
         if page > count:
             raise UserError(
@@ -86,19 +87,20 @@ class Document:
         labels = [page_map.label(number) for number in pages]
         return Place(page, page_map.label(page), pages, labels, section, self.paper.item.url(page))
 
-    def locator(self, chunk_index: int | None, max_chars: int | None = None) -> SourceLocator:
-        """For one chunk, or with None for the opening of the text."""
+    def locator(self, chunk_index: int | None, max_chars: int | None = None, focus: int | None = None) -> SourceLocator:
+        """For one chunk, or with None for the opening of the text. A chunk that is too long is given from `focus`."""
         start, end = (0, len(self.text)) if chunk_index is None else self.chunks[chunk_index]
-        cut = end if max_chars is None or end - start <= max_chars else self._cut(start, start + max_chars)
+        first = focus if focus and max_chars and end - start > max_chars else start
+        cut = end if max_chars is None or end - first <= max_chars else self._cut(first, first + max_chars)
         stored = chunk_index is not None
         return SourceLocator(
             attachment_key=self.paper.item.attachment_key,
             content_sha256=self.paper.content_sha256,
             chunk_sha256=sha256_text(self.text[start:end]) if stored else None,
             chunk_index=chunk_index,
-            char_start=start,
+            char_start=first,
             char_end=cut,
-            truncated=cut < end,
+            truncated=(first, cut) != (start, end),
             stored_chunk_char_start=start if stored else None,
             stored_chunk_char_end=end if stored else None,
         )

@@ -8,7 +8,7 @@ from functools import cached_property
 from citeproof_shared.errors import UserError
 from zotero_fulltext.index.chunks import Span
 from zotero_fulltext.index.labels import LabelKind, label_key
-from zotero_fulltext.index.outline import Outline, parts_named, parts_of
+from zotero_fulltext.index.outline import Outline, parts_named
 from zotero_fulltext.index.query import Query
 from zotero_fulltext.index.ranking import Mask, Ranker
 from zotero_fulltext.index.words import part_token
@@ -33,11 +33,9 @@ class SectionFilter:
         return f'headings : "{part_token(self.part)}"' if self.part else self.heading.expression("headings")
 
     def stretches(self, outline: Outline) -> list[Span]:
-        if self.part == "references":
-            return outline.references
         if self.part:
-            return outline.stretches(lambda path: self.part in parts_of(path))
-        return outline.stretches(lambda path: self.heading.matches(" ".join(path)))
+            return outline.part(self.part)
+        return outline.stretches([self.heading.matches(" ".join(section.path)) for section in outline.sections])
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,8 @@ class Generation:
 
     def papers(self, by: Lookup, value: str | int) -> list[Paper]:
         """A `doi` must be in lower case."""
-        query = f"select record from papers where {by} = ? order by parent_key, attachment_key"
+        wanted = "in (?1, upper(?1))" if by in ("attachment_key", "parent_key") else "= ?1"
+        query = f"select record from papers where {by} {wanted} order by parent_key, attachment_key"
         return [Paper.from_json(record) for (record,) in self.db.execute(query, (value,))]
 
     def paper_count(self) -> int:
@@ -103,7 +104,7 @@ def current_generation(root: Path) -> Iterator[Generation]:
 
 def open_document(root: Path, attachment_key: str) -> Document:
     with current_generation(root) as generation:
-        return generation.document(generation.paper(attachment_key.strip()))
+        return generation.document(generation.paper(attachment_key.strip().encode("utf-8", "replace").decode("utf-8")))
 
 
 def open_generation(root: Path) -> Generation:

@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
 from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -33,6 +32,7 @@ _PART_NAMES = {
     "discussion": r"\b(?:discuss?(?:ions?|ao)|diskussion)\b|讨论",
     "conclusion": r"\b(?:conclu(?:sion(?:e?s)?|sao|soes|ding remarks)|schlussfolgerung(?:en)?)\b|结论",
 }
+_PARTS_OF_A_STUDY = ("methods", "results", "discussion")
 _PART_PATTERNS = {part: re.compile(pattern) for part, pattern in _PART_NAMES.items()}
 _LINE_OF_HEADING = re.compile(rf"\n{HEADING.pattern.removeprefix('^')}")
 """Several times faster to search for than a line's start."""
@@ -96,15 +96,30 @@ class Outline:
     @cached_property
     def references(self) -> list[Span]:
         """In order, and none touching the next."""
-        headed = self.stretches(lambda path: "references" in parts_of(path))
+        headed = self.stretches(["references" in parts_of(section.path) for section in self.sections])
         return headed or self._unheaded_lists()
 
-    def stretches(self, is_wanted: Callable[[list[str]], bool]) -> list[Span]:
-        """The runs of sections whose path is wanted."""
+    def part(self, name: str) -> list[Span]:
+        """A subheading can look like a main one, so a part of a study runs on to the next part or the back matter."""
+        if name == "references":
+            return self.references
+        own = [parts_of(section.path) for section in self.sections]
+        wanted, runs_on = [], False
+        for i, section in enumerate(self.sections):
+            if own[i]:
+                following = next((parts for parts in own[i:] if parts and parts != own[i]), frozenset())
+                is_study = name in _PARTS_OF_A_STUDY or (name == "introduction" and following & {"methods", "results"})
+                runs_on = name in own[i] and bool(is_study)
+            elif section.path and _BACK_MATTER.match(section.path[0]):
+                runs_on = False
+            wanted.append(runs_on or name in own[i])
+        return self.stretches(wanted)
+
+    def stretches(self, wanted: list[bool]) -> list[Span]:
+        """The runs of wanted sections."""
         ends = [*(section.start for section in self.sections[1:]), len(self._markdown)]
-        runs = groupby(zip(self.sections, ends, strict=True), lambda pair: is_wanted(pair[0].path))
-        wanted = [list(run) for kept, run in runs if kept]
-        return [(run[0][0].start, run[-1][1]) for run in wanted]
+        runs = [list(run) for kept, run in groupby(range(len(wanted)), wanted.__getitem__) if kept]
+        return [(self.sections[run[0]].start, ends[run[-1]]) for run in runs]
 
     def extents(self) -> list[tuple[Section, int]]:
         """Each section that has a heading, and where it ends with all those under it."""

@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.index.chunks import Span
+from zotero_fulltext.index.spellings import Words, apart, joined
 from zotero_fulltext.index.stems import forms_pattern, has_forms, stem, stored
 from zotero_fulltext.index.tokens import UNSPACED_CHARACTER, stream
 
@@ -24,15 +25,27 @@ SMALL_WORDS = frozenset(
     )
 )
 """They must match like any other word, but they have no other forms, and rank only when the query has nothing else."""
-_BETWEEN_WORDS = re.compile(r"[\s,;、。，；]+")
-_HYPHEN = re.compile("[-‐‑–]")
+_BETWEEN_WORDS = re.compile(r"[\s;、。，；]+|(?<!\d),|,(?!\d{3}(?!\d))")
+_HYPHEN = re.compile("[-‐‑–,]|(?=[²³])")
+_WITH_LETTER = re.compile(r"\b(\w+) (?:([AIS])\b|([ais])\W*$)")
 
 
 @dataclass(frozen=True)
 class Term:
-    words: tuple[str, ...]
+    words: Words
     """Several must stand together, in this order."""
     stemmed: bool = False
+    others: tuple["Term", ...] = ()
+    """Other spellings, any of which will do as well."""
+
+    @classmethod
+    def of(cls, run: list[Words], stemmed: bool) -> "Term":
+        words, *others = dict.fromkeys(tuple(chain(*spelled)) for spelled in (run, map(apart, run), map(joined, run)))
+        return cls(words, stemmed, tuple(cls(other, stemmed) for other in others))
+
+    @property
+    def spellings(self) -> tuple["Term", ...]:
+        return self, *self.others
 
     @property
     def is_small(self) -> bool:
@@ -45,11 +58,20 @@ class Term:
 
     @property
     def expression(self) -> str:
-        """Tokens hold no quotation marks, so the user's text cannot become syntax."""
+        """Of this one spelling. Tokens hold no quotation marks, so the user's text cannot become syntax."""
         return " + ".join(f'"{stem(word)}"*' if self._varies(word) else f'"{stored(word)}"' for word in self.words)
 
+    @property
+    def in_any_spelling(self) -> str:
+        return " OR ".join(spelling.expression for spelling in self.spellings)
+
     def find(self, tokens: str) -> list[Span]:
-        """Its places in a stream."""
+        """Its places in a stream, in any spelling."""
+        if not self.others:
+            return self._places(tokens)
+        return sorted(place for spelling in self.spellings for place in spelling._places(tokens))
+
+    def _places(self, tokens: str) -> list[Span]:
         if not any(map(self._varies, self.words)):
             return [match.span() for match in self._pattern.finditer(tokens)]
         places, position = [], 0
@@ -76,6 +98,8 @@ class Term:
 class Query:
     terms: tuple[Term, ...]
     needs_all: bool
+    hints: tuple[Term, ...] = ()
+    """They only rank. The letter of `vitamin A` or `type I` is a small word, which would not."""
 
     @classmethod
     def parse(cls, text: str, mode: Mode = "all_terms", *, stemming: bool = False, argument: str = "query") -> "Query":
@@ -88,28 +112,31 @@ class Query:
                 f"{argument} must have 1 to {most} words or numbers, of at most {MAX_TERM_CHARACTERS} characters "
                 f"each and {MAX_CHARACTERS} in all.",
             )
+        stemming = stemming or mode == "question"
         if mode == "phrase":
-            terms = [tuple(word for words in terms for word in words)]
-        parsed = (Term(words, stemming or mode == "question") for words in terms)
-        return cls(tuple({term.expression: term for term in parsed}.values()), mode in ("all_terms", "phrase"))
+            return cls((Term.of(terms, stemming),), True)
+        parsed = {term.expression: term for term in (Term.of([words], stemming) for words in terms)}
+        named = dict.fromkeys(tuple(stream(" ".join(found)).split()) for found in _WITH_LETTER.findall(text))
+        hints = (Term(words, stemming) for words in named if words[:-1] in terms and words[0] not in SMALL_WORDS)
+        return cls(tuple(parsed.values()), mode == "all_terms", tuple(h for h in hints if h.expression not in parsed))
 
     @cached_property
     def telling(self) -> tuple[Term, ...]:
         """The terms that rank."""
-        return tuple(term for term in self.terms if not term.is_small) or self.terms
+        return tuple(term for term in self.terms if not term.is_small) + self.hints or self.terms
 
     def expression(self, column: str) -> str:
-        joined = (" AND " if self.needs_all else " OR ").join(term.expression for term in self.terms)
-        return f"{column} : ({joined})"
+        each = (f"({term.in_any_spelling})" for term in self.terms)
+        return f"{column} : ({(' AND ' if self.needs_all else ' OR ').join(each)})"
 
     def matches(self, text: str) -> bool:
         tokens = stream(text)
         return (all if self.needs_all else any)(term.find(tokens) for term in self.terms)
 
 
-def _terms(text: str) -> list[tuple[str, ...]]:
-    """`COVID-19` is one term, and so is a run of a script without spaces, which has a token for each character."""
-    terms: list[tuple[str, ...]] = []
+def _terms(text: str) -> list[Words]:
+    """`COVID-19` and `12,345` are one term each, and so is a run of a script that has a token for each character."""
+    terms: list[Words] = []
     for word in _BETWEEN_WORDS.split(text):
         first = len(terms)
         for piece in _HYPHEN.split(word):
@@ -124,9 +151,9 @@ def _terms(text: str) -> list[tuple[str, ...]]:
     return terms
 
 
-def _asked_about(terms: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+def _asked_about(terms: list[Words]) -> list[Words]:
     """A question's wording is not the paper's, so only names such as `IL-6` stay joined."""
-    loose: list[tuple[str, ...]] = []
+    loose: list[Words] = []
     for words in terms:
         if len(words) > 2 and any(map(UNSPACED_CHARACTER.match, words)):
             loose += pairwise(words)

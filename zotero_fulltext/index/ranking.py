@@ -33,8 +33,8 @@ _NEAR_WORDS, _MOST_PAIRED_TERMS = 10, 5
 _MOST_MENTIONS_COMPARED = 500_000
 """About 15 ms. Terms that are commoner than this allows are compared only in the passages of the best papers."""
 _COST_OF_STEMS = 2.5
-_MOST_SMALL_WORDS_COMPARED = 10_000
-"""A phrase's small words, times the papers that have its other words."""
+_MANY_PAPERS, _MOST_SMALL_WORDS = 2000, 10_000
+"""The latter counts a phrase's small words, times the papers that have its other words."""
 
 
 @dataclass(frozen=True)
@@ -67,15 +67,16 @@ class Ranker:
     def rank(self, query: Query, among: Mask, *, with_fields: bool) -> Ranked:
         matches = among.copy() if query.needs_all else np.zeros_like(among)
         scores, weights, levels, absent = np.zeros(self._size), {}, {}, []
-        for term in query.terms:
+        for term in (*query.terms, *query.hints):
             is_telling = term in query.telling
             if is_telling:
-                levels[term] = self._levels(term)
+                levels[term] = np.maximum.reduce(list(map(self._levels, term.spellings)))
             found = levels[term] != _ABSENT if is_telling else self._having(term)
             in_fields = self._in_fields(term) if with_fields else np.zeros(self._size)
             found |= in_fields > 0
-            matches = matches & found if query.needs_all else matches | (found & among)
-            absent += [] if found.any() else [term]
+            if term in query.terms:
+                matches = matches & found if query.needs_all else matches | (found & among)
+                absent += [] if found.any() else [term]
             if is_telling:
                 papers = int(found.sum())
                 weights[term] = _LEAST_WEIGHT + math.log(1 + (self._count - papers + 0.5) / (papers + 0.5))
@@ -86,11 +87,13 @@ class Ranker:
         """A phrase is mentioned at most as often as its rarest word."""
         words = [word for word in term.words if word not in SMALL_WORDS] or term.words[:1]
         levels: NDArray[np.int8] = np.minimum.reduce([self._stem_levels(root) for root in set(map(stem, words))])
-        if term.is_any_form:
+        papers = (levels != _ABSENT).sum()
+        if term.is_any_form or not papers:
             return levels
-        # Such a phrase says little, and looking for it in the body and the references apart would take twice as long.
-        is_costly = (len(term.words) - len(words)) * (levels != _ABSENT).sum() > _MOST_SMALL_WORDS_COMPARED
-        if len(term.words) == 1 or term.is_small or is_costly:
+        # A common term says little, and looking for it in the body and the references apart takes twice as long.
+        small_words = len(term.words) - len(words)
+        is_costly = papers > _MANY_PAPERS and (len(term.words) == 1 or small_words * papers > _MOST_SMALL_WORDS)
+        if term.is_small or is_costly:
             return np.where(self._having(term), levels, _ABSENT)
         in_body, in_references = (self.matching("words", f"{part} : ({term.expression})") for part in ("body", "refs"))
         return np.where(in_body, levels, np.where(in_references, 0, _ABSENT)).astype(np.int8)
@@ -110,7 +113,7 @@ class Ranker:
     def _in_fields(self, term: Term) -> Scores:
         worth = np.zeros(self._size)
         for name, weight in FIELD_WEIGHTS.items():
-            worth += weight * self.matching("fields", f"{name} : ({term.expression})")
+            worth += weight * self.matching("fields", f"{name} : ({term.in_any_spelling})")
         return worth
 
     def _closeness(self, levels: dict[Term, NDArray[np.int8]], weights: dict[Term, float], matches: Mask) -> Scores:

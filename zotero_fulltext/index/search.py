@@ -108,6 +108,10 @@ def search(generation: Generation, request: Search, limit: int, offset: int = 0)
     total = None if request.section else int(run.ranked.matches.sum())
     if not hits:
         notices += request.filters.unknown_labels(generation.db) or [_advice(request, offset, run.ranked.absent)]
+    if run.without_section:
+        notices.append(
+            f"{run.without_section} PDFs match elsewhere, and have no heading that was taken for this section."
+        )
     notices += generation.gaps(always=not hits)
     return Page(hits, total, offset + limit if len(candidates) > limit else None, notices)
 
@@ -130,12 +134,15 @@ class _Run:
         self.lost: set[str] = set()
         ranker = Ranker(generation.db)
         among = request.filters.passing(ranker)
-        if request.section:
-            among &= ranker.matching("fields", request.section.expression)
         if request.query:
             self.ranked = ranker.rank(request.query, among, with_fields=not request.is_for_text_alone)
         else:
             self.ranked = Ranked(among, np.ones(len(among)), {}, [])
+        self.without_section = 0
+        if request.section:
+            having = self.ranked.matches & ranker.matching("fields", request.section.expression)
+            self.without_section = int(self.ranked.matches.sum() - having.sum())
+            self.ranked = replace(self.ranked, matches=having)
 
     def candidates(self, offset: int) -> Iterator[_Candidate]:
         """Best first. A paper is read only when its place or its section depends on it."""

@@ -11,8 +11,9 @@ SNIPPET_CHARACTERS = 320
 _SENTENCE_START = re.compile(
     r"(?:(?<=[a-z)\]%]{2}[.?!])(?<!\bal\.)(?<!\bvs\.)(?<!Fig\.)|(?<=\.</sup>)) (?=[A-Z])|(?<=。)"
 )
-_LAYOUT = re.compile(rf"^#+ |^\|(?:---\|)+$|^\| | \|$|{IMAGE_LINK.pattern}", re.MULTILINE)
-_SCRIPT = re.compile(r"(\d\]?)?<(su[bp])>([^<]*)(?:</su[bp]>)?|</su[bp]>")
+_LAYOUT = re.compile(rf"^#+ |^\|(?:---\|)+$|{IMAGE_LINK.pattern}", re.MULTILINE)
+_SCRIPT = re.compile(r"(\d\]?)?<(su[bp])>([^<]*)(?:</su[bp]>)?(?=(\[?\d)?)|</su[bp]>")
+_NUMBER = re.compile(r"(?:<su[bp]>[^<]*</su[bp]>|[\d.,·%<>≤≥−⁰¹²³⁴-⁹⁻-])+")
 _PLAIN = "0123456789+-−–=() ,[]"
 _SMALL = {"sup": str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ ,[]"), "sub": str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ ,[]")}
 
@@ -23,8 +24,6 @@ def snippet(text: str, terms: tuple[Term, ...], core: Span | None) -> tuple[str,
 
     def in_text(start: int, end: int) -> Span:
         end = min(source_offset(end - 1) + 1, len(text))
-        if text.startswith("<sup>", end - 1):  # A power that is part of its word.
-            end = text.index("</sup>", end) + len("</sup>")
         return source_offset(start), end + len("</sub>") * text.startswith("</sub>", end)
 
     first, last = in_text(*core) if core else (0, 0)
@@ -39,24 +38,29 @@ def snippet(text: str, terms: tuple[Term, ...], core: Span | None) -> tuple[str,
         if done <= match_start and match_end <= end:
             parts += [text[done:match_start], f"[{text[match_start:match_end]}]"]
             done = match_end
-    return "… " * is_cut + prose("".join(parts) + text[done:end]) + " …" * (end < ceiling), first
+    shown = "| " * (text.startswith("|", floor) and start > floor) + "".join(parts) + text[done:end]
+    return "… " * is_cut + prose(shown) + " …" * (end < ceiling), first
 
 
 def prose(markdown: str) -> str:
-    """Without markup, and with no raised or lowered digit made part of a number."""
-    text = _LAYOUT.sub("", markdown).replace(" | ", "; ")
-    text = _SCRIPT.sub(_script, text).replace("\\|", "|")
-    return " ".join(text.split())
+    """Without markup, and with no digit made part of a number that it was raised, lowered or set apart from."""
+    text, follows_row = "", False
+    for line in filter(None, map(str.strip, _LAYOUT.sub("", markdown).split("\n"))):
+        is_row = line.startswith("|")
+        plain = line.strip("| ").replace(" | ", "; ").replace("\\|", "|") if is_row else line
+        is_apart = is_row or follows_row or (text.rstrip("]")[-1:].isdigit() and plain.lstrip("[")[:1].isdigit())
+        text, follows_row = text + (" • " if text and is_apart else " ") + plain, is_row
+    return " ".join(_SCRIPT.sub(_script, text).split())
 
 
 def _script(match: re.Match[str]) -> str:
     digit, tag, content = match[1] or "", match[2], match[3]
-    if not tag or (tag == "sub" and not digit):
+    if not tag or (tag == "sub" and not digit and not match[4]):
         return content or ""
     if set(content) <= set(_PLAIN):
         return digit + content.translate(_SMALL[tag])
     sign = "" if set(content) <= set("*†‡§¶®™°") else "^" if tag == "sup" else "_"
-    return digit + sign + (content if len(content) == 1 or not sign else f"({content})")
+    return digit + sign + (content if (len(content) == 1 and not match[4]) or not sign else f"({content})")
 
 
 def _frame(text: str, core: Span, paragraph: Span) -> tuple[int, int, bool]:
@@ -81,4 +85,5 @@ def _word_edge(text: str, offset: int, step: int) -> int:
             opened = text.rfind("<su", max(place - 80, 0), place)
             if opened < 0 or "</su" in text[opened:place]:
                 return place
-    return offset
+    numbers = (found.span() for found in _NUMBER.finditer(text, max(offset - 200, 0), offset + 200))
+    return next((end if step > 0 else start for start, end in numbers if start < offset < end), offset)

@@ -12,12 +12,12 @@ from functools import cache
 from citeproof_shared.folding import UNSPACED, fold, is_word_character
 from zotero_fulltext.conversions import IMAGE_LINK
 
-VERSION = f"3/unicode-{unicodedata.unidata_version}"
+VERSION = f"4/unicode-{unicodedata.unidata_version}"
 
-UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
+UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}가-힣]")
+"""Korean has spaces, but none between a word and its particles."""
 _SPECIAL = re.compile(r"[<\x80-\U0010ffff](?:(?<=<)/?su[bp]>)?")
-_POWER = re.compile("<sup>[23]</sup>|[²³]")
-_BASE = re.compile(r"(?<![^\W\d])(?:[irχτηω]|[kcdmμn]?m|chi|tau)$", re.IGNORECASE)
+_BARE_POINT, _ZERO_POINT = re.compile(r"\.(?=[0-9])(?<![^\s<>=≤≥(\[−–±,-]\.)"), "\ufdd0"
 _DECIMAL_POINT = re.compile(r"\.(?<=[0-9]\.)(?=[0-9])")
 _ASCII = bytes(b if b >= 128 or b == ord(".") else ord(chr(b).lower()) if chr(b).isalnum() else 32 for b in range(256))
 
@@ -48,25 +48,18 @@ def source_offsets(text: str) -> Callable[[int], int]:
 
 
 def _prepared(text: str) -> str:
-    """Of the same length, without links to crops, and with a power as people type it: `I2`, `kg/m2`."""
+    """Of the same length, without links to crops, and with a mark where `.05` lacks its zero."""
     if "](../" in text:
         text = IMAGE_LINK.sub(lambda link: " " * len(link[0]), text)
-    return (
-        _POWER.sub(_flat_power, text) if "2</sup>" in text or "3</sup>" in text or "²" in text or "³" in text else text
-    )
-
-
-def _flat_power(power: re.Match[str]) -> str:
-    """After any other word, a raised digit is a citation mark."""
-    if not _BASE.search(power.string, max(power.start() - 3, 0), power.start()):
-        return power[0]
-    return fold(power[0].strip("<sup/>")).ljust(len(power[0]))
+    return _BARE_POINT.sub(_ZERO_POINT, text)
 
 
 @cache
 def _folded(special: str) -> str:
     if special in ("<sub>", "</sub>"):
         return ""  # CO<sub>2</sub> is one word; a raised citation mark is not part of one.
+    if special == _ZERO_POINT:
+        return "0."
     if special in ("·", "∙"):
         return "."
     if special.startswith("<") or unicodedata.decomposition(special).startswith("<super>"):
@@ -76,4 +69,4 @@ def _folded(special: str) -> str:
     if not is_word_character(special):
         return " "
     folded = "".join(c if is_word_character(c) else " " for c in fold(special))
-    return f" {folded} " if UNSPACED_CHARACTER.match(special) else folded
+    return f" {folded} " if UNSPACED_CHARACTER.match(special) or "⁄" in fold(special) else folded

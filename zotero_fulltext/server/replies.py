@@ -127,12 +127,12 @@ class Chunk(Located):
             raise UserError("invalid_page", "Give a page or a chunk index, not both.")
         focus = None if page is None else document.page_start(page)
         index = index if focus is None else document.chunk_at(focus)
-        locator = document.locator(index, max_chars)
+        locator = document.locator(index, max_chars, focus)
         start, end = locator.char_start or 0, locator.char_end or 0
         unread = next((i for i, (_, chunk_end) in enumerate(document.chunks) if chunk_end > end), None)
         following = unread if index is None else index + 1 if index + 1 < len(document.chunks) else None
         return cls(
-            **_located(document, locator, focus if focus is not None and focus < end else None),
+            **_located(document, locator, focus),
             text=document.text[start:end],
             chunk_index=index,
             start_char=start,
