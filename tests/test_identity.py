@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import found, sync
+from harness import command, found, sync
 from zotero_fulltext.identity import Opening
 from zotero_fulltext.zotero.items import Item
 
@@ -64,5 +64,6 @@ def test_the_accept_list_settles_a_doubt_without_converting(library):
         ({"manually_accepted_attachment_keys": ["swap2345"]}, "manual_accepted"),
     ]:
         library.configure(**settings)
+        assert command(library, "library-status")["counts"]["current"] == 0
         assert sync(library).converted == 0
         assert found(library, "cheese")["SWAP2345"].document.paper.identity_status == status

@@ -111,3 +111,27 @@ def test_killed_before_any_rename_or_deletion_it_leaves_a_whole_index_and_its_co
         converted = sum(f"number{step} " in text.read_text() for text in library.output.glob("text/*/*.md"))
         assert (sync(library).converted, list(found(library, "sneezes"))) == (1 - converted, [f"NEW{step:05}"])
     assert 4 < step < 29
+
+
+@pytest.mark.parametrize("meanwhile", ["rebuild-index", "convert-new"])
+@pytest.mark.parametrize("afterwards", ["rebuild-index", "convert-new"])
+def test_text_that_was_away_comes_back_without_its_pdf(library, tmp_path, meanwhile, afterwards):
+    sync(library)
+    shutil.rmtree(library.data_directory / "storage")
+    (library.output / "text").rename(tmp_path / "away")
+    assert command(library, meanwhile)["indexed"] == 0
+    for number in range(2):
+        library.add_paper(f"NEWP234{number}", "Giants", f"{number} giants sneeze.")
+        sync(library)
+    shutil.copytree(tmp_path / "away", library.output / "text", dirs_exist_ok=True)
+    assert command(library, afterwards)["indexed"] == 5
+    assert command(library, "library-status")["unindexed_reasons"] == {}
+
+
+def test_a_pointer_of_any_shape_is_mended_even_with_no_generation_left(library):
+    sync(library)
+    for content in ("", json.dumps(json.loads(pointer(library).read_text()) | {"previous_generation": [1]})):
+        shutil.rmtree(library.generation_file().parent)
+        pointer(library).write_text(content)
+        assert "rebuild-index" in command(library, "index-stats", status=2)["error"]
+        assert command(library, "rebuild-index")["indexed"] == 3

@@ -64,7 +64,7 @@ def test_only_a_full_audit_sees_an_edit_that_kept_size_and_time(library, tmp_pat
     assert [item["attachment_key"] for item in result["items"]] == ["DEMC2345"]
     assert json.loads((tmp_path / "a.json").read_text()) == result
     assert command(library, "audit-library", "--output", library.database, status=2)["code"] == "invalid_output"
-    assert (sync(library, keys=frozenset(["DEMC2345"]), force=True).converted, b"Mint" in text.read_bytes()) == (
+    assert (sync(library, keys=frozenset(["DEMC2345"])).converted, b"Mint" in text.read_bytes()) == (
         1,
         True,
     )
@@ -100,6 +100,8 @@ def test_check_setup_writes_nothing_and_names_the_way_out(library):
     sync(library)
     with serving("zotero-fulltext-mcp", "--config", library.config):
         assert not checks(library, "--require-mcp", status=0)["running_server"]["ok"]
+    shutil.rmtree(library.output / "text")
+    assert "convert-new" in checks(library, "--require-mcp", status=1)["published_index"]["recovery"]
     library.generation_file().write_bytes(b"")
     assert "rebuild-index" in checks(library, "--require-mcp", status=1)["published_index"]["recovery"]
     library.database.unlink()

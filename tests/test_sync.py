@@ -99,6 +99,15 @@ def test_keys_limit_and_force(library):
     assert command(library, "convert-new", "--keys", "NONE2345", status=2)["code"] == "attachment_not_found"
 
 
+def test_a_limit_takes_no_rekeyed_paper_out_of_the_index(library):
+    sync(library)
+    for key in ("DEMA2345", "DEMB2345", KEY):
+        library.pdf(key).parent.rename(library.pdf(f"X{key[1:]}").parent)
+        sql(library.database, "update items set key = ? where key = ?", f"X{key[1:]}", key)
+    reports = [sync(library, limit=1) for _ in range(3)]
+    assert [(report.removed, report.converted, report.indexed) for report in reports] == [(1, 0, 3)] * 3
+
+
 def test_an_unplugged_drive_costs_no_text_however_often_the_index_is_published(library):
     sync(library)
     storage = library.data_directory / "storage"
@@ -144,11 +153,14 @@ def test_unused_text_goes_with_the_last_generation_that_names_it(library):
 @pytest.mark.skipif(os.name == "nt", reason="it stops the command with a POSIX signal")
 def test_watching_takes_in_changes_and_outlasts_an_unreadable_database(library):
     arguments = [program("zotero-fulltext"), "convert-new", "--watch", "--json", "--config", library.config]
+    arguments += ["--limit", "2"]
+    for number in range(2):
+        library.add(f"BAD{number}2345", b"not a PDF", {"title": "Bad"})
     lines, log = Queue(), library.output.parent / "log"
     with log.open("w") as errors, subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=errors) as watcher:
         Thread(target=lambda: list(map(lines.put, watcher.stdout)), daemon=True).start()
         try:
-            assert json.loads(lines.get(timeout=60))["indexed"] == 3
+            assert [json.loads(lines.get(timeout=60))["indexed"] for _ in range(3)] == [0, 2, 3]
             replaced(library)
             wait_until(lambda: found(library, "second edition"))
             whole = library.database.read_bytes()

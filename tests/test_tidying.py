@@ -60,6 +60,17 @@ def test_loose_pdfs_are_paired_by_content_and_decisions_last(library, linked, tm
     assert sync(library, keys=frozenset(["TROL2345"])).converted == 0
 
 
+def test_a_limit_gives_each_loose_pdf_its_turn_and_an_empty_folder_settles_nothing(library, linked, tmp_path):
+    read = [
+        orphan["path"] for _ in range(2) for orphan in command(library, "find-orphan-parents", "--limit", 2)["orphans"]
+    ]
+    assert len(set(read)) == 4
+    before = (library.output / "orphans.json").read_text()
+    linked.rename(tmp_path / "away")
+    assert command(library, "find-orphan-parents")["loose_pdfs"] == 0
+    assert (library.output / "orphans.json").read_text() == before
+
+
 @pytest.mark.parametrize("content", ["{", '{"format_version": 99, "candidates": []}'])
 def test_decisions_that_cannot_be_read_are_not_overwritten(library, linked, content):
     library.output.mkdir()

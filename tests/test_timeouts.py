@@ -5,7 +5,7 @@ import json
 import pymupdf
 import pytest
 
-from harness import convert, files_in, found, reasons, run, serving
+from harness import command, convert, files_in, found, reasons, run, serving, sql
 from zotero_fulltext.config import load_config
 from zotero_fulltext.extract.typeset import typeset
 from zotero_fulltext.planning import Request
@@ -143,3 +143,12 @@ def test_a_newer_record_of_setbacks_is_refused_untouched(library):
     library.add(KEY, typeset(PAGES), {"title": "New"})
     done = run("zotero-fulltext", "convert-new", "--config", library.config)
     assert (done.returncode, "newer CiteProof" in done.stderr, found(library, "marmalade")) == (2, True, {})
+
+
+def test_a_skip_outlasts_a_stay_in_the_trash(timed_out):
+    command(timed_out, "retry-timeout", "--key", KEY, "--skip")
+    timed_out.trash(KEY)
+    convert(timed_out.config)
+    sql(timed_out.database, "delete from deletedItems")
+    convert(timed_out.config)
+    assert (Setbacks(timed_out.output).timeouts()[KEY].status, tool(timed_out)) == ("skipped", "pymupdf.get_text")

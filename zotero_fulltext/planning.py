@@ -55,6 +55,11 @@ class Planner:
             [step for step in steps if step.action == "convert"][self._request.limit :] if self._request.limit else []
         )
         postponed = {step.key for step in beyond}
+        # A re-keyed PDF stays under its old key until its turn comes.
+        waiting = {self._comparison.item(step.key).parent_key for step in beyond if step.reason == "new"} - {""}
+        postponed |= {
+            key for key, action, _ in steps if action == "remove" and self._comparison.item(key).parent_key in waiting
+        }
         return [step._replace(action="postpone") if step.key in postponed else step for step in steps]
 
     def first_pass(self, key: str, path: Path) -> Job:
@@ -89,9 +94,10 @@ class Planner:
         if paper and comparison.is_same_file(paper):
             if self._request.force or self._is_outdated(paper):
                 return Step(key, "convert", "forced" if self._request.force else "outdated_extractor")
-            if comparison.is_up_to_date(paper):
+            fault = comparison.text_fault(paper, rehash=True) if self._request.keys else None
+            if not fault and comparison.is_up_to_date(paper):
                 return None
-            fault = comparison.text_fault(paper)
+            fault = fault or comparison.text_fault(paper)
             changed = "records_changed" if comparison.has_same_metadata(paper) else "metadata_changed"
             return Step(key, "convert", fault) if fault else Step(key, "update", changed)
         if self._is_given_up(key):

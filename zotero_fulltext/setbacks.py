@@ -70,7 +70,9 @@ class Setbacks:
         self._write()
 
     def keep_only(self, keys: set[str]) -> None:
-        if gone := [slot for slot in self._all if slot[0] not in keys]:
+        """And what the user has decided, since an item may come back from the trash."""
+        decided = {slot for slot, one in self._all.items() if one.status == "skipped" or one.cause == "declined"}
+        if gone := {slot for slot in self._all.keys() - decided if slot[0] not in keys}:
             self._all = {slot: setback for slot, setback in self._all.items() if slot not in gone}
             self._write()
 

@@ -37,10 +37,10 @@ class Shelf:
             self.update(key)
 
     def update(self, key: str) -> None:
-        """Keep a paper's text under today's metadata, or drop the paper if that text is gone."""
+        """Keep a paper's text under today's metadata, or set the paper aside if that text is gone."""
         paper = self.papers[key]
         if (markdown := self.store.text(paper.content_sha256)) is None:
-            self._draft.remove(key)
+            self._draft.set_aside(key)
             self.failures.setdefault(key, Failure("text_lost"))
         else:
             self._index(key, paper.pdf_sha256, paper.recipe, markdown, self._draft.contents.layout(key)[0])

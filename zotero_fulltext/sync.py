@@ -64,10 +64,13 @@ def convert_new(config: Config, request: Request | None = None, progress: Progre
     with writing_to(config.output_root) as scratch:
         attachments = read_attachments(config.zotero_data_directory, config.linked_attachments, scratch)
         with closing(Draft(config.output_root, scratch)) as draft:
+            draft.recover({attachment.item.attachment_key for attachment in attachments})
             comparison = Comparison(config, attachments, draft.papers, draft.failures)
             report = _Sync(comparison, request, draft, progress).run()
             if report.published and not request.keys and not report.postponed:
-                clear_unused(config.output_root, draft.papers.values())
+                clear_unused(
+                    config.output_root, [*draft.papers.values(), *(paper for paper, _ in draft.contents.lost())]
+                )
             return report
 
 

@@ -40,7 +40,7 @@ def watch(
             continue
         yield report
         request = replace(request, force=False)
-        if not report.postponed or not report.converted + report.updated:
+        if not report.postponed or not report.published:
             _wait_for_change(watched, before)
 
 

@@ -15,6 +15,7 @@ from zotero_fulltext.index.papers import REASONS
 from zotero_fulltext.upkeep.audit import Audit, Status, audit_library
 
 app = typer.Typer()
+_BEHIND = ("source_changed", "metadata_changed", "orphaned_index", "missing_markdown", "stale_markdown")
 FullOption = Annotated[
     bool, typer.Option("--full", help="Hash every PDF and Markdown file, even if it looks unchanged.")
 ]
@@ -94,10 +95,8 @@ def _summary(found: Audit) -> list[str]:
             lines += [f"{heading}:", *listing([(count, name, REASONS[name]) for name, count in reasons.items()])]
     if found.inventory_error:
         lines.append(f"Which PDFs the library has is not known. {found.inventory_error}")
-    elif any(counts[name] for name in ("metadata_changed", "orphaned_index", "missing_markdown", "stale_markdown")):
-        lines.append("Run `zotero-fulltext convert-new` to bring the index up to date.")
-    elif counts["source_changed"]:
-        lines.append("Run `zotero-fulltext convert-new`, with `--force --keys KEY` if only --full shows the change.")
+    elif any(counts[name] for name in _BEHIND):
+        lines.append("Run `zotero-fulltext convert-new`. Add `--force --keys KEY` for a change that only --full shows.")
     if counts["source_unchecked"]:
         lines.append("Some PDFs were moved or touched, and were not read. --full reads them all.")
     return lines + found.notices

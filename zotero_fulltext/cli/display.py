@@ -73,7 +73,7 @@ def summary(report: Report) -> str:
         f"{state} {report.generation_id}.",
     ]
     if report.postponed:
-        lines.append(f"--limit left {report.postponed} for the next run.")
+        lines.append(f"--limit left {report.postponed} PDFs out of this run.")
     if report.problems:
         lines.append(f"\nProblems ({len(report.problems)}):")
     for problem in report.problems:

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from citeproof_shared.commands import ConfigOption, JsonOption, Options
+from citeproof_shared.errors import UserError
 from citeproof_shared.shell import command_line
 from zotero_fulltext.cli.display import show
 from zotero_fulltext.clients import claude_code, codex
@@ -63,4 +64,11 @@ def _apply(wanted: list[Server]) -> dict[str, claude_code.Outcome]:
     if not claude_code.is_installed():
         print("`claude` is not on the PATH, so nothing was registered. Run the printed commands.", file=sys.stderr)
         return {}
-    return {server.name: claude_code.register(server) for server in wanted}
+    applied: dict[str, claude_code.Outcome] = {}
+    for server in wanted:
+        try:
+            applied[server.name] = claude_code.register(server)
+        except UserError as error:
+            done = "".join(f" {name} was {outcome}." for name, outcome in applied.items())
+            raise UserError(error.code, error.message + done) from error
+    return applied

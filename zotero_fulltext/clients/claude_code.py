@@ -36,7 +36,7 @@ def register(server: Server) -> Outcome:
     if not refusal:
         return "added" if old is None else "replaced"
     if old is None:
-        state = "Nothing was changed."
+        state = "It had no entry before either."
     elif not _claude("mcp", "add-json", *_SCOPE, server.name, json.dumps(old)):
         state = "Its old entry was restored."
     else:

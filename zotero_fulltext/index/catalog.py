@@ -18,7 +18,7 @@ Contents = tuple[list[tuple[Paper, Details]], dict[str, Failure]]
 
 
 def write_catalog(root: Path, generation_file: Path, scratch: Path) -> None:
-    """Three tables of that generation, under their own names."""
+    """Four tables of that generation, under their own names."""
     partial = scratch / CATALOG
     with closing(connect(partial)) as db:
         db.execute("attach ? as generation", (str(generation_file),))
@@ -29,6 +29,7 @@ def write_catalog(root: Path, generation_file: Path, scratch: Path) -> None:
             insert into main.papers select id, attachment_key, record from generation.papers;
             insert into main.details select * from generation.details;
             create table main.failures as select * from generation.failures;
+            create table main.lost as select * from generation.lost;
         """)
     put_in_place(partial, root / CATALOG)
 
@@ -47,4 +48,5 @@ def read_catalog(root: Path) -> Contents | None:
 
 
 def contents(generation: Generation) -> Contents:
-    return [(paper, generation.details(key)) for key, paper in generation.all_papers().items()], generation.failures()
+    indexed = [(paper, generation.details(key)) for key, paper in generation.all_papers().items()]
+    return indexed + generation.lost(), generation.failures()

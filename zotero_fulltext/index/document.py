@@ -52,7 +52,7 @@ class Document:
             raise UserError(
                 "index_unavailable",
                 f"The converted text of {self.paper.item.attachment_key} is missing or was edited. "
-                "Run `zotero-fulltext convert-new` to restore it.",
+                f"Run `zotero-fulltext convert-new --keys {self.paper.item.attachment_key}` to restore it.",
             )
         return text
 

@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -46,6 +47,7 @@ _SCHEMA = f"""
     create table details (id integer primary key, details blob not null);
     create table labels (kind text, name text, id integer, primary key (kind, name, id)) without rowid;
     create table failures (attachment_key text primary key, reason text not null, pdf_state text not null);
+    create table lost (attachment_key text primary key, record text not null, details blob not null);
     {words.SCHEMA}
 """
 
@@ -94,10 +96,24 @@ class Draft:
         db.executemany("insert into labels values (?, ?, ?)", [(*label, row_id) for label in labels_of(item, details)])
         if not has_words and not self._must_reindex:
             words.write_words(db, row_id, item, markdown)
+        db.execute("delete from lost where attachment_key = ?", (key,))
         self.papers[key] = paper
 
     def remove(self, key: str) -> None:
         self._take_out(key, with_words=True)
+
+    def set_aside(self, key: str) -> None:
+        """Take out a paper whose text is lost, but remember it: the file may come back when its PDF does not."""
+        self._remember(self.papers[key], self.contents.details(key))
+        self._take_out(key, with_words=True)
+
+    def recover(self, listed: Container[str]) -> None:
+        """Take back the papers whose text has returned, and forget those that Zotero no longer lists."""
+        for paper, details in self.contents.lost():
+            if (key := paper.item.attachment_key) not in listed:
+                self._writer().execute("delete from lost where attachment_key = ?", (key,))
+            elif self._put_back(paper, details, None):
+                self.set_failures({other: failure for other, failure in self.failures.items() if other != key})
 
     def set_failures(self, failures: dict[str, Failure]) -> None:
         if failures != self.failures:
@@ -137,19 +153,31 @@ class Draft:
         known = read_catalog(self._root) or (newest and contents(newest))
         self.was_restored = known is not None
         records, failures = known or ([], {})
-        store = self.contents.store
         for paper, details in records:
             key = paper.item.attachment_key
-            found = store.find(paper.pdf_sha256, paper.recipe)
-            if not found and newest and newest.papers("attachment_key", key) == [paper]:
-                markdown = store.text(paper.content_sha256)
-                found = None if markdown is None else (markdown, newest.layout(key)[0])
-            if found and sha256_text(found[0]) == paper.content_sha256:
-                chunks = chunk_spans(found[0])
-                self.put(replace(paper, chunk_count=len(chunks)), details, *found, chunks)
-            else:
+            if not self._put_back(paper, details, newest):
+                self._remember(paper, details)
                 failures[key] = Failure("text_lost")
+            elif failures.get(key) == Failure("text_lost"):
+                del failures[key]
         self.set_failures(failures)
+
+    def _put_back(self, paper: Paper, details: Details, newest: Generation | None) -> bool:
+        """Whether its text is there. `newest` may know the pages of a text whose conversion record is gone."""
+        store, key = self.contents.store, paper.item.attachment_key
+        found = store.find(paper.pdf_sha256, paper.recipe)
+        if not found and newest and newest.papers("attachment_key", key) == [paper]:
+            markdown = store.text(paper.content_sha256)
+            found = None if markdown is None else (markdown, newest.layout(key)[0])
+        if not found or sha256_text(found[0]) != paper.content_sha256:
+            return False
+        chunks = chunk_spans(found[0])
+        self.put(replace(paper, chunk_count=len(chunks)), details, *found, chunks)
+        return True
+
+    def _remember(self, paper: Paper, details: Details) -> None:
+        row = paper.item.attachment_key, paper.to_json(), pack(details)
+        self._writer().execute("insert or replace into lost values (?, ?, ?)", row)
 
     def _take_out(self, key: str, *, with_words: bool) -> int:
         db = self._writer()
@@ -192,7 +220,7 @@ class Draft:
         for row_id, key in db.execute("select id, attachment_key from papers order by id").fetchall():
             paper = self.papers[key]
             if (markdown := self.contents.store.text(paper.content_sha256)) is None:
-                self._take_out(key, with_words=False)
+                self.set_aside(key)
                 self.set_failures({key: Failure("text_lost")} | self.failures)
             else:
                 words.write_words(db, row_id, paper.item, markdown)

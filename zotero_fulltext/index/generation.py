@@ -56,6 +56,11 @@ class Generation:
     def failures(self) -> dict[str, Failure]:
         return {key: Failure(*rest) for key, *rest in self.db.execute("select * from failures")}
 
+    def lost(self) -> list[tuple[Paper, Details]]:
+        """The papers that are not indexed because their text is gone."""
+        rows = self.db.execute("select record, details from lost")
+        return [(Paper.from_json(record), Details(**unpack(details))) for record, details in rows]
+
     def details(self, attachment_key: str) -> Details:
         query = "select details from details join papers using (id) where attachment_key = ?"
         return Details(**unpack(self.db.execute(query, (attachment_key,)).fetchone()[0]))

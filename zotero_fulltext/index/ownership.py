@@ -1,5 +1,6 @@
 """The right to write in an output folder: it must be ours, and one run has it at a time."""
 
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -64,7 +65,9 @@ def refuse_foreign(root: Path) -> None:
                 "index_schema_unsupported",
                 f"output_root {root} was left untouched. A newer CiteProof wrote it. Upgrade.",
             ) from error
-        has_stray_pointer = error.code == "index_pointer_invalid" and not (root / "index" / "generations").is_dir()
+        has_stray_pointer = error.code == "index_pointer_invalid" and not any(
+            os.path.exists(own) for own in (root / "index" / "generations", root / CATALOG)
+        )
         if has_stray_pointer or any((root / name).exists() for name in _FOREIGN):
             raise UserError(
                 "index_schema_unsupported",

@@ -52,7 +52,8 @@ def read_pointer(root: Path) -> Pointer:
                 "index_unavailable", "An earlier CiteProof made this index. Run `zotero-fulltext convert-new`."
             )
         pointer = Pointer(*(content[name] for name in Pointer.__dataclass_fields__))
-        if not all(map(_GENERATION_ID.fullmatch, pointer.sha256)) or not pointer.sha256[pointer.current_generation]:
+        names = [*pointer.sha256, pointer.previous_generation or "none"]
+        if not all(map(_GENERATION_ID.fullmatch, names)) or not pointer.sha256[pointer.current_generation]:
             raise ValueError("not a generation's name")
     except (FileNotFoundError, NotADirectoryError):
         raise UserError(

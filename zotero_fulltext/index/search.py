@@ -101,7 +101,7 @@ def search(generation: Generation, request: Search, limit: int, offset: int = 0)
     if run.lost:
         notices.append(
             f"The converted text of {', '.join(sorted(run.lost)[:20])} is missing or was edited, so matches in "
-            f"{len(run.lost)} PDFs cannot be shown. Run `zotero-fulltext convert-new` to restore it."
+            f"{len(run.lost)} PDFs cannot be shown. Run `zotero-fulltext convert-new --keys` with these keys."
         )
         if not hits:
             raise UserError("index_unavailable", notices[-1])

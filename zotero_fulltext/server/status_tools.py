@@ -17,7 +17,7 @@ from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.papers import REASONS
 from zotero_fulltext.server.replies import shortened
 from zotero_fulltext.upkeep.audit import Audit, audit_library
-from zotero_fulltext.upkeep.orphan_candidates import OrphanCandidate, Status, read_entries
+from zotero_fulltext.upkeep.orphan_candidates import OrphanCandidate, Status, read_ledger
 from zotero_fulltext.upkeep.statistics import IndexStatistics
 from zotero_fulltext.zotero.attachments import database_files
 
@@ -105,7 +105,9 @@ def offer(server: StrictServer, root: Path, config: Path | None) -> None:
         status: Literal[Status, "all"] = "pending", limit: Annotated[int, Field(ge=1, le=100)] = 10
     ) -> OrphanCandidates:
         """Items that loose PDFs seem to belong to, as `zotero-fulltext find-orphan-parents` last found them."""
-        found = [OrphanCandidate(**dict(entry)) for entry in read_entries(root) if status in ("all", entry.status)]
+        found = [
+            OrphanCandidate(**dict(entry)) for entry in read_ledger(root).candidates if status in ("all", entry.status)
+        ]
         return OrphanCandidates(candidates=found[:limit], truncated=len(found) > limit)
 
 

@@ -147,7 +147,8 @@ def _finding(comparison: Comparison, key: str, departed: Status, hasher: Hasher,
         elif paper and (full or not comparison.is_same_file(paper)):
             sha256 = hasher.sha256(attachment)
             statuses += [] if sha256 == paper.pdf_sha256 else ["source_changed" if sha256 else "source_unchecked"]
-        statuses += ["metadata_changed"] if paper and not comparison.has_same_metadata(paper) else []
+        if paper and (not comparison.has_same_metadata(paper) or paper.rules != comparison.rules):
+            statuses.append("metadata_changed")
     if paper:
         statuses += [fault] if (fault := comparison.text_fault(paper, rehash=full)) else []
         statuses = statuses or ["current"]

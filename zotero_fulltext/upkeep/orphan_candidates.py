@@ -48,15 +48,22 @@ class Entry(OrphanCandidate):
         return self.orphan_sha256, self.candidate_parent_key
 
 
-def read_entries(root: Path) -> list[Entry]:
+class Ledger(BaseModel):
+    format_version: int = FORMAT_VERSION
+    read_paths: list[str] = []
+    """The loose PDFs that have had their turn, the latest last."""
+    candidates: list[Entry] = []
+
+
+def read_ledger(root: Path) -> Ledger:
     """A damaged file is refused, not replaced, because it holds decisions."""
     try:
         record = json.loads(patiently((root / "orphans.json").read_bytes))
         if record["format_version"] > FORMAT_VERSION:
             raise UserError("index_schema_unsupported", "A newer CiteProof wrote this output folder. Upgrade it.")
-        return list(map(Entry.model_validate, record["candidates"]))
+        return Ledger.model_validate(record)
     except (FileNotFoundError, NotADirectoryError):
-        return []
+        return Ledger()
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise UserError(
             "operation_unavailable",
@@ -65,7 +72,6 @@ def read_entries(root: Path) -> list[Entry]:
         ) from error
 
 
-def write_entries(root: Path, entries: list[Entry]) -> None:
+def write_ledger(root: Path, ledger: Ledger) -> None:
     """Only under the output folder's lock."""
-    record = {"format_version": FORMAT_VERSION, "candidates": [entry.model_dump() for entry in entries]}
-    write_atomically(root / "orphans.json", json.dumps(record, indent=1).encode("utf-8"))
+    write_atomically(root / "orphans.json", json.dumps(ledger.model_dump(), indent=1).encode("utf-8"))

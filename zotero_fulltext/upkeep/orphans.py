@@ -17,7 +17,7 @@ from zotero_fulltext.jobs import Job
 from zotero_fulltext.recipes import FAST, Recipe
 from zotero_fulltext.sync import Progress
 from zotero_fulltext.upkeep.audit import Published
-from zotero_fulltext.upkeep.orphan_candidates import Entry, Status, read_entries, write_entries
+from zotero_fulltext.upkeep.orphan_candidates import Entry, Ledger, Status, read_ledger, write_ledger
 from zotero_fulltext.workers import available_cores, carry_out
 from zotero_fulltext.zotero.attachments import BareItem, read_loose_ends
 
@@ -46,10 +46,10 @@ def find_orphan_parents(config: Config, limit: int | None = None, progress: Prog
     if folder is None or not os.path.isdir(folder):
         raise UserError("config_unavailable", "There is no linked-files folder to look in. Check linked_attachments.")
     with writing_to(root) as scratch:
-        earlier = read_entries(root)
+        earlier = read_ledger(root)
         items, known = read_loose_ends(config.zotero_data_directory, folder, scratch)
-        seen = {entry.orphan_path for entry in earlier}
-        paths = sorted(_loose_pdfs(folder, known), key=lambda path: (str(path) in seen, path))
+        turns = {path: turn for turn, path in enumerate(earlier.read_paths)}
+        paths = sorted(_loose_pdfs(folder, known), key=lambda path: (turns.get(str(path), -1), path))
         matcher, orphans = _Matcher(config, items), []
         jobs = [Job(str(path), path, FAST) for path in paths[:limit]]
         with closing(carry_out(jobs, matcher.store, available_cores())) as results:
@@ -57,9 +57,12 @@ def find_orphan_parents(config: Config, limit: int | None = None, progress: Prog
                 orphans.append(matcher.orphan(job.key, outcome.pdf_sha256, outcome.recipe, outcome.failure))
                 progress("Reading loose PDFs", len(orphans), len(jobs))
         orphans.sort(key=lambda orphan: orphan.path)
-        unread = set(map(str, paths)) - {orphan.path for orphan in orphans}
-        entries = _merged(earlier, [entry for orphan in orphans for entry in orphan.candidates], unread)
-        write_entries(root, list(entries.values()))
+        unread = list(map(str, paths[len(jobs) :]))
+        entries = _merged(earlier.candidates, [entry for orphan in orphans for entry in orphan.candidates], set(unread))
+        read_paths = [path for path in unread if path in turns] + [job.key for job in jobs]
+        # An empty folder is more likely a drive that is not mounted, and settles nothing.
+        if any(folder.iterdir()):
+            write_ledger(root, Ledger(read_paths=read_paths, candidates=list(entries.values())))
     return OrphanReport(len(paths), [replace(o, candidates=[entries[c.pair] for c in o.candidates]) for o in orphans])
 
 
@@ -67,13 +70,14 @@ def decide(root: Path, sha256: str, parent_key: str, status: Status, note: str) 
     """Later searches keep the decision."""
     pair = sha256.strip().lower(), parent_key.strip().upper()
     # Asked before the lock too, which would create a folder that is not there.
-    if pair not in {entry.pair for entry in read_entries(root)}:
+    if pair not in {entry.pair for entry in read_ledger(root).candidates}:
         raise UserError("orphan_candidate_not_found", "No such pair has been proposed. See find-orphan-parents.")
     with writing_to(root):
-        entries = {entry.pair: entry for entry in read_entries(root)}
-        entries[pair] = entries[pair].model_copy(update={"status": status, "note": note})
-        write_entries(root, list(entries.values()))
-    return entries[pair]
+        ledger = read_ledger(root)
+        entry = next(entry for entry in ledger.candidates if entry.pair == pair)
+        entry.status, entry.note = status, note
+        write_ledger(root, ledger)
+    return entry
 
 
 def _loose_pdfs(folder: Path, known: list[Path]) -> Iterator[Path]:

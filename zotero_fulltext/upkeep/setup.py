@@ -125,6 +125,9 @@ def _index(config: Config, file: Path | None, required: bool) -> Check:
     try:
         with current_generation(config.output_root) as generation:
             detail, trouble = f"generation {generation.id}, {generation.paper_count()} PDFs", generation.fallback
+            texts = (paper.content_sha256 for paper in generation.all_papers().values())
+            if lost := sum(generation.store.text_state(text) is None for text in texts):
+                trouble = trouble or f"The Markdown of {lost} PDFs is missing."
             if not generation.has_our_tokens():
                 trouble = "Another version made this index. Run `zotero-fulltext rebuild-index`."
     except UserError as error:
