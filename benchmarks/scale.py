@@ -22,34 +22,46 @@ from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.pointer import generation_path
 from zotero_fulltext.sample.database import SampleLibrary
 
-_COMMON = "study patients results data analysis treatment effect risk group significant model time".split()  # noqa: SIM905
-_PHRASES = ["of the", "in this study", "confidence interval", "the results of the", "was associated with", "p 0.05"]
+_COMMON = """
+    study patients results data analysis treatment effect risk group significant model time used health higher reported
+    compared studies associated based number total different included levels using table age factors however
+""".split()  # noqa: SIM905
+_COMMONEST = "the, of, and, in, to, a, with, for, was, were, the of and, in the, of a, to the, and in to".split(", ")  # noqa: SIM905
+_PHRASES = """
+    of the, in the, in this study, confidence interval, the results of the, was associated with, p 0.05, as well as,
+    on the other hand, significant difference, control group, the number of, compared with, one of the, at least,
+    there was no, the present study, risk factors, in addition, et al
+""".split(",")  # noqa: SIM905
 _QUESTIONS = [
     "What was the effect of treatment on the risk of death in older patients?",
     "How were the participants recruited and randomised?",
     "Which statistical methods were used to analyse the data?",
     "Does the intervention improve quality of life compared with usual care?",
+    "What are the main limitations of the study?",
+    "Is anxiety associated with age, sex or education?",
+    "How many adverse events were reported in the control group?",
+    "Which outcomes were measured at baseline and at follow-up?",
 ]
 
 
 def workloads() -> dict[str, list[dict[str, Any]]]:
-    """Twenty searches of each kind. The peer has the first six kinds."""
+    """No search is repeated. The peer has the first six kinds."""
     draw = random.Random(0)
 
     def common(count: int) -> list[str]:
-        return [" ".join(draw.sample(_COMMON, count)) for _ in range(20)]
+        return list(dict.fromkeys(" ".join(draw.sample(_COMMON, count)) for _ in range(100)))[:20]
 
     kinds: dict[str, tuple[list[str], dict[str, Any]]] = {
         "A rare word": ([word(draw.randrange(5000, 50_000)) for _ in range(20)], {}),
         "A common word": (common(1), {}),
-        "The commonest words": (["the", "of", "and", "the of and", "in the"] * 4, {}),
+        "The commonest words": (_COMMONEST, {}),
         "Three common words": (common(3), {}),
         "Any of five common words": (common(5), {"search_mode": "any_terms"}),
-        "A common phrase": ((_PHRASES * 4)[:20], {"search_mode": "phrase"}),
+        "A common phrase": (_PHRASES, {"search_mode": "phrase"}),
         "Three common words, stemmed": (common(3), {"stemming": True}),
         "Two common words in a section, by year": (common(2), {"section": "methods", "year_from": 2010}),
         "Two common words, at offset 100": (common(2), {"offset": 100}),
-        "A question": (_QUESTIONS * 5, {"search_mode": "question"}),
+        "A question": (_QUESTIONS, {"search_mode": "question"}),
     }
     return {kind: [{"query": query, **more} for query in queries] for kind, (queries, more) in kinds.items()}
 
@@ -91,20 +103,20 @@ def upkeep(inventor: Inventor, count: int, folder: Path, peer: Peer | None) -> N
     show("Index size", size / text, "x text", peer.index_bytes() / text if peer else None)
 
 
-def p95(call: Call, searches: list[dict[str, Any]], rounds: int) -> float:
-    """In milliseconds, after one search to warm up."""
-    seconds = [call("search_fulltext", arguments)[1] for arguments in [searches[0], *searches * rounds]][1:]
+def p95(server: list[str | Path], searches: list[dict[str, Any]], rounds: int) -> float:
+    """In milliseconds. Each round has a new server that has made one other search, so no result is remembered."""
+    seconds = []
+    for _ in range(rounds):
+        with served(*server) as call:
+            call("search_fulltext", {"query": word(1)})
+            seconds += [call("search_fulltext", arguments)[1] for arguments in searches]
     return 1000 * statistics.quantiles(seconds, n=20, method="inclusive")[-1]
 
 
 def searching(config: Path, peer: Peer | None) -> None:
-    kinds, peers = workloads(), {}
-    if peer:
-        with served(*peer.server) as call:
-            peers = {kind: p95(call, searches[:6], 1) for kind, searches in list(kinds.items())[:6]}
-    with served(*SERVER, "--config", config) as call:
-        for kind, searches in kinds.items():
-            show(f"p95: {kind}", p95(call, searches, 3), "ms", peers.get(kind))
+    for number, (kind, searches) in enumerate(workloads().items()):
+        peers = p95(peer.server, searches[:5], 1) if peer and number < 6 else None
+        show(f"p95: {kind}", p95([*SERVER, "--config", config], searches, 3), "ms", peers)
 
 
 def main() -> None:

@@ -101,7 +101,7 @@ def test_a_part_runs_on_under_subheadings_that_look_like_main_ones():
 
 
 odd_text = st.text(st.one_of(st.sampled_from('ab1.·_-" *:中文éß²ﬁ'), st.characters(codec="utf-8")), max_size=25)
-VOCABULARY = "the of in run running runs ran study studies tumour tumor randomised randomized "
+VOCABULARY = "the of in run running runs ran study studies oedema edema tumour tumor randomised randomized "
 VOCABULARY += "0.05 .05 IL-6 IL6 1,000 1000 A at ate be bed"
 prose = st.lists(st.sampled_from([*VOCABULARY.split(), "\n\n## References\n\n", "\n\n## Appendix\n\n"]), max_size=12)
 texts = st.one_of(odd_text, prose.map(" ".join))

@@ -45,6 +45,9 @@ class Shelf:
         else:
             self._index(key, paper.pdf_sha256, paper.recipe, markdown, self._draft.contents.layout(key)[0])
 
+    def compact(self) -> None:
+        self._draft.compact()
+
     def publish(self) -> tuple[bool, str]:
         """Whether anything had to be published, and the generation that is now current."""
         self._draft.set_failures(self.failures)

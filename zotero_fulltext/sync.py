@@ -85,6 +85,7 @@ def rebuild_index(root: Path) -> Report:
         if not draft.was_restored:
             raise nothing
         report = Report(len(draft.papers.keys() | draft.failures.keys()), indexed=len(draft.papers))
+        draft.compact()
         report.published, report.generation_id = draft.publish(), draft.contents.id
         lost = [key for key, failure in draft.failures.items() if failure.reason == "text_lost"]
         report.problems = [Problem(key, "", None, "text_lost", REASONS["text_lost"], False) for key in lost]
@@ -108,6 +109,7 @@ class _Sync:
 
     def run(self) -> Report:
         self._first_pass()
+        self.shelf.compact()
         self._publish()
         self._later_pass()
         self._publish()

@@ -61,6 +61,7 @@ class Draft:
     def __init__(self, root: Path, scratch: Path, *, afresh: bool = False) -> None:
         self._root, self._path = root, scratch / "draft.sqlite"
         self._writing = self._must_reindex = self.was_restored = False
+        self._written = 0
         self.papers: dict[str, Paper] = {}
         self.failures: dict[str, Failure] = {}
         newest = _newest_generation(root)
@@ -96,6 +97,7 @@ class Draft:
         db.executemany("insert into labels values (?, ?, ?)", [(*label, row_id) for label in labels_of(item, details)])
         if not has_words and not self._must_reindex:
             words.write_words(db, row_id, item, markdown)
+            self._written += 1
         db.execute("delete from lost where attachment_key = ?", (key,))
         self.papers[key] = paper
 
@@ -122,6 +124,14 @@ class Draft:
             rows = [(key, failure.reason, failure.pdf_state) for key, failure in failures.items()]
             db.executemany("insert into failures values (?, ?, ?)", rows)
             self.failures = dict(failures)
+
+    def compact(self) -> None:
+        """After much has been written. It saves a twentieth of the size, for a thirtieth of the time of indexing."""
+        if self._writing and self._written >= len(self.papers) / 5 > 0:
+            db, self._written = self.contents.db, 0
+            for table in words.TABLES:
+                db.execute(f"insert into {table} ({table}) values ('optimize')")
+            db.executescript("commit; vacuum; begin")
 
     def publish(self) -> bool:
         """Whether anything had to be. The draft can go on, and its `contents` are then the current generation."""

@@ -1,7 +1,7 @@
 """Find a query's terms in one paper, and rank its passages."""
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -55,9 +55,9 @@ class Reading:
     def best(self, weights: dict[Term, float]) -> Passage | None:
         """Looks closely only at the pieces that could still win."""
         worth, best = self._worth(weights), None
-        promising = sorted(((self._ceiling(i, worth), i) for i in range(len(self._pieces))), key=_downwards)
+        promising = sorted(enumerate(self._ceilings(worth)), key=lambda pair: -pair[1])
         # Small words stand everywhere, so any passage will do for them.
-        for ceiling, piece in promising[: 1 if all(term.is_small for term in self._places) else None]:
+        for piece, ceiling in promising[: 1 if all(term.is_small for term in self._places) else None]:
             if not ceiling or (best and best.relevance >= ceiling):
                 break
             passage = self._passage(piece, worth)
@@ -70,9 +70,9 @@ class Reading:
         for piece, (chunk, _) in enumerate(self._pieces):
             by_chunk.setdefault(chunk, []).append(piece)
         places = [self._places.get(term) or term.find(self._tokens) for term in self._query.terms]
-        found = []
+        found, ceilings = [], self._ceilings(worth)
         for pieces in by_chunk.values():
-            held = [piece for piece in pieces if self._ceiling(piece, worth)]
+            held = [piece for piece in pieces if ceilings[piece]]
             if held and (not self._query.needs_all or all(self._in(spans, pieces[0], pieces[-1]) for spans in places)):
                 found.append(max((self._passage(piece, worth) for piece in held), key=lambda p: p.relevance))
         return sorted(found, key=lambda passage: (-passage.relevance, passage.chunk_index))
@@ -87,11 +87,13 @@ class Reading:
             for term, places in self._places.items()
         ]
 
-    def _ceiling(self, piece: int, worth: list[float]) -> float:
-        counts = (len(self._in(places, piece, piece)) for places in self._places.values())
-        close = _IN_WINDOW + _IN_ORDER * (len(worth) > 1)
-        most = sum(value * (close + _spread(n)) for value, n in zip(worth, counts, strict=True) if n)
-        return most and most * self._standing(piece)
+    def _ceilings(self, worth: list[float]) -> list[float]:
+        """The most that each piece could be worth."""
+        close, ceilings = _IN_WINDOW + _IN_ORDER * (len(worth) > 1), [0.0] * len(self._pieces)
+        for value, places in zip(worth, self._places.values(), strict=True):
+            for following, mentions in Counter(bisect_right(self._starts, start) for start, _ in places).items():
+                ceilings[following - 1] += value * (close + _spread(mentions))
+        return [most and most * self._standing(piece) for piece, most in enumerate(ceilings)]
 
     def _standing(self, piece: int) -> float:
         return _IN_REFERENCES if self._document.outline.in_references(self._pieces[piece][1][0]) else 1
@@ -103,10 +105,6 @@ class Reading:
         relevance = closeness + sum(value * _spread(len(places)) for value, places in zip(worth, own, strict=True))
         relevance *= self._standing(piece)
         return Passage(chunk, span, relevance, (start - self._starts[piece], end - self._starts[piece]))
-
-
-def _downwards(pair: tuple[float, int]) -> tuple[float, int]:
-    return -pair[0], pair[1]
 
 
 def _spread(mentions: int) -> float:

@@ -74,12 +74,11 @@ class Term:
     def _places(self, tokens: str) -> list[Span]:
         if not any(map(self._varies, self.words)):
             return [match.span() for match in self._pattern.finditer(tokens)]
-        places, position = [], 0
+        places, position, stems = [], 0, list(map(stem, self.words))
         while match := self._pattern.search(tokens, position):
-            is_form = tokens[match.start() - 1 : match.start()] in ("", " ") and all(
-                stem(found) == stem(word) for found, word in zip(match[0].split(), self.words, strict=True)
-            )
-            places += [match.span()] if is_form else []
+            start = tokens.rfind(" ", 0, match.start()) + 1
+            is_form = list(map(stem, tokens[start : match.end()].split())) == stems
+            places += [(start, match.end())] if is_form else []
             position = match.end() if is_form else match.start() + 1
         return places
 
@@ -91,7 +90,14 @@ class Term:
         first, *rest = (forms_pattern(word) if self._varies(word) else re.escape(word) for word in self.words)
         # The look-behind follows the first token, because a pattern that starts with a literal is searched far faster.
         whole = "" if self._varies(self.words[0]) else f"(?<![^ ]{first})"
-        return re.compile(first + whole + "".join(f" +{word}" for word in rest) + "(?![^ ])")
+        return re.compile(
+            first
+            + whole
+            + "".join(
+                f" +{'[ao]?' * self._varies(word)}{pattern}" for word, pattern in zip(self.words[1:], rest, strict=True)
+            )
+            + "(?![^ ])"
+        )
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ paper's level for a stem was settled when it was indexed, and a term costs one p
 import math
 import sqlite3
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -30,9 +31,10 @@ _LEAST_WEIGHT = 1.0
 _TOGETHER = 2.0
 """More than frequency and a title word can add, so that one close mention outranks any number of scattered ones."""
 _NEAR_WORDS, _MOST_PAIRED_TERMS = 10, 5
-_MOST_MENTIONS_COMPARED = 500_000
-"""About 15 ms. Terms that are commoner than this allows are compared only in the passages of the best papers."""
+_MOST_MENTIONS_COMPARED = 300_000
+"""About 10 ms. Terms that are commoner than this allows are compared only in the passages of the best papers."""
 _COST_OF_STEMS = 2.5
+_MOST_REMEMBERED = 20_000
 _MANY_PAPERS, _MOST_SMALL_WORDS = 2000, 10_000
 """The latter counts a phrase's small words, times the papers that have its other words."""
 
@@ -47,18 +49,29 @@ class Ranked:
     """Those that no paper has."""
 
 
+@lru_cache(maxsize=1)
+def _remembered(_checksum: str) -> dict[object, NDArray[np.uint8]]:
+    return {}
+
+
 class Ranker:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    def __init__(self, db: sqlite3.Connection, checksum: str = "") -> None:
+        """With the generation's checksum, lookups are remembered, since the next page or search shares many."""
+        self._db, self._remembered = db, _remembered(checksum) if checksum else {}
         self._size = db.execute("select coalesce(max(id), 0) + 1 from papers").fetchone()[0]
         self._count = db.execute("select count(*) from papers").fetchone()[0]
 
     def selected(self, query: str, *parameters: object) -> Mask:
         """The rows whose `id` a query gives. They come as one string, which is much faster than a tuple for each."""
+        if (packed := self._remembered.get((query, parameters))) is not None:
+            return np.unpackbits(packed, count=self._size).astype(np.bool_)
         (ids,) = self._db.execute(f"select group_concat(id) from ({query})", parameters).fetchone()
         mask = np.zeros(self._size, dtype=np.bool_)
         if ids:
             mask[np.fromstring(ids, dtype=np.int64, sep=",")] = True
+        if len(self._remembered) > _MOST_REMEMBERED:
+            self._remembered.clear()
+        self._remembered[query, parameters] = np.packbits(mask)
         return mask
 
     def matching(self, table: str, expression: str) -> Mask:
@@ -118,7 +131,7 @@ class Ranker:
 
     def _closeness(self, levels: dict[Term, NDArray[np.int8]], weights: dict[Term, float], matches: Mask) -> Scores:
         """For each pair of the rarest terms that stands together in the body."""
-        present = [term for term in weights if (levels[term] > 0).any()]
+        present = [term for term in weights if not term.is_small and (levels[term] > 0).any()]
         rarest = sorted(present, key=lambda term: -weights[term])[:_MOST_PAIRED_TERMS]
         bonus, budget = np.zeros(self._size), float(_MOST_MENTIONS_COMPARED)
         for pair in sorted(combinations(rarest, 2), key=lambda pair: -weights[pair[0]] - weights[pair[1]]):

@@ -132,7 +132,7 @@ class _Run:
     def __init__(self, generation: Generation, request: Search) -> None:
         self._generation, self._request = generation, request
         self.lost: set[str] = set()
-        ranker = Ranker(generation.db)
+        ranker = Ranker(generation.db, generation.sha256)
         among = request.filters.passing(ranker)
         if request.query:
             self.ranked = ranker.rank(request.query, among, with_fields=not request.is_for_text_alone)

@@ -15,7 +15,7 @@ _SPELLINGS = (
 )
 _VARIANT = re.compile("|".join(f"({variant})" for variant, _, _ in _SPELLINGS))
 _EITHER = {common: either for _, common, either in _SPELLINGS}
-_COMMON = re.compile("|".join(_EITHER))
+_COMMON = re.compile("(?<=[iy])s|(?<=...)or|(?<=.)e")
 _MOST_REMEMBERED = 400_000
 _stemmer, _lock = Stemmer.Stemmer("porter", 0), threading.Lock()
 
@@ -62,7 +62,10 @@ stored = Memo(_stored).__getitem__
 
 
 def forms_pattern(word: str) -> str:
-    """A regular expression for every word with this one's stem, and for some others."""
+    """A regular expression for every word with this one's stem, and for some others.
+
+    It starts with a plain letter, which is searched for far faster, and so leaves out the `o` of `oedema`.
+    """
     root = stem(word)[:-1]
     # The last letter of a stem may not be the word's: `studi`, `hope` for `hoping`, `sensibl` for `sensibility`.
     certain = root[:-1] if len(root) > 1 and root[-1] in "eil" else root

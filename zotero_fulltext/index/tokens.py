@@ -3,11 +3,12 @@
 A *stream* is a text's tokens with spaces between them, which SQLite's `ascii` tokenizer then only has to split.
 """
 
+import codecs
 import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
 from citeproof_shared.folding import UNSPACED, fold, is_word_character
 from zotero_fulltext.conversions import IMAGE_LINK
@@ -18,14 +19,29 @@ UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}가-힣]")
 """Korean has spaces, but none between a word and its particles."""
 _SPECIAL = re.compile(r"[<\x80-\U0010ffff](?:(?<=<)/?su[bp]>)?")
 _BARE_POINT, _ZERO_POINT = re.compile(r"\.(?=[0-9])(?<![^\s<>=≤≥(\[−–±,-]\.)"), "\ufdd0"
-_DECIMAL_POINT = re.compile(r"\.(?<=[0-9]\.)(?=[0-9])")
+_TAG = re.compile("</?su[bp]>")
+_DECIMAL_POINT = re.compile(rb"\.(?<=[0-9]\.)(?=[0-9])")
 _ASCII = bytes(b if b >= 128 or b == ord(".") else ord(chr(b).lower()) if chr(b).isalnum() else 32 for b in range(256))
 
 
 def stream(text: str) -> str:
-    folded = _SPECIAL.sub(lambda match: _folded(match[0]), _prepared(text))
-    plain = folded.encode("utf-8").translate(_ASCII).decode("utf-8")
-    return _DECIMAL_POINT.sub("_", plain).replace(".", " ")
+    text = _TAG.sub(lambda tag: _folded(tag[0]), _prepared(text))
+    # The encoder passes over ASCII several times faster than a regular expression does.
+    plain = text.encode("ascii", __name__).translate(_ASCII)
+    return _DECIMAL_POINT.sub(b"_", plain).replace(b".", b" ").decode("utf-8")
+
+
+def _encode_folded(error: UnicodeError) -> tuple[bytes, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return _folded_run(error.object[error.start : error.end]), error.end
+
+
+@lru_cache(maxsize=4096)
+def _folded_run(run: str) -> bytes:
+    return "".join(map(_folded, run)).encode("utf-8")
+
+
+codecs.register_error(__name__, _encode_folded)
 
 
 def source_offsets(text: str) -> Callable[[int], int]:

@@ -1,5 +1,6 @@
 """The `zotero-fulltext-mcp` program."""
 
+import gc
 import os
 from pathlib import Path
 from typing import Annotated
@@ -33,7 +34,9 @@ def serve(
         raise UserError("config_required", "--enable-retry-timeout needs the --config file that this index is made by.")
     from zotero_fulltext.server.tools import build_server  # The SDK takes a second to load; --help need not wait.
 
-    build_server(root, config, retrying).run()
+    server = build_server(root, config, retrying)
+    gc.freeze()  # Going through the SDK's objects would now and then double the time of a search.
+    server.run()
 
 
 def main() -> None:
