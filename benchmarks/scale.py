@@ -16,7 +16,7 @@ from typing import Any
 
 from invented import Inventor, as_pdf, word
 from peer import Peer
-from running import COMMAND, SERVER, Call, converted, measured, new_library, served
+from running import COMMAND, SERVER, converted, measured, new_library, served
 
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.pointer import generation_path

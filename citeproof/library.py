@@ -1,19 +1,22 @@
-"""The one door from the review record to the converted Zotero library. It only reads."""
+"""The one door from the review record to Zotero and its converted library. It only reads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from citeproof.rules.identity import MAIN_TITLE_LETTERS, Identity, PaperRef
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import title_key
 from citeproof_shared.locator import SourceLocator
-from zotero_fulltext.config import output_root
+from zotero_fulltext.config import load_config, output_root
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.generation import Generation, current_generation
+from zotero_fulltext.index.labels import label_key
 from zotero_fulltext.index.papers import Paper
 from zotero_fulltext.quality import UNMAPPED_GLYPH
+from zotero_fulltext.zotero.collections import read_collected
+from zotero_fulltext.zotero.items import Details, Item
 
 __all__ = ["UNMAPPED_GLYPH", "Copy", "Document", "Library"]
 
@@ -71,6 +74,41 @@ class Library:
             copies = [_copy(generation, paper, ref) for paper in _papers_of(generation, ref)]
         return sorted(copies, key=lambda copy: ("confirmed", "unconfirmed", "mismatch").index(copy.identity))
 
+    def holdings(self, refs: Sequence[PaperRef]) -> list[list[str]]:
+        """The attachment keys of each paper, but for PDFs that are plainly another."""
+        with self._generation() as generation:
+            found = [_papers_of(generation, ref) for ref in refs]
+        return [[p.item.attachment_key for p in papers if p.identity_status != "possible_mismatch"] for papers in found]
+
+    def collection(self, wanted: str) -> tuple[str, list[dict[str, list[str]]]]:
+        """Its full path, and the fields of each item in it or below it. This reads Zotero, not the index."""
+        try:
+            items = read_collected(load_config(self.config).zotero_data_directory)
+        except (UserError, OSError) as error:
+            raise UserError(
+                "zotero_unavailable", "Zotero cannot be read; `zotero-fulltext check-setup` says why."
+            ) from error
+        found: dict[tuple[str, str], dict[str, dict[str, list[str]]]] = {}
+        for item, details in items:
+            for names, keys in details.collections:
+                for depth, key in enumerate(keys, 1):
+                    path = [details.library, *names[:depth]]
+                    own = {
+                        label_key("collection", name) for name in (key, *("/".join(path[i:]) for i in range(depth + 1)))
+                    }
+                    if label_key("collection", wanted) in own:
+                        found.setdefault(("/".join(path), key), {})[item.parent_key] = _fields(item, details)
+        if len(found) != 1:
+            several = (
+                f"Several collections have that name: {'; '.join(f'{path} ({key})' for path, key in list(found)[:10])}."
+            )
+            raise UserError(
+                "invalid_collection",
+                f"{several if found else 'No collection of that name has any item.'} Give its path or key.",
+            )
+        (((path_name, _), fields),) = found.items()
+        return path_name, list(fields.values())
+
     @contextmanager
     def _generation(self) -> Iterator[Generation]:
         try:
@@ -84,13 +122,42 @@ class Library:
             yield generation
 
 
+def _fields(item: Item, details: Details) -> dict[str, list[str]]:
+    people = [person for person in details.creators if person[0] == "author"] or details.creators
+    return {
+        **{name: [getattr(item, name)] for name in ("year", "doi", "pmid")},
+        **{name: [details.fields.get(name, "")] for name in ("volume", "issue", "pages", "abstract")},
+        "title": [item.title or f"Untitled Zotero item {item.parent_key}"],
+        "authors": [", ".join(filter(None, (family, given))) for _, given, family in people],
+        "journal": [details.fields.get("venue", "")],
+        "url": [url] if (url := details.fields.get("url", "")).startswith("http") else [],
+        "type": [details.item_type],
+        "accession": [item.parent_key],
+    }
+
+
 def _papers_of(generation: Generation, ref: PaperRef) -> list[Paper]:
+    if ref.forms:
+        named = {
+            p.item.attachment_key: p
+            for form in ref.forms
+            for p in _papers_of(generation, replace(form, is_shared=False))
+        }
+        return [paper for paper in named.values() if _is_meant(ref, paper)]
+    if ref.is_shared or ref.kind == "record":
+        return []
     if ref.kind == "title":
         key = title_key(ref.value)
         titled = generation.papers("title_key", key)
         titled = titled or (generation.papers_with_title_from(key) if len(key) >= MAIN_TITLE_LETTERS else [])
         return [paper for paper in titled if ref.compare(paper.item) != "mismatch"]
     return generation.papers(ref.kind, ref.value)
+
+
+def _is_meant(ref: PaperRef, paper: Paper) -> bool:
+    """Where several papers share a name, another name must confirm which this is."""
+    identity = ref.compare(paper.item)
+    return identity == "confirmed" or (identity == "unconfirmed" and not any(form.is_shared for form in ref.forms))
 
 
 def _copy(generation: Generation, paper: Paper, ref: PaperRef) -> Copy:
@@ -103,7 +170,7 @@ def _identity(generation: Generation, paper: Paper, ref: PaperRef) -> tuple[Iden
     if not item.parent_key:
         return "unconfirmed", "The PDF has no parent item in Zotero, so it cannot be compared with paper_ref."
     identity = ref.compare(item)
-    if identity == "unconfirmed" and ref.kind != "title":
+    if identity == "unconfirmed" and (ref.forms or ref.kind != "title"):
         # The item lacks this kind of identifier, but the library may know whose it is.
         owners = _papers_of(generation, ref)
         if owners and not any(_is_same_work(owner, paper) for owner in owners):

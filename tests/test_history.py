@@ -93,7 +93,7 @@ def test_retracting_a_search_clears_the_duplicate_count(review):
         ("update screening set retracted_at = '2020' where id = 1", "screening", "retracted_at"),
         ("update protocol set outcomes = 'Joy'", "protocol", "outcomes"),
         ("delete from screening where id = 2", "screening", "deleted"),
-        ("insert into papers values (9, 'pmid:9')", "papers", "added"),
+        ("insert into papers (id, paper_ref) values (9, 'pmid:9')", "papers", "added"),
         ("update history set client = 'someone' where id = 2", "history", "changed"),
         ("update history set after = 'not JSON' where id = 2", "history", "changed"),
         ("delete from history where id = 3", "history", "removed"),

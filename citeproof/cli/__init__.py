@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from citeproof.cli import records
+from citeproof.cli import exporting, importing, records
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, program_with_commands, run
 
 app = program_with_commands("citeproof", "The audit record of a systematic review, with every quote checked.")
 app.command("list")(records.list_command)
 app.command()(records.status)
-app.command()(records.export)
+app.command("import")(importing.import_command)
+app.command()(exporting.export)
 
 
 @app.command()

@@ -11,6 +11,17 @@ def describe_reviews(listed: Row, folder: Path) -> str:
     return _printable(lines or [f"There are no reviews in {folder}. CITEPROOF_MCP_HOME names another folder."])
 
 
+def describe_import(result: Row) -> str:
+    lines = [
+        f"{file['name']}: {file['imported']} of {file['records']} records ({file['format']})"
+        for file in result["files"]
+    ]
+    lines.append(f"Imported {result['imported']}; the review now has {result['records_in_review']}.")
+    if search := result["search"]:
+        lines.append(f"Search {search['search_id']}, of {search['source']}, is logged with {search['hits']} hits.")
+    return _printable(lines + [f"Warning: {warning}" for warning in result["warnings"]])
+
+
 def describe_status(state: Row) -> str:
     review, prisma, evidence, library = state["review"], state["prisma"], state["extraction"], state["library"]
     bias, claims, history = state["risk_of_bias"], state["claims"], state["history"]

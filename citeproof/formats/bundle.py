@@ -96,8 +96,21 @@ def _protocol(record: Row) -> Iterator[str]:
 
 def _searches(record: Row) -> Iterator[str]:
     columns = {"Source": "source", "Kind": "source_kind", "Run on": "date_run", "Hits": "hits", "Query": "query"}
-    yield from (_table(record["searches"], columns), "### Deduplication")
+    yield _table(record["searches"], columns)
+    if record["imports"]:
+        sources = {search["search_id"]: search["source"] for search in record["searches"]}
+        files: Columns = {"File": "name", "Source": lambda row: sources.get(row["search_id"]), "Format": "format"}
+        yield from (
+            "### Imported exports",
+            _table(record["imports"], {**files, "Records": "records", "SHA-256": "sha256"}),
+        )
+    yield "### Deduplication"
     yield _facts({name.replace("_", " ").capitalize(): v for name, v in (record["dedup"] or {}).items()}) or _NOTHING
+    if record["dedup_decisions"]:
+        pair: Columns = {"Records": lambda row: [row["record_a"], row["record_b"]]}
+        yield _table(
+            record["dedup_decisions"], {**pair, "Decision": "decision", "Reason": "reason", "When": "updated_at"}
+        )
 
 
 def _prisma(record: Row) -> Iterator[str]:

@@ -44,9 +44,11 @@ def all_agreements(reader: Reader) -> list[Row]:
 
 def stage_votes(reader: Reader, stage: Stage) -> list[Votes]:
     papers: dict[int, Votes] = defaultdict(dict)
+    # A reviewer whose two decisions a merge has set against each other has no vote.
     for row in reader.rows(
-        "select paper_id, paper_ref, reviewer, decision, reason, first_decision, consensus, decision_position "
-        "from current_screening where stage = ? order by paper_ref",
+        "select paper_id, paper_ref, reviewer, decision, reason, first_decision, consensus, max(decision_position) "
+        "as decision_position from current_screening where stage = ? group by paper_id, reviewer "
+        "having count(distinct decision) = 1 order by paper_ref",
         stage,
     ):
         papers[row["paper_id"]][row["reviewer"]] = row

@@ -31,7 +31,7 @@ class Grading:
 
 def record_judgement(file: ReviewFile, library: Library, grading: Grading, citation: Citation) -> Row:
     values = _validated(grading, citation)
-    proof = prove(library, citation) if citation.quote else None
+    proof = prove(file, library, citation) if citation.quote else None
     with file.writing() as writer:
         paper = ensure_paper(writer, citation.paper)
         rows = writer.rows("select * from current_risk_of_bias where paper_id = ?", paper["paper_id"])
@@ -103,14 +103,17 @@ def shown_judgement(row: Row) -> Row:
 
 def assessments(rows: Sequence[Row]) -> list[Row]:
     """One for each paper and outcome."""
-    grouped: dict[tuple[int, str], list[Row]] = defaultdict(list)
+    grouped: dict[tuple[int, str, str], list[Row]] = defaultdict(list)
     for row in rows:
-        grouped[row["paper_id"], row["outcome_key"]].append(row)
+        grouped[row["paper_id"], row["outcome_key"], row["tool"]].append(row)
     return list(map(_assessment, grouped.values()))
 
 
 def _assessment(rows: list[Row]) -> Row:
     instrument, judged = INSTRUMENTS[rows[0]["tool"]], {row["domain"]: _judgement(row) for row in rows}
+    # Two judgements of one domain, which a merge has brought together, are none.
+    clashing = {row["domain"] for row in rows if judged[row["domain"]] != _judgement(row)}
+    judged = {domain: judgement for domain, judgement in judged.items() if domain not in clashing}
     verdict = instrument.verdict(judged)
     return {
         **{name: rows[0][name] for name in ("paper_ref", "tool", "tool_version", "outcome")},

@@ -11,7 +11,9 @@ from citeproof.review.changes import HEAD_NOTE, retractions
 from citeproof.review.claims import shown_claim, stored_claims
 from citeproof.review.dois import doi_checks
 from citeproof.review.evidence import shown_evidence, stored_evidence
+from citeproof.review.imports import import_log
 from citeproof.review.listing import Cap, paging
+from citeproof.review.merging import decision_log
 from citeproof.review.prisma import count_flow, prisma_counts
 from citeproof.review.protocol import amendments, read_protocol
 from citeproof.review.quotations import source_changes
@@ -61,12 +63,14 @@ def _gather(reader: Reader, reviewer: str | None, most: int | None) -> Row:
     decisions, claims = list_decisions(reader, {}, limit=most), stored_claims(reader)
     return {
         "format_version": BUNDLE_VERSION,
-        **{name: status[name] for name in ("review", "phase", "warnings")},
+        **{name: status[name] for name in ("review", "phase", "warnings", "merge_conflicts")},
         "history": status["history"] | {"note": HEAD_NOTE},
         "omitted": {"screening": decisions["total"] - decisions["count"], "claims": len(claims) - len(claims[:most])},
         "protocol": read_protocol(reader),
         "amendments": amendments(reader),
         "searches": search_log(reader),
+        "imports": import_log(reader),
+        "dedup_decisions": decision_log(reader),
         "dedup": asdict(counted.flow.removals) if counted.flow.dedup_recorded else None,
         "prisma": prisma_counts(counted, whole),
         "flow_diagram": flow.render(counted.flow, "mermaid"),

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Literal
 
+from citeproof.review.imports import after_withdrawal
 from citeproof.review.listing import Cap, paging
 from citeproof.review.papers import find_paper_id
 from citeproof.review.searches import clear_removals
@@ -11,13 +12,17 @@ from citeproof.store.history import Row, changed_columns, parsed
 from citeproof.store.review_file import Reader, ReviewFile
 from citeproof_shared.errors import UserError
 
-Retractable = Literal["search", "dedup", "screening", "study_link", "evidence", "claim", "rob", "doi_check"]
-Kind = Literal[Retractable, "review", "protocol"]
+Retractable = Literal[
+    "search", "import", "dedup", "dedup_decision", "screening", "study_link", "evidence", "claim", "rob", "doi_check"
+]
+Kind = Literal[Retractable, "duplicate", "review", "protocol"]
 
 # A kind's table, where its id is shown, and the columns that tell a person which row is meant.
 _RETRACTABLE = {
     "search": ("searches", "search_id from prisma_status", ("source", "date_run", "hits")),
     "dedup": ("dedup", "dedup_id from prisma_status", ("duplicates_removed", "method")),
+    "import": ("imports", "import_id from prisma_status", ("name", "format", "records")),
+    "dedup_decision": ("dedup_decisions", "id from review_history", ("record_a", "record_b", "decision")),
     "screening": ("screening", "decision_id from screening_list", ("paper_ref", "stage", "reviewer", "decision")),
     "study_link": ("study_links", "link_id from study_link or review_history", ("paper_ref", "study")),
     "evidence": ("evidence", "evidence_id from evidence_table as json", ("paper_ref", "outcome", "result_label")),
@@ -26,6 +31,7 @@ _RETRACTABLE = {
     "doi_check": ("doi_checks", "id from review_history", ("doi", "status", "retracted")),
 }
 _TABLES = {kind: table for kind, (table, _, _) in _RETRACTABLE.items()} | {
+    "duplicate": "duplicates",
     "review": "review",
     "protocol": "protocol",
 }
@@ -51,7 +57,8 @@ def retract(file: ReviewFile, kind: Retractable, row_id: int, reason: str) -> Ro
                 f"id {row_id} was retracted at {row['retracted_at']}. To restore it, record it anew.",
             )
         row = writer.retract(table, row, reason)
-        warnings = clear_removals(writer) if kind == "search" and row["source_kind"] != "other" else []
+        warnings = after_withdrawal(writer, kind, row) if kind in ("search", "import") else []
+        warnings += clear_removals(writer, "a decision on duplicates was withdrawn") if kind == "dedup_decision" else []
     return _retraction(kind, row) | {"warnings": warnings}
 
 
@@ -88,14 +95,15 @@ def chain_state(reader: Reader, cap: Cap) -> Row:
 def read_history(
     reader: Reader, kind: Kind | None, row_id: int | None, ref: PaperRef | None, limit: int, offset: int
 ) -> Row:
-    """Newest first, and without the entries that only number papers and note their sources."""
+    """Newest first, and without the entries that only number papers, note their sources or link duplicates."""
     if row_id is not None and kind is None:
         raise UserError("invalid_kind", "kind is required with id, because each kind of row is numbered by itself.")
-    tables = [_TABLES[kind]] if kind else list(_KINDS)
+    tables = [_TABLES[kind]] if kind else [table for table in _KINDS if table != "duplicates"]
     matching = f"""
         history where table_name in ({", ".join(f"'{table}'" for table in tables)}) and (?1 is null or row_id = ?1)
         and (?2 is null or json_valid(after) and (
-            json_extract(after, '$.paper_id') = ?2 or json_extract(after, '$.doi') = ?3
+            json_extract(after, '$.paper_id') in (select id from papers where coalesce(merged_into, id) = ?2)
+            or json_extract(after, '$.doi') = ?3
         ))
     """
     parameters, cap = (row_id, ref and find_paper_id(reader, ref), ref and str(ref)), Cap()

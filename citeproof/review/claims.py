@@ -24,7 +24,7 @@ def record_claim(
 ) -> Row:
     if label != "unsupported" and not citation.quote:
         raise UserError("invalid_quote", f"quote is required for a {label} claim. Copy the passage that bears it out.")
-    proof = prove(library, citation) if citation.quote else None
+    proof = prove(file, library, citation) if citation.quote else None
     values = {"claim_text": claim_text, "label": label, "reason": reason, "claim_key": _plain(claim_text).rstrip(".")}
     with file.writing() as writer:
         paper = ensure_paper(writer, citation.paper)

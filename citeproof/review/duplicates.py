@@ -1,4 +1,4 @@
-"""Find the duplicates among exported records, and record their count."""
+"""Find the duplicates among records that the caller supplies, and record their count."""
 
 from collections.abc import Sequence
 
@@ -9,14 +9,14 @@ from citeproof.rules.prisma import Removals
 from citeproof.store.history import Row
 from citeproof.store.review_file import ReviewFile
 
-_METHOD = "dedup_papers: same DOI, PMID, or title with year and first author, and near matches; doubtful pairs kept"
+METHOD = "dedup_papers: same DOI, PMID, or title with year and first author, and near matches; doubtful pairs kept"
 
 
 def deduplicate(records: Sequence[Record], ids: Sequence[object], file: ReviewFile | None = None) -> Row:
     """`ids` are the caller's own names for the records. The count is saved if a review is given."""
     found, cap = find_duplicates(records), Cap()
     kept_for = {i: cluster.kept for cluster in found.clusters for i in cluster.members if i != cluster.kept}
-    saved = file and record_removals(file, Removals(len(kept_for), _METHOD, len(records)))
+    saved = file and record_removals(file, Removals(len(kept_for), METHOD, len(records)))
     blank = sum(not (record.doi or record.pmid or record.title) for record in records)
     conflicting = [
         cluster.kept
@@ -56,6 +56,6 @@ def deduplicate(records: Sequence[Record], ids: Sequence[object], file: ReviewFi
         "possible_duplicate_count": len(found.doubts),
         "truncated": cap.truncated,
         "recorded": bool(saved),
-        "method": _METHOD,
+        "method": METHOD,
         "warnings": [*(saved["warnings"] if saved else []), *applying(cautions)],
     }

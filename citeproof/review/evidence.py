@@ -45,7 +45,7 @@ class Finding:
 def record_evidence(file: ReviewFile, library: Library, finding: Finding, effect: Effect, citation: Citation) -> Row:
     """A quote that fails is stored and flagged. Input that makes no sense is refused, and nothing is written."""
     effect.validate()
-    proof = prove(library, citation)
+    proof = prove(file, library, citation)
     # The source's own spelling decides: it shows which digits are a citation mark, and which dash is a sign.
     numbers = effect.check_against(proof.match.found if proof.match else citation.quote)
     checks = {"numbers_not_in_quote": numbers.not_in_quote, "signs_inferred": numbers.signs_inferred}

@@ -1,25 +1,135 @@
-"""The papers of a review. Every row refers to a paper by its id, so that its names can be joined later."""
+"""The papers of a review. Every row refers to a paper by its id, so that its names can be joined later.
 
+An imported record gets a paper when something is first recorded about it. Papers whose records are duplicates are
+linked by `merged_into`, which the `current_` views follow. No row is moved, so a merge can be undone.
+"""
+
+from dataclasses import replace
+
+from citeproof.review.records import best_name, members, named_records, names_of
 from citeproof.rules.identity import PaperRef
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, Writer
+from citeproof_shared.errors import UserError
+
+_CANDIDATES_SHOWN = 10
+# Where a paper may have one row only. Two decisions or studies clash only if they differ.
+_KEYS = {
+    "screening": ("screening", "stage, reviewer", "decision"),
+    "study_link": ("study_links", "paper_ref", "study"),
+    "evidence": ("evidence", "result_key", "id"),
+    "claim": ("claims", "claim_key", "id"),
+    "rob": ("risk_of_bias", "outcome_key, domain", "id"),
+}
+HOW_TO_RESOLVE = "Withdraw one row of each with record_retract, record the decision anew, or split with dedup_decide."
+
+
+def find_record(reader: Reader, ref: PaperRef, argument: str = "paper_ref") -> tuple[int, int] | None:
+    """The kept record of the paper that is meant, and the one that was named."""
+    found = named_records(reader, ref)
+    if len(found) > 1:
+        shown = (members(reader, kept)[0] for kept in sorted(found)[:_CANDIDATES_SHOWN])
+        listed = "; ".join(f"record:{row['id']} ({row['title'][:80]})" for row in shown)
+        raise UserError(
+            "ambiguous_paper_ref",
+            f"{argument} fits {len(found)} papers: {listed}. Use one of these references. If they are one paper, "
+            "run dedup_papers, or merge them with dedup_decide.",
+        )
+    if not found and ref.kind == "record":
+        raise UserError("invalid_paper_ref", f"This review has no {ref}. Take {argument} from screening_next.")
+    return next(iter(found.items()), None)
 
 
 def find_paper_id(reader: Reader, ref: PaperRef) -> int:
-    """0, which no row has, for a paper that the review does not know."""
-    ids: list[int] = reader.column("select paper_id from paper_aliases where alias = ?", ref.alias)
-    return ids[0] if ids else 0
+    """0, which no row has, for a paper that nothing is recorded about."""
+    own = "select coalesce(merged_into, id) from papers where"
+    if record := find_record(reader, ref):
+        query = "record_id in (select ?1 union select record_id from current_duplicates where kept_id = ?1)"
+        ids = reader.column(f"{own} {query}", record[0])
+    else:
+        ids = reader.column(f"{own} id in (select paper_id from paper_aliases where alias = ?)", ref.alias)
+    return int(ids[0]) if ids else 0
 
 
 def ensure_paper(writer: Writer, ref: PaperRef) -> Row:
     """The columns by which a row names the paper."""
     paper = writer.row("select * from papers where id = ?", find_paper_id(writer, ref))
     if paper is None:
-        paper = writer.save("papers", {"paper_ref": str(ref)})
-        writer.save("paper_aliases", {"alias": ref.alias, "paper_id": paper["id"]})
+        kept_id, record_id = find_record(writer, ref) or (0, None)
+        name = PaperRef.parse(best_name(writer, members(writer, kept_id))) if ref.kind == "record" else ref
+        paper = writer.save("papers", {"paper_ref": str(name), "record_id": record_id})
+        writer.save("paper_aliases", {"alias": name.alias, "paper_id": paper["id"]})
     return {"paper_id": paper["id"], "paper_ref": paper["paper_ref"]}
 
 
+def with_all_names(reader: Reader, ref: PaperRef) -> PaperRef:
+    """So that the library knows the paper by any name that its records give it."""
+    if (record := find_record(reader, ref)) is None:
+        return ref
+    names = names_of(members(reader, record[0]))
+    return replace(ref, forms=tuple(replace(name, is_shared=len(named_records(reader, name)) > 1) for name in names))
+
+
+def link_papers(writer: Writer) -> None:
+    """Call it whenever the records or their duplicates have changed."""
+    papers = writer.rows(
+        "select papers.*, kept_id from papers left join current_records r on r.id = record_id order by 1"
+    )
+    heads: dict[int, int] = {}
+    for paper in papers:
+        kept_id, record_id = (paper["kept_id"], paper["record_id"]) if paper["kept_id"] else _found_again(writer, paper)
+        head = heads.setdefault(kept_id, paper["id"]) if kept_id else paper["id"]
+        links = {"record_id": record_id, "merged_into": None if head == paper["id"] else head}
+        if not links.items() <= paper.items():
+            writer.save("papers", links, paper)
+
+
+def _found_again(reader: Reader, paper: Row) -> tuple[int, int | None]:
+    """A paper that was named before its record came, or whose record was withdrawn. The title must not change."""
+    earlier = reader.rows("select * from records where id = ?", paper["record_id"])
+    for name in names_of(earlier) if earlier else [PaperRef.parse(paper["paper_ref"])]:
+        found = named_records(reader, name)
+        if len(found) == 1 and not (earlier and _was_shared(reader, name, earlier[0])):
+            return next(iter(found.items()))
+    return 0, paper["record_id"]
+
+
+def _was_shared(reader: Reader, name: PaperRef, record: Row) -> bool:
+    """Another abstract under the same DOI must not inherit the decisions."""
+    titles = {
+        PaperRef.of_title(row["title"], None) for kept in named_records(reader, name) for row in members(reader, kept)
+    }
+    return name.kind == "doi" and PaperRef.of_title(record["title"], None) not in titles
+
+
+def merge_conflicts(reader: Reader) -> list[Row]:
+    """Rows that a merge has brought under one paper, and of which only one can stand."""
+    conflicts = []
+    for kind, (table, key, value) in _KEYS.items():
+        shown = "stage, reviewer, group_concat(decision) as decisions," if kind == "screening" else ""
+        for row in reader.rows(
+            f"select paper_ref, {shown} group_concat(id) as ids from current_{table} "
+            "where paper_id in (select merged_into from papers where merged_into is not null) "
+            f"group by paper_id, {key} having count(distinct {value}) > 1"
+        ):
+            lists = {"ids": list(map(int, row["ids"].split(",")))}
+            conflicts.append(
+                {"kind": kind} | row | lists | ({"decisions": row["decisions"].split(",")} if shown else {})
+            )
+    return conflicts
+
+
+def conflict_warnings(conflicts: list[Row]) -> list[str]:
+    named = ", ".join(dict.fromkeys(conflict["paper_ref"] for conflict in conflicts[:_CANDIDATES_SHOWN]))
+    return [f"Merged papers have {len(conflicts)} conflict(s) between their rows: {named}. {HOW_TO_RESOLVE}"] * bool(
+        conflicts
+    )
+
+
 def titles(reader: Reader) -> dict[int, str]:
-    """The title that was last given for each paper, by any reviewer."""
-    return reader.pairs("select paper_id, title from current_screening where title is not null order by position")
+    """The title that was last given for each paper, by any reviewer, or else its record's."""
+    recorded = (
+        "select coalesce(merged_into, p.id), title from papers p join records r on r.id = record_id where title != ''"
+    )
+    given = "select paper_id, title from current_screening where title is not null order by position"
+    return reader.pairs(recorded) | reader.pairs(given)

@@ -1,10 +1,12 @@
 """The PRISMA 2020 flow of a review: its counts, its diagram, and a draft's account of it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from citeproof.formats.flow import DiagramFormat, render
 from citeproof.review.agreement import no_decisions_warning
+from citeproof.review.imports import import_log
 from citeproof.review.listing import Cap, applying
+from citeproof.review.records import held_papers, kept_records
 from citeproof.review.screening import reviewers
 from citeproof.review.searches import partial_warning, read_removals, search_log, searches
 from citeproof.review.studies import PRIMARY, Studies
@@ -27,6 +29,7 @@ class Counted:
     studies: Studies
     overlooked: list[str]
     """Papers that another reviewer includes, and on which this one has decided nothing."""
+    reports: dict[int, Report]
 
     @property
     def no_consensus(self) -> str:
@@ -48,6 +51,8 @@ class Counted:
                 self.no_consensus: name is None,
                 no_decisions_warning(name or "", known): name and name not in known and (known or name != PRIMARY),
                 partial_warning(self.flow): self.flow.dedup_recorded and not self.flow.is_deduplicated,
+                f"{self.flow.excused} imported record(s) may go unscreened, only because more removals are stated than "
+                "records were merged. Check unscreened_records.": self.flow.excused,
             }
         )
 
@@ -55,12 +60,12 @@ class Counted:
     def next_steps(self) -> list[str]:
         flow, name = self.flow, self.reviewer or PRIMARY
         steps = {
-            "Log each search with prisma_record_search.": not flow.search_count,
+            "Log each search with records_import or prisma_record_search.": not flow.search_count,
             "Deduplicate the whole set with dedup_papers, or give its count to prisma_record_dedup.": (
                 not flow.is_deduplicated
             ),
             f"Record a title/abstract decision as {name} on {flow.awaiting} more record(s), with "
-            "screening_record_many.": flow.awaiting,
+            f"{'screening_next and ' * bool(flow.unscreened)}screening_record_many.": flow.awaiting,
             f"Record a full-text decision as {name} on {len(flow.pending)} more report(s), with screening_record.": (
                 flow.pending
             ),
@@ -75,23 +80,50 @@ def count_flow(reader: Reader, reviewer: str | None = None) -> Counted:
     kinds = reader.pairs(
         "select paper_id, source_kind from current_screening where source_kind is not null order by position"
     )
-    reports: dict[int, Report] = {}
-    for row in reader.rows(
-        "select paper_id, paper_ref, stage, decision, reason from current_screening where reviewer = ? order by id",
-        reviewer,
-    ):
-        if (paper := row["paper_id"]) not in reports:
-            reports[paper] = Report(row["paper_ref"], studies.of(paper), kinds.get(paper) == "other")
-        if row["stage"] == "full_text":
-            reports[paper].full_text, reports[paper].full_text_reason = row["decision"], row["reason"]
-        else:
-            reports[paper].title_abstract, reports[paper].title_abstract_reason = row["decision"], row["reason"]
+    held, records = held_papers(reader), kept_records(reader)
+    kinds |= {paper: "other" if held[kept] else "database" for paper, kept in records.items()}
+    reports, clashing = _reports(reader, reviewer)
+    reports = {
+        paper: replace(
+            report, study=studies.of(paper), by_other_methods=kinds.get(paper) == "other", has_record=paper in records
+        )
+        for paper, report in reports.items()
+    }
     included = reader.pairs("select paper_id, paper_ref from current_screening where decision = 'include' order by id")
     overlooked = {paper: ref for paper, ref in included.items() if reviewer and paper not in reports}
     # No total says how many reports other methods owe a decision, so anyone's include makes one pending.
-    pending = [Report(ref, studies.of(paper), True) for paper, ref in overlooked.items() if kinds.get(paper) == "other"]
-    flow = Flow(searches(reader), read_removals(reader), [*reports.values(), *pending])
-    return Counted(flow, reviewer, known, studies, list(overlooked.values()))
+    pending = [
+        Report(ref, studies.of(p), True)
+        for p, ref in overlooked.items()
+        if kinds.get(p) == "other" and p not in records
+    ]
+    decided = {
+        records.get(paper) for paper, report in reports.items() if report.title_abstract or report.by_other_methods
+    }
+    waiting = {f"record:{kept}": is_other for kept, is_other in held.items() if kept not in decided}
+    pending += [Report(name, name, True) for name, is_other in waiting.items() if is_other]
+    unscreened = [name for name, is_other in waiting.items() if not is_other]
+    flow = Flow(searches(reader), read_removals(reader), [*reports.values(), *pending], unscreened, clashing)
+    return Counted(flow, reviewer, known, studies, list(overlooked.values()), reports)
+
+
+def _reports(reader: Reader, reviewer: str | None) -> tuple[dict[int, Report], list[str]]:
+    """By paper; and the papers on which a merge has set two of the reviewer's decisions against each other."""
+    reports: dict[int, Report] = {}
+    clashing = []
+    for row in reader.rows(
+        "select paper_id, paper_ref, stage, decision, reason, min(id), count(distinct decision) as decisions "
+        "from current_screening where reviewer = ? group by paper_id, stage order by min(id)",
+        reviewer,
+    ):
+        report = reports.setdefault(row["paper_id"], Report(row["paper_ref"], row["paper_id"], False))
+        if row["decisions"] > 1:
+            clashing.append(row["paper_ref"])
+        elif row["stage"] == "full_text":
+            report.full_text, report.full_text_reason = row["decision"], row["reason"]
+        else:
+            report.title_abstract, report.title_abstract_reason = row["decision"], row["reason"]
+    return reports, clashing
 
 
 def prisma_status(reader: Reader, reviewer: str | None = None) -> Row:
@@ -99,7 +131,12 @@ def prisma_status(reader: Reader, reviewer: str | None = None) -> Row:
     counts = prisma_counts(count_flow(reader, reviewer).required(), cap)
     dedup_ids = reader.column("select id from current_dedup")
     log = cap([search | {"query": search["query"][:200]} for search in search_log(reader)])
-    return counts | {"searches": log, "dedup_id": next(iter(dedup_ids), None), "truncated": cap.truncated}
+    return counts | {
+        "searches": log,
+        "imports": cap(import_log(reader)),
+        "dedup_id": next(iter(dedup_ids), None),
+        "truncated": cap.truncated,
+    }
 
 
 def prisma_counts(counted: Counted, cap: Cap) -> Row:
@@ -116,6 +153,9 @@ def prisma_counts(counted: Counted, cap: Cap) -> Row:
         "records_to_screen": flow.to_screen,
         "records_screened": flow.main.screened,
         "records_awaiting_screening": flow.awaiting,
+        "records_imported": sum(search.imported for search in flow.main.searches),
+        "unscreened_records": cap(flow.unscreened),
+        "screened_without_record": cap(flow.without_record if flow.held else []),
         "excluded_title_abstract": flow.main.excluded_title_abstract,
         "exclusion_reasons_title_abstract": cap.counts(flow.main.title_abstract_reasons),
         "other_methods": _column_counts(flow.other, cap) | {"reports_included": len(flow.other.included)},

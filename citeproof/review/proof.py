@@ -5,9 +5,11 @@ from typing import Any
 
 from citeproof.library import UNMAPPED_GLYPH, Copy, Library
 from citeproof.review.listing import applying
+from citeproof.review.papers import with_all_names
 from citeproof.rules.closest import Miss, closest
 from citeproof.rules.identity import PaperRef
 from citeproof.rules.quotes import MIN_CHARACTERS, Match, Quote, Source, Span
+from citeproof.store.review_file import ReviewFile
 from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
 from citeproof_shared.stamps import sha256_text
@@ -38,8 +40,10 @@ class Proof:
     warnings: list[str] = field(default_factory=list)
 
 
-def prove(library: Library, citation: Citation) -> Proof:
+def prove(file: ReviewFile, library: Library, citation: Citation) -> Proof:
     """The text comes from the locator, else from the library's copy of the paper, else from the caller."""
+    with file.reading() as reader:
+        citation = replace(citation, paper=with_all_names(reader, citation.paper))
     quote = Quote(citation.quote)
     if citation.locator:
         return _by_locator(library, citation.locator, citation.paper, quote)

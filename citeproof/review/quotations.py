@@ -33,7 +33,12 @@ def note_source(writer: Writer, paper_id: int, proof: Proof | None) -> bool:
     if proof is None:
         return False
     key, sha256 = proof.source.get("attachment_key", ""), proof.source.get("pdf_sha256", proof.source["sha256"])
-    seen = writer.column("select sha256 from sources where paper_id = ? and attachment_key = ?", paper_id, key)
+    seen = writer.column(
+        "select sha256 from sources join papers p on p.id = paper_id "
+        "where coalesce(merged_into, p.id) = ? and attachment_key = ?",
+        paper_id,
+        key,
+    )
     if sha256 in seen:
         return False
     facts = {"attachment_key": key, "sha256": sha256, "length": proof.source["length"], "first_seen_at": now()}

@@ -33,7 +33,8 @@ def record_decision(file: ReviewFile, decision: Decision) -> Row:
     with file.writing() as writer:
         row, earlier = _save(writer, decision)
         counts = writer.pairs(
-            "select decision, count(*) from current_screening where reviewer = ? and stage = ? group by decision",
+            "select decision, count(distinct paper_id) from current_screening "
+            "where reviewer = ? and stage = ? group by decision",
             decision.reviewer,
             decision.stage,
         )
@@ -88,7 +89,9 @@ def _save(writer: Writer, given: Decision) -> tuple[Row, Row | None]:
         raise UserError("invalid_consensus", "consensus is recorded under the reviewer primary. Leave out either.")
     paper, position = ensure_paper(writer, ref), writer.head()[0] + 1
     rows = writer.rows("select * from current_screening where paper_id = ? order by position", paper["paper_id"])
-    earlier = next((row for row in rows if (row["stage"], row["reviewer"]) == (given.stage, given.reviewer)), None)
+    # After a merge there may be several, and a new decision replaces them all.
+    own = [row for row in rows if (row["stage"], row["reviewer"]) == (given.stage, given.reviewer)]
+    earlier = own[0] if own else None
     values = {
         **{name: getattr(given, name) for name in ("stage", "reviewer", "decision", "reason")},
         "title": given.title or (earlier and earlier["title"]),
@@ -96,26 +99,39 @@ def _save(writer: Writer, given: Decision) -> tuple[Row, Row | None]:
         "position": position,
     }
     # A call that is only retried, or only adds a title, neither settles a conflict nor opens one again.
-    if earlier is None or given.consensus or given.decision != earlier["decision"]:
+    if earlier is None or given.consensus or any(row["decision"] != given.decision for row in own):
         is_shared = any(row["stage"] == given.stage and row["reviewer"] != PRIMARY for row in rows)
         is_consensus = given.consensus or (earlier is not None and given.reviewer == PRIMARY and is_shared)
         values |= {"consensus": is_consensus, "decision_position": position}
     if earlier is None and not given.consensus:
         values["first_decision"] = given.decision
+    for twin in own[1:]:
+        writer.record("screening", values, twin)
     return writer.record("screening", paper | values, earlier), earlier
 
 
 def _warnings(reader: Reader, row: Row) -> list[str]:
     rows = reader.rows("select * from current_screening where paper_id = ? order by position", row["paper_id"])
     own = {other["stage"]: other["decision"] for other in rows if other["reviewer"] == row["reviewer"]}
-    is_sought = own.get("title_abstract", "include" if rows[-1]["source_kind"] == "other" else None) == "include"
+    if "full_text" not in own:
+        return []
+    agreed = [
+        r["decision"] for r in rows if r["stage"] == "title_abstract" and r["consensus"] and row["stage"] == "full_text"
+    ]
+    routes = reader.column(
+        "select source_kind from papers p join current_records r on r.id = p.record_id "
+        "where coalesce(merged_into, p.id) = ?",
+        row["paper_id"],
+    )
+    is_other = set(routes or [rows[-1]["source_kind"]]) == {"other"}
+    is_sought = "include" in (*agreed, own.get("title_abstract", "include" if is_other else None))
     message = (
         f"{row['paper_ref']} has no title/abstract include from {row['reviewer']}. Record one, or give source_kind "
         "'other' if it was not found in a database or register."
         if row["stage"] == "full_text"
         else f"{row['paper_ref']} is excluded at title/abstract, but has a full-text decision. Retract or mend one."
     )
-    return applying({message: "full_text" in own and not is_sought})
+    return applying({message: not is_sought})
 
 
 def list_decisions(

@@ -10,6 +10,7 @@ from citeproof.review.claims import claim_counts, stored_claims
 from citeproof.review.dois import doi_checks
 from citeproof.review.evidence import check_counts, stored_evidence
 from citeproof.review.listing import Cap, applying
+from citeproof.review.papers import conflict_warnings, merge_conflicts
 from citeproof.review.prisma import Counted, count_flow, prisma_counts
 from citeproof.review.protocol import amendments, completeness, read_protocol
 from citeproof.review.quotations import source_changes
@@ -38,9 +39,10 @@ def summarise(reader: Reader, counted: Counted, cap: Cap) -> Row:
     protocol, counts, studies = read_protocol(reader), prisma_counts(counted, Cap(None)), counted.studies
     # While records await screening, it is no surprise that another reviewer is ahead.
     overlooked = [] if counted.flow.awaiting else counted.overlooked
-    parts = {
+    parts: Row = {
         "protocol": completeness(protocol) | {"amendments": len(amendments(reader))},
-        "prisma": {name: counts[name] for name in _PRISMA_FIELDS},
+        "prisma": {name: counts[name] for name in _PRISMA_FIELDS}
+        | {"unscreened_records": cap(counts["unscreened_records"])},
         "screening_reviewers": counted.reviewers,
         "screening": _screening(reader, cap) | _listed("included_by_others_only", overlooked, cap),
         "included_studies": counted.flow.studies_included,
@@ -51,12 +53,14 @@ def summarise(reader: Reader, counted: Counted, cap: Cap) -> Row:
         "source_texts": _source_texts(reader, cap),
         "history": chain_state(reader, cap),
     }
+    conflicts = merge_conflicts(reader)
+    parts["merge_conflicts"] = cap(conflicts)
     phase, steps = _phase(parts, counted)
     return {
         "review": describe_review(reader),
         "phase": phase,
         **parts,
-        "warnings": counted.warnings + counted.flow.errors + _warnings(parts),
+        "warnings": counted.warnings + counted.flow.errors + conflict_warnings(conflicts) + _warnings(parts),
         "next_steps": _repairs(parts) + steps if phase == "reporting" else steps + _repairs(parts),
     }
 

@@ -25,7 +25,8 @@ class Studies:
         condition, parameters = ("and reviewer = ?", [reviewer]) if reviewer else ("", [])
         self.included: dict[int, str] = reader.pairs(
             "select paper_id, paper_ref from current_screening "
-            f"where stage = 'full_text' and decision = 'include' {condition} order by paper_ref",
+            f"where stage = 'full_text' {condition} group by paper_id, reviewer "
+            "having min(decision = 'include') order by paper_ref",
             *parameters,
         )
         """The references of the included papers, by id. Before any consensus, anyone's include counts."""

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from rapidfuzz import fuzz
+
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import bare_doi, normal_title, title_key
 
@@ -12,6 +14,7 @@ MAIN_TITLE_LETTERS = 20
 """A title may be given without its subtitle if it is at least this long."""
 _SUBTITLE = re.compile(r"[:?：—]|\. | [-–] ")
 _PMID = re.compile(r"pmid\s*:\s*0*([1-9][0-9]{0,11})", re.IGNORECASE)
+_RECORD = re.compile(r"record\s*:\s*0*([1-9][0-9]{0,11})", re.IGNORECASE)
 _TITLE = re.compile(r"title\s*:(.+)\|\s*([0-9]{4}|nd)", re.IGNORECASE | re.DOTALL)
 
 
@@ -28,9 +31,18 @@ class Record(Protocol):
 
 @dataclass(frozen=True)
 class PaperRef:
-    kind: Literal["doi", "pmid", "title"]
+    kind: Literal["doi", "pmid", "title", "record"]
     value: str
     year: str = ""
+    forms: tuple["PaperRef", ...] = ()
+    """Every name that the paper's imported records give it, the surest kind first."""
+    is_shared: bool = False
+    """Several papers have it, so it can tell a paper apart from others but cannot confirm it."""
+
+    @classmethod
+    def of_title(cls, title: str, year: int | None) -> "PaperRef | None":
+        words = normal_title(title)
+        return cls("title", words, str(year or "nd")) if words else None
 
     @classmethod
     def parse(cls, text: str, argument: str = "paper_ref") -> "PaperRef":
@@ -39,15 +51,19 @@ class PaperRef:
             return cls("doi", doi.lower())
         if pmid := _PMID.fullmatch(text):
             return cls("pmid", pmid[1])
+        if record := _RECORD.fullmatch(text):
+            return cls("record", record[1])
         if (titled := _TITLE.fullmatch(text)) and (title := normal_title(titled[1])):
             return cls("title", title, titled[2].lower())
         raise UserError(
             "invalid_paper_ref",
-            f"{argument} must be a DOI, pmid:<digits> or title:<title>|<year or nd>; got {text[:80]!r}.",
+            f"{argument} must be a DOI, pmid:<digits>, title:<title>|<year or nd> or record:<id>; got {text[:80]!r}.",
         )
 
     def __str__(self) -> str:
-        return {"doi": self.value, "pmid": f"pmid:{self.value}", "title": f"title:{self.value}|{self.year}"}[self.kind]
+        return {"doi": self.value, "title": f"title:{self.value}|{self.year}"}.get(
+            self.kind, f"{self.kind}:{self.value}"
+        )
 
     @property
     def alias(self) -> str:
@@ -56,6 +72,36 @@ class PaperRef:
 
     def compare(self, record: Record) -> Identity:
         """`unconfirmed` when the record lacks what this reference goes by."""
+        if self.forms:
+            return self._compare_forms(record)
+        verdict = self._compare_own(record)
+        return "unconfirmed" if self.is_shared and verdict == "confirmed" else verdict
+
+    def _compare_forms(self, record: Record) -> Identity:
+        """The surest kind of name that both have decides. Databases word a title a little differently."""
+        for kind in ("doi", "pmid", "title"):
+            own = [form for form in self.forms if form.kind == kind]
+            verdicts = {form.compare(record) for form in own}
+            if "confirmed" in verdicts:
+                return "confirmed"
+            if verdicts == {"mismatch"}:
+                is_close = kind == "title" and any(form._is_reworded(record) for form in own)
+                return (
+                    "unconfirmed" if is_close and self.kind != "title" and not self._is_one_of_several else "mismatch"
+                )
+        return "unconfirmed"
+
+    @property
+    def _is_one_of_several(self) -> bool:
+        return any(form.is_shared for form in self.forms)
+
+    def _is_reworded(self, record: Record) -> bool:
+        mine, theirs = title_key(self.value), title_key(record.title)
+        return mine != theirs and fuzz.partial_ratio(mine, theirs) >= 90
+
+    def _compare_own(self, record: Record) -> Identity:
+        if self.kind == "record":
+            return "unconfirmed"
         if self.kind != "title":
             theirs = record.doi.lower() if self.kind == "doi" else record.pmid
             return "unconfirmed" if not theirs else "confirmed" if theirs == self.value else "mismatch"

@@ -15,6 +15,7 @@ class Search:
     source: str
     source_kind: str
     hits: int
+    imported: int = 0
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Report:
     title_abstract_reason: str | None = None
     full_text: str | None = None
     full_text_reason: str | None = None
+    has_record: bool = False
 
     @property
     def is_sought(self) -> bool:
@@ -77,7 +79,16 @@ class Column:
 
 
 class Flow:
-    def __init__(self, searches: Sequence[Search], removals: Removals | None, reports: Sequence[Report]) -> None:
+    def __init__(
+        self,
+        searches: Sequence[Search],
+        removals: Removals | None,
+        reports: Sequence[Report],
+        unscreened: Sequence[str] = (),
+        clashing: Sequence[str] = (),
+    ) -> None:
+        """`unscreened` names the imported papers without a title/abstract decision, and `clashing` those with two."""
+        self.unscreened, self._clashing = unscreened, clashing
         self.search_count = len(searches)
         self.dedup_recorded = removals is not None
         self.removals = removals or Removals(0, "")
@@ -91,7 +102,14 @@ class Flow:
         self.has_other_methods = bool(self.other.searches or self.other.decided)
         self.after_dedup = self.main.identified - self.removals.duplicates_removed
         self.to_screen = self.main.identified - self.removals.total
-        self.awaiting = max(self.to_screen - self.main.screened, 0)
+        screened = [report for report in reports if report.title_abstract and not report.by_other_methods]
+        self.without_record = [report.paper_ref for report in screened if not report.has_record]
+        self.held = len(screened) - len(self.without_record) + len(unscreened)
+        self.unheld = max(self.to_screen - self.held, 0)
+        """Records that were found but not imported, and so can only be counted."""
+        self.excused = min(max(self.held - self.to_screen, 0), len(unscreened))
+        """Imported records that the stated removals allow to go unscreened."""
+        self.awaiting = len(unscreened) - self.excused + max(self.unheld - len(self.without_record), 0)
         self.pending = self.main.pending + self.other.pending
         self.unsought = self.main.unsought + self.other.unsought
         included = self.main.included + self.other.included
@@ -104,7 +122,7 @@ class Flow:
 
     @property
     def is_screened(self) -> bool:
-        return self.main.screened == self.to_screen
+        return self.main.screened == self.to_screen and not self.awaiting
 
     @property
     def is_complete(self) -> bool:
@@ -118,6 +136,22 @@ class Flow:
             errors.append(
                 f"{self.main.screened} records were screened, but the searches and removals leave {self.to_screen}. "
                 "Log the missing search, mend the duplicate count, or retract a paper's second paper_ref."
+            )
+        if self.held and len(self.without_record) > self.unheld:
+            errors.append(
+                f"{len(self.without_record)} screened paper(s) are not among the imported records, such as "
+                f"{self.without_record[0]}. Retract the decision, and use the paper_ref from screening_next."
+            )
+        errors += [
+            f"{search.imported} records were imported from {search.source}, but its search has {search.hits} hits. "
+            "Correct the hits with prisma_record_search, or retract an import."
+            for search in (*self.main.searches, *self.other.searches)
+            if search.imported > search.hits
+        ]
+        if self._clashing:
+            errors.append(
+                f"{len(self._clashing)} merged paper(s) have two different decisions, and count as undecided, such as "
+                f"{self._clashing[0]}. Record the decision anew, or split them with dedup_decide."
             )
         if self.other.decided > self.other.identified:
             errors.append(

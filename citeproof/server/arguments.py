@@ -56,7 +56,9 @@ Reviewer = Annotated[str, Field(max_length=40), Filled, AfterValidator(loosely)]
 OptionalReviewer = Annotated[str | None, Field(max_length=40), AfterValidator(lambda name: loosely(name) or None)]
 CountedReviewer = Annotated[OptionalReviewer, Field(description="Whose decisions count. Default: primary.")]
 
-PaperRefText = Annotated[str, Field(max_length=4000, description="A DOI, pmid:<digits> or title:<title>|<year or nd>.")]
+PaperRefText = Annotated[
+    str, Field(max_length=4000, description="A DOI, pmid:<digits>, title:<title>|<year or nd> or record:<id>.")
+]
 PaperFilter = Annotated[str | None, Field(max_length=4000, description="Only this paper."), BlankIsNone]
 Locator = Annotated[SourceLocator | None, Field(description="Exactly as the full-text server gave it.")]
 SourceText = Annotated[OptionalText, Field(description="Used only if the library lacks the paper.")]

@@ -11,8 +11,9 @@ INSTRUCTIONS = """
     the gaps; call it again before each next stage.
 
     1. review_create, then protocol_record.
-    2. prisma_record_search for every search; then dedup_papers or prisma_record_dedup.
-    3. screening_record or screening_record_many: title_abstract, then full_text. Each reviewer records under their
+    2. records_import for every export; then dedup_papers with only the review_id, and dedup_decide on its doubts.
+       Without exports: prisma_record_search, then prisma_record_dedup.
+    3. screening_next, then screening_record_many: title_abstract, then full_text. Each reviewer records under their
        own name; after screening_agreement, the outcome goes under "primary" (consensus: true), which is counted.
        study_link joins reports of one study.
     4. evidence_record, rob_record, claim_record.
@@ -25,7 +26,7 @@ INSTRUCTIONS = """
     numbers_not_in_quote is not empty, the row is stored but flagged: mend it from closest_passage and record it
     again. Never tell the user that such a row is verified.
 
-    Use one form of paper_ref for each paper, the DOI if it has one. Record only searches that were run and decisions
+    Use the paper_ref from screening_next, or else the DOI. Record only searches that were run and decisions
     that were made. A failure is {"ok": false, "error": ...} and writes nothing. record_retract withdraws a mistake;
     review_history keeps every change.
 """
@@ -40,10 +41,12 @@ _PROMPT = """
 
     1. Protocol. Draft the population, intervention, comparator, outcomes, criteria, databases and search strategy.
        Let me approve them, then call protocol_record. Give amendment_reason for any later change.
-    2. Searches. Log each search that I ran, or you ran, with prisma_record_search: its real query, date and hits.
-       Ask me for what you do not know. A search_fulltext query of my library is a search too. Then call dedup_papers
-       with all the records, and show me its possible_duplicates.
-    3. Screening. Record your votes under your own reviewer name and mine under mine, titles and abstracts first, with
+    2. Searches. Ask me to put each export in the inbox folder, and take it in with records_import, with its real query
+       and date. Ask me for what you do not know. Log a search without an export, such as a search_fulltext query of my
+       library, with prisma_record_search. Then call dedup_papers, show me its possible_duplicates, and record what I
+       say with dedup_decide.
+    3. Screening. Take the records from screening_next, titles and abstracts first. At full text, tell me which papers
+       I must still find. Record your votes under your own reviewer name and mine under mine, with
        a criterion as the reason for each exclusion. Show me what screening_agreement lists, and record what we agree
        for every paper under "primary", with consensus true. Use study_link where papers report one study.
     4. Extraction. Find each included paper with search_fulltext and its results with search_within_fulltext. Read the

@@ -6,7 +6,7 @@ from mcp_types import CallToolResult
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from citeproof.formats.flow import DiagramFormat
-from citeproof.review import agreement, duplicates, prisma, screening, searches, studies
+from citeproof.review import agreement, prisma, screening, searches, studies
 from citeproof.review.listing import MAX_LISTED
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.identity import PaperRef
@@ -27,7 +27,6 @@ from citeproof.server.arguments import (
     paper,
 )
 from citeproof.server.base import ReviewServer, success
-from citeproof.server.records import ExportedRecord
 from citeproof.store.home import Home
 
 Stage = Annotated[screening.Stage, Choice]
@@ -73,17 +72,6 @@ def offer_searches(server: ReviewServer, home: Home) -> None:
         or register clears the deduplication record.
         """
         return success(searches.record_search(home.review(review_id), source, query, date_run, hits, source_kind))
-
-    @server.offer(read_only=False)
-    def dedup_papers(
-        papers: Annotated[list[ExportedRecord], Field(min_length=1, max_length=10_000)],
-        review_id: Annotated[OptionalText, Field(description="Saves the count in this review.")] = None,
-    ) -> CallToolResult:
-        """Find duplicates by DOI, PMID, title with year and first author, and near matches. Send every exported
-        record in one call, with journal, volume and pages if known. Pairs in possible_duplicates were not merged.
-        """
-        file = home.review(review_id) if review_id else None
-        return success(duplicates.deduplicate([p.record() for p in papers], [p.id for p in papers], file))
 
     @server.offer(read_only=False)
     def prisma_record_dedup(

@@ -1,5 +1,6 @@
 """The chain of changes. Each entry's hash covers the entry and the hash before it."""
 
+import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +12,10 @@ from citeproof.store.schema import RECORDED_TABLES
 from citeproof_shared.stamps import now, sha256_text
 
 Row = dict[str, Any]
+_RECORD_COLUMNS = """
+    id, line, doi, pmid, year, title_alias, title, authors, journal, volume, issue, pages, ris_type, accession, url,
+    keywords, abstract
+"""
 
 
 @dataclass(frozen=True)
@@ -51,11 +56,31 @@ def breaches(db: Database) -> Iterator[Breach]:
         if sha256_text(_json([last_hash, *entry])) != own_hash:
             yield Breach("history", entry_id, "was changed, or the entry before it was changed or removed")
         rows = states.setdefault(table, {})
-        if before != rows.get(row_id):
+        if before != rows.get(row_id) and _differ(before, rows.get(row_id)):
             yield Breach(table, row_id, f"was edited outside CiteProof before history entry {entry_id}")
         rows[row_id], last_hash = after, own_hash
     for table in RECORDED_TABLES:
         yield from _differences(db, table, states.get(table, {}))
+    recorded = dict(db.execute("select id, records_sha256 from imports").fetchall())
+    for import_id in sorted({*recorded, *(row[0] for row in db.execute("select distinct import_id from records"))}):
+        if records_hash(db, import_id) != recorded.get(import_id):
+            yield Breach("imports", import_id, "has records that were edited, added or deleted outside CiteProof")
+
+
+def records_hash(db: Database, import_id: int) -> str:
+    """An import may have half a million records, too many for an entry each."""
+    digest = hashlib.sha256()
+    for row in db.execute(f"select {_RECORD_COLUMNS} from records where import_id = ? order by id", [import_id]):
+        digest.update(_json(row).encode("utf-8") + b"\n")
+    return digest.hexdigest()
+
+
+def _differ(one: str | None, other: str | None) -> bool:
+    """A column that a migration has added is empty in the earlier state."""
+    first, second = (
+        {column: value for column, value in parsed(state).items() if value is not None} for state in (one, other)
+    )
+    return first != second or not first
 
 
 def _differences(db: Database, table: str, recorded: dict[int, str]) -> Iterator[Breach]:

@@ -26,6 +26,11 @@ class Home:
     def from_environment(cls, author: Callable[[], Author]) -> "Home":
         return cls(Path(os.environ.get("CITEPROOF_MCP_HOME") or "~/.citeproof-mcp").expanduser().absolute(), author)
 
+    @property
+    def inbox(self) -> Path:
+        """Where the user puts the exports that a client may import."""
+        return self.folder / "inbox"
+
     def review_ids(self) -> list[str]:
         return [path.stem for path in (self.folder / "reviews").glob("*.db") if _REVIEW_ID.fullmatch(path.stem)]
 
@@ -51,6 +56,7 @@ class Home:
         partial = partial_name(self._file(review_id))
         try:
             partial.parent.mkdir(parents=True, exist_ok=True)
+            self.inbox.mkdir(exist_ok=True)
             try:
                 with ReviewFile(partial, self.author()).writing(create=True) as writer:
                     yield review_id, writer

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,16 +51,31 @@ class Writer(Reader):
 
     def save(self, table: str, values: Row, replacing: Row | None = None) -> Row:
         """Add a row, or change the row `replacing`. Lists and dicts are stored as JSON."""
-        cells = [json.dumps(v, ensure_ascii=False) if isinstance(v, list | dict) else v for v in values.values()]
+        before = replacing and self.row(f"select * from {table} where id = ?", replacing["id"])
+        if before:
+            # A row stays with the paper that it was recorded for, so that a merge can be undone.
+            values = {column: value for column, value in values.items() if column not in ("paper_id", "paper_ref")}
         columns, marks = ", ".join(values), ", ".join("?" * len(values))
-        if replacing:
-            row_id = replacing["id"]
-            self._db.execute(f"update {table} set ({columns}) = ({marks}) where id = ?", [*cells, row_id])
+        if before:
+            row_id = before["id"]
+            self._db.execute(f"update {table} set ({columns}) = ({marks}) where id = ?", [*_cells(values), row_id])
         else:
-            row_id = self._db.execute(f"insert into {table} ({columns}) values ({marks})", cells).lastrowid
+            row_id = self._db.execute(f"insert into {table} ({columns}) values ({marks})", _cells(values)).lastrowid
         (saved,) = self.rows(f"select * from {table} where id = ?", row_id)
-        history.append(self._db, self._author, table, replacing, saved)
-        return saved
+        history.append(self._db, self._author, table, before, saved)
+        return saved | {
+            column: replacing[column] for column in ("paper_id", "paper_ref") if replacing and column in replacing
+        }
+
+    def add_records(self, values: Row, records: Iterable[Row]) -> Row:
+        """Save an import with its records, which are never changed."""
+        (import_id,) = self.column("select coalesce(max(id), 0) + 1 from imports")
+        for record in records:
+            statement = f"insert into records (import_id, {', '.join(record)}) values (?{', ?' * len(record)})"
+            self._db.conn.execute(statement, [import_id, *_cells(record)])
+        return self.record(
+            "imports", values | {"id": import_id, "records_sha256": history.records_hash(self._db, import_id)}
+        )
 
     def record(self, table: str, values: Row, replacing: Row | None = None) -> Row:
         """Save a row that carries the time of its last change."""
@@ -69,6 +84,10 @@ class Writer(Reader):
     def retract(self, table: str, row: Row, reason: str) -> Row:
         """The row stays in its table and leaves the view `current_<table>`."""
         return self.save(table, {"retracted_at": now(), "retraction_reason": reason}, row)
+
+
+def _cells(values: Row) -> list[object]:
+    return [json.dumps(v, ensure_ascii=False) if isinstance(v, list | dict) else v for v in values.values()]
 
 
 def stored_list(cell: str | None) -> list[str]:

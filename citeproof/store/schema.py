@@ -2,7 +2,7 @@
 
 from sqlite_utils import Database, Migrations
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Kept in `pragma user_version`. Raise it with each migration."""
 APPLICATION_ID = 0x43505246
 
@@ -102,11 +102,58 @@ _FIRST_RETRACTABLE_TABLES = {
     ),
 }
 
+_RECORD_TABLES = {
+    "imports": (
+        """
+        search_id integer not null references searches, name text not null, format text not null, sha256 text not null,
+        records integer not null, sets_hits integer not null, records_sha256 text not null
+        """,
+        "id",
+    ),
+    "duplicates": (
+        "record_id integer not null references records, kept_id integer not null references records, matched_on text",
+        "record_id",
+    ),
+    "dedup_decisions": (
+        """
+        record_a integer not null references records, record_b integer not null references records,
+        decision text not null, reason text
+        """,
+        "record_a, record_b",
+    ),
+}
+_RECORDS = """
+create table records (
+    id integer primary key, import_id integer not null references imports deferrable initially deferred,
+    line integer not null, doi text not null, pmid text not null, year integer, title_alias text not null,
+    title text not null, authors text not null, journal text not null, volume text not null, issue text not null,
+    pages text not null, ris_type text not null, accession text not null, url text not null, keywords text not null,
+    abstract text not null
+);
+create index records_of_import on records (import_id);
+create index records_by_doi on records (doi);
+create index records_by_pmid on records (pmid);
+create index records_by_title on records (title_alias);
+create index duplicates_of_record on duplicates (kept_id);
+create view current_records as
+    select r.*, coalesce(d.kept_id, r.id) as kept_id, s.source, s.source_kind
+    from records r
+    join imports i on i.id = r.import_id and i.retracted_at is null
+    join searches s on s.id = i.search_id
+    left join duplicates d on d.record_id = r.id and d.retracted_at is null;
+alter table papers add column record_id integer references records;
+alter table papers add column merged_into integer references papers;
+create index papers_by_record on papers (record_id);
+create index papers_by_head on papers (coalesce(merged_into, id));
+create index papers_merged on papers (merged_into) where merged_into is not null
+"""
+
 RECORDED_TABLES = (
     *("review", "protocol", "papers", "paper_aliases", "sources"),
     *_FIRST_RETRACTABLE_TABLES,
+    *_RECORD_TABLES,
 )
-"""Those whose every row is in the history."""
+"""Those whose every row is in the history. The rows of `records` are there as a hash in their import."""
 
 
 @migrations()
@@ -114,9 +161,32 @@ def create_first_tables(db: Database) -> None:
     # One statement at a time, because a script would commit the transaction that it runs in.
     for statement in _FIRST_TABLES.split(";"):
         db.execute(statement)
-    for table, (columns, key) in _FIRST_RETRACTABLE_TABLES.items():
+    _create_retractable(db, _FIRST_RETRACTABLE_TABLES)
+    db.execute("create index screening_votes on screening (reviewer, stage, decision, retracted_at)")
+
+
+@migrations()
+def hold_records(db: Database) -> None:
+    _create_retractable(db, _RECORD_TABLES)
+    for statement in _RECORDS.split(";"):
+        db.execute(statement)
+    # A row of a merged paper shows under the paper that it was merged into.
+    merged = {
+        "paper_id": "coalesce(own.merged_into, own.id) as paper_id",
+        "paper_ref": "coalesce(head.paper_ref, t.paper_ref) as paper_ref",
+    }
+    for table in ("screening", "study_links", "evidence", "claims", "risk_of_bias"):
+        columns = ", ".join(merged.get(column.name, f"t.{column.name}") for column in db.table(table).columns)
+        db.execute(f"drop view current_{table}")
+        db.execute(
+            f"create view current_{table} as select {columns} from {table} t join papers own on own.id = t.paper_id "
+            "left join papers head on head.id = own.merged_into where t.retracted_at is null"
+        )
+
+
+def _create_retractable(db: Database, tables: dict[str, tuple[str, str]]) -> None:
+    for table, (columns, key) in tables.items():
         ending = "updated_at text not null, retracted_at text, retraction_reason text"
         db.execute(f"create table {table} (id integer primary key, {columns}, {ending})")
         db.execute(f"create unique index {table}_key on {table} ({key}) where retracted_at is null")
         db.execute(f"create view current_{table} as select * from {table} where retracted_at is null")
-    db.execute("create index screening_votes on screening (reviewer, stage, decision, retracted_at)")

@@ -12,7 +12,7 @@ from citeproof_shared.errors import UserError
 from zotero_fulltext.config import INDEX_VARIABLE, find_config, output_root
 
 DEFAULT_NAME, REVIEW_NAME = "zotero-fulltext", "citeproof"
-_PASSED_ON = ("CITEPROOF_MCP_HOME",)
+_PASSED_ON = ("CITEPROOF_MCP_HOME", "CITEPROOF_IMPORT_FOLDERS")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ def servers(name: str, config: Path | None, db: Path | None, *, enable_retry_tim
     with_config = ["--config", str(file)] if file else []
     own = with_config + ["--db", index] * bool(by_index) + ["--enable-retry-timeout"] * enable_retry_timeout
     variables = {
-        variable: str(Path(value).expanduser().absolute())
+        variable: os.pathsep.join(
+            str(Path(folder).expanduser().absolute()) for folder in value.split(os.pathsep) if folder
+        )
         for variable in _PASSED_ON
         if (value := os.environ.get(variable))
     }

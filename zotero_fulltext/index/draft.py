@@ -131,7 +131,8 @@ class Draft:
             db, self._written = self.contents.db, 0
             for table in words.TABLES:
                 db.execute(f"insert into {table} ({table}) values ('optimize')")
-            db.executescript("commit; vacuum; begin")
+            for statement in ("commit", "vacuum", "begin"):
+                db.execute(statement)
 
     def publish(self) -> bool:
         """Whether anything had to be. The draft can go on, and its `contents` are then the current generation."""

@@ -1,0 +1,202 @@
+"""Deduplicate the imported records, and let a reviewer overrule that."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from typing import Literal
+
+from citeproof.review.duplicates import METHOD
+from citeproof.review.listing import Cap, applying, paging
+from citeproof.review.papers import conflict_warnings, find_record, link_papers, merge_conflicts
+from citeproof.review.records import members
+from citeproof.review.searches import read_removals, save_removals
+from citeproof.rules.dedup import Cluster, Doubt, Record, find_duplicates
+from citeproof.rules.dedup.verdicts import Verdict, are_consistent, respecting
+from citeproof.rules.identity import PaperRef
+from citeproof.rules.prisma import Removals
+from citeproof.store.history import Row
+from citeproof.store.review_file import Reader, ReviewFile, Writer, stored_list
+from citeproof_shared.errors import UserError
+
+Choice = Literal["merge", "split"]
+# Only whether there is an abstract counts, and a large review's would fill the memory.
+_FIELDS = "id, doi, pmid, title, year, authors, journal, volume, issue, pages, substr(abstract, 1, 1) as abstract"
+_STATE = "select group_concat(id) from current_imports"
+_CLUSTERS_SHOWN, _DOUBTS_SHOWN = 50, 50
+
+
+def deduplicate_records(file: ReviewFile, offset: int = 0) -> Row:
+    """The search runs before the file is locked. `offset` pages through the clusters and the doubts."""
+    with file.reading() as reader:
+        records, state = (
+            _records(reader.rows(f"select {_FIELDS} from current_records order by id")),
+            reader.column(_STATE),
+        )
+    if not records:
+        raise UserError("invalid_papers", "This review has no imported records. Use records_import, or give papers.")
+    ids, found = list(records), find_duplicates(list(records.values()))
+    clusters = [replace(c, kept=ids[c.kept], members=[ids[i] for i in c.members]) for c in found.clusters]
+    with file.writing() as writer:
+        if writer.column(_STATE) != state:
+            raise UserError("records_changed", "The records changed while they were compared. Call this again.")
+        verdicts = _verdicts(writer)
+        clusters = respecting(verdicts, clusters, records)
+        _save(writer, clusters, writer.rows("select * from current_duplicates"))
+        removals, warnings = _count(writer)
+        conflicts = merge_conflicts(writer)
+    kept = {member: cluster.kept for cluster in clusters for member in cluster.members}
+    doubts = _still_open(
+        (replace(d, indices=(ids[d.indices[0]], ids[d.indices[1]])) for d in found.doubts), kept, verdicts
+    )
+    mixed = [f"record:{cluster.kept}" for cluster in clusters if cluster.conflicting_dois]
+    caution = f"{len(mixed)} cluster(s) hold different DOIs: {', '.join(mixed[:20])}. Check that each is one paper."
+    page, cap = paging(offset, _CLUSTERS_SHOWN, max(len(clusters), len(doubts))), Cap()
+    return {
+        "records_checked": len(records),
+        "unique_records": len(records) - len(kept) + len(clusters),
+        "duplicates_removed": removals.duplicates_removed,
+        "clusters": [_shown_cluster(cluster, records) for cluster in clusters[offset:][:_CLUSTERS_SHOWN]],
+        "cluster_count": len(clusters),
+        "possible_duplicates": [_shown_doubt(doubt, records) for doubt in doubts[offset:][:_DOUBTS_SHOWN]],
+        "possible_duplicate_count": len(doubts),
+        "merge_conflicts": cap(conflicts),
+        **page | {"truncated": page["truncated"] or cap.truncated},
+        "recorded": True,
+        "method": METHOD,
+        "warnings": warnings + applying({caution: mixed}) + conflict_warnings(conflicts),
+    }
+
+
+def decide_pair(file: ReviewFile, first: PaperRef, second: PaperRef, choice: Choice, reason: str | None) -> Row:
+    """It takes effect at once, on these two papers alone."""
+    with file.writing() as writer:
+        (kept_a, a), (kept_b, b) = _record(writer, first, "record_a"), _record(writer, second, "record_b")
+        if a == b:
+            raise UserError("invalid_record_b", "record_a and record_b are one record. Name each as record:<id>.")
+        pair = {"record_a": min(a, b), "record_b": max(a, b)}
+        earlier = writer.row(
+            "select * from current_dedup_decisions where record_a = ? and record_b = ?", *pair.values()
+        )
+        saved = writer.record("dedup_decisions", pair | {"decision": choice, "reason": reason}, earlier)
+        records = _records(members(writer, kept_a) + members(writer, kept_b))
+        verdicts = [verdict for verdict in _verdicts(writer) if {*verdict[:2]} <= records.keys()]
+        if not are_consistent(verdicts):
+            raise UserError(
+                "contradicting_decisions",
+                "Earlier decisions on these records say the opposite by way of a third. Change one of them first; "
+                "review_history lists them under the kind dedup_decision.",
+            )
+        links = writer.rows("select * from current_duplicates where kept_id in (?, ?)", kept_a, kept_b)
+        clusters = respecting(verdicts, _stored_clusters(links), records)
+        _save(writer, clusters, links)
+        earlier_count = read_removals(writer)
+        removals, warnings = _count(writer) if earlier_count and earlier_count.method == METHOD else (None, [])
+        conflicts = merge_conflicts(writer)
+    return {
+        "dedup_decision_id": saved["id"],
+        "decision": choice,
+        "updated": earlier is not None,
+        "clusters": [_shown_cluster(cluster, records) for cluster in clusters],
+        "duplicates_removed": removals and removals.duplicates_removed,
+        "merge_conflicts": Cap()(conflicts),
+        "warnings": warnings
+        + conflict_warnings(conflicts)
+        + ["Call dedup_papers to record the count."] * (not removals),
+    }
+
+
+def decision_log(reader: Reader) -> list[Row]:
+    columns = "id as dedup_decision_id, record_a, record_b, decision, reason, updated_at"
+    return reader.rows(f"select {columns} from current_dedup_decisions order by id")
+
+
+def _record(reader: Reader, ref: PaperRef, argument: str) -> tuple[int, int]:
+    if (found := find_record(reader, ref, argument)) is None:
+        raise UserError(f"invalid_{argument}", f"{argument} is no imported record. Take it from dedup_papers.")
+    return found
+
+
+def _records(rows: Iterable[Row]) -> dict[int, Record]:
+    def record(row: Row) -> Record:
+        texts = {name: str(row[name] or "") for name in Record.__dataclass_fields__ if name in row}
+        authors = stored_list(texts.pop("authors"))
+        return Record(**texts, authors=authors[0] if len(authors) == 1 else tuple(authors))
+
+    return {row["id"]: record(row) for row in rows}
+
+
+def _verdicts(reader: Reader) -> list[Verdict]:
+    rows = reader.rows(
+        "select record_a, record_b, decision = 'merge' from current_dedup_decisions d where "
+        "(select count(*) from current_records r where r.id in (d.record_a, d.record_b)) = 2 order by id"
+    )
+    return [Verdict(*row.values()) for row in rows]
+
+
+def _stored_clusters(links: Sequence[Row]) -> list[Cluster]:
+    clusters: dict[int, Cluster] = {}
+    for link in links:
+        kept = link["kept_id"]
+        clusters.setdefault(kept, Cluster(kept, [kept], stored_list(link["matched_on"]), False)).members.append(
+            link["record_id"]
+        )
+    return list(clusters.values())
+
+
+def _save(writer: Writer, clusters: Sequence[Cluster], links: Sequence[Row]) -> None:
+    """In place of `links`. Only what differs is written."""
+    earlier = {link["record_id"]: link for link in links}
+    for cluster in clusters:
+        for member in (member for member in cluster.members if member != cluster.kept):
+            link = earlier.pop(member, None)
+            if not link or (link["kept_id"], stored_list(link["matched_on"])) != (cluster.kept, cluster.matched_on):
+                writer.record(
+                    "duplicates", {"record_id": member, "kept_id": cluster.kept, "matched_on": cluster.matched_on}, link
+                )
+    for link in earlier.values():
+        writer.retract("duplicates", link, "It is no longer taken for a duplicate.")
+    link_papers(writer)
+
+
+def _count(writer: Writer) -> tuple[Removals, list[str]]:
+    """What other methods have found again is no duplicate in PRISMA's first column."""
+    query = "select count(*), count(distinct kept_id) from current_records where source_kind != 'other'"
+    ((checked, unique),) = writer.pairs(query).items()
+    earlier = read_removals(writer)
+    counts = {"duplicates_removed": checked - unique, "method": METHOD, "records_checked": checked}
+    removals = Removals(**(asdict(earlier) if earlier else {}) | counts)
+    return removals, save_removals(writer, removals)["warnings"]
+
+
+def _still_open(doubts: Iterable[Doubt], kept: dict[int, int], verdicts: Sequence[Verdict]) -> list[Doubt]:
+    def papers(pair: Iterable[int]) -> frozenset[int]:
+        return frozenset(kept.get(record, record) for record in pair)
+
+    settled, still_open = {papers(verdict[:2]) for verdict in verdicts}, dict[frozenset[int], Doubt]()
+    for doubt in doubts:
+        if len(pair := papers(doubt.indices)) == 2 and pair not in settled:
+            still_open.setdefault(pair, doubt)
+    return list(still_open.values())
+
+
+def _shown_cluster(cluster: Cluster, records: dict[int, Record]) -> Row:
+    return {
+        "kept_id": f"record:{cluster.kept}",
+        "member_ids": [f"record:{member}" for member in cluster.members],
+        "title": records[cluster.kept].title[:200],
+        "matched_on": cluster.matched_on,
+        "conflicting_dois": cluster.conflicting_dois,
+    }
+
+
+def _shown_doubt(doubt: Doubt, records: dict[int, Record]) -> Row:
+    def summary(record: Record) -> Row:
+        authors = record.authors if isinstance(record.authors, str) else "; ".join(record.authors[:3])
+        fields = asdict(record) | {"authors": authors, "abstract": ""}
+        return {name: value[:300] for name, value in fields.items() if value}
+
+    return {
+        "ids": [f"record:{number}" for number in doubt.indices],
+        "title": records[doubt.indices[0]].title[:200],
+        "reason": doubt.reason,
+        "records": [summary(records[number]) for number in doubt.indices],
+    }
