@@ -1,8 +1,9 @@
 """Duplicates found and papers wrongly merged on labelled sets, beside the three exact rules without guards.
 
-    python benchmarks/dedup.py FOLDER [--seed N] [--sparse] [--no-growth]
+    python benchmarks/dedup.py FOLDER [--seed N] [--sparse] [--no-growth] [--peer ENVIRONMENT]
 
 FOLDER holds `*.jsonl.gz` files with one record a line. Records with an equal `cluster` are the same paper.
+ENVIRONMENT is a virtual environment with `bib-dedupe==0.11.*` in it, which is then measured on the same records.
 """
 
 import argparse
@@ -10,10 +11,13 @@ import gzip
 import json
 import random
 import string
+import tempfile
 import time
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
+
+from running import measured
 
 from citeproof.rules.dedup import Record, find_duplicates
 from citeproof.rules.names import surnames
@@ -22,6 +26,15 @@ from citeproof_shared.folding import bare_doi, normal_title
 FIELDS = ("doi", "pmid", "title", "year", "authors")
 SOURCE_FIELDS = ("journal", "volume", "issue", "pages")
 HEADINGS = ("records", "duplicates", "found", "false", "doubts", "CPU s", "exact found", "exact false", "exact CPU s")
+PEER_HEADINGS = ("peer found", "peer false", "peer CPU s")
+_PEER = """
+import json, sys, pandas
+from bib_dedupe.bib_dedupe import block, cluster, match, prep
+names = {"authors": "author", "issue": "number"}
+table = pandas.read_json(sys.argv[1], dtype=False).rename(columns=names).assign(ENTRYTYPE="article")
+table["ID"] = table.index.astype(str)
+json.dump(cluster(match(block(prep(table, cpu=1), cpu=1), cpu=1)), open(sys.argv[2], "w"))
+"""
 
 
 def load(path: Path, fields: Sequence[str], seed: int) -> tuple[list[Record], list[str]]:
@@ -71,6 +84,16 @@ def measure(records: list[Record], true: list[str]) -> list[float]:
     return [len(records), duplicates, *ours, len(found.doubts), middle - start, *score(true, exact), end - middle]
 
 
+def measure_peer(environment: Path, records: list[Record], true: list[str]) -> list[float]:
+    """Found, false and CPU seconds, in one process and with its start-up."""
+    with tempfile.TemporaryDirectory() as scratch:
+        given, result = Path(scratch, "records.json"), Path(scratch, "groups.json")
+        given.write_text(json.dumps(list(map(asdict, records))), "utf-8")
+        cost = measured(environment.absolute() / "bin" / "python", "-c", _PEER, given, result)
+        kept = {int(member): int(group[0]) for group in json.loads(result.read_bytes()) for member in group}
+    return [*score(true, [kept.get(index, index) for index in range(len(records))]), cost.cpu_seconds]
+
+
 def disguised(records: list[Record], seed: int) -> list[Record]:
     """The same pattern of duplicates among other titles, authors and identifiers."""
     letters = "".join(random.Random(seed).sample(string.ascii_lowercase, 26))
@@ -101,7 +124,10 @@ def print_growth(pool: list[Record]) -> None:
 
 def print_row(name: str, cells: Sequence[float | str]) -> None:
     texts = (f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells)
-    print(name.ljust(20), *(text.rjust(len(heading) + 1) for text, heading in zip(texts, HEADINGS, strict=True)))
+    print(
+        name.ljust(20),
+        *(text.rjust(len(heading) + 1) for text, heading in zip(texts, HEADINGS + PEER_HEADINGS, strict=False)),
+    )
 
 
 def main() -> None:
@@ -110,14 +136,15 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="of the shuffle")
     parser.add_argument("--sparse", action="store_true", help="withhold journal, volume, issue and pages")
     parser.add_argument("--no-growth", action="store_true", help="skip the run on ten times the records")
+    parser.add_argument("--peer", type=Path, metavar="ENVIRONMENT")
     arguments = parser.parse_args()
     if not (paths := sorted(arguments.folder.glob("*.jsonl.gz"))):
         parser.error(f"no *.jsonl.gz file in {arguments.folder}")
-    print_row("set", HEADINGS)
+    print_row("set", HEADINGS + PEER_HEADINGS * bool(arguments.peer))
     rows, pool = [], []
     for path in paths:
         records, true = load(path, FIELDS if arguments.sparse else FIELDS + SOURCE_FIELDS, arguments.seed)
-        rows.append(measure(records, true))
+        rows.append(measure(records, true) + (measure_peer(arguments.peer, records, true) if arguments.peer else []))
         pool += records
         print_row(path.name.removesuffix(".jsonl.gz"), rows[-1])
     print_row("all", [sum(column) for column in zip(*rows, strict=True)])

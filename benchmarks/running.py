@@ -52,7 +52,7 @@ def measured(*command: str | Path, until: Path | None = None) -> Cost:
 
 @contextmanager
 def served(*command: str | Path) -> Iterator[Call]:
-    server = StdioServerParameters(command=str(command[0]), args=list(map(str, command[1:])))
+    server = StdioServerParameters(command=str(command[0]), args=list(map(str, command[1:])), env=dict(os.environ))
     with (
         tempfile.TemporaryFile("w+", encoding="utf-8") as log,
         start_blocking_portal() as portal,

@@ -127,6 +127,7 @@ def test_odd_files(text, titles):
         ('Title,Year\nA,2020\n"SECRET,2021\nC,2022\n', "Line 3: a quotation mark"),
         ("Title,Year\nA,2020\nSECRET, too,2021\n", "Line 3: the row has more"),
         ("Title,Year,DOI\nA,2020,\nSECRET,20", "Line 3: the row has fewer"),
+        ("Title,Year\nA,2020\nTotal,2020\n", "Line 3: the row seems to be a total"),
         ("Title,Year\n", "no record"),
         ("SECRET words", "not recognised"),
         ("", "empty"),
@@ -138,6 +139,11 @@ def test_what_cannot_be_read_is_named_and_not_repeated(text, said):
     with pytest.raises(UserError, match=said) as refusal:
         read_export(text)
     assert "SECRET" not in refusal.value.message
+
+
+def test_numbers_as_a_spreadsheet_formats_them():
+    (one,) = read('Title;PMID;Year;Volume;Pages\nA;30.922.926;2 020,00;１５.0;"101,103"\n')
+    assert (one.pmid, one.year, one.volume, one.pages) == ("30922926", 2020, "15", "101,103")
 
 
 @pytest.mark.parametrize("text", [RIS * 3, SAMPLES["bibtex"] * 3, "Title,Year\n" + "A,2020\n" * 3])

@@ -25,7 +25,7 @@ def ris(*records):
 TEA = {"TI": MOON, "AU": "Gnome, A.", "PY": 2021, "DO": "10.5555/fictional.moonberry", "PM": 11}
 HATS = {"TI": "Pointed hats and the weather on hills", "AU": "Elf, B.", "PY": 2019, "AB": "Hats blow away."}
 POSTERS = [
-    {"TI": title, "AU": author, "PY": 2020, "DO": "10.5555/fictional.dragons", "IS": "Suppl 1", "SP": page}
+    {"TI": title, "AU": author, "PY": 2019, "DO": "10.5555/fictional.dragons", "IS": "Suppl 1", "SP": page}
     for title, author, page in [
         ("Mint leaves for hiccups in young dragons: a fictional case series", "Imp, C.", "S1"),
         ("Why the trolls of the north avoid all bridges", "Orc, D.", "S9"),
@@ -303,7 +303,7 @@ def test_the_library_knows_a_record_by_any_name_but_never_by_a_shared_one(tmp_pa
         counts = [review.records_import(source="Zotero", zotero_collection="tea")["imported"] for _ in range(2)]
         sql(library.database, "insert into collectionItems values (2, ?)", library.item_id("5432CMED"))
         assert [*counts, review.records_import(source="Zotero", zotero_collection="Tea")["imported"]] == [2, 0, 1]
-        assert review.dedup_papers()["duplicates_removed"] == 2
+        assert review.dedup_papers()["duplicates_removed"] == 1
 
 
 def test_a_review_of_the_first_format_opens_whole(review_server, reviews_folder, review):

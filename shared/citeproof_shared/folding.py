@@ -14,6 +14,7 @@ UNSPACED = (
 _DOI_PREFIX = re.compile(r"^(?:doi\b\s*:?\s*|(?:https?://)?(?:dx\.|www\.)?doi\.org/)+", re.IGNORECASE)
 _DOI = re.compile(r"10\.\d{4,9}(?:\.\d+)*/\S+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_ASCII_WORD = re.compile("[a-z0-9]+")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _TITLE_MARKUP = re.compile(r"</?(?:i|b|em|sub|sup|sc|span)\b[^<>]*>", re.IGNORECASE)
 
@@ -50,6 +51,8 @@ def without_title_markup(title: str) -> str:
 def normal_title(title: str) -> str:
     """The folded words of a title in any script, with single spaces and no punctuation."""
     folded = fold(without_title_markup(title))
+    if folded.isascii():
+        return " ".join(_ASCII_WORD.findall(folded))
     return " ".join("".join(c if is_word_character(c) else " " for c in folded).split())
 
 

@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+import unicodedata
 
 from citeproof_shared.errors import UserError
 
@@ -35,4 +36,4 @@ def decoded(data: bytes) -> tuple[str, bool]:
 def tidied(text: str) -> str:
     """With one kind of line end, and without byte-order marks or control characters."""
     text = text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return _UNWANTED.sub(" ", text)
+    return unicodedata.normalize("NFC", _UNWANTED.sub(" ", text))

@@ -11,12 +11,11 @@ from citeproof_shared.folding import bare_doi
 
 MAX_RECORDS = 500_000
 FILLER = re.compile(
-    r"\W*(?:\d+|record #?\d+(?: of \d+)?)\W*|(?:link to |provider:|content:|database:|tagformat:).*", re.I
+    r"\W*(?:\d+|record #?\d+(?: of \d+)?)\W*|```\w*|(?:link to |provider:|content:|database:|tagformat:).*", re.I
 )
 """The lines that vendors put between records."""
 
 _YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|2[01]\d\d)(?:[01]\d(?:[0-3]\d)?)?(?!\d)")
-_GROUPED_YEAR = re.compile(r"([12])[ ,.'](\d{3})(?:[.,]0+)?")
 _DOI = re.compile(r"(?<![\d.])10\.\d{4,9}(?:\.\d+)*(?:/|%2[fF])\S+")
 _DOI_LINK = re.compile(r"doi[.-]org[\w.:-]*/(\S+)", re.IGNORECASE)
 _PMID = re.compile(r"(?:(?:pmid|pubmed|medline|nlm)\W{0,3})?0*([1-9]\d{0,8})(?:[.,]0+)?(?: \[.*)?", re.IGNORECASE)
@@ -74,9 +73,7 @@ def reference(entry: Entry) -> Reference:
     links, authors = values.get("url", []), values.get("authors", [])
     dois = [*values.get("doi", ()), *(link[1] for url in links if (link := _DOI_LINK.search(unquote(url))))]
     pmids = [*map(_PMID.fullmatch, values.get("pmid", ())), *map(_PMID_LINK.search, links)]
-    years = (
-        _YEAR.search("".join(g.groups()) if (g := _GROUPED_YEAR.fullmatch(y)) else y) for y in values.get("year", ())
-    )
+    years = map(_YEAR.search, values.get("year", ()))
     pages = first("pages")
     if pages and first("last_page") not in ("", "+") and not re.search("[-–]", pages):
         pages = f"{pages}-{first('last_page')}"

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -41,6 +42,8 @@ _KNOWN = {heading for own in _COLUMNS.values() for heading in own}
 _CITATION = re.compile(r"\d{4}[^;.]*;([^(:.]*)(?:\(([^)]*)\))?(?::([^. ]+))?")
 _LINE = re.compile(r".*\n|.+")
 _GUARDED = re.compile(r"""^(?:'(?=[=+@-])|="(.*)"$)""")
+_DECIMAL_ZEROS, _GROUPED = re.compile(r"[.,]0{1,2}$"), re.compile(r"\d{1,3}(?:[ ,.'’]\d{3})+")
+_TOTAL = re.compile(r"(?:grand )?(?:total|sum|summe|count)\W*", re.IGNORECASE)
 _LONGEST_PREAMBLE = 200
 Rows = list[tuple[int, list[str]]]
 
@@ -85,6 +88,8 @@ def read(text: str, header: Header, most: int) -> Iterator[Entry]:
             len(filled) == 1 < width and FILLER.fullmatch(filled[0]) and not _has(row, columns["pmid"])
         ):
             continue
+        if line == body[-1][0] and _TOTAL.fullmatch(filled[0]) and not any(map(str.isalpha, "".join(filled[1:]))):
+            raise unreadable(line, "the row seems to be a total, and no record", "Delete it")
         if any(map(str.strip, row[len(headings) :])):
             raise unreadable(line, "the row has more cells than the header. A quotation mark may be missing")
         if len(row) < width and (
@@ -108,10 +113,20 @@ def _entry(line: int, row: list[str], columns: dict[str, list[int]]) -> Entry:
     values["authors"] = [
         name for listed in values["authors"][:1] for name in ([listed] if ";" in listed else listed.split("\n"))
     ]
+    for field in ("pmid", "year", "volume", "issue", "pages", "last_page", "article_number"):
+        values[field] = [_whole_number(cell, grouped=field in ("pmid", "year")) for cell in values[field]]
     if cited := _CITATION.search("".join(values["citation"])):
         for field, value in zip(("volume", "issue", "pages"), cited.groups(""), strict=True):
             values[field].append(value)
     return Entry(line, values)
+
+
+def _whole_number(cell: str, *, grouped: bool) -> str:
+    """As a spreadsheet may have formatted it. In pages, `101,103` is two of them."""
+    plain = _DECIMAL_ZEROS.sub("", unicodedata.normalize("NFKC", cell).strip())
+    if grouped and _GROUPED.fullmatch(plain):
+        return re.sub(r"\D", "", plain)
+    return plain if plain.isdigit() else cell
 
 
 def _rows(text: str, header: Header, most: int) -> Rows:
