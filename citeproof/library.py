@@ -143,7 +143,7 @@ def _papers_of(generation: Generation, ref: PaperRef) -> list[Paper]:
             for form in ref.forms
             for p in _papers_of(generation, replace(form, is_shared=False))
         }
-        return [paper for paper in named.values() if _is_meant(ref, paper)]
+        return [paper for paper in named.values() if ref.compare(paper.item) != "mismatch"]
     if ref.is_shared or ref.kind == "record":
         return []
     if ref.kind == "title":
@@ -152,12 +152,6 @@ def _papers_of(generation: Generation, ref: PaperRef) -> list[Paper]:
         titled = titled or (generation.papers_with_title_from(key) if len(key) >= MAIN_TITLE_LETTERS else [])
         return [paper for paper in titled if ref.compare(paper.item) != "mismatch"]
     return generation.papers(ref.kind, ref.value)
-
-
-def _is_meant(ref: PaperRef, paper: Paper) -> bool:
-    """Where several papers share a name, another name must confirm which this is."""
-    identity = ref.compare(paper.item)
-    return identity == "confirmed" or (identity == "unconfirmed" and not any(form.is_shared for form in ref.forms))
 
 
 def _copy(generation: Generation, paper: Paper, ref: PaperRef) -> Copy:

@@ -106,6 +106,11 @@ def test_odd_values(text, field, value):
         ('"Title","Year"\n"A "x" y","2020"\n', ['A x" y"']),
         ('Title,Abstract\nA,"It says\nTY  - JOUR"\n', "A"),
         ('"TITLE","A"\n"AUTHOR NAMES","Elf A.","Imp B."\n\n"TITLE","B"\n"DOI","10.5555/b"\n', "AB"),
+        ("Title,Year\nA,2020\n2.\nLink to care,\n1984,\n", ["A", "Link to care", "1984"]),
+        ('PT\tTI\tPY\nJ\t"A\t2020\t\nJ\tB"\t2021\t\n', ['"A', 'B"']),
+        ("Searched in: Abstract, Title, Keywords\nYear,Title\n2020,A\nTitle,Year\nB,2021\n", "AB"),
+        ("Fields: all, Title, Year\nTY  - JOUR\nTI  - A\nER  -\n" + "\n" * 200_000 + "TY - JOUR\nTI - B\nER -", "AB"),
+        ("@article{a,\n title = {{Au}@MIL(Fe) and\n@home (x)},\n year = {2020},\n}", ["Au@MIL(Fe) and @home (x)"]),
         ("title\nA\n'=B\n", ["A", "=B"]),
     ],
 )
@@ -119,6 +124,7 @@ def test_odd_files(text, titles):
         (RIS + "TY  - JOUR\nTI  - SECRET cut", "Line 8: the record has no ER"),
         (RIS + "TY  - JOUR\nN1  - SECRET\nER  -", "Line 8: the record has no title"),
         (RIS.replace("ER  - \n", "") + RIS.replace("TY  - JOUR\n", ""), "Line 1: two records"),
+        (SAMPLES["nbib"] + "\n PMID- 2\n TI  - SECRET", "Line 11: the record is indented"),
         (RIS + SAMPLES["nbib"], "Line 8: another format"),
         (SAMPLES["bibtex"] + "@article{b,\ntitle={SECRET", "Line 9: the entry's braces"),
         (SAMPLES["bibtex"] + "article{b,\ntitle={SECRET},\n}", "Line 1:"),
@@ -139,6 +145,24 @@ def test_what_cannot_be_read_is_named_and_not_repeated(text, said):
     with pytest.raises(UserError, match=said) as refusal:
         read_export(text)
     assert "SECRET" not in refusal.value.message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Title,Extra\nA,PMID: 123",
+        "SOURCE,EXTERNAL_ID,TITLE\nMED,123,A",
+        "@article{a, title={A}, note={PMID: 123}}",
+        "TY  - JOUR\nT1  - A\nID  - 123 [https://www.ncbi.nlm.nih.gov/pubmed/?term=123]\nER  -",
+    ],
+)
+def test_where_vendors_keep_the_pmid(text):
+    assert read(text)[0].pmid == "123"
+
+
+def test_springers_names_are_taken_apart():
+    (one,) = read("Item Title,Book Series Title,Authors\nA,,Jane McKayBo LiJosé MacNeil SmithA. B. Orc")
+    assert one.authors == ["Jane McKay", "Bo Li", "José MacNeil Smith", "A. B. Orc"]
 
 
 def test_numbers_as_a_spreadsheet_formats_them():

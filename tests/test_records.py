@@ -323,3 +323,48 @@ def test_a_review_of_the_first_format_opens_whole(review_server, reviews_folder,
         )
     take(review, FIRST)
     assert (waiting(review), review.review_history()["intact"]) == ([2, 3, 4], True)
+
+
+def test_a_row_stays_with_the_record_that_was_named_while_two_were_merged(review):
+    take(review, ris(HATS | {"DO": "10.5555/hats"}, TEA))
+    decide(review, ["10.5555/hats"], "include", reviewer="ann")
+    review.dedup_decide(record_a=1, record_b=2, decision="merge")
+    decide(review, ["record:2"], "exclude")
+    assert "stays with the record" in review.dedup_decide(record_a=1, record_b=2, decision="split")["warnings"][0]
+    assert (waiting(review), waiting(review, reviewer="ann")) == ([1], [2])
+    assert review.screening_list(reviewer="primary")["records"][0]["paper_ref"] == TEA["DO"]
+
+
+def test_after_a_withdrawal_a_decision_passes_to_a_duplicate_and_to_no_namesake(review):
+    take(review, ris(HATS | {"DO": "10.5555/a", "JO": "Hats"}, TEA))
+    take(review, ris(HATS | {"DO": "10.5555/b", "JO": "Wind", "AU": "Birch, C."}, POSTERS[1]), "Embase")
+    review.dedup_decide(record_a=2, record_b=4, decision="merge")
+    decide(review, ["record:1", "record:2"], "exclude")
+    review.record_retract(kind="import", id=1, reason="The wrong file")
+    assert (waiting(review), review.prisma_status()["screened_without_record"]) == ([3], ["10.5555/a"])
+
+
+def test_names_and_decisions_on_pairs_outlast_a_second_import(review):
+    filled(review)
+    review.dedup_decide(record_a=1, record_b=5, decision="split")
+    review.dedup_decide(record_a=2, record_b=6, decision="merge")
+    decide(review, ["record:3"], "include")
+    review.record_retract(kind="import", id=1, reason="To import it again")
+    take(review, FIRST)
+    assert [cluster["member_ids"] for cluster in review.dedup_papers()["clusters"]] == [["record:6", "record:8"]]
+    decide(review, review.prisma_status()["full_text_pending_papers"], "include", "full_text")
+    assert review.prisma_status()["reports_included"] == 1
+
+
+def test_the_library_is_asked_for_the_very_paper(tmp_path):
+    library = Library(tmp_path / "library")
+    sync(library)
+    with serving("citeproof-mcp", "--config", library.config, env={"CITEPROOF_MCP_HOME": tmp_path}) as server:
+        review = Review(server, tmp_path)
+        take(review, ris(TEA, TEA, POSTERS[1], HATS | {"DO": "10.5555/hats"}))
+        claim = {"claim_text": "It is made up.", "label": "supported", "reason": "It says so"}
+        invented = dict.fromkeys(("quote", "source_text"), "Tea cured every gnome.")
+        assert not review.claim_record(paper_ref="record:1", **claim, **invented)["quote_verified"]
+        review.dedup_decide(record_a=1, record_b=4, decision="merge")
+        for other in ("record:3", "record:4"):
+            assert "no paper" in review.refusal("claim_record", paper_ref=other, quote=QUOTE, **claim)

@@ -34,7 +34,7 @@ def record_judgement(file: ReviewFile, library: Library, grading: Grading, citat
     proof = prove(file, library, citation) if citation.quote else None
     with file.writing() as writer:
         paper = ensure_paper(writer, citation.paper)
-        rows = writer.rows("select * from current_risk_of_bias where paper_id = ?", paper["paper_id"])
+        rows = writer.rows("select * from current_risk_of_bias where paper_id = ?", paper.id)
         if rows and rows[0]["tool"] != grading.tool:
             raise UserError(
                 "invalid_tool",
@@ -43,9 +43,9 @@ def record_judgement(file: ReviewFile, library: Library, grading: Grading, citat
             )
         same = {row["domain"]: row for row in rows if row["outcome_key"] == values["outcome_key"]}
         earlier = same.get(values["domain"])
-        saved = writer.record("risk_of_bias", paper | values | proof_columns(citation, proof), earlier)
-        reply = proof_reply(proof, note_source(writer, paper["paper_id"], proof))
-        is_included, planned = paper["paper_id"] in Studies(writer).included, read_protocol(writer).get("rob_tool")
+        saved = writer.record("risk_of_bias", paper.columns | values | proof_columns(citation, proof), earlier)
+        reply = proof_reply(proof, note_source(writer, paper.id, proof))
+        is_included, planned = paper.id in Studies(writer).included, read_protocol(writer).get("rob_tool")
     state = _assessment(list((same | {saved["domain"]: saved}).values()))
     cautions = {
         NOT_INCLUDED: not is_included,

@@ -29,11 +29,11 @@ def record_claim(
     with file.writing() as writer:
         paper = ensure_paper(writer, citation.paper)
         earlier = writer.row(
-            "select * from current_claims where paper_id = ? and claim_key = ?", paper["paper_id"], values["claim_key"]
+            "select * from current_claims where paper_id = ? and claim_key = ?", paper.id, values["claim_key"]
         )
-        saved = writer.record("claims", paper | values | proof_columns(citation, proof), earlier)
-        reply = proof_reply(proof, note_source(writer, paper["paper_id"], proof))
-    return {"claim_id": saved["id"], "updated": earlier is not None, "paper_ref": paper["paper_ref"], **reply}
+        saved = writer.record("claims", paper.columns | values | proof_columns(citation, proof), earlier)
+        reply = proof_reply(proof, note_source(writer, paper.id, proof))
+    return {"claim_id": saved["id"], "updated": earlier is not None, "paper_ref": paper.ref, **reply}
 
 
 def _plain(text: str) -> str:

@@ -52,11 +52,11 @@ def record_evidence(file: ReviewFile, library: Library, finding: Finding, effect
     values = asdict(finding) | asdict(effect) | proof_columns(citation, proof) | checks | {"result_key": finding.key}
     with file.writing() as writer:
         paper = ensure_paper(writer, citation.paper)
-        rows = writer.rows("select * from current_evidence where paper_id = ?", paper["paper_id"])
+        rows = writer.rows("select * from current_evidence where paper_id = ?", paper.id)
         earlier = next((row for row in rows if row["result_key"] == finding.key), None)
-        saved = writer.record("evidence", paper | values, earlier)
-        reply = proof_reply(proof, note_source(writer, paper["paper_id"], proof))
-        is_included = paper["paper_id"] in Studies(writer).included
+        saved = writer.record("evidence", paper.columns | values, earlier)
+        reply = proof_reply(proof, note_source(writer, paper.id, proof))
+        is_included = paper.id in Studies(writer).included
     cautions = {
         f"This replaced the row whose timepoint was {(earlier and earlier['timepoint']) or 'not given'}. To keep both, "
         "record each with its own result_label.": earlier

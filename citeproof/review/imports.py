@@ -5,7 +5,9 @@ from dataclasses import asdict, dataclass, replace
 
 from citeproof.formats.exports import MAX_RECORDS, Export, Reference, too_many
 from citeproof.review.listing import Cap, applying
+from citeproof.review.merging import carry_over
 from citeproof.review.papers import conflict_warnings, link_papers, merge_conflicts
+from citeproof.review.records import members
 from citeproof.review.searches import clear_removals, date_warnings, read_removals, search_log
 from citeproof.rules.identity import PaperRef
 from citeproof.rules.prisma import SourceKind
@@ -84,12 +86,14 @@ def _take_in(
     if earlier is None:
         values = {"query": "", "date_run": "", "source_kind": "database", "source_key": loosely(origin.source)} | values
     search = writer.record("searches", values, earlier) if values or earlier is None else earlier
+    (first_id,) = writer.column("select coalesce(max(id), 0) + 1 from records")
     for position, (name, export) in new.items():
         facts = {"name": name, "format": export.format, "sha256": export.sha256, "records": len(export.references)}
         saved = writer.add_records(
             {"search_id": search["id"], "sets_hits": sets_hits, **facts}, map(_row, export.references)
         )
         files[position]["import_id"] = saved["id"]
+    carry_over(writer, first_id)
     link_papers(writer)
     # A count from another program still holds when its deduplicated file is imported against the logged hits.
     removals = read_removals(writer)
@@ -160,7 +164,7 @@ def _row(reference: Reference) -> Row:
 
 
 def after_withdrawal(writer: Writer, kind: str, row: Row) -> list[str]:
-    """A search takes its imports along, and an import the hits that it logged. Decisions stay."""
+    """A search takes its imports along, and an import the hits that it logged. Decisions pass to a duplicate."""
     if kind == "search":
         for own in writer.rows("select * from current_imports where search_id = ?", row["id"]):
             writer.retract("imports", own, "Its search was retracted.")
@@ -171,6 +175,10 @@ def after_withdrawal(writer: Writer, kind: str, row: Row) -> list[str]:
         elif _has_counted_hits(writer, search | left):
             writer.record("searches", left, search)
     gone = "not in (select id from current_records)"
+    for paper in writer.rows(f"select * from papers where record_id is not null and record_id {gone}"):
+        kept = writer.column("select kept_id from current_duplicates where record_id = ?", paper["record_id"])
+        for survivor in members(writer, (kept or [paper["record_id"]])[0])[:1]:
+            writer.save("papers", {"record_id": survivor["id"]}, paper)
     for link in writer.rows(f"select * from current_duplicates where record_id {gone} or kept_id {gone}"):
         writer.retract("duplicates", link, "One of its records was retracted.")
     link_papers(writer)

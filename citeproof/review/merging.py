@@ -7,7 +7,7 @@ from typing import Literal
 from citeproof.review.duplicates import METHOD
 from citeproof.review.listing import Cap, applying, paging
 from citeproof.review.papers import conflict_warnings, find_record, link_papers, merge_conflicts
-from citeproof.review.records import members
+from citeproof.review.records import compared, members, successors
 from citeproof.review.searches import read_removals, save_removals
 from citeproof.rules.dedup import Cluster, Doubt, Record, find_duplicates
 from citeproof.rules.dedup.verdicts import Verdict, are_consistent, respecting
@@ -20,6 +20,10 @@ from citeproof_shared.errors import UserError
 Choice = Literal["merge", "split"]
 # Only whether there is an abstract counts, and a large review's would fill the memory.
 _FIELDS = "id, doi, pmid, title, year, authors, journal, volume, issue, pages, substr(abstract, 1, 1) as abstract"
+_AFTER_SPLIT = (
+    "Each decision and finding stays with the record that it was first recorded for. Check those of both papers, and "
+    "record again any quote that was checked while they were one."
+)
 _STATE = "select group_concat(id) from current_imports"
 _CLUSTERS_SHOWN, _DOUBTS_SHOWN = 50, 50
 
@@ -91,6 +95,10 @@ def decide_pair(file: ReviewFile, first: PaperRef, second: PaperRef, choice: Cho
         earlier_count = read_removals(writer)
         removals, warnings = _count(writer) if earlier_count and earlier_count.method == METHOD else (None, [])
         conflicts = merge_conflicts(writer)
+        has_rows = writer.row(
+            "select 1 from papers where record_id in (select value from json_each(?))", str(list(records))
+        )
+        warnings += [_AFTER_SPLIT] * bool(has_rows and choice == "split" and kept_a == kept_b)
     return {
         "dedup_decision_id": saved["id"],
         "decision": choice,
@@ -102,6 +110,20 @@ def decide_pair(file: ReviewFile, first: PaperRef, second: PaperRef, choice: Cho
         + conflict_warnings(conflicts)
         + ["Call dedup_papers to record the count."] * (not removals),
     }
+
+
+def carry_over(writer: Writer, first_new_id: int) -> None:
+    """Decisions on withdrawn records pass to their copies among the records that were just imported."""
+    for row in writer.rows("select * from current_dedup_decisions"):
+        pair = []
+        for record in (row["record_a"], row["record_b"]):
+            is_current = writer.row("select 1 from current_records where id = ?", record)
+            copies = [] if is_current else successors(writer, record, only_copies=True).values()
+            pair.append(next((copy for copy in copies if copy >= first_new_id), record))
+        moved = {"record_a": min(pair), "record_b": max(pair)}
+        taken = writer.row("select 1 from current_dedup_decisions where record_a = ? and record_b = ?", *moved.values())
+        if pair[0] != pair[1] and not taken:
+            writer.record("dedup_decisions", moved, row)
 
 
 def decision_log(reader: Reader) -> list[Row]:
@@ -116,12 +138,7 @@ def _record(reader: Reader, ref: PaperRef, argument: str) -> tuple[int, int]:
 
 
 def _records(rows: Iterable[Row]) -> dict[int, Record]:
-    def record(row: Row) -> Record:
-        texts = {name: str(row[name] or "") for name in Record.__dataclass_fields__ if name in row}
-        authors = stored_list(texts.pop("authors"))
-        return Record(**texts, authors=authors[0] if len(authors) == 1 else tuple(authors))
-
-    return {row["id"]: record(row) for row in rows}
+    return {row["id"]: compared(row) for row in rows}
 
 
 def _verdicts(reader: Reader) -> list[Verdict]:

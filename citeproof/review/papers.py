@@ -4,12 +4,13 @@ An imported record gets a paper when something is first recorded about it. Paper
 linked by `merged_into`, which the `current_` views follow. No row is moved, so a merge can be undone.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from citeproof.review.records import best_name, members, named_records, names_of
+from citeproof.review.records import are_one_paper, best_name, members, named_records, names_of, successors
 from citeproof.rules.identity import PaperRef
+from citeproof.rules.names import surnames
 from citeproof.store.history import Row
-from citeproof.store.review_file import Reader, Writer
+from citeproof.store.review_file import Reader, Writer, stored_list
 from citeproof_shared.errors import UserError
 
 _CANDIDATES_SHOWN = 10
@@ -24,6 +25,15 @@ _KEYS = {
 HOW_TO_RESOLVE = "Withdraw one row of each with record_retract, record the decision anew, or split with dedup_decide."
 
 
+@dataclass(frozen=True)
+class Paper:
+    id: int
+    ref: str
+    """These two are as the `current_` views show them."""
+    columns: Row
+    """For a new row. They name the very record that was meant, with which the row stays if a merge is undone."""
+
+
 def find_record(reader: Reader, ref: PaperRef, argument: str = "paper_ref") -> tuple[int, int] | None:
     """The kept record of the paper that is meant, and the one that was named."""
     found = named_records(reader, ref)
@@ -35,6 +45,10 @@ def find_record(reader: Reader, ref: PaperRef, argument: str = "paper_ref") -> t
             f"{argument} fits {len(found)} papers: {listed}. Use one of these references. If they are one paper, "
             "run dedup_papers, or merge them with dedup_decide.",
         )
+    if not found and ref.kind == "record":
+        # A paper keeps its name when its record is withdrawn and another takes its place.
+        query = "select kept_id, id from current_records where id in (select record_id from papers where paper_ref = ?)"
+        found = reader.pairs(query, str(ref))
     if not found and ref.kind == "record":
         raise UserError("invalid_paper_ref", f"This review has no {ref}. Take {argument} from screening_next.")
     return next(iter(found.items()), None)
@@ -51,23 +65,37 @@ def find_paper_id(reader: Reader, ref: PaperRef) -> int:
     return int(ids[0]) if ids else 0
 
 
-def ensure_paper(writer: Writer, ref: PaperRef) -> Row:
-    """The columns by which a row names the paper."""
-    paper = writer.row("select * from papers where id = ?", find_paper_id(writer, ref))
-    if paper is None:
-        kept_id, record_id = find_record(writer, ref) or (0, None)
-        name = PaperRef.parse(best_name(writer, members(writer, kept_id))) if ref.kind == "record" else ref
-        paper = writer.save("papers", {"paper_ref": str(name), "record_id": record_id})
-        writer.save("paper_aliases", {"alias": name.alias, "paper_id": paper["id"]})
-    return {"paper_id": paper["id"], "paper_ref": paper["paper_ref"]}
+def ensure_paper(writer: Writer, ref: PaperRef) -> Paper:
+    head = writer.row("select * from papers where id = ?", find_paper_id(writer, ref))
+    _, record_id = find_record(writer, ref) or (0, None)
+    own = writer.row("select * from papers where record_id = ? order by id", record_id) if record_id else head
+    if own is None:
+        named = writer.rows("select * from records where id = ?", record_id)
+        name = PaperRef.parse(best_name(writer, named)) if ref.kind == "record" else ref
+        own = writer.save(
+            "papers", {"paper_ref": str(name), "record_id": record_id, "merged_into": head and head["id"]}
+        )
+        writer.save("paper_aliases", {"alias": name.alias, "paper_id": own["id"]})
+    head = head or own
+    return Paper(head["id"], head["paper_ref"], {"paper_id": own["id"], "paper_ref": own["paper_ref"]})
 
 
 def with_all_names(reader: Reader, ref: PaperRef) -> PaperRef:
-    """So that the library knows the paper by any name that its records give it."""
+    """So that the library knows the paper by any name. Its duplicates give only the kinds that its record lacks."""
     if (record := find_record(reader, ref)) is None:
         return ref
-    names = names_of(members(reader, record[0]))
-    return replace(ref, forms=tuple(replace(name, is_shared=len(named_records(reader, name)) > 1) for name in names))
+    records = members(reader, record[0])
+    named = next(row for row in records if row["id"] == record[1])
+    own = names_of([named])
+    names = own + [name for name in names_of(records) if name.kind not in {form.kind for form in own}]
+    forms = tuple(replace(name, is_shared=_is_shared(reader, name, record[0], named)) for name in names)
+    return replace(ref, forms=forms, surnames=tuple(surnames(stored_list(named["authors"]))))
+
+
+def _is_shared(reader: Reader, name: PaperRef, kept_id: int, record: Row) -> bool:
+    """With a paper that is plainly another, not with a duplicate that has yet to be merged."""
+    others = (members(reader, kept)[0] for kept in named_records(reader, name) if kept != kept_id)
+    return any(not are_one_paper(record, other) for other in others)
 
 
 def link_papers(writer: Writer) -> None:
@@ -85,21 +113,12 @@ def link_papers(writer: Writer) -> None:
 
 
 def _found_again(reader: Reader, paper: Row) -> tuple[int, int | None]:
-    """A paper that was named before its record came, or whose record was withdrawn. The title must not change."""
-    earlier = reader.rows("select * from records where id = ?", paper["record_id"])
-    for name in names_of(earlier) if earlier else [PaperRef.parse(paper["paper_ref"])]:
-        found = named_records(reader, name)
-        if len(found) == 1 and not (earlier and _was_shared(reader, name, earlier[0])):
-            return next(iter(found.items()))
-    return 0, paper["record_id"]
-
-
-def _was_shared(reader: Reader, name: PaperRef, record: Row) -> bool:
-    """Another abstract under the same DOI must not inherit the decisions."""
-    titles = {
-        PaperRef.of_title(row["title"], None) for kept in named_records(reader, name) for row in members(reader, kept)
-    }
-    return name.kind == "doi" and PaperRef.of_title(record["title"], None) not in titles
+    """The kept and the own record of a paper that was named before its record came, or whose record was withdrawn."""
+    if paper["record_id"]:
+        found = successors(reader, paper["record_id"])
+    else:
+        found = named_records(reader, PaperRef.parse(paper["paper_ref"]))
+    return next(iter(found.items())) if len(found) == 1 else (0, paper["record_id"])
 
 
 def merge_conflicts(reader: Reader) -> list[Row]:

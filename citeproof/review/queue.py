@@ -10,7 +10,7 @@ from citeproof.review.agreement import HOW_TO_SETTLE, Votes, is_open_conflict, s
 from citeproof.review.listing import Cap, applying, paging
 from citeproof.review.papers import conflict_warnings, merge_conflicts, titles, with_all_names
 from citeproof.review.protocol import read_protocol
-from citeproof.review.records import described, held_papers, kept_records
+from citeproof.review.records import described, held_papers, kept_records, members
 from citeproof.review.screening import Stage
 from citeproof.review.searches import read_removals
 from citeproof.review.studies import PRIMARY
@@ -134,14 +134,16 @@ class _Describer:
 
 def _holdings(reader: Reader, library: Library, waiting: list[Row], page: list[Row], cap: Cap) -> Row:
     """For all that wait, not just this page, so that the missing papers can be looked for at once."""
-    names = [f"record:{paper['record_id']}" if paper["record_id"] else paper["paper_ref"] for paper in waiting]
+    names = [(paper["paper_ref"], name) for paper in waiting for name in _own_names(reader, paper)]
     try:
-        keys = library.holdings([_looked_up(reader, name) for name in names])
+        keys = library.holdings([_looked_up(reader, name) for _, name in names])
     except UserError as error:
         for record in page:
             record |= {"in_library": None, "attachment_keys": []}
         return {"connected": False, "note": error.message, "held_count": None, "to_find_count": None, "to_find": []}
-    held = {paper["paper_ref"]: own for paper, own in zip(waiting, keys, strict=True)}
+    held: dict[str, list[str]] = defaultdict(list)
+    for (paper_ref, _), own in zip(names, keys, strict=True):
+        held[paper_ref] += [key for key in own if key not in held[paper_ref]]
     for record in page:
         record |= {"in_library": bool(held[record["paper_ref"]]), "attachment_keys": held[record["paper_ref"]]}
     missing = [
@@ -156,6 +158,11 @@ def _holdings(reader: Reader, library: Library, waiting: list[Row], page: list[R
         "to_find_count": len(missing),
         "to_find": cap(missing),
     }
+
+
+def _own_names(reader: Reader, paper: Row) -> list[str]:
+    records = members(reader, paper["record_id"]) if paper["record_id"] else []
+    return [f"record:{record['id']}" for record in records] or [paper["paper_ref"]]
 
 
 def _looked_up(reader: Reader, name: str) -> PaperRef:

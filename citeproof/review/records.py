@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from citeproof.rules.dedup import Record, find_duplicates
 from citeproof.rules.identity import PaperRef
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, stored_list
@@ -36,6 +37,26 @@ def members(reader: Reader, kept_id: int) -> list[Row]:
         "(select ?1 union select record_id from current_duplicates where kept_id = ?1) order by id != ?1, id",
         kept_id,
     )
+
+
+def compared(row: Row) -> Record:
+    texts = {name: str(row[name] or "") for name in Record.__dataclass_fields__ if name in row}
+    authors = stored_list(texts.pop("authors"))
+    return Record(**texts, authors=authors[0] if len(authors) == 1 else tuple(authors))
+
+
+def are_one_paper(one: Row, other: Row) -> bool:
+    return compared(one) == compared(other) or bool(find_duplicates([compared(one), compared(other)]).clusters)
+
+
+def successors(reader: Reader, record_id: int, *, only_copies: bool = False) -> dict[int, int]:
+    """For a withdrawn record, by kept record: its newest exact copy, or else its duplicates."""
+    (gone,) = reader.rows("select * from records where id = ?", record_id)
+    papers = sorted({kept for name in names_of([gone]) for kept in named_records(reader, name)})
+    candidates = sorted((row for kept in papers for row in members(reader, kept)), key=lambda row: row["id"])
+    copies = [row for row in candidates if compared(row) == compared(gone)][-1:]
+    found = copies if copies or only_copies else [row for row in candidates if are_one_paper(gone, row)]
+    return {row["kept_id"]: row["id"] for row in found}
 
 
 def names_of(records: Collection[Row]) -> list[PaperRef]:

@@ -88,7 +88,7 @@ def _save(writer: Writer, given: Decision) -> tuple[Row, Row | None]:
     if given.consensus and given.reviewer != PRIMARY:
         raise UserError("invalid_consensus", "consensus is recorded under the reviewer primary. Leave out either.")
     paper, position = ensure_paper(writer, ref), writer.head()[0] + 1
-    rows = writer.rows("select * from current_screening where paper_id = ? order by position", paper["paper_id"])
+    rows = writer.rows("select * from current_screening where paper_id = ? order by position", paper.id)
     # After a merge there may be several, and a new decision replaces them all.
     own = [row for row in rows if (row["stage"], row["reviewer"]) == (given.stage, given.reviewer)]
     earlier = own[0] if own else None
@@ -107,7 +107,8 @@ def _save(writer: Writer, given: Decision) -> tuple[Row, Row | None]:
         values["first_decision"] = given.decision
     for twin in own[1:]:
         writer.record("screening", values, twin)
-    return writer.record("screening", paper | values, earlier), earlier
+    saved = writer.record("screening", paper.columns | values, earlier)
+    return saved | {"paper_id": paper.id, "paper_ref": paper.ref}, earlier
 
 
 def _warnings(reader: Reader, row: Row) -> list[str]:

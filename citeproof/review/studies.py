@@ -53,20 +53,20 @@ class Studies:
 def link_study(file: ReviewFile, refs: Sequence[PaperRef], study: str | None = None) -> Row:
     """Linking is transitive: a paper brings along the papers that it is already linked with."""
     with file.writing() as writer:
-        papers = {paper["paper_id"]: paper for paper in (ensure_paper(writer, ref) for ref in refs)}
+        papers = {paper.id: paper for paper in (ensure_paper(writer, ref) for ref in refs)}
         if len(papers) < 2 and not study:
             raise UserError("invalid_paper_refs", "paper_refs must name two different papers, unless study is given.")
         links = writer.rows("select * from current_study_links order by id")
         touched = [link for link in links if link["paper_id"] in papers or loosely(link["study"]) == loosely(study)]
         joined = list(dict.fromkeys(link["study"] for link in touched))
-        name = study or next(iter(joined), None) or _unused(next(iter(papers.values()))["paper_ref"], links)
+        name = study or next(iter(joined), None) or _unused(next(iter(papers.values())).ref, links)
         for link in links:
             if link["study"] in joined:
                 papers.pop(link["paper_id"], None)
                 if link["study"] != name:
                     writer.record("study_links", {"study": name}, link)
         for paper in papers.values():
-            writer.record("study_links", paper | {"study": name})
+            writer.record("study_links", paper.columns | {"study": name})
         members = writer.rows("select * from current_study_links where study = ? order by id", name)
         studies = Studies(writer)
     outside = studies.outside(members)

@@ -12,6 +12,7 @@ from citeproof_shared.folding import bare_doi, normal_title, title_key
 Identity = Literal["confirmed", "unconfirmed", "mismatch"]
 MAIN_TITLE_LETTERS = 20
 """A title may be given without its subtitle if it is at least this long."""
+_RELATED = 80
 _SUBTITLE = re.compile(r"[:?：—]|\. | [-–] ")
 _PMID = re.compile(r"pmid\s*:\s*0*([1-9][0-9]{0,11})", re.IGNORECASE)
 _RECORD = re.compile(r"record\s*:\s*0*([1-9][0-9]{0,11})", re.IGNORECASE)
@@ -27,6 +28,8 @@ class Record(Protocol):
     def title(self) -> str: ...
     @property
     def year(self) -> str: ...
+    @property
+    def surnames(self) -> list[str]: ...
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class PaperRef:
     year: str = ""
     forms: tuple["PaperRef", ...] = ()
     """Every name that the paper's imported records give it, the surest kind first."""
+    surnames: tuple[str, ...] = ()
     is_shared: bool = False
     """Several papers have it, so it can tell a paper apart from others but cannot confirm it."""
 
@@ -78,26 +82,40 @@ class PaperRef:
         return "unconfirmed" if self.is_shared and verdict == "confirmed" else verdict
 
     def _compare_forms(self, record: Record) -> Identity:
-        """The surest kind of name that both have decides. Databases word a title a little differently."""
-        for kind in ("doi", "pmid", "title"):
-            own = [form for form in self.forms if form.kind == kind]
-            verdicts = {form.compare(record) for form in own}
-            if "confirmed" in verdicts:
-                return "confirmed"
+        """A DOI or PMID decides, unless the titles show that it covers several papers, as a supplement's DOI does."""
+        likeness = max((form._likeness(record) for form in self.forms if form.kind == "title"), default=None)
+        titled = {form.compare(record) for form in self.forms if form.kind == "title"}
+        for kind in ("doi", "pmid"):
+            verdicts = {form.compare(record) for form in self.forms if form.kind == kind}
             if verdicts == {"mismatch"}:
-                is_close = kind == "title" and any(form._is_reworded(record) for form in own)
-                return (
-                    "unconfirmed" if is_close and self.kind != "title" and not self._is_one_of_several else "mismatch"
-                )
-        return "unconfirmed"
+                return "mismatch"
+            if "confirmed" in verdicts:
+                if likeness is None or not record.title or likeness >= _RELATED:
+                    return "confirmed"
+                return "mismatch" if self._has_other_authors(record) else "unconfirmed"
+        if "confirmed" in titled:
+            return "confirmed"
+        if titled != {"mismatch"}:
+            return "unconfirmed"
+        # Databases add notes to a title, and drop its subtitle.
+        return "unconfirmed" if any(form._is_same_but_for_its_end(record) for form in self.forms) else "mismatch"
 
-    @property
-    def _is_one_of_several(self) -> bool:
-        return any(form.is_shared for form in self.forms)
+    def _likeness(self, record: Record) -> float:
+        return fuzz.partial_ratio(title_key(self.value), title_key(record.title))
 
-    def _is_reworded(self, record: Record) -> bool:
-        mine, theirs = title_key(self.value), title_key(record.title)
-        return mine != theirs and fuzz.partial_ratio(mine, theirs) >= 90
+    def _is_same_but_for_its_end(self, record: Record) -> bool:
+        short, long = sorted((title_key(self.value), title_key(record.title)), key=len)
+        return self.kind == "title" and MAIN_TITLE_LETTERS <= len(short) < len(long) and long.startswith(short)
+
+    def _has_other_authors(self, record: Record) -> bool:
+        """A translated title has the same authors, though perhaps in another script."""
+        ours, theirs = (
+            {word for name in names for word in normal_title(name).split()}
+            for names in (self.surnames, record.surnames)
+        )
+        return (
+            bool(ours and theirs) and ours.isdisjoint(theirs) and "".join(ours).isascii() == "".join(theirs).isascii()
+        )
 
     def _compare_own(self, record: Record) -> Identity:
         if self.kind == "record":

@@ -56,13 +56,15 @@ def read_export(content: bytes | str, most: int = MAX_RECORDS) -> Export:
 
 
 def _entries(text: str, strays: list[int], most: int) -> tuple[str, Iterator[Entry]]:
-    """Whichever starts first, since a cell or an abstract may quote another format."""
+    """Whichever format starts first, unless that is inside a cell of a table."""
     starts = {
         name: found.start() for name, (start, _) in _FORMATS.items() if (found := start.search(text, 0, _OPENING))
     }
     name = min(starts, key=starts.__getitem__, default="")
-    if header := spreadsheet.find_header(text[: starts.get(name, _OPENING)], is_alone=not starts):
-        return "csv", spreadsheet.read(text, header, most)
+    before = text[: starts.get(name, _OPENING)]
+    header = spreadsheet.find_header(before)
+    if header and (not name or before.count('"') % 2 or header.delimiter in before.rpartition("\n")[2]):
+        return "csv", spreadsheet.read(text, header, most, strays)
     if not name:
         raise UserError(
             "invalid_export",

@@ -8,7 +8,12 @@ from itertools import pairwise
 from citeproof.formats.exports.fields import FILLER, Entry, unreadable
 from citeproof.formats.exports.latex import plain
 
-START = re.compile(r"(?:^[ \t]*|(?<=\})[ ,]*)@([A-Za-z]+)[ \t]*[{(]", re.MULTILINE)
+_USUAL = "article|(?:in)?book|(?:in)?proceedings|incollection|conference|misc|\\w+thesis|techreport|comment|preamble"
+# `{Au}@Ag (core)` in a title is no entry: one of an unusual type must go on with a field.
+START = re.compile(
+    rf"(?:^[ \t]*|(?<=\}})[ ,]*)@({_USUAL}|[a-z]+(?=[ \t]*[{{(](?:[^,={{}}()\n]*,)?\s*[\w-]+\s*=))[ \t]*[{{(]",
+    re.MULTILINE | re.IGNORECASE,
+)
 _NAME = re.compile(r'[\s,]*(?:%.*\n[\s,]*)*([^\s=,{}"#@][^=,{}"\n]*?)\s*=\s*')
 _NAME_ON_ITS_LINE = re.compile(r"\},[ \t]*\n[ \t]*([A-Za-z][\w \xa0-]*?)[ \t]*=[ \t]*\{")
 _WORD, _JOIN, _END = re.compile(r'[^\s,#{}()"]*'), re.compile(r"\s*#\s*"), re.compile(r"[\s,]*(?:%.*\n\s*)*[})]")
@@ -19,7 +24,7 @@ _FIELDS = {
     "title": "title", "year": "year date earlyaccessdate", "journal": "journal journaltitle booktitle",
     "volume": "volume", "issue": "number issue", "pages": "pages", "doi": "doi", "pmid": "pmid pubmedid",
     "article_number": "artnumber articlenumber articleno", "abstract": "abstract abstractnote",
-    "keywords": "authorkeywords keywords", "url": "url", "accession": "uniqueid",
+    "keywords": "authorkeywords keywords", "url": "url", "accession": "uniqueid", "note": "note",
 }  # fmt: skip
 Fields = list[tuple[str, str]]
 

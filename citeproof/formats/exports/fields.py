@@ -19,7 +19,11 @@ _YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|2[01]\d\d)(?:[01]\d(?:[0-3]\d)?)?(?!\d)"
 _DOI = re.compile(r"(?<![\d.])10\.\d{4,9}(?:\.\d+)*(?:/|%2[fF])\S+")
 _DOI_LINK = re.compile(r"doi[.-]org[\w.:-]*/(\S+)", re.IGNORECASE)
 _PMID = re.compile(r"(?:(?:pmid|pubmed|medline|nlm)\W{0,3})?0*([1-9]\d{0,8})(?:[.,]0+)?(?: \[.*)?", re.IGNORECASE)
-_PMID_LINK = re.compile(r"(?:pubmed\.ncbi\.nlm\.nih\.gov/|nih\.gov/pubmed/|[?&]D=(?:med|prem)\w*&\S*?AN=)(\d{1,9})\b")
+_PMID_LINK = re.compile(
+    r"(?:pubmed\.ncbi\.nlm\.nih\.gov/|nih\.gov/pubmed/(?:\?term=)?|[?&]D=(?:med|prem)\w*&\S*?AN=)(\d{1,9})\b"
+)
+_PMID_NOTE = re.compile(r"(?:(?:Publisher|Place|Number|Citation Key|_eprint): .{0,300}? )?PMID: ?(\d{1,9})\b")
+"""At the start, or among Zotero's lines of `Name: value`. Elsewhere it may be that of a comment on the paper."""
 _NOTHING = frozenset(["", "n/a", "null", "nan", "#n/a", "[no abstract available]", "[no author name available]"])
 _INITIALS = r"(?:[^\W\da-z][.-]{0,2} ?){1,5}(?:Jr|Sr|2nd|3rd)?\.?"
 _SURNAME_FIRST, _ONLY_INITIALS = re.compile(rf".*\S {_INITIALS}|et al\.?"), re.compile(_INITIALS)
@@ -73,6 +77,11 @@ def reference(entry: Entry) -> Reference:
     links, authors = values.get("url", []), values.get("authors", [])
     dois = [*values.get("doi", ()), *(link[1] for url in links if (link := _DOI_LINK.search(unquote(url))))]
     pmids = [*map(_PMID.fullmatch, values.get("pmid", ())), *map(_PMID_LINK.search, links)]
+    pmids += [
+        found
+        for note in values.get("note", ())
+        for found in (_PMID_NOTE.match(note), _PMID_LINK.search(note) if note[0].isdigit() else None)
+    ]
     years = map(_YEAR.search, values.get("year", ()))
     pages = first("pages")
     if pages and first("last_page") not in ("", "+") and not re.search("[-–]", pages):

@@ -67,6 +67,7 @@ def _ris(tags: Tags) -> Values:
         + custom
         + (tags["AN"] or tags["ID"] if is_from_medline(database) and _has_own_ids(tags) else []),
         "url": [_GLUED_FIELD.sub("", url) for url in values["url"]],
+        "note": tags["N1"] + tags["ID"],
     }
 
 
@@ -128,6 +129,8 @@ def read(dialect: Dialect, text: str, strays: list[int]) -> Iterator[Entry]:
     """A record may lack its first tag or its last, but not both; nor its last at the end, where the file was cut."""
     tags: Tags = defaultdict(list)
     first_line, has_ends = 0, False
+    if not dialect.last and (indented := re.search(f"\n{_GAP}+{dialect.start.pattern[1:]}", text)):
+        raise unreadable(text.count("\n", 0, indented.end()) + 1, "the record is indented", "Remove the spaces")
     for line, tag, value in _fields(dialect, text):
         if tags and (tag == dialect.last or (tag == dialect.first and tag in tags)):
             yield _entry(dialect, first_line, tags)
@@ -148,7 +151,7 @@ def read(dialect: Dialect, text: str, strays: list[int]) -> Iterator[Entry]:
 
 def _fields(dialect: Dialect, text: str) -> Iterator[tuple[int, str, str]]:
     """Each one's line, tag and value. A wrapped line like `BP - high` is a tag only in a file that sets all so."""
-    pattern = _at_line_start(dialect.tag.replace("GAP", " " if re.search("^TY -", text[:200_000], re.M) else "(?!)"))
+    pattern = _at_line_start(dialect.tag.replace("GAP", " " if re.search("^ *TY -", text, re.MULTILINE) else "(?!)"))
     fields, line, position = pattern.finditer(text), 1, 0
     field = next(fields, None)
     while field:
