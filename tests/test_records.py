@@ -88,6 +88,12 @@ def test_the_count_is_checked_against_the_logged_one(review):
     assert "searches of this source" in review.refusal("records_import", source="PubMed", text=ris(TEA))
 
 
+def test_a_batch_without_a_query_says_which_search_it_joined(review):
+    take(review, FIRST)
+    result = review.records_import(source="PubMed", text=SECOND)
+    assert (result["search"]["hits"], result["warnings"][0].startswith("No query was given")) == (6, True)
+
+
 def test_an_import_is_all_or_nothing(review, tmp_path):
     (tmp_path / "good.ris").write_text(FIRST)
     (tmp_path / "bad.ris").write_text(SECOND[:-8])

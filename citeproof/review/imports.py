@@ -107,6 +107,8 @@ def _take_in(
         "The search's query or date is not known. Add them with prisma_record_search, under the same source.": (
             not search["query"] or not search["date_run"]
         ),
+        "No query was given, so the records were added to the hits of this source's logged search. If they are from "
+        "another, retract this import and give its query.": sets_hits and search["query"] and not origin.query,
         f"The search is logged as {search['source_kind']}. Change that with prisma_record_search.": (
             origin.source_kind not in (None, search["source_kind"])
         ),
