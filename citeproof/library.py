@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from citeproof.rules.identity import MAIN_TITLE_LETTERS, Identity, PaperRef
@@ -89,6 +89,7 @@ class Library:
                 "zotero_unavailable", "Zotero cannot be read; `zotero-fulltext check-setup` says why."
             ) from error
         found: dict[tuple[str, str], dict[str, dict[str, list[str]]]] = {}
+        wanted_key = label_key("collection", wanted)
         for item, details in items:
             for names, keys in details.collections:
                 for depth, key in enumerate(keys, 1):
@@ -96,7 +97,7 @@ class Library:
                     own = {
                         label_key("collection", name) for name in (key, *("/".join(path[i:]) for i in range(depth + 1)))
                     }
-                    if label_key("collection", wanted) in own:
+                    if wanted_key in own:
                         found.setdefault(("/".join(path), key), {})[item.parent_key] = _fields(item, details)
         if len(found) != 1:
             several = (
@@ -138,13 +139,9 @@ def _fields(item: Item, details: Details) -> dict[str, list[str]]:
 
 def _papers_of(generation: Generation, ref: PaperRef) -> list[Paper]:
     if ref.forms:
-        named = {
-            p.item.attachment_key: p
-            for form in ref.forms
-            for p in _papers_of(generation, replace(form, is_shared=False))
-        }
+        named = {p.item.attachment_key: p for form in ref.forms for p in _papers_of(generation, form)}
         return [paper for paper in named.values() if ref.compare(paper.item) != "mismatch"]
-    if ref.is_shared or ref.kind == "record":
+    if ref.kind == "record":
         return []
     if ref.kind == "title":
         key = title_key(ref.value)

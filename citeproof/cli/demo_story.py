@@ -1,12 +1,10 @@
 """What the demonstration shows a person."""
 
-import os
-import sysconfig
 import textwrap
 from pathlib import Path
 
 from citeproof.cli.demo import QUERY, Reply, Steps
-from citeproof_shared.shell import command_line
+from citeproof_shared.shell import command_line, installed_program
 
 
 def tell(steps: Steps, own_config: Path | None) -> str:
@@ -56,6 +54,4 @@ def _indented(text: str) -> str:
 
 
 def _command(program: str, *arguments: str) -> str:
-    """With the program's full path, which works whether or not its environment is active."""
-    path = Path(sysconfig.get_path("scripts")) / (f"{program}.exe" if os.name == "nt" else program)
-    return command_line(path if path.exists() else program, *arguments)
+    return command_line(installed_program(program) or program, *arguments)

@@ -15,6 +15,7 @@ from citeproof.review.imports import Origin, import_records
 from citeproof.rules.prisma import SourceKind
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json
 from citeproof_shared.errors import UserError
+from citeproof_shared.folding import storable
 
 
 def import_command(
@@ -37,8 +38,8 @@ def import_command(
         raise UserError("invalid_input", "Give the files to import, or --zotero-collection.")
     exports = read_files([path for name in files or () for path in _expanded(name)])
     exports += [read_collection(Library(options.config), zotero_collection)] if zotero_collection else []
-    texts = (text.strip().encode("utf-8", "replace").decode("utf-8") for text in (source, query, date))
-    result = import_records(review, Origin(next(texts), next(texts), next(texts), source_kind), exports)
+    source, query, date = (storable(text.strip()) for text in (source, query, date))
+    result = import_records(review, Origin(source, query, date, source_kind), exports)
     if options.as_json:
         print_json({"ok": True, **result})
     else:

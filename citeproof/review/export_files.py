@@ -9,6 +9,7 @@ from citeproof.formats.exports import MAX_BYTES, MAX_RECORDS, Entry, Export, rea
 from citeproof.library import Library
 from citeproof.review.imports import ZOTERO
 from citeproof_shared.errors import UserError
+from citeproof_shared.folding import storable
 from citeproof_shared.stamps import sha256_text
 
 FOLDERS_VARIABLE = "CITEPROOF_IMPORT_FOLDERS"
@@ -49,7 +50,7 @@ def read_files(paths: Sequence[Path]) -> list[Named]:
 
 
 def read_named(name: str, content: bytes | str, most: int = MAX_RECORDS) -> Named:
-    name = name.encode("utf-8", "replace").decode("utf-8")
+    name = storable(name)
     try:
         return name, read_export(content, most)
     except UserError as error:

@@ -56,8 +56,12 @@ def find_record(reader: Reader, ref: PaperRef, argument: str = "paper_ref") -> t
 
 def find_paper_id(reader: Reader, ref: PaperRef) -> int:
     """0, which no row has, for a paper that nothing is recorded about."""
+    return _paper_id(reader, ref, find_record(reader, ref))
+
+
+def _paper_id(reader: Reader, ref: PaperRef, record: tuple[int, int] | None) -> int:
     own = "select coalesce(merged_into, id) from papers where"
-    if record := find_record(reader, ref):
+    if record:
         query = "record_id in (select ?1 union select record_id from current_duplicates where kept_id = ?1)"
         ids = reader.column(f"{own} {query}", record[0])
     else:
@@ -66,8 +70,9 @@ def find_paper_id(reader: Reader, ref: PaperRef) -> int:
 
 
 def ensure_paper(writer: Writer, ref: PaperRef) -> Paper:
-    head = writer.row("select * from papers where id = ?", find_paper_id(writer, ref))
-    _, record_id = find_record(writer, ref) or (0, None)
+    record = find_record(writer, ref)
+    head = writer.row("select * from papers where id = ?", _paper_id(writer, ref, record))
+    record_id = record[1] if record else None
     own = writer.row("select * from papers where record_id = ? order by id", record_id) if record_id else head
     if own is None:
         named = writer.rows("select * from records where id = ?", record_id)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from citeproof.library import Library
@@ -136,13 +135,14 @@ def _holdings(reader: Reader, library: Library, waiting: list[Row], page: list[R
     """For all that wait, not just this page, so that the missing papers can be looked for at once."""
     names = [(paper["paper_ref"], name) for paper in waiting for name in _own_names(reader, paper)]
     try:
-        keys = library.holdings([_looked_up(reader, name) for _, name in names])
+        refs = [(paper_ref, ref) for paper_ref, name in names if (ref := _looked_up(reader, name))]
+        keys = library.holdings([ref for _, ref in refs])
     except UserError as error:
         for record in page:
             record |= {"in_library": None, "attachment_keys": []}
         return {"connected": False, "note": error.message, "held_count": None, "to_find_count": None, "to_find": []}
     held: dict[str, list[str]] = defaultdict(list)
-    for (paper_ref, _), own in zip(names, keys, strict=True):
+    for (paper_ref, _), own in zip(refs, keys, strict=True):
         held[paper_ref] += [key for key in own if key not in held[paper_ref]]
     for record in page:
         record |= {"in_library": bool(held[record["paper_ref"]]), "attachment_keys": held[record["paper_ref"]]}
@@ -165,13 +165,13 @@ def _own_names(reader: Reader, paper: Row) -> list[str]:
     return [f"record:{record['id']}" for record in records] or [paper["paper_ref"]]
 
 
-def _looked_up(reader: Reader, name: str) -> PaperRef:
+def _looked_up(reader: Reader, name: str) -> PaperRef | None:
     """A name that fits several records, or a withdrawn one, must not stop the whole queue."""
     ref = PaperRef.parse(name)
     try:
         return with_all_names(reader, ref)
     except UserError:
-        return replace(ref, is_shared=True)
+        return None
 
 
 def _warnings(reader: Reader, stage: Stage, protocol: Row) -> list[str]:

@@ -39,6 +39,11 @@ def loosely(text: str | None) -> str:
     return " ".join(unicodedata.normalize("NFC", text or "").casefold().split())
 
 
+def storable(text: str) -> str:
+    """With `?` for lone surrogates, which arguments and file names can hold and SQLite refuses."""
+    return text.encode("utf-8", "replace").decode("utf-8")
+
+
 def is_word_character(character: str) -> bool:
     """Letters, digits, and the vowel signs that Indic scripts write as combining marks."""
     return unicodedata.category(character)[0] in "LNM"

@@ -3,7 +3,14 @@
 import os
 import re
 import shlex
+import sysconfig
 from pathlib import Path
+
+
+def installed_program(name: str) -> Path | None:
+    """Its full path, which works whether or not this environment is active."""
+    path = Path(sysconfig.get_path("scripts"), f"{name}.exe" if os.name == "nt" else name)
+    return path if path.is_file() else None
 
 
 def command_line(*words: str | Path) -> str:

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from zotero_fulltext.clients.registration import Server, toml_string
-
-_USUAL_TOOL_SECONDS = 120
+from zotero_fulltext.clients.registration import USUAL_TOOL_SECONDS, Server, toml_string
 
 
 @dataclass(frozen=True)
@@ -78,5 +76,5 @@ def _differences(server: Server, entry: dict[str, Any]) -> Iterator[str]:
         yield "enabled_tools hides every tool that it does not name; remove it"
     if entry.get("disabled_tools"):
         yield f"disabled_tools hides {', '.join(entry['disabled_tools'])}"
-    if server.tool_seconds > _USUAL_TOOL_SECONDS and entry.get("tool_timeout_sec", 0) < server.tool_seconds:
+    if server.tool_seconds > USUAL_TOOL_SECONDS and entry.get("tool_timeout_sec", 0) < server.tool_seconds:
         yield f"tool_timeout_sec is below {server.tool_seconds}"

@@ -4,14 +4,15 @@ import json
 import os
 import re
 import sys
-import sysconfig
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from citeproof_shared.errors import UserError
+from citeproof_shared.shell import installed_program
 from zotero_fulltext.config import INDEX_VARIABLE, find_config, output_root
 
 DEFAULT_NAME, REVIEW_NAME = "zotero-fulltext", "citeproof"
+USUAL_TOOL_SECONDS = 120
 _PASSED_ON = ("CITEPROOF_MCP_HOME", "CITEPROOF_IMPORT_FOLDERS")
 
 
@@ -21,7 +22,7 @@ class Server:
     command: str
     args: list[str]
     env: dict[str, str] = field(default_factory=dict)
-    tool_seconds: int = 120
+    tool_seconds: int = USUAL_TOOL_SECONDS
     """The longest that one of its calls may take."""
 
     @property
@@ -51,7 +52,7 @@ def servers(name: str, config: Path | None, db: Path | None, *, enable_retry_tim
             name,
             *_program("zotero-fulltext-mcp", "zotero_fulltext.server", own),
             {},
-            3600 if enable_retry_timeout else 120,
+            3600 if enable_retry_timeout else USUAL_TOOL_SECONDS,
         ),
         Server(REVIEW_NAME, *_program("citeproof-mcp", "citeproof.server", with_config), variables),
     ]
@@ -69,5 +70,5 @@ def toml_string(text: str) -> str:
 
 
 def _program(script: str, module: str, args: list[str]) -> tuple[str, list[str]]:
-    path = Path(sysconfig.get_path("scripts"), script + ".exe" * (os.name == "nt"))
-    return (str(path), args) if path.is_file() else (sys.executable, ["-m", module, *args])
+    path = installed_program(script)
+    return (str(path), args) if path else (sys.executable, ["-m", module, *args])

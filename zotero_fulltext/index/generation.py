@@ -9,6 +9,7 @@ from typing import Literal
 
 from citeproof_shared.database import connect_immutable
 from citeproof_shared.errors import UserError
+from citeproof_shared.folding import storable
 from zotero_fulltext.conversions import Conversion, ConversionStore
 from zotero_fulltext.index import words
 from zotero_fulltext.index.chunks import Span
@@ -109,7 +110,7 @@ def current_generation(root: Path) -> Iterator[Generation]:
 
 def open_document(root: Path, attachment_key: str) -> Document:
     with current_generation(root) as generation:
-        return generation.document(generation.paper(attachment_key.strip().encode("utf-8", "replace").decode("utf-8")))
+        return generation.document(generation.paper(storable(attachment_key.strip())))
 
 
 def open_generation(root: Path) -> Generation:

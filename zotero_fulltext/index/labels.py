@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from citeproof_shared.folding import loosely
+from citeproof_shared.folding import loosely, storable
 from zotero_fulltext.zotero.items import Details, Item
 
 LabelKind = Literal["collection", "tag", "library"]
@@ -11,7 +11,7 @@ _STEP = re.compile(r" ?[/>] ?")
 
 
 def label_key(kind: LabelKind, name: str) -> str:
-    key = loosely(name).encode("utf-8", "replace").decode("utf-8")
+    key = storable(loosely(name))
     return _STEP.sub("/", key) if kind == "collection" else key
 
 

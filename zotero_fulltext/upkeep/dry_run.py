@@ -37,8 +37,9 @@ def dry_run(config: Config, request: Request) -> Plan:
     comparison = Comparison(config, attachments, index.papers, index.failures)
     planner, hasher = Planner(comparison, request, Setbacks(config.output_root)), Hasher(full=False)
     has_conversions = (config.output_root / "conversions").is_dir()
+    first_steps = planner.steps()
     steps: list[PlannedStep] = []
-    for step in planner.steps():
+    for step in first_steps:
         attachment = comparison.attachments.get(step.key)
         planned = _planned(comparison, step)
         if step.action == "convert" and has_conversions and attachment and attachment.path:
@@ -47,7 +48,7 @@ def dry_run(config: Config, request: Request) -> Plan:
                 planned = replace(planned, action="update", reason="converted_already")
         steps.append(planned)
     busy = {step.attachment_key for step in steps if step.action != "update"}
-    read = {step.key for step in planner.steps() if step.action == "convert"}
+    read = {step.key for step in first_steps if step.action == "convert"}
     jobs, postponed = planner.later_passes([key for key in planner.keys if key not in busy], read)
     steps += [
         _planned(comparison, Step(job.key, "convert", "ocr" if job.recipe.ocr else job.recipe.method)) for job in jobs

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from citeproof.formats.exports.fields import FILLER, Entry, unreadable
+from citeproof.formats.exports.fields import FILLER, Entry, taken, unreadable
 from citeproof.formats.exports.latex import plain
 
 _USUAL = "article|(?:in)?book|(?:in)?proceedings|incollection|conference|misc|\\w+thesis|techreport|comment|preamble"
@@ -41,7 +41,7 @@ def read(text: str, strays: list[int]) -> Iterator[Entry]:
             continue
         after_key = 0 if kind == "string" or _NAME.match(body) else body.find(",") + 1
         fields, rest = _parsed(body, after_key, macros) or _by_lines(body, line)
-        if lost := _LOST_TITLE.search(body, rest):
+        if _LOST_TITLE.search(body, rest):
             fields, rest = _by_lines(body, line)
         if any(
             s and not s.startswith("%") and not FILLER.fullmatch(s)
@@ -60,7 +60,7 @@ def _entry(line: int, kind: str, fields: Fields) -> Entry:
         given[re.sub("[^a-z]", "", name.lower())].append(value)
     if len(given["title"]) > 1 and len(given["year"]) > 1:
         raise unreadable(line, "two entries run together here, with no @ line between them")
-    values = {name: [plain(value) for own in names.split() for value in given[own]] for name, names in _FIELDS.items()}
+    values = {name: list(map(plain, own)) for name, own in taken(given, _FIELDS).items()}
     authors = [plain(name) for listed in given["author"][:1] for name in _names(listed) if name != "others"]
     return Entry(line, values | {"authors": authors, "type": [kind]})
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from xml.parsers import expat
 
-from citeproof.formats.exports.fields import Entry, unreadable
+from citeproof.formats.exports.fields import Entry, taken, unreadable
 from citeproof.formats.exports.tagged import is_from_medline
 
 START = re.compile(r"<record[\s>]", re.IGNORECASE)
@@ -70,9 +70,7 @@ class _Reader:
         given[name].append("".join(parts))
         given[f"{self._open[-1][0]}/{name}"].append("".join(parts))
         if name == "record":
-            values = {
-                field: [value for own in names.split() for value in given[own]] for field, names in _FIELDS.items()
-            }
+            values = taken(given, _FIELDS)
             is_pmid = is_from_medline(given["remote-database-provider"] + given["remote-database-name"])
             pmids = [number for number in values["accession"] if is_pmid or not number.strip().isdigit()]
             self._entries.append(Entry(self._first_line, values | {"pmid": pmids}))

@@ -65,6 +65,11 @@ def too_many() -> UserError:
     return UserError("import_too_large", f"One import takes at most {MAX_RECORDS:,} records. Import it in parts.")
 
 
+def taken(given: Mapping[str, Sequence[str]], fields: Mapping[str, str]) -> dict[str, list[str]]:
+    """The values by our names. `fields` has a format's own names for each of them, with spaces between."""
+    return {name: [value for own in names.split() for value in given.get(own, ())] for name, names in fields.items()}
+
+
 def reference(entry: Entry) -> Reference:
     values = {
         name: [text for value in given if (text := " ".join(value.split())).lower() not in _NOTHING]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from citeproof.formats.exports.fields import FILLER, Entry, unreadable
+from citeproof.formats.exports.fields import FILLER, Entry, taken, unreadable
 
 Tags = defaultdict[str, list[str]]
 Values = dict[str, list[str]]
@@ -33,10 +33,6 @@ _ENDNOTE_FIELDS = {
 }  # fmt: skip
 
 
-def _taken(tags: Tags, fields: dict[str, str]) -> Values:
-    return {name: [value for tag in own.split() for value in tags.get(tag, ())] for name, own in fields.items()}
-
-
 def _lines(values: list[str]) -> list[str]:
     return [line for value in values for line in value.split("\n") if line.strip()]
 
@@ -48,7 +44,7 @@ def is_from_medline(names: list[str]) -> bool:
 
 def _ris(tags: Tags) -> Values:
     """Vendors keep the PMID in custom fields, which mean something else to other vendors."""
-    values, database = _taken(tags, _RIS_FIELDS), tags["DB"] + tags["DP"]
+    values, database = taken(tags, _RIS_FIELDS), tags["DB"] + tags["DP"]
     custom = tags["C5"] if "embase" in str(database).lower() else tags["C2"] if "Scopus" in database else []
     named = [
         value
@@ -78,11 +74,11 @@ def _has_own_ids(tags: Tags) -> bool:
 
 def _pubmed(tags: Tags) -> Values:
     dois = [value.replace("\n", "").replace("      ", "") for value in tags["LID"] + tags["AID"] if "[doi]" in value]
-    return _taken(tags, _PUBMED_FIELDS) | {"authors": (tags["FAU"] or tags["AU"]) + tags["CN"], "doi": dois}
+    return taken(tags, _PUBMED_FIELDS) | {"authors": (tags["FAU"] or tags["AU"]) + tags["CN"], "doi": dois}
 
 
 def _wos(tags: Tags) -> Values:
-    return _taken(tags, WOS_FIELDS) | {"authors": _lines(tags["AF"] or tags["AU"] or tags["CA"])}
+    return taken(tags, WOS_FIELDS) | {"authors": _lines(tags["AF"] or tags["AU"] or tags["CA"])}
 
 
 @dataclass(frozen=True)
@@ -120,7 +116,7 @@ DIALECTS = {
         *("PT", "ER", (("TI", "PY"),), _wos, ("FN", "VR", "EF")),
     ),
     "endnote": Dialect(
-        _at_line_start("%0 [A-Z]"), r"%(\S)(?= )", "0", None, (("T", "D"),), lambda tags: _taken(tags, _ENDNOTE_FIELDS)
+        _at_line_start("%0 [A-Z]"), r"%(\S)(?= )", "0", None, (("T", "D"),), lambda tags: taken(tags, _ENDNOTE_FIELDS)
     ),
 }
 
