@@ -10,15 +10,18 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.folding import title_key
 from citeproof_shared.locator import SourceLocator
 from zotero_fulltext.config import load_config, output_root
+from zotero_fulltext.extract import Excerpt, Highlight
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.generation import Generation, current_generation
 from zotero_fulltext.index.labels import label_key
 from zotero_fulltext.index.papers import Paper
+from zotero_fulltext.originals import Originals, PdfFault
+from zotero_fulltext.pictures import Painter
 from zotero_fulltext.quality import UNMAPPED_GLYPH
 from zotero_fulltext.zotero.collections import read_collected
 from zotero_fulltext.zotero.items import Details, Item
 
-__all__ = ["UNMAPPED_GLYPH", "Copy", "Document", "Library"]
+__all__ = ["UNMAPPED_GLYPH", "Copy", "Document", "Excerpt", "Highlight", "Library", "Painter", "PdfFault", "Pdfs"]
 
 _LONGEST_OPENING = 12_000
 
@@ -33,9 +36,34 @@ class Copy:
     """Empty when the identity is confirmed."""
 
     @property
+    def key(self) -> str:
+        return self.document.paper.item.attachment_key
+
+    @property
     def is_readable(self) -> bool:
         """Not a scan that has at most a stamp or a cover sheet as text, nor a font that nobody can decode."""
         return self.document.paper.quality != "unusable"
+
+
+class Pdfs:
+    """The files behind the copies, for one pass over a review."""
+
+    def __init__(self, config: Path | None) -> None:
+        self._config = config
+        self._originals: Originals | None = None
+        self.unavailable: str | None = None
+        """Why Zotero could not be asked, once that has happened."""
+
+    def find(self, copy: Copy) -> Path | PdfFault | None:
+        if not self.unavailable:
+            self._originals = self._originals or Originals(copy.document.store.root, self._config)
+            try:
+                return self._originals.pdf(copy.document.paper)
+            except PdfFault as fault:
+                return fault
+            except UserError as error:
+                self.unavailable = error.message
+        return None
 
 
 @dataclass(frozen=True)
@@ -72,7 +100,24 @@ class Library:
         """Every PDF of the paper, the surest first."""
         with self._generation() as generation:
             copies = [_copy(generation, paper, ref) for paper in _papers_of(generation, ref)]
-        return sorted(copies, key=lambda copy: ("confirmed", "unconfirmed", "mismatch").index(copy.identity))
+        return sorted(copies, key=_doubt)
+
+    def attachment(self, key: str, pdf_sha256: str, ref: PaperRef) -> Copy | None:
+        """The PDF with this key, or else the same file under another."""
+        with self._generation() as generation:
+            papers = generation.papers("attachment_key", key) or generation.papers_with_pdf(pdf_sha256)
+            return min((_copy(generation, paper, ref) for paper in papers), key=_doubt, default=None)
+
+    def pdfs(self) -> Pdfs:
+        return Pdfs(self.config)
+
+    def items(self, refs: Sequence[PaperRef]) -> list[list[Item]]:
+        """Zotero's records of each paper, as far as a library can be read."""
+        try:
+            with self._generation() as generation:
+                return [[paper.item for paper in _papers_of(generation, ref)] for ref in refs]
+        except UserError:
+            return [[] for _ in refs]
 
     def holdings(self, refs: Sequence[PaperRef]) -> list[list[str]]:
         """The attachment keys of each paper, but for PDFs that are plainly another."""
@@ -149,6 +194,10 @@ def _papers_of(generation: Generation, ref: PaperRef) -> list[Paper]:
         titled = titled or (generation.papers_with_title_from(key) if len(key) >= MAIN_TITLE_LETTERS else [])
         return [paper for paper in titled if ref.compare(paper.item) != "mismatch"]
     return generation.papers(ref.kind, ref.value)
+
+
+def _doubt(copy: Copy) -> int:
+    return ("confirmed", "unconfirmed", "mismatch").index(copy.identity)
 
 
 def _copy(generation: Generation, paper: Paper, ref: PaperRef) -> Copy:

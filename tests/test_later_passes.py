@@ -11,7 +11,7 @@ from harness import DATA, convert, found, needs_data, reasons, run, serving
 from zotero_fulltext.config import load_config
 from zotero_fulltext.conversions import line_boxes
 from zotero_fulltext.extract import Ocr, fast
-from zotero_fulltext.extract.rectangles import rectangles
+from zotero_fulltext.extract.rectangles import Finder
 from zotero_fulltext.extract.typeset import typeset
 from zotero_fulltext.quality import assess
 from zotero_fulltext.sync import convert_new
@@ -83,7 +83,7 @@ def test_ocr_keeps_columns_apart_also_on_a_sideways_page(degrees):
     assert sum(sentence in markdown for sentence in SENTENCES) >= 27
     assert (conversion.ocr_pages, conversion.quality.label) == ([1], "good")
     start = markdown.index("week 20")
-    (place,) = rectangles(scan, markdown, line_boxes(boxes), start, start + 7)
+    (place,) = Finder(pymupdf.open(stream=scan), markdown, line_boxes(boxes)).rectangles(start, start + 7)
     with pymupdf.open(stream=original) as document:
         document[0].set_rotation(degrees)
         (truth,) = document[0].search_for("week 20")
@@ -227,7 +227,7 @@ def test_a_passage_is_found_again_on_its_page(degrees, sideways):
     pdf = drawn([(200, 400, "Will it find all 12.5 walruses here?", {"rotate": sideways})], change=turn)
     markdown, _, boxes, _ = fast.convert(pdf)
     start = markdown.index("all")
-    (place,) = rectangles(pdf, markdown, line_boxes(boxes), start, start + len("all 12.5"))
     with pymupdf.open(stream=pdf) as document:
+        (place,) = Finder(document, markdown, line_boxes(boxes)).rectangles(start, start + len("all 12.5"))
         truth = document[0].search_for("all 12.5")[0] * document[0].rotation_matrix
     assert [place.x0, place.y0, place.x1, place.y1] == pytest.approx(list(truth), abs=3.5)

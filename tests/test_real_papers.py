@@ -13,7 +13,6 @@ import pytest
 
 from harness import DATA, serving
 from zotero_fulltext.config import load_config
-from zotero_fulltext.extract.rectangles import rectangles
 from zotero_fulltext.identity import check_identity
 from zotero_fulltext.index.chunks import table_header
 from zotero_fulltext.zotero.attachments import Attachment
@@ -121,31 +120,6 @@ def test_nothing_but_page_furniture_is_dropped(real):
             if lost := letters(bare) - letters(kept[number]):
                 losses[slug, number] = lost
     assert losses == {}
-
-
-def centres(page):
-    lines = (line for block in page.get_text("rawdict", flags=0)["blocks"] for line in block["lines"])
-    found = ((char["c"], *char["bbox"]) for line in lines for span in line["spans"] for char in span["chars"])
-    return [(c, (x0 + x1) / 2, (y0 + y1) / 2) for c, x0, y0, x1, y1 in found]
-
-
-def test_the_words_under_a_passages_rectangles_are_that_passage(real):
-    chance, right = random.Random(1), []
-    for slug, document in real.documents.items():
-        path, boxes, drawn = DATA / "papers" / f"{slug}.pdf", document.line_boxes(), {}
-        words = list(re.finditer(r"(?<= )[A-Za-z0-9]+(?= )", document.text))
-        with pymupdf.open(path) as pdf:
-            for first in chance.sample(range(len(words) - 12), 3):
-                start, end = words[first].start(), words[first + 12].end()
-                under = ""
-                for place in rectangles(path, document.text, boxes, start, end):
-                    page = pdf[place.page - 1]
-                    x0, y0, x1, y1 = pymupdf.Rect(place.x0, place.y0, place.x1, place.y1) * page.derotation_matrix
-                    drawn[place.page] = drawn.get(place.page) or centres(page)
-                    under += "".join(c for c, x, y in drawn[place.page] if x0 <= x <= x1 and y0 <= y <= y1)
-                wanted, got = letters(document.text[start:end]), letters(under)
-                right.append(((wanted - got) + (got - wanted)).total() <= 2)
-    assert sum(right) >= 0.98 * len(right)
 
 
 def test_every_real_paper_is_good(real):

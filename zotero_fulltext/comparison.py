@@ -11,7 +11,7 @@ from zotero_fulltext.conversions import ConversionStore
 from zotero_fulltext.identity import IDENTITY_SETTINGS, RULES_VERSION
 from zotero_fulltext.index.papers import Failure, Paper
 from zotero_fulltext.recipes import FAST
-from zotero_fulltext.zotero.attachments import Attachment
+from zotero_fulltext.zotero.attachments import Attachment, database_files
 from zotero_fulltext.zotero.items import Item
 
 TextFault = Literal["missing_markdown", "stale_markdown"]
@@ -76,6 +76,11 @@ class Comparison:
             return "missing_markdown"
         is_whole = (state == paper.text_state and not rehash) or self.store.text(paper.content_sha256) is not None
         return None if is_whole else "stale_markdown"
+
+
+def zotero_state(config: Config) -> object:
+    """Changes whenever what is read from Zotero may have."""
+    return config, list(map(pdf_state, database_files(config.zotero_data_directory)))
 
 
 def pdf_state(path: Path | None) -> str | None:

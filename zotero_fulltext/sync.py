@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from citeproof_shared.errors import UserError
+from zotero_fulltext.children import available_cores
 from zotero_fulltext.clearing import clear_unused
 from zotero_fulltext.comparison import Comparison
 from zotero_fulltext.config import Config
@@ -18,7 +19,7 @@ from zotero_fulltext.planning import Planner, Request
 from zotero_fulltext.recipes import FAST, PLAIN, Recipe
 from zotero_fulltext.setbacks import Fallback, Setback, Setbacks
 from zotero_fulltext.shelf import Shelf
-from zotero_fulltext.workers import available_cores, carry_out
+from zotero_fulltext.workers import carry_out
 from zotero_fulltext.zotero.attachments import read_attachments
 
 Progress = Callable[[str, int, int], None]

@@ -1,13 +1,8 @@
 """Convert PDFs in worker processes, so that one bad file can neither crash nor stall a run."""
 
-import ctypes
 import faulthandler
 import gc
-import multiprocessing
 import os
-import signal
-import sys
-import threading
 import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
@@ -15,17 +10,13 @@ from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 
 from citeproof_shared.errors import UserError
+from zotero_fulltext.children import Child
 from zotero_fulltext.conversions import ConversionStore
 from zotero_fulltext.jobs import Job, Outcome, run
 
 Finished = Generator[tuple[Job, Outcome], None, None]
 _Message = tuple[bool, Outcome] | Exception
 """Whether the job is done, and its outcome so far."""
-_PR_SET_PDEATHSIG = 1
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def carry_out(
@@ -52,7 +43,7 @@ def _pooled(jobs: Sequence[Job], store: ConversionStore, count: int, tick: Calla
     try:
         for worker in workers:
             worker.give(waiting.pop())
-        while busy := {worker.pipe: (worker, worker.job) for worker in workers if worker.job}:
+        while busy := {worker.child.pipe: (worker, worker.job) for worker in workers if worker.job}:
             tick()
             ready = wait(list(busy), 1)
             for worker, job in (pair for pipe, pair in busy.items() if pipe in ready):
@@ -62,7 +53,7 @@ def _pooled(jobs: Sequence[Job], store: ConversionStore, count: int, tick: Calla
                     yield job, outcome
     finally:
         for worker in workers:
-            worker.stop()
+            worker.child.stop()
 
 
 class _Worker:
@@ -71,25 +62,25 @@ class _Worker:
     def __init__(self, store: ConversionStore) -> None:
         self.job: Job | None = None
         self._store, self._so_far, self._given_at = store, Outcome(), 0.0
-        self._start()
+        self.child = Child(_serve, store)
 
     def give(self, job: Job) -> None:
-        if not self._process.is_alive():
-            self.stop()
-            self._start()
+        if not self.child.process.is_alive():
+            self.child.stop()
+            self.child = Child(_serve, self._store)
         self.job, self._so_far, self._given_at = job, Outcome(), time.monotonic()
         with suppress(OSError):  # If it has just died, `listen` will say so.
-            self.pipe.send(job)
+            self.child.pipe.send(job)
 
     def listen(self) -> Outcome | None:
         """The job's outcome, or None if this message only told of progress."""
         try:
-            message: _Message = self.pipe.recv()
+            message: _Message = self.child.pipe.recv()
         except (EOFError, OSError):
-            self._process.join(1)
+            self.child.process.join(1)
             # The watchdog ends the process with 1.
-            is_late = self._process.exitcode == 1 and 0 < self._so_far.seconds <= time.monotonic() - self._given_at
-            self.stop()
+            is_late = self.child.process.exitcode == 1 and 0 < self._so_far.seconds <= time.monotonic() - self._given_at
+            self.child.stop()
             message = True, replace(self._so_far, failure="timeout" if is_late else "crashed")
         if isinstance(message, Exception):
             raise message
@@ -98,25 +89,10 @@ class _Worker:
             self.job = None
         return self._so_far if is_done else None
 
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.join()
-        self.pipe.close()
-
-    def _start(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, self._store), daemon=True)
-        self._process.start()
-        theirs.close()
-
 
 def _serve(pipe: "Connection[_Message, Job]", store: ConversionStore) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.dup2(2, 1)  # The PDF library prints, and stdout belongs to the results.
     # A page is thousands of short-lived dicts with no cycles, which the collector would go through over and over.
     gc.disable()
-    _end_with_parent()
     nowhere = os.open(os.devnull, os.O_WRONLY)
 
     def watch(so_far: Outcome) -> None:
@@ -124,24 +100,11 @@ def _serve(pipe: "Connection[_Message, Job]", store: ConversionStore) -> None:
         # A hang inside the PDF library stops every Python thread. This watchdog is not one.
         faulthandler.dump_traceback_later(so_far.seconds, exit=True, file=nowhere)
 
-    with suppress(EOFError, ConnectionError):
-        while job := pipe.recv():
-            try:
-                reply: _Message = True, run(job, store, watch)
-            except (OSError, UserError) as error:  # The output folder's fault, which ends the run.
-                reply = error
-            faulthandler.cancel_dump_traceback_later()
-            pipe.send(reply)
-            gc.collect(1)
-
-
-def _end_with_parent() -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+    while job := pipe.recv():
+        try:
+            reply: _Message = True, run(job, store, watch)
+        except (OSError, UserError) as error:  # The output folder's fault, which ends the run.
+            reply = error
+        faulthandler.cancel_dump_traceback_later()
+        pipe.send(reply)
+        gc.collect(1)

@@ -1,6 +1,7 @@
 """The demonstration: a fictional library, converted and then used through both servers as any client would."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ import anyio
 from mcp import Client, StdioServerParameters
 from mcp_types import Implementation
 
+from citeproof.cli.demo_review import Calls, after_extraction, before_extraction
 from citeproof_shared import __version__
 from citeproof_shared.errors import UserError
 
@@ -23,6 +25,7 @@ Reply = dict[str, Any]
 class Steps:
     library: Path
     review: Path
+    report: Path
     conversion: Reply
     search: Reply
     passage: Reply
@@ -38,7 +41,10 @@ def run_demo(folder: Path | None) -> Steps:
     _run_module("zotero_fulltext.sample", str(folder / "library"))
     config = folder / "library" / "config.json"
     conversion = json.loads(_run_module("zotero_fulltext", "convert-new", "--config", str(config), "--json"))
-    return anyio.run(_use_servers, folder, config, conversion)
+    steps = anyio.run(_use_servers, folder, config, conversion)
+    report = ("report", steps.review.stem, "--config", str(config), "--output", str(steps.report))
+    _run_module("citeproof", *report, environment={"CITEPROOF_MCP_HOME": str(folder)})
+    return steps
 
 
 def _new_folder(folder: Path | None) -> Path:
@@ -55,9 +61,10 @@ def _new_folder(folder: Path | None) -> Path:
     return folder.absolute()
 
 
-def _run_module(*arguments: str) -> str:
+def _run_module(*arguments: str, environment: dict[str, str] | None = None) -> str:
     # -P keeps the current folder, which may hold anything, off the module path.
-    done = subprocess.run([sys.executable, "-P", "-m", *arguments], capture_output=True, check=False)
+    command = [sys.executable, "-P", "-m", *arguments]
+    done = subprocess.run(command, capture_output=True, check=False, env=os.environ | (environment or {}))
     if done.returncode:
         raise UserError("demo_failed", done.stderr.decode(errors="replace").strip())
     return done.stdout.decode()
@@ -69,7 +76,7 @@ def _client(module: str, config: Path, home: Path) -> Client:
     return Client(server, client_info=Implementation(name="citeproof demo", version=__version__))
 
 
-async def _call(client: Client, tool: str, **arguments: object) -> Reply:
+async def _call(client: Client, tool: str, /, **arguments: object) -> Reply:
     result = await client.call_tool(tool, arguments)
     reply: Reply | None = result.structured_content
     if reply is None or reply.get("ok") is False:
@@ -90,6 +97,10 @@ async def _use_servers(folder: Path, config: Path, conversion: Reply) -> Steps:
         question = "Does moonberry tea help garden gnomes to sleep?"
         review = await _call(record, "review_create", title="Moonberry tea (fictional)", question=question)
 
+        async def make(calls: Calls) -> None:
+            for tool, arguments in calls:
+                await _call(record, tool, review_id=review["review_id"], **arguments)
+
         async def cite(quote: str, estimate: float, label: str) -> Reply:
             row = {"paper_ref": passage["doi"], "outcome": "Sleep onset", "study_design": "Randomised trial"}
             effect = {"effect_measure": "md", "effect_estimate": estimate, "ci_lower": -18.2, "ci_upper": -6.6}
@@ -101,6 +112,9 @@ async def _use_servers(folder: Path, config: Path, conversion: Reply) -> Steps:
         sentences = passage["text"].replace("\n", ". ").split(". ")
         quote = next(sentence for sentence in sentences if "mean difference" in sentence) + "."
         altered = quote.replace("12.4", "17.4")
+        await make(before_extraction(QUERY))
         verified, caught = await cite(quote, -12.4, "as printed"), await cite(altered, -17.4, "altered")
+        await make(after_extraction())
     review_file = folder / "reviews" / f"{review['review_id']}.db"
-    return Steps(config.parent, review_file, conversion, search, passage, quote, verified, altered, caught)
+    places = config.parent, review_file, folder / "report.html"
+    return Steps(*places, conversion, search, passage, quote, verified, altered, caught)

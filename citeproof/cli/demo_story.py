@@ -28,6 +28,7 @@ def tell(steps: Steps, own_config: Path | None) -> str:
     return "\n\n".join(
         [
             *story,
+            f"6. Write the audit report\n   Open it in a browser to see each quote on its page: {steps.report}",
             f"The library was left in  {steps.library}\nThe review was left in   {steps.review}",
             "To use your own Zotero library, convert it:\n"
             f"   {_command('zotero-fulltext', 'convert-new', *config)}\n"

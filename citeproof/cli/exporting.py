@@ -1,95 +1,108 @@
 """`citeproof export`."""
 
-import os
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from citeproof.cli.records import Review, Reviewer, home_of
+from citeproof.cli.outputs import OutputOption, chosen, place, places, warn, write
+from citeproof.cli.records import Review, Reviewer, home_of, library_of
 from citeproof.formats import record_files
 from citeproof.review.bundle import export_bundle
+from citeproof.review.figures import Figure, Files, Findings
 from citeproof.review.record_lists import Selection, selected_records
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json
 from citeproof_shared.errors import UserError
-from citeproof_shared.files import write_atomically
 from citeproof_shared.folding import loosely
 
-Format = Literal["markdown", "json", "ris", "csv"]
-_SUFFIXES: dict[Format, str] = {"markdown": ".md", "json": ".json", "ris": ".ris", "csv": ".csv"}
+Format = Literal["markdown", "json", "ris", "csv", "svg", "robvis", "metafor"]
+_SUFFIXES: dict[Format, str] = {"markdown": ".md", "json": ".json", "ris": ".ris", "csv": ".csv", "svg": ".svg"}
 
 
 def export(
     context: typer.Context,
     review_id: Review,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="A file or folder. [default: the current folder]"),
-    ] = None,
+    output: OutputOption = None,
     records: Annotated[Selection | None, typer.Option(help="Write these papers, as RIS or CSV.")] = None,
     excluded_studies: Annotated[
         bool, typer.Option("--excluded-studies", help="Write the table of full-text exclusions, as Markdown or CSV.")
     ] = False,
-    file_format: Annotated[Format | None, typer.Option("--format", help="[default: by the file's ending]")] = None,
+    figure: Annotated[Figure | None, typer.Option(help="Write only this kind of figure, as SVG.")] = None,
+    file_format: Annotated[
+        Format | None,
+        typer.Option("--format", help="svg writes every figure; robvis and metafor, CSV for R. [default: by ending]"),
+    ] = None,
+    outcome: Annotated[str | None, typer.Option(help="Limit figures and CSV for R to this outcome.")] = None,
     reviewer: Reviewer = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write a review's whole audit record, or its papers, to a file, replacing one of that name."""
-    target, counted = Path(os.path.expanduser(output or ".")), loosely(reviewer) or None
-    chosen = file_format or next((name for name, suffix in _SUFFIXES.items() if suffix == target.suffix.lower()), None)
-    if records and excluded_studies:
-        raise UserError("invalid_input", "Give only one of --records and --excluded-studies.")
+    """Write a review's whole audit record, papers, figures or tables for R, replacing files of that name."""
+    options, counted, ending = Options.of(context, config, as_json), loosely(reviewer) or None, chosen(output).suffix
+    form = file_format or next((name for name, suffix in _SUFFIXES.items() if suffix == ending.lower()), None)
+    if [bool(records), excluded_studies, bool(figure)].count(True) > 1:
+        raise UserError("invalid_input", "Give only one of --records, --excluded-studies and --figure.")
+    if figure and form not in (None, "svg"):
+        raise UserError("invalid_format", "--figure is written as svg.")
+    is_of_findings = not (records or excluded_studies) and (figure or form in ("svg", "robvis", "metafor"))
+    if outcome and not is_of_findings:
+        raise UserError("invalid_input", "--outcome goes with --figure, or with --format svg, robvis or metafor.")
     with home_of(context).review(review_id).reading() as reader:
+        if is_of_findings:
+            found = Findings(reader, library_of(options), counted, outcome)
+            files = (
+                found.robvis() if form == "robvis" else found.metafor() if form == "metafor" else found.figures(figure)
+            )
+            return _write_all(files, output, review_id, form or "svg", options)
         if excluded_studies:
-            name, content, facts = _exclusions(reader, chosen or "markdown", counted)
-        elif records or chosen in ("ris", "csv"):
-            name, content, facts = _records(reader, records or "all", chosen or "ris", counted)
+            name, content, facts = _exclusions(reader, form or "markdown", counted)
+        elif records or form in ("ris", "csv"):
+            name, content, facts = _records(reader, records or "all", form or "ris", counted)
         else:
-            bundle = export_bundle(reader, "json" if chosen == "json" else "markdown", counted)
+            bundle = export_bundle(reader, "json" if form == "json" else "markdown", counted)
             facts = {field: bundle[field] for field in ("format", "chars", "phase", "head_hash", "history_intact")}
             name, content = "audit-bundle", bundle["content"]
-    target = (
-        target / f"{review_id}-{name}{_SUFFIXES[facts['format']]}" if os.path.isdir(target) else target
-    ).absolute()
+    return _write_one(place(output, f"{review_id}-{name}{_SUFFIXES[facts['format']]}"), content, facts, options)
+
+
+def _write_one(target: Path, content: str, facts: Row, options: Options) -> None:
     # Without the mark, Excel reads a CSV file in the local code page.
-    _write(target, "\ufeff" * (facts["format"] == "csv") + content)
-    if Options.of(context, config, as_json).as_json:
+    write(target, "\ufeff" * (facts["format"] == "csv") + content)
+    if options.as_json:
         print_json({"ok": True, "output": target, **facts})
     elif "records" in facts:
         print(f"Wrote {facts['records']} paper(s) to {target}")
-        sys.stderr.writelines(f"{warning}\n" for warning in facts["warnings"])
+        warn(facts["warnings"])
     else:
         edited = "" if facts["history_intact"] else "\nThe review was edited outside CiteProof; the file says where."
         print(f"Wrote {target}\nHead hash, to keep elsewhere: {facts['head_hash']}{edited}")
 
 
-def _records(reader: Reader, selection: Selection, chosen: Format, reviewer: str | None) -> tuple[str, str, Row]:
-    if chosen not in ("ris", "csv"):
+def _write_all(files: Files, output: Path | None, review_id: str, form: Format, options: Options) -> None:
+    targets = places(output, review_id, list(files.contents))
+    for target, content in zip(targets, files.contents.values(), strict=True):
+        write(target, content)
+    if options.as_json:
+        print_json({"ok": True, "output": targets[0], "outputs": targets, "format": form, "warnings": files.warnings})
+    else:
+        print("\n".join(f"Wrote {target}" for target in targets))
+        warn(files.warnings)
+
+
+def _records(reader: Reader, selection: Selection, form: Format, reviewer: str | None) -> tuple[str, str, Row]:
+    if form not in ("ris", "csv"):
         raise UserError("invalid_format", "--records are written as ris or csv.")
     rows, warnings = selected_records(reader, selection, reviewer)
-    content = record_files.ris(rows) if chosen == "ris" else record_files.zotero_csv(rows)
-    return selection, content, {"format": chosen, "records": len(rows), "warnings": warnings}
+    content = record_files.ris(rows) if form == "ris" else record_files.zotero_csv(rows)
+    return selection, content, {"format": form, "records": len(rows), "warnings": warnings}
 
 
-def _exclusions(reader: Reader, chosen: Format, reviewer: str | None) -> tuple[str, str, Row]:
-    if chosen not in ("markdown", "csv"):
+def _exclusions(reader: Reader, form: Format, reviewer: str | None) -> tuple[str, str, Row]:
+    if form not in ("markdown", "csv"):
         raise UserError("invalid_format", "--excluded-studies is written as markdown or csv.")
     rows, warnings = selected_records(reader, "excluded", reviewer)
     rows = [row for row in rows if row["stage"] == "full_text"]
-    facts = {"format": chosen, "records": len(rows), "warnings": warnings}
-    return "excluded-studies", record_files.exclusions_table(rows, chosen), facts
-
-
-def _write(target: Path, content: str) -> None:
-    if target.name.lower().endswith((".db", ".db-wal", ".db-shm", ".sqlite")):
-        raise UserError("invalid_output", "--output names a database, which it would replace. Give it another ending.")
-    try:
-        write_atomically(target, content.encode("utf-8"))
-    except OSError as error:
-        raise UserError(
-            "invalid_output", f"{target} cannot be written ({error.strerror}). Give --output another place."
-        ) from error
+    facts = {"format": form, "records": len(rows), "warnings": warnings}
+    return "excluded-studies", record_files.exclusions_table(rows, form), facts

@@ -22,6 +22,13 @@ def home_of(context: typer.Context) -> Home:
     return Home.from_environment(lambda: Author(context.info_name or "", f"citeproof {__version__}"))
 
 
+def library_of(options: Options) -> Library:
+    library = Library(options.config)
+    if options.config:
+        library.check()
+    return library
+
+
 def list_command(context: typer.Context, config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """List the reviews in CITEPROOF_MCP_HOME, newest first."""
     home = home_of(context)
@@ -41,11 +48,8 @@ def status(
 ) -> None:
     """Show a review's phase, counts, warnings and next steps."""
     options = Options.of(context, config, as_json)
-    library = Library(options.config)
-    if options.config:
-        library.check()
     with home_of(context).review(review_id).reading() as reader:
-        state = review_status(reader, library, loosely(reviewer) or None)
+        state = review_status(reader, library_of(options), loosely(reviewer) or None)
     if options.as_json:
         print_json({"ok": True, **state})
     else:

@@ -8,7 +8,7 @@ from citeproof.store.history import Row
 def describe_reviews(listed: Row, folder: Path) -> str:
     lines = [f"{r['review_id']}  {r['created_at'][:10]}  {r['title']}" for r in listed["reviews"]]
     lines += [f"{r['review_id']}  cannot be read: {r['error']}" for r in listed["unreadable"]]
-    return _printable(lines or [f"There are no reviews in {folder}. CITEPROOF_MCP_HOME names another folder."])
+    return printable(lines or [f"There are no reviews in {folder}. CITEPROOF_MCP_HOME names another folder."])
 
 
 def describe_import(result: Row) -> str:
@@ -19,7 +19,7 @@ def describe_import(result: Row) -> str:
     lines.append(f"Imported {result['imported']}; the review now has {result['records_in_review']}.")
     if search := result["search"]:
         lines.append(f"Search {search['search_id']}, of {search['source']}, is logged with {search['hits']} hits.")
-    return _printable(lines + [f"Warning: {warning}" for warning in result["warnings"]])
+    return printable(lines + [f"Warning: {warning}" for warning in result["warnings"]])
 
 
 def describe_status(state: Row) -> str:
@@ -47,13 +47,39 @@ def describe_status(state: Row) -> str:
     lines = [f"{review['title']} ({review['review_id']})", "", *(f"{name:<14}{text}" for name, text in rows.items())]
     for heading, items in (("Warnings", state["warnings"]), ("Next steps", state["next_steps"])):
         lines += ["", f"{heading}:", *(f"  - {item}" for item in items)] if items else []
-    return _printable(lines)
+    return printable(lines)
+
+
+def describe_verification(result: Row) -> str:
+    history, head = result["history"], result["head"]
+    lines = [
+        f"History    {history['chain_length']} entries, {'intact' if history['intact'] else 'NOT intact'}",
+        f"Head hash  {history['head_hash']}",
+        *(
+            [f"           The given one is in the history, {head['entries_since']} entries back."]
+            if head and head["found"]
+            else []
+        ),
+        f"Quotes     {_counts(result['counts_by_status'])}",
+    ]
+    for heading, rows in (("Notes", result["notes"]), ("Problems", result["problems"])):
+        lines += ["", f"{heading}:", *(f"  - {_row_name(r)}: {r['status']}. {r['note']}" for r in rows)] if rows else []
+    verdict = (
+        "The record holds." if result["holds"] else f"The record does NOT hold: {result['problem_count']} problem(s)."
+    )
+    return printable([*lines, "", verdict, *result["warnings"]])
+
+
+def _row_name(row: Row) -> str:
+    return " ".join(
+        str(part) for part in (row["kind"], row["id"], row["paper_ref"] and f"({row['paper_ref']})") if part
+    )
 
 
 def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{count} {name}" for name, count in counts.items() if count) or "none yet"
 
 
-def _printable(lines: list[str]) -> str:
+def printable(lines: list[str]) -> str:
     """A title must not move the cursor or forge a line."""
     return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)

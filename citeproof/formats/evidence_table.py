@@ -7,7 +7,7 @@ from citeproof.store.history import Row
 
 TableFormat = Literal["markdown", "csv", "json"]
 
-_HEADER = (
+HEADER = (
     *("Study", "Design", "N", "Population", "Intervention", "Comparator"),
     *("Outcome", "Effect", "Source quote", "Checks"),
 )
@@ -25,7 +25,7 @@ def render(rows: list[Row], table_format: TableFormat) -> str | list[Row]:
         return rows
     if table_format == "csv":
         return csv_table(_CSV_COLUMNS, map(_csv_row, rows))
-    return markdown_table(_HEADER, map(_markdown_row, rows))
+    return markdown_table(HEADER, map(cells, rows))
 
 
 def _csv_row(row: Row) -> list[object]:
@@ -34,11 +34,11 @@ def _csv_row(row: Row) -> list[object]:
     return ["; ".join(value) if isinstance(value := flat.get(name), list) else value for name in _CSV_COLUMNS]
 
 
-def _markdown_row(row: Row) -> list[object]:
+def cells(row: Row) -> list[object]:
     detail = "; ".join(dict.fromkeys(row[name] for name in ("result_label", "timepoint") if row[name]))
     study = row["paper_ref"] if row["study"] in (None, row["paper_ref"]) else f"{row['study']} ({row['paper_ref']})"
     described = [study, *(row[name] for name in _CSV_COLUMNS[1:6])]
-    return [*described, row["outcome"] + (f" ({detail})" if detail else ""), row["effect"], row["quote"], _checks(row)]
+    return [*described, row["outcome"] + (f" ({detail})" if detail else ""), row["effect"], row["quote"], checks(row)]
 
 
 def proof_summary(row: Row) -> str:
@@ -48,16 +48,16 @@ def proof_summary(row: Row) -> str:
         return "no quote"
     where = "supplied text only" if source["kind"] == "supplied" else "library"
     page = f", p. {source['page_label']}" if verified and source["kind"] == "library" else ""
-    checks = [f"quote {'verified' if verified else 'NOT verified'} ({where}{page})"]
+    found = [f"quote {'verified' if verified else 'NOT verified'} ({where}{page})"]
     if source.get("identity") in ("unconfirmed", "mismatch"):
-        checks.append(f"identity {source['identity']}")
-    return "; ".join([*checks, *(f"warning: {text}" for text in row["quote_warnings"] if source["kind"] == "library")])
+        found.append(f"identity {source['identity']}")
+    return "; ".join([*found, *(f"warning: {text}" for text in row["quote_warnings"] if source["kind"] == "library")])
 
 
-def _checks(row: Row) -> str:
-    checks = [proof_summary(row)]
+def checks(row: Row) -> str:
+    found = [proof_summary(row)]
     if row["numbers_not_in_quote"]:
-        checks.append(f"numbers not in quote: {', '.join(row['numbers_not_in_quote'])}")
+        found.append(f"numbers not in quote: {', '.join(row['numbers_not_in_quote'])}")
     if row["signs_inferred"]:
-        checks.append(f"signs inferred: {', '.join(row['signs_inferred'])}")
-    return "; ".join(checks)
+        found.append(f"signs inferred: {', '.join(row['signs_inferred'])}")
+    return "; ".join(found)

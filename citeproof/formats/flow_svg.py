@@ -4,10 +4,10 @@ import unicodedata
 from dataclasses import dataclass
 
 from citeproof.formats.flow_lines import Box, Line, Step, included, main_steps, other_steps
-from citeproof.formats.svg import FONT, escaped, wrapped
+from citeproof.formats.svg import LEADING, SIZE, escaped, figure, wrapped
 from citeproof.rules.prisma import Flow
 
-_SIZE, _LEADING, _PADDING, _INDENT, _HANG = 13, 17, 10, 12, 10
+_PADDING, _INDENT, _HANG = 10, 12, 10
 _MARGIN, _BAND, _BAND_GAP, _ARROW, _ROW_GAP, _COLUMN_GAP = 12, 28, 14, 40, 32, 30
 _BOX_WIDTH, _BRANCH_WIDTHS, _COMFORTABLE_LINES = 270, range(310, 571, 65), 22
 _LOWEST_BOX, _LOWEST_END_BOX = 54, 100
@@ -48,11 +48,11 @@ class _Drawing:
 
     def box(self, box: Box, x: int, y: int, width: int, lowest: int, *, dashed: bool = False) -> _Rectangle:
         lines = [piece for line in box for piece in _broken(line, width - 2 * _PADDING)]
-        place = _Rectangle(x, y, width, max(len(lines) * _LEADING + 2 * _PADDING, lowest))
+        place = _Rectangle(x, y, width, max(len(lines) * LEADING + 2 * _PADDING, lowest))
         self.rectangle(place, 'fill="#fff"' + ' stroke-dasharray="5 3"' * dashed)
-        baseline = y + (place.height - len(lines) * _LEADING) // 2 + _SIZE
+        baseline = y + (place.height - len(lines) * LEADING) // 2 + SIZE
         for i, (indent, text) in enumerate(lines):
-            self.parts.append(f'<text x="{x + _PADDING + indent}" y="{baseline + i * _LEADING}">{escaped(text)}</text>')
+            self.parts.append(f'<text x="{x + _PADDING + indent}" y="{baseline + i * LEADING}">{escaped(text)}</text>')
         return place
 
     def arrow(self, *points: tuple[int, int]) -> None:
@@ -117,16 +117,7 @@ def flow_svg(flow: Flow) -> str:
     ):
         drawing.band(_Rectangle(_MARGIN, top, _BAND, next_top - _ROW_GAP - top), label, _BAND_FILL)
     width, height = columns[-1].x + columns[-1].width + _MARGIN, end + _MARGIN
-    return "\n".join(
-        [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
-            f'font-family="{FONT}" font-size="{_SIZE}" role="img">',
-            "<title>PRISMA 2020 flow diagram</title>",
-            f'<rect width="{width}" height="{height}" fill="#fff"/>',
-            *drawing.parts,
-            "</svg>",
-        ]
-    )
+    return figure("PRISMA 2020 flow diagram", width, height, drawing.parts)
 
 
 def _branch_width(steps: list[Step]) -> int:
@@ -145,5 +136,5 @@ def _broken(line: Line, room: int) -> list[tuple[int, str]]:
     mark = "\u200e" * is_right_to_left
     count = [] if line.count is None else [f"{mark}(n = {line.count})"]
     indent, hang = line.depth * _INDENT, _HANG * bool(line.depth)
-    texts = wrapped([*line.label.split(), *count], room - indent - hang, _SIZE)
+    texts = wrapped([*line.label.split(), *count], room - indent - hang, SIZE)
     return [(indent + hang * bool(i), text) for i, text in enumerate(texts)]

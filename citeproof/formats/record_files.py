@@ -73,7 +73,7 @@ def zotero_csv(records: Sequence[Row]) -> str:
 def exclusions_table(records: Sequence[Row], table_format: str) -> str:
     header = ("Study", "Title", "Journal", "Reference", "Reason for exclusion")
     rows = sorted(
-        ([_short_name(r), r["title"], r["journal"], r["paper_ref"], r["reason"]] for r in records),
+        ([short_name(r["authors"], r["year"]), r["title"], r["journal"], r["paper_ref"], r["reason"]] for r in records),
         key=lambda row: row[0].casefold(),
     )
     if table_format == "csv":
@@ -81,6 +81,6 @@ def exclusions_table(records: Sequence[Row], table_format: str) -> str:
     return f"# Reports excluded at full text\n\n{markdown_table(header, rows)}\n"
 
 
-def _short_name(record: Row) -> str:
-    surname = "".join(inverted(author).partition(",")[0] for author in record["authors"][:1])
-    return f"{surname} {record['year'] or ''}".strip()
+def short_name(authors: Sequence[str], year: object) -> str:
+    surname = "".join(inverted(author).partition(",")[0] for author in authors[:1])
+    return f"{surname} {year or ''}".strip()

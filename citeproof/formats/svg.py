@@ -1,4 +1,4 @@
-"""Text for SVG figures. SVG does not wrap lines, so they are measured and broken here."""
+"""What the SVG figures share. SVG does not wrap lines, so they are measured and broken here."""
 
 import re
 import unicodedata
@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from xml.sax.saxutils import escape
 
 FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
+SIZE, LEADING = 13, 17
+BOLD, QUIET, ALARMING = 'font-weight="bold"', 'fill="#555"', 'fill="#a3320b"'
 # Widths in hundredths of the font size, rounded up from those that these fonts share.
 _WIDTHS = {
     character: width
@@ -26,9 +28,35 @@ _WIDTHS = {
 _NOT_SHOWN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
+def showable(text: str) -> str:
+    """Without the characters that XML forbids, or that would turn the rest of a line round."""
+    return _NOT_SHOWN.sub("", text)
+
+
 def escaped(text: str) -> str:
-    """Also without the characters that XML forbids, or that would turn the rest of a line round."""
-    return escape(_NOT_SHOWN.sub("", text), {'"': "&quot;"})
+    return escape(showable(text), {'"': "&quot;"})
+
+
+def figure(title: str, width: int, height: int, parts: Iterable[str]) -> str:
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
+            f'font-family="{FONT}" font-size="{SIZE}" role="img">',
+            f"<title>{escaped(title)}</title>",
+            f'<rect width="{width}" height="{height}" fill="#fff"/>',
+            *parts,
+            "</svg>",
+        ]
+    )
+
+
+def paragraph(text: str, x: float, top: float, room: float, style: str = "") -> list[str]:
+    """An element for each line, LEADING apart. It leaves room for the wider fonts of a system without these."""
+    lines = wrapped(text.split(), room / (1.3 if style == BOLD else 1.15), SIZE)
+    return [
+        f'<text x="{x:g}" y="{top + SIZE + i * LEADING:g}" {style}>{escaped(line)}</text>'
+        for i, line in enumerate(lines)
+    ]
 
 
 def text_width(text: str, size: float) -> float:

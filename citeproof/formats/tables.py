@@ -27,14 +27,14 @@ def csv_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return output.getvalue()
 
 
-def _text(cell: object) -> str:
+def plain_text(cell: object) -> str:
     return "" if cell is None else written(cell) if isinstance(cell, float) else str(cell)
 
 
 def markdown_text(cell: object) -> str:
     """On one line, with no markup that would act."""
     entities = {"<": "&lt;", "&": "&amp;"}
-    text = _MARKDOWN.sub(lambda match: entities.get(match[0], f"\\{match[0]}"), " ".join(_text(cell).split()))
+    text = _MARKDOWN.sub(lambda match: entities.get(match[0], f"\\{match[0]}"), " ".join(plain_text(cell).split()))
     for mark in "~$":  # A pair of these strikes text out, or makes a formula of it.
         text = text.replace(mark, f"\\{mark}") if text.count(mark) > 1 else text
     return text
@@ -42,4 +42,4 @@ def markdown_text(cell: object) -> str:
 
 def _csv_cell(cell: object) -> str:
     """A spreadsheet would run text that starts like a formula. A negative number stays a number."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else _text(cell)
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else plain_text(cell)

@@ -58,7 +58,7 @@ def record_judgement(file: ReviewFile, library: Library, grading: Grading, citat
         "judgement_id": saved["id"],
         "updated": earlier is not None,
         **{name: saved[name] for name in ("paper_ref", "tool", "tool_version", "outcome", "domain")},
-        "domain_name": INSTRUMENTS[grading.tool].domains.get(saved["domain"], (OVERALL,))[0],
+        "domain_name": INSTRUMENTS[grading.tool].domain_name(saved["domain"]),
         "judgement": _judgement(saved),
         **reply,
         "domains_recorded": len(state["domains"]),

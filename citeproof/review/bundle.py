@@ -9,12 +9,13 @@ from citeproof.review.agreement import all_agreements
 from citeproof.review.bias import bias_summary, shown_judgement, stored_judgements
 from citeproof.review.changes import HEAD_NOTE, retractions
 from citeproof.review.claims import shown_claim, stored_claims
+from citeproof.review.contributions import contributions
 from citeproof.review.dois import doi_checks
 from citeproof.review.evidence import shown_evidence, stored_evidence
 from citeproof.review.imports import import_log
 from citeproof.review.listing import Cap, paging
 from citeproof.review.merging import decision_log
-from citeproof.review.prisma import count_flow, prisma_counts
+from citeproof.review.prisma import Counted, count_flow, prisma_counts
 from citeproof.review.protocol import amendments, read_protocol
 from citeproof.review.quotations import source_changes
 from citeproof.review.screening import list_decisions
@@ -38,7 +39,8 @@ def export_bundle(
     max_chars: int | None = None,
     offset: int = 0,
 ) -> Row:
-    record = _gather(reader, reviewer, most)
+    counted = count_flow(reader, reviewer)
+    record = gather(reader, counted, summarise(reader, counted, Cap(None)), most)
     whole = json.dumps(record, ensure_ascii=False, indent=1) if bundle_format == "json" else bundle.render(record)
     content = whole[offset:][:max_chars]
     page = paging(offset, len(content), len(whole))
@@ -57,9 +59,8 @@ def export_bundle(
     }
 
 
-def _gather(reader: Reader, reviewer: str | None, most: int | None) -> Row:
-    counted, whole = count_flow(reader, reviewer), Cap(None)
-    status = summarise(reader, counted, whole)
+def gather(reader: Reader, counted: Counted, status: Row, most: int | None = None) -> Row:
+    whole = Cap(None)
     decisions, claims = list_decisions(reader, {}, limit=most), stored_claims(reader)
     return {
         "format_version": BUNDLE_VERSION,
@@ -86,4 +87,5 @@ def _gather(reader: Reader, reviewer: str | None, most: int | None) -> Row:
         "doi_checks": doi_checks(reader),
         "source_changes": source_changes(reader),
         "retracted_records": retractions(reader),
+        "contributions": contributions(reader),
     }

@@ -92,6 +92,19 @@ def chain_state(reader: Reader, cap: Cap) -> Row:
     }
 
 
+def edits(reader: Reader) -> list[Row]:
+    """Each sign of an edit outside CiteProof, with the paper that its row was recorded for."""
+    found = []
+    for breach in reader.breaches():
+        query = "select after from history where table_name = ? and row_id = ? order by id desc limit 1"
+        state = parsed(next(iter(reader.column(query, breach.table, breach.row_id)), None))
+        named = {"kind": _KINDS.get(breach.table, breach.table), "id": breach.row_id}
+        found.append(
+            named | {"paper_ref": state.get("paper_ref"), "status": "edited", "note": f"In the review file, {breach}."}
+        )
+    return found
+
+
 def read_history(
     reader: Reader, kind: Kind | None, row_id: int | None, ref: PaperRef | None, limit: int, offset: int
 ) -> Row:

@@ -117,14 +117,14 @@ def check_counts(rows: Sequence[Row]) -> Row:
 
 
 def shown_evidence(row: Row, studies: Studies) -> Row:
-    effect = {name: row[name] for name in Effect.__dataclass_fields__}
+    effect = Effect.of(row)
     return {
         "evidence_id": row["id"],
         "paper_ref": row["paper_ref"],
         "study": studies.name(row["paper_id"]),
         **{name: row[name] for name in Finding.__dataclass_fields__},
-        **effect,
-        "effect": Effect(**effect).describe(),
+        **asdict(effect),
+        "effect": effect.describe(),
         **shown_proof(row),
         **{name: stored_list(row[name]) for name in ("numbers_not_in_quote", "signs_inferred")},
         "updated_at": row["updated_at"],

@@ -22,7 +22,7 @@ Choice = Literal["merge", "split"]
 _FIELDS = "id, doi, pmid, title, year, authors, journal, volume, issue, pages, substr(abstract, 1, 1) as abstract"
 _AFTER_SPLIT = (
     "Each decision and finding stays with the record that it was first recorded for. Check those of both papers, and "
-    "record again any quote that was checked while they were one."
+    "run review_verify, which finds any quote that is now under the wrong paper."
 )
 _STATE = "select group_concat(id) from current_imports"
 _CLUSTERS_SHOWN, _DOUBTS_SHOWN = 50, 50

@@ -97,6 +97,19 @@ def with_all_names(reader: Reader, ref: PaperRef) -> PaperRef:
     return replace(ref, forms=forms, surnames=tuple(surnames(stored_list(named["authors"]))))
 
 
+def names_of_paper(reader: Reader, paper_id: int) -> PaperRef:
+    """By its own record where it has one, since its DOI may have come to fit several."""
+    (paper,) = reader.rows(
+        "select paper_ref, r.id from papers left join current_records r on r.id = record_id where papers.id = ?",
+        paper_id,
+    )
+    ref = PaperRef("record", str(paper["id"])) if paper["id"] else PaperRef.parse(paper["paper_ref"])
+    try:
+        return with_all_names(reader, ref)
+    except UserError:
+        return ref
+
+
 def _is_shared(reader: Reader, name: PaperRef, kept_id: int, record: Row) -> bool:
     """With a paper that is plainly another, not with a duplicate that has yet to be merged."""
     others = (members(reader, kept)[0] for kept in named_records(reader, name) if kept != kept_id)

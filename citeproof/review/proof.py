@@ -14,6 +14,7 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
 from citeproof_shared.stamps import sha256_text
 
+SUPPLIED_ONLY = "Checked against supplied text only, not against the paper."
 _NO_LIBRARY = "No library is connected."
 
 
@@ -39,6 +40,10 @@ class Proof:
     miss: Miss | None = None
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def likeness(self) -> float:
+        return self.miss.similarity if self.miss else 0
+
 
 def prove(file: ReviewFile, library: Library, citation: Citation) -> Proof:
     """The text comes from the locator, else from the library's copy of the paper, else from the caller."""
@@ -60,12 +65,19 @@ def prove(file: ReviewFile, library: Library, citation: Citation) -> Proof:
         raise UserError(
             "source_required", f"{absence} Pass the source_locator of the passage, or its text as source_text."
         )
-    misses = [(copy, closest(source, quote)) for copy, source in sources]
-    proof = _not_in_library(
-        *max(misses, key=lambda pair: pair[1].similarity if pair[1] else 0), quote, "the library's copy"
-    )
+    proof = max((_not_in_copy(copy, source, quote) for copy, source in sources), key=lambda proof: proof.likeness)
     ignored = "source_text was ignored, because the library has this paper. For a supplement, set source_is_supplement."
     return replace(proof, warnings=[*proof.warnings, ignored]) if citation.source_text else proof
+
+
+def prove_in_copy(copy: Copy, source: Source, quote: Quote, start: int) -> Proof:
+    """A sentence that is repeated is cited from the first place after `start`."""
+    match = source.find(quote, start) or (source.find(quote) if start else None)
+    return _found_in_library(copy, match) if match else _not_in_copy(copy, source, quote)
+
+
+def _not_in_copy(copy: Copy, source: Source, quote: Quote) -> Proof:
+    return _not_in_library(copy, closest(source, quote), quote, "the library's copy")
 
 
 def _copies(library: Library, ref: PaperRef) -> tuple[list[Copy], str]:
@@ -95,10 +107,8 @@ def _by_locator(library: Library, locator: SourceLocator, ref: PaperRef, quote: 
     source = Source(text[start:end])
     if match := source.find(quote):
         # A sentence that is repeated is cited from the passage that was read.
-        if not own_start <= start + match.spans[0][0] < own_end and (
-            own := Source(text[own_start:own_end]).find(quote)
-        ):
-            match, start = own, own_start
+        own = source.find(quote, own_start - start)
+        match = own if own and start + own.spans[0][0] < own_end else match
         return _found_in_library(copy, Match(text, [(a + start, b + start) for a, b in match.spans]))
     miss = closest(source, quote)
     miss = miss and replace(miss, span=(miss.span[0] + start, miss.span[1] + start))
@@ -165,7 +175,7 @@ def _library_source(copy: Copy, span: Span | None) -> dict[str, Any]:
 def _by_supplied_text(text: str, quote: Quote, why: str) -> Proof:
     facts = {"kind": "supplied", "length": len(text), "sha256": sha256_text(text)}
     # With no library every quote is of this kind, and the note and the source say so.
-    warnings = applying({f"Checked against supplied text only, not against the paper. {why}": why != _NO_LIBRARY})
+    warnings = applying({f"{SUPPLIED_ONLY} {why}": why != _NO_LIBRARY})
     source = Source(text)
     if match := source.find(quote):
         return Proof(

@@ -1,7 +1,9 @@
 """How a proof is stored, answered and shown. Evidence rows, claims and bias judgements all do it this way."""
 
+import re
 from collections.abc import Sequence
 
+from citeproof.library import Document
 from citeproof.review.listing import applying
 from citeproof.review.proof import Citation, Proof
 from citeproof.store.history import Row
@@ -78,6 +80,14 @@ def shown_proof(row: Row) -> Row:
         "source_is_supplement": bool(row["source_is_supplement"]),
         "source": source or None,
     }
+
+
+def recorded_start(row: Row, document: Document) -> int:
+    """Where to start looking for a stored quote: at its place, or in other text at its page."""
+    if row["source_sha256"] == document.paper.content_sha256:
+        return int(first[0]) if (first := re.search("[0-9]{1,9}", str(row["quote_spans"]))) else 0
+    page_map = document.conversion.page_map
+    return page_map.offsets[page_map.pages.index(row["page"])] if row["page"] in page_map.pages else 0
 
 
 def source_counts(rows: Sequence[Row], prefix: str) -> Row:

@@ -167,7 +167,7 @@ def _phase(parts: Row, counted: Counted) -> tuple[str, list[str]]:
     }
     reporting = [
         "Check the draft with claim_report, resolve_citations and prisma_checklist.",
-        "Draw the figure with prisma_flow_diagram, and save the record with export_bundle.",
+        "Run review_verify, draw the figure with prisma_flow_diagram, and save the record with export_bundle.",
     ]
     return next(((phase, steps) for phase, (is_open, steps) in phases.items() if is_open), ("reporting", reporting))
 

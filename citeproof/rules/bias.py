@@ -23,6 +23,7 @@ class Verdict:
 @dataclass(frozen=True)
 class Instrument:
     name: str
+    title: str
     version: str
     rule: str
     domains: dict[str, tuple[str, ...]]
@@ -46,7 +47,7 @@ class Instrument:
         )
 
     def judgement(self, domain: str, text: str) -> Judgement:
-        allowed: list[Judgement] = list(self.grades or range(_MOST_STARS[domain] + 1))
+        allowed: list[Judgement] = list(self.grades or range(MOST_STARS[domain] + 1))
         allowed += [NO_INFORMATION] if self.name == "robins_i" else []
         wanted = _plain(text)
         wanted = "no information" if wanted == "ni" else wanted
@@ -57,6 +58,9 @@ class Instrument:
             "invalid_judgement",
             f"judgement must be one of, for {self.name} {domain}: {', '.join(map(str, allowed))}; got {text[:60]!r}.",
         )
+
+    def domain_name(self, domain: str) -> str:
+        return self.domains.get(domain, (OVERALL,))[0]
 
     def missing(self, judged: Mapping[str, object]) -> list[str]:
         return [domain for domain in self.domains if domain not in judged]
@@ -102,7 +106,7 @@ def _quality(selection: int, comparability: int, outcome: int) -> str:
     return "poor" if selection < 2 or comparability < 1 or outcome < 2 else "good" if selection > 2 else "fair"
 
 
-_MOST_STARS = {"selection": 4, "comparability": 2, "outcome": 3, "exposure": 3}
+MOST_STARS = {"selection": 4, "comparability": 2, "outcome": 3, "exposure": 3}
 _DEVIATIONS = ("deviations from intended interventions", "deviations")
 _MISSING = ("missing data", "missing outcome data", "missing")
 _MEASUREMENT = ("measurement of the outcome", "outcome measurement", "measurement")
@@ -116,6 +120,7 @@ INSTRUMENTS = {
     for instrument in (
         Instrument(
             "rob2",
+            "RoB 2",
             "2019",
             "RoB 2: high > some_concerns > low",
             {
@@ -129,6 +134,7 @@ INSTRUMENTS = {
         ),
         Instrument(
             "robins_i",
+            "ROBINS-I",
             "2016",
             "ROBINS-I: critical > serious > no_information > moderate > low",
             {
@@ -143,8 +149,14 @@ INSTRUMENTS = {
             ("low", "moderate", "serious", "critical"),
         ),
         *(
-            Instrument(name, "2000", _AHRQ, {domain: (domain,) for domain in ("selection", "comparability", last)})
-            for name, last in (("nos", "outcome"), ("nos_case_control", "exposure"))
+            Instrument(
+                name,
+                f"Newcastle-Ottawa, {design}",
+                "2000",
+                _AHRQ,
+                {domain: (domain,) for domain in ("selection", "comparability", last)},
+            )
+            for name, design, last in (("nos", "cohort", "outcome"), ("nos_case_control", "case-control", "exposure"))
         ),
     )
 }

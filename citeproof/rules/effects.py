@@ -1,8 +1,10 @@
 """An extracted result: which values make sense, how it is written, and whether a quote states its numbers."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 from citeproof.rules.numerals import numerals
 from citeproof_shared.errors import UserError
@@ -31,6 +33,10 @@ def measure_code(name: str) -> str:
     )
 
 
+def measure_name(code: str) -> str:
+    return next(iter(_MEASURES.get(code, ())), "other measures")
+
+
 def written(number: float) -> str:
     """Every digit that was entered, and no other: 0.8, 24, 0.00001."""
     return f"{Decimal(repr(number)).normalize():f}"
@@ -51,9 +57,17 @@ class Effect:
     ci_upper: float | None = None
     ci_level: float | None = None
 
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> "Effect":
+        return cls(**{name: row[name] for name in cls.__dataclass_fields__})
+
+    @property
+    def is_ratio(self) -> bool:
+        return self.effect_measure in _RATIOS
+
     def validate(self) -> None:
         estimate, lower, upper = self.effect_estimate, self.ci_lower, self.ci_upper
-        if self.effect_measure is None and self._values:
+        if self.effect_measure is None and self.values:
             raise UserError("invalid_effect_measure", "Give effect_measure with effect_estimate, ci_lower or ci_upper.")
         if (lower is None) != (upper is None):
             raise UserError("invalid_ci", "Give both ci_lower and ci_upper, or neither.")
@@ -62,8 +76,8 @@ class Effect:
                 raise UserError("invalid_ci", "ci_lower is above ci_upper. Check their order and their signs.")
             if estimate is not None and not lower <= estimate <= upper:
                 raise UserError("invalid_ci", "effect_estimate lies outside ci_lower to ci_upper. Check all three.")
-        for name, value in self._values.items():
-            if self.effect_measure in _RATIOS and value <= 0:
+        for name, value in self.values.items():
+            if self.is_ratio and value <= 0:
                 raise UserError(
                     f"invalid_{name}", f"{name} must be above zero for a ratio. Enter it, not its logarithm."
                 )
@@ -72,7 +86,7 @@ class Effect:
 
     def describe(self) -> str:
         """Such as `MD -24 (95% CI -31 to -17)`. A level that was not entered is not made up."""
-        if not self._values:
+        if not self.values:
             return ""
         parts = ["Effect" if self.effect_measure == "other" else (self.effect_measure or "").upper()]
         if self.effect_estimate is not None:
@@ -85,7 +99,7 @@ class Effect:
     def check_against(self, quote: str) -> NumberCheck:
         """An unsigned number can stand for a negative entry ("fell by 24"), unless the effect has a written sign."""
         stated = numerals(quote)
-        values, unused = self._values, [numeral for numeral in stated if numeral.unit != "level"]
+        values, unused = self.values, [numeral for numeral in stated if numeral.unit != "level"]
         sizes = {abs(Decimal(repr(value))) for value in values.values()}
         # An estimate's limits follow it, after their level, and count even if they were not entered.
         any_sign_written = any(n.sign for i, own in enumerate(stated) if own.size in sizes for n in stated[i : i + 4])
@@ -110,6 +124,6 @@ class Effect:
         return NumberCheck(missing, inferred)
 
     @property
-    def _values(self) -> dict[str, float]:
+    def values(self) -> dict[str, float]:
         values = {"effect_estimate": self.effect_estimate, "ci_lower": self.ci_lower, "ci_upper": self.ci_upper}
         return {name: value for name, value in values.items() if value is not None}

@@ -78,13 +78,13 @@ class Source:
     def bare(self) -> Skeleton:
         return Skeleton(self.text, without_marks=True)
 
-    def find(self, quote: Quote) -> Match | None:
-        """The first place where the quote stands."""
+    def find(self, quote: Quote, start: int = 0) -> Match | None:
+        """The first place where the quote stands, from the offset `start` on."""
         if quote.is_too_short:
             return None
-        spans = _Search(self.whole, quote.parts).run()
+        spans = _Search(self.whole, quote.parts, start).run()
         if not spans and self.bare.marks and _length(quote.bare_parts) >= MIN_CHARACTERS:
-            spans = _Search(self.bare, quote.bare_parts).run()
+            spans = _Search(self.bare, quote.bare_parts, start).run()
         return Match(self.text, spans) if spans else None
 
 
@@ -118,10 +118,10 @@ class _Search:
     search that spends it has found nothing.
     """
 
-    def __init__(self, source: Skeleton, parts: list[Skeleton]) -> None:
+    def __init__(self, source: Skeleton, parts: list[Skeleton], start: int) -> None:
         self.source = source
         self.parts = parts
-        self.untried = [0] * len(parts)
+        self.untried = [source.position_after(start - 1)] * len(parts)
         self.budget = 100_000 + 5 * len(source.text) + 30 * sum(len(part.chars) for part in parts)
 
     def run(self) -> list[Span]:

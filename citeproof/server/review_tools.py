@@ -6,8 +6,8 @@ from mcp_types import CallToolResult
 from pydantic import BeforeValidator, Field, WrapValidator
 
 from citeproof.library import Library
-from citeproof.review import bundle, changes, protocol, reviews, status
-from citeproof.review.listing import MAX_LISTED
+from citeproof.review import bundle, changes, protocol, reviews, status, verification
+from citeproof.review.listing import MAX_LISTED, Cap
 from citeproof.server.arguments import (
     Choice,
     Count,
@@ -116,6 +116,15 @@ def offer_audit(server: ReviewServer, home: Home, library: Library) -> None:
         """
         with home.review(review_id).reading() as reader:
             return success(changes.read_history(reader, kind, id, paper(paper_ref), min(limit, MAX_LISTED), offset))
+
+    @server.offer(read_only=True)
+    def review_verify(
+        review_id: str, head: Annotated[OptionalText, Field(description="A head_hash from an earlier export.")] = None
+    ) -> CallToolResult:
+        """Prove the record again: the history is whole, the rows are what it says, and each quote still stands in its
+        paper. Read holds, then problems. `citeproof report` shows a person every quote on its page.
+        """
+        return success(verification.verify_review(home.review(review_id), library, Cap(), head))
 
     @server.offer(read_only=True)
     def export_bundle(

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from citeproof.store.schema import RECORDED_TABLES
+from citeproof.store.schema import RECORDED_TABLES, definitions
 from citeproof_shared.stamps import now, sha256_text
 
 Row = dict[str, Any]
@@ -29,8 +29,13 @@ class Breach:
     """A sign that the file was edited outside CiteProof."""
 
     table: str
-    row_id: int
+    row_id: int | None
+    """None where it is about the whole table."""
     problem: str
+
+    def __str__(self) -> str:
+        row = "" if self.row_id is None else f"row {self.row_id} of "
+        return f"{row}{self.table} {self.problem}"
 
 
 def head(db: Database) -> tuple[int, str]:
@@ -49,6 +54,12 @@ def append(db: Database, author: Author, table: str, before: Row | None, after: 
 
 def breaches(db: Database) -> Iterator[Breach]:
     """Replays the chain, then compares every row of the file with the state in which the chain leaves it."""
+    present = dict(db.execute("select name, sql from sqlite_master").fetchall())
+    for name, view in definitions().items():
+        if name not in present or view not in (None, present[name]):
+            yield Breach(name, None, f"was {'redefined' if name in present else 'dropped'} outside CiteProof")
+    if not present.keys() >= {"history", "imports", "records"}:
+        return
     states: dict[str, dict[int, str]] = {}
     last_hash = ""
     for *entry, own_hash in db.execute("select * from history order by id"):

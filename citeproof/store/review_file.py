@@ -121,12 +121,12 @@ def _blaming_edits(db: Database) -> Iterator[None]:
     """An SQLite browser can put anything in any cell. That is the user's to mend, not a crash to report."""
     try:
         yield
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-        if (breach := next(history.breaches(db), None)) is None:
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, sqlite3.OperationalError) as error:
+        if _remedy(error) or (breach := next(history.breaches(db), None)) is None:
             raise
         raise UserError(
             "review_edited",
-            f"The review holds a value that cannot be used: row {breach.row_id} of {breach.table} {breach.problem}. "
+            f"The review holds a value that cannot be used: {breach}. "
             "review_history shows every such row and what it held. Put that back, or restore a backup.",
         ) from error
 
@@ -154,10 +154,13 @@ def _opened(path: Path, *, create: bool = False) -> Iterator[Database]:
                     db.execute(f"pragma user_version = {FORMAT_VERSION}")
             yield db
     except sqlite3.DatabaseError as error:
-        remedy = _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-        if remedy is None:
+        if (remedy := _remedy(error)) is None:
             raise
         raise UserError("review_unavailable", f"Nothing was saved or changed. {remedy}") from error
+
+
+def _remedy(error: Exception) -> str | None:
+    return _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
 
 
 def _version(db: Database) -> int:

@@ -1,5 +1,9 @@
 """The review file's tables. A migration that has been released is never edited; a change is a new one."""
 
+import sqlite3
+from contextlib import closing
+from functools import cache
+
 from sqlite_utils import Database, Migrations
 
 FORMAT_VERSION = 2
@@ -182,6 +186,15 @@ def hold_records(db: Database) -> None:
             f"create view current_{table} as select {columns} from {table} t join papers own on own.id = t.paper_id "
             "left join papers head on head.id = own.merged_into where t.retracted_at is null"
         )
+
+
+@cache
+def definitions() -> dict[str, str | None]:
+    """The tables and views of a whole file, with each view's SQL. A view that was changed could hide a row."""
+    with closing(sqlite3.connect(":memory:")) as connection:
+        migrations.apply(Database(connection, execute_plugins=False))
+        query = "select name, iif(type = 'view', sql, null) from sqlite_master where type in ('table', 'view')"
+        return dict(connection.execute(query))
 
 
 def _create_retractable(db: Database, tables: dict[str, tuple[str, str]]) -> None:

@@ -11,7 +11,15 @@ from zotero_fulltext.config.file import read_config, uses_our_keys
 from zotero_fulltext.config.settings import Config
 from zotero_fulltext.zotero.locate import DATABASE, find_installation, installations, linked_folder_of
 
-__all__ = ["INDEX_VARIABLE", "Config", "find_config", "load_config", "output_root", "user_config_path"]
+__all__ = [
+    "INDEX_VARIABLE",
+    "Config",
+    "config_of_index",
+    "find_config",
+    "load_config",
+    "output_root",
+    "user_config_path",
+]
 
 CONFIG_VARIABLE = "ZOTERO_PDF_TEXT_CONFIG"
 INDEX_VARIABLE = "ZOTERO_FULLTEXT_DB"
@@ -70,6 +78,28 @@ def output_root(config: Path | None = None, database: Path | None = None) -> Pat
             "database_config_mismatch", "--db is not the index of the --config file. Give only one of them."
         )
     return root
+
+
+def config_of_index(root: Path, explicit: Path | None) -> Config:
+    """The settings by which this output folder is made. These refusals reach MCP clients, so they hold no path."""
+    try:
+        config = load_config(explicit, check_zotero=False)
+    except UserError as error:
+        raise UserError(
+            error.code,
+            "No usable config names this index's Zotero library. Start the server with --config; "
+            "`zotero-fulltext check-setup` says more.",
+        ) from error
+    if os.path.realpath(config.output_root) != os.path.realpath(root):
+        raise UserError(
+            "config_required", "The config is for another index. Start the server with this one's --config."
+        )
+    if not os.path.isdir(config.zotero_data_directory):
+        raise UserError(
+            "config_unavailable",
+            "The config's zotero_data_directory is not on this machine. Run `zotero-fulltext check-setup`.",
+        )
+    return config
 
 
 def _absolute(named: Path | str) -> Path:

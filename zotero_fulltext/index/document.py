@@ -69,15 +69,17 @@ class Document:
         if page in page_map.pages:
             offset = page_map.offsets[page_map.pages.index(page)]
             return offset + len(rest := self.text[offset : offset + 9]) - len(rest.lstrip())
-        count = len(page_map.labels)
-        if page > count:
-            raise UserError(
-                "invalid_page", f"This PDF has pages 1 to {count}. Give the physical page, not the printed one."
-            )
+        self.check_page(page)
         nearest = min(page_map.pages, key=lambda other: abs(other - page), default=None)
         raise UserError(
             "chunk_not_found", f"Page {page} has no text." + f" The nearest that has is {nearest}." * bool(nearest)
         )
+
+    def check_page(self, page: int) -> None:
+        if page > (count := len(self.conversion.page_map.labels)):
+            raise UserError(
+                "invalid_page", f"This PDF has pages 1 to {count}. Give the physical page, not the printed one."
+            )
 
     def place(self, start: int, end: int, focus: int | None = None) -> Place:
         """`focus` is the character whose page and section stand for the whole stretch."""
@@ -107,6 +109,8 @@ class Document:
 
     def check(self, chunk_index: int | None, chunk_sha256: str | None, content_sha256: str | None) -> None:
         """Refuse a passage that is no longer what the hashes say. For a chunk, its own hash decides."""
+        if chunk_sha256 and chunk_index is None:
+            raise UserError("invalid_chunk_sha256", "chunk_sha256 needs the chunk_index that came with it.")
         exists = chunk_index is None or 0 <= chunk_index < len(self.chunks)
         if chunk_index is None:
             stale = content_sha256 is not None and content_sha256.lower() != self.paper.content_sha256
@@ -139,7 +143,6 @@ class Document:
         return [name for name, applies in flags.items() if applies]
 
     def line_boxes(self) -> list[LineBox]:
-        """For `extract.rectangles`, which finds a passage on its page."""
         return list(line_boxes(self.store.boxes(self.paper.pdf_sha256, self.paper.recipe)))
 
     def is_ocr(self, start: int, end: int) -> bool:

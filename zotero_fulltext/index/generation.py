@@ -85,6 +85,10 @@ class Generation:
         query = "select record from papers where title_key between ?1 and ?1 || char(1114111) order by attachment_key"
         return [Paper.from_json(record) for (record,) in self.db.execute(query, (title_key,))]
 
+    def papers_with_pdf(self, pdf_sha256: str) -> list[Paper]:
+        query = "select record from papers where json_extract(record, '$.pdf_sha256') = ? order by attachment_key"
+        return [Paper.from_json(record) for (record,) in self.db.execute(query, (pdf_sha256,))]
+
     def paper(self, attachment_key: str) -> Paper:
         if found := self.papers("attachment_key", attachment_key):
             return found[0]

@@ -1,6 +1,5 @@
 """The tools that say what is missing from the index. The signatures are the contract."""
 
-import os
 import threading
 import time
 from pathlib import Path
@@ -11,15 +10,14 @@ from pydantic import BaseModel, Field
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer
 from citeproof_shared.stamps import now
-from zotero_fulltext.comparison import pdf_state
-from zotero_fulltext.config import Config, load_config
+from zotero_fulltext.comparison import zotero_state
+from zotero_fulltext.config import config_of_index
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.papers import REASONS
 from zotero_fulltext.server.replies import shortened
 from zotero_fulltext.upkeep.audit import Audit, audit_library
 from zotero_fulltext.upkeep.orphan_candidates import OrphanCandidate, Status, read_ledger
 from zotero_fulltext.upkeep.statistics import IndexStatistics
-from zotero_fulltext.zotero.attachments import database_files
 
 _CACHE_SECONDS, _MOST_NAMED = 120, 50
 
@@ -120,8 +118,8 @@ class _Auditor:
 
     def health(self, generation_id: str) -> tuple[LibraryHealth, int | None]:
         """And its age, if it was not made for this call."""
-        config = self._settings()
-        state = generation_id, config, list(map(pdf_state, database_files(config.zotero_data_directory)))
+        config = config_of_index(self._root, self._config)
+        state = generation_id, zotero_state(config)
         with self._lock:
             if (
                 self._last
@@ -134,24 +132,3 @@ class _Auditor:
                 raise UserError("index_unavailable", "A new index was published during the measurement. Ask again.")
             self._last = (state, time.monotonic(), health) if health.inventory_available else None
             return health, None
-
-    def _settings(self) -> Config:
-        """The config's own refusals hold local paths."""
-        try:
-            config = load_config(self._config, check_zotero=False)
-        except UserError as error:
-            raise UserError(
-                error.code,
-                "No usable config names this index's Zotero library. Start the server with --config; "
-                "`zotero-fulltext check-setup` says more.",
-            ) from error
-        if os.path.realpath(config.output_root) != os.path.realpath(self._root):
-            raise UserError(
-                "config_required", "The config is for another index. Start the server with this one's --config."
-            )
-        if not os.path.isdir(config.zotero_data_directory):
-            raise UserError(
-                "config_unavailable",
-                "The config's zotero_data_directory is not on this machine. Run `zotero-fulltext check-setup`.",
-            )
-        return config

@@ -9,6 +9,7 @@ from typing import Any
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import now
+from zotero_fulltext.children import available_cores
 from zotero_fulltext.config import Config
 from zotero_fulltext.conversions import ConversionStore
 from zotero_fulltext.identity import OTHER_TITLE, SAME_TITLE, Opening, telling_pieces
@@ -18,7 +19,7 @@ from zotero_fulltext.recipes import FAST, Recipe
 from zotero_fulltext.sync import Progress
 from zotero_fulltext.upkeep.audit import Published
 from zotero_fulltext.upkeep.orphan_candidates import Entry, Ledger, Status, read_ledger, write_ledger
-from zotero_fulltext.workers import available_cores, carry_out
+from zotero_fulltext.workers import carry_out
 from zotero_fulltext.zotero.attachments import BareItem, read_loose_ends
 
 _LAPSED = "No longer found."

@@ -1,0 +1,71 @@
+"""The rest of the demonstration's review, so that its report has something to show. All of it is fictional."""
+
+from typing import Any
+
+TEA, PIXIES, DRAGONS = (f"10.5555/fictional.{name}" for name in ("moonberry", "pixies", "dragons"))
+Calls = list[tuple[str, dict[str, Any]]]
+_ALLOCATION = "We randomly assigned 240 gnomes from twelve imaginary gardens"
+_OWL = "An owl that did not know the allocation timed each gnome from dusk to its first snore."
+_JUDGEMENTS = (
+    ("D1", "some_concerns", _ALLOCATION),
+    ("D2", "some_concerns", "a nightly thimble of moonberry tea or of warm rainwater for six weeks"),
+    ("D3", "low", "All 240 gnomes completed the trial."),
+    ("D4", "low", _OWL),
+    ("D5", "low", "Snoring did not differ between the groups."),
+)
+
+
+def _votes(reviewer: str) -> tuple[str, dict[str, Any]]:
+    votes = (
+        (TEA, "title_abstract", None),
+        (PIXIES, "title_abstract", None),
+        (DRAGONS, "title_abstract", "Not about sleep"),
+        (TEA, "full_text", None),
+        (PIXIES, "full_text", "Not gnomes"),
+    )
+    decisions = [
+        {
+            "paper_ref": ref,
+            "stage": stage,
+            "reviewer": reviewer,
+            "decision": "exclude" if why else "include",
+            "reason": why,
+        }
+        for ref, stage, why in votes
+    ]
+    return "screening_record_many", {"decisions": decisions}
+
+
+def before_extraction(query: str) -> Calls:
+    protocol = {
+        "population": "Garden gnomes",
+        "intervention": "Moonberry tea",
+        "outcomes": ["Sleep onset"],
+        "inclusion_criteria": ["Randomised trials"],
+        "exclusion_criteria": ["Not gnomes", "Not about sleep"],
+        "databases": ["Fictional library"],
+        "search_strategy": query,
+    }
+    return [
+        ("protocol_record", protocol),
+        ("prisma_record_search", {"source": "Fictional library", "query": query, "date_run": "2024-04-01", "hits": 3}),
+        ("prisma_record_dedup", {"duplicates_removed": 0, "method": "By title"}),
+        _votes("primary"),
+        _votes("second"),
+    ]
+
+
+def after_extraction() -> Calls:
+    claim = {
+        "claim_text": "With moonberry tea, gnomes fell asleep in 21.3 minutes.",
+        "label": "supported",
+        "reason": "The table of results gives it.",
+        "quote": "Sleep onset, minutes | 21.3 | 33.7",
+    }
+    return [
+        ("claim_record", {"paper_ref": TEA, **claim}),
+        *(
+            ("rob_record", {"paper_ref": TEA, "tool": "rob2", "domain": domain, "judgement": judgement, "quote": quote})
+            for domain, judgement, quote in _JUDGEMENTS
+        ),
+    ]

@@ -1,0 +1,53 @@
+"""Where a command's files go."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from citeproof.cli.status_text import printable
+from citeproof_shared.errors import UserError
+from citeproof_shared.files import write_atomically
+
+OutputOption = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="A file or folder. [default: the current folder]")
+]
+
+
+def chosen(output: Path | None) -> Path:
+    return Path(os.path.expanduser(output or ".")).absolute()
+
+
+def place(output: Path | None, default_name: str) -> Path:
+    """`output` is a file, or a folder that exists."""
+    target = chosen(output)
+    if target.name.lower().endswith((".db", ".db-wal", ".db-shm", ".sqlite", ".pdf")):
+        raise UserError("invalid_output", "--output would replace a database or a PDF. Give it another ending.")
+    return target / default_name if os.path.isdir(target) else target
+
+
+def places(output: Path | None, review_id: str, names: list[str]) -> list[Path]:
+    """A name without an ending is a folder. Several files for one file's name go beside it, each with its own added."""
+    target = chosen(output)
+    if os.path.isdir(target) or not target.suffix:
+        return [target / f"{review_id}-{name}" for name in names]
+    return [target.with_name(f"{target.stem}-{name}") for name in names] if names[1:] else [place(output, "")]
+
+
+def warn(warnings: list[str]) -> None:
+    if warnings:
+        print(printable(warnings), file=sys.stderr)
+
+
+def write(target: Path, content: str) -> int:
+    """Returns its size."""
+    data = content.encode("utf-8")
+    try:
+        write_atomically(target, data)
+    except OSError as error:
+        raise UserError(
+            "invalid_output", f"{target} cannot be written ({error.strerror}). Give --output another place."
+        ) from error
+    return len(data)

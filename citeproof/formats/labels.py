@@ -1,0 +1,21 @@
+"""A paper as figures and tables name it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Label:
+    name: str
+    """Such as `Gnome 2021`, or else its paper_ref."""
+    title: str
+    doi: str
+    study: str | None
+    """If it is linked to one."""
+    is_retracted_in_zotero: bool
+
+    def __str__(self) -> str:
+        return self.name if self.study in (None, self.name) else f"{self.name} ({self.study})"
+
+
+Labels = dict[str, Label]
+"""By paper_ref."""

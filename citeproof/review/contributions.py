@@ -1,0 +1,42 @@
+"""Which clients and reviewers recorded what, and when, as the history has it."""
+
+from citeproof.store.history import Row
+from citeproof.store.review_file import Reader
+
+_WHAT = {
+    "review": "the review's creation",
+    "protocol": "the protocol and its amendments",
+    "searches": "searches",
+    "imports": "imports of records",
+    "dedup": "counts of duplicates",
+    "dedup_decisions": "decisions on possible duplicates",
+    "title_abstract": "title and abstract decisions",
+    "title_abstract consensus": "title and abstract consensus decisions",
+    "full_text": "full-text decisions",
+    "full_text consensus": "full-text consensus decisions",
+    "study_links": "links between reports of one study",
+    "evidence": "extracted results",
+    "risk_of_bias": "risk-of-bias judgements",
+    "claims": "claim checks",
+    "doi_checks": "DOI checks",
+    "withdrawn": "withdrawals of rows",
+}
+"""The other entries are CiteProof's own bookkeeping."""
+
+
+def contributions(reader: Reader) -> list[Row]:
+    rows = reader.rows(
+        """
+        select client, iif(tool = 'record_retract', null, json_extract(after, '$.reviewer')) as reviewer,
+            case
+                when tool = 'record_retract' and json_extract(after, '$.retracted_at') is not null
+                    and table_name not in ('duplicates', 'papers') then 'withdrawn'
+                when table_name = 'screening'
+                    then json_extract(after, '$.stage') || iif(json_extract(after, '$.consensus'), ' consensus', '')
+                else table_name
+            end as what,
+            count(*) as entries, min(at) as first_at, max(at) as last_at
+        from history where json_valid(after) group by 1, 2, 3 order by min(id)
+        """
+    )
+    return [row | {"what": _WHAT[row["what"]]} for row in rows if row["what"] in _WHAT]

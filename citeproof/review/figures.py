@@ -1,0 +1,99 @@
+"""A review's figures, and its tables for R, each as a file's content."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from citeproof.formats.forest import forest_svg, forests
+from citeproof.formats.labels import Labels
+from citeproof.formats.r_tables import metafor_csv, robvis_csv
+from citeproof.formats.traffic_lights import Assessed, assessed_by_tool, traffic_lights_svg
+from citeproof.library import Library
+from citeproof.review.bias import assessments, shown_judgement, stored_judgements
+from citeproof.review.evidence import shown_evidence, stored_evidence
+from citeproof.review.labels import paper_labels
+from citeproof.review.prisma import flow_diagram
+from citeproof.review.studies import Studies
+from citeproof.rules.bias import INSTRUMENTS
+from citeproof.store.history import Row
+from citeproof.store.review_file import Reader
+from citeproof_shared.errors import UserError
+from citeproof_shared.folding import loosely, normal_title
+
+Figure = Literal["prisma", "bias", "forest"]
+
+
+@dataclass
+class Files:
+    contents: dict[str, str] = field(default_factory=dict)
+    """By a name such as `bias-rob2.svg`."""
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Findings:
+    reader: Reader
+    library: Library
+    reviewer: str | None
+    outcome: str | None
+    """With it, only that outcome's effects, and the bias judgements that bear on it."""
+
+    def figures(self, only: Figure | None) -> Files:
+        files = Files()
+        if only in (None, "prisma"):
+            diagram = flow_diagram(self.reader, "svg", self.reviewer)
+            files = Files({"prisma.svg": diagram["diagram"]}, diagram["warnings"])
+        if only in (None, "bias"):
+            files.contents |= {f"bias-{tool}.svg": traffic_lights_svg(tool, rows) for tool, rows in self._bias.items()}
+        if only in (None, "forest"):
+            for forest in forests(self._evidence, self._labels):
+                stem = f"forest-{normal_title(forest.outcome).replace(' ', '-')[:40]}-{forest.measure}"
+                names = (f"{stem}{f'-{n}' * (n > 1)}.svg" for n in range(1, len(files.contents) + 2))
+                files.contents[next(name for name in names if name not in files.contents)] = forest_svg(forest)
+        return self._unless_empty(files, "bias judgement" if only == "bias" else "effect")
+
+    def robvis(self) -> Files:
+        files = Files()
+        for tool, rows in self._bias.items():
+            if INSTRUMENTS[tool].grades:
+                files.contents[f"robvis-{tool}.csv"], warnings = robvis_csv(tool, rows)
+                files.warnings += warnings
+            else:
+                left_out = "; ".join(row.label for row in rows)
+                files.warnings.append(f"robvis has no layout for {INSTRUMENTS[tool].title}. Left out: {left_out}.")
+        return self._unless_empty(files, "RoB 2 or ROBINS-I judgement")
+
+    def metafor(self) -> Files:
+        content, warnings = metafor_csv(self._evidence, self._labels)
+        return self._unless_empty(Files({"metafor.csv": content} if self._evidence else {}, warnings), "evidence row")
+
+    @cached_property
+    def _studies(self) -> Studies:
+        return Studies(self.reader, self.reviewer)
+
+    @cached_property
+    def _labels(self) -> Labels:
+        return paper_labels(self.reader, self.library, self._studies)
+
+    @cached_property
+    def _evidence(self) -> list[Row]:
+        rows = [row for row in stored_evidence(self.reader) if self._is_wanted(row["outcome"])]
+        return [shown_evidence(row, self._studies) for row in rows]
+
+    @cached_property
+    def _bias(self) -> dict[str, list[Assessed]]:
+        rows = stored_judgements(self.reader)
+        own = {row["paper_id"] for row in rows if self.outcome and self._is_wanted(row["outcome"])}
+        rows = [
+            row for row in rows if self._is_wanted(row["outcome"]) or not (row["outcome"] or row["paper_id"] in own)
+        ]
+        return assessed_by_tool(assessments(rows), list(map(shown_judgement, rows)), self._labels)
+
+    def _is_wanted(self, outcome: str | None) -> bool:
+        return not self.outcome or loosely(outcome) == loosely(self.outcome)
+
+    def _unless_empty(self, files: Files, what: str) -> Files:
+        if not files.contents:
+            which = " for that outcome. Check --outcome" if self.outcome else " yet. Record one first"
+            raise UserError("nothing_to_export", f"The review has no {what}{which}.")
+        return files
