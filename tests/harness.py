@@ -175,6 +175,16 @@ class Review:
         assert sql(self.file, "select count(*) from history") == before
         return result["error"]
 
+    def command(self, name, *flags, status=0):
+        """The JSON result of a `citeproof` command on this review."""
+        done = run("citeproof", name, self.id, "--json", *flags, env={"CITEPROOF_MCP_HOME": self.folder})
+        assert done.returncode == status, done.stdout + done.stderr
+        return json.loads(done.stdout)
+
+    def cite(self, paper_ref, quote, outcome=None, **more):
+        row = {"paper_ref": paper_ref, "outcome": outcome or quote[:40], "study_design": "Trial", "quote": quote}
+        return self.evidence_record(**row | more)
+
     def search(self, hits, source="PubMed", **more):
         search = {"source": source, "query": "tea", "date_run": "2020-02-29", "hits": hits}
         return self.prisma_record_search(**search | more)
@@ -194,6 +204,13 @@ def serving(name, *arguments, env=None, cwd=None):
     environment = dict(os.environ) | {key: str(value) for key, value in (env or {}).items()}
     command = StdioServerParameters(command=program(name), args=list(map(str, arguments)), env=environment, cwd=cwd)
     return connected(command)
+
+
+@contextmanager
+def reviewing(config, folder):
+    """A new review, on a server of its own that has this library."""
+    with serving("citeproof-mcp", "--config", config, env={"CITEPROOF_MCP_HOME": folder}) as server:
+        yield Review(server, folder)
 
 
 @contextmanager

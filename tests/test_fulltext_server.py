@@ -188,8 +188,10 @@ def test_the_tool_list_is_small(server):
     assert len(json.dumps([tool.model_dump(by_alias=True) for tool in server.tools().values()])) < 25_000
 
 
-def test_every_tool_has_an_output_schema_and_no_reply_holds_a_path(server, indexed):
-    assert all(tool.output_schema and tool.annotations.read_only_hint for tool in server.tools().values())
+def test_every_tool_but_the_pictures_has_an_output_schema_and_no_reply_holds_a_path(server, indexed):
+    for name, tool in server.tools().items():
+        assert tool.annotations.read_only_hint
+        assert (tool.output_schema is None) == name.endswith("_image")
     replies = [
         server.call("search_fulltext", query="moonberry"),
         server.call("get_item_context", **PAPER),

@@ -22,8 +22,15 @@ def test_the_demo_shows_a_verified_and_a_caught_quote(home, tmp_path):
     (home / "config.json").write_text('{"output_root": "a broken config that the demo must not read"')
     done = run("citeproof", "demo", "--folder", tmp_path / "demo")
     assert done.returncode == 0, done.stderr
-    for shown in ("[moonberry]", "VERIFIED on page 102", "NOT VERIFIED", str(tmp_path / "demo"), "convert-new"):
+    for shown in (
+        "[moonberry]",
+        "VERIFIED on page 102",
+        "NOT VERIFIED",
+        str(tmp_path / "demo" / "report.html"),
+        "convert-new",
+    ):
         assert shown in done.stdout
+    assert (tmp_path / "demo" / "report.html").read_text("utf-8").count("data:image/png") == 8
     assert [path.name for path in home.iterdir()] == ["config.json"]
     again = run("citeproof", "--json", "demo", "--folder", tmp_path / "demo")
     assert (again.returncode, json.loads(again.stdout)["code"]) == (2, "invalid_folder")

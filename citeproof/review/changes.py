@@ -97,7 +97,7 @@ def edits(reader: Reader) -> list[Row]:
     found = []
     for breach in reader.breaches():
         query = "select after from history where table_name = ? and row_id = ? order by id desc limit 1"
-        state = parsed(next(iter(reader.column(query, breach.table, breach.row_id)), None))
+        state = parsed(next(iter(reader.column(query, breach.table, breach.row_id)), None) if breach.row_id else None)
         named = {"kind": _KINDS.get(breach.table, breach.table), "id": breach.row_id}
         found.append(
             named | {"paper_ref": state.get("paper_ref"), "status": "edited", "note": f"In the review file, {breach}."}

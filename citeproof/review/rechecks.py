@@ -133,7 +133,7 @@ def _unproved(row: Row, found: tuple[Copy, Proof] | None) -> Recheck:
     if found and found[1].verified:
         return Recheck("found_in_library", True, f"{found[1].note} Record the row again to store that proof.")
     if row["quote_verified"] != 1:
-        return Recheck("never_verified", True, f"It is recorded as NOT verified. {row['quote_note']}")
+        return Recheck("never_verified", True, f"Recorded as NOT verified. {row['quote_note']}")
     if found and found[0].is_readable and not row["source_is_supplement"]:
         return Recheck(
             "not_in_paper", False, f"Its source was only supplied, and the library now has the paper. {found[1].note}"

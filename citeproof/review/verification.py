@@ -16,8 +16,10 @@ def verify_review(file: ReviewFile, library: Library, cap: Cap, head: str | None
     """`problems` are what does not hold. `notes` hold, but are not simply verified and unchanged."""
     head, pdfs = _head_hash(head), library.pdfs()
     with file.reading() as reader:
-        (length, head_hash), problems = reader.head(), edits(reader)
-        later = _entries_after(reader, head) if head else None
+        problems = edits(reader)
+        has_history = not any(problem["kind"] == "history" and problem["id"] is None for problem in problems)
+        length, head_hash = reader.head() if has_history else (0, "")
+        later = _entries_after(reader, head) if head and has_history else None
     is_intact, quotes, unreadable = not problems, [], None
     if head and later is None:
         note = "The history does not hold that head hash: it was rewritten or cut short, or is another review's."

@@ -107,14 +107,13 @@ def _is_about_value(error: ValidationError) -> bool:
 
 def _brief(node: dict[str, Any]) -> dict[str, Any]:
     """An output schema as names and types alone. Every field is always given, and the tool list has to stay small."""
-    brief = {
-        key: value for key, value in node.items() if key not in ("required", "description", "additionalProperties")
-    }
+    left_out = ("required", "description", "additionalProperties", "default", "const", "enum")
+    brief = {key: value for key, value in node.items() if key not in left_out}
     if "properties" in brief:
         brief["properties"] = {name: _brief(value) for name, value in brief["properties"].items()}
     if "items" in brief:
         brief["items"] = _brief(brief["items"])
-    if [option.get("type") for option in brief.get("anyOf", ())][1:] == ["null"] and "enum" not in brief["anyOf"][0]:
+    if [option.get("type") for option in brief.get("anyOf", ())][1:] == ["null"]:
         value = _brief(brief.pop("anyOf")[0])
         brief |= value | {"type": [value["type"], "null"]}
     return brief

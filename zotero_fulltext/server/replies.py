@@ -15,7 +15,7 @@ from zotero_fulltext.index.query import Mode
 from zotero_fulltext.index.search import Hit, Page
 from zotero_fulltext.zotero.items import Item
 
-AttachmentKey = Annotated[str, Field(pattern=r"^\s*[\w-]{1,64}\s*$", description="From a search hit or a record.")]
+AttachmentKey = Annotated[str, Field(pattern=r"^\s*[\w-]{1,64}\s*$")]
 ChunkIndex = Annotated[int | None, Field(ge=0, le=100_000)]
 Sha256 = Annotated[str | None, Field(pattern=r"^(?:[0-9a-fA-F]{64})?$", description="From the source_locator.")]
 MAX_CHARS, MAX_RESPONSE_BYTES = 12_000, 500_000
