@@ -54,6 +54,11 @@ class Pdfs:
         self.unavailable: str | None = None
         """Why Zotero could not be asked, once that has happened."""
 
+    @property
+    def warnings(self) -> list[str]:
+        said = f"The PDFs themselves were not compared, only their converted text. {self.unavailable}"
+        return [said] if self.unavailable else []
+
     def find(self, copy: Copy) -> Path | PdfFault | None:
         if not self.unavailable:
             self._originals = self._originals or Originals(copy.document.store.root, self._config)
@@ -216,7 +221,7 @@ def _identity(generation: Generation, paper: Paper, ref: PaperRef) -> tuple[Iden
         if owners and not any(_is_same_work(owner, paper) for owner in owners):
             identity = "mismatch"
     if identity == "mismatch":
-        return identity, f"source_locator leads to another paper than paper_ref: {name}."
+        return identity, f"The PDF is of another paper than paper_ref: {name}."
     if paper.identity_status == "possible_mismatch":
         return "mismatch", (
             f"The PDF attached to {name} is plainly another paper. Attach the right one in Zotero, or list "

@@ -1,10 +1,12 @@
 import importlib.util
+import json
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
-from harness import DATA, SHARED, Library, Review, convert, serving
+from harness import DATA, SHARED, Library, Review, convert, run, serving
+from stand_ins import TOKEN, ZoteroStandIn, listening
 from zotero_fulltext.index.generation import current_generation
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
@@ -20,6 +22,7 @@ def _move_home(patch, home):
         "ZOTERO_PDF_TEXT_CONFIG",
         "ZOTERO_FULLTEXT_DB",
         "CITEPROOF_MCP_HOME",
+        "ZOTERO_DEBUG_BRIDGE_TOKEN",
         "XDG_CONFIG_HOME",
         "XDG_DATA_HOME",
     ):
@@ -84,3 +87,20 @@ def shared_tool():
         return module
 
     return load
+
+
+@pytest.fixture
+def zotero(library, home):
+    """A running Zotero beside the sample library. `command` runs one of ours against it, and gives its JSON."""
+    stand_in = ZoteroStandIn(library.data_directory / "storage")
+
+    def command(*words, status=0, token=TOKEN):
+        flags = "--json", "--config", library.config, "--debug-bridge-endpoint", f"{stand_in.url}/debug-bridge/execute"
+        done = run("zotero-fulltext", *words, *flags, env={"ZOTERO_DEBUG_BRIDGE_TOKEN": token})
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "secret" not in done.stdout + done.stderr
+        return json.loads(done.stdout)
+
+    with listening(stand_in) as port:
+        stand_in.url, stand_in.command = f"http://127.0.0.1:{port}", command
+        yield stand_in

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from citeproof.formats.forest import Forest, Point, forest_svg
 from citeproof.rules.effects import Effect
+from harness import sql
 
 SVG = "{http://www.w3.org/2000/svg}"
 METHODS = "Allocation was concealed in sealed acorns."
@@ -58,7 +59,7 @@ def test_metafor_gets_log_ratios_and_their_variances(review, tmp_path):
     assert "taken as 95%" in third["caveats"]
     assert "not symmetric" in third["caveats"]
     assert (fourth["vi"], fourth["quote_verified"]) == ("", "FALSE")
-    assert "NOT verified" in result["warnings"][-1]
+    assert "quote not verified" in result["warnings"][-1]
     review.command("export", "--format", "metafor", "--outcome", "death", "-o", tmp_path / "effects.csv")
     assert len(table(tmp_path / "effects.csv")) == 4
 
@@ -80,6 +81,24 @@ def test_robvis_gets_a_file_for_each_tool_and_hears_of_what_it_cannot_hold(revie
     assert re.search("Left out: pmid:3.*pmid:1: Pain: what is not judged", " ".join(result["warnings"]))
     result = review.command("export", "--format", "robvis", "--outcome", "pain", "-o", tmp_path)
     assert [line[0] for line in table(result["output"])] == ["Study", "pmid:1: Pain"]
+
+
+def test_exports_tell_of_edits_and_of_papers_that_are_excluded_or_absent(review, tmp_path):
+    review.include(1, 2, 3)
+    review.screen([2], "full_text", "exclude")
+    for number in (1, 2):
+        effect(review, number, "rr", 0.5, 0.25, 1, ci_level=95)
+        judge(review, number, "rob2", graded("high"))
+    sql(review.file, "update evidence set effect_estimate = 0.4 where id = 1")
+    sql(review.file, "update risk_of_bias set judgement = 'low' where id = 1")
+    for form in ("metafor", "robvis", "svg"):
+        result = review.command("export", "--format", form, "-o", tmp_path)
+        assert "edited outside CiteProof in 2 place(s)" in result["warnings"][0]
+        assert any(re.fullmatch("Included, but with no .*: pmid:3.", warning) for warning in result["warnings"])
+        shown = [Path(path).read_text("utf-8") for path in result["outputs"] if "prisma" not in path]
+        for text in [" ".join(result["warnings"])] if form == "robvis" else shown:
+            assert "edited outside CiteProof" in text
+            assert "paper not included" in text
 
 
 def test_every_figure_is_written_and_users_text_stays_text(review, tmp_path):
@@ -110,6 +129,8 @@ def test_every_figure_is_written_and_users_text_stays_text(review, tmp_path):
         (["--format", "robvis"], "nothing_to_export"),
         (["--figure", "bias", "--format", "csv"], "invalid_format"),
         (["--outcome", "Pain"], "invalid_input"),
+        (["--format", "svg", "--outcome", "Pian"], "invalid_outcome"),
+        (["--figure", "prisma", "-o", "flow.png"], "invalid_output"),
     ],
 )
 def test_refusals(review, flags, code):

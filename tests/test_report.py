@@ -196,6 +196,18 @@ def test_without_images_or_a_library_and_after_an_edit(audited, tmp_path):
     assert "convert-new" in result["warnings"][0]
 
 
+def test_without_a_consensus_no_count_is_made_up(review, tmp_path):
+    review.search(1)
+    for reviewer in ("ann", "bob"):
+        for stage in ("title_abstract", "full_text"):
+            review.screen([1], stage, "include", reviewer)
+    review.cite("pmid:1", WALK, source_text=WALK)
+    assert "none is primary" in review.command("report", "-o", tmp_path / "new")["warnings"][0]
+    html = (tmp_path / "new" / f"{review.id}-report.html").read_text("utf-8")
+    assert [text for text in ("No consensus", "await screening", "not included") if text in html] == ["No consensus"]
+    assert review.command("report", "--reviewer", "anne", status=2)["code"] == "invalid_reviewer"
+
+
 def test_an_empty_review_and_a_bad_place(review, tmp_path):
     assert review.command("report", "-o", tmp_path / "empty.html")["rows"] == 0
     assert "No search is logged." in (tmp_path / "empty.html").read_text("utf-8")

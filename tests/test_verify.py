@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -95,6 +96,25 @@ def test_a_supplied_quote_is_checked_once_the_library_has_the_paper(cited, libra
     }
 
 
+def test_a_pdf_that_is_known_to_be_gone_proves_no_supplied_quote(cited, library):
+    cited.cite("10.5555/socks", SOCKS, source_text=SOCKS)
+    library.add_paper("SOCK2345", "Socks among elves", SOCKS, DOI="10.5555/socks")
+    sync(library)
+    library.trash("SOCK2345")
+    assert findings(cited) == {("evidence", 2): ("supplied_only", True)}
+
+
+def test_a_wrong_number_is_told_and_so_is_a_removed_supplement(cited, library):
+    library.add_paper("SUPP2345", "Appendix", SOCKS, DOI=GNOMES)
+    sync(library)
+    cited.cite(GNOMES, TEA, "Wrong", effect_measure="md", effect_estimate=-12.5)
+    assert cited.cite(GNOMES, SOCKS)["quote_verified"]
+    library.trash("SUPP2345")
+    sync(library)
+    assert findings(cited) == {("evidence", 2): ("numbers_flagged", True), ("evidence", 3): ("quote_vanished", False)}
+    assert "cited PDF is no longer in the library" in cited.review_verify()["problems"][0]["note"]
+
+
 def forge(review, table, row_id, **cells):
     """Change a row, and rewrite the whole chain to agree."""
     for column, value in cells.items():
@@ -129,7 +149,7 @@ def test_a_split_shows_a_quote_that_is_now_under_the_wrong_paper(cited):
     cited.records_import(source="PubMed", text=text, query="mint", date_run="2020-02-29")
     cited.dedup_decide(record_a=1, record_b=2, decision="merge")
     assert cited.cite("record:2", MINT)["quote_verified"]
-    assert findings(cited) == {}
+    assert cited.review_verify()["holds"]
     cited.dedup_decide(record_a=1, record_b=2, decision="split")
     assert findings(cited) == {("evidence", 2): ("other_paper", False)}
 
@@ -142,6 +162,8 @@ def test_without_the_library_nothing_is_called_proved(cited, library):
     assert result["holds"]
     assert "only their converted text" in result["warnings"][0]
     assert str(library.data_directory) not in json.dumps(result)
+    page = Path(cited.command("report", "--no-images", "--config", library.config)["output"]).read_text("utf-8")
+    assert ("only their converted text" in page, "Verified in the PDF" in page) == (True, False)
 
 
 @pytest.mark.parametrize(

@@ -53,9 +53,18 @@ class Isolation:
         except (EOFError, OSError):
             failure, result = "crashed", None
         if failure:
+            self._end_its_children()
             self.close()
             raise ChildFailed(failure)
         return cast(T, result)
+
+    def _end_its_children(self) -> None:
+        """Such as the model servers of marker, which hold gigabytes."""
+        import psutil
+
+        with suppress(psutil.Error):
+            for process in psutil.Process(self._child.process.pid).children(recursive=True) if self._child else ():
+                process.terminate()
 
     def close(self) -> None:
         if self._child:

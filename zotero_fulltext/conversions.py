@@ -8,7 +8,7 @@ import re
 import struct
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,6 +22,10 @@ from zotero_fulltext.recipes import Recipe
 FORMAT_VERSION = 1
 IMAGE_LINK = re.compile(r"^!\[(?:figure|equation)\]\((\.\./\.\./images/[0-9a-f]{24}\.png)\)", re.MULTILINE)
 """A crop's line in the Markdown. The link is relative to the Markdown file."""
+MODEL_MARKS = ("<!-- model-read -->", "<!-- /model-read -->")
+MODEL_MARK = re.compile(f"^(?:{'|'.join(MODEL_MARKS)})$", re.MULTILINE)
+"""The lines around a model's reading of a crop."""
+AREA = 4
 
 
 @dataclass(frozen=True)
@@ -55,11 +59,21 @@ class LineBox(NamedTuple):
     end: int
     page: int
     direction: int
-    """0 where it reads to the right, 1 upwards, 2 to the left, 3 downwards."""
+    """0 where it reads to the right, 1 upwards, 2 to the left, 3 downwards. AREA for a crop or a model's reading."""
     x0: float
     y0: float
     x1: float
     y1: float
+
+    @classmethod
+    def around(cls, boxes: "list[LineBox]") -> "LineBox":
+        """They are of one page."""
+        starts, ends, pages, _, lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return cls(min(starts), max(ends), pages[0], AREA, min(lefts), min(tops), max(rights), max(bottoms))
+
+    @classmethod
+    def whole_page(cls, start: int, end: int, page: int) -> "LineBox":
+        return cls(start, end, page, AREA, 0, 0, 1e5, 1e5)
 
 
 @dataclass(frozen=True)
@@ -78,6 +92,8 @@ class Conversion:
     lost_pages: list[int]
     damaged: bool
     quality: Quality
+    model_spans: Sequence[Sequence[int]] = ()
+    """The start and end of each stretch of the Markdown that a model wrote."""
 
     @property
     def shortcoming(self) -> str | None:
@@ -152,8 +168,9 @@ class ConversionStore:
     def recipes(self, pdf_sha256: str) -> list[Recipe]:
         """Those by which this PDF was converted, the best and newest first."""
         files = (self.root / "conversions" / pdf_sha256[:2]).glob(f"{pdf_sha256}.*.json")
-        found = [recipe for file in files if (recipe := Recipe.parse(file.name.split(".")[1]))]
-        return sorted(found, key=lambda recipe: (recipe.rank, recipe.version, recipe.ocr), reverse=True)
+        found = {recipe: file for file in files if (recipe := Recipe.parse(file.name.split(".")[1]))}
+        saved_at = {recipe: file.stat().st_mtime_ns if recipe.is_by_model else 0 for recipe, file in found.items()}
+        return sorted(found, key=lambda one: (one.rank, saved_at[one], one.version, one.ocr), reverse=True)
 
     def forget(self, pdf_sha256: str, recipe: Recipe) -> None:
         self._record_path(pdf_sha256, recipe).unlink(missing_ok=True)

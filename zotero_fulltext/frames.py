@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
-from zotero_fulltext.conversions import LineBox
+from zotero_fulltext.conversions import AREA, LineBox
 
 Span = tuple[int, int]
+_USUAL_LINE = 10
 _REACH, _HEADER_REACH = 2.5, 6
 """In lines: how far down the next piece may stand and still be in the same frame."""
 
@@ -27,6 +28,8 @@ class Frame:
     @classmethod
     def of(cls, box: LineBox) -> "Frame":
         x0, y0, x1, y1 = box[4:]
+        if box.direction == AREA:
+            return cls(box.page, 0, x0, y0, x1, y1, _USUAL_LINE)
         edges = ((x0, y0, x1, y1), (-y1, x0, -y0, x1), (-x1, -y1, -x0, -y0), (y0, -x1, y1, -x0))[box.direction]
         return cls(box.page, box.direction, *edges, max(edges[3] - edges[1], 1))
 
@@ -64,7 +67,9 @@ def _pieces(markdown: str, boxes: Sequence[LineBox], start: int, end: int) -> It
     rows = set()
     for i in touched:
         own, row = Frame.of(boxes[i]), _table_row(markdown, boxes[i].start)
-        if row is None:
+        if boxes[i].direction == AREA:
+            yield own
+        elif row is None:
             before = _neighbour(markdown, boxes, i - 1) if i == touched[0] else None
             after = _neighbour(markdown, boxes, i + 1) if i == touched[-1] else None
             yield from [before] if before and before.takes(own) else []
@@ -76,7 +81,8 @@ def _pieces(markdown: str, boxes: Sequence[LineBox], start: int, end: int) -> It
 
 
 def _neighbour(markdown: str, boxes: Sequence[LineBox], i: int) -> Frame | None:
-    return Frame.of(boxes[i]) if 0 <= i < len(boxes) and not _table_row(markdown, boxes[i].start) else None
+    is_prose = 0 <= i < len(boxes) and boxes[i].direction != AREA and not _table_row(markdown, boxes[i].start)
+    return Frame.of(boxes[i]) if is_prose else None
 
 
 def _table_row(markdown: str, offset: int) -> Span | None:

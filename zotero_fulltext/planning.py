@@ -123,6 +123,8 @@ class Planner:
     def _later_pass(self, paper: Paper, path: Path) -> Job | None:
         """The slow work on a paper that is already in the index: OCR, or the layout model."""
         key, have = paper.item.attachment_key, paper.recipe
+        if have.is_by_model and not (self._request.extractor and key in self._request.keys):
+            return None
         chosen = self._request.extractor or self._config.extractor
         wants_layout = (chosen == "layout" or have.method == "layout") and not self.returns_to_fast(key)
         needs_ocr = have.ocr or paper.shortcoming == "needs_ocr"

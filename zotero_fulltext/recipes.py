@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal, cast
+from typing import Literal, cast, get_args
 
 VERSION = 2
 """Raise it whenever an extractor's output changes: every PDF is then converted again."""
 Extractor = Literal["fast", "layout"]
-Method = Literal["plain", Extractor]
+ModelMethod = Literal["marker", "images"]
+Method = Literal["plain", Extractor, ModelMethod]
 
-_NAME = re.compile(r"(plain|fast|layout)-(\d+)(?:\+([\w+]+))?")
+_NAME = re.compile(r"(plain|fast|layout|marker|images)-(\d+)(?:\+([\w+]+))?")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,13 @@ class Recipe:
     @property
     def rank(self) -> tuple[bool, int]:
         """Higher is better. Pages that only OCR has read count for more than any arrangement of the others."""
+        if self.is_by_model:
+            return True, 3  # It was asked for by name.
         return bool(self.ocr), ("plain", "fast", "layout").index(self.method)
+
+    @property
+    def is_by_model(self) -> bool:
+        return self.method in get_args(ModelMethod)
 
     @property
     def is_slow(self) -> bool:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from citeproof.cli.outputs import OutputOption, place, warn, write
+from citeproof.cli.outputs import OutputOption, places, warn, write
 from citeproof.cli.records import Review, Reviewer, home_of, library_of
 from citeproof.cli.status_text import describe_verification
 from citeproof.review.listing import Cap
@@ -48,7 +48,7 @@ def report(
     from citeproof.review.report import audit_report  # The template engine need not slow the other commands.
 
     options = Options.of(context, config, as_json)
-    file, target = home_of(context).review(review_id), place(output, f"{review_id}-report.html")
+    file, target = home_of(context).review(review_id), places(output, review_id, ["report.html"])[0]
     with file.reading() as reader:
         page, facts = audit_report(reader, library_of(options), loosely(reviewer) or None, with_images=not no_images)
     size = write(target, page)

@@ -8,17 +8,25 @@ import typer
 from citeproof.cli.outputs import OutputOption, chosen, place, places, warn, write
 from citeproof.cli.records import Review, Reviewer, home_of, library_of
 from citeproof.formats import record_files
+from citeproof.library import Library
 from citeproof.review.bundle import export_bundle
 from citeproof.review.figures import Figure, Files, Findings
-from citeproof.review.record_lists import Selection, selected_records
+from citeproof.review.record_lists import Selection, included_but_lacking, selected_records
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import loosely
 
-Format = Literal["markdown", "json", "ris", "csv", "svg", "robvis", "metafor"]
-_SUFFIXES: dict[Format, str] = {"markdown": ".md", "json": ".json", "ris": ".ris", "csv": ".csv", "svg": ".svg"}
+Format = Literal["markdown", "json", "ris", "csv", "svg", "robvis", "metafor", "candidates"]
+_SUFFIXES: dict[Format, str] = {
+    "markdown": ".md",
+    "json": ".json",
+    "ris": ".ris",
+    "csv": ".csv",
+    "svg": ".svg",
+    "candidates": ".jsonl",
+}
 
 
 def export(
@@ -32,7 +40,11 @@ def export(
     figure: Annotated[Figure | None, typer.Option(help="Write only this kind of figure, as SVG.")] = None,
     file_format: Annotated[
         Format | None,
-        typer.Option("--format", help="svg writes every figure; robvis and metafor, CSV for R. [default: by ending]"),
+        typer.Option(
+            "--format",
+            help="svg writes every figure; robvis and metafor, CSV for R; candidates, the included papers that the "
+            "library lacks. [default: by the file's ending]",
+        ),
     ] = None,
     outcome: Annotated[str | None, typer.Option(help="Limit figures and CSV for R to this outcome.")] = None,
     reviewer: Reviewer = None,
@@ -55,8 +67,12 @@ def export(
             files = (
                 found.robvis() if form == "robvis" else found.metafor() if form == "metafor" else found.figures(figure)
             )
-            return _write_all(files, output, review_id, form or "svg", options)
-        if excluded_studies:
+            return _write_all(
+                files, output, review_id, {"format": form or "svg", "head_hash": reader.head()[1]}, options
+            )
+        if form == "candidates" and not (records or excluded_studies):
+            name, content, facts = _lacking(reader, library_of(options), counted)
+        elif excluded_studies:
             name, content, facts = _exclusions(reader, form or "markdown", counted)
         elif records or form in ("ris", "csv"):
             name, content, facts = _records(reader, records or "all", form or "ris", counted)
@@ -80,14 +96,15 @@ def _write_one(target: Path, content: str, facts: Row, options: Options) -> None
         print(f"Wrote {target}\nHead hash, to keep elsewhere: {facts['head_hash']}{edited}")
 
 
-def _write_all(files: Files, output: Path | None, review_id: str, form: Format, options: Options) -> None:
+def _write_all(files: Files, output: Path | None, review_id: str, facts: Row, options: Options) -> None:
     targets = places(output, review_id, list(files.contents))
     for target, content in zip(targets, files.contents.values(), strict=True):
         write(target, content)
     if options.as_json:
-        print_json({"ok": True, "output": targets[0], "outputs": targets, "format": form, "warnings": files.warnings})
+        print_json({"ok": True, "output": targets[0], "outputs": targets, **facts, "warnings": files.warnings})
     else:
         print("\n".join(f"Wrote {target}" for target in targets))
+        print(f"Head hash, to keep elsewhere: {facts['head_hash']}")
         warn(files.warnings)
 
 
@@ -97,6 +114,15 @@ def _records(reader: Reader, selection: Selection, form: Format, reviewer: str |
     rows, warnings = selected_records(reader, selection, reviewer)
     content = record_files.ris(rows) if form == "ris" else record_files.zotero_csv(rows)
     return selection, content, {"format": form, "records": len(rows), "warnings": warnings}
+
+
+def _lacking(reader: Reader, library: Library, reviewer: str | None) -> tuple[str, str, Row]:
+    rows, warnings = included_but_lacking(reader, library, reviewer)
+    return (
+        "candidates",
+        record_files.candidates(rows),
+        {"format": "candidates", "records": len(rows), "warnings": warnings},
+    )
 
 
 def _exclusions(reader: Reader, form: Format, reviewer: str | None) -> tuple[str, str, Row]:

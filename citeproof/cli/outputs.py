@@ -33,6 +33,8 @@ def places(output: Path | None, review_id: str, names: list[str]) -> list[Path]:
     target = chosen(output)
     if os.path.isdir(target) or not target.suffix:
         return [target / f"{review_id}-{name}" for name in names]
+    if target.suffix.lower() not in (ending := Path(names[0]).suffix, ending.replace(".html", ".htm")):
+        raise UserError("invalid_output", f"--output must end in {ending}, or be a folder.")
     return [target.with_name(f"{target.stem}-{name}") for name in names] if names[1:] else [place(output, "")]
 
 

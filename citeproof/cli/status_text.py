@@ -63,7 +63,15 @@ def describe_verification(result: Row) -> str:
         f"Quotes     {_counts(result['counts_by_status'])}",
     ]
     for heading, rows in (("Notes", result["notes"]), ("Problems", result["problems"])):
-        lines += ["", f"{heading}:", *(f"  - {_row_name(r)}: {r['status']}. {r['note']}" for r in rows)] if rows else []
+        lines += (
+            [
+                "",
+                f"{heading}:",
+                *(" ".join([f"  - {_row_name(r)}: {r['status']}.", r["note"], *r.get("warnings", ())]) for r in rows),
+            ]
+            if rows
+            else []
+        )
     verdict = (
         "The record holds." if result["holds"] else f"The record does NOT hold: {result['problem_count']} problem(s)."
     )

@@ -16,7 +16,7 @@ _CSV_COLUMNS = (
     *("result_label", "timepoint", "effect_measure", "effect_estimate", "ci_lower", "ci_upper", "ci_level"),
     *("quote", "quote_verified", "numbers_not_in_quote", "signs_inferred", "source_kind"),
     *("attachment_key", "page", "page_label", "section", "zotero_url", "identity", "notes"),
-    *("quote_warnings", "study", "evidence_id"),
+    *("quote_warnings", "study", "evidence_id", "model_read"),
 )
 
 
@@ -31,6 +31,7 @@ def render(rows: list[Row], table_format: TableFormat) -> str | list[Row]:
 def _csv_row(row: Row) -> list[object]:
     source = row["source"] or {}
     flat = row | source | {"source_kind": source.get("kind"), "quote_verified": str(row["quote_verified"]).lower()}
+    flat["model_read"] = str(bool(source.get("model_read"))).lower()
     return ["; ".join(value) if isinstance(value := flat.get(name), list) else value for name in _CSV_COLUMNS]
 
 

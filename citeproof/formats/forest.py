@@ -1,9 +1,10 @@
 """The recorded effects of one outcome on one axis. Nothing is pooled or weighted."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from citeproof.formats.doubts import paper_doubts, row_doubts
 from citeproof.formats.labels import Labels
 from citeproof.formats.svg import ALARMING, BOLD, LEADING, QUIET, SIZE, figure, paragraph
 from citeproof.rules.effects import Effect, measure_name
@@ -32,27 +33,16 @@ class Forest:
     points: list[Point] = field(default_factory=list)
 
 
-def forests(evidence: Sequence[Row], labels: Labels, doubts: Mapping[int, str] | None = None) -> list[Forest]:
-    """One for each outcome and measure. `doubts`, by evidence_id, come before those that the rows hold."""
+def forests(evidence: Sequence[Row], labels: Labels) -> list[Forest]:
+    """One for each outcome and measure."""
     found: dict[tuple[str, str], Forest] = {}
     for row in sorted(evidence, key=lambda row: (loosely(row["outcome"]), str(labels[row["paper_ref"]]).casefold())):
         if (effect := Effect.of(row)).values:
-            measure = row["effect_measure"]
+            measure, label = row["effect_measure"], labels[row["paper_ref"]]
             forest = found.setdefault((loosely(row["outcome"]), measure), Forest(row["outcome"], measure))
             detail = "; ".join(dict.fromkeys(filter(None, (row["result_label"], row["timepoint"]))))
-            doubt = (doubts or {}).get(row["evidence_id"]) or _doubt(row)
-            forest.points.append(Point(str(labels[row["paper_ref"]]), detail, effect, doubt))
+            forest.points.append(Point(str(label), detail, effect, "; ".join(paper_doubts(label) + row_doubts(row))))
     return list(found.values())
-
-
-def _doubt(row: Row) -> str:
-    doubts = {
-        "quote not verified": not row["quote_verified"],
-        "numbers not in the quote": row["numbers_not_in_quote"],
-        "supplied text only": (row["source"] or {}).get("kind") == "supplied",
-        "sign inferred": row["signs_inferred"],
-    }
-    return "; ".join(doubt for doubt, holds in doubts.items() if holds)
 
 
 class _Axis:

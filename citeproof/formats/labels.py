@@ -11,7 +11,10 @@ class Label:
     doi: str
     study: str | None
     """If it is linked to one."""
-    is_retracted_in_zotero: bool
+    is_retracted: bool
+    """As Crossref or Zotero has said."""
+    is_included: bool
+    """Also where nothing has been screened."""
 
     def __str__(self) -> str:
         return self.name if self.study in (None, self.name) else f"{self.name} ({self.study})"

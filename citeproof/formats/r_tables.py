@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import NormalDist
 
+from citeproof.formats.doubts import paper_doubts, row_doubts
 from citeproof.formats.evidence_table import checks
 from citeproof.formats.labels import Labels
 from citeproof.formats.tables import csv_table
@@ -33,8 +34,8 @@ def metafor_csv(evidence: Sequence[Row], labels: Labels) -> tuple[str, list[str]
     for row in evidence:
         effect, label = Effect.of(row), labels[row["paper_ref"]]
         estimate, error, caveats = _on_analysis_scale(effect)
-        is_flagged = not row["quote_verified"] or row["numbers_not_in_quote"]
-        problems = [*caveats, *[checks(row)] * bool(is_flagged)]
+        doubts = paper_doubts(label) + row_doubts(row)
+        problems = doubts + caveats
         warnings += [f"Evidence {row['evidence_id']} ({label}): {'; '.join(problems)}."] * bool(problems)
         lines.append(
             [
@@ -42,11 +43,11 @@ def metafor_csv(evidence: Sequence[Row], labels: Labels) -> tuple[str, list[str]
                 *((effect.effect_measure or "").upper(), ("log" if effect.is_ratio else "raw") * bool(effect.values)),
                 *map(row.get, _AS_RECORDED),
                 *(label.name, row["paper_ref"], row["evidence_id"], str(row["quote_verified"]).upper()),
-                *((row["source"] or {}).get("kind"), checks(row), "; ".join(caveats)),
+                *((row["source"] or {}).get("kind"), "; ".join(doubts), "; ".join(caveats), checks(row)),
             ]
         )
     header = ("study", "yi", "vi", "sei", "ni", "measure", "scale", *_AS_RECORDED, "report", "paper_ref", "evidence_id")
-    return csv_table([*header, "quote_verified", "source_kind", "checks", "caveats"], lines), warnings
+    return csv_table([*header, "quote_verified", "source_kind", "doubts", "caveats", "checks"], lines), warnings
 
 
 def _on_analysis_scale(effect: Effect) -> tuple[float | None, float | None, list[str]]:

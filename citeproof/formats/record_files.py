@@ -1,9 +1,11 @@
 """Records as RIS, and as CSV under the headings of Zotero's own."""
 
+import json
 from collections.abc import Iterator, Sequence
 
 from citeproof.formats.tables import csv_table, markdown_table
 from citeproof.store.history import Row
+from citeproof_shared.people import inverted
 
 _ITEM_TYPES = {"CHAP": "bookSection", "CONF": "conferencePaper", "BOOK": "book", "THES": "thesis", "RPRT": "report"}
 _STAGES = {"title_abstract": "title and abstract", "full_text": "full text"}
@@ -39,14 +41,6 @@ def _tags(record: Row) -> Iterator[tuple[str, object]]:
     yield "ER", ""
 
 
-def inverted(author: str) -> str:
-    """`Griffin DK` as `Griffin, DK`: Zotero takes a name without a comma for an organisation's."""
-    surname, _, initials = author.rpartition(" ")
-    letters = initials.replace(".", "").replace("-", "")
-    is_person = surname and "," not in author and letters.isupper() and letters.isalpha() and len(letters) <= 3
-    return f"{surname}, {initials}" if is_person else author
-
-
 def _note(record: Row) -> str:
     outcome = record["decision"] + (f" at {_STAGES[record['stage']]}" if record["stage"] else "")
     return f"CiteProof {record['paper_ref']}: {outcome}" + (f". {record['reason']}" if record["reason"] else "")
@@ -68,6 +62,19 @@ def zotero_csv(records: Sequence[Row]) -> str:
         for record in records
     )
     return csv_table(["Item Type", "Author", *plain, "Manual Tags", "Sources"], rows)
+
+
+def candidates(records: Sequence[Row]) -> str:
+    """JSON Lines, as `zotero-fulltext zotero-write plan` reads them."""
+    lines = []
+    for record in records:
+        url = record["url"] or (record["pmid"] and f"https://pubmed.ncbi.nlm.nih.gov/{record['pmid']}/")
+        fields = {name: record[name] for name in ("doi", "title", "authors", "year")} | {
+            "venue": record["journal"],
+            "url": url,
+        }
+        lines.append(json.dumps({name: value for name, value in fields.items() if value}) + "\n")
+    return "".join(lines)
 
 
 def exclusions_table(records: Sequence[Row], table_format: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from citeproof.formats.doubts import paper_doubts, row_doubts
 from citeproof.formats.labels import Labels
 from citeproof.formats.svg import ALARMING, BOLD, LEADING, QUIET, SIZE, escaped, figure, paragraph, text_width
 from citeproof.rules.bias import INCOMPLETE, INSTRUMENTS, MOST_STARS, NO_INFORMATION, OVERALL, Instrument, Judgement
@@ -32,15 +33,14 @@ class Assessed:
 def assessed_by_tool(papers: Sequence[Row], judgements: Sequence[Row], labels: Labels) -> dict[str, list[Assessed]]:
     by_id, tools = {row["judgement_id"]: row for row in judgements}, dict[str, list[Assessed]]()
     for paper in papers:
-        own = [by_id[judgement_id] for judgement_id in paper["judgement_ids"].values()]
-        doubts = {"not verified": sum(row["quote_verified"] is False for row in own)}
-        doubts |= {"from supplied text only": paper["quotes_source_supplied"]}
+        label = labels[paper["paper_ref"]]
+        own = (doubt for judgement_id in paper["judgement_ids"].values() for doubt in row_doubts(by_id[judgement_id]))
         judged = {domain: paper["domains"].get(domain) for domain in INSTRUMENTS[paper["tool"]].domains}
         tools.setdefault(paper["tool"], []).append(
             Assessed(
-                str(labels[paper["paper_ref"]]) + f": {paper['outcome']}" * bool(paper["outcome"]),
+                str(label) + f": {paper['outcome']}" * bool(paper["outcome"]),
                 judged | {OVERALL: None if paper["overall"] == INCOMPLETE else paper["overall"]},
-                "; ".join(f"{count} quote(s) {what}" for what, count in doubts.items() if count),
+                "; ".join(dict.fromkeys([*paper_doubts(label), *own])),
             )
         )
     return {tool: sorted(rows, key=lambda row: row.label.casefold()) for tool, rows in sorted(tools.items())}

@@ -22,7 +22,8 @@ def paper_labels(reader: Reader, library: Library, studies: Studies) -> Labels:
     refs = [names_of_paper(reader, paper) for paper in papers]
     records, screened = kept_records(reader), titles(reader)
     checked = reader.pairs("select doi, title from current_doi_checks")
-    labels = {}
+    retracted = reader.column("select doi from current_doi_checks where retracted")
+    has_screening, labels = bool(reader.row("select 1 from current_screening limit 1")), {}
     for (paper, name), ref, items in zip(papers.items(), refs, library.items(refs), strict=True):
         known: list[Row] = [described(reader, records[paper])] if paper in records else []
         known += [vars(item) | {"authors": [f"{name}," for name in item.surnames]} for item in items]
@@ -33,7 +34,9 @@ def paper_labels(reader: Reader, library: Library, studies: Studies) -> Labels:
             for field in ("authors", "year", "title", "doi")
         )
         short = short_name(authors, year) if authors else name
-        labels[name] = Label(short, title, doi.lower(), studies.name(paper), any(item.retracted for item in items))
+        is_retracted = doi.lower() in retracted or any(item.retracted for item in items)
+        is_included = paper in studies.included or not has_screening
+        labels[name] = Label(short, title, doi.lower(), studies.name(paper), is_retracted, is_included)
     return _with_studies(_told_apart(labels))
 
 

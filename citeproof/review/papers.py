@@ -166,7 +166,8 @@ def conflict_warnings(conflicts: list[Row]) -> list[str]:
 def titles(reader: Reader) -> dict[int, str]:
     """The title that was last given for each paper, by any reviewer, or else its record's."""
     recorded = (
-        "select coalesce(merged_into, p.id), title from papers p join records r on r.id = record_id where title != ''"
+        "select coalesce(merged_into, p.id), title from papers p join records r on r.id = record_id "
+        "where title != '' order by merged_into is null"
     )
     given = "select paper_id, title from current_screening where title is not null order by position"
     return reader.pairs(recorded) | reader.pairs(given)

@@ -132,6 +132,8 @@ def _found_in_library(copy: Copy, match: Match) -> Proof:
         ),
         "The quote is from the reference list, so it is about another work.": document.outline.in_references(start),
         "The quote is from OCR text, which can misread digits. Check the page.": document.is_ocr(start, end),
+        f"The quote is from text that a model read ({document.paper.extraction_tool}), and a model can invent words "
+        "and numbers. Check the page.": source["model_read"],
         "The quote is from fallback text, which can misread signs and exponents. Check the page.": (
             document.paper.recipe.method == "plain"
         ),
@@ -169,6 +171,7 @@ def _library_source(copy: Copy, span: Span | None) -> dict[str, Any]:
         "zotero_url": place.zotero_url if place else paper.item.url(1),
         "pdf_sha256": paper.pdf_sha256,
         "identity": copy.identity,
+        "model_read": bool(span and copy.document.is_model_read(*span)),
     }
 
 

@@ -12,7 +12,17 @@ from citeproof_shared.stamps import now
 
 SOURCE_CHANGED = "source_changed: this paper's source text differs from the one used before."
 _SOURCE_COLUMNS = {"kind": "source_kind", "length": "source_length", "sha256": "source_sha256"} | {
-    name: name for name in ("attachment_key", "page", "page_label", "section", "zotero_url", "pdf_sha256", "identity")
+    name: name
+    for name in (
+        "attachment_key",
+        "page",
+        "page_label",
+        "section",
+        "zotero_url",
+        "pdf_sha256",
+        "identity",
+        "model_read",
+    )
 }
 
 
@@ -72,6 +82,8 @@ def shown_proof(row: Row) -> Row:
     source = {name: row[column] for name, column in _SOURCE_COLUMNS.items()}
     if source["kind"] != "library":
         source = {name: value for name, value in source.items() if value is not None}
+    else:
+        source["model_read"] = bool(source["model_read"])
     return {
         "quote": row["quote"],
         "quote_verified": None if row["quote"] is None else row["quote_verified"] == 1,

@@ -21,6 +21,7 @@ from citeproof_shared.errors import UserError
 
 Status = Literal[
     "unchanged", "found_again", "pdf_changed", "found_in_library", "supplied_only", "never_verified",
+    "numbers_flagged",
     "quote_vanished", "paper_removed", "pdf_missing", "other_paper", "not_in_paper", "numbers_differ", "not_checked",
 ]  # fmt: skip
 QUOTING = {"evidence": "evidence", "claim": "claims", "rob": "risk_of_bias"}
@@ -48,17 +49,17 @@ def recheck_quotes(reader: Reader, library: Library, pdfs: Pdfs) -> Iterator[lis
     papers: dict[int, list[tuple[str, Row]]] = defaultdict(list)
     for kind, table in QUOTING.items():
         # Under the paper that it was recorded for, whose names may differ from those of one it is merged into.
-        own = reader.pairs(f"select id, paper_id from {table}")
+        owners = reader.pairs(f"select id, paper_id from {table}")
         for row in reader.rows(f"select * from current_{table} where quote is not null order by id"):
-            papers[own[row["id"]]].append((kind, row))
+            papers[owners[row["id"]]].append((kind, row))
     for paper_id, rows in papers.items():
-        paper = _Paper(library, pdfs, names_of_paper(reader, paper_id))
+        paper = _Paper(library, pdfs, *(names_of_paper(reader, own) for own in (paper_id, rows[0][1]["paper_id"])))
         yield [(kind, row, _with_numbers(row, paper.recheck(row))) for kind, row in rows]
 
 
 class _Paper:
-    def __init__(self, library: Library, pdfs: Pdfs, ref: PaperRef) -> None:
-        self._library, self._pdfs, self._ref = library, pdfs, ref
+    def __init__(self, library: Library, pdfs: Pdfs, ref: PaperRef, merged_into: PaperRef) -> None:
+        self._library, self._pdfs, self._ref, self._merged_into = library, pdfs, ref, merged_into
         self._sources: dict[str, Source] = {}
         self._files: dict[str, Path | PdfFault | None] = {}
         self._attachments: dict[tuple[str, str], Copy | None] = {}
@@ -77,6 +78,8 @@ class _Paper:
         if isinstance(file, PdfFault):
             if is_proved:
                 return Recheck(_FAULTS[file.code], False, file.message)
+            if file.code != "source_missing":  # Its text is of a file that the library no longer has.
+                return _unproved(row, None)
             file = None
         return replace(_proved(row, *found) if is_proved else _unproved(row, found), copy=copy, proof=proof, pdf=file)
 
@@ -103,7 +106,8 @@ class _Paper:
 
     @cached_property
     def _copies(self) -> list[Copy]:
-        return [copy for copy in self._library.copies(self._ref) if copy.identity != "mismatch"]
+        held = self._library.copies(self._ref) or self._library.copies(self._merged_into)
+        return [copy for copy in held if copy.identity != "mismatch"]
 
     def _file(self, copy: Copy) -> Path | PdfFault | None:
         if copy.key not in self._files:
@@ -116,9 +120,16 @@ def _proved(row: Row, copy: Copy, proof: Proof) -> Recheck:
     is_same_pdf = proof.source["pdf_sha256"] == row["pdf_sha256"]
     if copy.identity == "mismatch":
         changed = "" if is_same_pdf else "The PDF has changed. "
-        return Recheck("other_paper", False, f"{changed}The cited PDF is not this paper. {copy.why}")
+        return Recheck("other_paper", False, f"{changed}{copy.why} Mend the item in Zotero, or retract the row.")
     if not proof.verified:
-        cause = "It is not in the present text of the same PDF" if is_same_pdf else "The PDF has changed"
+        if is_same_pdf:
+            cause = (
+                "The PDF is the same, but its new conversion differs. Quote that, or go back to the earlier extractor"
+            )
+        elif copy.key == row["attachment_key"]:
+            cause = "The PDF has changed"
+        else:
+            cause = "The cited PDF is no longer in the library, which has others of this paper. Restore it in Zotero"
         return Recheck("quote_vanished", False, f"The quote has vanished. {cause}. {proof.note}")
     where = f"on page {proof.source['page_label']}"
     if not is_same_pdf:
@@ -150,6 +161,12 @@ def _with_numbers(row: Row, recheck: Recheck) -> Recheck:
         found = Effect.of(row).check_against(recheck.proof.match.found).not_in_quote
         missing = [name for name in found if name not in stored_list(row["numbers_not_in_quote"])]
     if not missing:
-        return recheck
+        flagged = ", ".join(stored_list(row["numbers_not_in_quote"]))
+        note = f"{recheck.note} As recorded, it does NOT state: {flagged}."
+        return (
+            replace(recheck, status="numbers_flagged", note=note)
+            if flagged and recheck.status in ("unchanged", "found_again")
+            else recheck
+        )
     note = f"The quote stands in the paper, but does not state: {', '.join(missing)}."
     return replace(recheck, status="numbers_differ", holds=False, note=note)

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from citeproof.review.papers import titles
+from citeproof.library import Library
+from citeproof.review.papers import titles, with_all_names
 from citeproof.review.prisma import count_flow
 from citeproof.review.records import described, held_papers, kept_records
 from citeproof.rules.identity import PaperRef
 from citeproof.rules.prisma import Report
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader
+from citeproof_shared.errors import UserError
 
 Selection = Literal["included", "excluded", "all"]
 _UNKNOWN = dict.fromkeys(("journal", "volume", "issue", "pages", "abstract", "url", "record_id"))
@@ -36,6 +38,16 @@ def selected_records(reader: Reader, selection: Selection, reviewer: str | None)
     return rows, counted.warnings + ["The screening is not complete; see `citeproof status`."] * (
         not counted.flow.is_complete
     )
+
+
+def included_but_lacking(reader: Reader, library: Library, reviewer: str | None) -> tuple[list[Row], list[str]]:
+    """The included papers of which the library has no PDF, and warnings."""
+    rows, warnings = selected_records(reader, "included", reviewer)
+    try:
+        held = library.holdings([with_all_names(reader, PaperRef.parse(row["paper_ref"])) for row in rows])
+    except UserError as error:
+        return rows, [*warnings, f"The library cannot be read, so every included paper is listed. {error.message}"]
+    return [row for row, keys in zip(rows, held, strict=True) if not keys], warnings
 
 
 def _without_records(reader: Reader, records: dict[int, int], reports: dict[int, Report]) -> Iterator[tuple[int, Row]]:

@@ -3,20 +3,24 @@
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import closing
+from dataclasses import replace
 
 from citeproof.formats import report
 from citeproof.formats.labels import Labels
 from citeproof.formats.report.attention import concerns
 from citeproof.formats.report.cards import Card, Crop
 from citeproof.library import Document, Excerpt, Highlight, Library, Painter, Pdfs
+from citeproof.review.agreement import no_decisions_warning
 from citeproof.review.bundle import gather
 from citeproof.review.changes import edits
+from citeproof.review.figures import faults
 from citeproof.review.labels import paper_labels
 from citeproof.review.listing import Cap
-from citeproof.review.prisma import count_flow
+from citeproof.review.prisma import Counted, count_flow
 from citeproof.review.proof import SUPPLIED_ONLY
 from citeproof.review.rechecks import Recheck, recheck_quotes
 from citeproof.review.status import summarise
+from citeproof.review.studies import Studies
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader
 from citeproof_shared.errors import UserError
@@ -29,7 +33,7 @@ _Drawing = tuple[list[Card], Document, Future[list[list[Excerpt]]]]
 
 def audit_report(reader: Reader, library: Library, reviewer: str | None, *, with_images: bool) -> tuple[str, Row]:
     """The page, and some facts about it."""
-    counted, pdfs = count_flow(reader, reviewer), library.pdfs()
+    counted, pdfs = _counted(reader, reviewer), library.pdfs()
     status = summarise(reader, counted, Cap(None))
     record, labels = gather(reader, counted, status), paper_labels(reader, library, counted.studies)
     changes = [] if record["history"]["intact"] else edits(reader)
@@ -42,31 +46,40 @@ def audit_report(reader: Reader, library: Library, reviewer: str | None, *, with
         for drawing in drawings:
             _add_crops(*drawing)
     cards = sorted(by_row.values(), key=lambda card: str(card.paper).casefold())
-    found = concerns(record, status, changes, cards, labels)
+    unchecked = (f"Some quotes were not checked again. {card.note}" for card in cards if card.status == "not_checked")
+    limits = [*dict.fromkeys(unchecked), *pdfs.warnings]
+    found = concerns(record, status, changes, cards, labels, limits)
     page = report.render(record, counted.flow if counted.reviewer else None, labels, cards, found, with_images)
-    troubles = [card.flags[flag] for card in cards for flag in ("not_checked", "no_picture") if flag in card.flags]
+    troubles = (f"Some quotes have no picture. {card.no_picture}" for card in cards if card.no_picture)
     return page, {
         "rows": len(cards),
         "rows_with_images": sum(bool(card.crops) for card in cards),
         "needs_attention": sum(len(concern.points) for concern in found),
         "head_hash": record["history"]["head_hash"],
         "history_intact": record["history"]["intact"],
-        "warnings": [f"Some quotes have no picture. {trouble}" for trouble in dict.fromkeys(troubles)],
+        "warnings": [*counted.warnings, *limits, *dict.fromkeys(troubles)],
     }
+
+
+def _counted(reader: Reader, reviewer: str | None) -> Counted:
+    """Before a consensus, anyone's include counts."""
+    counted = count_flow(reader, reviewer)
+    if reviewer and reviewer not in counted.reviewers:
+        raise UserError("invalid_reviewer", no_decisions_warning(reviewer, counted.reviewers))
+    return counted if counted.reviewer else replace(counted, studies=Studies(reader))
 
 
 def _cards(record: Row, labels: Labels, changes: Sequence[Row]) -> dict[tuple[str, int], Card]:
     edited = {(change["kind"], change["id"]) for change in changes}
-    retracted = {check["doi"] for check in record["doi_checks"] if check["retracted"]}
-    cards = {}
+    known, cards = faults(changes, record["merge_conflicts"]), {}
     for kind, column, rows in (
         ("evidence", "evidence_id", record["evidence"]),
         ("claim", "claim_id", record["claims"]),
         ("rob", "judgement_id", record["risk_of_bias"]["judgements"]),
     ):
         for row in rows:
-            key, label = (kind, row[column]), labels[row["paper_ref"]]
-            cards[key] = Card(*key, row, label, key in edited, label.is_retracted_in_zotero or label.doi in retracted)
+            key = kind, row[column]
+            cards[key] = Card(*key, row, labels[row["paper_ref"]], key in edited, known[key])
     return cards
 
 
@@ -74,6 +87,7 @@ def _fill(card: Card, recheck: Recheck) -> Card:
     """Where the library gave no proof, the card shows the one that was recorded."""
     proof = None if recheck.status == "supplied_only" else recheck.proof
     card.status, card.holds, card.note = recheck.status, recheck.holds, recheck.note
+    card.has_pdf = recheck.pdf is not None
     card.source = proof.source if proof else card.row["source"] or {}
     recorded = [text for text in card.row["quote_warnings"] if not text.startswith(SUPPLIED_ONLY)]
     card.warnings = [text for text in (proof.warnings if proof else recorded) if text not in card.note]

@@ -32,12 +32,14 @@ def verify_review(file: ReviewFile, library: Library, cap: Cap, head: str | None
             raise
         unreadable = error.message
     problems += [quote for quote in quotes if not quote["holds"]]
-    notes = [quote for quote in quotes if quote["holds"] and quote["status"] != "unchanged"]
+    notes = [quote for quote in quotes if quote["holds"] and (quote["status"] != "unchanged" or quote["warnings"])]
+    warned = sum(bool(quote["warnings"]) for quote in quotes)
     counts = Counter(quote["status"] for quote in quotes)
     cautions = {
         f"{counts['never_verified']} quote(s) are recorded as NOT verified, and remain so.": counts["never_verified"],
         f"{counts['supplied_only']} quote(s) rest on supplied text only.": counts["supplied_only"],
-        f"The PDFs themselves were not compared, only their converted text. {pdfs.unavailable}": pdfs.unavailable,
+        f"{counts['numbers_flagged']} row(s) have numbers that are not in their quote.": counts["numbers_flagged"],
+        f"{warned} quote(s) carry a warning.": warned,
         f"No quote could be checked. {unreadable}": unreadable,
     }
     return {
@@ -50,7 +52,7 @@ def verify_review(file: ReviewFile, library: Library, cap: Cap, head: str | None
         "problems": cap(problems),
         "notes": cap(notes),
         "truncated": cap.truncated,
-        "warnings": applying(cautions),
+        "warnings": applying(cautions) + pdfs.warnings,
         "note": HEAD_NOTE,
     }
 
@@ -77,4 +79,5 @@ def _shown(kind: str, row: Row, recheck: Recheck) -> Row:
         "paper_ref": row["paper_ref"],
         **{name: getattr(recheck, name) for name in ("status", "holds", "note")},
         **{name: source.get(name) for name in ("attachment_key", "page", "page_label")},
+        "warnings": recheck.proof.warnings if recheck.proof and source else [],
     }

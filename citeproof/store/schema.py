@@ -6,7 +6,7 @@ from functools import cache
 
 from sqlite_utils import Database, Migrations
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Kept in `pragma user_version`. Raise it with each migration."""
 APPLICATION_ID = 0x43505246
 
@@ -174,12 +174,24 @@ def hold_records(db: Database) -> None:
     _create_retractable(db, _RECORD_TABLES)
     for statement in _RECORDS.split(";"):
         db.execute(statement)
-    # A row of a merged paper shows under the paper that it was merged into.
+    _follow_merges(db, ("screening", "study_links", "evidence", "claims", "risk_of_bias"))
+
+
+@migrations()
+def mark_model_read_quotes(db: Database) -> None:
+    tables = ("evidence", "claims", "risk_of_bias")
+    for table in tables:
+        db.execute(f"alter table {table} add column model_read integer")
+    _follow_merges(db, tables)
+
+
+def _follow_merges(db: Database, tables: tuple[str, ...]) -> None:
+    """A row of a merged paper shows under the paper that it was merged into."""
     merged = {
         "paper_id": "coalesce(own.merged_into, own.id) as paper_id",
         "paper_ref": "coalesce(head.paper_ref, t.paper_ref) as paper_ref",
     }
-    for table in ("screening", "study_links", "evidence", "claims", "risk_of_bias"):
+    for table in tables:
         columns = ", ".join(merged.get(column.name, f"t.{column.name}") for column in db.table(table).columns)
         db.execute(f"drop view current_{table}")
         db.execute(

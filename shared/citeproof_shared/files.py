@@ -1,5 +1,7 @@
-"""Files that appear whole or not at all."""
+"""Files that appear whole or not at all, and files as people save them."""
 
+import codecs
+import json
 import os
 import secrets
 import time
@@ -19,6 +21,19 @@ def patiently(action: Callable[[], T]) -> T:
         except PermissionError:
             time.sleep(0.01 * 2**attempt)
     return action()
+
+
+def read_typed(path: Path, most_bytes: int) -> str:
+    """JSON as people save it. Notepad and PowerShell write UTF-8 with a mark, UTF-16, or the Western code page."""
+    with path.open("rb") as file:
+        data = file.read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise ValueError("it is far too large for one. Check the path.")
+    encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else json.detect_encoding(data)
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
 
 
 def partial_name(target: Path) -> Path:

@@ -1,10 +1,32 @@
 """Each command parses, calls the library and prints. What only one of them needs is imported when it runs."""
 
 from citeproof_shared.commands import program_with_commands
-from zotero_fulltext.cli import checking, installing, reading, replaced, syncing, tidying
+from zotero_fulltext.cli import (
+    adding,
+    bibliography,
+    checking,
+    installing,
+    reading,
+    replaced,
+    rereading,
+    syncing,
+    tidying,
+    write_plans,
+)
 
 app = program_with_commands(
     "zotero-fulltext", "Convert a Zotero library's PDFs to Markdown, and index and search them."
 )
-for commands in (syncing, reading, checking, tidying, installing, replaced):
+for commands in (
+    syncing,
+    reading,
+    checking,
+    tidying,
+    installing,
+    adding,
+    write_plans,
+    bibliography,
+    rereading,
+    replaced,
+):
     app.add_typer(commands.app)

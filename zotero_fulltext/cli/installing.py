@@ -14,7 +14,8 @@ from citeproof_shared.shell import command_line
 from zotero_fulltext.cli.display import show
 from zotero_fulltext.clients import claude_code, codex
 from zotero_fulltext.clients.registration import DEFAULT_NAME, Server, json_settings, servers
-from zotero_fulltext.server import DatabaseOption, RetryOption
+from zotero_fulltext.opt_ins import OptIns
+from zotero_fulltext.server import BibtexEndpointOption, BibtexOption, DatabaseOption, ReconvertOption, RetryOption
 
 app = typer.Typer()
 _JSON_FILES = {
@@ -38,12 +39,15 @@ def install_mcp(
     server_name: Annotated[str, typer.Option(help="What clients call the full-text server.")] = DEFAULT_NAME,
     apply: Annotated[bool, typer.Option("--apply", help="Also register both servers with Claude Code.")] = False,
     codex_config: Annotated[Path | None, typer.Option(help="The config.toml to compare. It is never edited.")] = None,
-    enable_retry_timeout: RetryOption = False,
+    retry_timeout: RetryOption = False,
+    reconvert: ReconvertOption = False,
+    bibtex: BibtexOption = False,
+    bibtex_endpoint: BibtexEndpointOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print how to register both servers with Claude Code, Codex, Claude Desktop, Cursor and VS Code."""
     options = Options.of(context, config, as_json)
-    wanted = servers(server_name, options.config, db, enable_retry_timeout=enable_retry_timeout)
+    wanted = servers(server_name, options.config, db, OptIns(retry_timeout, reconvert, bibtex, bibtex_endpoint))
     commands = [command_line(*claude_code.add_command(server)) for server in wanted]
     blocks, settings = "\n\n".join(map(codex.block, wanted)), json_settings(wanted)
     file = codex.config_path(codex_config)

@@ -10,6 +10,7 @@ import typer
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import write_atomically
 from zotero_fulltext.config import Config, output_root
+from zotero_fulltext.index.catalog import CATALOG
 
 OutputRootOption = Annotated[Path | None, typer.Option("--output-root", help="The output folder, without a config.")]
 OutputFolderOption = Annotated[Path | None, typer.Option("--output-dir", help="Also write the JSON result there.")]
@@ -20,20 +21,39 @@ MappingReportOption = Annotated[Path | None, typer.Option("--mapping-report", hi
 def chosen_root(config: Path | None, given: Path | None) -> Path:
     if given is None:
         return output_root(config)
-    root = Path(os.path.expanduser(given)).absolute()
+    root = expanded(given)
     if config and os.path.realpath(root) != os.path.realpath(output_root(config)):
         raise UserError("database_config_mismatch", "--output-root is not that of --config. Give only one of them.")
     return root
 
 
-def save_report(file: Path, result: object, config: Config) -> None:
-    target = Path(os.path.realpath(os.path.expanduser(file)))
-    ours = [config.output_root / name for name in ("index", "catalog.sqlite", "orphans.json", "setbacks.json")]
-    if any(target.is_relative_to(os.path.realpath(kept)) for kept in (config.zotero_data_directory, *ours)):
-        raise UserError("invalid_output", f"{file} belongs to Zotero or to the index. Choose another place.")
+def expanded(path: Path) -> Path:
+    return Path(os.path.expanduser(path)).absolute()
+
+
+def own_place(file: Path, config: Config | None, *kept: Path) -> Path:
+    """For an output, which must replace nothing of Zotero's, of the index's or of `kept`."""
+    target = Path(os.path.realpath(expanded(file)))
+    if config:
+        ours = (config.output_root / name for name in ("index", CATALOG, "orphans.json", "setbacks.json"))
+        kept = (*kept, config.zotero_data_directory, *ours)
+    if target.suffix.lower() in (".sqlite", ".pdf") or any(
+        target.is_relative_to(os.path.realpath(path)) for path in kept
+    ):
+        raise UserError(
+            "invalid_output", f"{file} belongs to Zotero, to the index or to the input. Choose another place."
+        )
+    return target
+
+
+def save_text(target: Path, text: str) -> None:
     try:
-        write_atomically(target, json.dumps(result, indent=2, default=str).encode("utf-8"))
+        write_atomically(target, text.encode("utf-8", "replace"))
     except OSError as error:
         raise UserError(
-            "invalid_output", f"{file} cannot be written: {error.strerror}. Choose another place."
+            "invalid_output", f"{target} cannot be written: {error.strerror}. Choose another place."
         ) from error
+
+
+def save_report(file: Path, result: object, config: Config) -> None:
+    save_text(own_place(file, config), json.dumps(result, indent=2, default=str))

@@ -20,6 +20,9 @@ REPLACED = {
     "apply-provenance-reconvert": "`convert-new`, with `--force --keys KEY` to convert a PDF again",
     "plan-index-repair": "`dry-run` to see what `convert-new` would mend",
     "apply-index-repair": "`convert-new`, or `rebuild-index` for a damaged index",
+    "ingest-candidates": "`zotero-write plan`",
+    "ingest-approved": "`zotero-write apply`",
+    "bibtex-add": "`bibtex-export`, and append what it prints to your .bib file",
 }
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from zotero_fulltext.clients.registration import USUAL_TOOL_SECONDS, Server, toml_string
+from zotero_fulltext.clients.registration import Server, toml_string
+from zotero_fulltext.opt_ins import USUAL_TOOL_SECONDS
 
 
 @dataclass(frozen=True)

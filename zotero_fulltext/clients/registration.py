@@ -10,9 +10,9 @@ from pathlib import Path
 from citeproof_shared.errors import UserError
 from citeproof_shared.shell import installed_program
 from zotero_fulltext.config import INDEX_VARIABLE, find_config, output_root
+from zotero_fulltext.opt_ins import USUAL_TOOL_SECONDS, OptIns
 
 DEFAULT_NAME, REVIEW_NAME = "zotero-fulltext", "citeproof"
-USUAL_TOOL_SECONDS = 120
 _PASSED_ON = ("CITEPROOF_MCP_HOME", "CITEPROOF_IMPORT_FOLDERS")
 
 
@@ -30,15 +30,16 @@ class Server:
         return {"command": self.command, "args": self.args} | ({"env": self.env} if self.env else {})
 
 
-def servers(name: str, config: Path | None, db: Path | None, *, enable_retry_timeout: bool) -> list[Server]:
+def servers(name: str, config: Path | None, db: Path | None, opt_ins: OptIns) -> list[Server]:
     """Every path is absolute, since clients start servers in any folder and with few variables."""
     if not re.fullmatch(r"\w[\w-]{0,63}", name, re.ASCII) or name == REVIEW_NAME:
         raise UserError("invalid_server_name", f"--server-name takes letters, digits, - and _, and not {REVIEW_NAME}.")
+    opt_ins.check()
     by_index = db or (not config and os.environ.get(INDEX_VARIABLE))
     file = find_config(config) if config or not by_index else None
     index = str(output_root(file, db) / "index" / "zotero_text_index.sqlite")
     with_config = ["--config", str(file)] if file else []
-    own = with_config + ["--db", index] * bool(by_index) + ["--enable-retry-timeout"] * enable_retry_timeout
+    own = with_config + ["--db", index] * bool(by_index) + opt_ins.flags
     variables = {
         variable: os.pathsep.join(
             str(Path(folder).expanduser().absolute()) for folder in value.split(os.pathsep) if folder
@@ -52,7 +53,7 @@ def servers(name: str, config: Path | None, db: Path | None, *, enable_retry_tim
             name,
             *_program("zotero-fulltext-mcp", "zotero_fulltext.server", own),
             {},
-            3600 if enable_retry_timeout else USUAL_TOOL_SECONDS,
+            opt_ins.longest_call_seconds,
         ),
         Server(REVIEW_NAME, *_program("citeproof-mcp", "citeproof.server", with_config), variables),
     ]

@@ -1,6 +1,5 @@
 """Read a config file as people save it."""
 
-import codecs
 import difflib
 import json
 import re
@@ -10,6 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from citeproof_shared.errors import UserError
+from citeproof_shared.files import read_typed
 from zotero_fulltext.config.settings import Config
 
 _MAX_BYTES = 1_000_000
@@ -20,8 +20,8 @@ _ESCAPED_PROPERLY = re.compile(r"(?:[^\\]|\\\\|\\/|\\u[0-9a-fA-F]{4})*")
 
 def uses_our_keys(path: Path) -> bool:
     try:
-        text = _text(path)
-    except (OSError, UserError):
+        text = read_typed(path, _MAX_BYTES)
+    except (OSError, ValueError):
         return False
     try:
         content = json.loads(text)
@@ -32,7 +32,9 @@ def uses_our_keys(path: Path) -> bool:
 
 def read_config(path: Path) -> Config:
     try:
-        content = json.loads(_WINDOWS_STRING.sub(_with_doubled_backslashes, _text(path)), object_pairs_hook=_unique)
+        content = json.loads(
+            _WINDOWS_STRING.sub(_with_doubled_backslashes, read_typed(path, _MAX_BYTES)), object_pairs_hook=_unique
+        )
     except OSError as error:
         raise _refusal(path, f"it cannot be read ({error.strerror}). Check the path.") from error
     except json.JSONDecodeError as error:
@@ -49,19 +51,6 @@ def read_config(path: Path) -> Config:
 
 def _refusal(path: Path, reason: str) -> UserError:
     return UserError("config_unavailable", f"The config file {path} cannot be used: {reason}")
-
-
-def _text(path: Path) -> str:
-    """Notepad and PowerShell write UTF-8 with a mark, UTF-16, or the Western code page."""
-    with path.open("rb") as file:
-        data = file.read(_MAX_BYTES + 1)
-    if len(data) > _MAX_BYTES:
-        raise _refusal(path, "it is far too large for one. Check the path.")
-    encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else json.detect_encoding(data)
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
 
 
 def _with_doubled_backslashes(string: re.Match[str]) -> str:

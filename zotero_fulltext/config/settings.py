@@ -53,6 +53,7 @@ class ImageOcr(_Section):
     model: str = "glm-ocr:q8_0"
     per_image_timeout_seconds: PositiveInt = 120
     enriched_suffix: str = "_ocr_eq"
+    """Not used, since text is named by its hash."""
 
 
 class Config(_Section):
@@ -74,5 +75,8 @@ class Config(_Section):
     manually_accepted_mappings: tuple[AcceptedMapping, ...] = ()
     """The same, but only while the attachment's file has that name."""
     zotero_root: OptionalFolder = None
-    """Checked but not used, like `image_ocr`: config files of `zotero-pdf-text` have them."""
-    image_ocr: ImageOcr | None = None
+    """Checked but not used: config files of `zotero-pdf-text` have it."""
+    image_ocr: Annotated[ImageOcr, BeforeValidator(lambda value: {} if value is None else value)] = Field(
+        default_factory=ImageOcr
+    )
+    """The Ollama model that `ocr-images` asks."""

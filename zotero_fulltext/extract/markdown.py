@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from zotero_fulltext.conversions import BOX, PageMap
+from zotero_fulltext.conversions import AREA, BOX, PageMap
 from zotero_fulltext.extract.flow import Block, Paragraph
 from zotero_fulltext.extract.geometry import Box, shown_box, shown_direction
 from zotero_fulltext.extract.joining import Joiner
@@ -41,7 +41,9 @@ class Writer:
             if isinstance(block, Table):
                 self._table(block)
             elif isinstance(block, Crop):
+                start = self._length
                 self._put(f"![{block.kind}](../../images/{block.name})", block.page)
+                self.boxes += BOX.pack(start, self._length, block.page, AREA, *block.box)
             else:
                 self._paragraph(block)
             self._put("\n\n")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pymupdf
 from rapidfuzz.distance import Levenshtein
 
-from zotero_fulltext.conversions import LineBox
+from zotero_fulltext.conversions import AREA, LineBox
 from zotero_fulltext.extract import Rectangle
 
 _NOT_PRINTED = re.compile(r"</?su[bp]>|\\(?=[<!|])|\s")
@@ -30,7 +30,7 @@ class Finder:
     def rectangles(self, start: int, end: int) -> list[Rectangle]:
         """One for each printed line that `markdown[start:end]` touches, in reading order."""
         found = []
-        for box in (box for box in self._boxes if box.start < end and start < box.end):
+        for box in (box for box in self._boxes if box.start < end and start < box.end and box.direction != AREA):
             cuts = (max(start, box.start), min(end, box.end), box.end)
             before, through, whole = (_NOT_PRINTED.sub("", self._markdown[box.start : cut]) for cut in cuts)
             if not before and through == whole:

@@ -133,6 +133,7 @@ class Document:
             "math_extraction_may_be_lossy": conversion.has_math,
             "unmapped_glyphs": UNMAPPED_GLYPH in self.text[start:end],
             "ocr_text": self.is_ocr(start, end),
+            "model_read_text": self.is_model_read(start, end),
             "source_pdf_unavailable": paper.pdf_state is None,
             "no_text_layer": paper.shortcoming in ("needs_ocr", "no_text"),
             "pdf_damaged": conversion.damaged,
@@ -147,6 +148,9 @@ class Document:
 
     def is_ocr(self, start: int, end: int) -> bool:
         return not set(self.conversion.ocr_pages).isdisjoint(self.conversion.page_map.pages_between(start, end))
+
+    def is_model_read(self, start: int, end: int) -> bool:
+        return any(first < end and start < last for first, last in self.conversion.model_spans)
 
     def _cut(self, start: int, limit: int) -> int:
         """Half a number reads as another number, so the cut goes before it."""

@@ -2,7 +2,7 @@
 
 import re
 
-from zotero_fulltext.conversions import IMAGE_LINK
+from zotero_fulltext.conversions import IMAGE_LINK, MODEL_MARK
 from zotero_fulltext.index.chunks import Span
 from zotero_fulltext.index.query import Term
 from zotero_fulltext.index.tokens import source_offsets, stream
@@ -11,7 +11,7 @@ SNIPPET_CHARACTERS = 320
 _SENTENCE_START = re.compile(
     r"(?:(?<=[a-z)\]%]{2}[.?!])(?<!\bal\.)(?<!\bvs\.)(?<!Fig\.)|(?<=\.</sup>)) (?=[A-Z])|(?<=。)"
 )
-_LAYOUT = re.compile(rf"^#+ |^\|(?:---\|)+$|{IMAGE_LINK.pattern}", re.MULTILINE)
+_LAYOUT = re.compile(rf"^#+ |^\|(?:---\|)+$|{IMAGE_LINK.pattern}|{MODEL_MARK.pattern}", re.MULTILINE)
 _SCRIPT = re.compile(r"(\d\]?)?<(su[bp])>([^<]*)(?:</su[bp]>)?(?=(\[?\d)?)|</su[bp]>")
 _NUMBER = re.compile(r"(?:<su[bp]>[^<]*</su[bp]>|[\d.,·%<>≤≥−⁰¹²³⁴-⁹⁻-])+")
 _PLAIN = "0123456789+-−–=() ,[]"

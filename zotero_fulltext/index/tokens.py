@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 from citeproof_shared.folding import UNSPACED, fold, is_word_character
-from zotero_fulltext.conversions import IMAGE_LINK
+from zotero_fulltext.conversions import IMAGE_LINK, MODEL_MARK
 
 VERSION = f"4/unicode-{unicodedata.unidata_version}"
 
@@ -64,9 +64,11 @@ def source_offsets(text: str) -> Callable[[int], int]:
 
 
 def _prepared(text: str) -> str:
-    """Of the same length, without links to crops, and with a mark where `.05` lacks its zero."""
+    """Of the same length, without crops' links or models' marks, and with a mark where `.05` lacks its zero."""
     if "](../" in text:
         text = IMAGE_LINK.sub(lambda link: " " * len(link[0]), text)
+    if "<!--" in text:
+        text = MODEL_MARK.sub(lambda mark: " " * len(mark[0]), text)
     return _BARE_POINT.sub(_ZERO_POINT, text)
 
 

@@ -10,6 +10,7 @@ import typer
 from citeproof_shared.commands import ConfigOption, VersionOption, program, run
 from citeproof_shared.errors import UserError
 from zotero_fulltext.config import load_config, output_root
+from zotero_fulltext.opt_ins import OptIns
 
 app = program("zotero-fulltext-mcp")
 DatabaseOption = Annotated[
@@ -19,22 +20,33 @@ RetryOption = Annotated[
     bool, typer.Option("--enable-retry-timeout", help="Offer the tools that skip or retry a timed-out PDF.")
 ]
 
+ReconvertOption = Annotated[
+    bool, typer.Option("--enable-reconvert", help="Offer the tool that reads a PDF with marker.")
+]
+BibtexOption = Annotated[bool, typer.Option("--enable-bibtex", help="Offer the tool that asks Better BibTeX.")]
+BibtexEndpointOption = Annotated[
+    str | None, typer.Option("--bibtex-endpoint", metavar="URL", help="[default: on Zotero's own server]")
+]
+
 
 @app.command()
 def serve(
     config: ConfigOption = None,
     db: DatabaseOption = None,
-    enable_retry_timeout: RetryOption = False,
+    retry_timeout: RetryOption = False,
+    reconvert: ReconvertOption = False,
+    bibtex: BibtexOption = False,
+    bibtex_endpoint: BibtexEndpointOption = None,
     _: VersionOption = False,
 ) -> None:
     """Serve full-text search over a converted Zotero library to an MCP client on stdio."""
-    root = output_root(config, db)
-    retrying = load_config(config) if enable_retry_timeout else None
-    if retrying and os.path.realpath(retrying.output_root) != os.path.realpath(root):
-        raise UserError("config_required", "--enable-retry-timeout needs the --config file that this index is made by.")
+    root, opt_ins = output_root(config, db), OptIns(retry_timeout, reconvert, bibtex, bibtex_endpoint)
+    if opt_ins.changes_index and os.path.realpath(load_config(config).output_root) != os.path.realpath(root):
+        raise UserError("config_required", "Tools that change the index need the --config file that it is made by.")
+    opt_ins.check()
     from zotero_fulltext.server.tools import build_server  # The SDK takes a second to load; --help need not wait.
 
-    server = build_server(root, config, retrying)
+    server = build_server(root, config, opt_ins)
     gc.freeze()  # Going through the SDK's objects would now and then double the time of a search.
     server.run()
 

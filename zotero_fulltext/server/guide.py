@@ -45,9 +45,9 @@ _TEXTS: dict[Topic, str] = {
         Cite title, creators, year and doi. page_label is the printed page and page the physical one; a chunk may span
         several, and a hit names that of its match. zotero_url opens the PDF there.
 
-        Tell the user of warnings: retracted, identity_unverified (the PDF may not be its item's paper), ocr_text and
-        unmapped_glyphs (digits and signs may be wrong) matter most. For the last two, look at the passage with
-        get_page_image, giving a few of its words as text.
+        Tell the user of warnings: retracted, identity_unverified (the PDF may not be its item's paper), ocr_text,
+        model_read_text and unmapped_glyphs (digits and signs may be wrong) matter most. For the last three, look at
+        the passage with get_page_image, giving a few of its words as text.
 
         In a CiteProof review, pass the chunk's source_locator to evidence_record unchanged.
     """,
@@ -64,8 +64,12 @@ _TEXTS: dict[Topic, str] = {
         list_timeout_candidates lists PDFs that took too long, and list_orphan_candidates PDFs that Zotero has lost.
     """,
     "writes": """
-        operations lists all that can write. None of it changes Zotero's database or a PDF. Propose a command for the
-        user to run, and call a writing tool only after the user has agreed to that very action.
+        operations lists all that can write. This server never changes Zotero. The commands that do ask the running
+        Zotero, and never touch its database file. Propose a command for the user to run, and call a writing tool only
+        after the user has agreed to that very action.
+
+        After the outcome unknown or unsettled, have the user look in Zotero; never run the command again. After an
+        addition, convert-new makes the paper searchable.
     """,
     "reporting": f"""
         For a fault in this server, give the user a report to send: the version ({__version__}), the operating system,
@@ -75,11 +79,20 @@ _TEXTS: dict[Topic, str] = {
         but prints paths. Never send a report yourself.
     """,
 }
-_OPT_IN = "Run `zotero-fulltext install-mcp --enable-retry-timeout` and restart the client."
 _TOOLS = {
-    "skip_timeout_extraction": ("A decision in the output folder.", "Stop trying a PDF that timed out.", _OPT_IN),
-    "retry_timeout_extraction": ("Converted text and the index.", "Give a PDF that timed out more time.", _OPT_IN),
+    "skip_timeout_extraction": (
+        "A decision in the output folder.",
+        "Stop trying a PDF that timed out.",
+        "retry-timeout",
+    ),
+    "retry_timeout_extraction": (
+        "Converted text and the index.",
+        "Give a PDF that timed out more time.",
+        "retry-timeout",
+    ),
+    "reconvert_with_math_ocr": ("Converted text and the index.", "Have marker read a PDF's mathematics.", "reconvert"),
 }
+_OPT_IN = "Run `zotero-fulltext install-mcp --enable-{}` and restart the client."
 _COMMANDS = {
     "convert-new": ("Converted text and the index.", "Bring the index in line with Zotero.", ""),
     "rebuild-index": ("The index.", "Mend the index from the stored text.", ""),
@@ -90,6 +103,15 @@ _COMMANDS = {
         "Settle one such proposal.",
         " --orphan-sha256 HASH --parent-key KEY --skip",
     ),
+    "reconvert-math": ("Converted text and the index.", "Have marker read a PDF's mathematics.", " --key KEY"),
+    "ocr-images": ("Converted text and the index.", "Have Ollama read equations, tables and figures.", " --key KEY"),
+    "import-doi": ("An item in Zotero; with --with-pdf, its PDF.", "Add a paper, unless it is there.", " --doi DOI"),
+    "find-pdf": ("An attachment in Zotero.", "Have Zotero look for an item's PDF.", " --key ITEM"),
+    "link-pdf": ("An attachment in Zotero.", "Attach a PDF from the web, or with --file.", " --key ITEM --url URL"),
+    "zotero-write plan": ("The plan's file.", "Compare papers with the library.", " --input FILE --output PLAN"),
+    "zotero-write approve": ("The plan's file.", "Approve rows of a plan.", " --plan PLAN --rows 1,2"),
+    "zotero-write apply": ("Items and attachments in Zotero.", "Add the approved rows.", " --plan PLAN --approve"),
+    "bibtex-export": ("With --output, that file.", "Export entries from Better BibTeX.", " --citation-key KEY"),
     "install-mcp": ("Claude Code's list of servers.", "Register both servers.", " --apply"),
 }
 
@@ -125,8 +147,15 @@ def offer(server: StrictServer) -> None:
 
 def _operations(offered: set[str]) -> list[Operation]:
     rows = [
-        (name, "mcp", name in offered, writes, purpose, "Call it once the user agrees." if name in offered else how)
-        for name, (writes, purpose, how) in _TOOLS.items()
+        (
+            name,
+            "mcp",
+            name in offered,
+            writes,
+            purpose,
+            "Call it once the user agrees." if name in offered else _OPT_IN.format(flag),
+        )
+        for name, (writes, purpose, flag) in _TOOLS.items()
     ] + [
         (name, "cli", True, writes, purpose, f"zotero-fulltext {name}{flags}")
         for name, (writes, purpose, flags) in _COMMANDS.items()

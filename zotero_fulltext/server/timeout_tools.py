@@ -1,7 +1,5 @@
 """The tools for PDFs whose conversion ran out of time. The signatures are the contract."""
 
-import threading
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
@@ -13,10 +11,10 @@ from citeproof_shared.mcp_base import StrictServer
 from zotero_fulltext import timeouts
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.generation import current_generation
+from zotero_fulltext.server.cooldown import Cooldown
 from zotero_fulltext.server.replies import AttachmentKey, Provenance, Reference, reference
 from zotero_fulltext.setbacks import Status
 
-_COOLDOWN_SECONDS = 60
 # These speak of no local path. Any other refusal may.
 _SAFE_CODES = ("timeout_candidate_not_found", "retry_failed", "attachment_not_found")
 
@@ -81,7 +79,7 @@ def offer_list(server: StrictServer, root: Path) -> None:
 
 
 def offer_actions(server: StrictServer, config: Config) -> None:
-    lock, free_at = threading.Lock(), 0.0
+    cooldown = Cooldown(60, "timeout_retry_rate_limited")
 
     @server.offer(read_only=False)
     def skip_timeout_extraction(
@@ -100,14 +98,10 @@ def offer_actions(server: StrictServer, config: Config) -> None:
         multiplier: Annotated[float | None, Field(ge=1, le=1000, description="Of the time that was allowed.")] = None,
     ) -> TimeoutResolution:
         """Convert a timeout candidate again with more time. It blocks until done. Ask the user first."""
-        nonlocal free_at
         key = attachment_key.strip()
         seconds = timeouts.retry_seconds(config.output_root, key, timeout_seconds, multiplier)
-        with lock:
-            if (wait := free_at - time.monotonic()) > 0:
-                raise UserError("timeout_retry_rate_limited", f"Wait {wait:.0f} seconds before the next retry.")
-            free_at = time.monotonic() + _COOLDOWN_SECONDS
-        return _resolved("retry", config, lambda: timeouts.retry(config, key, seconds))
+        with cooldown.turn():
+            return _resolved("retry", config, lambda: timeouts.retry(config, key, seconds))
 
 
 def _resolved(action: str, config: Config, act: Callable[[], timeouts.Resolution]) -> TimeoutResolution:

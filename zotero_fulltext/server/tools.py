@@ -8,11 +8,12 @@ from pydantic import Field
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer, error_text
-from zotero_fulltext.config import Config
+from zotero_fulltext.config import load_config
 from zotero_fulltext.index.filters import Filters
 from zotero_fulltext.index.generation import current_generation, open_document
 from zotero_fulltext.index.query import Mode
 from zotero_fulltext.index.search import MAX_OFFSET, Search, search, search_within
+from zotero_fulltext.opt_ins import OptIns
 from zotero_fulltext.server import guide, image_tools, item_tools, status_tools, timeout_tools
 from zotero_fulltext.server.outlines import PaperOutline
 from zotero_fulltext.server.replies import MAX_CHARS, AttachmentKey, Chunk, ChunkIndex, SearchResults, Sha256, fitting
@@ -50,8 +51,7 @@ class FulltextServer(StrictServer):
         return error_text(f"{_CODES.get(error.code, error.code)}: {error.message}")
 
 
-def build_server(root: Path, config: Path | None = None, retrying: Config | None = None) -> FulltextServer:
-    """With `retrying`, the server may convert timeout candidates of that library again."""
+def build_server(root: Path, config: Path | None = None, opt_ins: OptIns | None = None) -> FulltextServer:
     server = FulltextServer("zotero-fulltext", INSTRUCTIONS)
     _offer_search(server, root)
     _offer_reading(server, root)
@@ -59,10 +59,23 @@ def build_server(root: Path, config: Path | None = None, retrying: Config | None
     item_tools.offer(server, root)
     status_tools.offer(server, root, config)
     timeout_tools.offer_list(server, root)
-    if retrying:
-        timeout_tools.offer_actions(server, retrying)
+    _offer_opt_ins(server, config, opt_ins or OptIns())
     guide.offer(server)
     return server
+
+
+def _offer_opt_ins(server: FulltextServer, config: Path | None, opt_ins: OptIns) -> None:
+    """What is not asked for is not even imported."""
+    if opt_ins.retry_timeout:
+        timeout_tools.offer_actions(server, load_config(config))
+    if opt_ins.reconvert:
+        from zotero_fulltext.server import math_tools
+
+        math_tools.offer(server, config)
+    if opt_ins.bibtex:
+        from zotero_fulltext.server import bibtex_tools
+
+        bibtex_tools.offer(server, opt_ins.bibtex_endpoint)
 
 
 def _offer_search(server: FulltextServer, root: Path) -> None:

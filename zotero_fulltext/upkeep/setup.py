@@ -18,6 +18,7 @@ from citeproof_shared.shell import command_line
 from zotero_fulltext.config import Config, find_config, load_config
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.ownership import refuse_foreign
+from zotero_fulltext.opt_ins import has_marker
 from zotero_fulltext.tessdata import find_tessdata
 from zotero_fulltext.zotero.attachments import read_attachments
 from zotero_fulltext.zotero.locate import DATABASE
@@ -40,6 +41,11 @@ def check_setup(explicit: Path | None, *, require_mcp: bool = False) -> list[Che
     has_mcp = importlib.util.find_spec("mcp") is not None
     reinstall = None if has_mcp else command_line(sys.executable, "-m", "pip", "install", "mcp>=2.4,<3")
     checks.append(Check("extra:mcp", has_mcp, "installed" if has_mcp else "not installed", require_mcp, reinstall))
+    checks.append(
+        Check(
+            "extra:marker", True, "installed" if has_marker() else "not installed; only reconvert-math needs it", False
+        )
+    )
     file = find_config(explicit)
     try:
         config = load_config(file, check_zotero=False)

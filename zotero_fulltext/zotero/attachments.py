@@ -52,6 +52,16 @@ class BareItem:
     has_stale_attachment: bool
 
 
+@dataclass(frozen=True)
+class Holding:
+    """An item, or an attachment, whose key is `item.parent_key`."""
+
+    item: Item
+    item_type: str
+    pdfs: dict[str, str]
+    """The path that Zotero records for each, by its key."""
+
+
 def database_files(data_directory: Path) -> list[Path]:
     """What is read here can change only if one of these does."""
     return [data_directory / f"{name}{suffix}" for name in (DATABASE, _BETTER_BIBTEX) for suffix in ("", "-wal")]
@@ -93,6 +103,18 @@ def read_loose_ends(data_directory: Path, linked: Path | None, scratch: Path) ->
             (served if path and os.path.isfile(path) else stale).add(parent_id)
     bare = [BareItem(records.item(i), records.details(i).item_type, i in stale) for i in item_ids if i not in served]
     return bare, known
+
+
+def read_holdings(data_directory: Path) -> list[Holding]:
+    """Everything outside the trash and the feeds, My Library first."""
+    with snapshot(data_directory / DATABASE, None) as database:
+        pdfs, records = database.execute(_PDFS).fetchall(), Records(database, {})
+        files: dict[int, dict[str, str]] = {item_id: {} for (item_id,) in database.execute(_REGULAR_ITEMS)}
+    for item_id, parent_id, key, _, recorded, is_trashed in pdfs:
+        for owner in () if is_trashed else filter(None, (item_id, parent_id)):
+            files.setdefault(owner, {})[key] = recorded
+    holdings = (Holding(records.item(i), records.details(i).item_type, own) for i, own in files.items())
+    return sorted(holdings, key=lambda held: held.item.group_id or 0)
 
 
 def _better_bibtex_keys(data_directory: Path, scratch: Path | None) -> dict[tuple[int, str], str]:

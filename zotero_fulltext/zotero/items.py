@@ -125,7 +125,7 @@ class Records:
             creators="; ".join([f"{given} {family}".strip() for _, given, family in names]),
             surnames=[family for _, _, family in names],
             year=year[0] if (year := _YEAR.match(own.get("date", ""))) else "",
-            doi=bare_doi(own.get("DOI", "")) or bare_doi(_extra(own, "DOI")) or "",
+            doi=doi_of(own),
             pmid=(own.get("PMID") or _extra(own, "PMID")).lstrip("0"),
             citation_key=own.get("citationKey")
             or _extra(own, "Citation Key")
@@ -148,6 +148,10 @@ class Records:
             sorted((name, bool(automatic)) for name, automatic in tags),
             sorted((path.split("\x1f"), keys.split()) for path, keys in self._collections[item_id]),
         )
+
+
+def doi_of(fields: dict[str, str]) -> str:
+    return bare_doi(fields.get("DOI", "")) or bare_doi(_extra(fields, "DOI")) or ""
 
 
 def _by_item(database: sqlite3.Connection, query: str) -> dict[int, list[Any]]:

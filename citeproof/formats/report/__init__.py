@@ -48,7 +48,7 @@ def render(
         concerns=concerns,
         images=images,
         prisma=flow and Markup(flow_svg(flow)),
-        forests=list(map(Markup, _forests(record, labels, cards))),
+        forests=list(map(Markup, _forests(labels, cards))),
         lights=list(map(Markup, _lights(record["risk_of_bias"], labels, cards))),
         style=Markup(style),
         script=Markup(script),
@@ -58,18 +58,13 @@ def render(
     )
 
 
-def _forests(record: Row, labels: Labels, cards: Sequence[Card]) -> list[str]:
-    doubts = {card.id: card.verdict.text.lower() for card in cards if card.kind == "evidence" and card.is_discredited}
-    plots = forests(record["evidence"], labels, doubts)
+def _forests(labels: Labels, cards: Sequence[Card]) -> list[str]:
+    plots = forests([card.as_it_stands for card in cards if card.kind == "evidence"], labels)
     return [forest_svg(plot, part) for plot in plots for part in _sheets(len(plot.points))]
 
 
 def _lights(bias: Row, labels: Labels, cards: Sequence[Card]) -> list[str]:
-    discredited = {card.id for card in cards if card.kind == "rob" and card.is_discredited}
-    judgements = [
-        row | {"quote_verified": False} if row["judgement_id"] in discredited else row for row in bias["judgements"]
-    ]
-    tools = assessed_by_tool(bias["papers"], judgements, labels)
+    tools = assessed_by_tool(bias["papers"], [card.as_it_stands for card in cards if card.kind == "rob"], labels)
     return [traffic_lights_svg(tool, rows[part]) for tool, rows in tools.items() for part in _sheets(len(rows))]
 
 

@@ -23,13 +23,16 @@ class Concern(NamedTuple):
     points: list[Point]
 
 
-def concerns(record: Row, status: Row, edits: Sequence[Row], cards: Sequence[Card], labels: Labels) -> list[Concern]:
-    """The grave ones first. Those without a point are included, so that the page can say what was looked for."""
+def concerns(
+    record: Row, status: Row, edits: Sequence[Row], cards: Sequence[Card], labels: Labels, limits: Sequence[str]
+) -> list[Concern]:
+    """The grave ones first. `limits` say what this report could not check."""
     anchors = {card.anchor for card in cards}
     changes = [
         Point(e["paper_ref"] or "", e["note"], a if (a := f"{e['kind']}-{e['id']}") in anchors else "") for e in edits
     ]
     found = [Concern("Edits outside CiteProof", "bad", changes)]
+    found.append(Concern("Limits of this report", "doubt", [Point("", text) for text in limits]))
     for flag, heading in FLAGS.items():
         points = [Point(f"{c.paper}, {c.heading}", c.flags[flag], c.anchor) for c in cards if flag in c.flags]
         found += [Concern(heading, "bad" if flag in _GRAVE else "doubt", points)] * (flag != "edited")
@@ -38,7 +41,7 @@ def concerns(record: Row, status: Row, edits: Sequence[Row], cards: Sequence[Car
         Concern("Unresolved conflicts", "bad", _conflicts(status, labels)),
         Concern("Gaps", "doubt", _gaps(record, status, labels)),
     ]
-    return sorted(found, key=lambda concern: concern.tone != "bad")
+    return sorted((concern for concern in found if concern.points), key=lambda concern: concern.tone != "bad")
 
 
 def _named(ref: str, labels: Labels) -> str:
@@ -48,8 +51,9 @@ def _named(ref: str, labels: Labels) -> str:
 
 def _retracted(dois: Row, labels: Labels) -> list[Point]:
     lists = {
-        "Retracted, says Crossref.": dois["retracted"],
-        "Retracted, says Zotero.": [ref for ref, label in labels.items() if label.is_retracted_in_zotero],
+        "Retracted.": dict.fromkeys(
+            [*dois["retracted"], *(one.doi or ref for ref, one in labels.items() if one.is_retracted)]
+        ),
         "Under an expression of concern.": dois["expression_of_concern"],
         "This DOI is not registered.": dois["not_found"],
     }
@@ -79,9 +83,8 @@ def _gaps(record: Row, status: Row, labels: Labels) -> list[Point]:
         ("protocol", f"Amended after screening began: {', '.join(late).replace('_', ' ')}."): late,
         ("searches", "No search is logged."): not counts["searches_recorded"],
         ("searches", "No deduplication is recorded."): not counts["dedup_recorded"],
-        ("prisma", f"{counts['records_awaiting_screening']} record(s) await screening."): counts[
-            "records_awaiting_screening"
-        ],
+        ("prisma", f"{counts['records_awaiting_screening']} record(s) await screening."): counts["reviewer_used"]
+        and counts["records_awaiting_screening"],
         ("prisma", f"{len(counts['full_text_pending_papers'])} report(s) await a full-text decision."): counts[
             "full_text_pending_papers"
         ],

@@ -35,6 +35,7 @@ FLAGS = {
 _VERDICTS = {
     "unchanged": ("good", "Verified in the PDF"),
     "found_again": ("good", "Verified in the PDF"),
+    "numbers_flagged": ("good", "Verified in the PDF"),
     "pdf_changed": ("doubt", "PDF changed"),
     "found_in_library": ("doubt", "Found in the PDF since"),
     "supplied_only": ("doubt", "Supplied text only"),
@@ -96,10 +97,11 @@ class Card:
     row: Row
     paper: Label
     is_edited: bool
-    is_retracted: bool
+    faults: list[str]
     status: str = "no_quote"
     """This and what follows are of the library as it is now."""
     holds: bool = True
+    has_pdf: bool = False
     note: str = ""
     source: Row = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
@@ -141,18 +143,29 @@ class Card:
     def verdict(self) -> Badge:
         if self.is_edited:
             return Badge("bad", "Edited outside CiteProof")
-        if self.is_verified and "numbers" in self.flags:
+        if self.is_found and "numbers" in self.flags:
             return Badge("bad", "Quote verified, numbers not")
-        return Badge(*_VERDICTS[self.status])
+        tone, text = _VERDICTS[self.status]
+        if self.is_found and self.source.get("model_read"):
+            return Badge("doubt", "Found in a model's reading")
+        return Badge(tone, text if self.has_pdf else text.replace("the PDF", "the converted text"))
+
+    @property
+    def is_found(self) -> bool:
+        return self.holds and self.status not in ("no_quote", "supplied_only", "never_verified")
 
     @property
     def is_verified(self) -> bool:
-        """Of the quote, in the PDF as it is now."""
-        return not self.is_discredited and self.status not in ("no_quote", "supplied_only", "never_verified")
+        """Its words and its numbers, in the paper's own text as it is now."""
+        return self.is_found and not (self.is_edited or "numbers" in self.flags or self.source.get("model_read"))
 
     @property
-    def is_discredited(self) -> bool:
-        return self.is_edited or not self.holds
+    def as_it_stands(self) -> Row:
+        """The row, with what checking it again has shown."""
+        faults = self.faults + [_VERDICTS[self.status][1].lower()] * (not self.holds)
+        return (
+            self.row | {"faults": faults} | ({"quote_verified": True, "source": self.source} if self.is_found else {})
+        )
 
     @cached_property
     def flags(self) -> dict[str, str]:

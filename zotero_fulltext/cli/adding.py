@@ -1,0 +1,150 @@
+"""The commands that add one paper or PDF to a running Zotero. Those that write always answer in JSON."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json
+from citeproof_shared.errors import UserError
+from zotero_fulltext.cli.display import show
+from zotero_fulltext.cli.live_options import AnswerOption, BridgeOption, ConnectorOption, MoveOption, TokenOption
+
+app = typer.Typer()
+ItemKey = Annotated[str, typer.Option("--key", help="The item's key in Zotero.")]
+_FROM_COPY = "Zotero could not be asked, so a copy of its database was read."
+
+
+def _finish(result: dict[str, Any]) -> NoReturn:
+    print_json(result)
+    raise typer.Exit(0 if result["ok"] else 1)
+
+
+@app.command()
+def ensure_zotero(
+    context: typer.Context,
+    zotero_exe: Annotated[Path | None, typer.Option(help="Zotero's program. [default: looked for]")] = None,
+    wait_seconds: Annotated[float, typer.Option(min=0, max=3600, help="How long to wait for it to answer.")] = 15,
+    no_launch: Annotated[bool, typer.Option("--no-launch", help="Only look.")] = False,
+    require_connector: Annotated[bool, typer.Option("--require-connector", help="Fail unless it answers.")] = False,
+    connector: ConnectorOption = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Start Zotero, unless it is running."""
+    from zotero_fulltext.live import client, launching
+
+    found = launching.ensure_zotero(client.Client.at(connector), zotero_exe, wait_seconds, launch=not no_launch)
+    is_ok = found.connector_ok if require_connector else found.running
+    state = f"Zotero {'was started' if found.launched else 'is running'}{' and answers' * found.connector_ok}."
+    show(
+        Options.of(context, config, as_json),
+        {"ok": is_ok} | asdict(found),
+        *[state] * found.running,
+        *found.troubleshooting,
+    )
+    raise typer.Exit(0 if is_ok else 1)
+
+
+@app.command()
+def import_doi(
+    context: typer.Context,
+    doi: Annotated[str, typer.Option(help="Such as 10.1136/bmj.n71.")],
+    with_pdf: Annotated[bool, typer.Option("--with-pdf", help="Also give it a PDF, unless it has one.")] = False,
+    pdf_url: Annotated[str | None, typer.Option(help="Where to get the PDF if Zotero finds none.")] = None,
+    connector: ConnectorOption = None,
+    bridge: BridgeOption = None,
+    token: TokenOption = "",
+    seconds: AnswerOption = None,
+    wait: MoveOption = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Add a paper to Zotero by its DOI, unless it is there."""
+    from zotero_fulltext.live import download, importing
+    from zotero_fulltext.live.zotero import Zotero
+
+    if pdf_url is not None and download.https_url(pdf_url) and not with_pdf:
+        raise UserError("invalid_input", "--pdf-url needs --with-pdf.")
+    zotero = Zotero.at(Options.of(context, config, as_json).config, connector, bridge, token, seconds)
+    result = importing.add(zotero, importing.wanted_doi(doi))
+    if result["duplicate_check"] == zotero.copy.name:
+        print(_FROM_COPY, file=sys.stderr)
+    _finish(importing.with_pdf(zotero, result, pdf_url, wait) if with_pdf else result)
+
+
+@app.command()
+def check_pdf(
+    context: typer.Context,
+    key: ItemKey,
+    connector: ConnectorOption = None,
+    bridge: BridgeOption = None,
+    token: TokenOption = "",
+    seconds: AnswerOption = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say whether an item has a PDF. Exits with 1 if that cannot be told."""
+    from zotero_fulltext.live import pdfs
+    from zotero_fulltext.live.zotero import Zotero
+
+    options = Options.of(context, config, as_json)
+    result = pdfs.check_pdf(Zotero.at(options.config, connector, bridge, token, seconds), pdfs.item_key(key))
+    lines = [f"found: {'null' if result['found'] is None else str(result['found']).lower()}"]
+    lines += [
+        pdf["attachment_key"] + " (its file is missing)" * (not pdf["file_exists"]) for pdf in result["attachments"]
+    ]
+    lines += [f"{_FROM_COPY} {result['bridge_error']}"] * bool(result["source"] and not result["live"])
+    show(options, result, *lines, *filter(None, [result.get("error")]))
+    raise typer.Exit(0 if result["ok"] else 1)
+
+
+@app.command()
+def find_pdf(
+    context: typer.Context,
+    key: ItemKey,
+    connector: ConnectorOption = None,
+    bridge: BridgeOption = None,
+    token: TokenOption = "",
+    seconds: AnswerOption = None,
+    wait: MoveOption = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Have Zotero look for an item's PDF and attach it. It needs debug-bridge."""
+    from zotero_fulltext.live import pdfs
+    from zotero_fulltext.live.zotero import Zotero
+
+    zotero = Zotero.at(Options.of(context, config, as_json).config, connector, bridge, token, seconds)
+    _finish(pdfs.Attaching(zotero, pdfs.item_key(key), wait).found_by_zotero())
+
+
+@app.command()
+def link_pdf(
+    context: typer.Context,
+    key: ItemKey,
+    file: Annotated[Path | None, typer.Option(help="A PDF on this machine.")] = None,
+    url: Annotated[str | None, typer.Option(help="The https address of the PDF itself.")] = None,
+    allow_additional: Annotated[bool, typer.Option("--allow-additional", help="Even if it has a PDF.")] = False,
+    max_mb: Annotated[float, typer.Option(min=0.001, max=4000, help="The largest download.")] = 200,
+    connector: ConnectorOption = None,
+    bridge: BridgeOption = None,
+    token: TokenOption = "",
+    seconds: AnswerOption = None,
+    wait: MoveOption = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Attach a PDF to an item, from a file or the web. It needs debug-bridge, or the local API of Zotero 10."""
+    from zotero_fulltext.live import pdfs
+    from zotero_fulltext.live.zotero import Zotero
+
+    zotero = Zotero.at(Options.of(context, config, as_json).config, connector, bridge, token, seconds)
+    attaching = pdfs.Attaching(zotero, pdfs.item_key(key), wait)
+    if file is not None and url is None:
+        _finish(attaching.from_file(pdfs.local_pdf(file), additional=allow_additional))
+    if url is not None and file is None:
+        _finish(attaching.from_url(url, max_mb, additional=allow_additional))
+    raise UserError("invalid_input", "Give one of --file and --url.")

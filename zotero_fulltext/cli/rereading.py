@@ -1,0 +1,54 @@
+"""The commands that have a model read a paper."""
+
+from typing import Annotated
+
+import typer
+
+from citeproof_shared.commands import ConfigOption, JsonOption, Options
+from zotero_fulltext.cli.display import listing, progress_bar, show
+from zotero_fulltext.opt_ins import MARKER_SECONDS, require_marker
+
+app = typer.Typer()
+Key = Annotated[str, typer.Option("--key", help="The attachment.")]
+
+
+@app.command()
+def reconvert_math(
+    context: typer.Context,
+    key: Key,
+    timeout_seconds: Annotated[int, typer.Option(min=1, max=86_400, help="The time to allow.")] = MARKER_SECONDS,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Have marker-pdf read a paper again, with its mathematics as LaTeX. It is slow without a GPU."""
+    from zotero_fulltext.models import adoption, mathematics
+
+    options = Options.of(context, config, as_json)
+    require_marker()
+    done = mathematics.reconvert(adoption.Subject.named(options.config, key), timeout_seconds)
+    said = (
+        f"{done.attachment_key} now has {done.new_char_count} characters by marker; it had {done.previous_char_count}."
+    )
+    show(options, done.model_dump(), said)
+
+
+@app.command()
+def ocr_images(
+    context: typer.Context,
+    key: Key,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the crops.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Ask again for what was read before.")] = False,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Have a local Ollama model read a paper's equations, tables and figures. Safe to interrupt and to repeat."""
+    from zotero_fulltext.models import adoption, images
+
+    options = Options.of(context, config, as_json)
+    with progress_bar() as progress:
+        done = images.read_images(
+            adoption.Subject.named(options.config, key), dry_run=dry_run, force=force, progress=progress
+        )
+    rows = [(f"page {crop['page']}", crop["kind"], crop["state"]) for crop in done["crops"]]
+    said = f"{len(rows)} crop(s); {done['asked']} sent to {done['model']}. Indexed: {done['new_extraction_tool']}."
+    show(options, done, *listing(rows), said)
