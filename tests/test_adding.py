@@ -261,7 +261,8 @@ def test_zotero_is_started_only_if_it_does_not_answer(zotero, tmp_path):
         port = reserved.getsockname()[1]
     (program := tmp_path / "start it").write_text(
         f"#!{sys.executable}\nimport socket\nserver = socket.create_server(('127.0.0.1', {port}))\n"
-        "server.settimeout(30)\npeer, _ = server.accept()\npeer.recv(9999)\npeer.sendall(b'HTTP/1.0 200 OK\\r\\n\\r\\n')"
+        "server.settimeout(30)\npeer, _ = server.accept()\n"
+        "peer.recv(9999)\npeer.sendall(b'HTTP/1.0 200 OK\\r\\n\\r\\n')"
     )
     program.chmod(0o755)
     assert ensure(zotero.url) == (0, False, True)

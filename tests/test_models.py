@@ -23,7 +23,7 @@ PAGES = f"\n\n{{0}}{BREAK}\n\n\n\n{{1}}{BREAK}\n\n# **Results**\n\n<span id='pag
 MARKER = {
     "__init__.py": "",
     "converters/__init__.py": "",
-    "models.py": "def create_model_dict(): return {}",
+    "models.py": "import atexit, os\ndef create_model_dict(): return {0: atexit.register(os.mkdir, __file__ + '-end')}",
     "converters/pdf.py": """
 import os, pathlib, time, types
 class PdfConverter:
@@ -55,6 +55,7 @@ def test_markers_text_keeps_pages_is_marked_and_outlasts_a_sync(marker, library,
         old = server.call("search_fulltext", query="snoring")["results"][0]["source_locator"]
         assert server.error("reconvert_with_math_ocr", **KEY, confirm="yes").startswith("confirmation_required")
         done = server.call("reconvert_with_math_ocr", **KEY, confirm="reconvert")
+        assert (marker.parents[1] / "models.py-end").exists()
         assert (done["previous_extraction_tool"], done["provenance"]["extraction_tool"]) == ("citeproof.fast", "marker")
         assert server.error("reconvert_with_math_ocr", **KEY, confirm="reconvert").startswith(
             "reconversion_rate_limited"

@@ -128,4 +128,6 @@ def test_the_guide_lists_every_writing_tool_and_only_real_commands(library, flag
         assert server.error("guide", topic="other").startswith("invalid_topic")
     assert len(set(texts)) == 5
     assert {o["name"] for o in operations if o["surface"] == "mcp" and o["enabled"]} == writing
-    assert {o["name"] for o in operations if o["surface"] == "cli"} <= set(typer.main.get_command(app).commands)
+    assert {o["name"].split()[0] for o in operations if o["surface"] == "cli"} <= set(
+        typer.main.get_command(app).commands
+    )

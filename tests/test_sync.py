@@ -177,4 +177,4 @@ def test_watching_takes_in_changes_and_outlasts_an_unreadable_database(library):
 @pytest.mark.parametrize("name", REPLACED)
 def test_a_replaced_command_names_the_one_to_use(name):
     done = run("zotero-fulltext", name, "--mapping-report", "report.jsonl", "--resume")
-    assert (done.returncode, "convert-new" in done.stderr) == (2, True)
+    assert (done.returncode, "Use `zotero-fulltext " in done.stderr) == (2, True)

@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _SECONDS_TO_END = 1, 60
 
 
 def available_cores() -> int:
@@ -40,36 +40,42 @@ class ChildFailed(Exception):
 
 
 class Isolation:
-    """Calls functions in a child, which is started when needed and replaced when it fails. For one thread."""
+    """Calls functions in a child, which is started when needed and replaced when it hangs or dies. For one thread."""
 
     def __init__(self) -> None:
         self._child: Child | None = None
 
     def call(self, seconds: float, function: Callable[..., T], *arguments: object) -> T:
-        self._child = self._child or Child(_answer_calls)
+        child, self._child = self._child or Child(_answer_calls), None
+        failure, result = "crashed", None
         try:
-            self._child.pipe.send((function, arguments))
-            failure, result = self._child.pipe.recv() if self._child.pipe.poll(seconds) else ("timeout", None)
-        except (EOFError, OSError):
-            failure, result = "crashed", None
+            with suppress(EOFError, OSError):
+                child.pipe.send((function, arguments))
+                failure, result = child.pipe.recv() if child.pipe.poll(seconds) else ("timeout", None)
+                self._child = None if failure == "timeout" else child
+        finally:
+            if self._child is None:
+                _end_with_its_children(child)
         if failure:
-            self._end_its_children()
-            self.close()
             raise ChildFailed(failure)
         return cast(T, result)
 
-    def _end_its_children(self) -> None:
-        """Such as the model servers of marker, which hold gigabytes."""
-        import psutil
-
-        with suppress(psutil.Error):
-            for process in psutil.Process(self._child.process.pid).children(recursive=True) if self._child else ():
-                process.terminate()
-
     def close(self) -> None:
-        if self._child:
-            self._child.stop()
+        """The child is let end by itself, because marker stops its model server only then."""
+        if child := self._child:
             self._child = None
+            child.pipe.close()
+            child.process.join(_SECONDS_TO_END)
+            child.stop()
+
+
+def _end_with_its_children(child: Child) -> None:
+    import psutil
+
+    with suppress(psutil.Error):
+        for process in psutil.Process(child.process.pid).children(recursive=True):
+            process.terminate()
+    child.stop()
 
 
 def _answer_calls(pipe: "Connection[Any, Any]") -> None:

@@ -35,15 +35,10 @@ def reconvert(subject: Subject, seconds: float) -> Reconversion:
 
 
 def _run_marker(pdf: str) -> str:
-    from marker import models
     from marker.converters.pdf import PdfConverter
+    from marker.models import create_model_dict
 
-    artifacts = models.create_model_dict()
-    try:
-        return str(PdfConverter(artifact_dict=artifacts, config=dict(_SETTINGS))(pdf).markdown)
-    finally:
-        if hasattr(models, "shutdown_models"):  # From marker 2 on, the models run in servers that it has started.
-            models.shutdown_models(artifacts)
+    return str(PdfConverter(artifact_dict=create_model_dict(), config=dict(_SETTINGS))(pdf).markdown)
 
 
 def _extraction(markdown: str, earlier: Document) -> Extraction:
