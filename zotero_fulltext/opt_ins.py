@@ -15,6 +15,7 @@ class OptIns:
     reconvert: bool = False
     bibtex: bool = False
     bibtex_endpoint: str | None = None
+    sync: bool = False
 
     def check(self) -> None:
         if self.bibtex_endpoint is not None:

@@ -10,7 +10,7 @@ from citeproof.review.papers import ensure_paper
 from citeproof.review.proof import Citation, prove
 from citeproof.review.protocol import read_protocol
 from citeproof.review.quotations import note_source, proof_columns, proof_reply, shown_proof, source_counts
-from citeproof.review.studies import NOT_INCLUDED, Studies
+from citeproof.review.studies import NOT_INCLUDED, is_included
 from citeproof.rules.bias import INSTRUMENTS, OVERALL, Judgement, needs_quote
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile
@@ -45,10 +45,10 @@ def record_judgement(file: ReviewFile, library: Library, grading: Grading, citat
         earlier = same.get(values["domain"])
         saved = writer.record("risk_of_bias", paper.columns | values | proof_columns(citation, proof), earlier)
         reply = proof_reply(proof, note_source(writer, paper.id, proof))
-        is_included, planned = paper.id in Studies(writer).included, read_protocol(writer).get("rob_tool")
+        counts, planned = is_included(writer, paper.id), read_protocol(writer).get("rob_tool")
     state = _assessment(list((same | {saved["domain"]: saved}).values()))
     cautions = {
-        NOT_INCLUDED: not is_included,
+        NOT_INCLUDED: not counts,
         f"The protocol's rob_tool is {planned}. Amend it with protocol_record if the plan has changed.": (
             planned not in (None, "mixed", grading.tool)
         ),

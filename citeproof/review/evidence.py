@@ -16,7 +16,7 @@ from citeproof.review.quotations import (
     shown_proof,
     source_counts,
 )
-from citeproof.review.studies import NOT_INCLUDED, Studies
+from citeproof.review.studies import NOT_INCLUDED, Studies, is_included
 from citeproof.rules.effects import Effect
 from citeproof.rules.identity import PaperRef
 from citeproof.store.history import Row
@@ -56,7 +56,7 @@ def record_evidence(file: ReviewFile, library: Library, finding: Finding, effect
         earlier = next((row for row in rows if row["result_key"] == finding.key), None)
         saved = writer.record("evidence", paper.columns | values, earlier)
         reply = proof_reply(proof, note_source(writer, paper.id, proof))
-        is_included = paper.id in Studies(writer).included
+        counts = is_included(writer, paper.id)
     cautions = {
         f"This replaced the row whose timepoint was {(earlier and earlier['timepoint']) or 'not given'}. To keep both, "
         "record each with its own result_label.": earlier
@@ -66,7 +66,7 @@ def record_evidence(file: ReviewFile, library: Library, finding: Finding, effect
             numbers.signs_inferred and (effect.ci_upper or 0) > 0
         ),
         SOURCE_CHANGED: reply["source_changed"] and SOURCE_CHANGED not in reply["warnings"],
-        NOT_INCLUDED: not is_included,
+        NOT_INCLUDED: not counts,
     }
     return {
         "evidence_id": saved["id"],

@@ -25,6 +25,8 @@ _AFTER_SPLIT = (
     "run review_verify, which finds any quote that is now under the wrong paper."
 )
 _STATE = "select group_concat(id) from current_imports"
+# What other methods have found again is no duplicate in PRISMA's first column.
+_COUNTED = "select count(*), count(distinct kept_id) from current_records where source_kind != 'other'"
 _CLUSTERS_SHOWN, _DOUBTS_SHOWN = 50, 50
 
 
@@ -45,6 +47,7 @@ def deduplicate_records(file: ReviewFile, offset: int = 0) -> Row:
         verdicts = _verdicts(writer)
         clusters = respecting(verdicts, clusters, records)
         _save(writer, clusters, writer.rows("select * from current_duplicates"))
+        link_papers(writer)
         removals, warnings = _count(writer)
         conflicts = merge_conflicts(writer)
     kept = {member: cluster.kept for cluster in clusters for member in cluster.members}
@@ -91,9 +94,10 @@ def decide_pair(file: ReviewFile, first: PaperRef, second: PaperRef, choice: Cho
             )
         links = writer.rows("select * from current_duplicates where kept_id in (?, ?)", kept_a, kept_b)
         clusters = respecting(verdicts, _stored_clusters(links), records)
+        before = _duplicates_among(writer, records)
         _save(writer, clusters, links)
-        earlier_count = read_removals(writer)
-        removals, warnings = _count(writer) if earlier_count and earlier_count.method == METHOD else (None, [])
+        link_papers(writer, records)
+        removals, warnings = _count_on(writer, _duplicates_among(writer, records) - before)
         conflicts = merge_conflicts(writer)
         has_rows = writer.row(
             "select 1 from papers where record_id in (select value from json_each(?))", str(list(records))
@@ -171,16 +175,26 @@ def _save(writer: Writer, clusters: Sequence[Cluster], links: Sequence[Row]) -> 
                 )
     for link in earlier.values():
         writer.retract("duplicates", link, "It is no longer taken for a duplicate.")
-    link_papers(writer)
 
 
 def _count(writer: Writer) -> tuple[Removals, list[str]]:
-    """What other methods have found again is no duplicate in PRISMA's first column."""
-    query = "select count(*), count(distinct kept_id) from current_records where source_kind != 'other'"
-    ((checked, unique),) = writer.pairs(query).items()
+    ((checked, unique),) = writer.pairs(_COUNTED).items()
     earlier = read_removals(writer)
     counts = {"duplicates_removed": checked - unique, "method": METHOD, "records_checked": checked}
     removals = Removals(**(asdict(earlier) if earlier else {}) | counts)
+    return removals, save_removals(writer, removals)["warnings"]
+
+
+def _duplicates_among(reader: Reader, records: Iterable[int]) -> int:
+    among = reader.pairs(f"{_COUNTED} and id in (select value from json_each(?))", str(list(records)))
+    return int(sum(checked - unique for checked, unique in among.items()))
+
+
+def _count_on(writer: Writer, more: int) -> tuple[Removals | None, list[str]]:
+    """A count that was given by hand is left as it is."""
+    if (earlier := read_removals(writer)) is None or earlier.method != METHOD:
+        return None, []
+    removals = replace(earlier, duplicates_removed=max(earlier.duplicates_removed + more, 0))
     return removals, save_removals(writer, removals)["warnings"]
 
 

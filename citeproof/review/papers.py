@@ -4,6 +4,7 @@ An imported record gets a paper when something is first recorded about it. Paper
 linked by `merged_into`, which the `current_` views follow. No row is moved, so a merge can be undone.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from citeproof.review.records import are_one_paper, best_name, members, named_records, names_of, successors
@@ -22,6 +23,11 @@ _KEYS = {
     "claim": ("claims", "claim_key", "id"),
     "rob": ("risk_of_bias", "outcome_key, domain", "id"),
 }
+JOINED = """
+    select id, merged_into as head from papers where merged_into is not null
+    union select merged_into, merged_into from papers where merged_into is not null
+"""
+"""The papers that share their rows with another, each with the one that they show under."""
 HOW_TO_RESOLVE = "Withdraw one row of each with record_retract, record the decision anew, or split with dedup_decide."
 
 
@@ -116,10 +122,20 @@ def _is_shared(reader: Reader, name: PaperRef, kept_id: int, record: Row) -> boo
     return any(not are_one_paper(record, other) for other in others)
 
 
-def link_papers(writer: Writer) -> None:
-    """Call it whenever the records or their duplicates have changed."""
+def link_papers(writer: Writer, among: Collection[int] | None = None) -> None:
+    """Call it whenever the records or their duplicates have changed; with `among`, only those of these records."""
+    affected = """
+        where papers.id in (
+            select id from papers where record_id is null
+            union select id from papers where record_id in (select value from json_each(?))
+            union select p.id from imports i cross join records r on import_id = i.id
+                cross join papers p on record_id = r.id where i.retracted_at is not null
+        )
+    """
     papers = writer.rows(
-        "select papers.*, kept_id from papers left join current_records r on r.id = record_id order by 1"
+        "select papers.*, (select kept_id from current_records r where r.id = record_id) as kept_id from papers "
+        f"{'' if among is None else affected} order by 1",
+        *([] if among is None else [str(list(among))]),
     )
     heads: dict[int, int] = {}
     for paper in papers:
@@ -146,7 +162,8 @@ def merge_conflicts(reader: Reader) -> list[Row]:
         shown = "stage, reviewer, group_concat(decision) as decisions," if kind == "screening" else ""
         for row in reader.rows(
             f"select paper_ref, {shown} group_concat(id) as ids from current_{table} "
-            "where paper_id in (select merged_into from papers where merged_into is not null) "
+            f"where id in (select t.id from ({JOINED}) p cross join {table} t on t.paper_id = p.id "
+            "where t.retracted_at is null) "
             f"group by paper_id, {key} having count(distinct {value}) > 1"
         ):
             lists = {"ids": list(map(int, row["ids"].split(",")))}

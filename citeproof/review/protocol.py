@@ -87,7 +87,9 @@ def completeness(protocol: Row) -> Row:
 
 def amendments(reader: Reader) -> list[Row]:
     """Each change to a field that had a value, oldest first."""
-    screening_began = reader.column("select min(id) from history where table_name = 'screening'")[0]
+    screening_began = min(
+        reader.column("select id from history where table_name = 'screening' order by row_id, id limit 1"), default=None
+    )
     log = []
     for entry in reader.rows("select * from history where table_name = 'protocol' order by id"):
         before, after = _fields(parsed(entry["before"])), _fields(state := parsed(entry["after"]))

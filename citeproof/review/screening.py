@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from citeproof.review.listing import Cap, applying, paging
-from citeproof.review.papers import ensure_paper, find_paper_id, titles
+from citeproof.review.papers import JOINED, ensure_paper, find_paper_id, titles
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.identity import PaperRef
 from citeproof.rules.prisma import SourceKind
@@ -32,21 +32,27 @@ class Decision:
 def record_decision(file: ReviewFile, decision: Decision) -> Row:
     with file.writing() as writer:
         row, earlier = _save(writer, decision)
-        counts = writer.pairs(
-            "select decision, count(distinct paper_id) from current_screening "
-            "where reviewer = ? and stage = ? group by decision",
-            decision.reviewer,
-            decision.stage,
-        )
-        warnings = _warnings(writer, row)
+        counts, warnings = _stage_counts(writer, decision.reviewer, decision.stage), _warnings(writer, row)
     return {
         "decision_id": row["id"],
         "updated": earlier is not None,
         **{name: row[name] for name in ("paper_ref", "stage", "reviewer", "decision")},
         "previous_decision": earlier and earlier["decision"],
-        "stage_counts": {verdict: counts.get(verdict, 0) for verdict in get_args(Verdict)},
+        "stage_counts": counts,
         "warnings": warnings,
     }
+
+
+def _stage_counts(reader: Reader, reviewer: str, stage: Stage) -> dict[str, int]:
+    """Of papers. Only those that a merge has joined can have two votes, so only their rows are read."""
+    votes = reader.pairs("select decision, votes from vote_tallies where reviewer = ? and stage = ?", reviewer, stage)
+    doubled = reader.pairs(
+        f"select decision, count(*) - count(distinct head) from ({JOINED}) p cross join screening on paper_id = p.id "
+        "where reviewer = ? and stage = ? and retracted_at is null group by decision",
+        reviewer,
+        stage,
+    )
+    return {verdict: votes.get(verdict, 0) - doubled.get(verdict, 0) for verdict in get_args(Verdict)}
 
 
 def record_decisions(file: ReviewFile, decisions: Sequence[Decision]) -> Row:

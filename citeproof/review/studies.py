@@ -13,6 +13,7 @@ from citeproof_shared.folding import loosely
 PRIMARY = "primary"
 """The reviewer whose decisions are the consensus."""
 NOT_INCLUDED = "This paper is not among the studies included at full text."
+_EVER_INCLUDED = "select paper_id from current_screening where stage = 'full_text' and decision = 'include'"
 
 
 class Studies:
@@ -20,16 +21,8 @@ class Studies:
 
     def __init__(self, reader: Reader, reviewer: str | None = None) -> None:
         self._names: dict[int, str] = reader.pairs("select paper_id, study from current_study_links")
-        if reviewer is None and reader.row("select 1 from current_screening where reviewer = ? limit 1", PRIMARY):
-            reviewer = PRIMARY
-        condition, parameters = ("and reviewer = ?", [reviewer]) if reviewer else ("", [])
-        self.included: dict[int, str] = reader.pairs(
-            "select paper_id, paper_ref from current_screening "
-            f"where stage = 'full_text' {condition} group by paper_id, reviewer "
-            "having min(decision = 'include') order by paper_ref",
-            *parameters,
-        )
-        """The references of the included papers, by id. Before any consensus, anyone's include counts."""
+        self.included = _included(reader, reviewer)
+        """The references of the included papers, by id."""
 
     def name(self, paper_id: int) -> str | None:
         return self._names.get(paper_id)
@@ -48,6 +41,24 @@ class Studies:
     def outside(self, rows: Sequence[Row]) -> list[str]:
         """The papers of these rows that are not included."""
         return sorted({row["paper_ref"] for row in rows if row["paper_id"] not in self.included})
+
+
+def is_included(reader: Reader, paper_id: int) -> bool:
+    return bool(_included(reader, None, paper_id))
+
+
+def _included(reader: Reader, reviewer: str | None, paper_id: int | None = None) -> dict[int, str]:
+    """Before any consensus, anyone's include counts."""
+    if reviewer is None and reader.row("select 1 from current_screening where reviewer = ? limit 1", PRIMARY):
+        reviewer = PRIMARY
+    # The plus signs keep SQLite from going by way of every decision of the reviewer or the stage.
+    return reader.pairs(
+        "select paper_id, paper_ref from current_screening where +stage = 'full_text' "
+        f"and (?1 is null or +reviewer = ?1) and paper_id in ({'?2' if paper_id else _EVER_INCLUDED}) "
+        "group by paper_id, reviewer having min(decision = 'include') order by paper_ref",
+        reviewer,
+        *[paper_id] * bool(paper_id),
+    )
 
 
 def link_study(file: ReviewFile, refs: Sequence[PaperRef], study: str | None = None) -> Row:

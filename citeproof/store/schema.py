@@ -6,7 +6,7 @@ from functools import cache
 
 from sqlite_utils import Database, Migrations
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 """Kept in `pragma user_version`. Raise it with each migration."""
 APPLICATION_ID = 0x43505246
 
@@ -183,6 +183,25 @@ def mark_model_read_quotes(db: Database) -> None:
     for table in tables:
         db.execute(f"alter table {table} add column model_read integer")
     _follow_merges(db, tables)
+
+
+@migrations()
+def tally_votes(db: Database) -> None:
+    """So that a vote can be answered with its reviewer's counts, without counting them all again."""
+    db.execute("create table vote_tallies (reviewer, stage, decision, votes, primary key (reviewer, stage, decision))")
+    db.execute(
+        "insert into vote_tallies select reviewer, stage, decision, count(*) from screening "
+        "where retracted_at is null group by 1, 2, 3"
+    )
+    added, removed = (
+        f"insert into vote_tallies select {row}.reviewer, {row}.stage, {row}.decision, {step} "
+        f"where {row}.retracted_at is null "
+        f"on conflict (reviewer, stage, decision) do update set votes = votes + {step};"
+        for row, step in (("new", 1), ("old", -1))
+    )
+    for event, steps in (("insert", added), ("update", removed + added), ("delete", removed)):
+        db.execute(f"create trigger tally_{event} after {event} on screening begin {steps} end")
+    db.execute("create index screening_at_stage on screening (stage, decision, retracted_at)")
 
 
 def _follow_merges(db: Database, tables: tuple[str, ...]) -> None:

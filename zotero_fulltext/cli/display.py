@@ -48,9 +48,9 @@ def chosen_folders(config_file: Path | None, config: Config) -> str:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A bar on a terminal, and a line for each tenth in a log."""
+    """A bar on a terminal, and a line for each hundredth in a log."""
     if not sys.stderr.isatty():
-        yield _log_tenths
+        yield _log_progress
         return
     from rich import console, progress
 
@@ -60,8 +60,8 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
 
 
-def _log_tenths(stage: str, done: int, total: int) -> None:
-    if done and 10 * done // total > 10 * (done - 1) // total:
+def _log_progress(stage: str, done: int, total: int) -> None:
+    if not done or 100 * done // total > 100 * (done - 1) // total:
         print(f"{stage} {done}/{total}", file=sys.stderr, flush=True)
 
 

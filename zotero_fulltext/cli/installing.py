@@ -15,7 +15,14 @@ from zotero_fulltext.cli.display import show
 from zotero_fulltext.clients import claude_code, codex
 from zotero_fulltext.clients.registration import DEFAULT_NAME, Server, json_settings, servers
 from zotero_fulltext.opt_ins import OptIns
-from zotero_fulltext.server import BibtexEndpointOption, BibtexOption, DatabaseOption, ReconvertOption, RetryOption
+from zotero_fulltext.server import (
+    BibtexEndpointOption,
+    BibtexOption,
+    DatabaseOption,
+    ReconvertOption,
+    RetryOption,
+    SyncOption,
+)
 
 app = typer.Typer()
 _JSON_FILES = {
@@ -43,11 +50,12 @@ def install_mcp(
     reconvert: ReconvertOption = False,
     bibtex: BibtexOption = False,
     bibtex_endpoint: BibtexEndpointOption = None,
+    sync: SyncOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Print how to register both servers with Claude Code, Codex, Claude Desktop, Cursor and VS Code."""
     options = Options.of(context, config, as_json)
-    wanted = servers(server_name, options.config, db, OptIns(retry_timeout, reconvert, bibtex, bibtex_endpoint))
+    wanted = servers(server_name, options.config, db, OptIns(retry_timeout, reconvert, bibtex, bibtex_endpoint, sync))
     commands = [command_line(*claude_code.add_command(server)) for server in wanted]
     blocks, settings = "\n\n".join(map(codex.block, wanted)), json_settings(wanted)
     file = codex.config_path(codex_config)

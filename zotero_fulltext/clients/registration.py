@@ -9,7 +9,7 @@ from pathlib import Path
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.shell import installed_program
-from zotero_fulltext.config import INDEX_VARIABLE, find_config, output_root
+from zotero_fulltext.config import FOLDER_VARIABLES, INDEX_VARIABLE, find_config, output_root
 from zotero_fulltext.opt_ins import USUAL_TOOL_SECONDS, OptIns
 
 DEFAULT_NAME, REVIEW_NAME = "zotero-fulltext", "citeproof"
@@ -48,14 +48,19 @@ def servers(name: str, config: Path | None, db: Path | None, opt_ins: OptIns) ->
         if (value := os.environ.get(variable))
     }
     variables |= {INDEX_VARIABLE: index} if by_index and not file else {}
+    folders = {
+        name: str(Path(value).expanduser().absolute())
+        for name in FOLDER_VARIABLES.values()
+        if (value := os.environ.get(name))
+    }
     return [
         Server(
             name,
             *_program("zotero-fulltext-mcp", "zotero_fulltext.server", own),
-            {},
+            folders,
             opt_ins.longest_call_seconds,
         ),
-        Server(REVIEW_NAME, *_program("citeproof-mcp", "citeproof.server", with_config), variables),
+        Server(REVIEW_NAME, *_program("citeproof-mcp", "citeproof.server", with_config), variables | folders),
     ]
 
 

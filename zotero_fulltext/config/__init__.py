@@ -9,9 +9,10 @@ import platformdirs
 from citeproof_shared.errors import UserError
 from zotero_fulltext.config.file import read_config, uses_our_keys
 from zotero_fulltext.config.settings import Config
-from zotero_fulltext.zotero.locate import DATABASE, find_installation, installations, linked_folder_of
+from zotero_fulltext.zotero.locate import DATABASE, Installation, find_installation, installations, linked_folder_of
 
 __all__ = [
+    "FOLDER_VARIABLES",
     "INDEX_VARIABLE",
     "Config",
     "config_of_index",
@@ -23,6 +24,12 @@ __all__ = [
 
 CONFIG_VARIABLE = "ZOTERO_PDF_TEXT_CONFIG"
 INDEX_VARIABLE = "ZOTERO_FULLTEXT_DB"
+FOLDER_VARIABLES = {
+    "zotero_data_directory": "CITEPROOF_ZOTERO_FOLDER",
+    "linked_attachments": "CITEPROOF_LINKED_FOLDER",
+    "output_root": "CITEPROOF_OUTPUT_FOLDER",
+}
+"""In place of a config file, for clients whose settings can only be variables."""
 
 
 def user_config_path() -> Path:
@@ -30,13 +37,21 @@ def user_config_path() -> Path:
 
 
 def default_output_root() -> Path:
-    return platformdirs.user_data_path("citeproof", appauthor=False) / "library"
+    return _named_folders().get("output_root") or platformdirs.user_data_path("citeproof", appauthor=False) / "library"
+
+
+def _named_folders() -> dict[str, Path]:
+    return {
+        key: _absolute(value) for key, name in FOLDER_VARIABLES.items() if (value := os.environ.get(name, "").strip())
+    }
 
 
 def find_config(explicit: Path | None = None) -> Path | None:
     """Clients start servers in arbitrary folders, so another program's `config.json` is passed over."""
     if named := explicit or os.environ.get(CONFIG_VARIABLE):
         return _absolute(named)
+    if _named_folders():
+        return None
     local = (Path(name).absolute() for name in (f"config.{platform.node()}.json", "config.json"))
     if found := next((path for path in local if uses_our_keys(path)), None):
         return found
@@ -46,20 +61,18 @@ def find_config(explicit: Path | None = None) -> Path | None:
 def load_config(explicit: Path | None = None, *, check_zotero: bool = True) -> Config:
     """The settings for converting. Without `check_zotero`, its database need not be there."""
     path = find_config(explicit)
-    if path is None:
-        return _discovered()
-    config = read_config(path)
+    config, origin = (read_config(path), f"in {path}") if path else (_discovered(), "as it is set")
     data = config.zotero_data_directory
     if check_zotero and not os.path.isfile(data / DATABASE):
         raise UserError(
             "config_unavailable",
-            f"zotero_data_directory in {path} is {data}, where no {DATABASE} can be read. "
+            f"zotero_data_directory {origin} is {data}, where no {DATABASE} can be read. "
             "Use the folder that Zotero shows under Settings > Advanced > Data Directory Location.",
         )
     if Path(os.path.realpath(config.output_root)).is_relative_to(os.path.realpath(data)):
         raise UserError(
             "config_unavailable",
-            f"output_root in {path} lies inside Zotero's data directory, where CiteProof never writes. "
+            f"output_root {origin} lies inside Zotero's data directory, where CiteProof never writes. "
             "Choose another folder.",
         )
     return config.model_copy(update={"linked_attachments": config.linked_attachments or linked_folder_of(data)})
@@ -107,7 +120,9 @@ def _absolute(named: Path | str) -> Path:
 
 
 def _discovered() -> Config:
-    zotero = find_installation()
+    named = _named_folders()
+    data = named.get("zotero_data_directory")
+    zotero = Installation(data, None) if data else find_installation()
     if zotero is None:
         tried = ", ".join(dict.fromkeys(str(place.data_directory) for place in installations()))
         raise UserError(
@@ -117,6 +132,6 @@ def _discovered() -> Config:
         )
     return Config(
         zotero_data_directory=zotero.data_directory,
-        linked_attachments=zotero.linked_attachments,
+        linked_attachments=named.get("linked_attachments") or zotero.linked_attachments,
         output_root=default_output_root(),
     )

@@ -24,6 +24,7 @@ ReconvertOption = Annotated[
     bool, typer.Option("--enable-reconvert", help="Offer the tool that reads a PDF with marker.")
 ]
 BibtexOption = Annotated[bool, typer.Option("--enable-bibtex", help="Offer the tool that asks Better BibTeX.")]
+SyncOption = Annotated[bool, typer.Option("--enable-sync", help="Offer the tool that runs convert-new.")]
 BibtexEndpointOption = Annotated[
     str | None, typer.Option("--bibtex-endpoint", metavar="URL", help="[default: on Zotero's own server]")
 ]
@@ -37,10 +38,11 @@ def serve(
     reconvert: ReconvertOption = False,
     bibtex: BibtexOption = False,
     bibtex_endpoint: BibtexEndpointOption = None,
+    sync: SyncOption = False,
     _: VersionOption = False,
 ) -> None:
     """Serve full-text search over a converted Zotero library to an MCP client on stdio."""
-    root, opt_ins = output_root(config, db), OptIns(retry_timeout, reconvert, bibtex, bibtex_endpoint)
+    root, opt_ins = output_root(config, db), OptIns(retry_timeout, reconvert, bibtex, bibtex_endpoint, sync)
     if opt_ins.changes_index and os.path.realpath(load_config(config).output_root) != os.path.realpath(root):
         raise UserError("config_required", "Tools that change the index need the --config file that it is made by.")
     opt_ins.check()

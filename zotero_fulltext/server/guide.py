@@ -80,6 +80,7 @@ _TEXTS: dict[Topic, str] = {
     """,
 }
 _TOOLS = {
+    "library_sync": ("Converted text and the index.", "Run convert-new in the background.", "sync"),
     "skip_timeout_extraction": (
         "A decision in the output folder.",
         "Stop trying a PDF that timed out.",

@@ -74,18 +74,39 @@ class OrphanCandidates(BaseModel):
     truncated: bool
 
 
-def offer(server: StrictServer, root: Path, config: Path | None) -> None:
-    auditor = _Auditor(root, config)
-
+def offer_status(server: StrictServer, auditor: "Auditor") -> None:
     @server.offer(read_only=True)
     def library_status() -> LibraryStatus:
         """Two answers. index: what is searchable. library: how that differs from Zotero and the disk, with the reason
         for every PDF that is not indexed. If inventory_available is false, membership is unknown.
         """
-        with current_generation(root) as generation:
+        return auditor.status()
+
+
+def offer_orphans(server: StrictServer, root: Path) -> None:
+    @server.offer(read_only=True)
+    def list_orphan_candidates(
+        status: Literal[Status, "all"] = "pending", limit: Annotated[int, Field(ge=1, le=100)] = 10
+    ) -> OrphanCandidates:
+        """Items that loose PDFs seem to belong to, as `zotero-fulltext find-orphan-parents` last found them."""
+        found = [
+            OrphanCandidate(**dict(entry)) for entry in read_ledger(root).candidates if status in ("all", entry.status)
+        ]
+        return OrphanCandidates(candidates=found[:limit], truncated=len(found) > limit)
+
+
+class Auditor:
+    """An audit is used again for a short while, unless the index, the config or Zotero's database has changed."""
+
+    def __init__(self, root: Path, config: Path | None) -> None:
+        self._root, self._config, self._lock = root, config, threading.Lock()
+        self._last: tuple[object, float, LibraryHealth] | None = None
+
+    def status(self) -> LibraryStatus:
+        with current_generation(self._root) as generation:
             index = IndexStatistics.of(generation)
         try:
-            (health, age), reason = auditor.health(index.generation_id), None
+            (health, age), reason = self._health(index.generation_id), None
         except UserError as error:
             health, age, reason = None, None, error.message
         return LibraryStatus(
@@ -98,25 +119,7 @@ def offer(server: StrictServer, root: Path, config: Path | None) -> None:
             notices=generation.notices(),
         )
 
-    @server.offer(read_only=True)
-    def list_orphan_candidates(
-        status: Literal[Status, "all"] = "pending", limit: Annotated[int, Field(ge=1, le=100)] = 10
-    ) -> OrphanCandidates:
-        """Items that loose PDFs seem to belong to, as `zotero-fulltext find-orphan-parents` last found them."""
-        found = [
-            OrphanCandidate(**dict(entry)) for entry in read_ledger(root).candidates if status in ("all", entry.status)
-        ]
-        return OrphanCandidates(candidates=found[:limit], truncated=len(found) > limit)
-
-
-class _Auditor:
-    """An audit is used again for a short while, unless the index, the config or Zotero's database has changed."""
-
-    def __init__(self, root: Path, config: Path | None) -> None:
-        self._root, self._config, self._lock = root, config, threading.Lock()
-        self._last: tuple[object, float, LibraryHealth] | None = None
-
-    def health(self, generation_id: str) -> tuple[LibraryHealth, int | None]:
+    def _health(self, generation_id: str) -> tuple[LibraryHealth, int | None]:
         """And its age, if it was not made for this call."""
         config = config_of_index(self._root, self._config)
         state = generation_id, zotero_state(config)
