@@ -1,6 +1,7 @@
 """Every tool with bad arguments that are made from its own schema, and the parsers with damaged input."""
 
 import json
+from dataclasses import asdict
 from itertools import count
 
 import httpx
@@ -24,7 +25,8 @@ TEXTS = ["", " \n", ODD, "²", "x" * 500_001, "1 " * 100]
 NUMBERS = [0, -1, 10**30, -(10**30), 2**63, 1.5, 1e308, "NaN", "²"]
 WRONG = [[], [[None]], {}, {"a": 1}, True, 7, "text"]
 GOOD = {
-    "attachment_key": "DEMA2345", "query": "tea", "citation_key": "gnome2021", "paper_ref": "10.5555/fictional.moonberry",
+    "attachment_key": "DEMA2345", "query": "tea", "citation_key": "gnome2021",
+    "paper_ref": "10.5555/fictional.moonberry",
     "quote": "All 240 gnomes completed the trial", "date_run": "2020-02-29", "domain": "D1", "judgement": "low",
     "reviewer_b": "bob", "record_a": "1", "record_b": "2", "dois": ["10.5555/a"], "paper_refs": ["pmid:1", "pmid:2"],
 }  # fmt: skip
@@ -43,7 +45,9 @@ def good(schema, name=""):
         return {field: good(schema["properties"][field], field) for field in schema.get("required", ())}
     if schema.get("type") == "array":
         return [good(schema["items"])] * schema.get("minItems", 1)
-    return schema.get("const") or schema.get("enum", [{"string": "Tea", "boolean": False}.get(schema.get("type"), 1)])[0]
+    return (
+        schema.get("const") or schema.get("enum", [{"string": "Tea", "boolean": False}.get(schema.get("type"), 1)])[0]
+    )
 
 
 def beyond_limits(schema):
@@ -105,7 +109,9 @@ def test_the_review_tools(indexed, monkeypatch):
     """In this process, so that the registry can be handed in."""
     folder = indexed.config.parents[1]
     monkeypatch.setenv("CITEPROOF_MCP_HOME", str(folder))
-    registry = Registry(httpx.MockTransport(lambda _: httpx.Response(404)), Clock(sleep=lambda _: None, now=count().__next__))
+    registry = Registry(
+        httpx.MockTransport(lambda _: httpx.Response(404)), Clock(sleep=lambda _: None, now=count().__next__)
+    )
     with connected(build_server(Door(indexed.config), registry)) as server:
         review = Review(server, folder)
         found, calls = problems(server, folder, {"review_id": review.id})
@@ -121,11 +127,33 @@ EXPORTS = [
     b'Title,Authors,Year,DOI,PMID\n"Tea, hot","Elf A; Imp B",2020,10.5555/a,12\n',
     b"<xml><records><record><titles><title>Tea</title></titles><dates><year>2020</year></dates></record></records></xml>",
 ]
-SPLINTERS = [b"", b"\x00", b"\xff\xfe", b"\xc3", b"\n", b"\r", b'"', b"{", b"}", b"\\", b"@", b"<", b"&", b",", b"\t", b"9" * 5000, "²".encode()]
+SPLINTERS = [
+    b"",
+    b"\x00",
+    b"\xff\xfe",
+    b"\xc3",
+    b"\n",
+    b"\r",
+    b'"',
+    b"{",
+    b"}",
+    b"\\",
+    b"@",
+    b"<",
+    b"&",
+    b",",
+    b"\t",
+    b"9" * 5000,
+    "²".encode(),
+]
 
 
 @pytest.mark.parametrize("export", EXPORTS, ids=["ris", "pubmed", "wos", "bibtex", "csv", "xml"])
-@given(edits=st.lists(st.tuples(st.integers(0, 130), st.integers(0, 12), st.sampled_from(SPLINTERS + EXPORTS)), min_size=1, max_size=4))
+@given(
+    edits=st.lists(
+        st.tuples(st.integers(0, 130), st.integers(0, 12), st.sampled_from(SPLINTERS + EXPORTS)), min_size=1, max_size=4
+    )
+)
 def test_a_damaged_export_is_read_or_refused(export, edits):
     assert len(read_export(export).references) == 1
     for start, length, splinter in edits:
@@ -135,15 +163,29 @@ def test_a_damaged_export_is_read_or_refused(export, edits):
     except UserError as error:
         assert error.message
     else:
-        assert json.dumps(read.references, default=vars, ensure_ascii=False).encode("utf-8")
+        assert json.dumps(list(map(asdict, read.references)), ensure_ascii=False).encode("utf-8")
 
 
 PIECES = st.sampled_from(
-    [*"0123456789.,-−–%<>=±×^()[]|*_\\&;#\n \xa0\u2009\xad²½ﬁİß…", "<sup>", "</sup>", "<sub>", "...", " the risk ", "10", "e9", "&lt;", "&#0;"]
+    [
+        *"0123456789.,-−–%<>=±×^()[]|*_\\&;#\n \xa0\u2009\xad²½ﬁİß…",
+        "<sup>",
+        "</sup>",
+        "<sub>",
+        "...",
+        " the risk ",
+        "10",
+        "e9",
+        "&lt;",
+        "&#0;",
+    ]
 )
 
 
-@given(st.lists(PIECES | st.characters(codec="utf-8"), max_size=40).map("".join), st.lists(PIECES, max_size=25).map("".join))
+@given(
+    st.lists(PIECES | st.characters(codec="utf-8"), max_size=40).map("".join),
+    st.lists(PIECES, max_size=25).map("".join),
+)
 def test_any_quote_is_found_within_its_source_or_told_why_not(text, other):
     source = Source(f"Before it. {text} After it.")
     for quote in (Quote(text), Quote(other), Quote(text + other)):

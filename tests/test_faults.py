@@ -1,22 +1,20 @@
 """Kills, full disks and damage: a clear message, and nothing lost."""
 
-import shutil
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 import json
 import os
 import random
+import shutil
 import subprocess
-import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from pathlib import Path
+from dataclasses import replace
 
 import pytest
 
 from citeproof_shared.errors import UserError
-from harness import Review, command, files_in, found, program, run, serving, sql, sync
+from harness import files_in, found, program, serving, sql, sync
 from zotero_fulltext.index.draft import Draft
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.ownership import writing_to
@@ -114,7 +112,9 @@ def test_searches_during_many_publications_never_fail_or_mix_generations(library
             assert not (publishing.done() and publishing.exception())
             result = server.call("search_fulltext", query="fictional")
             assert (result["total"], result["notices"]) == (3, [])
-            seen.append({hit["title"] for hit in result["results"] if hit["title"].startswith("Edition")} or {"Edition 0"})
+            seen.append(
+                {hit["title"] for hit in result["results"] if hit["title"].startswith("Edition")} or {"Edition 0"}
+            )
             assert len({hit["title"] for hit in result["results"]}) in (1, 3)
             assert len(seen[-1]) == 1
     editions = [int(title.split()[1]) for (title,) in seen]
@@ -176,8 +176,13 @@ def test_a_read_only_folder_is_named_and_can_still_be_read(library, review, tmp_
         as_a_user("zotero-fulltext", "convert-new", "--config", library.config),
         as_a_user("citeproof", "import", review.id, export, "--source", "PubMed", **home),
     ):
-        assert (done.returncode, "permissions" in done.stderr, "Traceback" in done.stderr) == (2, True, False), done.stderr
-    assert "DEMC2345" in as_a_user("zotero-fulltext", "search-fts", "--config", library.config, "--query", "hiccups").stdout
+        assert (done.returncode, "permissions" in done.stderr, "Traceback" in done.stderr) == (2, True, False), (
+            done.stderr
+        )
+    assert (
+        "DEMC2345"
+        in as_a_user("zotero-fulltext", "search-fts", "--config", library.config, "--query", "hiccups").stdout
+    )
     assert "The record holds" in as_a_user("citeproof", "verify", review.id, **home).stdout
     assert (files_in(library.output), files_in(reviews)) == before
 
@@ -187,7 +192,11 @@ def test_a_read_only_folder_is_named_and_can_still_be_read(library, review, tmp_
 def test_a_truncated_file_is_named_with_its_remedy_and_mended(library, victim, share):
     sync(library)
     text = next(path for path in library.output.glob("text/*/*.md") if "Hiccups" in path.read_text("utf-8"))
-    path = {"generation": library.generation_file(), "pointer": library.output / "index" / "current.json", "markdown": text}[victim]
+    path = {
+        "generation": library.generation_file(),
+        "pointer": library.output / "index" / "current.json",
+        "markdown": text,
+    }[victim]
     path.write_bytes((data := path.read_bytes()).rstrip()[: int((len(data) - 2) * share)])
     try:
         with current_generation(library.output) as generation:

@@ -16,7 +16,9 @@ from mcp import StdioServerParameters
 from citeproof_shared import __version__
 from harness import ROOT, connected, files_in, program, sync, wait_until
 
-pytestmark = pytest.mark.skipif(not os.environ.get("CITEPROOF_TEST_PACKAGES"), reason="CITEPROOF_TEST_PACKAGES is not set")
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("CITEPROOF_TEST_PACKAGES"), reason="CITEPROOF_TEST_PACKAGES is not set"
+)
 # Taken before the tests move the home folder, so that the caches of uv and npm serve.
 USUAL = dict(os.environ)
 TOOLS = ROOT / ".build" / "python" / ("Scripts" if os.name == "nt" else "bin")
@@ -24,17 +26,25 @@ posix_only = pytest.mark.skipif(os.name == "nt", reason="the stand-in programs a
 
 
 def execute(*command, cwd=None, status=0, **variables):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, env=environment(**variables), capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, env=environment(**variables), capture_output=True, text=True, check=False
+    )
     assert done.returncode == status, done.stdout + done.stderr
     return done
 
 
 def environment(**variables):
-    return USUAL | {"PATH": f"{TOOLS}{os.pathsep}{USUAL['PATH']}"} | {name: str(value) for name, value in variables.items()}
+    return (
+        USUAL
+        | {"PATH": f"{TOOLS}{os.pathsep}{USUAL['PATH']}"}
+        | {name: str(value) for name, value in variables.items()}
+    )
 
 
 def launched(command, *arguments, **variables):
-    return connected(StdioServerParameters(command=str(command), args=list(map(str, arguments)), env=environment(**variables)))
+    return connected(
+        StdioServerParameters(command=str(command), args=list(map(str, arguments)), env=environment(**variables))
+    )
 
 
 def build(out, *flags, status=0):
@@ -62,7 +72,9 @@ def out(tmp_path_factory):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_demo_runs_from_a_wheel_and_from_a_git_url(out, tmp_path, source):
     origin = out / f"citeproof-{__version__}-py3-none-any.whl" if source == "wheel" else f"git+{ROOT.as_uri()}"
-    done = execute(uv(), "tool", "run", "--python", sys.executable, "--from", origin, "citeproof", "demo", "--folder", tmp_path)
+    done = execute(
+        uv(), "tool", "run", "--python", sys.executable, "--from", origin, "citeproof", "demo", "--folder", tmp_path
+    )
     assert "VERIFIED on page" in done.stdout
 
 
@@ -73,7 +85,11 @@ def test_the_extensions_take_someone_without_a_terminal_to_a_verified_quote(out,
     def started(name):
         zipfile.ZipFile(out / f"{name}.mcpb").extractall(folder := tmp_path / name)
         manifest = json.loads((folder / "manifest.json").read_bytes())
-        assert (manifest["manifest_version"], manifest["version"], manifest["server"]["type"]) == ("0.4", __version__, "uv")
+        assert (manifest["manifest_version"], manifest["version"], manifest["server"]["type"]) == (
+            "0.4",
+            __version__,
+            "uv",
+        )
         assert (folder / manifest["server"]["entry_point"]).is_file()
         known = {"__dirname": folder} | {f"user_config.{key}": value for key, value in settings.items()}
 
@@ -105,7 +121,7 @@ def test_the_launcher_installs_uv_unless_told_not_to_and_keeps_stdout_clean(out,
     with tarfile.open(out / "citeproof-mcp.tgz") as archive:
         archive.extractall(tmp_path, filter="data")
     (path := tmp_path / "path").mkdir()
-    for name in ("sh", "mkdir", "cp"):
+    for name in ("sh", "mkdir", "cp", "realpath", "dirname"):
         (path / name).symlink_to(shutil.which(name))
     installer = f'echo Installing; mkdir -p "$UV_UNMANAGED_INSTALL"; cp "{uv()}" "$UV_UNMANAGED_INSTALL"'
     (path / helper).write_text(f"#!/bin/sh\n{installer}" if helper == "python3" else f"#!/bin/sh\necho '{installer}'")
@@ -123,7 +139,9 @@ def test_the_folder_needs_only_python_and_a_later_build_spares_what_is_not_its_o
     sync(library)
     run = out / "claude-science" / "run.py"
     assert not list(run.parent.glob("lib/*mupdf*"))
-    with launched(sys.executable, "-I", "-S", run, "--config", library.config, CITEPROOF_MCP_HOME=run.parent / "data") as server:
+    with launched(
+        sys.executable, "-I", "-S", run, "--config", library.config, CITEPROOF_MCP_HOME=run.parent / "data"
+    ) as server:
         assert len(server.tools()) == 31
         assert verifies(server)
     before = files_in(run.parent / "data")
@@ -147,6 +165,9 @@ def test_other_clients_search_read_and_record(out, library, tmp_path, client):
         runner = ["node"]
     else:
         runner = [uv(), "run", "--isolated", "--no-project", "--python", sys.executable, "--with", "mcp>=1.20,<2"]
-    servers = (json.dumps([program(name), "--config", str(library.config)]) for name in ("zotero-fulltext-mcp", "citeproof-mcp"))
+    servers = (
+        json.dumps([program(name), "--config", str(library.config)])
+        for name in ("zotero-fulltext-mcp", "citeproof-mcp")
+    )
     recorded = json.loads(execute(*runner, script, *servers, cwd=tmp_path, CITEPROOF_MCP_HOME=tmp_path).stdout)
     assert (recorded["quote_verified"], recorded["source"]["page_label"]) == (True, "101")

@@ -105,10 +105,8 @@ def with_all_names(reader: Reader, ref: PaperRef) -> PaperRef:
 
 def names_of_paper(reader: Reader, paper_id: int) -> PaperRef:
     """By its own record where it has one, since its DOI may have come to fit several."""
-    (paper,) = reader.rows(
-        "select paper_ref, r.id from papers left join current_records r on r.id = record_id where papers.id = ?",
-        paper_id,
-    )
+    own_record = "(select r.id from current_records r where r.id = record_id) as id"
+    (paper,) = reader.rows(f"select paper_ref, {own_record} from papers where papers.id = ?", paper_id)
     ref = PaperRef("record", str(paper["id"])) if paper["id"] else PaperRef.parse(paper["paper_ref"])
     try:
         return with_all_names(reader, ref)

@@ -1,6 +1,7 @@
 """The one door to a review file: every read sees one state, and every write is whole and in the history."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -13,7 +14,7 @@ from sqlite_utils import Database
 from citeproof.store import history
 from citeproof.store.history import Author, Row
 from citeproof.store.schema import APPLICATION_ID, FORMAT_VERSION, migrations
-from citeproof_shared.database import connect
+from citeproof_shared.database import connect, connect_immutable
 from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import now
 
@@ -106,7 +107,7 @@ class ReviewFile:
 
     @contextmanager
     def reading(self) -> Iterator[Reader]:
-        with _opened(self.path) as db, _transaction(db, "deferred"), _blaming_edits(db):
+        with _opened(self.path, to_read=True) as db, _transaction(db, "deferred"), _blaming_edits(db):
             yield Reader(db, self.path.stem)
 
     @contextmanager
@@ -140,9 +141,9 @@ def _transaction(db: Database, mode: str) -> Iterator[None]:
 
 
 @contextmanager
-def _opened(path: Path, *, create: bool = False) -> Iterator[Database]:
+def _opened(path: Path, *, create: bool = False, to_read: bool = False) -> Iterator[Database]:
     try:
-        with closing(connect(path)) as connection:
+        with closing(_copy_in_memory(path) if to_read and _is_archived(path) else connect(path)) as connection:
             db = Database(connection, execute_plugins=False)
             if create:
                 db.execute(f"pragma application_id = {APPLICATION_ID}")
@@ -157,6 +158,18 @@ def _opened(path: Path, *, create: bool = False) -> Iterator[Database]:
         if (remedy := _remedy(error)) is None:
             raise
         raise UserError("review_unavailable", f"Nothing was saved or changed. {remedy}") from error
+
+
+def _is_archived(path: Path) -> bool:
+    """Even a reader of a file in WAL mode has to write beside it."""
+    return not os.access(path.parent, os.W_OK) and not os.path.exists(f"{path}-wal")
+
+
+def _copy_in_memory(path: Path) -> sqlite3.Connection:
+    """A copy, because a file of an earlier version has to be upgraded to be read."""
+    with closing(connect_immutable(path)) as original:
+        original.backup(copy := connect(Path(":memory:")))
+    return copy
 
 
 def _remedy(error: Exception) -> str | None:

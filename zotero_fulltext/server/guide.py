@@ -72,11 +72,12 @@ _TEXTS: dict[Topic, str] = {
         addition, convert-new makes the paper searchable.
     """,
     "reporting": f"""
-        For a fault in this server, give the user a report to send: the version ({__version__}), the operating system,
-        the client, the tool and its error code, what was expected, and the steps that show it.
+        For a fault in this server, give the user a report to send, under the headings of the project's bug report:
+        Version ({__version__}); Operating system; Client; Tool or command, and its error code; What you expected;
+        Steps that show it.
 
-        Leave out paper text, titles, queries and paths unless the user agrees. `zotero-fulltext check-setup` helps,
-        but prints paths. Never send a report yourself.
+        Leave out paper text, titles, queries and paths. `zotero-fulltext check-setup` helps, but prints paths. Never
+        send a report yourself.
     """,
 }
 _TOOLS = {

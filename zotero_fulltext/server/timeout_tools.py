@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer
 from zotero_fulltext import timeouts
-from zotero_fulltext.config import Config
+from zotero_fulltext.config import config_of_index
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.server.cooldown import Cooldown
 from zotero_fulltext.server.replies import AttachmentKey, Provenance, Reference, reference
@@ -78,7 +78,7 @@ def offer_list(server: StrictServer, root: Path) -> None:
         return TimeoutCandidates(candidates=list(map(TimeoutCandidate.of, found[:limit])), truncated=len(found) > limit)
 
 
-def offer_actions(server: StrictServer, config: Config) -> None:
+def offer_actions(server: StrictServer, root: Path, config_file: Path | None) -> None:
     cooldown = Cooldown(60, "timeout_retry_rate_limited")
 
     @server.offer(read_only=False)
@@ -88,7 +88,7 @@ def offer_actions(server: StrictServer, config: Config) -> None:
         confirm: Literal["skip_timeout"],
     ) -> TimeoutResolution:
         """Stop trying to convert a timeout candidate; it keeps the text that it has. Ask the user first."""
-        return _resolved("skip", config, lambda: timeouts.skip(config.output_root, attachment_key.strip(), reason))
+        return _resolved("skip", root, lambda: timeouts.skip(root, attachment_key.strip(), reason))
 
     @server.offer(read_only=False)
     def retry_timeout_extraction(
@@ -99,12 +99,12 @@ def offer_actions(server: StrictServer, config: Config) -> None:
     ) -> TimeoutResolution:
         """Convert a timeout candidate again with more time. It blocks until done. Ask the user first."""
         key = attachment_key.strip()
-        seconds = timeouts.retry_seconds(config.output_root, key, timeout_seconds, multiplier)
+        seconds = timeouts.retry_seconds(root, key, timeout_seconds, multiplier)
         with cooldown.turn():
-            return _resolved("retry", config, lambda: timeouts.retry(config, key, seconds))
+            return _resolved("retry", root, lambda: timeouts.retry(config_of_index(root, config_file), key, seconds))
 
 
-def _resolved(action: str, config: Config, act: Callable[[], timeouts.Resolution]) -> TimeoutResolution:
+def _resolved(action: str, root: Path, act: Callable[[], timeouts.Resolution]) -> TimeoutResolution:
     try:
         resolution = act()
     except UserError as error:
@@ -112,7 +112,7 @@ def _resolved(action: str, config: Config, act: Callable[[], timeouts.Resolution
             raise
         remedy = "Try later" if error.code == "already_running" else "`zotero-fulltext retry-timeout` says more"
         raise UserError(f"{action}_failed", f"Nothing was changed ({error.code}). {remedy}.") from error
-    with current_generation(config.output_root) as generation:
+    with current_generation(root) as generation:
         papers = generation.papers("attachment_key", resolution.attachment_key)
         provenance = Provenance.of(generation.document(papers[0])) if papers else None
     return TimeoutResolution(**resolution.model_dump(), provenance=provenance)

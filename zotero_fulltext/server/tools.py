@@ -8,7 +8,6 @@ from pydantic import Field
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer, error_text
-from zotero_fulltext.config import load_config
 from zotero_fulltext.index.filters import Filters
 from zotero_fulltext.index.generation import current_generation, open_document
 from zotero_fulltext.index.query import Mode
@@ -70,15 +69,15 @@ def build_server(root: Path, config: Path | None = None, opt_ins: OptIns | None 
         status_tools.offer_status(server, status_tools.Auditor(root, config))
     status_tools.offer_orphans(server, root)
     timeout_tools.offer_list(server, root)
-    _offer_opt_ins(server, config, opt_ins)
+    _offer_opt_ins(server, root, config, opt_ins)
     guide.offer(server)
     return server
 
 
-def _offer_opt_ins(server: FulltextServer, config: Path | None, opt_ins: OptIns) -> None:
+def _offer_opt_ins(server: FulltextServer, root: Path, config: Path | None, opt_ins: OptIns) -> None:
     """What is not asked for is not even imported."""
     if opt_ins.retry_timeout:
-        timeout_tools.offer_actions(server, load_config(config))
+        timeout_tools.offer_actions(server, root, config)
     if opt_ins.reconvert:
         from zotero_fulltext.server import math_tools
 

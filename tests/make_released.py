@@ -1,0 +1,66 @@
+"""Store what this version writes, and its answers about it, for later versions to open.
+
+python3 bootstrap.py python tests/make_released.py
+"""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from citeproof.cli.demo_review import TEA, after_extraction, before_extraction
+from citeproof_shared import __version__
+from harness import Library, reviewing, run, serving, sync
+
+QUOTE = "(mean difference -12.4 minutes, 95% CI -18.2 to -6.6)"
+SUPPLIED = "Trolls slept for 9.5 hours on average."
+PARTS = "review history protocol amendments searches imports dedup_decisions screening study_links evidence claims"
+
+
+def fill(review):
+    records = [f"DO  - {TEA}", f"DO  - {TEA}", "TI  - Hats\nAU  - Müller, J.", "TI  - Caps"]
+    text = "".join(f"TY  - JOUR\n{record}\nER  -\n" for record in records)
+    review.records_import(source="PubMed", text=text, query="tea", date_run="2020-02-29")
+    review.dedup_papers()
+    review.dedup_decide(record_a=3, record_b=4, decision="split", reason="Other hats")
+    for tool, arguments in before_extraction("tea") + after_extraction():
+        getattr(review, tool)(**arguments)
+    review.protocol_record(population="Gnomes", amendment_reason="Shorter")
+    review.study_link(paper_refs=[TEA, "pmid:7"], study="Gnome trial")
+    review.cite(TEA, QUOTE, effect_measure="md", effect_estimate=-12.4, ci_lower=-18.2, ci_upper=-6.6, ci_level=95)
+    review.cite(TEA, QUOTE.replace("12", "17"), "Altered")
+    review.cite("pmid:7", SUPPLIED, source_text=SUPPLIED)
+    review.record_retract(kind="claim", id=1, reason="Mistaken")
+    review.claim_record(paper_ref=TEA, claim_text="Tea cures all.", label="unsupported", reason="It does not say so.")
+
+
+def main():
+    target = Path(__file__).with_name("released") / __version__
+    assert not Path(f"{target}.zip").exists(), "This version is stored already."
+    with tempfile.TemporaryDirectory() as scratch:
+        sync(library := Library((folder := Path(scratch)) / "library"))
+        with reviewing(library.config, folder) as review:
+            fill(review)
+            record = json.loads(review.export_bundle(format="json")["content"])
+        with serving("zotero-fulltext-mcp", "--config", library.config) as server:
+            locator = server.call("search_fulltext", query="thimble")["results"][0]["source_locator"]
+            passage = {name: locator[name] for name in ("attachment_key", "chunk_index", "chunk_sha256")}
+            chunk = server.call("get_fulltext_chunk", **passage)
+        calls = [
+            {"tool": "search_fulltext", "arguments": {"query": "sleep onset"}, "result": {"total": 2, "notices": []}},
+            {"tool": "get_fulltext_chunk", "arguments": passage, "result": chunk},
+        ]
+        parts = {name: record[name] for name in (*PARTS.split(), "retracted_records")}
+        parts["history"].pop("note")
+        parts["risk_of_bias"] = {"judgements": record["risk_of_bias"]["judgements"]}
+        answers = {"review_id": review.id, "record": parts, "calls": calls}
+        (folder / "answers.json").write_text(json.dumps(answers), "ascii")
+        (source := folder / "candidates.json").write_text('[{"doi": "10.5555/new"}]', "ascii")
+        plan = folder / "plan.jsonl"
+        run("zotero-fulltext", "zotero-write", "plan", "--input", source, "--output", plan, "--config", library.config)
+        run("zotero-fulltext", "zotero-write", "approve", "--plan", plan, "--rows", "1")
+        print(shutil.make_archive(target, "zip", folder))
+
+
+if __name__ == "__main__":
+    main()

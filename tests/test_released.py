@@ -1,0 +1,58 @@
+"""What was released keeps working. Nothing under `released/` is ever changed or removed; a release only adds to it."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+import reference
+
+from harness import run, serving
+from zotero_fulltext.live.plans import read_plan
+
+RELEASED = Path(__file__).with_name("released")
+
+
+def test_no_tool_argument_field_or_flag_is_removed():
+    recorded, present = json.loads(reference.SURFACE.read_bytes()), set(reference.surface())
+    assert [statement for statement in recorded if statement not in present] == []
+    assert present - set(recorded) == set(), "Run docs/reference.py to record what is new."
+
+
+@pytest.fixture(params=sorted(RELEASED.glob("*.zip")), ids=lambda path: path.stem)
+def stored(request, tmp_path):
+    zipfile.ZipFile(request.param).extractall(tmp_path)
+    return tmp_path
+
+
+def kept(earlier, now):
+    """Later results may have more fields."""
+    if isinstance(earlier, dict):
+        return {name: kept(value, now[name]) for name, value in earlier.items() if name in now}
+    if isinstance(earlier, list) and isinstance(now, list) and len(earlier) == len(now):
+        return list(map(kept, earlier, now))
+    return now
+
+
+def test_a_released_review_and_index_give_their_answers_and_take_more(stored):
+    config, answers = stored / "library" / "config.json", json.loads((stored / "answers.json").read_bytes())
+    with (
+        serving("zotero-fulltext-mcp", "--config", config) as fulltext,
+        serving("citeproof-mcp", "--config", config, env={"CITEPROOF_MCP_HOME": stored}) as review,
+    ):
+        for call in answers["calls"]:
+            assert kept(call["result"], fulltext.call(call["tool"], **call["arguments"])) == call["result"], call[
+                "tool"
+            ]
+        named = {"review_id": answers["review_id"]}
+        record = json.loads(review.call("export_bundle", **named, format="json")["content"])
+        assert kept(answers["record"], record) == answers["record"]
+        vote = {"paper_ref": "record:1", "stage": "title_abstract", "decision": "include", "reviewer": "later"}
+        assert review.call("screening_record", **named, **vote)["stage_counts"]["include"] == 1
+        synced = json.loads(run("zotero-fulltext", "convert-new", "--config", config, "--json").stdout)
+        assert (synced["indexed"], synced["problems"]) == (3, [])
+        assert review.call("review_verify", **named, head=answers["record"]["history"]["head_hash"])["holds"]
+
+
+def test_a_released_plan_keeps_its_approval(stored):
+    assert [(row.is_approved, row.fault) for row in read_plan(stored / "plan.jsonl")] == [(True, None)]
