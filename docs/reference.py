@@ -5,6 +5,7 @@ python3 bootstrap.py python docs/reference.py
 
 import inspect
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -80,19 +81,27 @@ def _words(option: Any) -> tuple[object, ...]:
     return get_args(kind) if get_origin(kind) is Literal else ()
 
 
+def _prose(text: str) -> str:
+    """What stands in backticks stays code."""
+    parts = re.split("(`[^`|]+`)", " ".join(text.split()))
+    escaped = (part if part[:1] == "`" else part.replace(part.strip(), markdown_text(part)) for part in parts)
+    return "".join(escaped)
+
+
 def _row(name: str, kind: str, notes: list[str]) -> str:
-    return f"| `{name}` | {kind} | {markdown_text(' '.join(filter(None, notes)))} |"
+    return f"| `{name}` | {kind} | {_prose(' '.join(filter(None, notes)))} |"
 
 
 def _tool(tool: Tool) -> list[str]:
     rows = []
     for name, field, is_required in _fields(tool.input_schema):
         limits = ", ".join(text.format(field[key]) for key, text in _LIMITS.items() if key in field)
+        limits = re.sub(r"(?<=\d),(?=\d)", "", limits) if "year" in name else limits
         notes = ["Required." * is_required, field.get("description", ""), limits and f"{limits.capitalize()}."]
         notes += [f"Default: {json.dumps(field['default'])}."] if "default" in field else []
         kind = ", ".join(f"`{choice}`" for choice in _choices(field)) or field.get("type", "any")
         rows += [_row(name, kind, notes)] * (not name.startswith("source_locator."))
-    blocks = [f"## `{tool.name}`", markdown_text(tool.description)]
+    blocks = [f"## `{tool.name}`", _prose(tool.description)]
     blocks += ["\n".join(["| Argument | Type | Notes |", "|---|---|---|", *rows])] * bool(rows)
     results = ", ".join(f"`{name}`" for name in (tool.output_schema or {}).get("properties", ()))
     return blocks + [f"Gives {results}."] * bool(results)
@@ -111,7 +120,7 @@ def _command(name: str, command: Any) -> list[str]:
         title = "`, `".join(option.opts) if option.opts[0].startswith("-") else option.metavar or option.name.upper()
         rows.append(_row(title, "" if is_flag else value, ["Required." * option.required, option.help or "", default]))
     table = "\n".join(["| Flag | Value | Notes |", "|---|---|---|", *rows])
-    return [f"## `{name}`", markdown_text(inspect.cleandoc(command.help or "")), *[table] * bool(rows)]
+    return [f"## `{name}`", _prose(inspect.cleandoc(command.help or "")), *[table] * bool(rows)]
 
 
 def pages() -> dict[Path, str]:

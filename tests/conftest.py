@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from harness import DATA, SHARED, Library, Review, convert, run, serving
 from stand_ins import TOKEN, ZoteroStandIn, listening
+from zotero_fulltext.config import FOLDER_VARIABLES
 from zotero_fulltext.index.generation import current_generation
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
@@ -21,6 +22,7 @@ def _move_home(patch, home):
     for name in (
         "ZOTERO_PDF_TEXT_CONFIG",
         "ZOTERO_FULLTEXT_DB",
+        *FOLDER_VARIABLES.values(),
         "CITEPROOF_MCP_HOME",
         "ZOTERO_DEBUG_BRIDGE_TOKEN",
         "XDG_CONFIG_HOME",

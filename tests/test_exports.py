@@ -58,6 +58,12 @@ def test_every_format_however_it_was_saved(name, saving):
     assert bool(export.warnings) == (saving == "windows")
 
 
+def test_a_pmid_that_a_spreadsheet_has_rounded_is_left_out_with_a_warning():
+    export = read_export("Title;PMID\nTea;12345678\nHats;1.23E+07\nMint;3,41e7\n")
+    assert [one.pmid for one in export.references] == ["12345678", "", ""]
+    assert export.warnings[0].startswith("2 PMID(s)") and export.warnings[0].endswith("line 3, 4.")
+
+
 @pytest.mark.parametrize("name", [name for name in SAMPLES if name not in ("csv", "endnote_xml")])
 def test_joined_files_and_lines_between_records(name):
     export = read_export(

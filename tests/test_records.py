@@ -157,6 +157,14 @@ def test_later_runs_respect_a_reviewer(review):
     assert review.dedup_papers()["duplicates_removed"] == 4
 
 
+def test_a_decision_on_imported_records_leaves_the_count_of_other_records_alone(review):
+    filled(review)
+    review.dedup_papers(papers=[{"doi": "10.5555/elsewhere"}] * 3)
+    decided = review.dedup_decide(record_a=2, record_b=6, decision="merge")
+    assert (decided["duplicates_removed"], review.prisma_status()["duplicates_removed"]) == (None, 2)
+    assert "Call dedup_papers" in decided["warnings"][-1]
+
+
 def test_the_queue_is_blind_and_every_name_leads_to_one_paper(review):
     review.protocol_record(inclusion_criteria=["About tea"])
     filled(review)

@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from citeproof_shared.errors import UserError
 from citeproof_shared.files import write_atomically
 from citeproof_shared.stamps import sha256_text
 from zotero_fulltext.quality import Quality
 from zotero_fulltext.recipes import Recipe
+from zotero_fulltext.versions import refuse_newer
 
 FORMAT_VERSION = 1
 IMAGE_LINK = re.compile(r"^!\[(?:figure|equation)\]\((\.\./\.\./images/[0-9a-f]{24}\.png)\)", re.MULTILINE)
@@ -206,10 +206,7 @@ class ConversionStore:
 
     def _record(self, pdf_sha256: str, recipe: Recipe) -> dict[str, Any]:
         record: dict[str, Any] = json.loads(self._record_path(pdf_sha256, recipe).read_bytes())
-        if record["format_version"] > FORMAT_VERSION:
-            raise UserError(
-                "index_schema_unsupported", "A newer CiteProof wrote this output folder. Upgrade CiteProof."
-            )
+        refuse_newer(record, FORMAT_VERSION)
         return record
 
     def _record_path(self, pdf_sha256: str, recipe: Recipe) -> Path:

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from citeproof_shared.errors import UserError
 from citeproof_shared.files import patiently, write_atomically
 from citeproof_shared.stamps import now
 from zotero_fulltext.recipes import VERSION, Recipe
+from zotero_fulltext.versions import refuse_newer
 from zotero_fulltext.zotero.items import Item
 
 FORMAT_VERSION = 1
@@ -84,8 +84,7 @@ class Setbacks:
         """A damaged file costs only the time of trying those conversions again."""
         try:
             record = json.loads(patiently(self._path.read_bytes))
-            if record["format_version"] > FORMAT_VERSION:
-                raise UserError("index_schema_unsupported", "A newer CiteProof wrote this output folder. Upgrade it.")
+            refuse_newer(record, FORMAT_VERSION)
             return [
                 Setback(**s | {"item": Item(**s["item"]), "recipe": Recipe(**s["recipe"])}) for s in record["setbacks"]
             ]

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from citeproof.cli.outputs import OutputOption, places, warn, write
+from citeproof.cli.outputs import OutputOption, places, warn
 from citeproof.cli.records import Review, Reviewer, home_of, library_of
 from citeproof.cli.status_text import describe_verification
 from citeproof.review.listing import Cap
 from citeproof.review.verification import verify_review
-from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json
+from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, save_text
 from citeproof_shared.folding import loosely
 
 
@@ -51,7 +51,7 @@ def report(
     file, target = home_of(context).review(review_id), places(output, review_id, ["report.html"])[0]
     with file.reading() as reader:
         page, facts = audit_report(reader, library_of(options), loosely(reviewer) or None, with_images=not no_images)
-    size = write(target, page)
+    size = save_text(target, page)
     if options.as_json:
         print_json({"ok": True, "output": target, "bytes": size, **facts})
         return

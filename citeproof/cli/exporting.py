@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from citeproof.cli.outputs import OutputOption, chosen, place, places, warn, write
+from citeproof.cli.outputs import OutputOption, place, places, warn
 from citeproof.cli.records import Review, Reviewer, home_of, library_of
 from citeproof.formats import record_files
 from citeproof.library import Library
@@ -14,7 +14,7 @@ from citeproof.review.figures import Figure, Files, Findings
 from citeproof.review.record_lists import Selection, included_but_lacking, selected_records
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader
-from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json
+from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, save_text
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import loosely
 
@@ -52,7 +52,11 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write a review's whole audit record, papers, figures or tables for R, replacing files of that name."""
-    options, counted, ending = Options.of(context, config, as_json), loosely(reviewer) or None, chosen(output).suffix
+    options, counted, ending = (
+        Options.of(context, config, as_json),
+        loosely(reviewer) or None,
+        output.suffix if output else "",
+    )
     form = file_format or next((name for name, suffix in _SUFFIXES.items() if suffix == ending.lower()), None)
     if [bool(records), excluded_studies, bool(figure)].count(True) > 1:
         raise UserError("invalid_input", "Give only one of --records, --excluded-studies and --figure.")
@@ -85,7 +89,7 @@ def export(
 
 def _write_one(target: Path, content: str, facts: Row, options: Options) -> None:
     # Without the mark, Excel reads a CSV file in the local code page.
-    write(target, "\ufeff" * (facts["format"] == "csv") + content)
+    save_text(target, "\ufeff" * (facts["format"] == "csv") + content)
     if options.as_json:
         print_json({"ok": True, "output": target, **facts})
     elif "records" in facts:
@@ -99,7 +103,7 @@ def _write_one(target: Path, content: str, facts: Row, options: Options) -> None
 def _write_all(files: Files, output: Path | None, review_id: str, facts: Row, options: Options) -> None:
     targets = places(output, review_id, list(files.contents))
     for target, content in zip(targets, files.contents.values(), strict=True):
-        write(target, content)
+        save_text(target, content)
     if options.as_json:
         print_json({"ok": True, "output": targets[0], "outputs": targets, **facts, "warnings": files.warnings})
     else:

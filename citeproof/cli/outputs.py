@@ -7,22 +7,18 @@ from typing import Annotated
 
 import typer
 
-from citeproof.cli.status_text import printable
+from citeproof_shared.commands import printable
 from citeproof_shared.errors import UserError
-from citeproof_shared.files import write_atomically
+from citeproof_shared.files import expanded
 
 OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="A file or folder. [default: the current folder]")
 ]
 
 
-def chosen(output: Path | None) -> Path:
-    return Path(os.path.expanduser(output or ".")).absolute()
-
-
 def place(output: Path | None, default_name: str) -> Path:
     """`output` is a file, or a folder that exists."""
-    target = chosen(output)
+    target = expanded(output or ".")
     if target.name.lower().endswith((".db", ".db-wal", ".db-shm", ".sqlite", ".pdf")):
         raise UserError("invalid_output", "--output would replace a database or a PDF. Give it another ending.")
     return target / default_name if os.path.isdir(target) else target
@@ -30,7 +26,7 @@ def place(output: Path | None, default_name: str) -> Path:
 
 def places(output: Path | None, review_id: str, names: list[str]) -> list[Path]:
     """A name without an ending is a folder. Several files for one file's name go beside it, each with its own added."""
-    target = chosen(output)
+    target = expanded(output or ".")
     if os.path.isdir(target) or not target.suffix:
         return [target / f"{review_id}-{name}" for name in names]
     if target.suffix.lower() not in (ending := Path(names[0]).suffix, ending.replace(".html", ".htm")):
@@ -39,17 +35,5 @@ def places(output: Path | None, review_id: str, names: list[str]) -> list[Path]:
 
 
 def warn(warnings: list[str]) -> None:
-    if warnings:
-        print(printable(warnings), file=sys.stderr)
-
-
-def write(target: Path, content: str) -> int:
-    """Returns its size."""
-    data = content.encode("utf-8")
-    try:
-        write_atomically(target, data)
-    except OSError as error:
-        raise UserError(
-            "invalid_output", f"{target} cannot be written ({error.strerror}). Give --output another place."
-        ) from error
-    return len(data)
+    for warning in warnings:
+        print(printable(warning), file=sys.stderr)

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from citeproof.store.history import Row
+from citeproof_shared.commands import printable
 
 
 def describe_reviews(listed: Row, folder: Path) -> str:
     lines = [f"{r['review_id']}  {r['created_at'][:10]}  {r['title']}" for r in listed["reviews"]]
     lines += [f"{r['review_id']}  cannot be read: {r['error']}" for r in listed["unreadable"]]
-    return printable(lines or [f"There are no reviews in {folder}. CITEPROOF_MCP_HOME names another folder."])
+    return _text(lines or [f"There are no reviews in {folder}. CITEPROOF_MCP_HOME names another folder."])
 
 
 def describe_import(result: Row) -> str:
@@ -19,7 +20,7 @@ def describe_import(result: Row) -> str:
     lines.append(f"Imported {result['imported']}; the review now has {result['records_in_review']}.")
     if search := result["search"]:
         lines.append(f"Search {search['search_id']}, of {search['source']}, is logged with {search['hits']} hits.")
-    return printable(lines + [f"Warning: {warning}" for warning in result["warnings"]])
+    return _text(lines + [f"Warning: {warning}" for warning in result["warnings"]])
 
 
 def describe_status(state: Row) -> str:
@@ -47,7 +48,7 @@ def describe_status(state: Row) -> str:
     lines = [f"{review['title']} ({review['review_id']})", "", *(f"{name:<14}{text}" for name, text in rows.items())]
     for heading, items in (("Warnings", state["warnings"]), ("Next steps", state["next_steps"])):
         lines += ["", f"{heading}:", *(f"  - {item}" for item in items)] if items else []
-    return printable(lines)
+    return _text(lines)
 
 
 def describe_verification(result: Row) -> str:
@@ -75,7 +76,7 @@ def describe_verification(result: Row) -> str:
     verdict = (
         "The record holds." if result["holds"] else f"The record does NOT hold: {result['problem_count']} problem(s)."
     )
-    return printable([*lines, "", verdict, *result["warnings"]])
+    return _text([*lines, "", verdict, *result["warnings"]])
 
 
 def _row_name(row: Row) -> str:
@@ -88,6 +89,5 @@ def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{count} {name}" for name, count in counts.items() if count) or "none yet"
 
 
-def printable(lines: list[str]) -> str:
-    """A title must not move the cursor or forge a line."""
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+def _text(lines: list[str]) -> str:
+    return "\n".join(map(printable, lines))

@@ -1,6 +1,8 @@
-"""A paper as figures and tables name it."""
+"""Papers and stages as figures and tables name them."""
 
 from dataclasses import dataclass
+
+STAGE_NAMES = {"title_abstract": "title and abstract", "full_text": "full text"}
 
 
 @dataclass(frozen=True)

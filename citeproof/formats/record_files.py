@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterator, Sequence
 
+from citeproof.formats.labels import STAGE_NAMES
 from citeproof.formats.tables import csv_table, markdown_table
 from citeproof.store.history import Row
 from citeproof_shared.people import inverted
 
 _ITEM_TYPES = {"CHAP": "bookSection", "CONF": "conferencePaper", "BOOK": "book", "THES": "thesis", "RPRT": "report"}
-_STAGES = {"title_abstract": "title and abstract", "full_text": "full text"}
 
 
 def ris(records: Sequence[Row]) -> str:
@@ -42,7 +42,7 @@ def _tags(record: Row) -> Iterator[tuple[str, object]]:
 
 
 def _note(record: Row) -> str:
-    outcome = record["decision"] + (f" at {_STAGES[record['stage']]}" if record["stage"] else "")
+    outcome = record["decision"] + (f" at {STAGE_NAMES[record['stage']]}" if record["stage"] else "")
     return f"CiteProof {record['paper_ref']}: {outcome}" + (f". {record['reason']}" if record["reason"] else "")
 
 

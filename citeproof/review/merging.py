@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import Literal
 
-from citeproof.review.duplicates import METHOD
+from citeproof.review import duplicates
 from citeproof.review.listing import Cap, applying, paging
 from citeproof.review.papers import conflict_warnings, find_record, link_papers, merge_conflicts
 from citeproof.review.records import compared, members, successors
@@ -18,6 +18,7 @@ from citeproof.store.review_file import Reader, ReviewFile, Writer, stored_list
 from citeproof_shared.errors import UserError
 
 Choice = Literal["merge", "split"]
+METHOD = f"{duplicates.METHOD}; on the imported records"
 # Only whether there is an abstract counts, and a large review's would fill the memory.
 _FIELDS = "id, doi, pmid, title, year, authors, journal, volume, issue, pages, substr(abstract, 1, 1) as abstract"
 _AFTER_SPLIT = (
@@ -191,7 +192,7 @@ def _duplicates_among(reader: Reader, records: Iterable[int]) -> int:
 
 
 def _count_on(writer: Writer, more: int) -> tuple[Removals | None, list[str]]:
-    """A count that was given by hand is left as it is."""
+    """A count that was given by hand, or is of other records, is left as it is."""
     if (earlier := read_removals(writer)) is None or earlier.method != METHOD:
         return None, []
     removals = replace(earlier, duplicates_removed=max(earlier.duplicates_removed + more, 0))

@@ -11,7 +11,7 @@ from pathlib import Path
 from citeproof.store.history import Author
 from citeproof.store.review_file import ReviewFile, Writer
 from citeproof_shared.errors import UserError
-from citeproof_shared.files import partial_name, put_in_place
+from citeproof_shared.files import expanded, partial_name, put_in_place
 
 _REVIEW_ID = re.compile(r"[a-z0-9_-]{6,40}")
 
@@ -24,7 +24,7 @@ class Home:
 
     @classmethod
     def from_environment(cls, author: Callable[[], Author]) -> "Home":
-        return cls(Path(os.environ.get("CITEPROOF_MCP_HOME") or "~/.citeproof-mcp").expanduser().absolute(), author)
+        return cls(expanded(os.environ.get("CITEPROOF_MCP_HOME") or "~/.citeproof-mcp"), author)
 
     @property
     def inbox(self) -> Path:

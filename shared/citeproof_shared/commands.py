@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ import typer
 
 from citeproof_shared import __version__
 from citeproof_shared.errors import UserError
+from citeproof_shared.files import write_atomically
 
 
 def _show_version(wanted: bool) -> None:
@@ -52,6 +54,23 @@ def program_with_commands(name: str, description: str) -> typer.Typer:
         context.obj = Options(config, as_json)
 
     return app
+
+
+def printable(text: str) -> str:
+    """A title must not move the cursor, turn the line round or forge another."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", " ", text)
+
+
+def save_text(target: Path, text: str) -> int:
+    """Returns the file's size."""
+    data = text.encode("utf-8", "replace")
+    try:
+        write_atomically(target, data)
+    except OSError as error:
+        raise UserError(
+            "invalid_output", f"{target} cannot be written ({error.strerror}). Choose another place."
+        ) from error
+    return len(data)
 
 
 def print_json(value: object) -> None:

@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 import secrets
 import time
 from collections.abc import Callable
@@ -21,6 +22,15 @@ def patiently(action: Callable[[], T]) -> T:
         except PermissionError:
             time.sleep(0.01 * 2**attempt)
     return action()
+
+
+def expanded(typed: Path | str) -> Path:
+    """The full path. An unknown `~name` stays as it is."""
+    return Path(os.path.expanduser(re.sub(r"^~\\", "~/", str(typed)))).absolute()
+
+
+def is_same_place(one: Path, other: Path) -> bool:
+    return os.path.realpath(one) == os.path.realpath(other)
 
 
 def read_typed(path: Path, most_bytes: int) -> str:

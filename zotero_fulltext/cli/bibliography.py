@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json
+from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, printable, save_text
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import storable
-from zotero_fulltext.cli.display import printable
-from zotero_fulltext.cli.options import own_place, save_text
+from zotero_fulltext.cli.options import own_place
 
 if TYPE_CHECKING:
     from zotero_fulltext.live.bibtex import Entries

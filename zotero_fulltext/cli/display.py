@@ -1,18 +1,15 @@
 """What the commands show a person."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from citeproof_shared.commands import Options, print_json
+from citeproof_shared.commands import Options, print_json, printable
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.papers import SHORTCOMINGS
 from zotero_fulltext.sync import Progress, Report
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def show(options: Options, result: object, *lines: str) -> None:
@@ -88,8 +85,3 @@ def summary(report: Report) -> str:
         lines.append("Attach the right PDF, or list the key under manually_accepted_attachment_keys in the config:")
         lines += [f"  {item['attachment_key']}  {printable(item['title'])}" for item in report.possible_mismatches]
     return "\n".join(lines)
-
-
-def printable(text: str) -> str:
-    """A title is text, never a command to the terminal."""
-    return _CONTROL.sub(" ", text)

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
+from citeproof_shared.commands import save_text
 from citeproof_shared.errors import UserError
-from citeproof_shared.files import write_atomically
+from citeproof_shared.files import expanded, is_same_place
 from zotero_fulltext.config import Config, output_root
 from zotero_fulltext.index.catalog import CATALOG
 
@@ -22,13 +23,9 @@ def chosen_root(config: Path | None, given: Path | None) -> Path:
     if given is None:
         return output_root(config)
     root = expanded(given)
-    if config and os.path.realpath(root) != os.path.realpath(output_root(config)):
+    if config and not is_same_place(root, output_root(config)):
         raise UserError("database_config_mismatch", "--output-root is not that of --config. Give only one of them.")
     return root
-
-
-def expanded(path: Path) -> Path:
-    return Path(os.path.expanduser(path)).absolute()
 
 
 def own_place(file: Path, config: Config | None, *kept: Path) -> Path:
@@ -44,15 +41,6 @@ def own_place(file: Path, config: Config | None, *kept: Path) -> Path:
             "invalid_output", f"{file} belongs to Zotero, to the index or to the input. Choose another place."
         )
     return target
-
-
-def save_text(target: Path, text: str) -> None:
-    try:
-        write_atomically(target, text.encode("utf-8", "replace"))
-    except OSError as error:
-        raise UserError(
-            "invalid_output", f"{target} cannot be written: {error.strerror}. Choose another place."
-        ) from error
 
 
 def save_report(file: Path, result: object, config: Config) -> None:

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from citeproof_shared.commands import ConfigOption, JsonOption, Options
+from citeproof_shared.commands import ConfigOption, JsonOption, Options, printable
 from citeproof_shared.errors import UserError
-from zotero_fulltext.cli.display import listing, printable, progress_bar, show
+from zotero_fulltext.cli.display import listing, progress_bar, show
 from zotero_fulltext.cli.options import MappingReportOption, OutputFolderOption, save_report
 from zotero_fulltext.config import load_config, output_root
 

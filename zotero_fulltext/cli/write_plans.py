@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from citeproof_shared.commands import ConfigOption, JsonOption, Options
+from citeproof_shared.commands import ConfigOption, JsonOption, Options, save_text
 from citeproof_shared.errors import UserError
+from citeproof_shared.files import expanded
 from zotero_fulltext.cli.display import listing, show, tally
 from zotero_fulltext.cli.live_options import AnswerOption, BridgeOption, ConnectorOption, TokenOption
-from zotero_fulltext.cli.options import expanded, own_place, save_text
+from zotero_fulltext.cli.options import own_place
 from zotero_fulltext.config import load_config
 
 if TYPE_CHECKING:

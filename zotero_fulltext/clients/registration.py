@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from citeproof_shared.errors import UserError
+from citeproof_shared.files import expanded
 from citeproof_shared.shell import installed_program
 from zotero_fulltext.config import FOLDER_VARIABLES, INDEX_VARIABLE, find_config, output_root
 from zotero_fulltext.opt_ins import USUAL_TOOL_SECONDS, OptIns
@@ -41,18 +42,12 @@ def servers(name: str, config: Path | None, db: Path | None, opt_ins: OptIns) ->
     with_config = ["--config", str(file)] if file else []
     own = with_config + ["--db", index] * bool(by_index) + opt_ins.flags
     variables = {
-        variable: os.pathsep.join(
-            str(Path(folder).expanduser().absolute()) for folder in value.split(os.pathsep) if folder
-        )
+        variable: os.pathsep.join(str(expanded(folder)) for folder in value.split(os.pathsep) if folder)
         for variable in _PASSED_ON
         if (value := os.environ.get(variable))
     }
     variables |= {INDEX_VARIABLE: index} if by_index and not file else {}
-    folders = {
-        name: str(Path(value).expanduser().absolute())
-        for name in FOLDER_VARIABLES.values()
-        if (value := os.environ.get(name))
-    }
+    folders = {name: str(expanded(value)) for name in FOLDER_VARIABLES.values() if (value := os.environ.get(name))}
     return [
         Server(
             name,

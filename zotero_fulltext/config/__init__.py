@@ -7,6 +7,7 @@ from pathlib import Path
 import platformdirs
 
 from citeproof_shared.errors import UserError
+from citeproof_shared.files import expanded, is_same_place
 from zotero_fulltext.config.file import read_config, uses_our_keys
 from zotero_fulltext.config.settings import Config
 from zotero_fulltext.zotero.locate import DATABASE, Installation, find_installation, installations, linked_folder_of
@@ -42,14 +43,14 @@ def default_output_root() -> Path:
 
 def _named_folders() -> dict[str, Path]:
     return {
-        key: _absolute(value) for key, name in FOLDER_VARIABLES.items() if (value := os.environ.get(name, "").strip())
+        key: expanded(value) for key, name in FOLDER_VARIABLES.items() if (value := os.environ.get(name, "").strip())
     }
 
 
 def find_config(explicit: Path | None = None) -> Path | None:
     """Clients start servers in arbitrary folders, so another program's `config.json` is passed over."""
     if named := explicit or os.environ.get(CONFIG_VARIABLE):
-        return _absolute(named)
+        return expanded(named)
     if _named_folders():
         return None
     local = (Path(name).absolute() for name in (f"config.{platform.node()}.json", "config.json"))
@@ -84,9 +85,9 @@ def output_root(config: Path | None = None, database: Path | None = None) -> Pat
     if not named:
         path = find_config(config)
         return read_config(path).output_root if path else default_output_root()
-    place = _absolute(named)
+    place = expanded(named)
     root = place if os.path.isdir(place / "index") else (place if os.path.isdir(place) else place.parent).parent
-    if config and os.path.realpath(root) != os.path.realpath(output_root(config)):
+    if config and not is_same_place(root, output_root(config)):
         raise UserError(
             "database_config_mismatch", "--db is not the index of the --config file. Give only one of them."
         )
@@ -103,7 +104,7 @@ def config_of_index(root: Path, explicit: Path | None) -> Config:
             "No usable config names this index's Zotero library. Start the server with --config; "
             "`zotero-fulltext check-setup` says more.",
         ) from error
-    if os.path.realpath(config.output_root) != os.path.realpath(root):
+    if not is_same_place(config.output_root, root):
         raise UserError(
             "config_required", "The config is for another index. Start the server with this one's --config."
         )
@@ -113,10 +114,6 @@ def config_of_index(root: Path, explicit: Path | None) -> Config:
             "The config's zotero_data_directory is not on this machine. Run `zotero-fulltext check-setup`.",
         )
     return config
-
-
-def _absolute(named: Path | str) -> Path:
-    return Path(os.path.expanduser(str(named).replace("~\\", "~/", 1))).absolute()
 
 
 def _discovered() -> Config:

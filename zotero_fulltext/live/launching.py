@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from citeproof_shared.errors import UserError
+from citeproof_shared.files import expanded
 from zotero_fulltext.live.client import Client, Unanswered, Unavailable
 
 _PROCESSES = ("zotero", "zotero.exe", "zotero-bin")
@@ -44,7 +45,7 @@ def usual_places(platform: str = sys.platform) -> list[Path]:
 def find_program(given: Path | None) -> Path | None:
     if given is None:
         return next(map(Path, filter(None, map(shutil.which, ["zotero", *map(str, usual_places())]))), None)
-    path = Path(os.path.expanduser(given)).absolute()
+    path = expanded(given)
     path = path / "Contents/MacOS/zotero" if path.suffix == ".app" else path
     if not (os.path.isfile(path) and os.access(path, os.X_OK)):
         raise UserError("invalid_zotero_exe", f"{path} is not a program. Give --zotero-exe the path of Zotero's.")

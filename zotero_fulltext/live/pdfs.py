@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from citeproof_shared.errors import UserError
+from citeproof_shared.files import expanded
 from citeproof_shared.stamps import sha256_file
 from zotero_fulltext.live.bridge import Bridge
 from zotero_fulltext.live.client import Refused, Unanswered, Unavailable, understanding
@@ -35,7 +36,7 @@ def item_key(text: str) -> str:
 
 
 def local_pdf(given: Path) -> Path:
-    path = Path(os.path.expanduser(given)).absolute()
+    path = expanded(given)
     try:
         if not path.is_file():
             raise UserError("invalid_file", f"{path} is not a file. Check its name.")

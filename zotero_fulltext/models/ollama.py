@@ -12,6 +12,7 @@ import httpx
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import write_atomically
 from zotero_fulltext.config.settings import ImageOcr
+from zotero_fulltext.versions import refuse_newer
 
 FORMAT_VERSION = 1
 _MOST_TOKENS = 8192
@@ -36,8 +37,7 @@ class Ollama:
     def kept(self, kind: str, image: bytes) -> str | None:
         with suppress(OSError, ValueError, KeyError, TypeError):
             record = json.loads(self._file(kind, image).read_bytes())
-            if record["format_version"] > FORMAT_VERSION:
-                raise UserError("index_schema_unsupported", "A newer CiteProof wrote this output folder. Upgrade it.")
+            refuse_newer(record, FORMAT_VERSION)
             return str(record["answer"])
         return None
 

@@ -1,7 +1,6 @@
 """The `zotero-fulltext-mcp` program."""
 
 import gc
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ import typer
 
 from citeproof_shared.commands import ConfigOption, VersionOption, program, run
 from citeproof_shared.errors import UserError
+from citeproof_shared.files import is_same_place
 from zotero_fulltext.config import load_config, output_root
 from zotero_fulltext.opt_ins import OptIns
 
@@ -43,7 +43,7 @@ def serve(
 ) -> None:
     """Serve full-text search over a converted Zotero library to an MCP client on stdio."""
     root, opt_ins = output_root(config, db), OptIns(retry_timeout, reconvert, bibtex, bibtex_endpoint, sync)
-    if opt_ins.changes_index and os.path.realpath(load_config(config).output_root) != os.path.realpath(root):
+    if opt_ins.changes_index and not is_same_place(load_config(config).output_root, root):
         raise UserError("config_required", "Tools that change the index need the --config file that it is made by.")
     opt_ins.check()
     from zotero_fulltext.server.tools import build_server  # The SDK takes a second to load; --help need not wait.

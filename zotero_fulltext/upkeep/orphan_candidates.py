@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import patiently, write_atomically
+from zotero_fulltext.versions import refuse_newer
 
 FORMAT_VERSION = 1
 Status = Literal["pending", "skipped", "resolved"]
@@ -59,8 +60,7 @@ def read_ledger(root: Path) -> Ledger:
     """A damaged file is refused, not replaced, because it holds decisions."""
     try:
         record = json.loads(patiently((root / "orphans.json").read_bytes))
-        if record["format_version"] > FORMAT_VERSION:
-            raise UserError("index_schema_unsupported", "A newer CiteProof wrote this output folder. Upgrade it.")
+        refuse_newer(record, FORMAT_VERSION)
         return Ledger.model_validate(record)
     except (FileNotFoundError, NotADirectoryError):
         return Ledger()

@@ -7,6 +7,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from citeproof_shared.files import is_same_place
+
 DATABASE = "zotero.sqlite"
 _PREFERENCE = re.compile(r'^user_pref\("extensions\.zotero\.(\w+)",\s*(.*)\);\s*$', re.MULTILINE)
 
@@ -46,9 +48,7 @@ def find_installation() -> Installation | None:
 
 def linked_folder_of(data_directory: Path) -> Path | None:
     """The linked-files folder of the profile that uses this data directory."""
-    same = (
-        found for found in installations() if os.path.realpath(found.data_directory) == os.path.realpath(data_directory)
-    )
+    same = (found for found in installations() if is_same_place(found.data_directory, data_directory))
     return next((found.linked_attachments for found in same), None)
 
 

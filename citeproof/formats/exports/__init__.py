@@ -18,6 +18,7 @@ __all__ = ["MAX_BYTES", "MAX_RECORDS", "Entry", "Export", "Reference", "read_exp
 
 MAX_BYTES = 1_000_000_000
 _OPENING = 200_000
+_EXPONENT = re.compile(r"\d[Ee]\+?\d")
 
 Reader = Callable[[str, list[int]], Iterator[Entry]]
 """Its second argument gathers the lines between records that it passed over without knowing them."""
@@ -41,13 +42,18 @@ def read_export(content: bytes | str, most: int = MAX_RECORDS) -> Export:
     text, is_guessed = decoded(content) if isinstance(content, bytes) else (content, False)
     text, strays = tidied(text), list[int]()
     name, entries = _entries(text, strays, most)
-    references = list(map(reference, entries))
+    references, rounded = list[Reference](), list[int]()
+    for entry in entries:
+        references.append(found := reference(entry))
+        if not found.pmid and any(map(_EXPONENT.search, entry.values.get("pmid", ()))):
+            rounded.append(entry.line)
     if not references:
         raise UserError("invalid_export", "It holds no record. Export the search's results again.")
     if len(references) > most:
         raise too_many()
     noted = {
         "record(s) have no title": [one.line for one in references if not one.title],
+        "PMID(s) look like 1.23E+07, as a spreadsheet rounds them, and were left out": rounded,
         "place(s) between records hold other text, which was passed over": strays,
     }
     warnings = [f"{len(lines)} {what}: line {str(lines[:10])[1:-1]}." for what, lines in noted.items() if lines]

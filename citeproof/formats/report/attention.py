@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from citeproof.formats.labels import Labels
+from citeproof.formats.labels import STAGE_NAMES, Labels
 from citeproof.formats.report.cards import FLAGS, Card
 from citeproof.store.history import Row
 
-_STAGES = {"title_abstract": "title and abstract", "full_text": "full text"}
 _GRAVE = frozenset(["edited", "not_found", "broken", "numbers", "unsupported"])
 
 
@@ -64,7 +63,7 @@ def _conflicts(status: Row, labels: Labels) -> list[Point]:
     return [
         Point(
             _named(conflict["paper_ref"], labels),
-            f"The reviewers disagree at {_STAGES[conflict['stage']]}.",
+            f"The reviewers disagree at {STAGE_NAMES[conflict['stage']]}.",
             "agreement",
         )
         for conflict in status["screening"]["unsettled_conflicts"]
@@ -90,7 +89,7 @@ def _gaps(record: Row, status: Row, labels: Labels) -> list[Point]:
         ],
         **{("prisma", text): True for text in (*counts["warnings"], *counts["invariant_errors"])},
         **{
-            ("agreement", f"One reviewer alone screened at {_STAGES[stage]}."): True
+            ("agreement", f"One reviewer alone screened at {STAGE_NAMES[stage]}."): True
             for stage in status["screening"]["single_reviewer_stages"]
         },
         ("dois", f"{unchecked} DOI(s) have not been checked for retraction."): unchecked,
