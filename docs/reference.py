@@ -101,7 +101,7 @@ def _tool(tool: Tool) -> list[str]:
         notes += [f"Default: {json.dumps(field['default'])}."] if "default" in field else []
         kind = ", ".join(f"`{choice}`" for choice in _choices(field)) or field.get("type", "any")
         rows += [_row(name, kind, notes)] * (not name.startswith("source_locator."))
-    blocks = [f"## `{tool.name}`", _prose(tool.description)]
+    blocks = [f"## `{tool.name}`", _prose(tool.description or "")]
     blocks += ["\n".join(["| Argument | Type | Notes |", "|---|---|---|", *rows])] * bool(rows)
     results = ", ".join(f"`{name}`" for name in (tool.output_schema or {}).get("properties", ()))
     return blocks + [f"Gives {results}."] * bool(results)
