@@ -32,6 +32,7 @@ class Item {
     if (!FIELDS.includes(name)) throw new Error(`'${name}' is not a valid field`);
     this.data[name] = value;
   }
+  getCreatorsJSON() { return this.data.creators ?? []; }
   setCreators(creators) { this.data.creators = creators; }
   async saveTx() { save(this.data); }
   getAttachments() {

@@ -294,3 +294,46 @@ def test_a_real_zotero_takes_a_paper_and_its_pdf_once(library):
     assert attached["outcome"] == "attached", attached
     listed = command("check-pdf", "--key", first["key"])["attachments"]
     assert attached["attachment_key"] in [pdf["attachment_key"] for pdf in listed]
+
+
+@pytest.mark.parametrize("has_bridge", [pytest.param(True, marks=needs_node), False])
+@pytest.mark.parametrize("stored", ["https://dx.doi.org/10.5555/S1%2820%293-5", "10.5555/S1(20)3-5 [doi]"])
+def test_an_untidy_doi_in_zotero_is_a_duplicate(zotero, library, stored, has_bridge):
+    zotero.has_bridge, zotero.api_version, key = has_bridge, 10, zotero.add(title="Hats", DOI=stored)
+    result = importing.add(within(zotero, library), Wanted("10.5555/s1(20)3-5"))
+    assert (result["outcome"], result["key"]) == ("already_in_library", key)
+
+
+def test_powers_survive_and_an_item_that_went_to_a_group_is_pointed_out(zotero, library):
+    def into_group(request, answer):
+        reply = answer()
+        for item in zotero.items:
+            item["libraryID"] = 2
+        return reply
+
+    zotero.api_version, zotero.interfere = 7, into_group
+    abstract = "<jats:p>2×10<jats:sup>&#8722;6</jats:sup> or 10<jats:sup>2.5</jats:sup></jats:p>"
+    work = WORK | {"title": ["10<sup>6</sup> cells, 2<sup>nd</sup> dose"], "abstract": abstract}
+    assert "group" in importing.add(within(zotero, library, web=web(work)), Wanted(DOI))["message"]
+    assert (zotero.items[0]["title"], zotero.items[0]["abstractNote"]) == ("10⁶ cells, 2nd dose", "2×10⁻⁶ or 10^2.5")
+
+
+@needs_node
+def test_an_epub_that_zotero_finds_is_not_the_pdf(zotero, library, tmp_path):
+    def as_epub(request, answer):
+        reply = answer()
+        for item in zotero.items[1:2]:
+            item["contentType"] = "application/epub+zip"
+        return reply
+
+    (book := tmp_path / "a.epub").write_bytes(b"PK")
+    zotero.has_bridge, zotero.state["findable"], zotero.interfere = True, str(book), as_epub
+    zotero.add(title="Tea", DOI=DOI)
+    live = within(zotero, library)
+    result = importing.with_pdf(live, importing.add(live, Wanted(DOI)), "https://papers.example/a.pdf", 0)
+    assert (result["steps"][-1]["step"], result["pdf_outcome"]) == ("link-pdf", "attached")
+
+
+def test_a_mistyped_key_is_named_as_such(zotero, pdf):
+    zotero.api_version = 10
+    assert "no such item" in zotero.command("link-pdf", "--key", "NONE2345", "--file", pdf, status=1)["error"]

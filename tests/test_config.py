@@ -142,3 +142,10 @@ def test_with_no_config_everything_finds_the_same_library(home, library):
         }
         assert reviews.call("evidence_record", review_id=review_id, **row)["source"]["kind"] == "library"
     assert (home / ".citeproof-mcp" / "reviews" / f"{review_id}.db").is_file()
+
+
+def test_a_folder_in_a_variable_may_name_the_home_folder(library, home, monkeypatch):
+    monkeypatch.setenv("CITEPROOF_ZOTERO_FOLDER", f'"{library.data_directory}"')
+    monkeypatch.setenv("CITEPROOF_OUTPUT_FOLDER", "${HOME}/text")
+    config = load_config()
+    assert (config.zotero_data_directory, config.output_root) == (library.data_directory, home / "text")

@@ -219,3 +219,13 @@ def test_the_real_exports():
         assert surnames(one.authors)[0] == normal_title(first["first_author_surname"])
         resaved = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\n", "\r\n").encode("utf-16")
         assert read_export(resaved) == export
+
+
+@pytest.mark.parametrize(
+    ("whole", "closing"),
+    [(RIS, "ER  -"), (SAMPLES["wos"], "ER\n"), ((SAMPLES["nbib"] + "SO  - J Gnomes. 2020.\n\n") * 2, "SO  -")],
+)
+def test_a_last_record_without_its_closing_line_is_warned_of(whole, closing):
+    assert read_export(whole).warnings == []
+    (warning,) = read_export(whole.rpartition(closing)[0]).warnings
+    assert "cut short" in warning

@@ -168,6 +168,10 @@ def test_ollamas_readings_are_added_beside_the_papers_own_text_and_a_run_resumes
     ("answer", "expected"),
     [
         ("```latex\n$$x^2$$\n```", "$$x^2$$"),
+        ("```$x=5$```", "$x=5$"),
+        ("$$\n|x-1| = 3\n$$", "$$\n\n\\|x-1| = 3\n\n$$"),
+        ("| s | v |\n|---|---|\n| $|d|$ | 0.4 |\n|5$|6$|", "| s | v |\n|---|---|\n| $\\|d\\|$ | 0.4 |\n| 5$ | 6$ |"),
+        ("<table><tr><td><LOD</td><td class=x>a<b, 12</td></table>", "| <LOD | a<b, 12 |\n|---|---|"),
         ("See [\\[1\\]](#page-3-0) ![](a.jpeg)", "See [1]"),
         ("Rows:\n| a  | b |\n|:--|--:|\n| - | - |\n| 1<br>2 |", "Rows:\n\n| a | b |\n|---|---|\n| - | - |\n| 1 2 |  |"),
         (

@@ -113,6 +113,8 @@ def test_npx_starts_either_server(out, tmp_path):
     for name, count in (("citeproof-mcp", 31), ("zotero-fulltext-mcp", 12)):
         with launched(npx, "--yes", package, name, npm_config_cache=tmp_path) as server:
             assert len(server.tools()) == count
+    printed = execute(npx, "--yes", package, "zotero-fulltext", "install-mcp", npm_config_cache=tmp_path).stdout
+    assert f"{package} zotero-fulltext-mcp" in printed
 
 
 @posix_only

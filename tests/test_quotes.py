@@ -265,3 +265,9 @@ def test_any_text_gets_an_answer(source, quote):
 )
 def test_a_quote_may_not_cut_a_number_in_words(source, quote, passes):
     assert bool(find(source, quote)) == passes
+
+
+def test_an_ellipsis_from_one_number_to_another_is_noticed():
+    text = "Deaths among the gnomes were 30% with tea and 12% without it, which the owl found most surprising."
+    assert find(text, "Deaths among the gnomes were ... 12% without it").skips_to_number
+    assert not find(text, "Deaths among the gnomes ... the owl found most surprising").skips_to_number

@@ -178,3 +178,16 @@ def test_watching_takes_in_changes_and_outlasts_an_unreadable_database(library):
 def test_a_replaced_command_names_the_one_to_use(name):
     done = run("zotero-fulltext", name, "--mapping-report", "report.jsonl", "--resume")
     assert (done.returncode, "Use `zotero-fulltext " in done.stderr) == (2, True)
+
+
+def test_another_zotero_folder_does_not_empty_the_index_but_a_moved_one_is_followed(library, tmp_path):
+    sync(library)
+    other = type(library)(tmp_path / "other")
+    sql(other.database, "update items set key = 'X' || substr(key, 2)")
+    moved = library.data_directory.rename(tmp_path / "moved")
+    library.configure(zotero_data_directory=str(moved))
+    assert sync(library).indexed == 3
+    library.configure(zotero_data_directory=str(other.data_directory))
+    assert command(library, "convert-new", status=2)["code"] == "other_library"
+    assert found(library, "moonberry")
+    assert sync(library, force=True).removed == 3

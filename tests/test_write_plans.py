@@ -166,3 +166,84 @@ def test_a_review_exports_the_included_papers_that_the_library_lacks(library, pl
 )
 def test_a_name_is_parted(author, parts):
     assert given_and_family(author) == parts
+
+
+def edit(planned, number, **changes):
+    rows = [json.loads(line) for line in planned.file.read_text().splitlines()]
+    rows[number - 1]["candidate"] |= changes
+    planned.file.write_text(json.dumps(rows))
+
+
+@pytest.mark.parametrize("route", [*(pytest.param(name, marks=needs_node) for name in ("bridge", "script")), "api"])
+def test_papers_of_one_title_are_told_apart_by_year_or_author(zotero, planned, tmp_path, route):
+    zotero.has_bridge, zotero.api_version = route == "bridge", 10
+    (tmp_path / "b.pdf").write_bytes(b"%PDF-1.4")
+    first = {"title": "Exercise: for gloom", "year": 2009, "authors": "Elf A, Imp BC"}
+    others = first | {"year": 2013, "pdf_path": "b.pdf"}, first | {"authors": "Orc, Cy and Fay, Di"}
+    planned.make(first, *others, first | {"title": "EXERCISE - for gloom."})
+    planned("approve", "--rows", "1-4")
+    if route == "script":
+        apply(zotero, planned, "--no-auto-run", "--out-script", tmp_path / "add.js")
+        for _ in range(2):
+            zotero.run((tmp_path / "add.js").read_text())
+    else:
+        assert apply(zotero, planned)["states"] == {"added": 3, "already_in_library": 1}
+    one, two, pdf, three = zotero.items
+    assert (two["date"], pdf["parentItem"]) == ("2013", two["key"])
+    assert [author["lastName"] for author in one["creators"] + three["creators"]] == ["Elf", "Imp", "Orc", "Fay"]
+
+
+def test_a_short_title_without_its_subtitle_needs_review(library, planned):
+    library.add("HATS2345", b"", {"title": "Hats: a trial", "date": "2020"}, [("Ada", "Elf")])
+    rows = planned.make(
+        *({"title": title, "year": 2020, "authors": by} for title, by in (("Hats", "Elf A"), ("Hat", "Imp B")))
+    )
+    assert [row["status"] for row in rows["rows"]] == ["needs_review", "to_add"]
+
+
+@needs_node
+def test_a_doi_of_another_paper_gets_no_pdf_until_the_row_is_corrected(zotero, planned, tmp_path):
+    zotero.has_bridge, zotero.state["registered"] = (
+        True,
+        {"10.5555/a": ["Why trolls avoid bridges"], "10.5555/b": [PIXIES]},
+    )
+    (tmp_path / "b.pdf").write_bytes(b"%PDF-1.4")
+    planned.make({"title": "Bedtime habits", "doi": "10.5555/a", "pdf_path": "b.pdf"})
+    planned("approve", "--rows", "1")
+    assert "trolls" in apply(zotero, planned, "--out-script", tmp_path / "add.js", status=1)["rows"][0]["message"]
+    assert "another paper" in zotero.run((tmp_path / "add.js").read_text())["result"][-1]["error"]
+    assert len(zotero.items) == 1
+    edit(planned, 1, doi="https://doi.org/10.5555/b", year=2023, pdf_path="")
+    planned("approve", "--rows", "to_add")
+    assert apply(zotero, planned)["added"] == 1
+    edit(planned, 1, pdf_path="b.pdf")
+    planned("approve", "--rows", "1")
+    (row,) = apply(zotero, planned)["rows"]
+    assert (row["pdf_outcome"], zotero.items[-1]["parentItem"], len(zotero.items)) == ("attached", row["key"], 3)
+
+
+def test_only_its_number_sends_an_unknown_row_again_and_an_empty_attachment_is_no_pdf(zotero, planned, tmp_path):
+    zotero.api_version = 10
+    (tmp_path / "b.pdf").write_bytes(b"%PDF-1.4")
+    planned.make({"title": "Hats", "doi": "10.5555/a", "pdf_path": "b.pdf"})
+    planned("approve", "--rows", "1")
+    usual, zotero.interfere = zotero.interfere, lambda request, answer: None
+    assert apply(zotero, planned, status=1)["states"] == {"not_applied": 1}
+    zotero.interfere = lambda request, answer: None if "uploads" in request.path else answer()
+    apply(zotero, planned, "--out-script", tmp_path / "before.js", status=1)
+    assert planned("approve", "--rows", "to_add")["rows"][0]["pdf_outcome"] == "unknown"
+    apply(zotero, planned, "--no-auto-run", "--out-script", tmp_path / "after.js")
+    assert ["10.5555/a" in (tmp_path / name).read_text() for name in ("before.js", "after.js")] == [True, False]
+    zotero.interfere = usual
+    planned("approve", "--rows", "1")
+    assert f"{zotero.items[1]['key']} has no file" in apply(zotero, planned, status=1)["rows"][0]["message"]
+    zotero.items[1]["deleted"] = True
+    assert apply(zotero, planned)["rows"][0]["pdf_outcome"] == "attached"
+
+
+def test_a_user_who_denies_is_asked_once(zotero, planned):
+    zotero.api_version, zotero.dialog = 10, "deny"
+    planned.make(*({"doi": f"10.5555/{name}", "title": name} for name in ("hats", "socks")))
+    planned("approve", "--rows", "to_add")
+    assert apply(zotero, planned, status=1)["states"] == {"error": 2}
+    assert zotero.paths().count("/api/local/authorize") == 1

@@ -15,7 +15,8 @@ _FAULTS = {
         "Zotero no longer lists this PDF. Restore it from the trash or attach it again, then run "
         "`zotero-fulltext convert-new`."
     ),
-    "source_missing": "The PDF's file is missing or unreadable. Download it in Zotero, or reconnect its drive.",
+    "source_missing": "The PDF's file is missing or unreadable. Download it in Zotero, reconnect its drive, "
+    "or set the folder of linked files.",
     "source_changed": "The PDF has changed since it was converted. Run `zotero-fulltext convert-new`.",
 }
 

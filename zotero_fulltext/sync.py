@@ -15,6 +15,7 @@ from zotero_fulltext.index.draft import Draft
 from zotero_fulltext.index.ownership import writing_to
 from zotero_fulltext.index.papers import REASONS
 from zotero_fulltext.jobs import Job, Outcome
+from zotero_fulltext.origin import keep_origin
 from zotero_fulltext.planning import Planner, Request
 from zotero_fulltext.recipes import FAST, PLAIN, Recipe
 from zotero_fulltext.setbacks import Fallback, Setback, Setbacks
@@ -67,6 +68,7 @@ def convert_new(config: Config, request: Request | None = None, progress: Progre
         with closing(Draft(config.output_root, scratch)) as draft:
             draft.recover({attachment.item.attachment_key for attachment in attachments})
             comparison = Comparison(config, attachments, draft.papers, draft.failures)
+            keep_origin(comparison, replace=request.force)
             report = _Sync(comparison, request, draft, progress).run()
             if report.published and not request.keys and not report.postponed:
                 clear_unused(

@@ -52,11 +52,8 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write a review's whole audit record, papers, figures or tables for R, replacing files of that name."""
-    options, counted, ending = (
-        Options.of(context, config, as_json),
-        loosely(reviewer) or None,
-        output.suffix if output else "",
-    )
+    options, counted = Options.of(context, config, as_json), loosely(reviewer) or None
+    ending = output.suffix if output else ""
     form = file_format or next((name for name, suffix in _SUFFIXES.items() if suffix == ending.lower()), None)
     if [bool(records), excluded_studies, bool(figure)].count(True) > 1:
         raise UserError("invalid_input", "Give only one of --records, --excluded-studies and --figure.")

@@ -17,6 +17,7 @@ def row_doubts(row: Row) -> list[str]:
         "supplied text only": source.get("kind") == "supplied",
         "text read by a model": source.get("model_read"),
         "PDF not confirmed as this paper": source.get("identity") == "unconfirmed",
+        "ellipsis skips a number or negation": any(text.startswith("The ellipsis") for text in row["quote_warnings"]),
         "sign inferred": row.get("signs_inferred"),
     }
     return [*row["faults"], *(doubt for doubt, holds in doubts.items() if holds)]

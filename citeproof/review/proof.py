@@ -144,7 +144,7 @@ def _found_in_library(copy: Copy, match: Match) -> Proof:
         "Zotero marks this paper as retracted.": document.paper.item.retracted,
         **dict.fromkeys(document.notices, True),
     }
-    warnings = applying(cautions) + _negation_warnings(match)
+    warnings = applying(cautions) + _meaning_warnings(match)
     return Proof(
         True, f"Quote found in the library's copy, on page {source['page_label']}.", source, match, None, warnings
     )
@@ -182,7 +182,7 @@ def _by_supplied_text(text: str, quote: Quote, why: str) -> Proof:
     source = Source(text)
     if match := source.find(quote):
         return Proof(
-            True, "Quote found in the supplied source text.", facts, match, None, warnings + _negation_warnings(match)
+            True, "Quote found in the supplied source text.", facts, match, None, warnings + _meaning_warnings(match)
         )
     miss = closest(source, quote)
     return Proof(False, _failure_note(quote, miss, "the supplied source text"), facts, None, miss, warnings)
@@ -194,9 +194,10 @@ def _failure_note(quote: Quote, miss: Miss | None, where: str) -> str:
     return f"Quote not found in {where}. {miss.difference if miss else 'Nothing there is like it.'}"
 
 
-def _negation_warnings(match: Match) -> list[str]:
+def _meaning_warnings(match: Match) -> list[str]:
     cautions = {
         "The ellipsis skips a negation. Check that the quote keeps the paper's meaning.": match.skips_negation,
+        "The ellipsis skips from one number to another. Check that the quoted one is meant.": match.skips_to_number,
         "The quote starts just after a negation. Check that it keeps the paper's meaning.": match.follows_negation,
     }
     return applying(cautions)

@@ -43,6 +43,12 @@ class Match:
         return any(_NEGATION.search(text.replace("_", " ")) for text in self.skipped)
 
     @property
+    def skips_to_number(self) -> bool:
+        """Past another, as in `deaths were [30% with tea and] 12% without`, where it may pass for that one."""
+        openings = (" ".join(self.text[start:end].split()[:3]) for start, end in self.spans[1:])
+        return any(all(re.search(r"\d", text) for text in pair) for pair in zip(self.skipped, openings, strict=True))
+
+    @property
     def follows_negation(self) -> bool:
         start = self.spans[0][0]
         before = re.sub(r"(?: to)?[ *_]*$", "", self.text[max(start - 25, 0) : start].replace("_", " "))

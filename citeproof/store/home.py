@@ -1,6 +1,5 @@
 """The folder of reviews."""
 
-import os
 import re
 import secrets
 from collections.abc import Callable, Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 from citeproof.store.history import Author
 from citeproof.store.review_file import ReviewFile, Writer
 from citeproof_shared.errors import UserError
-from citeproof_shared.files import expanded, partial_name, put_in_place
+from citeproof_shared.files import expanded, partial_name, path_in_variable, put_in_place
 
 _REVIEW_ID = re.compile(r"[a-z0-9_-]{6,40}")
 
@@ -24,7 +23,7 @@ class Home:
 
     @classmethod
     def from_environment(cls, author: Callable[[], Author]) -> "Home":
-        return cls(expanded(os.environ.get("CITEPROOF_MCP_HOME") or "~/.citeproof-mcp"), author)
+        return cls(path_in_variable("CITEPROOF_MCP_HOME") or expanded("~/.citeproof-mcp"), author)
 
     @property
     def inbox(self) -> Path:

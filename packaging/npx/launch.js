@@ -43,6 +43,8 @@ module.exports = function launch(program) {
   if (parseInt(process.versions.node, 10) < 18) fail("Node 18 or newer is needed.");
   const wheel = path.join(__dirname, fs.readdirSync(__dirname).find((name) => name.endsWith(".whl")));
   const words = ["tool", "run", "--python", ">=3.11", "--from", wheel, program, ...process.argv.slice(2)];
+  const given = process.env.npm_config_package; // For install-mcp.
+  if (given && fs.existsSync(given)) process.env.CITEPROOF_NPX_PACKAGE = path.resolve(given);
   const child = spawn(findUv() ?? installUv(), words, { stdio: "inherit", windowsHide: true });
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
   child.on("error", (error) => fail(`uv could not be started: ${error.message}`));

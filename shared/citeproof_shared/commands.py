@@ -61,14 +61,14 @@ def printable(text: str) -> str:
     return re.sub("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", " ", text)
 
 
-def save_text(target: Path, text: str) -> int:
+def save_text(target: Path, text: str, flag: str = "--output") -> int:
     """Returns the file's size."""
     data = text.encode("utf-8", "replace")
     try:
         write_atomically(target, data)
     except OSError as error:
         raise UserError(
-            "invalid_output", f"{target} cannot be written ({error.strerror}). Choose another place."
+            "invalid_output", f"{target} cannot be written ({error.strerror}). Give {flag} another place."
         ) from error
     return len(data)
 

@@ -29,6 +29,12 @@ def expanded(typed: Path | str) -> Path:
     return Path(os.path.expanduser(re.sub(r"^~\\", "~/", str(typed)))).absolute()
 
 
+def path_in_variable(name: str) -> Path | None:
+    """No shell has read a client's settings, so quotes and `${HOME}` are still in them."""
+    value = os.environ.get(name, "").strip().strip('"')
+    return expanded(os.path.expandvars(value)) if value else None
+
+
 def is_same_place(one: Path, other: Path) -> bool:
     return os.path.realpath(one) == os.path.realpath(other)
 

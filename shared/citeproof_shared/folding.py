@@ -16,6 +16,8 @@ _DOI = re.compile(r"10\.\d{4,9}(?:\.\d+)*/\S+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_POWER = re.compile(r"(?<=[0-9]) ?<sup\b[^<>]*>([^<>0-9]{0,8}[0-9][^<>]*)</sup>", re.IGNORECASE)
+_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _TITLE_MARKUP = re.compile(r"</?(?:i|b|em|sub|sup|sc|span)\b[^<>]*>", re.IGNORECASE)
 
 
@@ -50,7 +52,13 @@ def is_word_character(character: str) -> bool:
 
 
 def without_title_markup(title: str) -> str:
-    return html.unescape(_TITLE_MARKUP.sub("", title))
+    """A power stays one: `10<sup>6</sup>` becomes `10⁶`, and never `106`."""
+    return html.unescape(_TITLE_MARKUP.sub("", _POWER.sub(_raised, title) if "<" in title else title))
+
+
+def _raised(power: re.Match[str]) -> str:
+    exponent = html.unescape(power[1]).strip()
+    return exponent.translate(_RAISED) if set(map(ord, exponent)) <= _RAISED.keys() else f"^{exponent}"
 
 
 def normal_title(title: str) -> str:

@@ -37,7 +37,7 @@ def check_setup(
     checks, lines = check_setup(options.config, require_mcp=require_mcp), []
     for check in checks:
         lines.append(f"[{'OK' if check.ok else 'FAIL' if check.required else 'WARN'}] {check.name}: {check.detail}")
-        lines += [f"    Run: {check.recovery}"] if check.recovery else []
+        lines += [f"    To go on, run: {check.recovery}"] if check.recovery else []
     show(options, list(map(asdict, checks)), *lines)
     if any(check.required and not check.ok for check in checks):
         raise typer.Exit(1)

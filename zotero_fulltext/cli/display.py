@@ -35,7 +35,7 @@ def chosen_folders(config_file: Path | None, config: Config) -> str:
     absent = " (not found: check linked_attachments)" if linked and not os.path.isdir(linked) else ""
     return "\n".join(
         [
-            f"Config:        {config_file or 'none; the folders below were found automatically'}",
+            f"Config:        {config_file or 'none; the folders below come from variables, or were found'}",
             f"Zotero data:   {config.zotero_data_directory}",
             f"Linked files:  {linked or 'no base folder is set'}{absent}",
             f"Output:        {config.output_root}",

@@ -115,7 +115,7 @@ def apply(
     zotero, rows = Zotero.at(options.config, connector, bridge, token, seconds), plans.read_plan(plan)
     if out_script:
         out_script = own_place(out_script, zotero.copy.config, plan)
-        save_text(out_script, applying.as_script(rows))
+        save_text(out_script, applying.as_script(rows), "--out-script")
     if no_auto_run:
         how = f"Run {out_script} in Zotero's Tools > Developer > Run JavaScript, as an async function."
         _show(

@@ -3,12 +3,13 @@
 import json
 import os
 import re
+import shutil
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from citeproof_shared.errors import UserError
-from citeproof_shared.files import expanded
+from citeproof_shared.files import expanded, path_in_variable
 from citeproof_shared.shell import installed_program
 from zotero_fulltext.config import FOLDER_VARIABLES, INDEX_VARIABLE, find_config, output_root
 from zotero_fulltext.opt_ins import USUAL_TOOL_SECONDS, OptIns
@@ -47,7 +48,7 @@ def servers(name: str, config: Path | None, db: Path | None, opt_ins: OptIns) ->
         if (value := os.environ.get(variable))
     }
     variables |= {INDEX_VARIABLE: index} if by_index and not file else {}
-    folders = {name: str(expanded(value)) for name in FOLDER_VARIABLES.values() if (value := os.environ.get(name))}
+    folders = {name: str(path) for name in FOLDER_VARIABLES.values() if (path := path_in_variable(name))}
     return [
         Server(
             name,
@@ -71,5 +72,8 @@ def toml_string(text: str) -> str:
 
 
 def _program(script: str, module: str, args: list[str]) -> tuple[str, list[str]]:
+    """What npx has started lies in a cache, which may be cleared, so the client is given npx too."""
+    if package := os.environ.get("CITEPROOF_NPX_PACKAGE"):
+        return shutil.which("npx") or "npx", ["--yes", f"--package={package}", script, *args]
     path = installed_program(script)
     return (str(path), args) if path else (sys.executable, ["-m", module, *args])

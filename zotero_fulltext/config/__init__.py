@@ -7,7 +7,7 @@ from pathlib import Path
 import platformdirs
 
 from citeproof_shared.errors import UserError
-from citeproof_shared.files import expanded, is_same_place
+from citeproof_shared.files import expanded, is_same_place, path_in_variable
 from zotero_fulltext.config.file import read_config, uses_our_keys
 from zotero_fulltext.config.settings import Config
 from zotero_fulltext.zotero.locate import DATABASE, Installation, find_installation, installations, linked_folder_of
@@ -42,9 +42,7 @@ def default_output_root() -> Path:
 
 
 def _named_folders() -> dict[str, Path]:
-    return {
-        key: expanded(value) for key, name in FOLDER_VARIABLES.items() if (value := os.environ.get(name, "").strip())
-    }
+    return {key: path for key, name in FOLDER_VARIABLES.items() if (path := path_in_variable(name))}
 
 
 def find_config(explicit: Path | None = None) -> Path | None:
@@ -101,13 +99,11 @@ def config_of_index(root: Path, explicit: Path | None) -> Config:
     except UserError as error:
         raise UserError(
             error.code,
-            "No usable config names this index's Zotero library. Start the server with --config; "
+            "No usable config names this index's Zotero library. Give one with --config; "
             "`zotero-fulltext check-setup` says more.",
         ) from error
     if not is_same_place(config.output_root, root):
-        raise UserError(
-            "config_required", "The config is for another index. Start the server with this one's --config."
-        )
+        raise UserError("config_required", "The config is for another index. Give this one's with --config.")
     if not os.path.isdir(config.zotero_data_directory):
         raise UserError(
             "config_unavailable",

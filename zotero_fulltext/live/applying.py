@@ -6,8 +6,8 @@ from pathlib import Path
 from citeproof_shared.errors import UserError
 from zotero_fulltext.live.bridge import script
 from zotero_fulltext.live.importing import add
-from zotero_fulltext.live.items import Wanted
-from zotero_fulltext.live.pdfs import Attaching
+from zotero_fulltext.live.items import Wanted, are_other_titles
+from zotero_fulltext.live.pdfs import Attaching, check_pdf
 from zotero_fulltext.live.plans import PlanRow, State, locked, read_plan, write_plan
 from zotero_fulltext.live.results import Result, reported
 from zotero_fulltext.live.zotero import Zotero
@@ -18,7 +18,11 @@ _STATES: dict[str, State] = {
     "error": "error",
     "unknown": "unknown",
 }
-_LOOK_FIRST = "Zotero may have made this change. Look there, and if it has not, approve the row again."
+_IN_ZOTERO = ("added", "already_in_library")
+_LOOK_FIRST = "Zotero may have made this change. Look there, and if it has not, approve the row again by its number."
+_ANOTHER_PAPER = (
+    'This DOI belongs to "{title}", which Zotero has as {key}. Correct the doi or the title, and approve the row again.'
+)
 
 
 def due(rows: Sequence[PlanRow]) -> list[PlanRow]:
@@ -31,21 +35,17 @@ def due(rows: Sequence[PlanRow]) -> list[PlanRow]:
 
 
 def _is_finished(row: PlanRow) -> bool:
-    return row.state in ("added", "already_in_library") and row.pdf_outcome not in ("waiting", "error", "unknown")
+    return row.state in _IN_ZOTERO and row.pdf_outcome not in ("waiting", "error", "unknown")
 
 
 def as_script(rows: Sequence[PlanRow]) -> str:
-    """It downloads nothing, since Zotero would not check the address."""
+    """It downloads nothing, since Zotero would not check the address. What may have been sent already is left out."""
     requests = [
-        {
-            "row": row.row,
-            **vars(wanted),
-            "doi": wanted.doi.lower(),
-            "title": wanted.title,
-            "path": row.candidate.pdf_path,
-        }
+        {"row": row.row, **vars(wanted), "doi": wanted.doi.lower(), "texts": wanted.search_texts}
+        | {"path": row.candidate.pdf_path}
         for row in due(rows)
         for wanted in [_wanted(row)]
+        if "unknown" not in (row.state, row.pdf_outcome) and (row.key or row.state != "added")
     ]
     return script("addAll", {"rows": requests})
 
@@ -74,7 +74,7 @@ def _wanted(row: PlanRow) -> Wanted:
 
 def _add(zotero: Zotero, row: PlanRow, save: Callable[[], None]) -> bool:
     """Returns whether Zotero left it unanswered."""
-    if row.state in ("added", "already_in_library") and row.key:
+    if row.state in _IN_ZOTERO and row.key:
         return False
     earlier, may_be_there = row.state, row.state in ("unknown", "added")
     if not may_be_there:
@@ -83,9 +83,15 @@ def _add(zotero: Zotero, row: PlanRow, save: Callable[[], None]) -> bool:
     result = add(zotero, _wanted(row), only_look=may_be_there)
     if may_be_there and not result["ok"]:
         return bool(result["outcome"] == "unknown")
+    if result.get("sent") is False:
+        row.state, row.message = earlier, result["message"]
+        return True
     row.state, row.key = "added" if earlier == "added" else _STATES[result["outcome"]], result["key"]
-    row.message = _LOOK_FIRST if row.state == "unknown" else result.get("error")
-    row.pdf_outcome = "waiting" if result["ok"] and (row.candidate.pdf_path or row.candidate.pdf_url) else None
+    row.message = _LOOK_FIRST if row.state == "unknown" else result.get("error") or result.get("message")
+    if row.candidate.doi and are_other_titles(row.candidate.title, result["title"] or ""):
+        row.state, row.message = "error", _ANOTHER_PAPER.format(**result)
+    has_pdf = row.state in _IN_ZOTERO and (row.candidate.pdf_path or row.candidate.pdf_url)
+    row.pdf_outcome = "waiting" if has_pdf else None
     return row.state == "unknown"
 
 
@@ -96,7 +102,7 @@ def _attach(zotero: Zotero, row: PlanRow, save: Callable[[], None]) -> bool:
     if row.key is None:
         row.pdf_outcome, row.message = "error", "Its item cannot be told. Attach the PDF with link-pdf."
         return False
-    row.pdf_outcome, row.message = "unknown", _LOOK_FIRST
+    earlier, row.pdf_outcome, row.message = row.pdf_outcome, "unknown", _LOOK_FIRST
     save()
     attaching, candidate = Attaching(zotero, row.key, wait=0), row.candidate
     with reported() as result:
@@ -105,8 +111,22 @@ def _attach(zotero: Zotero, row: PlanRow, save: Callable[[], None]) -> bool:
             if candidate.pdf_path
             else attaching.from_url(candidate.pdf_url)
         )
+    if result.get("sent") is False:
+        row.pdf_outcome, row.message = earlier, result["message"]
+        return True
+    if earlier == "error" and result["outcome"] == "refused_existing_pdf":
+        result |= _left_empty(zotero, row.key)
     # The attachment's key is not reported, so there is no need to wait for ZotMoov.
     outcomes = {"unsettled": "attached", "refused_existing_pdf": "already_has_pdf"}
     row.pdf_outcome = outcomes.get(result["outcome"], result["outcome"])
     row.message = _LOOK_FIRST if row.pdf_outcome == "unknown" else result.get("error")
     return row.pdf_outcome == "unknown"
+
+
+def _left_empty(zotero: Zotero, key: str) -> Result:
+    """An upload that broke off leaves an attachment without its file, which must not pass for the PDF."""
+    pdfs = check_pdf(zotero, key)["attachments"]
+    if not pdfs or any(pdf["file_exists"] for pdf in pdfs):
+        return {}
+    empty = pdfs[0]["attachment_key"]
+    return {"outcome": "error", "error": f"The attachment {empty} has no file. Delete it in Zotero, and apply again."}

@@ -18,7 +18,7 @@ _CALLS = {
     "parent": ("lookUp",),
     "findFile": ("lookUp",),
     "attach": ("lookUp",),
-    "addAll": ("describe", "lookUp", "search", "create", "attach"),
+    "addAll": ("describe", "lookUp", "search", "create", "parent", "attach"),
 }
 """Each script's function, and the others that it needs."""
 _LINKED_FILE, _LINKED_URL = 2, 3
@@ -44,7 +44,7 @@ class Bridge:
             raise UserError("invalid_token", "The debug-bridge token must be plain ASCII on one line. Copy it again.")
 
     def search(self, wanted: Wanted) -> list[Known]:
-        return list(map(known, self._run("search", doi=wanted.doi, title=wanted.title)))
+        return list(map(known, self._run("search", doi=wanted.doi, texts=wanted.search_texts)))
 
     def parent(self, key: str) -> Parent | None:
         if (found := self._run("parent", key=key)) is None:

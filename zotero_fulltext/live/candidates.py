@@ -11,7 +11,7 @@ from typing import Any
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import read_typed
 from citeproof_shared.folding import bare_doi, storable
-from citeproof_shared.people import given_and_family
+from citeproof_shared.people import given_and_family, inverted
 from zotero_fulltext.live.items import Wanted
 from zotero_fulltext.live.metadata import new_item
 
@@ -33,6 +33,7 @@ class Candidate:
     @classmethod
     def of(cls, fields: dict[str, Any], folder: Path) -> "Candidate":
         """A relative `pdf_path` starts at `folder`. Raises ValueError."""
+        fields = {name.strip().lower(): value for name, value in fields.items()}
         texts = {name: _text(name, fields.get(name)) for name in cls.__dataclass_fields__ if name != "authors"}
         texts["doi"] = bare_doi(texts["doi"]) or texts["doi"]
         texts["pdf_path"] = texts["pdf_path"] and str(folder / os.path.expanduser(texts["pdf_path"]))
@@ -55,10 +56,9 @@ def read_candidates(path: Path) -> tuple[list[Candidate], list[str]]:
     """And the names of the fields that were not used."""
     candidates, unused = [], set[str]()
     for number, row in enumerate(json_objects(path, "invalid_input"), 1):
-        fields = {name.strip().lower(): value for name, value in row.items()}
-        unused |= fields.keys() - Candidate.__dataclass_fields__.keys()
+        unused |= {name.strip().lower() for name in row} - Candidate.__dataclass_fields__.keys()
         try:
-            candidates.append(Candidate.of(fields, path.absolute().parent))
+            candidates.append(Candidate.of(row, path.absolute().parent))
         except ValueError as error:
             raise UserError("invalid_input", f"{path}, candidate {number}: {error} Nothing was planned.") from error
     return candidates, sorted(unused)
@@ -100,8 +100,18 @@ def _text(name: str, value: object) -> str:
     return text if name == "pdf_path" else " ".join(text.split())
 
 
+def _listed(names: str) -> list[str]:
+    """Also as PubMed lists them, `Elf A, Imp BC`, and as BibTeX does, `Elf, Ada and Imp, Bo`."""
+    by_comma, by_and = [name.strip() for name in names.split(",")], names.split(" and ")
+    if ";" in names or "\n" in names:
+        return re.split(r";|\n", names)
+    if all(inverted(name) != name for name in by_comma):
+        return by_comma
+    return by_and if all(name.count(",") == 1 for name in by_and) else [names]
+
+
 def _authors(value: object) -> Iterator[str]:
-    for author in value if isinstance(value, list) else re.split(r";|\n", value) if isinstance(value, str) else [value]:
+    for author in value if isinstance(value, list) else _listed(value) if isinstance(value, str) else [value]:
         if isinstance(author, dict):
             parts = (("family", "lastName", "name"), ("given", "firstName"))
             family, given = (_text("authors", next(filter(None, map(author.get, names)), None)) for names in parts)

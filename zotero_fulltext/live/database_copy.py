@@ -34,7 +34,10 @@ class DatabaseCopy:
 
     def search(self, wanted: Wanted) -> list[Known]:
         own = (held for held in self._holdings() if held.item.group_id is None and held.item_type != "attachment")
-        return [Known(held.item.parent_key, held.item_type, held.item.title, held.item.doi) for held in own]
+        return [
+            Known(item.parent_key, item_type, item.title, item.doi, item.year, tuple(item.surnames))
+            for item, item_type in ((held.item, held.item_type) for held in own)
+        ]
 
     def parent(self, key: str) -> Parent | None:
         held = next((held for held in self._holdings() if held.item.parent_key == key), None)

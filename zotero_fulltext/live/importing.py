@@ -8,6 +8,11 @@ from zotero_fulltext.live.pdfs import Attaching, check_pdf
 from zotero_fulltext.live.results import SUCCESSES, Result, reported
 from zotero_fulltext.live.zotero import Zotero
 
+_NOT_SEEN = (
+    "Zotero took it, but it was not seen in My Library. It goes into the selected collection, which may be a group's. "
+    "Look in Zotero; do not run this again."
+)
+
 
 def wanted_doi(text: str) -> Wanted:
     if not (doi := bare_doi(text)) or len(doi) > 500:
@@ -32,6 +37,7 @@ def add(zotero: Zotero, wanted: Wanted, *, only_look: bool = False) -> Result:
                 made, route = zotero.create(wanted, reading.route)
             source = "connector_lookup" if route == "connector" else "created_item"
             result |= {"outcome": "imported", "route": route, **_named(made, source)}
+            result.update({} if made else {"message": _NOT_SEEN})
     return result
 
 
@@ -58,7 +64,7 @@ def with_pdf(zotero: Zotero, added: Result, url: str | None, wait: float | None)
         # Only the bridge can have Zotero look.
         if outcome == "not_found" and (checked["source"] == zotero.bridge.name or not url):
             steps.append({"step": "find-pdf", **attaching.found_by_zotero()})
-            outcome = steps[-1]["outcome"]
+            outcome = steps[-1]["outcome"] if steps[-1].get("is_pdf", True) else "not_found"  # It may find an EPUB.
         if outcome == "not_found" and url:
             steps.append({"step": "link-pdf", **attaching.from_url(url)})
             outcome = steps[-1]["outcome"]

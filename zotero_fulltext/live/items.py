@@ -1,12 +1,18 @@
 """What is asked of Zotero and what it answers, whichever route is taken."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
-from citeproof_shared.folding import title_key
+from rapidfuzz import fuzz
+
+from citeproof_shared.folding import normal_title, title_key
 from zotero_fulltext.zotero.items import doi_of
 
+_ONE_PAPER = 70
 ItemJson = dict[str, Any]
 """As Zotero's API writes an item: `itemType`, `creators` and its fields."""
 
@@ -19,6 +25,8 @@ class Known:
     item_type: str
     title: str = ""
     doi: str = ""
+    year: str = ""
+    surnames: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -34,10 +42,21 @@ class Wanted:
     def title(self) -> str:
         return "" if self.doi or not self.item else str(self.item["title"])
 
-    def is_held_as(self, known: Known) -> bool:
+    @property
+    def search_texts(self) -> list[str]:
+        """An item that is this paper has one of these in its DOI, which may be URL-encoded, or else in its title."""
         if self.doi:
-            return known.doi.lower() == self.doi.lower()
-        return known.key not in self.despite and title_key(known.title) == title_key(self.title)
+            return list(dict.fromkeys([self.doi, quote(self.doi, safe="/")]))
+        return [max(re.findall("[A-Za-z]{4,}", self.title), key=len, default=self.title)]
+
+    def is_held_as(self, other: Known) -> bool:
+        """Without a DOI, by its title, unless the year or the authors tell the two apart."""
+        if self.doi or not self.item:
+            return other.doi.lower() == self.doi.lower()
+        own = known(self.item | {"key": ""})
+        ours, theirs = name_words(own.surnames), name_words(other.surnames)
+        differs = (own.year and other.year and own.year != other.year) or (ours and theirs and not ours & theirs)
+        return other.key not in self.despite and title_key(other.title) == title_key(own.title) and not differs
 
 
 @dataclass(frozen=True)
@@ -68,7 +87,18 @@ class Parent:
 
 
 def known(item: ItemJson) -> Known:
-    return Known(item["key"], item["itemType"], item.get("title", ""), doi_of(item))
+    year = re.search("[0-9]{4}", item.get("date", ""))
+    surnames = tuple(each.get("lastName") or each.get("name", "") for each in item.get("creators", ()))
+    return Known(item["key"], item["itemType"], item.get("title", ""), doi_of(item), year[0] if year else "", surnames)
+
+
+def name_words(surnames: Iterable[str]) -> set[str]:
+    return {word for surname in surnames for word in normal_title(surname).split()}
+
+
+def are_other_titles(one: str, other: str) -> bool:
+    """Too unlike to be one paper's, even with a subtitle left off. A missing title says nothing."""
+    return bool(one and other) and fuzz.partial_ratio(title_key(one), title_key(other)) < _ONE_PAPER
 
 
 def is_pdf(content_type: str | None, path: str | None) -> bool:

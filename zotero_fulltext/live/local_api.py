@@ -31,11 +31,13 @@ class LocalApi:
     def __init__(self, client: Client, locate: Locate) -> None:
         self._client, self._locate = client, locate
         self._key: str | None = None
+        self._denial = ""
 
     def search(self, wanted: Wanted) -> list[Known]:
         # A plain search ignores DOIs. This one also finds papers that only cite it, which the caller sorts out.
-        words = {"q": wanted.doi, "qmode": "everything"} if wanted.doi else {"q": wanted.title}
-        found = (item["data"] for item in self._read(f"{_ITEMS}?{urlencode(words, quote_via=quote)}"))
+        mode = {"qmode": "everything"} if wanted.doi else {}
+        queries = (urlencode({"q": text} | mode, quote_via=quote) for text in wanted.search_texts)
+        found = {item["data"]["key"]: item["data"] for q in queries for item in self._read(f"{_ITEMS}?{q}")}.values()
         return [known(data) for data in found if Parent("", data["itemType"]).takes_files and not data.get("deleted")]
 
     def parent(self, key: str) -> Parent | None:
@@ -75,6 +77,8 @@ class LocalApi:
                 self._upload(own, pdf)
         except (Refused, Unavailable) as error:
             raise Refused(f"{error} {self._discard(own)}") from error
+        except Unanswered as error:
+            raise Unanswered(f"{error} If the attachment {own} has no file, delete it.") from error
         return own
 
     def _upload(self, key: str, pdf: Path) -> None:
@@ -147,7 +151,9 @@ class LocalApi:
         return response
 
     def _authorize(self) -> str:
-        """Unless the user has Zotero remember it, the key lasts for one request."""
+        """Unless the user has Zotero remember it, the key lasts for one request. After a no, it is not asked again."""
+        if self._denial:
+            raise Refused(self._denial)
         print(
             "Zotero is asking whether CiteProof may write. Let it remember that, or it asks at each step.",
             file=sys.stderr,
@@ -160,10 +166,12 @@ class LocalApi:
                 time.sleep(min(int(pause), _LONGEST_PAUSE) if pause.isdecimal() else _LONGEST_PAUSE)
                 response = self._client.send("POST", "/api/local/authorize", seconds=_DIALOG_SECONDS, **request)
             if not response.is_success:
-                raise Refused(f"Zotero did not allow CiteProof to write ({said(response)}).")
+                self._denial = f"Zotero did not allow CiteProof to write ({said(response)})."
+                raise Refused(self._denial)
             granted = json_of(response)
         except Unanswered as error:
-            raise Refused("Nobody answered Zotero's question whether CiteProof may write.") from error
+            self._denial = "Nobody answered Zotero's question whether CiteProof may write."
+            raise Refused(self._denial) from error
         self._key = granted["key"] if granted.get("remember") else ""
         if self._key:
             api_keys.remember(self._server_id, self._key)

@@ -59,7 +59,8 @@ def item_of_doi(web: Web, doi: str) -> ItemJson:
         "date": "-".join(f"{part:0>2}" for part in parts if part),
         "url": f"https://doi.org/{_in_path(doi)}",
     }
-    fields["abstractNote"] = _text(re.sub(r"</?jats:[^<>]*>", " ", str(work.get("abstract") or "")))
+    abstract = re.sub(r"jats:(su[bp])>", r"\1>", str(work.get("abstract") or ""))
+    fields["abstractNote"] = _text(re.sub(r"</?jats:[^<>]*>", " ", abstract))
     return new_item(item_type, doi, [author for author in authors if author[1]], **fields)
 
 

@@ -123,6 +123,8 @@ class Attaching:
     def _before(self) -> tuple[Bridge | LocalApi, Parent]:
         reading = self.zotero.parent(self.key, before_write=True)
         if isinstance(reading.route, DatabaseCopy):
+            if reading.value is None and any(isinstance(trouble, Refused) for trouble in reading.troubles):
+                raise Refused(_no_item(self.key))
             why = " ".join(dict.fromkeys(map(str, reading.troubles)))
             raise Unavailable(f"Attaching needs debug-bridge, or the local API of Zotero 10. {why}")
         if reading.value is None or not reading.value.takes_files:

@@ -9,11 +9,12 @@ from pathlib import Path
 from rapidfuzz import fuzz, process
 
 from citeproof_shared.errors import UserError
-from citeproof_shared.folding import normal_title, title_key
+from citeproof_shared.folding import title_key
 from citeproof_shared.people import given_and_family
 from zotero_fulltext.config import Config
 from zotero_fulltext.live.candidates import Candidate, read_candidates
 from zotero_fulltext.live.download import https_url
+from zotero_fulltext.live.items import are_other_titles, name_words
 from zotero_fulltext.live.pdfs import local_pdf
 from zotero_fulltext.live.plans import PlanRow, Status, locked, read_plan, write_plan
 from zotero_fulltext.zotero.attachments import Holding, read_holdings
@@ -79,15 +80,13 @@ class _Library:
         by_doi = self._by_doi.get(candidate.doi.lower(), []) if candidate.doi else []
         same = by_doi or [held for held in self._by_title.get(title, []) if title and _agree(candidate, held)]
         if own := [held for held in same if held.item.group_id is None]:
-            if title and not any(
-                fuzz.partial_ratio(title, title_key(held.item.title)) >= 70 for held in own if held.item.title
-            ):
+            if all(are_other_titles(candidate.title, held.item.title) for held in own):
                 return "needs_review", f'Zotero has this DOI under another title: "{own[0].item.title}".', own
             lacking = "" if any(held.pdfs for held in own) else " It has no PDF; find-pdf or link-pdf gives it one."
             return "already_present", f"Zotero has this {'DOI' if by_doi else 'title'}.{lacking}", own
         if same:
             return "needs_review", "A group library has it, but My Library does not.", same
-        if like := [held for other in self._like(title) for held in self._by_title[other]]:
+        if like := self._like(candidate):
             item = like[0].item
             return (
                 "needs_review",
@@ -96,18 +95,24 @@ class _Library:
             )
         return "to_add", "", []
 
-    def _like(self, title: str) -> list[str]:
-        """Also one with or without its subtitle."""
+    def _like(self, candidate: Candidate) -> list[Holding]:
+        """Also one with or without its subtitle. A short main title needs the same year and author."""
+        if not (title := title_key(candidate.title)):
+            return []
         near = [other for other, *_ in process.extract(title, self._titles, scorer=fuzz.ratio, score_cutoff=_LIKE)]
-        longer = (t for t in self._titles if t.startswith(title) or title.startswith(t))
-        return list(dict.fromkeys([*near, *(t for t in longer if min(len(t), len(title)) >= _MAIN_TITLE_LETTERS)]))
+        nested = (t for t in self._titles if t.startswith(title) or title.startswith(t))
+        return [
+            held
+            for other in dict.fromkeys([*near, *nested])
+            for held in self._by_title[other]
+            if other in near or min(len(other), len(title)) >= _MAIN_TITLE_LETTERS or _agree(candidate, held)
+        ]
 
 
 def _agree(candidate: Candidate, held: Holding) -> bool:
     """Of two records with one title: the year is the same, and neither the DOI nor the authors tell them apart."""
     item = held.item
-    ours = {word for author in candidate.authors for word in normal_title(given_and_family(author)[1]).split()}
-    theirs = {word for surname in item.surnames for word in normal_title(surname).split()}
+    ours, theirs = name_words(given_and_family(author)[1] for author in candidate.authors), name_words(item.surnames)
     has_same_authors = bool(ours & theirs) or (
         not (ours and theirs) and len(title_key(item.title)) >= _MAIN_TITLE_LETTERS
     )

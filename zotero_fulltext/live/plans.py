@@ -50,13 +50,17 @@ class PlanRow(BaseModel):
         return self.approval_status == "approved"
 
     @property
+    def was_changed(self) -> bool:
+        return self.is_approved and self.approved_sha256 not in (None, self.fingerprint)
+
+    @property
     def obstacle(self) -> str | None:
         """To its being approved."""
         return "It is in Zotero already." if self.status == "already_present" else self.candidate.fault
 
     @property
     def fault(self) -> str | None:
-        if self.is_approved and self.approved_sha256 not in (None, self.fingerprint):
+        if self.was_changed:
             return "It was changed after it was approved. Approve it again."
         return self.obstacle if self.is_approved else None
 
@@ -67,6 +71,8 @@ def read_plan(path: Path) -> list[PlanRow]:
         raise UserError("invalid_plan", f"A newer CiteProof wrote {path}, which was left untouched. Upgrade CiteProof.")
     for number, line in enumerate(lines, 1):
         try:
+            if isinstance(edited := line.get("candidate"), dict):
+                line["candidate"] = Candidate.of(edited, path.absolute().parent)
             rows.append(PlanRow.model_validate(line))
         except ValidationError as error:
             problem = error.errors()[0]
@@ -75,6 +81,8 @@ def read_plan(path: Path) -> list[PlanRow]:
                 "invalid_plan",
                 f"{path}, entry {number}, {where}: {problem['msg']}. Make a plan with `zotero-write plan`.",
             ) from error
+        except ValueError as error:
+            raise UserError("invalid_plan", f"{path}, entry {number}: {error} Mend it.") from error
     if repeated := [number for number, count in Counter(row.row for row in rows).items() if count > 1]:
         raise UserError("invalid_plan", f"{path} has row {repeated[0]} twice. Remove one.")
     return rows
@@ -102,13 +110,15 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def approve(path: Path, chosen: str) -> list[PlanRow]:
-    """Approving a row whose outcome is unknown says that the user has looked, and that it may be sent again."""
+    """Naming a row whose outcome is unknown says that the user has looked, and that it may be sent again."""
     with locked(path):
         rows = read_plan(path)
         wanted = _chosen(rows, chosen)
         if refused := [f"Row {row.row}: {row.obstacle}" for row in wanted if row.obstacle]:
             raise UserError("invalid_rows", f"{' '.join(refused[:10])} Nothing was approved; leave such rows out.")
         for row in wanted:
+            if row.was_changed:
+                row.state, row.key, row.pdf_outcome, row.message = "not_applied", None, None, None
             row.approval_status, row.approved_sha256 = "approved", row.fingerprint
             row.state = "not_applied" if row.state == "unknown" else row.state
             row.pdf_outcome = "error" if row.pdf_outcome == "unknown" else row.pdf_outcome
@@ -118,7 +128,7 @@ def approve(path: Path, chosen: str) -> list[PlanRow]:
 
 def _chosen(rows: list[PlanRow], chosen: str) -> list[PlanRow]:
     if chosen.strip().lower() == "to_add":
-        return [row for row in rows if row.status == "to_add"]
+        return [row for row in rows if row.status == "to_add" and (row.was_changed or not row.is_approved)]
     numbers, wanted = {row.row for row in rows}, list[PlanRow]()
     for part in re.findall(r"[^\s,;]+", chosen) or [""]:
         span = re.fullmatch(r"([0-9]{1,9})(?:[-–]([0-9]{1,9}))?", part)

@@ -19,11 +19,10 @@ def reported(**fields: object) -> Iterator[Result]:
     result: Result = {"ok": False, "outcome": None, **fields}
     try:
         yield result
+    except Busy as error:
+        result |= {"outcome": "unknown", "sent": False, "message": f"{error} {_NOT_SENT}"}
     except Unanswered as error:
-        result |= {
-            "outcome": "unknown",
-            "message": f"{error} {_NOT_SENT if isinstance(error, Busy) else _MAY_HAVE_ACTED}",
-        }
+        result |= {"outcome": "unknown", "message": f"{error} {_MAY_HAVE_ACTED}"}
     except (Unavailable, Refused) as error:
         result |= {"outcome": "error", "error": str(error)}
     except UserError as error:

@@ -70,10 +70,10 @@ class Zotero:
             try:
                 return route.create(wanted), route.name
             except Refused:
-                if wanted.item:  # A record whose DOI Zotero cannot find may be an invented one.
-                    raise
                 if made := self.holding(wanted).value:  # It may have failed after saving.
                     return made, route.name
+                if wanted.item:  # A record whose DOI Zotero cannot find may be an invented one.
+                    raise
         try:
             self.api.check_writable()
         except Unavailable:

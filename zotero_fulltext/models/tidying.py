@@ -3,7 +3,14 @@
 import re
 from html.parser import HTMLParser
 
-_FENCE = re.compile(r"^[ \t]*```.*\n?", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*`{3,}[ \t]*(?:[A-Za-z]+[ \t]*)?$\n?|`{3,}", re.MULTILINE)
+_LESS_THAN = re.compile(
+    r"<(?!/?(?:table|thead|tbody|tfoot|caption|colgroup|col|tr|td|th|sup|sub|br|p|div|ul|ol|li|span|math|strong|em|[abiu])"
+    r"(?:\s+[\w-]+\s*=[^<>]*|\s*/?)>|!--)",
+    re.IGNORECASE,
+)
+_FORMULA = re.compile(r"\$(?!\s)[^$]+(?<!\s)\$(?!\d)")
+_BAR = re.compile(r"(?<!\\)\|")
 _HTML_TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL | re.IGNORECASE)
 _PICTURE_OR_ANCHOR = re.compile(r"!\[[^\]\n]*\]\([^)\n]*\)|</?span\b[^<>]*>|<!--.*?-->", re.DOTALL)
 _LINK = re.compile(r"\[((?:\\.|[^\]\\\n])*)\]\((?:#|https?:)[^)\s]*\)")
@@ -27,22 +34,38 @@ def tidied(answer: str, *, headings: bool) -> str:
             blocks[-1:] = [[f"{'#' * max(len(heading[1]), 2)} {heading[2].strip('* ')}"], []]
         elif line:
             blocks[-1].append("\\" * line.startswith("#") + line)
-    return "\n\n".join(_table(block) if block[0].startswith("|") else "\n".join(block) for block in blocks if block)
+    return "\n\n".join(_table(block) if _is_table(block) else _prose(block) for block in blocks if block)
+
+
+def _is_table(lines: list[str]) -> bool:
+    """`|x - 1| = 3` is none."""
+    return lines[0].startswith("|") and len(lines) > 1 and bool(_RULE.fullmatch(lines[1]) or lines[0].endswith("|"))
+
+
+def _prose(lines: list[str]) -> str:
+    return "\n".join("\\" * line.startswith("|") + line for line in lines)
 
 
 def _table(lines: list[str]) -> str:
     """Only its second line can be the rule: further down, dashes are values."""
     lines = [line for number, line in enumerate(lines) if number != 1 or not _RULE.fullmatch(line)]
-    cells = (re.split(r"(?<!\\)\|", re.sub(r"(?<!\\)\|$", "", line[1:])) for line in lines)
-    rows = [[" ".join(re.sub(r"<br ?/?>", " ", cell).split()) for cell in row] for row in cells]
+    # The bars of `$|d|$` part no cells, if the row is as wide as the narrowest without them.
+    usual = min(len(_cells(line)) for line in lines)
+    mended = (_FORMULA.sub(lambda formula: _BAR.sub(r"\\|", formula[0]), line) for line in lines)
+    rows = [own if len(own := _cells(new)) == usual else _cells(old) for old, new in zip(lines, mended, strict=True)]
     width = max(map(len, rows))
     written = [f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in rows]
     return "\n".join([written[0], "|" + "---|" * width, *written[1:]])
 
 
+def _cells(line: str) -> list[str]:
+    cells = _BAR.split(re.sub(r"(?<!\\)\|$", "", line[1:]))
+    return [" ".join(re.sub(r"<br ?/?>", " ", cell).split()) for cell in cells]
+
+
 def _pipe_table(html: str) -> str:
     grid = _Grid()
-    grid.feed(html)
+    grid.feed(_LESS_THAN.sub("&lt;", html))
     grid.close()
     rows = sorted({row for row, _ in grid.cells})
     columns = range(max((column for _, column in grid.cells), default=0) + 1)

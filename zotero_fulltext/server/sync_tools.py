@@ -20,7 +20,9 @@ from zotero_fulltext.server.status_tools import Auditor, LibraryStatus
 from zotero_fulltext.upkeep.statistics import IndexStatistics
 
 _PROGRESS = re.compile(r"^([A-Z][A-Za-z ]+) (\d+)/(\d+)\s*$", re.MULTILINE)
-_SETTINGS = "Check Zotero's data folder and the output folder in this server's settings."
+_SETTINGS = (
+    "Check this server's settings: Zotero's data folder holds zotero.sqlite, and the output folder lies outside it."
+)
 # The command's own messages hold local paths.
 _FAILURES = {
     "already_running": "Another conversion is running on this library. Wait for it.",
@@ -28,6 +30,7 @@ _FAILURES = {
     "zotero_unreadable": "Zotero's database cannot be read. Run Check Database Integrity in Zotero's settings.",
     "file_unavailable": "The output folder cannot be written. Check its free space and permissions.",
     "index_schema_unsupported": "A newer CiteProof or another program made the output folder. Choose another.",
+    "other_library": "The output folder was made from another Zotero folder. Set that one, or another output folder.",
     "interrupted": "It ended before it was done. Its work is kept: call library_sync again.",
 }
 
@@ -102,9 +105,7 @@ def offer(server: StrictServer, root: Path, config: Path | None) -> None:
         try:
             config_of_index(root, config)
         except UserError as error:
-            raise UserError(
-                error.code, f"Zotero's library was not found, or this index is another's. {_SETTINGS}"
-            ) from error
+            raise UserError(error.code, f"The folders cannot be used as they are set. {_SETTINGS}") from error
         with lock:
             if run is None or run.state().state != "running":
                 run = _Run(find_config(config))

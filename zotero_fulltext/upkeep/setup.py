@@ -51,7 +51,7 @@ def check_setup(explicit: Path | None, *, require_mcp: bool = False) -> list[Che
         config = load_config(file, check_zotero=False)
     except UserError as error:
         return [*checks, Check("config", False, error.message, recovery=_ours("check-setup", file))]
-    checks.append(Check("config", True, str(file or "none; Zotero's folders were found automatically")))
+    checks.append(Check("config", True, str(file or "none; the folders come from variables, or were found")))
     for name, trouble, detail, required in _folders(config):
         checks.append(Check(name, not trouble, trouble or detail, required, trouble and _ours("check-setup", file)))
     return [*checks, _index(config, file, require_mcp)]

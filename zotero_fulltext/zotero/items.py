@@ -151,7 +151,9 @@ class Records:
 
 
 def doi_of(fields: dict[str, str]) -> str:
-    return bare_doi(fields.get("DOI", "")) or bare_doi(_extra(fields, "DOI")) or ""
+    """Imports leave notes beside it, as in `10.1234/abc [doi]`."""
+    written = fields.get("DOI", "")
+    return next(filter(None, map(bare_doi, [written, *written.split(), _extra(fields, "DOI")])), "")
 
 
 def _by_item(database: sqlite3.Connection, query: str) -> dict[int, list[Any]]:

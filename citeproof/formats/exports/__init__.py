@@ -42,11 +42,13 @@ def read_export(content: bytes | str, most: int = MAX_RECORDS) -> Export:
     text, is_guessed = decoded(content) if isinstance(content, bytes) else (content, False)
     text, strays = tidied(text), list[int]()
     name, entries = _entries(text, strays, most)
-    references, rounded = list[Reference](), list[int]()
+    references, rounded, cut = list[Reference](), list[int](), list[int]()
     for entry in entries:
         references.append(found := reference(entry))
         if not found.pmid and any(map(_EXPONENT.search, entry.values.get("pmid", ()))):
             rounded.append(entry.line)
+        if entry.may_be_cut:
+            cut.append(entry.line)
     if not references:
         raise UserError("invalid_export", "It holds no record. Export the search's results again.")
     if len(references) > most:
@@ -54,6 +56,7 @@ def read_export(content: bytes | str, most: int = MAX_RECORDS) -> Export:
     noted = {
         "record(s) have no title": [one.line for one in references if not one.title],
         "PMID(s) look like 1.23E+07, as a spreadsheet rounds them, and were left out": rounded,
+        "record at the end lacks its closing line, so the file may be cut short": cut,
         "place(s) between records hold other text, which was passed over": strays,
     }
     warnings = [f"{len(lines)} {what}: line {str(lines[:10])[1:-1]}." for what, lines in noted.items() if lines]

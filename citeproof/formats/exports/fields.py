@@ -35,6 +35,7 @@ class Entry(NamedTuple):
     line: int
     values: Mapping[str, Sequence[str]]
     """By our name for the field: the authors in order, and for the rest the candidates, likeliest first."""
+    may_be_cut: bool = False
 
 
 @dataclass(frozen=True, slots=True)

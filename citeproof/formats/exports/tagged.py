@@ -92,6 +92,8 @@ class Dialect:
     """Pairs of tags. A record that repeats both of a pair is two records that have lost their border."""
     values: Callable[[Tags], Values]
     outside: tuple[str, ...] = ()
+    usual_last: tuple[str, ...] = ()
+    """Where no tag must end a record: a whole one mostly has one of these."""
 
 
 def _at_line_start(pattern: str) -> re.Pattern[str]:
@@ -108,7 +110,7 @@ DIALECTS = {
     "nbib": Dialect(
         _at_line_start(f"PMID{_GAP}?-{_GAP}*\\d"),
         f"(?=[A-Z \xa0]{{4}}-|PMID)([A-Z]{{2,4}}){_GAP}*-",
-        *("PMID", None, (("TI", "DP"),), _pubmed),
+        *("PMID", None, (("TI", "DP"),), _pubmed, (), ("SO", "BTI")),
     ),
     "wos": Dialect(
         _at_line_start(f"PT{_GAP}[A-Z]{_GAP}*$"),
@@ -124,11 +126,12 @@ DIALECTS = {
 def read(dialect: Dialect, text: str, strays: list[int]) -> Iterator[Entry]:
     """A record may lack its first tag or its last, but not both; nor its last at the end, where the file was cut."""
     tags: Tags = defaultdict(list)
-    first_line, has_ends = 0, False
+    first_line, has_ends, has_usual_ends = 0, False, False
     if not dialect.last and (indented := re.search(f"\n{_GAP}+{dialect.start.pattern[1:]}", text)):
         raise unreadable(text.count("\n", 0, indented.end()) + 1, "the record is indented", "Remove the spaces")
     for line, tag, value in _fields(dialect, text):
         if tags and (tag == dialect.last or (tag == dialect.first and tag in tags)):
+            has_usual_ends = has_usual_ends or any(map(tags.get, dialect.usual_last))
             yield _entry(dialect, first_line, tags)
             tags, has_ends = defaultdict(list), has_ends or tag == dialect.last
         if tag in dialect.outside and not tags:
@@ -142,7 +145,8 @@ def read(dialect: Dialect, text: str, strays: list[int]) -> Iterator[Entry]:
     if tags and has_ends:
         raise unreadable(first_line, f"the record has no {dialect.last} line, so the file seems to be cut short")
     if tags:
-        yield _entry(dialect, first_line, tags)
+        lacks_end = bool(dialect.last) or (has_usual_ends and not any(map(tags.get, dialect.usual_last)))
+        yield _entry(dialect, first_line, tags)._replace(may_be_cut=lacks_end)
 
 
 def _fields(dialect: Dialect, text: str) -> Iterator[tuple[int, str, str]]:

@@ -1,4 +1,5 @@
 function describe(item) {
-  const [title, DOI, extra] = ["title", "DOI", "extra"].map((field) => item.getField(field, false, true) || "");
-  return { key: item.key, itemType: Zotero.ItemTypes.getName(item.itemTypeID), title, DOI, extra };
+  const [title, DOI, extra, date] = ["title", "DOI", "extra", "date"].map((field) => item.getField(field, false, true) || "");
+  const itemType = Zotero.ItemTypes.getName(item.itemTypeID);
+  return { key: item.key, itemType, title, DOI, extra, date, creators: item.getCreatorsJSON() };
 }
