@@ -1,5 +1,6 @@
 import importlib.util
 import json
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -12,6 +13,8 @@ from zotero_fulltext.index.generation import current_generation
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("seeded")
+# The tests keep every core busy, so the libraries' own threads would only spin.
+os.environ |= {"OMP_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def _move_home(patch, home):

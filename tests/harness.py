@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 import subprocess
+import sys
 import sysconfig
 import time
 from contextlib import closing, contextmanager
@@ -14,6 +15,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp_types import Implementation
 
+from forking import ENTRY_POINTS, run_forked
 from zotero_fulltext.config import load_config
 from zotero_fulltext.extract.typeset import typeset
 from zotero_fulltext.index.generation import current_generation
@@ -33,12 +35,14 @@ def program(name):
     return str(Path(sysconfig.get_path("scripts")) / name)
 
 
-def run(name, *arguments, env=None, cwd=None):
-    command = [program(name), *map(str, arguments)]
-    environment = os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {})
-    done = subprocess.run(
-        command, capture_output=True, encoding="utf-8", env=environment, cwd=cwd, check=False, stdin=subprocess.DEVNULL
-    )
+def run(name, *arguments, env=None, cwd=None, installed=False):
+    """With `installed`, by the script that a user starts."""
+    words, environment = list(map(str, arguments)), os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {})
+    if installed or name not in ENTRY_POINTS or sys.platform != "linux":
+        streams = {"capture_output": True, "encoding": "utf-8", "stdin": subprocess.DEVNULL}
+        done = subprocess.run([program(name), *words], env=environment, cwd=cwd, check=False, **streams)
+    else:
+        done = run_forked(name, words, environment, cwd)
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

@@ -20,7 +20,8 @@ pytestmark = pytest.mark.skipif(
     not os.environ.get("CITEPROOF_TEST_PACKAGES"), reason="CITEPROOF_TEST_PACKAGES is not set"
 )
 # Taken before the tests move the home folder, so that the caches of uv and npm serve.
-USUAL = dict(os.environ)
+# Without bytecode, every start of what they install would compile all its libraries.
+USUAL = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 TOOLS = ROOT / ".build" / "python" / ("Scripts" if os.name == "nt" else "bin")
 posix_only = pytest.mark.skipif(os.name == "nt", reason="the stand-in programs are shell scripts")
 
@@ -114,7 +115,7 @@ def test_npx_starts_either_server(out, tmp_path):
         with launched(npx, "--yes", package, name, npm_config_cache=tmp_path) as server:
             assert len(server.tools()) == count
     printed = execute(npx, "--yes", package, "zotero-fulltext", "install-mcp", npm_config_cache=tmp_path).stdout
-    assert f"{package} zotero-fulltext-mcp" in printed
+    assert json.dumps(package) in printed
 
 
 @posix_only

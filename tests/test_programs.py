@@ -20,7 +20,7 @@ MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in [ROOT / "README.
 
 def test_the_demo_shows_a_verified_and_a_caught_quote(home, tmp_path):
     (home / "config.json").write_text('{"output_root": "a broken config that the demo must not read"')
-    done = run("citeproof", "demo", "--folder", tmp_path / "demo")
+    done = run("citeproof", "demo", "--folder", tmp_path / "demo", installed=True)
     assert done.returncode == 0, done.stderr
     for shown in (
         "[moonberry]",
@@ -40,7 +40,7 @@ def test_the_demo_shows_a_verified_and_a_caught_quote(home, tmp_path):
     "name", ["citeproof", "citeproof-mcp", "zotero-fulltext", "zotero-pdf-text", "zotero-fulltext-mcp"]
 )
 def test_version_and_bad_flags(name):
-    assert __version__ in run(name, "--version").stdout
+    assert __version__ in run(name, "--version", installed=True).stdout
     refused = run(name, "--nonsense")
     assert (refused.returncode, refused.stdout) == (2, "")
 

@@ -27,6 +27,6 @@ def keep_origin(comparison: Comparison, *, replace: bool) -> None:
         raise UserError(
             "other_library",
             f"{root} was made from another Zotero folder, and {zotero} has none of its {len(comparison.papers)} PDFs. "
-            "Nothing was changed. Set that Zotero folder, or another output folder; --force replaces this one's papers.",
+            "Nothing was changed. Set that Zotero folder, or another output folder; --force replaces its papers.",
         )
     write_atomically(file, json.dumps({"format_version": FORMAT_VERSION, "zotero_folder_sha256": present}).encode())
