@@ -60,7 +60,7 @@ def reviews_folder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def review_server(reviews_folder):
     """With no library."""
-    with serving("citeproof-mcp", env={"CITEPROOF_MCP_HOME": reviews_folder}) as connection:
+    with serving("citeproof-mcp", env={"CITEPROOF_MCP_HOME": reviews_folder}, installed=True) as connection:
         yield connection
 
 

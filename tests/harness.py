@@ -15,7 +15,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp_types import Implementation
 
-from forking import ENTRY_POINTS, run_forked
+from forking import ENTRY_POINTS, forked
 from zotero_fulltext.config import load_config
 from zotero_fulltext.extract.typeset import typeset
 from zotero_fulltext.index.generation import current_generation
@@ -28,6 +28,7 @@ from zotero_fulltext.sync import convert_new
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 DATA = SHARED / "data"
+_USUAL_PATH = os.environ.get("PYTHONPATH")
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the real papers and databases in ../shared/data are absent")
 
 
@@ -35,14 +36,18 @@ def program(name):
     return str(Path(sysconfig.get_path("scripts")) / name)
 
 
-def run(name, *arguments, env=None, cwd=None, installed=False):
+def starting(name, arguments, installed):
     """With `installed`, by the script that a user starts."""
-    words, environment = list(map(str, arguments)), os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {})
-    if installed or name not in ENTRY_POINTS or sys.platform != "linux":
-        streams = {"capture_output": True, "encoding": "utf-8", "stdin": subprocess.DEVNULL}
-        done = subprocess.run([program(name), *words], env=environment, cwd=cwd, check=False, **streams)
-    else:
-        done = run_forked(name, words, environment, cwd)
+    can_fork = sys.platform == "linux" and name in ENTRY_POINTS and os.environ.get("PYTHONPATH") == _USUAL_PATH
+    return [*(forked(name) if can_fork and not installed else [program(name)]), *map(str, arguments)]
+
+
+def run(name, *arguments, env=None, cwd=None, installed=False):
+    command = starting(name, arguments, installed)
+    environment = os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {})
+    done = subprocess.run(
+        command, capture_output=True, encoding="utf-8", env=environment, cwd=cwd, check=False, stdin=subprocess.DEVNULL
+    )
     assert "Traceback" not in done.stderr, done.stderr
     return done
 
@@ -204,10 +209,10 @@ class Review:
             self.screen(numbers, stage, "include")
 
 
-def serving(name, *arguments, env=None, cwd=None):
+def serving(name, *arguments, env=None, cwd=None, installed=False):
     environment = dict(os.environ) | {key: str(value) for key, value in (env or {}).items()}
-    command = StdioServerParameters(command=program(name), args=list(map(str, arguments)), env=environment, cwd=cwd)
-    return connected(command)
+    command, *words = starting(name, arguments, installed)
+    return connected(StdioServerParameters(command=command, args=words, env=environment, cwd=cwd))
 
 
 @contextmanager

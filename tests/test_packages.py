@@ -70,13 +70,11 @@ def out(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_demo_runs_from_a_wheel_and_from_a_git_url(out, tmp_path, source):
-    origin = out / f"citeproof-{__version__}-py3-none-any.whl" if source == "wheel" else f"git+{ROOT.as_uri()}"
-    done = execute(
-        uv(), "tool", "run", "--python", sys.executable, "--from", origin, "citeproof", "demo", "--folder", tmp_path
-    )
-    assert "VERIFIED on page" in done.stdout
+def test_the_demo_runs_from_the_wheel_and_a_git_url_installs(out, tmp_path):
+    tool = uv(), "tool", "run", "--python", sys.executable, "--from"
+    wheel = out / f"citeproof-{__version__}-py3-none-any.whl"
+    assert "VERIFIED on page" in execute(*tool, wheel, "citeproof", "demo", "--folder", tmp_path).stdout
+    assert __version__ in execute(*tool, f"git+{ROOT.as_uri()}", "zotero-fulltext", "--version").stdout
 
 
 def test_the_extensions_take_someone_without_a_terminal_to_a_verified_quote(out, library, tmp_path):

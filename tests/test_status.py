@@ -98,7 +98,7 @@ def test_check_setup_writes_nothing_and_names_the_way_out(library):
     assert "convert-new --config" in checks(library, "--require-mcp", status=1)["published_index"]["recovery"]
     assert files_in(library.output.parent) == before
     sync(library)
-    with serving("zotero-fulltext-mcp", "--config", library.config):
+    with serving("zotero-fulltext-mcp", "--config", library.config, installed=True):
         assert not checks(library, "--require-mcp", status=0)["running_server"]["ok"]
     shutil.rmtree(library.output / "text")
     assert "convert-new" in checks(library, "--require-mcp", status=1)["published_index"]["recovery"]
