@@ -10,15 +10,14 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Literal
-from urllib.parse import quote
 
 import httpx
 
 from citeproof.rules.works import WorkFacts, read_work
 from citeproof_shared import __version__
 from citeproof_shared.errors import UserError
+from citeproof_shared.registries import CROSSREF, DOI_ORG, doi_path
 
-CROSSREF, DOI_ORG = "https://api.crossref.org/works/", "https://doi.org/"
 _TIMEOUT = httpx.Timeout(15, connect=5)
 _WHOLE_CALL_SECONDS, _LONGEST_PAUSE = 120, 20
 _MOST_AT_ONCE = 3
@@ -150,8 +149,7 @@ class Registry:
 
 
 def _look_up(doi: str, crossref: _Host, doi_org: _Host, contact: str | None) -> Lookup:
-    # A client or a server would resolve `/../` and merge `//`.
-    path = quote(doi, safe="" if {"", ".", ".."} & set(doi.split("/")) else "/")
+    path = doi_path(doi)
     response = crossref.get(CROSSREF + path, {"mailto": contact} if contact else None)
     if response is not None and response.status_code == httpx.codes.OK and (facts := _facts(response)):
         return Lookup("resolved", "crossref", None, facts)

@@ -177,7 +177,9 @@ def test_watching_takes_in_changes_and_outlasts_an_unreadable_database(library):
 @pytest.mark.parametrize("name", REPLACED)
 def test_a_replaced_command_names_the_one_to_use(name):
     done = run("zotero-fulltext", name, "--mapping-report", "report.jsonl", "--resume")
+    others = {"ingest-candidates": "write plan", "ingest-approved": "write apply", "bibtex-add": "bibtex-export"}
     assert (done.returncode, "Use `zotero-fulltext " in done.stderr) == (2, True)
+    assert others.get(name, "convert-new") in done.stderr
 
 
 def test_another_zotero_folder_does_not_empty_the_index_but_a_moved_one_is_followed(library, tmp_path):

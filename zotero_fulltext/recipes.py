@@ -10,7 +10,7 @@ Extractor = Literal["fast", "layout"]
 ModelMethod = Literal["marker", "images"]
 Method = Literal["plain", Extractor, ModelMethod]
 
-_NAME = re.compile(r"(plain|fast|layout|marker|images)-(\d+)(?:\+([\w+]+))?")
+_NAME = re.compile(rf"({'|'.join(get_args(Method))})-(\d+)(?:\+([\w+]+))?")
 
 
 @dataclass(frozen=True)

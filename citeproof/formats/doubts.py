@@ -1,7 +1,10 @@
 """Why a row in a figure or a table for R needs checking."""
 
 from citeproof.formats.labels import Label
+from citeproof.rules.quotes import ELLIPSIS_SKIPS
 from citeproof.store.history import Row
+
+EDITED = "edited outside CiteProof"
 
 
 def paper_doubts(label: Label) -> list[str]:
@@ -17,7 +20,7 @@ def row_doubts(row: Row) -> list[str]:
         "supplied text only": source.get("kind") == "supplied",
         "text read by a model": source.get("model_read"),
         "PDF not confirmed as this paper": source.get("identity") == "unconfirmed",
-        "ellipsis skips a number or negation": any(text.startswith("The ellipsis") for text in row["quote_warnings"]),
+        "ellipsis skips a number or negation": any(text.startswith(ELLIPSIS_SKIPS) for text in row["quote_warnings"]),
         "sign inferred": row.get("signs_inferred"),
     }
     return [*row["faults"], *(doubt for doubt, holds in doubts.items() if holds)]

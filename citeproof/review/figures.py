@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from citeproof.formats.doubts import EDITED
 from citeproof.formats.forest import forest_svg, forests
 from citeproof.formats.labels import Labels
 from citeproof.formats.r_tables import metafor_csv, robvis_csv
@@ -33,7 +34,7 @@ Faults = defaultdict[tuple[str, int], list[str]]
 def faults(changes: Sequence[Row], conflicts: Sequence[Row]) -> Faults:
     found: Faults = defaultdict(list)
     for key in dict.fromkeys((change["kind"], change["id"]) for change in changes):
-        found[key].append("edited outside CiteProof")
+        found[key].append(EDITED)
     for key in ((conflict["kind"], row_id) for conflict in conflicts for row_id in conflict["ids"]):
         found[key].append("doubled by a merge")
     return found

@@ -8,7 +8,7 @@ from citeproof.review.listing import applying
 from citeproof.review.papers import with_all_names
 from citeproof.rules.closest import Miss, closest
 from citeproof.rules.identity import PaperRef
-from citeproof.rules.quotes import MIN_CHARACTERS, Match, Quote, Source, Span
+from citeproof.rules.quotes import ELLIPSIS_SKIPS, MIN_CHARACTERS, Match, Quote, Source, Span
 from citeproof.store.review_file import ReviewFile
 from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
@@ -196,8 +196,8 @@ def _failure_note(quote: Quote, miss: Miss | None, where: str) -> str:
 
 def _meaning_warnings(match: Match) -> list[str]:
     cautions = {
-        "The ellipsis skips a negation. Check that the quote keeps the paper's meaning.": match.skips_negation,
-        "The ellipsis skips from one number to another. Check that the quoted one is meant.": match.skips_to_number,
+        f"{ELLIPSIS_SKIPS} a negation. Check that the quote keeps the paper's meaning.": match.skips_negation,
+        f"{ELLIPSIS_SKIPS} from one number to another. Check that the quoted one is meant.": match.skips_to_number,
         "The quote starts just after a negation. Check that it keeps the paper's meaning.": match.follows_negation,
     }
     return applying(cautions)

@@ -70,7 +70,6 @@ def _counted(reader: Reader, reviewer: str | None) -> Counted:
 
 
 def _cards(record: Row, labels: Labels, changes: Sequence[Row]) -> dict[tuple[str, int], Card]:
-    edited = {(change["kind"], change["id"]) for change in changes}
     known, cards = faults(changes, record["merge_conflicts"]), {}
     for kind, column, rows in (
         ("evidence", "evidence_id", record["evidence"]),
@@ -79,7 +78,7 @@ def _cards(record: Row, labels: Labels, changes: Sequence[Row]) -> dict[tuple[st
     ):
         for row in rows:
             key = kind, row[column]
-            cards[key] = Card(*key, row, labels[row["paper_ref"]], key in edited, known[key])
+            cards[key] = Card(*key, row, labels[row["paper_ref"]], known[key])
     return cards
 
 

@@ -11,6 +11,8 @@ from citeproof.rules.skeleton import DASH, Skeleton
 
 MIN_CHARACTERS = 12
 MAX_SKIPPED = 1500
+ELLIPSIS_SKIPS = "The ellipsis skips"
+"""How each stored warning about one begins."""
 Span = tuple[int, int]
 
 _ELLIPSIS = re.compile(r"[\[(] ?(?:\.{3}|\. \. \.|…) ?[\])]|\.{3,}|\. \. \.(?!\d)|…")

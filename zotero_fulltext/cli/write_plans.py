@@ -79,13 +79,11 @@ def validate(
     as_json: JsonOption = False,
 ) -> None:
     """Check that the approved rows can be applied as they stand. Exits with 1 if not."""
-    from zotero_fulltext.live.plans import read_plan
+    from zotero_fulltext.live.plans import faults, read_plan
 
     rows = read_plan(plan)
     waiting = [row.row for row in rows if require_approved and row.status == "to_add" and not row.is_approved]
-    errors = [f"Row {row.row}: {row.fault}" for row in rows if row.fault] + [
-        f"Row {n} is not approved." for n in waiting
-    ]
+    errors = faults(rows) + [f"Row {n} is not approved." for n in waiting]
     _show(Options.of(context, config, as_json), rows, {"ok": not errors, "errors": errors}, *errors or ["It is valid."])
 
 

@@ -1,6 +1,7 @@
 """Carry out the approved rows of a plan. The plan is saved before and after each write, so none is made twice."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from citeproof_shared.errors import UserError
@@ -8,7 +9,7 @@ from zotero_fulltext.live.bridge import script
 from zotero_fulltext.live.importing import add
 from zotero_fulltext.live.items import Wanted, are_other_titles
 from zotero_fulltext.live.pdfs import Attaching, check_pdf
-from zotero_fulltext.live.plans import PlanRow, State, locked, read_plan, write_plan
+from zotero_fulltext.live.plans import PlanRow, State, faults, locked, read_plan, write_plan
 from zotero_fulltext.live.results import Result, reported
 from zotero_fulltext.live.zotero import Zotero
 
@@ -27,8 +28,8 @@ _ANOTHER_PAPER = (
 
 def due(rows: Sequence[PlanRow]) -> list[PlanRow]:
     """The approved rows that are not finished. A plan with a fault is refused whole."""
-    if faults := [f"Row {row.row}: {row.fault}" for row in rows if row.fault]:
-        raise UserError("invalid_plan", f"{' '.join(faults[:10])} Nothing was applied.")
+    if found := faults(rows):
+        raise UserError("invalid_plan", f"{' '.join(found[:10])} Nothing was applied.")
     if not any(row.is_approved for row in rows):
         raise UserError("nothing_approved", "No row is approved. Run `zotero-fulltext zotero-write approve` first.")
     return [row for row in rows if row.is_approved and not _is_finished(row)]
@@ -54,13 +55,12 @@ def apply(zotero: Zotero, path: Path, progress: Callable[[PlanRow], None]) -> tu
     """It stops when Zotero does not answer."""
     with locked(path):
         rows, added, is_late = read_plan(path), 0, False
+        save = partial(write_plan, path, rows)
         for row in due(rows):
             before = row.state
-            is_late = _add(zotero, row, lambda: write_plan(path, rows)) or _attach(
-                zotero, row, lambda: write_plan(path, rows)
-            )
+            is_late = _add(zotero, row, save) or _attach(zotero, row, save)
             added += row.state == "added" and before != "added"
-            write_plan(path, rows)
+            save()
             progress(row)
             if is_late:
                 break

@@ -35,8 +35,8 @@ class DatabaseCopy:
     def search(self, wanted: Wanted) -> list[Known]:
         own = (held for held in self._holdings() if held.item.group_id is None and held.item_type != "attachment")
         return [
-            Known(item.parent_key, item_type, item.title, item.doi, item.year, tuple(item.surnames))
-            for item, item_type in ((held.item, held.item_type) for held in own)
+            Known(h.item.parent_key, h.item_type, h.item.title, h.item.doi, h.item.year, tuple(h.item.surnames))
+            for h in own
         ]
 
     def parent(self, key: str) -> Parent | None:

@@ -39,24 +39,25 @@ class Wanted:
     """Keys of items with its title, which the user has said are other papers."""
 
     @property
-    def title(self) -> str:
-        return "" if self.doi or not self.item else str(self.item["title"])
-
-    @property
     def search_texts(self) -> list[str]:
         """An item that is this paper has one of these in its DOI, which may be URL-encoded, or else in its title."""
-        if self.doi:
-            return list(dict.fromkeys([self.doi, quote(self.doi, safe="/")]))
-        return [max(re.findall("[A-Za-z]{4,}", self.title), key=len, default=self.title)]
-
-    def is_held_as(self, other: Known) -> bool:
-        """Without a DOI, by its title, unless the year or the authors tell the two apart."""
         if self.doi or not self.item:
-            return other.doi.lower() == self.doi.lower()
+            return list(dict.fromkeys([self.doi, quote(self.doi, safe="/")]))
+        return [max(re.findall("[A-Za-z]{4,}", self.item["title"]), key=len, default=self.item["title"])]
+
+    def among(self, items: Iterable[Known]) -> list[Known]:
+        """Those that are this paper: by its DOI, or else by its title, unless the year or the authors differ."""
+        if self.doi or not self.item:
+            return [item for item in items if item.doi.lower() == self.doi.lower()]
         own = known(self.item | {"key": ""})
-        ours, theirs = name_words(own.surnames), name_words(other.surnames)
-        differs = (own.year and other.year and own.year != other.year) or (ours and theirs and not ours & theirs)
-        return other.key not in self.despite and title_key(other.title) == title_key(own.title) and not differs
+        title = title_key(own.title)
+        namesakes = (item for item in items if item.key not in self.despite and title_key(item.title) == title)
+        return [item for item in namesakes if not _differ(own, item)]
+
+
+def _differ(one: Known, other: Known) -> bool:
+    ours, theirs = name_words(one.surnames), name_words(other.surnames)
+    return bool((one.year and other.year and one.year != other.year) or (ours and theirs and not ours & theirs))
 
 
 @dataclass(frozen=True)

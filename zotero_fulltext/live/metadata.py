@@ -4,18 +4,15 @@ import json
 import re
 from collections.abc import Sequence
 from typing import Any
-from urllib.parse import quote
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import without_title_markup
+from citeproof_shared.registries import CROSSREF, DOI_ORG, doi_path
 from zotero_fulltext.live.client import Refused
 from zotero_fulltext.live.download import Web
 from zotero_fulltext.live.items import ItemJson
 
-_REGISTRIES = {
-    "https://api.crossref.org/works/": "application/json",
-    "https://doi.org/": "application/vnd.citationstyles.csl+json",
-}
+_REGISTRIES = {CROSSREF: "application/json", DOI_ORG: "application/vnd.citationstyles.csl+json"}
 _MOST_BYTES = 20_000_000
 _ARTICLE = (
     "journalArticle",
@@ -57,7 +54,7 @@ def item_of_doi(web: Web, doi: str) -> ItemJson:
     fields |= {
         "title": title,
         "date": "-".join(f"{part:0>2}" for part in parts if part),
-        "url": f"https://doi.org/{_in_path(doi)}",
+        "url": DOI_ORG + doi_path(doi),
     }
     abstract = re.sub(r"jats:(su[bp])>", r"\1>", str(work.get("abstract") or ""))
     fields["abstractNote"] = _text(re.sub(r"</?jats:[^<>]*>", " ", abstract))
@@ -68,12 +65,13 @@ def _registered(web: Web, doi: str) -> dict[str, Any]:
     """Crossref does not know the DOIs of other agencies."""
     try:
         for registry, accept in _REGISTRIES.items():
-            with web.get(registry + _in_path(doi), accept) as (url, response):
+            with web.get(registry + doi_path(doi), accept) as (url, response):
                 if response.status_code == 404:
                     continue
                 body = bytearray()
                 for piece in response.iter_bytes() if response.is_success else ():
-                    if len(body := body + piece) > _MOST_BYTES:
+                    body += piece
+                    if len(body) > _MOST_BYTES:
                         break
                 work = json.loads(body)
                 return dict(work.get("message", work))
@@ -82,10 +80,6 @@ def _registered(web: Web, doi: str) -> dict[str, Any]:
     except (ValueError, TypeError, AttributeError) as error:
         raise Refused(f"{url.host} gave no record (HTTP {response.status_code}). Try again later.") from error
     raise Refused("This DOI is not registered. Check it.")
-
-
-def _in_path(doi: str) -> str:
-    return re.sub(r"/(?=\.\.?(?:/|$))", "%2F", quote(doi, safe="/"))
 
 
 def _text(value: object) -> str:

@@ -65,6 +65,10 @@ class PlanRow(BaseModel):
         return self.obstacle if self.is_approved else None
 
 
+def faults(rows: Sequence[PlanRow]) -> list[str]:
+    return [f"Row {row.row}: {fault}" for row in rows if (fault := row.fault)]
+
+
 def read_plan(path: Path) -> list[PlanRow]:
     rows, lines = [], json_objects(path, "invalid_plan")
     if any(isinstance(version := line.get("format_version"), int) and version > FORMAT_VERSION for line in lines):

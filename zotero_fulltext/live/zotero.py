@@ -59,7 +59,7 @@ class Zotero:
         return cls(client, own, LocalApi(client, copy.locate), copy, web or Web())
 
     def holding(self, wanted: Wanted) -> Reading[list[Known]]:
-        return self._read(lambda route: list(filter(wanted.is_held_as, route.search(wanted))), before_write=True)
+        return self._read(lambda route: wanted.among(route.search(wanted)), before_write=True)
 
     def parent(self, key: str, *, before_write: bool) -> Reading[Parent | None]:
         return self._read(lambda route: route.parent(key), before_write=before_write)

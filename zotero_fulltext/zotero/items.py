@@ -153,7 +153,8 @@ class Records:
 def doi_of(fields: dict[str, str]) -> str:
     """Imports leave notes beside it, as in `10.1234/abc [doi]`."""
     written = fields.get("DOI", "")
-    return next(filter(None, map(bare_doi, [written, *written.split(), _extra(fields, "DOI")])), "")
+    in_field = bare_doi(written) or next(filter(None, map(bare_doi, written.split())), None)
+    return in_field or bare_doi(_extra(fields, "DOI")) or ""
 
 
 def _by_item(database: sqlite3.Connection, query: str) -> dict[int, list[Any]]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from citeproof.formats.blocks import named
+from citeproof.formats.doubts import EDITED
 from citeproof.formats.labels import Label
 from citeproof.formats.traffic_lights import grade_name
 from citeproof.rules.bias import INSTRUMENTS
@@ -96,7 +97,6 @@ class Card:
     id: int
     row: Row
     paper: Label
-    is_edited: bool
     faults: list[str]
     status: str = "no_quote"
     """This and what follows are of the library as it is now."""
@@ -149,6 +149,10 @@ class Card:
         if self.is_found and self.source.get("model_read"):
             return Badge("doubt", "Found in a model's reading")
         return Badge(tone, text if self.has_pdf else text.replace("the PDF", "the converted text"))
+
+    @property
+    def is_edited(self) -> bool:
+        return EDITED in self.faults
 
     @property
     def is_found(self) -> bool:
