@@ -16,7 +16,8 @@ def test_it_converts_in_the_background_and_tells_of_a_failure_without_a_path(lib
     with serving("zotero-fulltext-mcp", "--enable-sync", env=folders) as server:
         before = server.call("library_status")
         assert (before["index"], before["sync"]["state"]) == (None, "never_started")
-        assert "library_sync" in server.error("search_fulltext", query="tea")
+        refusal = server.error("search_fulltext", query="tea")
+        assert ("library_sync" in refusal, "turn on" in refusal) == (True, False)
         first, second = server.call("library_sync"), server.call("library_sync")
         assert (first["state"], second["started_at"]) == ("running", first["started_at"])
         status = finished(server)
@@ -33,3 +34,8 @@ def test_it_converts_in_the_background_and_tells_of_a_failure_without_a_path(lib
 def test_without_zotero_it_says_so():
     with serving("zotero-fulltext-mcp", "--enable-sync") as server:
         assert "settings" in server.error("library_sync")
+
+
+def test_with_it_off_an_empty_server_names_the_setting():
+    with serving("zotero-fulltext-mcp") as server:
+        assert "turn on the setting" in server.error("search_fulltext", query="tea")

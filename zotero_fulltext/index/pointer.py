@@ -57,9 +57,7 @@ def read_pointer(root: Path) -> Pointer:
             raise ValueError("not a generation's name")
     except (FileNotFoundError, NotADirectoryError):
         raise UserError(
-            "index_not_published",
-            "No index has been published yet. Run `zotero-fulltext convert-new`; in Claude Desktop's extension, "
-            "turn on the setting that lets the assistant convert it.",
+            "index_not_published", "No index has been published yet. Run `zotero-fulltext convert-new`."
         ) from None
     except OSError as error:
         raise UserError("database_unavailable", "The index folder cannot be read. Check its permissions.") from error

@@ -36,6 +36,7 @@ INSTRUCTIONS = """
 _WITH_SYNC = """
     library_sync does what convert-new does. Call it when nothing is indexed yet, or Zotero has changed.
 """
+_SYNC_SETTING = " In Claude Desktop's extension, turn on the setting that lets the assistant convert it."
 _CODES = {"invalid_parent_key": "invalid_context_key", "invalid_confirm": "confirmation_required"}
 
 Limit = Annotated[int, Field(ge=1, le=20)]
@@ -50,8 +51,11 @@ Offset = Annotated[int, Field(ge=0, le=MAX_OFFSET)]
 
 class FulltextServer(StrictServer):
     def failure(self, error: UserError, *, malformed: bool) -> CallToolResult:
-        has_tool = "library_sync" in self.offered and "convert-new" in error.message
-        return error_text(f"{_CODES.get(error.code, error.code)}: {error.message}{' Or call library_sync.' * has_tool}")
+        if "library_sync" in self.offered:
+            other_way = " Or call library_sync." * ("convert-new" in error.message)
+        else:
+            other_way = _SYNC_SETTING * (error.code == "index_not_published")
+        return error_text(f"{_CODES.get(error.code, error.code)}: {error.message}{other_way}")
 
 
 def build_server(root: Path, config: Path | None = None, opt_ins: OptIns | None = None) -> FulltextServer:
