@@ -1,6 +1,6 @@
 """Store what this version writes, and its answers about it, for later versions to open.
 
-python3 bootstrap.py python tests/make_released.py
+python3 bootstrap.py python tests/support/make_released.py
 """
 
 import json
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from citeproof.cli.demo_review import TEA, after_extraction, before_extraction
 from citeproof_shared import __version__
-from harness import Library, reviewing, run, serving, sync
+from harness import ROOT, Library, reviewing, run, serving, sync
 
 QUOTE = "(mean difference -12.4 minutes, 95% CI -18.2 to -6.6)"
 SUPPLIED = "Trolls slept for 9.5 hours on average."
@@ -35,7 +35,7 @@ def fill(review):
 
 
 def main():
-    target = Path(__file__).with_name("released") / __version__
+    target = ROOT / "tests" / "released" / __version__
     assert not Path(f"{target}.zip").exists(), "This version is stored already."
     with tempfile.TemporaryDirectory() as scratch:
         sync(library := Library((folder := Path(scratch)) / "library"))

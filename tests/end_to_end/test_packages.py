@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tarfile
 import zipfile
-from pathlib import Path
 
 import pytest
 from mcp import StdioServerParameters
@@ -160,7 +159,7 @@ def test_the_folder_needs_only_python_and_a_later_build_spares_what_is_not_its_o
 @pytest.mark.parametrize("client", ["flow.mjs", "flow_mcp1.py"])
 def test_other_clients_search_read_and_record(out, library, tmp_path, client):
     sync(library)
-    script = shutil.copy(Path(__file__).with_name("clients") / client, tmp_path)
+    script = shutil.copy(ROOT / "tests" / "support" / "clients" / client, tmp_path)
     if client.endswith(".mjs"):
         execute(shutil.which("npm"), "install", "--prefix", tmp_path, "--no-audit", "@modelcontextprotocol/sdk@1")
         runner = ["node"]

@@ -2,15 +2,14 @@
 
 import json
 import zipfile
-from pathlib import Path
 
 import pytest
 import reference
 
-from harness import run, serving
+from harness import ROOT, run, serving
 from zotero_fulltext.live.plans import read_plan
 
-RELEASED = Path(__file__).with_name("released")
+RELEASED = ROOT / "tests" / "released"
 
 
 def test_no_tool_argument_field_or_flag_is_removed():

@@ -25,7 +25,7 @@ from zotero_fulltext.sample import write_sample_library
 from zotero_fulltext.sample.database import SampleLibrary
 from zotero_fulltext.sync import convert_new
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 DATA = SHARED / "data"
 _USUAL_PATH = os.environ.get("PYTHONPATH")
