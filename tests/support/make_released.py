@@ -1,4 +1,4 @@
-"""Store what this version writes, and its answers about it, for later versions to open.
+"""Store this version's public names, the files that it writes and its answers about them, for later versions.
 
 python3 bootstrap.py python tests/support/make_released.py
 """
@@ -8,6 +8,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import public_names
 from citeproof.cli.demo_review import TEA, after_extraction, before_extraction
 from citeproof_shared import __version__
 from harness import ROOT, Library, reviewing, run, serving, sync
@@ -37,6 +38,7 @@ def fill(review):
 def main():
     target = ROOT / "tests" / "released" / __version__
     assert not Path(f"{target}.zip").exists(), "This version is stored already."
+    public_names.write(Path(f"{target}-names.json"))
     with tempfile.TemporaryDirectory() as scratch:
         sync(library := Library((folder := Path(scratch)) / "library"))
         with reviewing(library.config, folder) as review:

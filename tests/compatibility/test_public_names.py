@@ -1,0 +1,62 @@
+"""Every import path, name and parameter of a release keeps working."""
+
+import importlib
+import json
+from dataclasses import dataclass
+
+import pytest
+
+import public_names
+from harness import ROOT
+
+RECORDS = sorted((ROOT / "tests" / "released").glob("*-names.json"))
+
+
+@pytest.mark.parametrize("record", RECORDS, ids=lambda path: path.stem)
+def test_every_released_name_is_importable_and_takes_its_arguments(record):
+    released = json.loads(record.read_bytes())
+    broken = []
+    for path, names in released.items():
+        module = importlib.import_module(path)
+        for name, described in names.items():
+            if hasattr(module, name):
+                broken += [f"{path}.{name} {text}" for text in public_names.breaks(described, getattr(module, name))]
+            else:
+                broken.append(f"{path}.{name} is gone")
+    assert len(released) > 200
+    assert broken == []
+
+
+def ours(thing):
+    thing.__module__ = "citeproof.example"
+    return thing
+
+
+@pytest.mark.parametrize(
+    ("later", "expected"),
+    [
+        (lambda text, limit=1, added=2, *, exact=False: None, []),
+        (lambda text, limit=1, *, strict=False: None, ["has lost its parameter exact"]),
+        (lambda text, limit, *, exact=False: None, ["now requires limit"]),
+        (lambda text, *, limit=1, exact=False: None, ["no longer begins with text, limit"]),
+    ],
+)
+def test_the_check_notices_a_changed_signature(later, expected):
+    released = public_names.describe(ours(lambda text, limit=1, *, exact=False: None))
+    assert public_names.breaks(released, ours(later)) == expected
+
+
+def test_the_check_notices_a_lost_member():
+    class Released:
+        def __init__(self):
+            self.count = 0
+
+        def add(self):
+            self.count += 1
+
+    @dataclass
+    class Later:
+        total: int = 0
+
+    found = public_names.breaks(public_names.describe(ours(Released)), ours(Later))
+    assert found == ["has lost its member count", "has lost its member add"]
