@@ -36,7 +36,7 @@ def record():
     described = {}
     for path, file in public_modules().items():
         module = importlib.import_module(path)
-        names = [*_defined_names(ast.parse(file.read_bytes()).body), *getattr(module, "__all__", ())]
+        names = [*_defined_names(ast.parse(file.read_bytes()).body), *vars(module).get("__all__", ())]
         described[path] = {name: describe(getattr(module, name)) for name in names if hasattr(module, name)}
     return described
 
