@@ -10,9 +10,9 @@ import zlib
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from zotero_fulltext.index.filters import SectionFilter
-from zotero_fulltext.index.outline import Outline
-from zotero_fulltext.index.snippets import prose
+from zotero_fulltext.search.filters import SectionFilter
+from zotero_fulltext.search.snippets import prose
+from zotero_fulltext.text.outline import Outline
 
 _SECTIONS = {
     "Abstract": 2000,

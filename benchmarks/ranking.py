@@ -19,7 +19,7 @@ from peer import Peer
 from running import SERVER, Call, converted, served
 from scoring import plain, truth, worded
 
-from zotero_fulltext.index.query import SMALL_WORDS
+from zotero_fulltext.index.stop_words import SMALL_WORDS
 
 _FOR_EACH_PAPER, _LEAST_WORDS = 10, 7
 _OPENINGS = ["What is known about", "Which study reports", "Is there any evidence on", "What did the authors say about"]

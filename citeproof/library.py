@@ -10,14 +10,14 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.folding import title_key
 from citeproof_shared.locator import SourceLocator
 from zotero_fulltext.config import load_config, output_root
-from zotero_fulltext.extract import Excerpt, Highlight
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.generation import Generation, current_generation
 from zotero_fulltext.index.labels import label_key
 from zotero_fulltext.index.papers import Paper
-from zotero_fulltext.originals import Originals, PdfFault
-from zotero_fulltext.pictures import Painter
-from zotero_fulltext.quality import UNMAPPED_GLYPH
+from zotero_fulltext.page_images.painter import Painter
+from zotero_fulltext.page_images.types import Excerpt, Highlight
+from zotero_fulltext.sources.pdf_files import Originals, PdfFault
+from zotero_fulltext.text.quality import UNMAPPED_GLYPH
 from zotero_fulltext.zotero.collections import read_collected
 from zotero_fulltext.zotero.items import Details, Item
 

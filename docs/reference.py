@@ -21,7 +21,7 @@ from citeproof.server import tools as review_tools
 from zotero_fulltext import server as fulltext_server
 from zotero_fulltext.cli.app import app as fulltext_cli
 from zotero_fulltext.config import Config
-from zotero_fulltext.opt_ins import OptIns
+from zotero_fulltext.optional_tools import OptIns
 from zotero_fulltext.server import tools as fulltext_tools
 
 DOCS = Path(__file__).parent

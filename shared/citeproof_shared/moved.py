@@ -6,7 +6,6 @@ Type checkers and editors do not see the old paths, so the project's own code ca
 import sys
 from collections.abc import Mapping, Sequence
 from importlib import import_module
-from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
@@ -39,7 +38,8 @@ class _Finder:
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name in self._modules:
-            return ModuleSpec(name, _MovedModuleLoader(self._modules[name]))
+            # Its base class, importlib.abc.Loader, would take longer to import than all the rest of the package.
+            return ModuleSpec(name, _MovedModuleLoader(self._modules[name]))  # type: ignore[arg-type]
         if name not in self._lost_names:
             return None
         spec = PathFinder.find_spec(name, path)
@@ -48,11 +48,14 @@ class _Finder:
         return spec
 
 
-class _MovedModuleLoader(Loader):
+class _MovedModuleLoader:
     """Gives the new module itself, so that `isinstance`, patching and pickles work by either path."""
 
     def __init__(self, new_path: str) -> None:
         self._new_path = new_path
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Let Python make an empty module, which `exec_module` replaces."""
 
     def exec_module(self, module: ModuleType) -> None:
         sys.modules[module.__name__] = import_module(self._new_path)

@@ -15,10 +15,10 @@ import pytest
 
 from citeproof_shared.errors import UserError
 from harness import files_in, found, program, serving, sql, sync
-from zotero_fulltext.index.draft import Draft
 from zotero_fulltext.index.generation import current_generation
-from zotero_fulltext.index.ownership import writing_to
-from zotero_fulltext.sync import rebuild_index
+from zotero_fulltext.index.lock import writing_to
+from zotero_fulltext.index.writer import Draft
+from zotero_fulltext.sync.run import rebuild_index
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="it needs POSIX limits and permissions")
 KILLS, PUBLICATIONS = 8, 100

@@ -13,8 +13,8 @@ import pytest
 
 from harness import DATA, serving
 from zotero_fulltext.config import load_config
-from zotero_fulltext.identity import check_identity
-from zotero_fulltext.index.chunks import table_header
+from zotero_fulltext.sources.pdf_identity import check_identity
+from zotero_fulltext.text.chunks import table_header
 from zotero_fulltext.zotero.attachments import Attachment
 
 

@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citeproof_shared.errors import UserError
-from zotero_fulltext.index import words
-from zotero_fulltext.index.chunks import LIMIT, chunk_spans, table_header
-from zotero_fulltext.index.outline import Outline
-from zotero_fulltext.index.query import Query
-from zotero_fulltext.index.ranking import Ranker
-from zotero_fulltext.index.snippets import snippet
+from zotero_fulltext.index import fts_tables
 from zotero_fulltext.index.stems import stem, stored
 from zotero_fulltext.index.tokens import stream
+from zotero_fulltext.search.query import Query
+from zotero_fulltext.search.ranking import Ranker
+from zotero_fulltext.search.snippets import snippet
+from zotero_fulltext.text.chunks import LIMIT, chunk_spans, table_header
+from zotero_fulltext.text.outline import Outline
 from zotero_fulltext.zotero.items import Item
 
 TABLE_HEAD = "| Name | Value |"
@@ -110,10 +110,10 @@ NO_ITEM = Item("KEY", "", None, "", "", [], "", "", "", "")
 
 def index_of(*markdowns):
     db = sqlite3.connect(":memory:")
-    db.executescript(f"create table papers (id integer primary key); {words.SCHEMA}")
+    db.executescript(f"create table papers (id integer primary key); {fts_tables.SCHEMA}")
     for row_id, markdown in enumerate(markdowns):
         db.execute("insert into papers values (?)", (row_id,))
-        words.write_words(db, row_id, NO_ITEM, markdown)
+        fts_tables.write_words(db, row_id, NO_ITEM, markdown)
     return closing(db)
 
 
@@ -134,8 +134,8 @@ def test_the_index_and_python_agree_on_every_match(text, asked, mode, stemming):
 @given(texts)
 def test_deleting_a_paper_leaves_none_of_its_words(text):
     with index_of("kept", text) as db:
-        words.write_words(db, 1, NO_ITEM, text, deleting=True)
-        for table in words.TABLES:
+        fts_tables.write_words(db, 1, NO_ITEM, text, deleting=True)
+        for table in fts_tables.TABLES:
             db.execute(f"create virtual table {table}_terms using fts5vocab({table}, instance)")
             assert db.execute(f"select * from {table}_terms where doc = 1").fetchall() == []
 

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from drawing import drawn
 from harness import command, files_in, found, reviewing, run, serving, sync
 from stand_ins import listening
-from zotero_fulltext.conversions import IMAGE_LINK, MODEL_MARK
 from zotero_fulltext.index.generation import open_document
-from zotero_fulltext.models.tidying import tidied
+from zotero_fulltext.model_extractors.sanitize import tidied
+from zotero_fulltext.text.store import IMAGE_LINK, MODEL_MARK
 
 GNOMES, KEY, BREAK = "10.5555/fictional.moonberry", {"attachment_key": "DEMA2345"}, "-" * 48
 FORMULA = r"The quaffle effect is $\frac{a}{b} = 0.5$ in every garden."

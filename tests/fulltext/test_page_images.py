@@ -12,7 +12,7 @@ import pytest
 
 from drawing import drawn
 from harness import Library, convert, serving
-from zotero_fulltext.children import ChildFailed, Isolation
+from zotero_fulltext.subprocesses import ChildFailed, Isolation
 
 PAPER = {"attachment_key": "DEMA2345"}
 

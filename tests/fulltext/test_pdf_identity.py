@@ -3,7 +3,7 @@
 import pytest
 
 from harness import command, found, sync
-from zotero_fulltext.identity import Opening
+from zotero_fulltext.sources.pdf_identity import Opening
 from zotero_fulltext.zotero.items import Item
 
 PAPERS = {

@@ -19,11 +19,11 @@ from forking import ENTRY_POINTS, forked
 from zotero_fulltext.config import load_config
 from zotero_fulltext.extract.typeset import typeset
 from zotero_fulltext.index.generation import current_generation
-from zotero_fulltext.index.search import Search, search
-from zotero_fulltext.planning import Request
 from zotero_fulltext.sample import write_sample_library
 from zotero_fulltext.sample.database import SampleLibrary
-from zotero_fulltext.sync import convert_new
+from zotero_fulltext.search.run import Search, search
+from zotero_fulltext.sync.plan import Request
+from zotero_fulltext.sync.run import convert_new
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"

@@ -9,7 +9,7 @@ from pathlib import Path
 from citeproof_shared.commands import Options, print_json, printable
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.papers import SHORTCOMINGS
-from zotero_fulltext.sync import Progress, Report
+from zotero_fulltext.sync.run import Progress, Report
 
 
 def show(options: Options, result: object, *lines: str) -> None:

@@ -14,7 +14,7 @@ from citeproof_shared.shell import command_line
 from zotero_fulltext.cli.display import show
 from zotero_fulltext.clients import claude_code, codex
 from zotero_fulltext.clients.registration import DEFAULT_NAME, Server, json_settings, servers
-from zotero_fulltext.opt_ins import OptIns
+from zotero_fulltext.optional_tools import OptIns
 from zotero_fulltext.server import (
     BibtexEndpointOption,
     BibtexOption,

@@ -11,9 +11,9 @@ from zotero_fulltext.cli.display import listing, show, tally
 from zotero_fulltext.cli.options import OutputRootOption, chosen_root
 from zotero_fulltext.config import output_root
 from zotero_fulltext.index.generation import current_generation, open_document
-from zotero_fulltext.index.query import Mode
-from zotero_fulltext.quality import Label
+from zotero_fulltext.search.query import Mode
 from zotero_fulltext.server import DatabaseOption
+from zotero_fulltext.text.quality import Label
 
 app = typer.Typer()
 Words = Annotated[str, typer.Option(help="Whole words that this field must all hold.")]
@@ -43,8 +43,8 @@ def search_fts(
     as_json: JsonOption = False,
 ) -> None:
     """Search the index."""
-    from zotero_fulltext.index.filters import Filters
-    from zotero_fulltext.index.search import Search, search
+    from zotero_fulltext.search.filters import Filters
+    from zotero_fulltext.search.run import Search, search
     from zotero_fulltext.server.replies import SearchResults
 
     options = Options.of(context, config, as_json)

@@ -6,7 +6,7 @@ import typer
 
 from citeproof_shared.commands import ConfigOption, JsonOption, Options
 from zotero_fulltext.cli.display import listing, progress_bar, show
-from zotero_fulltext.opt_ins import MARKER_SECONDS, require_marker
+from zotero_fulltext.optional_tools import MARKER_SECONDS, require_marker
 
 app = typer.Typer()
 Key = Annotated[str, typer.Option("--key", help="The attachment.")]
@@ -21,11 +21,11 @@ def reconvert_math(
     as_json: JsonOption = False,
 ) -> None:
     """Have marker-pdf read a paper again, with its mathematics as LaTeX. It is slow without a GPU."""
-    from zotero_fulltext.models import adoption, mathematics
+    from zotero_fulltext.model_extractors import marker, publish
 
     options = Options.of(context, config, as_json)
     require_marker()
-    done = mathematics.reconvert(adoption.Subject.named(options.config, key), timeout_seconds)
+    done = marker.reconvert(publish.Subject.named(options.config, key), timeout_seconds)
     said = (
         f"{done.attachment_key} now has {done.new_char_count} characters by marker; it had {done.previous_char_count}."
     )
@@ -42,12 +42,12 @@ def ocr_images(
     as_json: JsonOption = False,
 ) -> None:
     """Have a local Ollama model read a paper's equations, tables and figures. Safe to interrupt and to repeat."""
-    from zotero_fulltext.models import adoption, images
+    from zotero_fulltext.model_extractors import images, publish
 
     options = Options.of(context, config, as_json)
     with progress_bar() as progress:
         done = images.read_images(
-            adoption.Subject.named(options.config, key), dry_run=dry_run, force=force, progress=progress
+            publish.Subject.named(options.config, key), dry_run=dry_run, force=force, progress=progress
         )
     rows = [(f"page {crop['page']}", crop["kind"], crop["state"]) for crop in done["crops"]]
     said = f"{len(rows)} crop(s); {done['asked']} sent to {done['model']}. Indexed: {done['new_extraction_tool']}."

@@ -12,13 +12,15 @@ import typer
 
 from citeproof_shared.commands import ConfigOption, JsonOption, Options
 from citeproof_shared.errors import UserError
-from zotero_fulltext import sync, timeouts, watching
 from zotero_fulltext.cli.display import chosen_folders, listing, progress_bar, show, summary
 from zotero_fulltext.cli.options import OutputRootOption, chosen_root
 from zotero_fulltext.config import Config, find_config, load_config
 from zotero_fulltext.index.papers import REASONS
-from zotero_fulltext.planning import Action, Request
-from zotero_fulltext.recipes import Extractor
+from zotero_fulltext.sync import run as sync
+from zotero_fulltext.sync import timeouts
+from zotero_fulltext.sync import watch as watching
+from zotero_fulltext.sync.plan import Action, Request
+from zotero_fulltext.text.recipes import Extractor
 
 app = typer.Typer()
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from zotero_fulltext.clients.registration import Server, toml_string
-from zotero_fulltext.opt_ins import USUAL_TOOL_SECONDS
+from zotero_fulltext.optional_tools import USUAL_TOOL_SECONDS
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.files import expanded, path_in_variable
 from citeproof_shared.shell import installed_program
 from zotero_fulltext.config import FOLDER_VARIABLES, INDEX_VARIABLE, find_config, output_root
-from zotero_fulltext.opt_ins import USUAL_TOOL_SECONDS, OptIns
+from zotero_fulltext.optional_tools import USUAL_TOOL_SECONDS, OptIns
 
 DEFAULT_NAME, REVIEW_NAME = "zotero-fulltext", "citeproof"
 _PASSED_ON = ("CITEPROOF_MCP_HOME", "CITEPROOF_IMPORT_FOLDERS")

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 Pdf = bytes | Path
 
@@ -11,39 +10,6 @@ Pdf = bytes | Path
 class Ocr:
     tessdata: Path
     languages: str
-
-
-class Rectangle(NamedTuple):
-    """On the physical page `page` as it is shown, in points from its top left."""
-
-    page: int
-    x0: float
-    y0: float
-    x1: float
-    y1: float
-
-
-class Highlight(NamedTuple):
-    spans: list[tuple[int, int]]
-    """In the Markdown."""
-    tint: tuple[int, int, int]
-
-
-class Image(NamedTuple):
-    data: bytes
-    mime_type: str
-    width: int
-    height: int
-
-
-class Excerpt(NamedTuple):
-    """A part of a page that shows a highlight, or the header of the table that holds it."""
-
-    page: int
-    is_header: bool
-    image: Image
-    line_pixels: float
-    rectangles: list[Rectangle]
 
 
 class UnreadablePdf(Exception):

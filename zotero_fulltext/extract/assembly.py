@@ -5,14 +5,14 @@ from itertools import pairwise
 
 import pymupdf
 
-from zotero_fulltext.conversions import Conversion, Extraction
 from zotero_fulltext.extract import UnreadablePdf
-from zotero_fulltext.extract.document import is_cut_short, page_labels
-from zotero_fulltext.extract.flow import Block
-from zotero_fulltext.extract.furniture import printed_labels
 from zotero_fulltext.extract.lines import Line, Page
 from zotero_fulltext.extract.markdown import Crop, Writer
-from zotero_fulltext.quality import assess
+from zotero_fulltext.extract.paragraphs import Block
+from zotero_fulltext.extract.pdf import is_cut_short, page_labels
+from zotero_fulltext.extract.running_heads import printed_labels
+from zotero_fulltext.text.quality import assess
+from zotero_fulltext.text.store import Conversion, Extraction
 
 PLAIN_TOOL = "pymupdf.get_text"
 _LONG_LINE = 30

@@ -2,13 +2,13 @@
 
 import pymupdf
 
-from zotero_fulltext.conversions import Extraction
 from zotero_fulltext.extract import Ocr, Pdf
 from zotero_fulltext.extract.assembly import assemble
-from zotero_fulltext.extract.document import opened
-from zotero_fulltext.extract.furniture import remove_furniture
 from zotero_fulltext.extract.pages import read_pages
+from zotero_fulltext.extract.pdf import opened
+from zotero_fulltext.extract.running_heads import remove_furniture
 from zotero_fulltext.extract.structure import structure
+from zotero_fulltext.text.store import Extraction
 
 
 def extract(document: pymupdf.Document, ocr: Ocr | None = None) -> Extraction:

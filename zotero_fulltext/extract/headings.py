@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from zotero_fulltext.extract.flow import Block, Body, Paragraph, ends_sentence
 from zotero_fulltext.extract.lines import MAIN_SECTION, MARKUP
+from zotero_fulltext.extract.paragraphs import Block, Body, Paragraph, ends_sentence
 
 _NUMBERING = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s*\|?\s+(?=[^\W\d])")
 _WORD = re.compile(r"[^\W\d]{3}|[^\W\d\x00-\u2fff]{2}")

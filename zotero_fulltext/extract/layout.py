@@ -9,17 +9,17 @@ from dataclasses import dataclass, replace
 import pymupdf
 import pymupdf4llm
 
-from zotero_fulltext.conversions import Extraction
 from zotero_fulltext.extract import Ocr
 from zotero_fulltext.extract.assembly import assemble
-from zotero_fulltext.extract.flow import Block
-from zotero_fulltext.extract.furniture import remove_furniture
 from zotero_fulltext.extract.geometry import Box, shown_box
 from zotero_fulltext.extract.lines import RIGHT_TO_LEFT, Line, Page
 from zotero_fulltext.extract.markdown import Crop
 from zotero_fulltext.extract.pages import free_memory, read_pages
+from zotero_fulltext.extract.paragraphs import Block
+from zotero_fulltext.extract.running_heads import remove_furniture
 from zotero_fulltext.extract.structure import structure
 from zotero_fulltext.extract.tables import Table
+from zotero_fulltext.text.store import Extraction
 
 _CROPPED = {"picture": "figure", "formula": "equation"}
 _SMALLEST_FIGURE, _CROP_MARGIN = 60, 3

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from zotero_fulltext.extract.lines import Page
-from zotero_fulltext.quality import UNMAPPED_GLYPH
+from zotero_fulltext.text.quality import UNMAPPED_GLYPH
 
 _LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ft", "ti", "tt", "tti", "tf", "Th")
 _ENDINGS = ("ff", "fi", "fl")

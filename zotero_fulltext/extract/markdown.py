@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from zotero_fulltext.conversions import AREA, BOX, PageMap
-from zotero_fulltext.extract.flow import Block, Paragraph
 from zotero_fulltext.extract.geometry import Box, shown_box, shown_direction
-from zotero_fulltext.extract.joining import Joiner
+from zotero_fulltext.extract.hyphenation import Joiner
 from zotero_fulltext.extract.lines import Line, Page
+from zotero_fulltext.extract.paragraphs import Block, Paragraph
 from zotero_fulltext.extract.tables import Table
+from zotero_fulltext.text.store import AREA, BOX, PageMap
 
 _LOOKS_LIKE_MARKUP = re.compile(r"[#|>]|```|~~~")
 

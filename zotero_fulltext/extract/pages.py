@@ -8,12 +8,12 @@ from functools import partial
 import pymupdf
 
 from zotero_fulltext.extract import Ocr
-from zotero_fulltext.extract.document import PDF_ERRORS
 from zotero_fulltext.extract.lines import CAPTION, Line, Page
 from zotero_fulltext.extract.ocr import recognise
+from zotero_fulltext.extract.pdf import PDF_ERRORS
 from zotero_fulltext.extract.reader import read_page
 from zotero_fulltext.extract.spaces import restore_spaces
-from zotero_fulltext.quality import UNMAPPED_GLYPH, is_garbled
+from zotero_fulltext.text.quality import UNMAPPED_GLYPH, is_garbled
 
 # MuPDF carries on past a broken stream or a missing object, and says so only in its warnings.
 _DATA_LOST = re.compile(r"treating as end of file|non-page object|content stream is not|cannot load object")

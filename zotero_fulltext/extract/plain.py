@@ -5,13 +5,13 @@ from typing import Any
 
 import pymupdf
 
-from zotero_fulltext.conversions import Extraction
 from zotero_fulltext.extract.assembly import PLAIN_TOOL, assemble
-from zotero_fulltext.extract.flow import Paragraph
-from zotero_fulltext.extract.glyphs import GlyphRepair
+from zotero_fulltext.extract.fonts.glyphs import GlyphRepair
 from zotero_fulltext.extract.lines import Line, Page
 from zotero_fulltext.extract.pages import lost_page, read_one
+from zotero_fulltext.extract.paragraphs import Paragraph
 from zotero_fulltext.extract.reader import escaped
+from zotero_fulltext.text.store import Extraction
 
 
 def extract(document: pymupdf.Document, without: Collection[int], starting: Callable[[int], None]) -> Extraction:

@@ -8,7 +8,7 @@ from typing import Any
 import pymupdf
 
 from zotero_fulltext.extract.characters import tidy
-from zotero_fulltext.extract.glyphs import GlyphRepair
+from zotero_fulltext.extract.fonts.glyphs import GlyphRepair
 from zotero_fulltext.extract.justified import close_loose_lines
 from zotero_fulltext.extract.lines import Line, Page
 

@@ -1,8 +1,8 @@
 """From pages of lines to the headings, paragraphs and tables of a paper."""
 
-from zotero_fulltext.extract.flow import Block, Body, join_across, page_blocks
 from zotero_fulltext.extract.headings import mark_headings
 from zotero_fulltext.extract.lines import Page
+from zotero_fulltext.extract.paragraphs import Block, Body, join_across, page_blocks
 from zotero_fulltext.extract.tables.joining import join_continued, place_captions
 
 

@@ -8,11 +8,11 @@ from functools import cached_property
 from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
 from citeproof_shared.stamps import sha256_text
-from zotero_fulltext.conversions import Conversion, ConversionStore, LineBox, line_boxes
-from zotero_fulltext.index.chunks import Span
-from zotero_fulltext.index.outline import Outline
 from zotero_fulltext.index.papers import Paper
-from zotero_fulltext.quality import UNMAPPED_GLYPH
+from zotero_fulltext.text.chunks import Span
+from zotero_fulltext.text.outline import Outline
+from zotero_fulltext.text.quality import UNMAPPED_GLYPH
+from zotero_fulltext.text.store import Conversion, ConversionStore, LineBox, line_boxes
 
 _NUMBER = re.compile(r"[-−]?\d(?:[.,·]?\d)*(?:<sup>[^<]{0,10}</sup>|[⁰¹²³⁴-⁹⁻¼-¾]+)?")
 

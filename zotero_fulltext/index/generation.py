@@ -10,12 +10,12 @@ from typing import Literal
 from citeproof_shared.database import connect_immutable
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import storable
-from zotero_fulltext.conversions import Conversion, ConversionStore
-from zotero_fulltext.index import words
-from zotero_fulltext.index.chunks import Span
+from zotero_fulltext.index import fts_tables
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.papers import REASONS, Failure, Paper, unpack
 from zotero_fulltext.index.pointer import Pointer, generation_path, read_pointer, salvaged_pointer, whole_generations
+from zotero_fulltext.text.chunks import Span
+from zotero_fulltext.text.store import Conversion, ConversionStore
 from zotero_fulltext.zotero.items import Details
 
 Lookup = Literal["id", "attachment_key", "parent_key", "citation_key", "doi", "pmid", "title_key"]
@@ -47,7 +47,7 @@ class Generation:
         return []
 
     def has_our_tokens(self) -> bool:
-        return bool(self.db.execute("select version from tokenizer").fetchone()[0] == words.VERSION)
+        return bool(self.db.execute("select version from tokenizer").fetchone()[0] == fts_tables.VERSION)
 
     def all_papers(self) -> dict[str, Paper]:
         return {

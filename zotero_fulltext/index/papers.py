@@ -5,8 +5,8 @@ import zlib
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from zotero_fulltext.quality import Label
-from zotero_fulltext.recipes import Recipe
+from zotero_fulltext.text.quality import Label
+from zotero_fulltext.text.recipes import Recipe
 from zotero_fulltext.zotero.items import Item
 
 IdentityStatus = Literal["verified", "manual_accepted", "unverified", "possible_mismatch"]

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 from citeproof_shared.folding import UNSPACED, fold, is_word_character
-from zotero_fulltext.conversions import IMAGE_LINK, MODEL_MARK
+from zotero_fulltext.text.store import IMAGE_LINK, MODEL_MARK
 
 VERSION = f"4/unicode-{unicodedata.unidata_version}"
 

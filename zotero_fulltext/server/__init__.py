@@ -10,7 +10,7 @@ from citeproof_shared.commands import ConfigOption, VersionOption, program, run
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import is_same_place
 from zotero_fulltext.config import load_config, output_root
-from zotero_fulltext.opt_ins import OptIns
+from zotero_fulltext.optional_tools import OptIns
 
 app = program("zotero-fulltext-mcp")
 DatabaseOption = Annotated[

@@ -11,13 +11,13 @@ from pydantic import Field
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer
-from zotero_fulltext import pictures
-from zotero_fulltext.extract import Image
-from zotero_fulltext.frames import Frame
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.generation import open_document
-from zotero_fulltext.originals import Originals
+from zotero_fulltext.page_images import painter
+from zotero_fulltext.page_images.regions import Frame
+from zotero_fulltext.page_images.types import Image
 from zotero_fulltext.server.replies import AttachmentKey, ChunkIndex, Sha256
+from zotero_fulltext.sources.pdf_files import Originals
 
 Region = Annotated[
     list[Annotated[float, Field(ge=0, le=1)]] | None,
@@ -53,7 +53,7 @@ def offer(server: StrictServer, root: Path, config: Path | None) -> None:
             raise UserError("invalid_page", "Give a page, a chunk_index or a text.")
         document.check_page(page)
         shown = [part for part in parts if part.page == page]
-        image = pictures.page_image(originals.pdf(document.paper), page, region or pictures.WHOLE_PAGE, shown)
+        image = painter.page_image(originals.pdf(document.paper), page, region or painter.WHOLE_PAGE, shown)
         label, url = document.conversion.page_map.label(page), document.paper.item.url(page)
         place = {"page": page, "page_label": label, "pages": pages or [page], "zotero_url": url}
         return _reply(document, image, place | {"page_count": document.paper.page_count})
@@ -64,7 +64,7 @@ def offer(server: StrictServer, root: Path, config: Path | None) -> None:
     ) -> CallToolResult:
         """See a figure or equation, by an entry of a chunk's image_links."""
         document, link = open_document(root, attachment_key), image_link.strip()
-        return _reply(document, pictures.linked_image(document, link), {"image_link": link})
+        return _reply(document, painter.linked_image(document, link), {"image_link": link})
 
 
 def _passage(document: Document, chunk_index: int | None, text: str, page: int | None) -> list[Frame]:
@@ -76,7 +76,7 @@ def _passage(document: Document, chunk_index: int | None, text: str, page: int |
         raise UserError("invalid_text", "text is not in that chunk or paper. Copy it exactly, with its markup.")
     page_map = document.conversion.page_map
     span = next((span for span in spans if page in page_map.pages_between(*span)), spans[0])
-    parts = pictures.passage_frames(document, span)
+    parts = painter.passage_frames(document, span)
     pages = sorted({part.page for part in parts})
     if not parts or page not in (None, *pages):
         where = f"stands on page {', '.join(map(str, pages))}" if parts else "has no printed line"

@@ -11,8 +11,8 @@ from citeproof_shared.folding import bare_doi
 from citeproof_shared.mcp_base import StrictServer
 from zotero_fulltext.index.generation import Generation, Lookup, current_generation
 from zotero_fulltext.index.papers import Paper
-from zotero_fulltext.quality import Label
 from zotero_fulltext.server.replies import Record, fitting, record, shortened
+from zotero_fulltext.text.quality import Label
 from zotero_fulltext.zotero.items import DETAIL_FIELDS
 
 _MOST_RECORDS, _MOST_LABELS, _MOST_CREATORS, _LONGEST_ABSTRACT, _LONGEST_NAME = 50, 30, 100, 2000, 300

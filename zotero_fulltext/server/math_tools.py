@@ -6,9 +6,9 @@ from typing import Literal
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer
 from zotero_fulltext.index.generation import open_document
-from zotero_fulltext.models import mathematics
-from zotero_fulltext.models.adoption import Reconversion, Subject
-from zotero_fulltext.opt_ins import MARKER_SECONDS
+from zotero_fulltext.model_extractors import marker
+from zotero_fulltext.model_extractors.publish import Reconversion, Subject
+from zotero_fulltext.optional_tools import MARKER_SECONDS
 from zotero_fulltext.server.cooldown import Cooldown
 from zotero_fulltext.server.replies import AttachmentKey, Provenance
 
@@ -31,7 +31,7 @@ def offer(server: StrictServer, config: Path | None) -> None:
         try:
             subject = Subject.named(config, attachment_key)
             with cooldown.turn():
-                done = mathematics.reconvert(subject, MARKER_SECONDS)
+                done = marker.reconvert(subject, MARKER_SECONDS)
         except UserError as error:
             if error.code.startswith(_SAFE_CODES):
                 raise

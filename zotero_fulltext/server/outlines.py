@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from zotero_fulltext.index.document import Document
-from zotero_fulltext.index.snippets import prose
+from zotero_fulltext.search.snippets import prose
 from zotero_fulltext.server.replies import shortened
 
 _MOST_ENTRIES, _LONGEST_NAME = 500, 200

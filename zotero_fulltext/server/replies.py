@@ -7,12 +7,12 @@ from pydantic import BaseModel, Field
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
-from zotero_fulltext.conversions import IMAGE_LINK
-from zotero_fulltext.index.chunks import table_header
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.papers import CLASSIFICATIONS, IdentityStatus
-from zotero_fulltext.index.query import Mode
-from zotero_fulltext.index.search import Hit, Page
+from zotero_fulltext.search.query import Mode
+from zotero_fulltext.search.run import Hit, Page
+from zotero_fulltext.text.chunks import table_header
+from zotero_fulltext.text.store import IMAGE_LINK
 from zotero_fulltext.zotero.items import Item
 
 AttachmentKey = Annotated[str, Field(pattern=r"^\s*[\w-]{1,64}\s*$")]

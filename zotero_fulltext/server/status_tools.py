@@ -10,11 +10,11 @@ from pydantic import BaseModel, Field
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer
 from citeproof_shared.stamps import now
-from zotero_fulltext.comparison import zotero_state
 from zotero_fulltext.config import config_of_index
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.papers import REASONS
 from zotero_fulltext.server.replies import shortened
+from zotero_fulltext.sources.state import zotero_state
 from zotero_fulltext.upkeep.audit import Audit, audit_library
 from zotero_fulltext.upkeep.orphan_candidates import OrphanCandidate, Status, read_ledger
 from zotero_fulltext.upkeep.statistics import IndexStatistics

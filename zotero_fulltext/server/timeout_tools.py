@@ -8,12 +8,12 @@ from pydantic import BaseModel, Field
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer
-from zotero_fulltext import timeouts
 from zotero_fulltext.config import config_of_index
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.server.cooldown import Cooldown
 from zotero_fulltext.server.replies import AttachmentKey, Provenance, Reference, reference
-from zotero_fulltext.setbacks import Status
+from zotero_fulltext.sync import timeouts
+from zotero_fulltext.sync.failed_attempts import Status
 
 # These speak of no local path. Any other refusal may.
 _SAFE_CODES = ("timeout_candidate_not_found", "retry_failed", "attachment_not_found")

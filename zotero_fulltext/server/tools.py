@@ -8,11 +8,11 @@ from pydantic import Field
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer, error_text
-from zotero_fulltext.index.filters import Filters
 from zotero_fulltext.index.generation import current_generation, open_document
-from zotero_fulltext.index.query import Mode
-from zotero_fulltext.index.search import MAX_OFFSET, Search, search, search_within
-from zotero_fulltext.opt_ins import OptIns
+from zotero_fulltext.optional_tools import OptIns
+from zotero_fulltext.search.filters import Filters
+from zotero_fulltext.search.query import Mode
+from zotero_fulltext.search.run import MAX_OFFSET, Search, search, search_within
 from zotero_fulltext.server import guide, image_tools, item_tools, status_tools, timeout_tools
 from zotero_fulltext.server.outlines import PaperOutline
 from zotero_fulltext.server.replies import MAX_CHARS, AttachmentKey, Chunk, ChunkIndex, SearchResults, Sha256, fitting

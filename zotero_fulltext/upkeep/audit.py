@@ -7,10 +7,10 @@ from typing import Any, Literal, get_args
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import now, sha256_file
-from zotero_fulltext.comparison import Comparison
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.papers import Failure, Paper
+from zotero_fulltext.sync.diff import Comparison
 from zotero_fulltext.zotero.attachments import Attachment, read_attachments
 
 Status = Literal[

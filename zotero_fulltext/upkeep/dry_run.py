@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from zotero_fulltext.comparison import Comparison
 from zotero_fulltext.config import Config
-from zotero_fulltext.index.ownership import refuse_foreign
-from zotero_fulltext.jobs import finished
-from zotero_fulltext.planning import Planner, Request, Step
-from zotero_fulltext.setbacks import Setbacks
+from zotero_fulltext.index.lock import refuse_foreign
+from zotero_fulltext.sync.diff import Comparison
+from zotero_fulltext.sync.failed_attempts import Setbacks
+from zotero_fulltext.sync.jobs import finished
+from zotero_fulltext.sync.plan import Planner, Request, Step
 from zotero_fulltext.upkeep.audit import Hasher, Published
 from zotero_fulltext.zotero.attachments import read_attachments
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from zotero_fulltext.comparison import Comparison
 from zotero_fulltext.config import Config
+from zotero_fulltext.sync.diff import Comparison
 from zotero_fulltext.upkeep.audit import Hasher, Published
 from zotero_fulltext.zotero.attachments import read_attachments
 

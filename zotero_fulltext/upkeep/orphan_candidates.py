@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import patiently, write_atomically
-from zotero_fulltext.versions import refuse_newer
+from zotero_fulltext.text.format_version import refuse_newer
 
 FORMAT_VERSION = 1
 Status = Literal["pending", "skipped", "resolved"]

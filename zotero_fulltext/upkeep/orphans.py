@@ -9,17 +9,17 @@ from typing import Any
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import now
-from zotero_fulltext.children import available_cores
 from zotero_fulltext.config import Config
-from zotero_fulltext.conversions import ConversionStore
-from zotero_fulltext.identity import OTHER_TITLE, SAME_TITLE, Opening, telling_pieces
-from zotero_fulltext.index.ownership import writing_to
-from zotero_fulltext.jobs import Job
-from zotero_fulltext.recipes import FAST, Recipe
-from zotero_fulltext.sync import Progress
+from zotero_fulltext.index.lock import writing_to
+from zotero_fulltext.sources.pdf_identity import OTHER_TITLE, SAME_TITLE, Opening, telling_pieces
+from zotero_fulltext.subprocesses import available_cores
+from zotero_fulltext.sync.jobs import Job
+from zotero_fulltext.sync.run import Progress
+from zotero_fulltext.sync.workers import carry_out
+from zotero_fulltext.text.recipes import FAST, Recipe
+from zotero_fulltext.text.store import ConversionStore
 from zotero_fulltext.upkeep.audit import Published
 from zotero_fulltext.upkeep.orphan_candidates import Entry, Ledger, Status, read_ledger, write_ledger
-from zotero_fulltext.workers import carry_out
 from zotero_fulltext.zotero.attachments import BareItem, read_loose_ends
 
 _LAPSED = "No longer found."

@@ -16,10 +16,10 @@ from citeproof_shared import __version__
 from citeproof_shared.errors import UserError
 from citeproof_shared.shell import command_line
 from zotero_fulltext.config import Config, find_config, load_config
+from zotero_fulltext.extract.tessdata import find_tessdata
 from zotero_fulltext.index.generation import current_generation
-from zotero_fulltext.index.ownership import refuse_foreign
-from zotero_fulltext.opt_ins import has_marker
-from zotero_fulltext.tessdata import find_tessdata
+from zotero_fulltext.index.lock import refuse_foreign
+from zotero_fulltext.optional_tools import has_marker
 from zotero_fulltext.zotero.attachments import read_attachments
 from zotero_fulltext.zotero.locate import DATABASE
 

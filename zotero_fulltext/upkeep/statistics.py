@@ -11,7 +11,7 @@ from citeproof_shared.database import connect_immutable
 from zotero_fulltext.index.generation import Generation, current_generation
 from zotero_fulltext.index.papers import CLASSIFICATIONS
 from zotero_fulltext.index.pointer import generation_path, read_pointer, whole_generations
-from zotero_fulltext.quality import Label, Quality
+from zotero_fulltext.text.quality import Label, Quality
 from zotero_fulltext.zotero.items import Item
 
 

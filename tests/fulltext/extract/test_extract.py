@@ -8,7 +8,7 @@ import pytest
 
 from drawing import FULL, after, column, draw
 from zotero_fulltext.extract.fast import convert
-from zotero_fulltext.extract.joining import Joiner
+from zotero_fulltext.extract.hyphenation import Joiner
 from zotero_fulltext.extract.typeset import typeset
 
 

@@ -5,7 +5,7 @@ from itertools import accumulate
 import pytest
 
 from drawing import FULL, after, column, draw
-from zotero_fulltext.index.outline import Outline
+from zotero_fulltext.text.outline import Outline
 
 BOLD, ITALIC = {"fontname": "tibo"}, {"fontname": "tiit"}
 TITLE = (50, 100, "A study of gnomes and their hats", {"fontsize": 18})

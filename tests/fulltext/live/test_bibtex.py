@@ -59,6 +59,7 @@ def test_nothing_of_the_opt_in_side_is_loaded_unasked():
     code = """if True:
         import sys, pathlib, zotero_fulltext.cli.app, zotero_fulltext.server.tools as tools, citeproof.server.tools
         tools.build_server(pathlib.Path())
-        print([name for name in sys.modules if name.startswith(("zotero_fulltext.live", "zotero_fulltext.models"))])
+        optional = ("zotero_fulltext.live", "zotero_fulltext.model_extractors")
+        print([name for name in sys.modules if name.startswith(optional)])
     """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

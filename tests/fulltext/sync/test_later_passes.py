@@ -9,14 +9,14 @@ import pytest
 from drawing import drawn
 from harness import DATA, convert, found, needs_data, reasons, run, serving
 from zotero_fulltext.config import load_config
-from zotero_fulltext.conversions import line_boxes
 from zotero_fulltext.extract import Ocr, fast
-from zotero_fulltext.extract.rectangles import Finder
+from zotero_fulltext.extract.tessdata import find_tessdata
 from zotero_fulltext.extract.typeset import typeset
-from zotero_fulltext.quality import assess
-from zotero_fulltext.sync import convert_new
-from zotero_fulltext.tessdata import find_tessdata
-from zotero_fulltext.timeouts import candidates
+from zotero_fulltext.page_images.highlights import Finder
+from zotero_fulltext.sync.run import convert_new
+from zotero_fulltext.sync.timeouts import candidates
+from zotero_fulltext.text.quality import assess
+from zotero_fulltext.text.store import line_boxes
 
 needs_tesseract = pytest.mark.skipif(not find_tessdata("eng"), reason="Tesseract's English data is not installed")
 FAST, LAYOUT = "citeproof.fast", "pymupdf4llm.to_markdown"

@@ -11,12 +11,12 @@ from threading import Thread
 import pytest
 
 from harness import command, files_in, found, program, run, sql, sync, wait_until
-from zotero_fulltext import sync as syncing
 from zotero_fulltext.cli.replaced import REPLACED
 from zotero_fulltext.config import load_config
 from zotero_fulltext.extract.typeset import typeset
 from zotero_fulltext.index.generation import current_generation
-from zotero_fulltext.planning import Request
+from zotero_fulltext.sync import run as syncing
+from zotero_fulltext.sync.plan import Request
 
 KEY, ITEM = "DEMC2345", "5432CMED"
 

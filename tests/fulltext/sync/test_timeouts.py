@@ -8,9 +8,9 @@ import pytest
 from harness import command, convert, files_in, found, reasons, run, serving, sql
 from zotero_fulltext.config import load_config
 from zotero_fulltext.extract.typeset import typeset
-from zotero_fulltext.planning import Request
-from zotero_fulltext.setbacks import Setbacks
-from zotero_fulltext.sync import convert_new
+from zotero_fulltext.sync.failed_attempts import Setbacks
+from zotero_fulltext.sync.plan import Request
+from zotero_fulltext.sync.run import convert_new
 
 KEY = "SLOW2345"
 PAGES = ["Before it came the marmalade.", "This page is endless.", "After it came the porridge."]

@@ -2,8 +2,8 @@
 
 import re
 
-from zotero_fulltext.extract.flow import Block, Paragraph
 from zotero_fulltext.extract.lines import CAPTION, Line
+from zotero_fulltext.extract.paragraphs import Block, Paragraph
 from zotero_fulltext.extract.tables import Table, names_table
 from zotero_fulltext.extract.tables.cells import Row, extents, is_number, left_of, right_of, text_of
 

@@ -1,0 +1,36 @@
+"""What is asked of the renderer, and what it gives back."""
+
+from typing import NamedTuple
+
+
+class Rectangle(NamedTuple):
+    """On the physical page `page` as it is shown, in points from its top left."""
+
+    page: int
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+
+class Highlight(NamedTuple):
+    spans: list[tuple[int, int]]
+    """In the Markdown."""
+    tint: tuple[int, int, int]
+
+
+class Image(NamedTuple):
+    data: bytes
+    mime_type: str
+    width: int
+    height: int
+
+
+class Excerpt(NamedTuple):
+    """A part of a page that shows a highlight, or the header of the table that holds it."""
+
+    page: int
+    is_header: bool
+    image: Image
+    line_pixels: float
+    rectangles: list[Rectangle]
