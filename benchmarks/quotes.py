@@ -8,8 +8,8 @@ import random
 import time
 from collections.abc import Callable
 
-from citeproof.rules.closest import closest
-from citeproof.rules.quotes import Quote, Source
+from citeproof.rules.quotes.closest import closest
+from citeproof.rules.quotes.match import Quote, Source
 
 SIZES = (50_000, 400_000)
 WORDS = (

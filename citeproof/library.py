@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from citeproof.rules.identity import MAIN_TITLE_LETTERS, Identity, PaperRef
+from citeproof.rules.paper_ref import MAIN_TITLE_LETTERS, Identity, PaperRef
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import title_key
 from citeproof_shared.locator import SourceLocator

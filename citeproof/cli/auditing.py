@@ -7,8 +7,8 @@ import typer
 from citeproof.cli.outputs import OutputOption, places, warn
 from citeproof.cli.records import Review, Reviewer, home_of, library_of
 from citeproof.cli.status_text import describe_verification
-from citeproof.review.listing import Cap
-from citeproof.review.verification import verify_review
+from citeproof.review.audit.verification import verify_review
+from citeproof.review.results import Cap
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, save_text
 from citeproof_shared.folding import loosely
 
@@ -45,7 +45,7 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Write one HTML page that shows every quote on its PDF page, replacing a file of that name."""
-    from citeproof.review.report import audit_report  # The template engine need not slow the other commands.
+    from citeproof.review.audit.report import audit_report  # The template engine need not slow the other commands.
 
     options = Options.of(context, config, as_json)
     file, target = home_of(context).review(review_id), places(output, review_id, ["report.html"])[0]

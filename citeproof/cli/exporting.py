@@ -9,9 +9,9 @@ from citeproof.cli.outputs import OutputOption, place, places, warn
 from citeproof.cli.records import Review, Reviewer, home_of, library_of
 from citeproof.formats import record_files
 from citeproof.library import Library
-from citeproof.review.bundle import export_bundle
-from citeproof.review.figures import Figure, Files, Findings
-from citeproof.review.record_lists import Selection, included_but_lacking, selected_records
+from citeproof.review.audit.bundle import export_bundle
+from citeproof.review.audit.figures import Figure, Files, Findings
+from citeproof.review.screening.record_lists import Selection, included_but_lacking, selected_records
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, save_text

@@ -6,8 +6,8 @@ import typer
 
 from citeproof.cli.status_text import describe_reviews, describe_status
 from citeproof.library import Library
+from citeproof.review.audit.status import review_status
 from citeproof.review.reviews import list_reviews
-from citeproof.review.status import review_status
 from citeproof.store.history import Author
 from citeproof.store.home import Home
 from citeproof_shared import __version__

@@ -1,7 +1,7 @@
 """Why a row in a figure or a table for R needs checking."""
 
 from citeproof.formats.labels import Label
-from citeproof.rules.quotes import ELLIPSIS_SKIPS
+from citeproof.rules.quotes.match import ELLIPSIS_SKIPS
 from citeproof.store.history import Row
 
 EDITED = "edited outside CiteProof"

@@ -6,9 +6,9 @@ from statistics import NormalDist
 
 from citeproof.formats.doubts import paper_doubts, row_doubts
 from citeproof.formats.evidence_table import checks
+from citeproof.formats.figures.traffic_lights import Assessed, grade_name
 from citeproof.formats.labels import Labels
 from citeproof.formats.tables import csv_table
-from citeproof.formats.traffic_lights import Assessed, grade_name
 from citeproof.rules.bias import INSTRUMENTS, NO_INFORMATION
 from citeproof.rules.effects import Effect
 from citeproof.store.history import Row

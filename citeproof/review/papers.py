@@ -8,8 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from citeproof.review.records import are_one_paper, best_name, members, named_records, names_of, successors
-from citeproof.rules.identity import PaperRef
 from citeproof.rules.names import surnames
+from citeproof.rules.paper_ref import PaperRef
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, Writer, stored_list
 from citeproof_shared.errors import UserError

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from citeproof.review.listing import Cap
+from citeproof.review.results import Cap
 from citeproof.review.reviews import check_years
 from citeproof.store.history import Row, parsed
 from citeproof.store.review_file import Reader, ReviewFile, stored_list

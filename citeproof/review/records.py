@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from citeproof.rules.dedup import Record, find_duplicates
-from citeproof.rules.identity import PaperRef
+from citeproof.rules.paper_ref import PaperRef
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, stored_list
 

@@ -1,6 +1,6 @@
 """Create and list reviews."""
 
-from citeproof.review.listing import MAX_LISTED
+from citeproof.review.results import MAX_LISTED
 from citeproof.store.history import Row
 from citeproof.store.home import Home
 from citeproof.store.review_file import Reader

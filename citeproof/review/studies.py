@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from citeproof.review.listing import applying
 from citeproof.review.papers import ensure_paper
-from citeproof.rules.identity import PaperRef
+from citeproof.review.results import applying
+from citeproof.rules.paper_ref import PaperRef
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile
 from citeproof_shared.errors import UserError

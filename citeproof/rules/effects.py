@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from citeproof.rules.numerals import numerals
+from citeproof.rules.quotes.numerals import numerals
 from citeproof_shared.errors import UserError
 
 _MEASURES = {

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 from pydantic_core import PydanticCustomError
 
-from citeproof.rules.identity import PaperRef
+from citeproof.rules.paper_ref import PaperRef
 from citeproof_shared.folding import loosely
 from citeproof_shared.locator import SourceLocator
 

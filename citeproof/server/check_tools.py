@@ -6,9 +6,9 @@ from typing import Annotated
 from mcp_types import CallToolResult
 from pydantic import BeforeValidator, Field
 
-from citeproof.registry import Registry
-from citeproof.review import dois as doi_checks
-from citeproof.review import drafts
+from citeproof.doi_registry import Registry
+from citeproof.review.manuscript import dois as doi_checks
+from citeproof.review.manuscript import drafts
 from citeproof.server.arguments import Draft, OptionalText, Text
 from citeproof.server.base import ReviewServer, success
 from citeproof.server.records import CitedPaper

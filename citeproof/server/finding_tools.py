@@ -7,11 +7,11 @@ from pydantic import Field, FiniteFloat
 
 from citeproof.formats.evidence_table import TableFormat
 from citeproof.library import Library
-from citeproof.review import bias, claims, evidence
-from citeproof.review.listing import Cap
-from citeproof.review.proof import Citation
+from citeproof.review.findings import bias, claims, evidence
+from citeproof.review.findings.proof import Citation
+from citeproof.review.results import Cap
 from citeproof.rules.effects import Effect, measure_code
-from citeproof.rules.identity import PaperRef
+from citeproof.rules.paper_ref import PaperRef
 from citeproof.server.arguments import (
     Choice,
     Count,

@@ -6,9 +6,10 @@ from mcp_types import CallToolResult
 from pydantic import Field
 
 from citeproof.library import Library
-from citeproof.review import duplicates, export_files, imports, merging, queue, screening
+from citeproof.review.identification import dedup_imported, dedup_supplied, import_files, imports
+from citeproof.review.screening import decisions, queue
 from citeproof.review.studies import PRIMARY
-from citeproof.rules.identity import PaperRef
+from citeproof.rules.paper_ref import PaperRef
 from citeproof.rules.prisma import SourceKind
 from citeproof.server.arguments import BlankIsNone, Choice, Count, Filled, Limit, NumberAsText, OptionalText, Reviewer
 from citeproof.server.base import ReviewServer, success
@@ -40,12 +41,12 @@ def offer_import(server: ReviewServer, home: Home, library: Library) -> None:
         if [file, text, zotero_collection].count(None) != 2:
             raise UserError("invalid_input", "Give exactly one of file, text and zotero_collection.")
         if file:
-            exports = export_files.read_files([export_files.allowed_file(file, home.inbox)])
+            exports = import_files.read_files([import_files.allowed_file(file, home.inbox)])
         else:
             exports = [
-                export_files.read_named("text", text)
+                import_files.read_named("text", text)
                 if text
-                else export_files.read_collection(library, zotero_collection or "")
+                else import_files.read_collection(library, zotero_collection or "")
             ]
         origin = imports.Origin(source, (query or "").strip(), (date_run or "").strip(), source_kind)
         return success(imports.import_records(review, origin, exports))
@@ -64,17 +65,17 @@ def offer_deduplication(server: ReviewServer, home: Home) -> None:
         """
         file = home.review(review_id) if review_id else None
         if papers:
-            return success(duplicates.deduplicate([p.record() for p in papers], [p.id for p in papers], file))
+            return success(dedup_supplied.deduplicate([p.record() for p in papers], [p.id for p in papers], file))
         if file is None:
             raise UserError("invalid_papers", "Give papers, or the review_id of a review with imported records.")
-        return success(merging.deduplicate_records(file, offset))
+        return success(dedup_imported.deduplicate_records(file, offset))
 
     @server.offer(read_only=False)
     def dedup_decide(
         review_id: str,
         record_a: RecordRef,
         record_b: RecordRef,
-        decision: Annotated[merging.Choice, Choice],
+        decision: Annotated[dedup_imported.Choice, Choice],
         reason: OptionalText = None,
     ) -> CallToolResult:
         """Say that two imported records are one paper (merge) or two (split). Later runs respect it."""
@@ -82,7 +83,7 @@ def offer_deduplication(server: ReviewServer, home: Home) -> None:
             PaperRef.parse(f"record:{text}" if text.strip().isdigit() else text, name)
             for name, text in (("record_a", record_a), ("record_b", record_b))
         )
-        return success(merging.decide_pair(home.review(review_id), first, second, decision, reason))
+        return success(dedup_imported.decide_pair(home.review(review_id), first, second, decision, reason))
 
 
 def offer_queue(server: ReviewServer, home: Home, library: Library) -> None:
@@ -90,7 +91,7 @@ def offer_queue(server: ReviewServer, home: Home, library: Library) -> None:
     def screening_next(
         review_id: str,
         reviewer: Reviewer = PRIMARY,
-        stage: Annotated[screening.Stage, Choice] = "title_abstract",
+        stage: Annotated[decisions.Stage, Choice] = "title_abstract",
         conflicts: Annotated[bool, Field(description="The open conflicts instead, with their votes.")] = False,
         limit: Annotated[Limit, Field(description="At most 100 are listed.")] = 10,
         offset: Count = 0,

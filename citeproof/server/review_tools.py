@@ -6,8 +6,9 @@ from mcp_types import CallToolResult
 from pydantic import BeforeValidator, Field, WrapValidator
 
 from citeproof.library import Library
-from citeproof.review import bundle, changes, protocol, reviews, status, verification
-from citeproof.review.listing import MAX_LISTED, Cap
+from citeproof.review import protocol, reviews
+from citeproof.review.audit import bundle, history, status, verification
+from citeproof.review.results import MAX_LISTED, Cap
 from citeproof.server.arguments import (
     Choice,
     Count,
@@ -95,17 +96,17 @@ def offer_audit(server: ReviewServer, home: Home, library: Library) -> None:
     @server.offer(read_only=False)
     def record_retract(
         review_id: str,
-        kind: Annotated[changes.Retractable, Choice],
+        kind: Annotated[history.Retractable, Choice],
         id: Annotated[Limit, Field(description="The search_id, decision_id, evidence_id, claim_id or the like.")],
         reason: Text,
     ) -> CallToolResult:
         """Withdraw a mistaken row. It no longer counts, but stays in the history and the export with its reason."""
-        return success(changes.retract(home.review(review_id), kind, id, reason))
+        return success(history.retract(home.review(review_id), kind, id, reason))
 
     @server.offer(read_only=True)
     def review_history(
         review_id: str,
-        kind: Annotated[changes.Kind | None, Choice] = None,
+        kind: Annotated[history.Kind | None, Choice] = None,
         id: Annotated[Limit | None, Field(description="One row of that kind.")] = None,
         paper_ref: PaperFilter = None,
         limit: Annotated[Limit, Field(description="At most 200 are listed.")] = 50,
@@ -115,7 +116,7 @@ def offer_audit(server: ReviewServer, home: Home, library: Library) -> None:
         and names any row that was edited outside the server.
         """
         with home.review(review_id).reading() as reader:
-            return success(changes.read_history(reader, kind, id, paper(paper_ref), min(limit, MAX_LISTED), offset))
+            return success(history.read_history(reader, kind, id, paper(paper_ref), min(limit, MAX_LISTED), offset))
 
     @server.offer(read_only=True)
     def review_verify(

@@ -5,11 +5,14 @@ from typing import Annotated
 from mcp_types import CallToolResult
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from citeproof.formats.flow import DiagramFormat
-from citeproof.review import agreement, prisma, screening, searches, studies
-from citeproof.review.listing import MAX_LISTED
+from citeproof.formats.figures.prisma import DiagramFormat
+from citeproof.review import studies
+from citeproof.review.identification import searches
+from citeproof.review.results import MAX_LISTED
+from citeproof.review.screening import agreement, prisma
+from citeproof.review.screening import decisions as screening
 from citeproof.review.studies import PRIMARY
-from citeproof.rules.identity import PaperRef
+from citeproof.rules.paper_ref import PaperRef
 from citeproof.rules.prisma import Removals, SourceKind
 from citeproof.server.arguments import (
     BlankIsNone,

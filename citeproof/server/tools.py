@@ -1,7 +1,7 @@
 """Assemble the review server."""
 
+from citeproof.doi_registry import Registry
 from citeproof.library import Library
-from citeproof.registry import Registry
 from citeproof.server import check_tools, finding_tools, record_tools, review_tools, screening_tools
 from citeproof.server.base import ReviewServer, caller
 from citeproof.server.guidance import INSTRUCTIONS, systematic_review

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citeproof.formats.exports import read_export
+from citeproof.doi_registry import Clock, Registry
+from citeproof.importers import read_export
 from citeproof.library import Library as Door
-from citeproof.registry import Clock, Registry
-from citeproof.rules.closest import closest
 from citeproof.rules.effects import Effect
-from citeproof.rules.quotes import Quote, Source
+from citeproof.rules.quotes.closest import closest
+from citeproof.rules.quotes.match import Quote, Source
 from citeproof.server.tools import build_server
 from citeproof_shared.errors import UserError
 from harness import Library, Review, connected, serving, sync

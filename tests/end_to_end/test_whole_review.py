@@ -9,8 +9,8 @@ import re
 import httpx
 import pytest
 
+from citeproof.doi_registry import Registry
 from citeproof.library import Library
-from citeproof.registry import Registry
 from citeproof.server.tools import build_server
 from harness import DATA, Review, connected, serving
 

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citeproof.formats.exports import read_export
+from citeproof.importers import read_export
 from citeproof.rules.names import surnames
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import normal_title

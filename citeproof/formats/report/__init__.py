@@ -9,13 +9,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from citeproof.formats import sections
-from citeproof.formats.flow_svg import flow_svg
-from citeproof.formats.forest import forest_svg, forests
+from citeproof.formats.figures.forest import forest_svg, forests
+from citeproof.formats.figures.prisma_svg import flow_svg
+from citeproof.formats.figures.svg import showable
+from citeproof.formats.figures.traffic_lights import assessed_by_tool, traffic_lights_svg
 from citeproof.formats.labels import Labels
 from citeproof.formats.report.attention import Concern
 from citeproof.formats.report.cards import FLAGS, KINDS, Card
-from citeproof.formats.svg import showable
-from citeproof.formats.traffic_lights import assessed_by_tool, traffic_lights_svg
 from citeproof.rules.prisma import Flow
 from citeproof.store.history import Row
 from citeproof_shared import __version__

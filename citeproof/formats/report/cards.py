@@ -11,11 +11,11 @@ from urllib.parse import quote
 
 from citeproof.formats.blocks import named
 from citeproof.formats.doubts import EDITED
+from citeproof.formats.figures.traffic_lights import grade_name
 from citeproof.formats.labels import Label
-from citeproof.formats.traffic_lights import grade_name
 from citeproof.rules.bias import INSTRUMENTS
 from citeproof.rules.effects import written
-from citeproof.rules.skeleton import DASH, RISE, Skeleton
+from citeproof.rules.quotes.skeleton import DASH, RISE, Skeleton
 from citeproof.store.history import Row
 
 KINDS = {"evidence": "Evidence", "claim": "Claims", "rob": "Bias judgements"}

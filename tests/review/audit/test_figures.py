@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citeproof.formats.forest import Forest, Point, forest_svg
+from citeproof.formats.figures.forest import Forest, Point, forest_svg
 from citeproof.rules.effects import Effect
 from harness import sql
 

@@ -8,7 +8,7 @@ from contextlib import closing
 
 from sqlite_utils import Database
 
-from citeproof.formats.exports import MAX_BYTES, read_export
+from citeproof.importers import MAX_BYTES, read_export
 from citeproof.store import schema
 from citeproof.store.history import Author
 from citeproof.store.review_file import Writer

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 import httpx
 import pytest
 
+from citeproof.doi_registry import Clock, Registry
 from citeproof.library import Library
-from citeproof.registry import Clock, Registry
-from citeproof.rules.works import read_work
+from citeproof.rules.crossref import read_work
 from citeproof.server.tools import build_server
 from harness import DATA, Review, connected, needs_data
 

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citeproof.review.drafts import resolve_citations
-from citeproof.rules.checklist import check_items
+from citeproof.review.manuscript.drafts import resolve_citations
 from citeproof.rules.dedup import Record
+from citeproof.rules.manuscript.checklist import check_items
+from citeproof.rules.manuscript.prose import prose_issues
+from citeproof.rules.manuscript.stated_counts import stated_counts
 from citeproof.rules.prisma import Flow, Removals, Report, Search
-from citeproof.rules.prose import prose_issues
-from citeproof.rules.stated_counts import stated_counts
 
 PAPERS = [
     {"title": "0", "authors": ["Sprite Z", "Elf A", "Troll B"], "year": 2020, "doi": "10.5555/a(1)b"},

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citeproof.rules.effects import Effect, measure_code
-from citeproof.rules.identity import PaperRef
-from citeproof.rules.numerals import numerals
+from citeproof.rules.paper_ref import PaperRef
+from citeproof.rules.quotes.numerals import numerals
 from citeproof_shared.errors import UserError
 
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citeproof.rules.closest import closest
 from citeproof.rules.effects import Effect
-from citeproof.rules.quotes import Quote, Source
+from citeproof.rules.quotes.closest import closest
+from citeproof.rules.quotes.match import Quote, Source
 from harness import DATA, needs_data
 
 

@@ -1,0 +1,1 @@
+"""Forest plots, risk-of-bias plots and the PRISMA flow diagram."""

@@ -1,0 +1,1 @@
+"""Record evidence, claims and risk-of-bias judgements, each with the proof of its quote."""

@@ -1,0 +1,1 @@
+"""Identify the records: log searches, import their exports and remove duplicates."""

@@ -1,0 +1,1 @@
+"""Check a draft and the DOIs that it cites."""

@@ -1,0 +1,1 @@
+"""Screen the records, measure the reviewers' agreement and count the PRISMA flow."""

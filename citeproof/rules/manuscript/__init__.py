@@ -1,0 +1,1 @@
+"""Rules for checking a draft: its citations, its prose and its PRISMA reporting."""
