@@ -13,21 +13,21 @@ from zotero_fulltext.config import load_config, output_root
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.generation import Generation, current_generation
 from zotero_fulltext.index.labels import label_key
-from zotero_fulltext.index.papers import Paper
+from zotero_fulltext.index.papers import IndexedPdf
 from zotero_fulltext.page_images.painter import Painter
 from zotero_fulltext.page_images.types import Excerpt, Highlight
-from zotero_fulltext.sources.pdf_files import Originals, PdfFault
+from zotero_fulltext.sources.pdf_files import PdfFault, PdfLocator
 from zotero_fulltext.text.quality import UNMAPPED_GLYPH
 from zotero_fulltext.zotero.collections import read_collected
 from zotero_fulltext.zotero.items import Details, Item
 
-__all__ = ["UNMAPPED_GLYPH", "Copy", "Document", "Excerpt", "Highlight", "Library", "Painter", "PdfFault", "Pdfs"]
+__all__ = ["UNMAPPED_GLYPH", "Document", "Excerpt", "Highlight", "Library", "LibraryPdf", "Painter", "PdfFault", "Pdfs"]
 
 _LONGEST_OPENING = 12_000
 
 
 @dataclass(frozen=True)
-class Copy:
+class LibraryPdf:
     """A PDF of the library, and whether it is the paper that was asked for."""
 
     document: Document
@@ -50,7 +50,7 @@ class Pdfs:
 
     def __init__(self, config: Path | None) -> None:
         self._config = config
-        self._originals: Originals | None = None
+        self._originals: PdfLocator | None = None
         self.unavailable: str | None = None
         """Why Zotero could not be asked, once that has happened."""
 
@@ -59,9 +59,9 @@ class Pdfs:
         said = f"The PDFs themselves were not compared, only their converted text. {self.unavailable}"
         return [said] if self.unavailable else []
 
-    def find(self, copy: Copy) -> Path | PdfFault | None:
+    def find(self, copy: LibraryPdf) -> Path | PdfFault | None:
         if not self.unavailable:
-            self._originals = self._originals or Originals(copy.document.store.root, self._config)
+            self._originals = self._originals or PdfLocator(copy.document.store.root, self._config)
             try:
                 return self._originals.pdf(copy.document.paper)
             except PdfFault as fault:
@@ -86,7 +86,7 @@ class Library:
         except UserError as error:
             return {"connected": False, "pdfs": 0, "note": error.message}
 
-    def passage(self, locator: SourceLocator, ref: PaperRef) -> tuple[Copy, range]:
+    def passage(self, locator: SourceLocator, ref: PaperRef) -> tuple[LibraryPdf, range]:
         """The paper that a locator leads to, and the numbers of its chunks. A stale locator is refused."""
         if not (locator.content_sha256 if locator.chunk_index is None else locator.chunk_sha256):
             raise UserError(
@@ -101,13 +101,13 @@ class Library:
         end = min(locator.char_end or _LONGEST_OPENING, _LONGEST_OPENING)
         return copy, range(copy.document.chunk_at(end - 1) + 1)
 
-    def copies(self, ref: PaperRef) -> list[Copy]:
+    def copies(self, ref: PaperRef) -> list[LibraryPdf]:
         """Every PDF of the paper, the surest first."""
         with self._generation() as generation:
             copies = [_copy(generation, paper, ref) for paper in _papers_of(generation, ref)]
         return sorted(copies, key=_doubt)
 
-    def attachment(self, key: str, pdf_sha256: str, ref: PaperRef) -> Copy | None:
+    def attachment(self, key: str, pdf_sha256: str, ref: PaperRef) -> LibraryPdf | None:
         """The PDF with this key, or else the same file under another."""
         with self._generation() as generation:
             papers = generation.papers("attachment_key", key) or generation.papers_with_pdf(pdf_sha256)
@@ -187,7 +187,7 @@ def _fields(item: Item, details: Details) -> dict[str, list[str]]:
     }
 
 
-def _papers_of(generation: Generation, ref: PaperRef) -> list[Paper]:
+def _papers_of(generation: Generation, ref: PaperRef) -> list[IndexedPdf]:
     if ref.forms:
         named = {p.item.attachment_key: p for form in ref.forms for p in _papers_of(generation, form)}
         return [paper for paper in named.values() if ref.compare(paper.item) != "mismatch"]
@@ -201,15 +201,15 @@ def _papers_of(generation: Generation, ref: PaperRef) -> list[Paper]:
     return generation.papers(ref.kind, ref.value)
 
 
-def _doubt(copy: Copy) -> int:
+def _doubt(copy: LibraryPdf) -> int:
     return ("confirmed", "unconfirmed", "mismatch").index(copy.identity)
 
 
-def _copy(generation: Generation, paper: Paper, ref: PaperRef) -> Copy:
-    return Copy(generation.document(paper), *_identity(generation, paper, ref))
+def _copy(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> LibraryPdf:
+    return LibraryPdf(generation.document(paper), *_identity(generation, paper, ref))
 
 
-def _identity(generation: Generation, paper: Paper, ref: PaperRef) -> tuple[Identity, str]:
+def _identity(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> tuple[Identity, str]:
     item = paper.item
     name = f'"{item.title[:120]}"' + (f" ({item.doi or item.year})" if item.doi or item.year else "")
     if not item.parent_key:
@@ -232,5 +232,5 @@ def _identity(generation: Generation, paper: Paper, ref: PaperRef) -> tuple[Iden
     return identity, ""
 
 
-def _is_same_work(one: Paper, other: Paper) -> bool:
+def _is_same_work(one: IndexedPdf, other: IndexedPdf) -> bool:
     return one.pdf_sha256 == other.pdf_sha256 or title_key(one.item.title) == title_key(other.item.title)

@@ -39,7 +39,7 @@ class ChildFailed(Exception):
     """Its message is `timeout`, `crashed`, or the name of the exception that was raised."""
 
 
-class Isolation:
+class SubprocessRunner:
     """Calls functions in a child, which is started when needed and replaced when it hangs or dies. For one thread."""
 
     def __init__(self) -> None:

@@ -57,6 +57,10 @@ MODULES: dict[str, str] = {
 }
 
 NAMES: dict[str, str] = {
+    "citeproof.library.Copy": "citeproof.library.LibraryPdf",
+    "citeproof.review.figures.Findings": "citeproof.review.audit.figures.FigureExporter",
+    "citeproof.review.prisma.Counted": "citeproof.review.screening.prisma.ReviewerFlow",
+    "citeproof.review.proof.Citation": "citeproof.review.findings.proof.QuoteRequest",
     "citeproof.review.screening.Decision": "citeproof.review.screening.decisions.Decision",
     "citeproof.review.screening.Stage": "citeproof.review.screening.decisions.Stage",
     "citeproof.review.screening.Verdict": "citeproof.review.screening.decisions.Verdict",
@@ -64,6 +68,7 @@ NAMES: dict[str, str] = {
     "citeproof.review.screening.record_decision": "citeproof.review.screening.decisions.record_decision",
     "citeproof.review.screening.record_decisions": "citeproof.review.screening.decisions.record_decisions",
     "citeproof.review.screening.reviewers": "citeproof.review.screening.decisions.reviewers",
+    "citeproof.rules.dedup.verdicts.respecting": "citeproof.rules.dedup.verdicts.apply_reviewer_decisions",
     "citeproof.rules.quotes.ELLIPSIS_SKIPS": "citeproof.rules.quotes.match.ELLIPSIS_SKIPS",
     "citeproof.rules.quotes.MAX_SKIPPED": "citeproof.rules.quotes.match.MAX_SKIPPED",
     "citeproof.rules.quotes.MIN_CHARACTERS": "citeproof.rules.quotes.match.MIN_CHARACTERS",
@@ -72,4 +77,5 @@ NAMES: dict[str, str] = {
     "citeproof.rules.quotes.Source": "citeproof.rules.quotes.match.Source",
     "citeproof.rules.quotes.Span": "citeproof.rules.quotes.match.Span",
     "citeproof.rules.quotes.first_misfit": "citeproof.rules.quotes.match.first_misfit",
+    "citeproof.store.history.Breach": "citeproof.store.history.IntegrityViolation",
 }

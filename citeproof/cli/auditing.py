@@ -10,7 +10,7 @@ from citeproof.cli.status_text import describe_verification
 from citeproof.review.audit.verification import verify_review
 from citeproof.review.results import Cap
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, save_text
-from citeproof_shared.folding import loosely
+from citeproof_shared.folding import normalize_name
 
 
 def verify(
@@ -50,7 +50,9 @@ def report(
     options = Options.of(context, config, as_json)
     file, target = home_of(context).review(review_id), places(output, review_id, ["report.html"])[0]
     with file.reading() as reader:
-        page, facts = audit_report(reader, library_of(options), loosely(reviewer) or None, with_images=not no_images)
+        page, facts = audit_report(
+            reader, library_of(options), normalize_name(reviewer) or None, with_images=not no_images
+        )
     size = save_text(target, page)
     if options.as_json:
         print_json({"ok": True, "output": target, "bytes": size, **facts})

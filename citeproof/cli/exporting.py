@@ -10,13 +10,13 @@ from citeproof.cli.records import Review, Reviewer, home_of, library_of
 from citeproof.formats import record_files
 from citeproof.library import Library
 from citeproof.review.audit.bundle import export_bundle
-from citeproof.review.audit.figures import Figure, Files, Findings
+from citeproof.review.audit.figures import Figure, FigureExporter, Files
 from citeproof.review.screening.record_lists import Selection, included_but_lacking, selected_records
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, save_text
 from citeproof_shared.errors import UserError
-from citeproof_shared.folding import loosely
+from citeproof_shared.folding import normalize_name
 
 Format = Literal["markdown", "json", "ris", "csv", "svg", "robvis", "metafor", "candidates"]
 _SUFFIXES: dict[Format, str] = {
@@ -52,7 +52,7 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write a review's whole audit record, papers, figures or tables for R, replacing files of that name."""
-    options, counted = Options.of(context, config, as_json), loosely(reviewer) or None
+    options, counted = Options.of(context, config, as_json), normalize_name(reviewer) or None
     ending = output.suffix if output else ""
     form = file_format or next((name for name, suffix in _SUFFIXES.items() if suffix == ending.lower()), None)
     if [bool(records), excluded_studies, bool(figure)].count(True) > 1:
@@ -64,7 +64,7 @@ def export(
         raise UserError("invalid_input", "--outcome goes with --figure, or with --format svg, robvis or metafor.")
     with home_of(context).review(review_id).reading() as reader:
         if is_of_findings:
-            found = Findings(reader, library_of(options), counted, outcome)
+            found = FigureExporter(reader, library_of(options), counted, outcome)
             files = (
                 found.robvis() if form == "robvis" else found.metafor() if form == "metafor" else found.figures(figure)
             )

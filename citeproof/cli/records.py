@@ -12,7 +12,7 @@ from citeproof.store.history import Author
 from citeproof.store.home import Home
 from citeproof_shared import __version__
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json
-from citeproof_shared.folding import loosely
+from citeproof_shared.folding import normalize_name
 
 Review = Annotated[str, typer.Argument(metavar="REVIEW", help="The review's id, from `citeproof list`.")]
 Reviewer = Annotated[str | None, typer.Option(metavar="NAME", help="Whose decisions count. [default: primary]")]
@@ -49,7 +49,7 @@ def status(
     """Show a review's phase, counts, warnings and next steps."""
     options = Options.of(context, config, as_json)
     with home_of(context).review(review_id).reading() as reader:
-        state = review_status(reader, library_of(options), loosely(reviewer) or None)
+        state = review_status(reader, library_of(options), normalize_name(reviewer) or None)
     if options.as_json:
         print_json({"ok": True, **state})
     else:

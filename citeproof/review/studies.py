@@ -8,7 +8,7 @@ from citeproof.rules.paper_ref import PaperRef
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile
 from citeproof_shared.errors import UserError
-from citeproof_shared.folding import loosely
+from citeproof_shared.folding import normalize_name
 
 PRIMARY = "primary"
 """The reviewer whose decisions are the consensus."""
@@ -68,7 +68,11 @@ def link_study(file: ReviewFile, refs: Sequence[PaperRef], study: str | None = N
         if len(papers) < 2 and not study:
             raise UserError("invalid_paper_refs", "paper_refs must name two different papers, unless study is given.")
         links = writer.rows("select * from current_study_links order by id")
-        touched = [link for link in links if link["paper_id"] in papers or loosely(link["study"]) == loosely(study)]
+        touched = [
+            link
+            for link in links
+            if link["paper_id"] in papers or normalize_name(link["study"]) == normalize_name(study)
+        ]
         joined = list(dict.fromkeys(link["study"] for link in touched))
         name = study or next(iter(joined), None) or _unused(next(iter(papers.values())).ref, links)
         for link in links:
@@ -96,8 +100,10 @@ def link_study(file: ReviewFile, refs: Sequence[PaperRef], study: str | None = N
 
 def _unused(name: str, links: list[Row]) -> str:
     """A study keeps its first paper's name even after that paper is unlinked."""
-    taken = {loosely(link["study"]) for link in links}
-    return next(n for n in (name, *(f"{name} ({i})" for i in range(2, len(taken) + 2))) if loosely(n) not in taken)
+    taken = {normalize_name(link["study"]) for link in links}
+    return next(
+        n for n in (name, *(f"{name} ({i})" for i in range(2, len(taken) + 2))) if normalize_name(n) not in taken
+    )
 
 
 def study_links(reader: Reader) -> list[Row]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from citeproof_shared.folding import loosely
+from citeproof_shared.folding import normalize_name
 
 SourceKind = Literal["database", "register", "other"]
 
@@ -171,5 +171,5 @@ def _tally(counts: Iterable[tuple[str | None, int]]) -> dict[str, int]:
     spellings: dict[str, str] = {}
     totals: Counter[str] = Counter()
     for name, count in counts:
-        totals[spellings.setdefault(loosely(name), " ".join((name or "No reason given").split()))] += count
+        totals[spellings.setdefault(normalize_name(name), " ".join((name or "No reason given").split()))] += count
     return dict(totals.most_common())

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 from pydantic_core import PydanticCustomError
 
 from citeproof.rules.paper_ref import PaperRef
-from citeproof_shared.folding import loosely
+from citeproof_shared.folding import normalize_name
 from citeproof_shared.locator import SourceLocator
 
 MAX_TEXT = 400_000
@@ -52,8 +52,10 @@ Count = Annotated[int, Field(ge=0, le=10**12)]
 Limit = Annotated[int, Field(ge=1, le=10**12)]
 Year = Annotated[int, Field(ge=1800, le=3000)]
 
-Reviewer = Annotated[str, Field(max_length=40), Filled, AfterValidator(loosely)]
-OptionalReviewer = Annotated[str | None, Field(max_length=40), AfterValidator(lambda name: loosely(name) or None)]
+Reviewer = Annotated[str, Field(max_length=40), Filled, AfterValidator(normalize_name)]
+OptionalReviewer = Annotated[
+    str | None, Field(max_length=40), AfterValidator(lambda name: normalize_name(name) or None)
+]
 CountedReviewer = Annotated[OptionalReviewer, Field(description="Whose decisions count. Default: primary.")]
 
 PaperRefText = Annotated[

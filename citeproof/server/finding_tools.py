@@ -8,7 +8,7 @@ from pydantic import Field, FiniteFloat
 from citeproof.formats.evidence_table import TableFormat
 from citeproof.library import Library
 from citeproof.review.findings import bias, claims, evidence
-from citeproof.review.findings.proof import Citation
+from citeproof.review.findings.proof import QuoteRequest
 from citeproof.review.results import Cap
 from citeproof.rules.effects import Effect, measure_code
 from citeproof.rules.paper_ref import PaperRef
@@ -72,7 +72,7 @@ def offer_evidence(server: ReviewServer, home: Home, library: Library) -> None:
         )
         measure = effect_measure and measure_code(effect_measure)
         effect = Effect(sample_size, measure, effect_estimate, ci_lower, ci_upper, ci_level)
-        citation = Citation(PaperRef.parse(paper_ref), quote, source_locator, source_text, source_is_supplement)
+        citation = QuoteRequest(PaperRef.parse(paper_ref), quote, source_locator, source_text, source_is_supplement)
         return success(evidence.record_evidence(home.review(review_id), library, finding, effect, citation))
 
     @server.offer(read_only=True)
@@ -104,7 +104,9 @@ def offer_claims(server: ReviewServer, home: Home, library: Library) -> None:
         """Record your judgement of whether a paper supports a claim of the report. The quote is checked as in
         evidence_record; the label is not. The same claim and paper replace the row.
         """
-        citation = Citation(PaperRef.parse(paper_ref), quote or "", source_locator, source_text, source_is_supplement)
+        citation = QuoteRequest(
+            PaperRef.parse(paper_ref), quote or "", source_locator, source_text, source_is_supplement
+        )
         return success(claims.record_claim(home.review(review_id), library, claim_text, label, reason, citation))
 
     @server.offer(read_only=True)
@@ -132,7 +134,9 @@ def offer_bias(server: ReviewServer, home: Home, library: Library) -> None:
         """Record the risk of bias in one domain of a paper. The quote is checked as in evidence_record. The same
         paper, domain and outcome replace the row. A paper is judged with one tool.
         """
-        citation = Citation(PaperRef.parse(paper_ref), quote or "", source_locator, source_text, source_is_supplement)
+        citation = QuoteRequest(
+            PaperRef.parse(paper_ref), quote or "", source_locator, source_text, source_is_supplement
+        )
         grading = bias.Grading(tool, domain, judgement, rationale, outcome)
         return success(bias.record_judgement(home.review(review_id), library, grading, citation))
 

@@ -25,7 +25,7 @@ class Author:
 
 
 @dataclass(frozen=True)
-class Breach:
+class IntegrityViolation:
     """A sign that the file was edited outside CiteProof."""
 
     table: str
@@ -52,12 +52,14 @@ def append(db: Database, author: Author, table: str, before: Row | None, after: 
     )
 
 
-def breaches(db: Database) -> Iterator[Breach]:
+def breaches(db: Database) -> Iterator[IntegrityViolation]:
     """Replays the chain, then compares every row of the file with the state in which the chain leaves it."""
     present = dict(db.execute("select name, sql from sqlite_master").fetchall())
     for name, view in definitions().items():
         if name not in present or view not in (None, present[name]):
-            yield Breach(name, None, f"was {'redefined' if name in present else 'dropped'} outside CiteProof")
+            yield IntegrityViolation(
+                name, None, f"was {'redefined' if name in present else 'dropped'} outside CiteProof"
+            )
     if not present.keys() >= {"history", "imports", "records"}:
         return
     states: dict[str, dict[int, str]] = {}
@@ -65,17 +67,19 @@ def breaches(db: Database) -> Iterator[Breach]:
     for *entry, own_hash in db.execute("select * from history order by id"):
         entry_id, _, _, _, table, row_id, before, after = entry
         if sha256_text(_json([last_hash, *entry])) != own_hash:
-            yield Breach("history", entry_id, "was changed, or the entry before it was changed or removed")
+            yield IntegrityViolation("history", entry_id, "was changed, or the entry before it was changed or removed")
         rows = states.setdefault(table, {})
         if before != rows.get(row_id) and _differ(before, rows.get(row_id)):
-            yield Breach(table, row_id, f"was edited outside CiteProof before history entry {entry_id}")
+            yield IntegrityViolation(table, row_id, f"was edited outside CiteProof before history entry {entry_id}")
         rows[row_id], last_hash = after, own_hash
     for table in RECORDED_TABLES:
         yield from _differences(db, table, states.get(table, {}))
     recorded = dict(db.execute("select id, records_sha256 from imports").fetchall())
     for import_id in sorted({*recorded, *(row[0] for row in db.execute("select distinct import_id from records"))}):
         if records_hash(db, import_id) != recorded.get(import_id):
-            yield Breach("imports", import_id, "has records that were edited, added or deleted outside CiteProof")
+            yield IntegrityViolation(
+                "imports", import_id, "has records that were edited, added or deleted outside CiteProof"
+            )
 
 
 def records_hash(db: Database, import_id: int) -> str:
@@ -94,14 +98,14 @@ def _differ(one: str | None, other: str | None) -> bool:
     return first != second or not first
 
 
-def _differences(db: Database, table: str, recorded: dict[int, str]) -> Iterator[Breach]:
+def _differences(db: Database, table: str, recorded: dict[int, str]) -> Iterator[IntegrityViolation]:
     for row in db.table(table).rows:
         state = recorded.pop(row["id"], None)
         if state is None:
-            yield Breach(table, row["id"], "was added outside CiteProof")
+            yield IntegrityViolation(table, row["id"], "was added outside CiteProof")
         elif state != _json(row) and (changed := changed_columns(parsed(state), row)):
-            yield Breach(table, row["id"], f"was edited outside CiteProof: {', '.join(changed)}")
-    yield from (Breach(table, row_id, "was deleted") for row_id in recorded)
+            yield IntegrityViolation(table, row["id"], f"was edited outside CiteProof: {', '.join(changed)}")
+    yield from (IntegrityViolation(table, row_id, "was deleted") for row_id in recorded)
 
 
 def changed_columns(before: Row, after: Row) -> list[str]:

@@ -41,7 +41,7 @@ class Reader:
     def head(self) -> tuple[int, str]:
         return history.head(self._db)
 
-    def breaches(self) -> list[history.Breach]:
+    def breaches(self) -> list[history.IntegrityViolation]:
         return list(history.breaches(self._db))
 
 

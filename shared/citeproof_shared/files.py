@@ -14,7 +14,7 @@ T = TypeVar("T")
 PARTIAL_SUFFIX = ".partial"
 
 
-def patiently(action: Callable[[], T]) -> T:
+def retry_while_locked(action: Callable[[], T]) -> T:
     """Retry for about two seconds: Windows refuses a file while a reader, a renamer or a virus scanner holds it."""
     for attempt in range(8 if os.name == "nt" else 0):
         try:
@@ -60,7 +60,7 @@ def put_in_place(partial: Path, target: Path) -> None:
     """Rename a finished file so that not even a power cut leaves the name without its bytes."""
     with partial.open("rb+") as file:
         os.fsync(file.fileno())
-    patiently(lambda: partial.replace(target))
+    retry_while_locked(lambda: partial.replace(target))
     if os.name != "nt":
         folder = os.open(target.parent, os.O_RDONLY)
         try:

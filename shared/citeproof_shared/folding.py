@@ -36,7 +36,7 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
-def loosely(text: str | None) -> str:
+def normalize_name(text: str | None) -> str:
     """Equal for names that differ only in case and spacing."""
     return " ".join(unicodedata.normalize("NFC", text or "").casefold().split())
 

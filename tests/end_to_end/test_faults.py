@@ -17,7 +17,7 @@ from citeproof_shared.errors import UserError
 from harness import files_in, found, program, serving, sql, sync
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.lock import writing_to
-from zotero_fulltext.index.writer import Draft
+from zotero_fulltext.index.writer import IndexWriter
 from zotero_fulltext.sync.run import rebuild_index
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="it needs POSIX limits and permissions")
@@ -97,7 +97,7 @@ def test_a_converter_killed_at_any_moment_leaves_a_whole_index_for_the_next_run(
 def test_searches_during_many_publications_never_fail_or_mix_generations(library):
     def publish():
         for number in range(1, PUBLICATIONS + 1):
-            with writing_to(library.output) as scratch, closing(Draft(library.output, scratch)) as draft:
+            with writing_to(library.output) as scratch, closing(IndexWriter(library.output, scratch)) as draft:
                 for key, paper in list(draft.papers.items()):
                     document = draft.contents.document(paper)
                     changed = replace(paper, item=replace(paper.item, title=f"Edition {number}"))

@@ -12,7 +12,7 @@ import pytest
 
 from drawing import drawn
 from harness import Library, convert, serving
-from zotero_fulltext.subprocesses import ChildFailed, Isolation
+from zotero_fulltext.subprocesses import ChildFailed, SubprocessRunner
 
 PAPER = {"attachment_key": "DEMA2345"}
 
@@ -118,7 +118,7 @@ def test_only_the_pdf_that_was_converted_is_shown(server, shelf):
 
 
 def test_a_child_that_hangs_or_dies_costs_only_its_call():
-    with closing(Isolation()) as isolation:
+    with closing(SubprocessRunner()) as isolation:
         for seconds, function, argument, failure in (
             (0.1, time.sleep, 60, "timeout"),
             (60, os._exit, 3, "crashed"),

@@ -54,16 +54,27 @@ MODULES: dict[str, str] = {
 }
 
 NAMES: dict[str, str] = {
+    "zotero_fulltext.children.Isolation": "zotero_fulltext.subprocesses.SubprocessRunner",
+    "zotero_fulltext.comparison.Comparison": "zotero_fulltext.sync.diff.LibraryDiff",
     "zotero_fulltext.comparison.pdf_state": "zotero_fulltext.sources.state.pdf_state",
     "zotero_fulltext.comparison.zotero_state": "zotero_fulltext.sources.state.zotero_state",
     "zotero_fulltext.extract.Excerpt": "zotero_fulltext.page_images.types.Excerpt",
     "zotero_fulltext.extract.Highlight": "zotero_fulltext.page_images.types.Highlight",
     "zotero_fulltext.extract.Image": "zotero_fulltext.page_images.types.Image",
     "zotero_fulltext.extract.Rectangle": "zotero_fulltext.page_images.types.Rectangle",
+    "zotero_fulltext.frames.Frame": "zotero_fulltext.page_images.regions.PageRegion",
+    "zotero_fulltext.index.draft.Draft": "zotero_fulltext.index.writer.IndexWriter",
+    "zotero_fulltext.index.papers.Paper": "zotero_fulltext.index.papers.IndexedPdf",
     "zotero_fulltext.index.query.SMALL_WORDS": "zotero_fulltext.index.stop_words.SMALL_WORDS",
+    "zotero_fulltext.originals.Originals": "zotero_fulltext.sources.pdf_files.PdfLocator",
+    "zotero_fulltext.server.replies.fitting": "zotero_fulltext.server.replies.check_response_size",
+    "zotero_fulltext.setbacks.Setback": "zotero_fulltext.sync.failed_attempts.FailedAttempt",
+    "zotero_fulltext.setbacks.Setbacks": "zotero_fulltext.sync.failed_attempts.FailedAttempts",
+    "zotero_fulltext.shelf.Shelf": "zotero_fulltext.sync.index_update.IndexUpdate",
     "zotero_fulltext.sync.Problem": "zotero_fulltext.sync.run.Problem",
     "zotero_fulltext.sync.Progress": "zotero_fulltext.sync.run.Progress",
     "zotero_fulltext.sync.Report": "zotero_fulltext.sync.run.Report",
     "zotero_fulltext.sync.convert_new": "zotero_fulltext.sync.run.convert_new",
     "zotero_fulltext.sync.rebuild_index": "zotero_fulltext.sync.run.rebuild_index",
+    "zotero_fulltext.workers.carry_out": "zotero_fulltext.sync.workers.run_jobs",
 }

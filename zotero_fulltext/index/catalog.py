@@ -8,13 +8,13 @@ from pathlib import Path
 from citeproof_shared.database import connect, connect_immutable
 from citeproof_shared.files import put_in_place
 from zotero_fulltext.index.generation import Generation
-from zotero_fulltext.index.papers import Failure, Paper
+from zotero_fulltext.index.papers import Failure, IndexedPdf
 from zotero_fulltext.index.pointer import SCHEMA_VERSION, schema_version
 from zotero_fulltext.text.store import ConversionStore
 from zotero_fulltext.zotero.items import Details
 
 CATALOG = "catalog.sqlite"
-Contents = tuple[list[tuple[Paper, Details]], dict[str, Failure]]
+Contents = tuple[list[tuple[IndexedPdf, Details]], dict[str, Failure]]
 
 
 def write_catalog(root: Path, generation_file: Path, scratch: Path) -> None:

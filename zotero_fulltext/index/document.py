@@ -8,7 +8,7 @@ from functools import cached_property
 from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
 from citeproof_shared.stamps import sha256_text
-from zotero_fulltext.index.papers import Paper
+from zotero_fulltext.index.papers import IndexedPdf
 from zotero_fulltext.text.chunks import Span
 from zotero_fulltext.text.outline import Outline
 from zotero_fulltext.text.quality import UNMAPPED_GLYPH
@@ -31,7 +31,7 @@ class Place:
 
 @dataclass
 class Document:
-    paper: Paper
+    paper: IndexedPdf
     conversion: Conversion
     chunks: list[Span]
     store: ConversionStore

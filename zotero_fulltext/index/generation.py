@@ -12,7 +12,7 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.folding import storable
 from zotero_fulltext.index import fts_tables
 from zotero_fulltext.index.document import Document
-from zotero_fulltext.index.papers import REASONS, Failure, Paper, unpack
+from zotero_fulltext.index.papers import REASONS, Failure, IndexedPdf, unpack
 from zotero_fulltext.index.pointer import Pointer, generation_path, read_pointer, salvaged_pointer, whole_generations
 from zotero_fulltext.text.chunks import Span
 from zotero_fulltext.text.store import Conversion, ConversionStore
@@ -49,18 +49,19 @@ class Generation:
     def has_our_tokens(self) -> bool:
         return bool(self.db.execute("select version from tokenizer").fetchone()[0] == fts_tables.VERSION)
 
-    def all_papers(self) -> dict[str, Paper]:
+    def all_papers(self) -> dict[str, IndexedPdf]:
         return {
-            key: Paper.from_json(text) for key, text in self.db.execute("select attachment_key, record from papers")
+            key: IndexedPdf.from_json(text)
+            for key, text in self.db.execute("select attachment_key, record from papers")
         }
 
     def failures(self) -> dict[str, Failure]:
         return {key: Failure(*rest) for key, *rest in self.db.execute("select * from failures")}
 
-    def lost(self) -> list[tuple[Paper, Details]]:
+    def lost(self) -> list[tuple[IndexedPdf, Details]]:
         """The papers that are not indexed because their text is gone."""
         rows = self.db.execute("select record, details from lost")
-        return [(Paper.from_json(record), Details(**unpack(details))) for record, details in rows]
+        return [(IndexedPdf.from_json(record), Details(**unpack(details))) for record, details in rows]
 
     def details(self, attachment_key: str) -> Details:
         query = "select details from details join papers using (id) where attachment_key = ?"
@@ -71,25 +72,25 @@ class Generation:
         conversion, chunks = unpack(self.db.execute(query, (attachment_key,)).fetchone()[0])
         return Conversion.from_dict(conversion), [(start, end) for start, end in chunks]
 
-    def papers(self, by: Lookup, value: str | int) -> list[Paper]:
+    def papers(self, by: Lookup, value: str | int) -> list[IndexedPdf]:
         """A `doi` must be in lower case."""
         wanted = "in (?1, upper(?1))" if by in ("attachment_key", "parent_key") else "= ?1"
         query = f"select record from papers where {by} {wanted} order by parent_key, attachment_key"
-        return [Paper.from_json(record) for (record,) in self.db.execute(query, (value,))]
+        return [IndexedPdf.from_json(record) for (record,) in self.db.execute(query, (value,))]
 
     def paper_count(self) -> int:
         count: int = self.db.execute("select count(*) from papers").fetchone()[0]
         return count
 
-    def papers_with_title_from(self, title_key: str) -> list[Paper]:
+    def papers_with_title_from(self, title_key: str) -> list[IndexedPdf]:
         query = "select record from papers where title_key between ?1 and ?1 || char(1114111) order by attachment_key"
-        return [Paper.from_json(record) for (record,) in self.db.execute(query, (title_key,))]
+        return [IndexedPdf.from_json(record) for (record,) in self.db.execute(query, (title_key,))]
 
-    def papers_with_pdf(self, pdf_sha256: str) -> list[Paper]:
+    def papers_with_pdf(self, pdf_sha256: str) -> list[IndexedPdf]:
         query = "select record from papers where json_extract(record, '$.pdf_sha256') = ? order by attachment_key"
-        return [Paper.from_json(record) for (record,) in self.db.execute(query, (pdf_sha256,))]
+        return [IndexedPdf.from_json(record) for (record,) in self.db.execute(query, (pdf_sha256,))]
 
-    def paper(self, attachment_key: str) -> Paper:
+    def paper(self, attachment_key: str) -> IndexedPdf:
         if found := self.papers("attachment_key", attachment_key):
             return found[0]
         failure = self.db.execute("select reason from failures where attachment_key = ?", (attachment_key,)).fetchone()
@@ -97,7 +98,7 @@ class Generation:
         why = [REASONS[failure[0]].replace("KEY", attachment_key) if failure else remedy, *self.notices()]
         raise UserError("attachment_not_found", " ".join(["That attachment is not in the index.", *why]))
 
-    def document(self, paper: Paper) -> Document:
+    def document(self, paper: IndexedPdf) -> Document:
         return Document(paper, *self.layout(paper.item.attachment_key), self.store, self.notices())
 
 

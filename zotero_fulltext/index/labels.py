@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from citeproof_shared.folding import loosely, storable
+from citeproof_shared.folding import normalize_name, storable
 from zotero_fulltext.zotero.items import Details, Item
 
 LabelKind = Literal["collection", "tag", "library"]
@@ -11,7 +11,7 @@ _STEP = re.compile(r" ?[/>] ?")
 
 
 def label_key(kind: LabelKind, name: str) -> str:
-    key = storable(loosely(name))
+    key = storable(normalize_name(name))
     return _STEP.sub("/", key) if kind == "collection" else key
 
 

@@ -52,7 +52,7 @@ REASONS = _FAILURES | SHORTCOMINGS
 
 
 @dataclass(frozen=True)
-class Paper:
+class IndexedPdf:
     item: Item
     identity_status: IdentityStatus
     pdf_sha256: str
@@ -83,7 +83,7 @@ class Paper:
         return json.dumps(self, default=vars, ensure_ascii=False, separators=(",", ":"))
 
     @classmethod
-    def from_json(cls, text: str) -> "Paper":
+    def from_json(cls, text: str) -> "IndexedPdf":
         fields = json.loads(text)
         return cls(**fields | {"item": Item(**fields["item"]), "recipe": Recipe(**fields["recipe"])})
 

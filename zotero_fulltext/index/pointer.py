@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from citeproof_shared.errors import UserError
-from citeproof_shared.files import patiently, write_atomically
+from citeproof_shared.files import retry_while_locked, write_atomically
 from citeproof_shared.stamps import sha256_file
 
 FORMAT = "citeproof-index"
@@ -39,7 +39,7 @@ def new_generation_id(sha256: str) -> str:
 
 def read_pointer(root: Path) -> Pointer:
     try:
-        content = json.loads(patiently((root / "index" / "current.json").read_bytes))
+        content = json.loads(retry_while_locked((root / "index" / "current.json").read_bytes))
         if "format" not in content and "current_generation" in content:
             raise UserError(
                 "index_schema_unsupported",

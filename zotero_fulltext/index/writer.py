@@ -16,7 +16,7 @@ from zotero_fulltext.index import fts_tables
 from zotero_fulltext.index.catalog import CATALOG, contents, read_catalog, write_catalog
 from zotero_fulltext.index.generation import Generation, open_generation
 from zotero_fulltext.index.labels import labels_of
-from zotero_fulltext.index.papers import Failure, Paper, pack
+from zotero_fulltext.index.papers import Failure, IndexedPdf, pack
 from zotero_fulltext.index.pointer import (
     SCHEMA_VERSION,
     Pointer,
@@ -52,7 +52,7 @@ _SCHEMA = f"""
 """
 
 
-class Draft:
+class IndexWriter:
     """Use it only while holding the output folder's lock. Nothing is copied until something changes.
 
     If the current generation is not whole, or with `afresh`, it starts empty and is filled from the stored Markdown.
@@ -62,7 +62,7 @@ class Draft:
         self._root, self._path = root, scratch / "draft.sqlite"
         self._writing = self._must_reindex = self.was_restored = False
         self._written = 0
-        self.papers: dict[str, Paper] = {}
+        self.papers: dict[str, IndexedPdf] = {}
         self.failures: dict[str, Failure] = {}
         newest = _newest_generation(root)
         self._base = {newest.id: newest.sha256} if newest else {}
@@ -82,7 +82,9 @@ class Draft:
     def close(self) -> None:
         self.contents.db.close()
 
-    def put(self, paper: Paper, details: Details, markdown: str, conversion: Conversion, chunks: list[Span]) -> None:
+    def put(
+        self, paper: IndexedPdf, details: Details, markdown: str, conversion: Conversion, chunks: list[Span]
+    ) -> None:
         db, item, key = self._writer(), paper.item, paper.item.attachment_key
         old = self.papers.get(key)
         has_words = old is not None and _source_of_words(old) == _source_of_words(paper)
@@ -173,7 +175,7 @@ class Draft:
                 del failures[key]
         self.set_failures(failures)
 
-    def _put_back(self, paper: Paper, details: Details, newest: Generation | None) -> bool:
+    def _put_back(self, paper: IndexedPdf, details: Details, newest: Generation | None) -> bool:
         """Whether its text is there. `newest` may know the pages of a text whose conversion record is gone."""
         store, key = self.contents.store, paper.item.attachment_key
         found = store.find(paper.pdf_sha256, paper.recipe)
@@ -186,7 +188,7 @@ class Draft:
         self.put(replace(paper, chunk_count=len(chunks)), details, *found, chunks)
         return True
 
-    def _remember(self, paper: Paper, details: Details) -> None:
+    def _remember(self, paper: IndexedPdf, details: Details) -> None:
         row = paper.item.attachment_key, paper.to_json(), pack(details)
         self._writer().execute("insert or replace into lost values (?, ?, ?)", row)
 
@@ -238,7 +240,7 @@ class Draft:
         self._must_reindex = False
 
 
-def _source_of_words(paper: Paper) -> tuple[str, ...]:
+def _source_of_words(paper: IndexedPdf) -> tuple[str, ...]:
     return paper.content_sha256, paper.item.title, paper.item.creators, paper.item.citation_key
 
 

@@ -17,7 +17,7 @@ from zotero_fulltext.model_extractors.ollama import Ollama
 from zotero_fulltext.model_extractors.publish import Subject
 from zotero_fulltext.model_extractors.sanitize import tidied
 from zotero_fulltext.page_images.regions import frames
-from zotero_fulltext.subprocesses import ChildFailed, Isolation
+from zotero_fulltext.subprocesses import ChildFailed, SubprocessRunner
 from zotero_fulltext.sync.jobs import budget
 from zotero_fulltext.text.outline import Outline
 from zotero_fulltext.text.recipes import Recipe
@@ -74,7 +74,7 @@ def _laid_out(subject: Subject) -> tuple[Extraction, list[Crop]]:
             raise UserError("ocr_failed", f"This scan needs Tesseract's data for {languages}. Install it again.")
         ocr = Ocr(tessdata, languages)
     try:
-        with closing(Isolation()) as isolation:
+        with closing(SubprocessRunner()) as isolation:
             return isolation.call(budget(Recipe("layout", languages), paper.page_count), _lay_out, subject.pdf, ocr)
     except ChildFailed as failure:
         raise UserError(

@@ -9,7 +9,7 @@ from citeproof_shared.errors import UserError
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.model_extractors.publish import Reconversion, Subject
 from zotero_fulltext.model_extractors.sanitize import tidied
-from zotero_fulltext.subprocesses import ChildFailed, Isolation
+from zotero_fulltext.subprocesses import ChildFailed, SubprocessRunner
 from zotero_fulltext.text.quality import assess
 from zotero_fulltext.text.store import BOX, IMAGE_LINK, MODEL_MARK, Extraction, LineBox, PageMap
 
@@ -26,7 +26,7 @@ _SETTINGS = {
 
 def reconvert(subject: Subject, seconds: float) -> Reconversion:
     try:
-        with closing(Isolation()) as isolation:
+        with closing(SubprocessRunner()) as isolation:
             markdown = isolation.call(seconds, _run_marker, str(subject.pdf))
     except ChildFailed as failure:
         advice = "Allow more with --timeout-seconds" if str(failure) == "timeout" else "Its own words are on stderr"

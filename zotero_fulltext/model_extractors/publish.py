@@ -13,11 +13,11 @@ from zotero_fulltext.config import Config, load_config
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.generation import open_document
 from zotero_fulltext.index.lock import writing_to
-from zotero_fulltext.index.papers import Paper
-from zotero_fulltext.index.writer import Draft
-from zotero_fulltext.sources.pdf_files import Originals
-from zotero_fulltext.sync.diff import Comparison
-from zotero_fulltext.sync.index_update import Shelf
+from zotero_fulltext.index.papers import IndexedPdf
+from zotero_fulltext.index.writer import IndexWriter
+from zotero_fulltext.sources.pdf_files import PdfLocator
+from zotero_fulltext.sync.diff import LibraryDiff
+from zotero_fulltext.sync.index_update import IndexUpdate
 from zotero_fulltext.text.recipes import ModelMethod, Recipe
 from zotero_fulltext.text.store import Extraction
 from zotero_fulltext.zotero.attachments import read_attachments
@@ -40,14 +40,14 @@ class Subject:
     """An indexed paper whose PDF is the one that was converted."""
 
     config: Config
-    originals: Originals
+    originals: PdfLocator
     document: Document
     pdf: Path
 
     @classmethod
     def named(cls, config_file: Path | None, key: str) -> "Subject":
         config = load_config(config_file)
-        document, originals = open_document(config.output_root, key), Originals(config.output_root, config_file)
+        document, originals = open_document(config.output_root, key), PdfLocator(config.output_root, config_file)
         return cls(config, originals, document, originals.pdf(document.paper))
 
     def recipe(self, method: ModelMethod) -> Recipe:
@@ -65,7 +65,7 @@ class Subject:
                     raise
                 time.sleep(1)
 
-    def outcome(self, after: Paper) -> Reconversion:
+    def outcome(self, after: IndexedPdf) -> Reconversion:
         before = self.document.paper
         return Reconversion(
             ok=True,
@@ -77,11 +77,11 @@ class Subject:
             reconverted_at=now(),
         )
 
-    def _publish(self, recipe: Recipe, extraction: Extraction) -> Paper:
+    def _publish(self, recipe: Recipe, extraction: Extraction) -> IndexedPdf:
         config, paper = self.config, self.document.paper
-        with writing_to(config.output_root) as scratch, closing(Draft(config.output_root, scratch)) as draft:
+        with writing_to(config.output_root) as scratch, closing(IndexWriter(config.output_root, scratch)) as draft:
             attachments = read_attachments(config.zotero_data_directory, config.linked_attachments, scratch)
-            shelf = Shelf(Comparison(config, attachments, draft.papers, draft.failures), draft)
+            shelf = IndexUpdate(LibraryDiff(config, attachments, draft.papers, draft.failures), draft)
             self.originals.pdf(paper)  # It may have changed while the model was reading.
             shelf.store.save(paper.pdf_sha256, recipe, extraction)
             shelf.take(paper.item.attachment_key, paper.pdf_sha256, recipe)

@@ -11,9 +11,9 @@ from typing import Any
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.index.document import Document
-from zotero_fulltext.page_images.regions import Frame, Span, frames
+from zotero_fulltext.page_images.regions import PageRegion, Span, frames
 from zotero_fulltext.page_images.types import Excerpt, Highlight, Image
-from zotero_fulltext.subprocesses import ChildFailed, Isolation, available_cores
+from zotero_fulltext.subprocesses import ChildFailed, SubprocessRunner, available_cores
 from zotero_fulltext.text.store import IMAGE_LINK, LineBox
 
 MOST_BYTES = 360_000
@@ -27,7 +27,7 @@ class Painter:
 
     def __init__(self) -> None:
         self._threads, self._local = ThreadPoolExecutor(min(available_cores(), _MOST_PROCESSES)), threading.local()
-        self._isolations: list[Isolation] = []
+        self._isolations: list[SubprocessRunner] = []
 
     def excerpts(
         self, pdf: Path, document: Document, highlights: Sequence[Highlight], most_bytes: int
@@ -41,17 +41,17 @@ class Painter:
 
     def _draw(self, pdf: Path, document: Document, highlights: Sequence[Highlight], most_bytes: int) -> Any:
         if not hasattr(self._local, "isolation"):
-            self._local.isolation = Isolation()
+            self._local.isolation = SubprocessRunner()
             self._isolations.append(self._local.isolation)
         arguments = pdf, document.text, _boxes(document), highlights, most_bytes
         return _ask(self._local.isolation, _SECONDS + 5 * len(highlights), "excerpts", *arguments)
 
 
-def passage_frames(document: Document, span: Span) -> list[Frame]:
+def passage_frames(document: Document, span: Span) -> list[PageRegion]:
     return frames(document.text, _boxes(document), [span])
 
 
-def page_image(pdf: Path, page: int, region: Sequence[float] = WHOLE_PAGE, parts: Sequence[Frame] = ()) -> Image:
+def page_image(pdf: Path, page: int, region: Sequence[float] = WHOLE_PAGE, parts: Sequence[PageRegion] = ()) -> Image:
     return _ask_once("page_image", pdf, page, region, parts, MOST_BYTES)
 
 
@@ -85,12 +85,12 @@ def _boxes(document: Document) -> list[LineBox]:
 
 
 def _ask_once(function: str, *arguments: object) -> Image:
-    with closing(Isolation()) as isolation:
+    with closing(SubprocessRunner()) as isolation:
         image: Image = _ask(isolation, _SECONDS, function, *arguments)
         return image
 
 
-def _ask(isolation: Isolation, seconds: float, function: str, *arguments: object) -> Any:
+def _ask(isolation: SubprocessRunner, seconds: float, function: str, *arguments: object) -> Any:
     try:
         return isolation.call(seconds, _render, function, *arguments)
     except ChildFailed as failure:

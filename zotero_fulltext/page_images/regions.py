@@ -13,7 +13,7 @@ _REACH, _HEADER_REACH = 2.5, 6
 
 
 @dataclass(frozen=True)
-class Frame:
+class PageRegion:
     """Its edges are in points, on the page turned so that the text reads to the right."""
 
     page: int
@@ -26,20 +26,20 @@ class Frame:
     is_header: bool = False
 
     @classmethod
-    def of(cls, box: LineBox) -> "Frame":
+    def of(cls, box: LineBox) -> "PageRegion":
         x0, y0, x1, y1 = box[4:]
         if box.direction == AREA:
             return cls(box.page, 0, x0, y0, x1, y1, _USUAL_LINE)
         edges = ((x0, y0, x1, y1), (-y1, x0, -y0, x1), (-x1, -y1, -x0, -y0), (y0, -x1, y1, -x0))[box.direction]
         return cls(box.page, box.direction, *edges, max(edges[3] - edges[1], 1))
 
-    def covers(self, other: "Frame") -> bool:
+    def covers(self, other: "PageRegion") -> bool:
         """At least its middle."""
         x, y = (other.left + other.right) / 2, (other.top + other.bottom) / 2
         is_same_page = (self.page, self.direction) == (other.page, other.direction)
         return is_same_page and self.left < x < self.right and self.top < y < self.bottom
 
-    def takes(self, other: "Frame") -> bool:
+    def takes(self, other: "PageRegion") -> bool:
         """Whether the other goes on where this ends: below it in its column, or beside its last line."""
         if (self.page, self.direction) != (other.page, other.direction):
             return False
@@ -49,10 +49,10 @@ class Frame:
         return apart < 0 or (apart < 3 * line and abs(other.bottom - self.bottom) < line / 2)
 
 
-def frames(markdown: str, boxes: Sequence[LineBox], spans: Sequence[Span]) -> list[Frame]:
+def frames(markdown: str, boxes: Sequence[LineBox], spans: Sequence[Span]) -> list[PageRegion]:
     """In reading order."""
     pieces = [piece for start, end in spans for piece in _pieces(markdown, boxes, start, end)]
-    joined: list[Frame] = []
+    joined: list[PageRegion] = []
     for piece in dict.fromkeys(pieces):
         grown = _union([joined.pop(), piece]) if joined and joined[-1].takes(piece) else piece
         # A wide line under two columns makes a frame reach back over the column before.
@@ -62,11 +62,11 @@ def frames(markdown: str, boxes: Sequence[LineBox], spans: Sequence[Span]) -> li
     return joined
 
 
-def _pieces(markdown: str, boxes: Sequence[LineBox], start: int, end: int) -> Iterator[Frame]:
+def _pieces(markdown: str, boxes: Sequence[LineBox], start: int, end: int) -> Iterator[PageRegion]:
     touched = [i for i, box in enumerate(boxes) if box.start < end and start < box.end]
     rows = set()
     for i in touched:
-        own, row = Frame.of(boxes[i]), _table_row(markdown, boxes[i].start)
+        own, row = PageRegion.of(boxes[i]), _table_row(markdown, boxes[i].start)
         if boxes[i].direction == AREA:
             yield own
         elif row is None:
@@ -80,9 +80,9 @@ def _pieces(markdown: str, boxes: Sequence[LineBox], start: int, end: int) -> It
             yield from _row_and_header(markdown, boxes, row)
 
 
-def _neighbour(markdown: str, boxes: Sequence[LineBox], i: int) -> Frame | None:
+def _neighbour(markdown: str, boxes: Sequence[LineBox], i: int) -> PageRegion | None:
     is_prose = 0 <= i < len(boxes) and boxes[i].direction != AREA and not _table_row(markdown, boxes[i].start)
-    return Frame.of(boxes[i]) if is_prose else None
+    return PageRegion.of(boxes[i]) if is_prose else None
 
 
 def _table_row(markdown: str, offset: int) -> Span | None:
@@ -94,7 +94,7 @@ def _next(markdown: str, ending: str, offset: int) -> int:
     return markdown.find(ending, offset) % (len(markdown) + 1)
 
 
-def _row_and_header(markdown: str, boxes: Sequence[LineBox], row: Span) -> Iterator[Frame]:
+def _row_and_header(markdown: str, boxes: Sequence[LineBox], row: Span) -> Iterator[PageRegion]:
     """Both with the width and the scale of the table, so that their columns line up."""
     before = markdown.rfind("\n\n", 0, row[0])
     start, end = before + 2 if before >= 0 else 0, _next(markdown, "\n\n", row[0])
@@ -105,16 +105,16 @@ def _row_and_header(markdown: str, boxes: Sequence[LineBox], row: Span) -> Itera
             yield replace(whole[place], top=frame.top, bottom=frame.bottom, is_header=first != row[0])
 
 
-def _by_page(boxes: Iterable[LineBox]) -> dict[tuple[int, int], Frame]:
+def _by_page(boxes: Iterable[LineBox]) -> dict[tuple[int, int], PageRegion]:
     """And by direction."""
-    groups: dict[tuple[int, int], list[Frame]] = {}
+    groups: dict[tuple[int, int], list[PageRegion]] = {}
     for box in boxes:
-        groups.setdefault((box.page, box.direction), []).append(Frame.of(box))
+        groups.setdefault((box.page, box.direction), []).append(PageRegion.of(box))
     return {place: _union(parts) for place, parts in groups.items()}
 
 
-def _union(parts: list[Frame]) -> Frame:
-    return Frame(
+def _union(parts: list[PageRegion]) -> PageRegion:
+    return PageRegion(
         parts[0].page,
         parts[0].direction,
         min(part.left for part in parts),

@@ -10,7 +10,7 @@ from zotero_fulltext.extract import Pdf
 from zotero_fulltext.extract.pdf import opened
 from zotero_fulltext.page_images.highlights import Finder
 from zotero_fulltext.page_images.png import highlighted_png
-from zotero_fulltext.page_images.regions import Frame, frames
+from zotero_fulltext.page_images.regions import PageRegion, frames
 from zotero_fulltext.page_images.types import Excerpt, Highlight, Image, Rectangle
 from zotero_fulltext.text.store import LineBox
 
@@ -42,7 +42,12 @@ def excerpts(
 
 
 def _excerpt(
-    drawing: pymupdf.DisplayList, frame: Frame, marks: list[Rectangle], highlight: Highlight, line: int, levels: int
+    drawing: pymupdf.DisplayList,
+    frame: PageRegion,
+    marks: list[Rectangle],
+    highlight: Highlight,
+    line: int,
+    levels: int,
 ) -> Excerpt:
     area = _shown(frame, _MARGIN, _LEADING) & drawing.rect
     zoom = min(line / frame.line_height, 2 * _LONGEST_SIDE / max(area.width, area.height, 1))
@@ -59,7 +64,7 @@ def _excerpt(
     return Excerpt(frame.page, frame.is_header, image, zoom * frame.line_height, own)
 
 
-def _shown(frame: Frame, beside: float, above: float) -> pymupdf.Rect:
+def _shown(frame: PageRegion, beside: float, above: float) -> pymupdf.Rect:
     """With margins, on the page as it is shown."""
     margins = pymupdf.Rect(-beside, -above, beside, above) * frame.line_height
     upright = pymupdf.Rect(frame.left, frame.top, frame.right, frame.bottom) + margins
@@ -67,7 +72,7 @@ def _shown(frame: Frame, beside: float, above: float) -> pymupdf.Rect:
     return area
 
 
-def page_image(pdf: Pdf, number: int, region: Sequence[float], parts: Sequence[Frame], most_bytes: int) -> Image:
+def page_image(pdf: Pdf, number: int, region: Sequence[float], parts: Sequence[PageRegion], most_bytes: int) -> Image:
     """What holds all of `parts`, turned upright. Without any, `region`, in fractions of the page."""
     with opened(pdf) as document:
         drawing = document[number - 1].get_displaylist(annots=False)

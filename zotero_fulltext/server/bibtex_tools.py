@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer
 from zotero_fulltext.live.bibtex import USUAL_TRANSLATOR, BetterBibtex, without_files
-from zotero_fulltext.server.replies import fitting
+from zotero_fulltext.server.replies import check_response_size
 
 Keys = Annotated[list[Annotated[str, Field(max_length=256, pattern=r"\S")]], Field(min_length=1, max_length=50)]
 
@@ -46,4 +46,4 @@ def offer(server: StrictServer, endpoint: str | None) -> None:
             )
             raise UserError("integration_unavailable", f"Nothing was exported. {why}") from error
         found.entry = without_files(found.entry)
-        return fitting(Bibliography(**vars(found), translator=translator, provenance=Origin()))
+        return check_response_size(Bibliography(**vars(found), translator=translator, provenance=Origin()))

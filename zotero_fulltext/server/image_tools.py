@@ -14,10 +14,10 @@ from citeproof_shared.mcp_base import StrictServer
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.generation import open_document
 from zotero_fulltext.page_images import painter
-from zotero_fulltext.page_images.regions import Frame
+from zotero_fulltext.page_images.regions import PageRegion
 from zotero_fulltext.page_images.types import Image
 from zotero_fulltext.server.replies import AttachmentKey, ChunkIndex, Sha256
-from zotero_fulltext.sources.pdf_files import Originals
+from zotero_fulltext.sources.pdf_files import PdfLocator
 
 Region = Annotated[
     list[Annotated[float, Field(ge=0, le=1)]] | None,
@@ -27,7 +27,7 @@ _SMALLEST_REGION = 0.01
 
 
 def offer(server: StrictServer, root: Path, config: Path | None) -> None:
-    originals = Originals(root, config)
+    originals = PdfLocator(root, config)
 
     @server.offer(read_only=True)
     def get_page_image(
@@ -67,7 +67,7 @@ def offer(server: StrictServer, root: Path, config: Path | None) -> None:
         return _reply(document, painter.linked_image(document, link), {"image_link": link})
 
 
-def _passage(document: Document, chunk_index: int | None, text: str, page: int | None) -> list[Frame]:
+def _passage(document: Document, chunk_index: int | None, text: str, page: int | None) -> list[PageRegion]:
     """Of several places with this text, the first that touches the page."""
     start, end = (0, len(document.text)) if chunk_index is None else document.chunks[chunk_index]
     words = re.compile(r"\s+".join(map(re.escape, text.split())))

@@ -10,8 +10,8 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.folding import bare_doi
 from citeproof_shared.mcp_base import StrictServer
 from zotero_fulltext.index.generation import Generation, Lookup, current_generation
-from zotero_fulltext.index.papers import Paper
-from zotero_fulltext.server.replies import Record, fitting, record, shortened
+from zotero_fulltext.index.papers import IndexedPdf
+from zotero_fulltext.server.replies import Record, check_response_size, record, shortened
 from zotero_fulltext.text.quality import Label
 from zotero_fulltext.zotero.items import DETAIL_FIELDS
 
@@ -65,7 +65,7 @@ class ItemContext(Record):
     retracted: bool
 
     @classmethod
-    def of(cls, generation: Generation, paper: Paper) -> "ItemContext":
+    def of(cls, generation: Generation, paper: IndexedPdf) -> "ItemContext":
         document, details = generation.document(paper), generation.details(paper.item.attachment_key)
         fields: dict[str, Any] = {
             name: shortened(details.fields.get(name, ""), _LONGEST_ABSTRACT) for name in DETAIL_FIELDS.values()
@@ -99,7 +99,7 @@ class ItemContexts(BaseModel):
     notices: list[str]
 
     @classmethod
-    def of(cls, generation: Generation, papers: list[Paper]) -> "ItemContexts":
+    def of(cls, generation: Generation, papers: list[IndexedPdf]) -> "ItemContexts":
         records, room = [], _MOST_BYTES
         for paper in papers[:_MOST_RECORDS]:
             context = ItemContext.of(generation, paper)
@@ -127,7 +127,7 @@ def offer(server: StrictServer, root: Path) -> None:
         """
         by, value = _lookup(parent_key.strip(), attachment_key.strip(), doi.strip())
         with current_generation(root) as generation:
-            return fitting(ItemContexts.of(generation, generation.papers(by, value)))
+            return check_response_size(ItemContexts.of(generation, generation.papers(by, value)))
 
     @server.offer(read_only=True)
     def lookup_citation_key(citation_key: Annotated[str, Field(max_length=256)]) -> CitationKeyLookup:
@@ -148,7 +148,7 @@ def offer(server: StrictServer, root: Path) -> None:
             parent_keys=[parent_key for parent_key, _ in parents[:_MOST_RECORDS]],
             ambiguous=len(parents) > 1,
         )
-        return fitting(lookup)
+        return check_response_size(lookup)
 
 
 def _lookup(parent_key: str, attachment_key: str, doi: str) -> tuple[Lookup, str]:

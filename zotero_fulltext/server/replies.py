@@ -150,7 +150,7 @@ class Chunk(Located):
         )
 
 
-def fitting(reply: Reply) -> Reply:
+def check_response_size(reply: Reply) -> Reply:
     if len(reply.model_dump_json().encode("utf-8")) > MAX_RESPONSE_BYTES:
         raise UserError("response_too_large", "The reply would pass 500,000 bytes. Ask for fewer results.")
     return reply

@@ -15,7 +15,15 @@ from zotero_fulltext.search.query import Mode
 from zotero_fulltext.search.run import MAX_OFFSET, Search, search, search_within
 from zotero_fulltext.server import guide, image_tools, item_tools, status_tools, timeout_tools
 from zotero_fulltext.server.outlines import PaperOutline
-from zotero_fulltext.server.replies import MAX_CHARS, AttachmentKey, Chunk, ChunkIndex, SearchResults, Sha256, fitting
+from zotero_fulltext.server.replies import (
+    MAX_CHARS,
+    AttachmentKey,
+    Chunk,
+    ChunkIndex,
+    SearchResults,
+    Sha256,
+    check_response_size,
+)
 
 INSTRUCTIONS = """
     Searches the full text of the PDFs in the user's Zotero library, offline.
@@ -118,7 +126,7 @@ def _offer_search(server: FulltextServer, root: Path) -> None:
         filters = Filters(author, title, citation_key, year_from, year_to, collection, tag, library)
         request = Search.parse(query, search_mode, filters, stemming=stemming, section=section)
         with current_generation(root) as generation:
-            return fitting(SearchResults.of(search_mode, search(generation, request, limit, offset)))
+            return check_response_size(SearchResults.of(search_mode, search(generation, request, limit, offset)))
 
     @server.offer(read_only=True)
     def search_within_fulltext(
@@ -133,7 +141,7 @@ def _offer_search(server: FulltextServer, root: Path) -> None:
         """Search the text of one PDF. Gives its matching chunks, best first."""
         request = Search.parse(query, search_mode, stemming=stemming, section=section)
         page = search_within(open_document(root, attachment_key), request, limit, offset)
-        return fitting(SearchResults.of(search_mode, page))
+        return check_response_size(SearchResults.of(search_mode, page))
 
 
 def _offer_reading(server: FulltextServer, root: Path) -> None:
@@ -154,9 +162,9 @@ def _offer_reading(server: FulltextServer, root: Path) -> None:
             raise UserError("invalid_content_sha256", "content_sha256 cannot vouch for one chunk. Add chunk_sha256.")
         document = open_document(root, attachment_key)
         document.check(chunk_index, chunk_sha256 or None, content_sha256 or None)
-        return fitting(Chunk.of(document, chunk_index, max_chars, page))
+        return check_response_size(Chunk.of(document, chunk_index, max_chars, page))
 
     @server.offer(read_only=True)
     def get_outline(attachment_key: AttachmentKey) -> PaperOutline:
         """A paper's sections and tables, each with its physical pages and the chunks that hold it."""
-        return fitting(PaperOutline.of(open_document(root, attachment_key)))
+        return check_response_size(PaperOutline.of(open_document(root, attachment_key)))

@@ -6,7 +6,7 @@ from pathlib import Path
 from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import sha256_file
 from zotero_fulltext.config import config_of_index
-from zotero_fulltext.index.papers import Paper
+from zotero_fulltext.index.papers import IndexedPdf
 from zotero_fulltext.sources.state import zotero_state
 from zotero_fulltext.zotero.attachments import read_attachments
 
@@ -25,13 +25,13 @@ class PdfFault(UserError):
     """Zotero could be read, and the PDF is not as the index knows it."""
 
 
-class Originals:
+class PdfLocator:
     def __init__(self, root: Path, config: Path | None) -> None:
         self._root, self._config, self._lock = root, config, threading.Lock()
         self._state: object = None
         self._paths: dict[str, Path | None] = {}
 
-    def pdf(self, paper: Paper) -> Path:
+    def pdf(self, paper: IndexedPdf) -> Path:
         """The file, whose bytes are those that were converted."""
         paths, key = self._current_paths(), paper.item.attachment_key
         path = paths.get(key)

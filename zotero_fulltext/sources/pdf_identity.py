@@ -8,7 +8,7 @@ from functools import cached_property
 
 from rapidfuzz import fuzz
 
-from citeproof_shared.folding import UNSPACED, fold, loosely, normal_title
+from citeproof_shared.folding import UNSPACED, fold, normal_title, normalize_name
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.papers import IdentityStatus
 from zotero_fulltext.text.outline import Outline
@@ -111,8 +111,10 @@ class Opening:
 def check_identity(attachment: Attachment, markdown: str, conversion: Conversion, config: Config) -> IdentityStatus:
     item = attachment.item
     keys = {key.strip().upper() for key in config.manually_accepted_attachment_keys}
-    files = {(m.attachment_key.strip().upper(), loosely(m.source_name)) for m in config.manually_accepted_mappings}
-    if item.attachment_key in keys or (item.attachment_key, loosely(attachment.file_name)) in files:
+    files = {
+        (m.attachment_key.strip().upper(), normalize_name(m.source_name)) for m in config.manually_accepted_mappings
+    }
+    if item.attachment_key in keys or (item.attachment_key, normalize_name(attachment.file_name)) in files:
         return "manual_accepted"
     return Opening.of(markdown, conversion, config).status(item) if item.parent_key and markdown else "unverified"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from citeproof_shared.database import connect_immutable
 from citeproof_shared.files import PARTIAL_SUFFIX
-from zotero_fulltext.index.papers import Paper
+from zotero_fulltext.index.papers import IndexedPdf
 from zotero_fulltext.index.pointer import generation_path, read_pointer
 from zotero_fulltext.text.recipes import VERSION, Recipe
 from zotero_fulltext.text.store import IMAGE_LINK, ConversionStore
@@ -21,7 +21,7 @@ _PARTIAL = re.compile(rf"[0-9a-f]{{24,64}}\..+{PARTIAL_SUFFIX}")
 _USED = "select json_extract(record, '$.pdf_sha256'), json_extract(record, '$.content_sha256') from papers"
 
 
-def clear_unused(root: Path, current: Iterable[Paper]) -> None:
+def clear_unused(root: Path, current: Iterable[IndexedPdf]) -> None:
     """Whatever was written after the previous generation stays too: a killed run's work may not be indexed yet."""
     if not (previous := read_pointer(root).previous_generation):
         return

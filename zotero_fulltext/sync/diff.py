@@ -4,7 +4,7 @@ from typing import Literal
 
 from citeproof_shared.stamps import sha256_text
 from zotero_fulltext.config import Config
-from zotero_fulltext.index.papers import Failure, Paper
+from zotero_fulltext.index.papers import Failure, IndexedPdf
 from zotero_fulltext.sources.pdf_identity import IDENTITY_SETTINGS, RULES_VERSION
 from zotero_fulltext.sources.state import pdf_state
 from zotero_fulltext.text.recipes import FAST
@@ -17,11 +17,11 @@ TextFault = Literal["missing_markdown", "stale_markdown"]
 _LASTING_FAILURES = frozenset({"empty", "corrupt", "encrypted"})
 
 
-class Comparison:
+class LibraryDiff:
     """It reads no PDF."""
 
     def __init__(
-        self, config: Config, attachments: list[Attachment], papers: dict[str, Paper], failures: dict[str, Failure]
+        self, config: Config, attachments: list[Attachment], papers: dict[str, IndexedPdf], failures: dict[str, Failure]
     ) -> None:
         self.config, self.papers, self.failures = config, papers, failures
         self.attachments = {attachment.item.attachment_key: attachment for attachment in attachments}
@@ -55,20 +55,20 @@ class Comparison:
     def lasting_failure(self, key: str) -> str | None:
         return reason if (reason := self.known_failure(key)) in _LASTING_FAILURES else None
 
-    def is_same_file(self, paper: Paper) -> bool:
+    def is_same_file(self, paper: IndexedPdf) -> bool:
         """False says only that it may differ: it was moved, touched or away."""
         return paper.pdf_state is not None and paper.pdf_state == self.pdf_states[paper.item.attachment_key]
 
-    def has_same_metadata(self, paper: Paper) -> bool:
+    def has_same_metadata(self, paper: IndexedPdf) -> bool:
         attachment = self.attachments[paper.item.attachment_key]
         return paper.item == attachment.item and paper.details == attachment.details.fingerprint
 
-    def is_up_to_date(self, paper: Paper) -> bool:
+    def is_up_to_date(self, paper: IndexedPdf) -> bool:
         """In all but its PDF."""
         has_same_text = paper.text_state == self.store.text_state(paper.content_sha256)
         return has_same_text and paper.rules == self.rules and self.has_same_metadata(paper)
 
-    def text_fault(self, paper: Paper, *, rehash: bool = False) -> TextFault | None:
+    def text_fault(self, paper: IndexedPdf, *, rehash: bool = False) -> TextFault | None:
         state = self.store.text_state(paper.content_sha256)
         if state is None:
             return "missing_markdown"

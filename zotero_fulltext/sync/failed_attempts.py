@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from citeproof_shared.files import patiently, write_atomically
+from citeproof_shared.files import retry_while_locked, write_atomically
 from citeproof_shared.stamps import now
 from zotero_fulltext.text.format_version import refuse_newer
 from zotero_fulltext.text.recipes import VERSION, Recipe
@@ -17,7 +17,7 @@ Status = Literal["pending", "skipped", "resolved"]
 
 
 @dataclass(frozen=True)
-class Setback:
+class FailedAttempt:
     item: Item
     pdf_sha256: str
     """Empty if even reading the file took too long."""
@@ -42,22 +42,22 @@ class Setback:
         return self.cause == "declined" or (self.recipe.version == VERSION and not has_more_time)
 
 
-class Setbacks:
+class FailedAttempts:
     """At most one for each attachment and kind of recipe. Change them only under the output folder's lock."""
 
     def __init__(self, root: Path) -> None:
         self._path = root / "setbacks.json"
         self._all = {(s.item.attachment_key, s.recipe.rank): s for s in self._read()}
 
-    def get(self, key: str, recipe: Recipe) -> Setback | None:
+    def get(self, key: str, recipe: Recipe) -> FailedAttempt | None:
         return self._all.get((key, recipe.rank))
 
-    def timeouts(self) -> dict[str, Setback]:
+    def timeouts(self) -> dict[str, FailedAttempt]:
         """The latest of each attachment, newest first."""
         found = sorted((s for s in self._all.values() if s.cause == "timeout"), key=lambda s: s.last_at)
         return dict(reversed({setback.item.attachment_key: setback for setback in found}.items()))
 
-    def note(self, setback: Setback) -> None:
+    def note(self, setback: FailedAttempt) -> None:
         earlier = self.get(setback.item.attachment_key, setback.recipe)
         if earlier and (earlier.pdf_sha256, earlier.cause) == (setback.pdf_sha256, setback.cause):
             setback = replace(setback, drawing_density=setback.drawing_density or earlier.drawing_density)
@@ -65,7 +65,7 @@ class Setbacks:
         else:
             self.put(replace(setback, first_at=now(), last_at=now()))
 
-    def put(self, setback: Setback) -> None:
+    def put(self, setback: FailedAttempt) -> None:
         self._all[setback.item.attachment_key, setback.recipe.rank] = setback
         self._write()
 
@@ -80,13 +80,14 @@ class Setbacks:
         record = {"format_version": FORMAT_VERSION, "setbacks": list(map(asdict, self._all.values()))}
         write_atomically(self._path, json.dumps(record, indent=1).encode("utf-8"))
 
-    def _read(self) -> list[Setback]:
+    def _read(self) -> list[FailedAttempt]:
         """A damaged file costs only the time of trying those conversions again."""
         try:
-            record = json.loads(patiently(self._path.read_bytes))
+            record = json.loads(retry_while_locked(self._path.read_bytes))
             refuse_newer(record, FORMAT_VERSION)
             return [
-                Setback(**s | {"item": Item(**s["item"]), "recipe": Recipe(**s["recipe"])}) for s in record["setbacks"]
+                FailedAttempt(**s | {"item": Item(**s["item"]), "recipe": Recipe(**s["recipe"])})
+                for s in record["setbacks"]
             ]
         except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
             return []

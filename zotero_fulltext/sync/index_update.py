@@ -1,17 +1,17 @@
 """The papers of the index while a sync changes them."""
 
 from citeproof_shared.stamps import sha256_text
-from zotero_fulltext.index.papers import Failure, Paper
-from zotero_fulltext.index.writer import Draft
+from zotero_fulltext.index.papers import Failure, IndexedPdf
+from zotero_fulltext.index.writer import IndexWriter
 from zotero_fulltext.sources.pdf_identity import check_identity
-from zotero_fulltext.sync.diff import Comparison
+from zotero_fulltext.sync.diff import LibraryDiff
 from zotero_fulltext.text.chunks import chunk_spans
 from zotero_fulltext.text.recipes import Recipe
 from zotero_fulltext.text.store import Conversion
 
 
-class Shelf:
-    def __init__(self, comparison: Comparison, draft: Draft) -> None:
+class IndexUpdate:
+    def __init__(self, comparison: LibraryDiff, draft: IndexWriter) -> None:
         self.attachments, self.store, self.papers = comparison.attachments, comparison.store, draft.papers
         self._comparison, self._draft = comparison, draft
         self.failures = {key: Failure("pending") for key in self.attachments.keys() - self.papers.keys()}
@@ -58,7 +58,7 @@ class Shelf:
     def _index(self, key: str, pdf_sha256: str, recipe: Recipe, markdown: str, conversion: Conversion) -> None:
         attachment, comparison = self.attachments[key], self._comparison
         content_sha256, chunks = sha256_text(markdown), chunk_spans(markdown)
-        paper = Paper(
+        paper = IndexedPdf(
             item=attachment.item,
             identity_status=check_identity(attachment, markdown, conversion, comparison.config),
             pdf_sha256=pdf_sha256,

@@ -7,13 +7,13 @@ from contextlib import suppress
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import write_atomically
 from citeproof_shared.stamps import sha256_text
-from zotero_fulltext.sync.diff import Comparison
+from zotero_fulltext.sync.diff import LibraryDiff
 from zotero_fulltext.text.format_version import refuse_newer
 
 FORMAT_VERSION = 1
 
 
-def keep_origin(comparison: Comparison, *, replace: bool) -> None:
+def keep_origin(comparison: LibraryDiff, *, replace: bool) -> None:
     """A library that has moved still has its papers, and is noted at its new place."""
     root, zotero = comparison.config.output_root, comparison.config.zotero_data_directory
     file, noted, present = root / "origin.json", None, sha256_text(ascii(os.path.realpath(zotero)))

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.extract.tessdata import find_tessdata
-from zotero_fulltext.index.papers import Paper
-from zotero_fulltext.sync.diff import Comparison
-from zotero_fulltext.sync.failed_attempts import Setback, Setbacks
+from zotero_fulltext.index.papers import IndexedPdf
+from zotero_fulltext.sync.diff import LibraryDiff
+from zotero_fulltext.sync.failed_attempts import FailedAttempt, FailedAttempts
 from zotero_fulltext.sync.jobs import Job
 from zotero_fulltext.text.recipes import FAST, PLAIN, VERSION, Extractor, Recipe
 
@@ -43,7 +43,7 @@ class Step(NamedTuple):
 
 
 class Planner:
-    def __init__(self, comparison: Comparison, request: Request, setbacks: Setbacks) -> None:
+    def __init__(self, comparison: LibraryDiff, request: Request, setbacks: FailedAttempts) -> None:
         self._comparison, self._config, self._setbacks = comparison, comparison.config, setbacks
         self._request = replace(request, keys=_attachment_keys(request.keys, comparison))
         self.keys = [key for key in comparison.all_keys() if key in self._request.keys or not request.keys]
@@ -104,7 +104,7 @@ class Planner:
             return Step(key, "skip", "timeout")
         return Step(key, "convert", "retry" if comparison.known_failure(key) else "source_changed" if paper else "new")
 
-    def _is_outdated(self, paper: Paper) -> bool:
+    def _is_outdated(self, paper: IndexedPdf) -> bool:
         """Whether an unchanged PDF needs the first pass again."""
         recipe = paper.recipe
         if recipe.is_slow:
@@ -120,7 +120,7 @@ class Planner:
         """A better conversion is given up only for an attachment that is named."""
         return self._request.extractor == "fast" and key in self._request.keys
 
-    def _later_pass(self, paper: Paper, path: Path) -> Job | None:
+    def _later_pass(self, paper: IndexedPdf, path: Path) -> Job | None:
         """The slow work on a paper that is already in the index: OCR, or the layout model."""
         key, have = paper.item.attachment_key, paper.recipe
         if have.is_by_model and not (self._request.extractor and key in self._request.keys):
@@ -142,22 +142,22 @@ class Planner:
             return replace(job, force=True) if self._request.force and have.is_slow else None
         return None if self._is_barred(paper, job.recipe, job.purpose) else job
 
-    def has_defeated_ocr(self, paper: Paper) -> bool:
+    def has_defeated_ocr(self, paper: IndexedPdf) -> bool:
         return paper.shortcoming == "needs_ocr" and self._is_barred(paper, Recipe("fast", self._config.ocr_languages))
 
     @staticmethod
-    def _is_poor(paper: Paper) -> bool:
+    def _is_poor(paper: IndexedPdf) -> bool:
         """For another reason than a lack of text, which no arrangement can mend."""
         has_its_text = paper.shortcoming in (None, "unusable_text")
         return paper.quality != "good" and has_its_text and paper.page_count <= _LONGEST_SECOND_TRY
 
-    def _is_barred(self, paper: Paper, recipe: Recipe, purpose: str = "chosen") -> bool:
+    def _is_barred(self, paper: IndexedPdf, recipe: Recipe, purpose: str = "chosen") -> bool:
         setback = self._standing(paper.item.attachment_key, recipe)
         if setback is None or setback.pdf_sha256 != paper.pdf_sha256:
             return False
         return setback.cause != "no_better" or purpose == "second_try"
 
-    def _standing(self, key: str, recipe: Recipe) -> Setback | None:
+    def _standing(self, key: str, recipe: Recipe) -> FailedAttempt | None:
         setback = self._setbacks.get(key, recipe)
         if (
             setback is None
@@ -172,7 +172,7 @@ class Planner:
         return find_tessdata(self._config.ocr_languages) if self._request.ocr else None
 
 
-def _attachment_keys(keys: frozenset[str], comparison: Comparison) -> frozenset[str]:
+def _attachment_keys(keys: frozenset[str], comparison: LibraryDiff) -> frozenset[str]:
     """An item's key stands for all its PDFs."""
     if not keys:
         return keys

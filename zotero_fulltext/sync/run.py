@@ -10,16 +10,16 @@ from citeproof_shared.errors import UserError
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.lock import writing_to
 from zotero_fulltext.index.papers import REASONS
-from zotero_fulltext.index.writer import Draft
+from zotero_fulltext.index.writer import IndexWriter
 from zotero_fulltext.subprocesses import available_cores
 from zotero_fulltext.sync.cleanup import clear_unused
-from zotero_fulltext.sync.diff import Comparison
-from zotero_fulltext.sync.failed_attempts import Fallback, Setback, Setbacks
-from zotero_fulltext.sync.index_update import Shelf
+from zotero_fulltext.sync.diff import LibraryDiff
+from zotero_fulltext.sync.failed_attempts import FailedAttempt, FailedAttempts, Fallback
+from zotero_fulltext.sync.index_update import IndexUpdate
 from zotero_fulltext.sync.jobs import Job, Outcome
 from zotero_fulltext.sync.library_guard import keep_origin
 from zotero_fulltext.sync.plan import Planner, Request
-from zotero_fulltext.sync.workers import carry_out
+from zotero_fulltext.sync.workers import run_jobs
 from zotero_fulltext.text.recipes import FAST, PLAIN, Recipe
 from zotero_fulltext.zotero.attachments import read_attachments
 
@@ -65,9 +65,9 @@ def convert_new(config: Config, request: Request | None = None, progress: Progre
     request = request or Request()
     with writing_to(config.output_root) as scratch:
         attachments = read_attachments(config.zotero_data_directory, config.linked_attachments, scratch)
-        with closing(Draft(config.output_root, scratch)) as draft:
+        with closing(IndexWriter(config.output_root, scratch)) as draft:
             draft.recover({attachment.item.attachment_key for attachment in attachments})
-            comparison = Comparison(config, attachments, draft.papers, draft.failures)
+            comparison = LibraryDiff(config, attachments, draft.papers, draft.failures)
             keep_origin(comparison, replace=request.force)
             report = _Sync(comparison, request, draft, progress).run()
             if report.published and not request.keys and not report.postponed:
@@ -84,7 +84,7 @@ def rebuild_index(root: Path) -> Report:
     )
     if not root.is_dir():
         raise nothing
-    with writing_to(root) as scratch, closing(Draft(root, scratch, afresh=True)) as draft:
+    with writing_to(root) as scratch, closing(IndexWriter(root, scratch, afresh=True)) as draft:
         if not draft.was_restored:
             raise nothing
         report = Report(len(draft.papers.keys() | draft.failures.keys()), indexed=len(draft.papers))
@@ -96,9 +96,9 @@ def rebuild_index(root: Path) -> Report:
 
 
 class _Sync:
-    def __init__(self, comparison: Comparison, request: Request, draft: Draft, progress: Progress) -> None:
+    def __init__(self, comparison: LibraryDiff, request: Request, draft: IndexWriter, progress: Progress) -> None:
         self.request, self.progress = request, progress
-        self.shelf, self.setbacks = Shelf(comparison, draft), Setbacks(comparison.config.output_root)
+        self.shelf, self.setbacks = IndexUpdate(comparison, draft), FailedAttempts(comparison.config.output_root)
         self.planner = Planner(comparison, request, self.setbacks)
         self.keys = [key for key in self.planner.keys if key in comparison.attachments]
         self.report = Report(len(comparison.attachments))
@@ -180,14 +180,14 @@ class _Sync:
                 self.shelf.store.forget(outcome.pdf_sha256, recipe)
                 if recipe.rank > job.recipe.rank:
                     self.setbacks.note(
-                        Setback(self.shelf.attachments[job.key].item, outcome.pdf_sha256, recipe, "declined")
+                        FailedAttempt(self.shelf.attachments[job.key].item, outcome.pdf_sha256, recipe, "declined")
                     )
 
     def _results(self, stage: str, jobs: list[Job]) -> Iterator[tuple[Job, Outcome]]:
         if jobs:
             self.progress(stage, 0, len(jobs))
         workers = self.request.workers or available_cores()
-        with closing(carry_out(jobs, self.shelf.store, workers, self._publish_if_due)) as results:
+        with closing(run_jobs(jobs, self.shelf.store, workers, self._publish_if_due)) as results:
             for done, result in enumerate(results, 1):
                 yield result
                 self.progress(stage, done, len(jobs))
@@ -205,7 +205,7 @@ class _Sync:
     def _note(self, job: Job, outcome: Outcome, fallback: Fallback) -> None:
         facts = outcome.failure, outcome.seconds, outcome.page_count, outcome.drawing_density
         self.setbacks.note(
-            Setback(self.shelf.attachments[job.key].item, outcome.pdf_sha256, job.recipe, *facts, fallback)
+            FailedAttempt(self.shelf.attachments[job.key].item, outcome.pdf_sha256, job.recipe, *facts, fallback)
         )
 
     def _publish_if_due(self) -> None:

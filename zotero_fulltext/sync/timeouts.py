@@ -10,7 +10,7 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import now
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.generation import Generation, current_generation
-from zotero_fulltext.sync.failed_attempts import Setback, Setbacks, Status
+from zotero_fulltext.sync.failed_attempts import FailedAttempt, FailedAttempts, Status
 from zotero_fulltext.text.recipes import Extractor
 
 # The server imports this module at every start to list candidates, so what writes is loaded only when it is used.
@@ -25,12 +25,12 @@ _USUAL_MULTIPLIER = 4
 class Candidate:
     """A timeout as it was recorded, beside what the index holds today."""
 
-    setback: Setback
+    setback: FailedAttempt
     extraction_tool: str | None
     is_overcome: bool
 
     @classmethod
-    def of(cls, setback: Setback, generation: Generation) -> "Candidate":
+    def of(cls, setback: FailedAttempt, generation: Generation) -> "Candidate":
         paper = next(iter(generation.papers("attachment_key", setback.item.attachment_key)), None)
         if paper is None:
             return cls(setback, None, False)
@@ -60,7 +60,7 @@ class Resolution(BaseModel):
 def candidates(root: Path) -> list[Candidate]:
     """Newest first."""
     with current_generation(root) as generation:
-        return [Candidate.of(setback, generation) for setback in Setbacks(root).timeouts().values()]
+        return [Candidate.of(setback, generation) for setback in FailedAttempts(root).timeouts().values()]
 
 
 def skip(root: Path, key: str, reason: str) -> Resolution:
@@ -70,7 +70,7 @@ def skip(root: Path, key: str, reason: str) -> Resolution:
     _candidate(root, key)  # Before the lock, which would create a folder that is not there.
     with writing_to(root):
         candidate = _candidate(root, key)
-        Setbacks(root).put(replace(candidate.setback, status="skipped", skip_reason=reason))
+        FailedAttempts(root).put(replace(candidate.setback, status="skipped", skip_reason=reason))
     return Resolution(
         ok=True,
         action="skip",
@@ -116,7 +116,7 @@ def retry(config: Config, key: str, seconds: int, progress: "Progress" = lambda 
 
 def _candidate(root: Path, key: str) -> Candidate:
     with current_generation(root) as generation:
-        if setback := Setbacks(root).timeouts().get(key):
+        if setback := FailedAttempts(root).timeouts().get(key):
             return Candidate.of(setback, generation)
     raise UserError(
         "timeout_candidate_not_found", "No conversion of that attachment has timed out. See list_timeout_candidates."

@@ -19,7 +19,7 @@ _Message = tuple[bool, Outcome] | Exception
 """Whether the job is done, and its outcome so far."""
 
 
-def carry_out(
+def run_jobs(
     jobs: Sequence[Job], store: ConversionStore, count: int, tick: Callable[[], None] = lambda: None
 ) -> Finished:
     """Yield each job as it finishes; its text is then in the store. `tick` is called at least once a second.

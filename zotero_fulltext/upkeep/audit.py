@@ -9,8 +9,8 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import now, sha256_file
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.generation import current_generation
-from zotero_fulltext.index.papers import Failure, Paper
-from zotero_fulltext.sync.diff import Comparison
+from zotero_fulltext.index.papers import Failure, IndexedPdf
+from zotero_fulltext.sync.diff import LibraryDiff
 from zotero_fulltext.zotero.attachments import Attachment, read_attachments
 
 Status = Literal[
@@ -84,7 +84,7 @@ class Audit:
 class Published:
     """The papers of the index, or none if there is no index yet."""
 
-    papers: dict[str, Paper]
+    papers: dict[str, IndexedPdf]
     failures: dict[str, Failure]
     generation_id: str | None
     published_at: str | None
@@ -127,13 +127,13 @@ def audit_library(config: Config, *, full: bool = False) -> Audit:
         trouble = _UNREADABLE[error.code]
     except OSError as error:
         trouble = f"Zotero's database cannot be copied: {error.strerror}. Run `zotero-fulltext check-setup`."
-    comparison, hasher = Comparison(config, attachments, index.papers, index.failures), Hasher(full=full)
+    comparison, hasher = LibraryDiff(config, attachments, index.papers, index.failures), Hasher(full=full)
     departed: Status = "membership_unchecked" if trouble else "orphaned_index"
     findings = [_finding(comparison, key, departed, hasher, full) for key in comparison.all_keys()]
     return Audit(started, index.generation_id, index.published_at, trouble, findings, index.notices)
 
 
-def _finding(comparison: Comparison, key: str, departed: Status, hasher: Hasher, full: bool) -> Finding:
+def _finding(comparison: LibraryDiff, key: str, departed: Status, hasher: Hasher, full: bool) -> Finding:
     paper, attachment = comparison.papers.get(key), comparison.attachments.get(key)
     statuses: list[Status] = []
     reason = paper.shortcoming if paper else "pending"

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.lock import refuse_foreign
-from zotero_fulltext.sync.diff import Comparison
-from zotero_fulltext.sync.failed_attempts import Setbacks
+from zotero_fulltext.sync.diff import LibraryDiff
+from zotero_fulltext.sync.failed_attempts import FailedAttempts
 from zotero_fulltext.sync.jobs import finished
 from zotero_fulltext.sync.plan import Planner, Request, Step
 from zotero_fulltext.upkeep.audit import Hasher, Published
@@ -34,8 +34,8 @@ def dry_run(config: Config, request: Request) -> Plan:
     refuse_foreign(config.output_root)
     index = Published.read(config)
     attachments = read_attachments(config.zotero_data_directory, config.linked_attachments)
-    comparison = Comparison(config, attachments, index.papers, index.failures)
-    planner, hasher = Planner(comparison, request, Setbacks(config.output_root)), Hasher(full=False)
+    comparison = LibraryDiff(config, attachments, index.papers, index.failures)
+    planner, hasher = Planner(comparison, request, FailedAttempts(config.output_root)), Hasher(full=False)
     has_conversions = (config.output_root / "conversions").is_dir()
     first_steps = planner.steps()
     steps: list[PlannedStep] = []
@@ -58,7 +58,7 @@ def dry_run(config: Config, request: Request) -> Plan:
     return Plan(len(attachments), unchanged, steps, index.notices)
 
 
-def _planned(comparison: Comparison, step: Step) -> PlannedStep:
+def _planned(comparison: LibraryDiff, step: Step) -> PlannedStep:
     attachment = comparison.attachments.get(step.key)
     path = str(attachment.path) if attachment and attachment.path else None
     return PlannedStep(step.key, comparison.item(step.key).title, path, step.action, step.reason)

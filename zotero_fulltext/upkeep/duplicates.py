@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from zotero_fulltext.config import Config
-from zotero_fulltext.sync.diff import Comparison
+from zotero_fulltext.sync.diff import LibraryDiff
 from zotero_fulltext.upkeep.audit import Hasher, Published
 from zotero_fulltext.zotero.attachments import read_attachments
 
@@ -33,7 +33,7 @@ def find_duplicate_attachments(config: Config) -> list[DuplicateGroup]:
     """A PDF is read only if the index does not already know its hash."""
     index, hasher = Published.read(config), Hasher(full=True)
     attachments = read_attachments(config.zotero_data_directory, config.linked_attachments)
-    comparison = Comparison(config, attachments, index.papers, index.failures)
+    comparison = LibraryDiff(config, attachments, index.papers, index.failures)
     # Scans that wait for OCR, or have only a stamp, share their text without being one paper.
     texts = {p.pdf_sha256: p.content_sha256 for p in index.papers.values() if not p.shortcoming and p.word_count > 50}
     groups: dict[str, list[Copy]] = defaultdict(list)

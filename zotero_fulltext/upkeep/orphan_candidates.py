@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from citeproof_shared.errors import UserError
-from citeproof_shared.files import patiently, write_atomically
+from citeproof_shared.files import retry_while_locked, write_atomically
 from zotero_fulltext.text.format_version import refuse_newer
 
 FORMAT_VERSION = 1
@@ -59,7 +59,7 @@ class Ledger(BaseModel):
 def read_ledger(root: Path) -> Ledger:
     """A damaged file is refused, not replaced, because it holds decisions."""
     try:
-        record = json.loads(patiently((root / "orphans.json").read_bytes))
+        record = json.loads(retry_while_locked((root / "orphans.json").read_bytes))
         refuse_newer(record, FORMAT_VERSION)
         return Ledger.model_validate(record)
     except (FileNotFoundError, NotADirectoryError):

@@ -15,7 +15,7 @@ from zotero_fulltext.sources.pdf_identity import OTHER_TITLE, SAME_TITLE, Openin
 from zotero_fulltext.subprocesses import available_cores
 from zotero_fulltext.sync.jobs import Job
 from zotero_fulltext.sync.run import Progress
-from zotero_fulltext.sync.workers import carry_out
+from zotero_fulltext.sync.workers import run_jobs
 from zotero_fulltext.text.recipes import FAST, Recipe
 from zotero_fulltext.text.store import ConversionStore
 from zotero_fulltext.upkeep.audit import Published
@@ -53,7 +53,7 @@ def find_orphan_parents(config: Config, limit: int | None = None, progress: Prog
         paths = sorted(_loose_pdfs(folder, known), key=lambda path: (turns.get(str(path), -1), path))
         matcher, orphans = _Matcher(config, items), []
         jobs = [Job(str(path), path, FAST) for path in paths[:limit]]
-        with closing(carry_out(jobs, matcher.store, available_cores())) as results:
+        with closing(run_jobs(jobs, matcher.store, available_cores())) as results:
             for job, outcome in results:
                 orphans.append(matcher.orphan(job.key, outcome.pdf_sha256, outcome.recipe, outcome.failure))
                 progress("Reading loose PDFs", len(orphans), len(jobs))

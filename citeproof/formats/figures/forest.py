@@ -9,7 +9,7 @@ from citeproof.formats.figures.svg import ALARMING, BOLD, LEADING, QUIET, SIZE, 
 from citeproof.formats.labels import Labels
 from citeproof.rules.effects import Effect, measure_name
 from citeproof.store.history import Row
-from citeproof_shared.folding import loosely
+from citeproof_shared.folding import normalize_name
 
 _MARGIN, _LABELS, _PLOT, _VALUES, _GAP, _PADDING = 12, 240, 320, 280, 24, 5
 _LEFT = _MARGIN + _LABELS + _GAP
@@ -36,10 +36,12 @@ class Forest:
 def forests(evidence: Sequence[Row], labels: Labels) -> list[Forest]:
     """One for each outcome and measure."""
     found: dict[tuple[str, str], Forest] = {}
-    for row in sorted(evidence, key=lambda row: (loosely(row["outcome"]), str(labels[row["paper_ref"]]).casefold())):
+    for row in sorted(
+        evidence, key=lambda row: (normalize_name(row["outcome"]), str(labels[row["paper_ref"]]).casefold())
+    ):
         if (effect := Effect.of(row)).values:
             measure, label = row["effect_measure"], labels[row["paper_ref"]]
-            forest = found.setdefault((loosely(row["outcome"]), measure), Forest(row["outcome"], measure))
+            forest = found.setdefault((normalize_name(row["outcome"]), measure), Forest(row["outcome"], measure))
             detail = "; ".join(dict.fromkeys(filter(None, (row["result_label"], row["timepoint"]))))
             forest.points.append(Point(str(label), detail, effect, "; ".join(paper_doubts(label) + row_doubts(row))))
     return list(found.values())

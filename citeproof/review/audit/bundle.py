@@ -21,7 +21,7 @@ from citeproof.review.protocol import amendments, read_protocol
 from citeproof.review.results import Cap, paging
 from citeproof.review.screening.agreement import all_agreements
 from citeproof.review.screening.decisions import list_decisions
-from citeproof.review.screening.prisma import Counted, count_flow, prisma_counts
+from citeproof.review.screening.prisma import ReviewerFlow, count_flow, prisma_counts
 from citeproof.review.studies import study_links
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader
@@ -60,7 +60,7 @@ def export_bundle(
     }
 
 
-def gather(reader: Reader, counted: Counted, status: Row, most: int | None = None) -> Row:
+def gather(reader: Reader, counted: ReviewerFlow, status: Row, most: int | None = None) -> Row:
     whole = Cap(None)
     decisions, claims = list_decisions(reader, {}, limit=most), stored_claims(reader)
     return {

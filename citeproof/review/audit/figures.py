@@ -23,7 +23,7 @@ from citeproof.rules.bias import INSTRUMENTS
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader
 from citeproof_shared.errors import UserError
-from citeproof_shared.folding import loosely, normal_title
+from citeproof_shared.folding import normal_title, normalize_name
 
 Figure = Literal["prisma", "bias", "forest"]
 
@@ -48,7 +48,7 @@ class Files:
 
 
 @dataclass
-class Findings:
+class FigureExporter:
     reader: Reader
     library: Library
     reviewer: str | None
@@ -122,7 +122,7 @@ class Findings:
         return assessed_by_tool(assessments(self._judgements), shown, self._labels)
 
     def _is_wanted(self, outcome: str | None) -> bool:
-        return not self.outcome or loosely(outcome) == loosely(self.outcome)
+        return not self.outcome or normalize_name(outcome) == normalize_name(self.outcome)
 
     def _absent(self, present: Sequence[Row], what: str) -> list[str]:
         """Names the studies that a file would otherwise leave out without a word."""

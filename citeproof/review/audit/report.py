@@ -19,7 +19,7 @@ from citeproof.review.findings.proof import SUPPLIED_ONLY
 from citeproof.review.findings.recheck import Recheck, recheck_quotes
 from citeproof.review.results import Cap
 from citeproof.review.screening.agreement import no_decisions_warning
-from citeproof.review.screening.prisma import Counted, count_flow
+from citeproof.review.screening.prisma import ReviewerFlow, count_flow
 from citeproof.review.studies import Studies
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader
@@ -61,7 +61,7 @@ def audit_report(reader: Reader, library: Library, reviewer: str | None, *, with
     }
 
 
-def _counted(reader: Reader, reviewer: str | None) -> Counted:
+def _counted(reader: Reader, reviewer: str | None) -> ReviewerFlow:
     """Before a consensus, anyone's include counts."""
     counted = count_flow(reader, reviewer)
     if reviewer and reviewer not in counted.reviewers:

@@ -15,7 +15,7 @@ from citeproof.review.results import Cap, applying
 from citeproof.review.reviews import describe_review
 from citeproof.review.screening.agreement import HOW_TO_SETTLE, Votes, is_open_conflict, stage_votes
 from citeproof.review.screening.decisions import Stage
-from citeproof.review.screening.prisma import Counted, count_flow, prisma_counts
+from citeproof.review.screening.prisma import ReviewerFlow, count_flow, prisma_counts
 from citeproof.review.studies import Studies
 from citeproof.rules.bias import INCOMPLETE
 from citeproof.store.history import Row
@@ -35,7 +35,7 @@ def review_status(reader: Reader, library: Library, reviewer: str | None = None)
     return status | {"library": library.status(), "truncated": cap.truncated}
 
 
-def summarise(reader: Reader, counted: Counted, cap: Cap) -> Row:
+def summarise(reader: Reader, counted: ReviewerFlow, cap: Cap) -> Row:
     protocol, counts, studies = read_protocol(reader), prisma_counts(counted, Cap(None)), counted.studies
     # While records await screening, it is no surprise that another reviewer is ahead.
     overlooked = [] if counted.flow.awaiting else counted.overlooked
@@ -143,7 +143,7 @@ def _listed(name: str, papers: list[str], cap: Cap) -> Row:
     return {f"{name}_count": len(papers), name: cap(papers)}
 
 
-def _phase(parts: Row, counted: Counted) -> tuple[str, list[str]]:
+def _phase(parts: Row, counted: ReviewerFlow) -> tuple[str, list[str]]:
     """The first step that is not finished, and what would finish it."""
     flow, bias = counted.flow, parts["risk_of_bias"]
     missing, without_rows = parts["protocol"]["missing_required"], parts["extraction"]["included_without_rows_count"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citeproof.library import Library
-from citeproof.review.findings.proof import Citation, prove
+from citeproof.review.findings.proof import QuoteRequest, prove
 from citeproof.review.findings.stored_proof import note_source, proof_columns, proof_reply, shown_proof, source_counts
 from citeproof.review.papers import ensure_paper
 from citeproof.review.protocol import read_protocol
@@ -15,7 +15,7 @@ from citeproof.rules.bias import INSTRUMENTS, OVERALL, Judgement, needs_quote
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile
 from citeproof_shared.errors import UserError
-from citeproof_shared.folding import loosely
+from citeproof_shared.folding import normalize_name
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Grading:
     outcome: str | None = None
 
 
-def record_judgement(file: ReviewFile, library: Library, grading: Grading, citation: Citation) -> Row:
+def record_judgement(file: ReviewFile, library: Library, grading: Grading, citation: QuoteRequest) -> Row:
     values = _validated(grading, citation)
     proof = prove(file, library, citation) if citation.quote else None
     with file.writing() as writer:
@@ -67,7 +67,7 @@ def record_judgement(file: ReviewFile, library: Library, grading: Grading, citat
     }
 
 
-def _validated(grading: Grading, citation: Citation) -> Row:
+def _validated(grading: Grading, citation: QuoteRequest) -> Row:
     instrument = INSTRUMENTS[grading.tool]
     domain = instrument.domain(grading.domain)
     judgement = instrument.judgement(domain, grading.judgement)
@@ -79,7 +79,7 @@ def _validated(grading: Grading, citation: Citation) -> Row:
         "tool": instrument.name,
         "tool_version": instrument.version,
         "outcome": grading.outcome,
-        "outcome_key": loosely(grading.outcome),
+        "outcome_key": normalize_name(grading.outcome),
         "domain": domain,
         "judgement": str(judgement),
         "rationale": grading.rationale,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, get_args
 
 from citeproof.library import Library
-from citeproof.review.findings.proof import Citation, prove
+from citeproof.review.findings.proof import QuoteRequest, prove
 from citeproof.review.findings.stored_proof import note_source, proof_columns, proof_reply, shown_proof, source_counts
 from citeproof.review.papers import ensure_paper
 from citeproof.review.results import Cap, applying
@@ -13,14 +13,14 @@ from citeproof.rules.quotes.superscripts import DASHES
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile
 from citeproof_shared.errors import UserError
-from citeproof_shared.folding import loosely
+from citeproof_shared.folding import normalize_name
 
 Label = Literal["supported", "partial", "unsupported"]
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 def record_claim(
-    file: ReviewFile, library: Library, claim_text: str, label: Label, reason: str, citation: Citation
+    file: ReviewFile, library: Library, claim_text: str, label: Label, reason: str, citation: QuoteRequest
 ) -> Row:
     if label != "unsupported" and not citation.quote:
         raise UserError("invalid_quote", f"quote is required for a {label} claim. Copy the passage that bears it out.")
@@ -39,7 +39,7 @@ def record_claim(
 def _plain(text: str) -> str:
     """Signs and decimal points stay: a claim with another number is another claim."""
     unmarked = re.sub(r"[`\xad\u200b]|(?<!\d)[*_]|[*_](?!\d)", "", text.translate(_STRAIGHT_QUOTES))
-    return loosely(re.sub(f"[{DASHES}]", "-", unmarked))
+    return normalize_name(re.sub(f"[{DASHES}]", "-", unmarked))
 
 
 def stored_claims(reader: Reader) -> list[Row]:

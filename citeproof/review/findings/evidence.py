@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 from citeproof.formats.evidence_table import TableFormat, render
 from citeproof.library import Library
-from citeproof.review.findings.proof import Citation, prove
+from citeproof.review.findings.proof import QuoteRequest, prove
 from citeproof.review.findings.stored_proof import (
     SOURCE_CHANGED,
     note_source,
@@ -21,7 +21,7 @@ from citeproof.rules.effects import Effect
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile, stored_list
-from citeproof_shared.folding import loosely
+from citeproof_shared.folding import normalize_name
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,12 @@ class Finding:
 
     @property
     def key(self) -> str:
-        return f"{loosely(self.outcome)}\n{loosely(self.result_label)}"
+        return f"{normalize_name(self.outcome)}\n{normalize_name(self.result_label)}"
 
 
-def record_evidence(file: ReviewFile, library: Library, finding: Finding, effect: Effect, citation: Citation) -> Row:
+def record_evidence(
+    file: ReviewFile, library: Library, finding: Finding, effect: Effect, citation: QuoteRequest
+) -> Row:
     """A quote that fails is stored and flagged. Input that makes no sense is refused, and nothing is written."""
     effect.validate()
     proof = prove(file, library, citation)
@@ -60,7 +62,7 @@ def record_evidence(file: ReviewFile, library: Library, finding: Finding, effect
     cautions = {
         f"This replaced the row whose timepoint was {(earlier and earlier['timepoint']) or 'not given'}. To keep both, "
         "record each with its own result_label.": earlier
-        and loosely(earlier["timepoint"]) != loosely(finding.timepoint),
+        and normalize_name(earlier["timepoint"]) != normalize_name(finding.timepoint),
         f"Not written in the quote: {', '.join(numbers.not_in_quote)}.": numbers.not_in_quote,
         "The interval crosses zero only by a minus that the quote does not write. Check its direction.": (
             numbers.signs_inferred and (effect.ci_upper or 0) > 0

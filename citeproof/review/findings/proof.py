@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from citeproof.library import UNMAPPED_GLYPH, Copy, Library
+from citeproof.library import UNMAPPED_GLYPH, Library, LibraryPdf
 from citeproof.review.papers import with_all_names
 from citeproof.review.results import applying
 from citeproof.rules.paper_ref import PaperRef
@@ -19,7 +19,7 @@ _NO_LIBRARY = "No library is connected."
 
 
 @dataclass(frozen=True)
-class Citation:
+class QuoteRequest:
     """A quote and where the caller says that it is from."""
 
     paper: PaperRef
@@ -45,7 +45,7 @@ class Proof:
         return self.miss.similarity if self.miss else 0
 
 
-def prove(file: ReviewFile, library: Library, citation: Citation) -> Proof:
+def prove(file: ReviewFile, library: Library, citation: QuoteRequest) -> Proof:
     """The text comes from the locator, else from the library's copy of the paper, else from the caller."""
     with file.reading() as reader:
         citation = replace(citation, paper=with_all_names(reader, citation.paper))
@@ -70,17 +70,17 @@ def prove(file: ReviewFile, library: Library, citation: Citation) -> Proof:
     return replace(proof, warnings=[*proof.warnings, ignored]) if citation.source_text else proof
 
 
-def prove_in_copy(copy: Copy, source: Source, quote: Quote, start: int) -> Proof:
+def prove_in_copy(copy: LibraryPdf, source: Source, quote: Quote, start: int) -> Proof:
     """A sentence that is repeated is cited from the first place after `start`."""
     match = source.find(quote, start) or (source.find(quote) if start else None)
     return _found_in_library(copy, match) if match else _not_in_copy(copy, source, quote)
 
 
-def _not_in_copy(copy: Copy, source: Source, quote: Quote) -> Proof:
+def _not_in_copy(copy: LibraryPdf, source: Source, quote: Quote) -> Proof:
     return _not_in_library(copy, closest(source, quote), quote, "the library's copy")
 
 
-def _copies(library: Library, ref: PaperRef) -> tuple[list[Copy], str]:
+def _copies(library: Library, ref: PaperRef) -> tuple[list[LibraryPdf], str]:
     """The copies that have any text, and what to say if they are of no use."""
     try:
         held = library.copies(ref)
@@ -119,7 +119,7 @@ def _by_locator(library: Library, locator: SourceLocator, ref: PaperRef, quote: 
     return proof
 
 
-def _found_in_library(copy: Copy, match: Match) -> Proof:
+def _found_in_library(copy: LibraryPdf, match: Match) -> Proof:
     document = copy.document
     start, end = match.spans[0][0], match.spans[-1][1]
     source = _library_source(copy, (start, end))
@@ -150,14 +150,16 @@ def _found_in_library(copy: Copy, match: Match) -> Proof:
     )
 
 
-def _not_in_library(copy: Copy, miss: Miss | None, quote: Quote, where: str, passage: Span | None = None) -> Proof:
+def _not_in_library(
+    copy: LibraryPdf, miss: Miss | None, quote: Quote, where: str, passage: Span | None = None
+) -> Proof:
     """The page given is that of the closest passage, or else of the passage that was named."""
     note = f"{_failure_note(quote, miss, where)} {copy.why if copy.identity == 'mismatch' else ''}".strip()
     source = _library_source(copy, miss.span if miss else passage)
     return Proof(False, note, source, miss=miss, warnings=[copy.why] if copy.why else [])
 
 
-def _library_source(copy: Copy, span: Span | None) -> dict[str, Any]:
+def _library_source(copy: LibraryPdf, span: Span | None) -> dict[str, Any]:
     paper = copy.document.paper
     place = copy.document.place(*span, focus=span[0]) if span else None
     return {

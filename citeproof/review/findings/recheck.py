@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from citeproof.library import Copy, Library, PdfFault, Pdfs
+from citeproof.library import Library, LibraryPdf, PdfFault, Pdfs
 from citeproof.review.findings.proof import Proof, prove_in_copy
 from citeproof.review.findings.stored_proof import recorded_start
 from citeproof.review.papers import names_of_paper
@@ -39,7 +39,7 @@ class Recheck:
     holds: bool
     """Whether the record is still right about this quote. It is right about one that it calls not verified."""
     note: str
-    copy: Copy | None = None
+    copy: LibraryPdf | None = None
     proof: Proof | None = None
     pdf: Path | None = None
 
@@ -62,7 +62,7 @@ class _Paper:
         self._library, self._pdfs, self._ref, self._merged_into = library, pdfs, ref, merged_into
         self._sources: dict[str, Source] = {}
         self._files: dict[str, Path | PdfFault | None] = {}
-        self._attachments: dict[tuple[str, str], Copy | None] = {}
+        self._attachments: dict[tuple[str, str], LibraryPdf | None] = {}
 
     def recheck(self, row: Row) -> Recheck:
         is_proved = row["quote_verified"] == 1 and row["source_kind"] == "library"
@@ -83,7 +83,7 @@ class _Paper:
             file = None
         return replace(_proved(row, *found) if is_proved else _unproved(row, found), copy=copy, proof=proof, pdf=file)
 
-    def _search(self, row: Row) -> tuple[Copy, Proof] | None:
+    def _search(self, row: Row) -> tuple[LibraryPdf, Proof] | None:
         """In the PDF that was cited, then in the paper's others."""
         own, quote = self._cited(row), Quote(str(row["quote"]))
         others = [copy for copy in self._copies if own is None or copy.key != own.key]
@@ -97,7 +97,7 @@ class _Paper:
             failed.append((copy, proof))
         return max(failed[: 1 if own else None], key=lambda pair: pair[1].likeness, default=None)
 
-    def _cited(self, row: Row) -> Copy | None:
+    def _cited(self, row: Row) -> LibraryPdf | None:
         if row["source_kind"] != "library":
             return None
         if (cited := (row["attachment_key"], row["pdf_sha256"])) not in self._attachments:
@@ -105,17 +105,17 @@ class _Paper:
         return self._attachments[cited]
 
     @cached_property
-    def _copies(self) -> list[Copy]:
+    def _copies(self) -> list[LibraryPdf]:
         held = self._library.copies(self._ref) or self._library.copies(self._merged_into)
         return [copy for copy in held if copy.identity != "mismatch"]
 
-    def _file(self, copy: Copy) -> Path | PdfFault | None:
+    def _file(self, copy: LibraryPdf) -> Path | PdfFault | None:
         if copy.key not in self._files:
             self._files[copy.key] = self._pdfs.find(copy)
         return self._files[copy.key]
 
 
-def _proved(row: Row, copy: Copy, proof: Proof) -> Recheck:
+def _proved(row: Row, copy: LibraryPdf, proof: Proof) -> Recheck:
     """Of a quote that the record calls verified in the library."""
     is_same_pdf = proof.source["pdf_sha256"] == row["pdf_sha256"]
     if copy.identity == "mismatch":
@@ -139,7 +139,7 @@ def _proved(row: Row, copy: Copy, proof: Proof) -> Recheck:
     return Recheck("unchanged", True, proof.note)
 
 
-def _unproved(row: Row, found: tuple[Copy, Proof] | None) -> Recheck:
+def _unproved(row: Row, found: tuple[LibraryPdf, Proof] | None) -> Recheck:
     """Of a quote that failed, or that was checked against supplied text."""
     if found and found[1].verified:
         return Recheck("found_in_library", True, f"{found[1].note} Record the row again to store that proof.")

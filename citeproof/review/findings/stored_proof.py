@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from citeproof.library import Document
-from citeproof.review.findings.proof import Citation, Proof
+from citeproof.review.findings.proof import Proof, QuoteRequest
 from citeproof.review.results import applying
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, Writer, stored_list
@@ -26,7 +26,7 @@ _SOURCE_COLUMNS = {"kind": "source_kind", "length": "source_length", "sha256": "
 }
 
 
-def proof_columns(citation: Citation, proof: Proof | None) -> Row:
+def proof_columns(citation: QuoteRequest, proof: Proof | None) -> Row:
     """Without a proof every column is emptied, so that a replaced row keeps nothing of its old quote."""
     return {
         "quote": proof and citation.quote,

@@ -10,7 +10,7 @@ from citeproof.review.papers import conflict_warnings, find_record, link_papers,
 from citeproof.review.records import compared, members, successors
 from citeproof.review.results import Cap, applying, paging
 from citeproof.rules.dedup import Cluster, Doubt, Record, find_duplicates
-from citeproof.rules.dedup.verdicts import Verdict, are_consistent, respecting
+from citeproof.rules.dedup.verdicts import Verdict, apply_reviewer_decisions, are_consistent
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.rules.prisma import Removals
 from citeproof.store.history import Row
@@ -46,7 +46,7 @@ def deduplicate_records(file: ReviewFile, offset: int = 0) -> Row:
         if writer.column(_STATE) != state:
             raise UserError("records_changed", "The records changed while they were compared. Call this again.")
         verdicts = _verdicts(writer)
-        clusters = respecting(verdicts, clusters, records)
+        clusters = apply_reviewer_decisions(verdicts, clusters, records)
         _save(writer, clusters, writer.rows("select * from current_duplicates"))
         link_papers(writer)
         removals, warnings = _count(writer)
@@ -94,7 +94,7 @@ def decide_pair(file: ReviewFile, first: PaperRef, second: PaperRef, choice: Cho
                 "review_history lists them under the kind dedup_decision.",
             )
         links = writer.rows("select * from current_duplicates where kept_id in (?, ?)", kept_a, kept_b)
-        clusters = respecting(verdicts, _stored_clusters(links), records)
+        clusters = apply_reviewer_decisions(verdicts, _stored_clusters(links), records)
         before = _duplicates_among(writer, records)
         _save(writer, clusters, links)
         link_papers(writer, records)

@@ -14,7 +14,7 @@ from citeproof.rules.prisma import SourceKind
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile, Writer
 from citeproof_shared.errors import UserError
-from citeproof_shared.folding import loosely
+from citeproof_shared.folding import normalize_name
 
 ZOTERO = "zotero"
 
@@ -84,7 +84,12 @@ def _take_in(
     sets_hits = earlier is None or _has_counted_hits(writer, earlier)
     values |= {"hits": count + (earlier["hits"] if earlier else 0)} if sets_hits else {}
     if earlier is None:
-        values = {"query": "", "date_run": "", "source_kind": "database", "source_key": loosely(origin.source)} | values
+        values = {
+            "query": "",
+            "date_run": "",
+            "source_kind": "database",
+            "source_key": normalize_name(origin.source),
+        } | values
     search = writer.record("searches", values, earlier) if values or earlier is None else earlier
     (first_id,) = writer.column("select coalesce(max(id), 0) + 1 from records")
     for position, (name, export) in new.items():
@@ -129,7 +134,7 @@ def _logged_search(reader: Reader, origin: Origin, count: int) -> Row | None:
         from current_searches s
         where source_key = ?1 and (?2 = '' or query in ('', ?2)) and (?3 = '' or date_run in ('', ?3))
         """,
-        loosely(origin.source),
+        normalize_name(origin.source),
         origin.query,
         origin.date_run,
     )

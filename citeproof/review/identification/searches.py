@@ -9,7 +9,7 @@ from citeproof.rules.prisma import Flow, Removals, Search, SourceKind
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile, Writer
 from citeproof_shared.errors import UserError
-from citeproof_shared.folding import loosely
+from citeproof_shared.folding import normalize_name
 
 
 def record_search(
@@ -20,7 +20,7 @@ def record_search(
     An import may have logged it without its query or date, which are then filled in.
     """
     warnings = date_warnings(date_run)
-    key = {"source_key": loosely(source), "query": query, "date_run": date_run}
+    key = {"source_key": normalize_name(source), "query": query, "date_run": date_run}
     with file.writing() as writer:
         row = earlier = writer.row(
             "select * from current_searches where source_key = ? and query in ('', ?) and date_run in ('', ?) "

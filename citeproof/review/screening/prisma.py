@@ -19,7 +19,7 @@ from citeproof_shared.errors import UserError
 
 
 @dataclass(frozen=True)
-class Counted:
+class ReviewerFlow:
     """The flow by one reviewer's decisions."""
 
     flow: Flow
@@ -38,7 +38,7 @@ class Counted:
             "or record the consensus on each paper with reviewer='primary' and consensus=true."
         )
 
-    def required(self) -> "Counted":
+    def required(self) -> "ReviewerFlow":
         if self.reviewer is None:
             raise UserError("invalid_reviewer", self.no_consensus)
         return self
@@ -73,7 +73,7 @@ class Counted:
         return applying(steps) + flow.errors
 
 
-def count_flow(reader: Reader, reviewer: str | None = None) -> Counted:
+def count_flow(reader: Reader, reviewer: str | None = None) -> ReviewerFlow:
     known = reviewers(reader)
     reviewer = reviewer or (PRIMARY if PRIMARY in known or not known else known[0] if len(known) == 1 else None)
     studies = Studies(reader, reviewer or PRIMARY)
@@ -104,7 +104,7 @@ def count_flow(reader: Reader, reviewer: str | None = None) -> Counted:
     pending += [Report(name, name, True) for name, is_other in waiting.items() if is_other]
     unscreened = [name for name, is_other in waiting.items() if not is_other]
     flow = Flow(searches(reader), read_removals(reader), [*reports.values(), *pending], unscreened, clashing)
-    return Counted(flow, reviewer, known, studies, list(overlooked.values()), reports)
+    return ReviewerFlow(flow, reviewer, known, studies, list(overlooked.values()), reports)
 
 
 def _reports(reader: Reader, reviewer: str | None) -> tuple[dict[int, Report], list[str]]:
@@ -139,7 +139,7 @@ def prisma_status(reader: Reader, reviewer: str | None = None) -> Row:
     }
 
 
-def prisma_counts(counted: Counted, cap: Cap) -> Row:
+def prisma_counts(counted: ReviewerFlow, cap: Cap) -> Row:
     flow = counted.flow
     return {
         "reviewer_used": counted.reviewer,

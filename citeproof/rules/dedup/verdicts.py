@@ -44,7 +44,7 @@ def are_consistent(verdicts: Sequence[Verdict]) -> bool:
     return all(groups.join(first, second) for first, second, is_same in verdicts if is_same)
 
 
-def respecting(
+def apply_reviewer_decisions(
     verdicts: Sequence[Verdict], clusters: Sequence[Cluster], records: Mapping[int, Record]
 ) -> list[Cluster]:
     """When a cluster is split, each of its other members goes with the side that it is more like.

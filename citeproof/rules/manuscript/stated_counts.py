@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from citeproof.rules.prisma import Flow
 from citeproof.rules.quotes.numerals import IN_WORDS, value_of_words
-from citeproof_shared.folding import loosely
+from citeproof_shared.folding import normalize_name
 
 _SNIPPET, _WINDOW = 30, 160
 _NUMBER = re.compile(
@@ -201,7 +201,9 @@ def _readings(field: str, said: _Statement, flow: Flow) -> list[tuple[str, int]]
     if field == "records_identified":
         # The words since the number before: "PubMed gave 300 records and Embase 112".
         context = re.split(r"\d", said.lead)[-1] + said.rest
-        named = [hits for name, hits in (main.by_source() | other.by_source()).items() if loosely(name) in context]
+        named = [
+            hits for name, hits in (main.by_source() | other.by_source()).items() if normalize_name(name) in context
+        ]
         kinds = [sum(main.by_source(kind).values()) for kind in ("database", "register") if kind in context]
         values = [*named, *values] if len(named) == 1 else [*values, sum(named) or sum(kinds) or values[0]]
     if field.startswith("excluded"):
@@ -213,4 +215,4 @@ def _readings(field: str, said: _Statement, flow: Flow) -> list[tuple[str, int]]
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:6] for word in re.findall(r"[^\W\d]{4,}", loosely(text))}
+    return {word[:6] for word in re.findall(r"[^\W\d]{4,}", normalize_name(text))}

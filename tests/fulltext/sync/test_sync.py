@@ -77,8 +77,8 @@ def test_the_plan_the_audit_and_the_run_agree(library, change, planned, audited,
 def test_with_nothing_new_no_pdf_is_read_and_nothing_is_written(library, monkeypatch):
     library.add("BADP2345", b"not a PDF", {"title": "Bad"})
     sync(library)
-    jobs, carry_out = [], syncing.carry_out
-    monkeypatch.setattr(syncing, "carry_out", lambda given, *more: jobs.extend(given) or carry_out(given, *more))
+    jobs, carry_out = [], syncing.run_jobs
+    monkeypatch.setattr(syncing, "run_jobs", lambda given, *more: jobs.extend(given) or carry_out(given, *more))
     before = files_in(library.output / "index")
     assert not sync(library).published
     assert (jobs, files_in(library.output / "index")) == ([], before)

@@ -8,7 +8,7 @@ import pytest
 from harness import command, convert, files_in, found, reasons, run, serving, sql
 from zotero_fulltext.config import load_config
 from zotero_fulltext.extract.typeset import typeset
-from zotero_fulltext.sync.failed_attempts import Setbacks
+from zotero_fulltext.sync.failed_attempts import FailedAttempts
 from zotero_fulltext.sync.plan import Request
 from zotero_fulltext.sync.run import convert_new
 
@@ -104,7 +104,7 @@ def test_a_retry_that_fails_keeps_the_text(library):
     convert(library.config, "--timeout-seconds", "1")
     done = retry_timeout(library, "--key", KEY, "--retry", "--multiplier", "2")
     assert (done.returncode, json.loads(done.stdout)["code"], tool(library)) == (2, "retry_failed", "pymupdf.get_text")
-    setback = Setbacks(library.output).timeouts()[KEY]
+    setback = FailedAttempts(library.output).timeouts()[KEY]
     assert (setback.seconds, setback.occurrences, setback.fallback) == (2, 2, "plain_text")
 
 
@@ -151,4 +151,4 @@ def test_a_skip_outlasts_a_stay_in_the_trash(timed_out):
     convert(timed_out.config)
     sql(timed_out.database, "delete from deletedItems")
     convert(timed_out.config)
-    assert (Setbacks(timed_out.output).timeouts()[KEY].status, tool(timed_out)) == ("skipped", "pymupdf.get_text")
+    assert (FailedAttempts(timed_out.output).timeouts()[KEY].status, tool(timed_out)) == ("skipped", "pymupdf.get_text")

@@ -1,0 +1,1 @@
+"""What only programs written for an earlier release use. The rest of the package never imports from here."""
