@@ -4,7 +4,7 @@ Type checkers and editors do not see the old paths, so the project's own code ca
 """
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
@@ -19,7 +19,18 @@ def keep_importable(modules: Mapping[str, str], names: Mapping[str, str]) -> Non
     sys.meta_path.insert(0, _Finder(modules, names))
 
 
-def load_name(path: str) -> object:
+def load_on_first_use(package: str, names: Mapping[str, str]) -> Callable[[str], object]:
+    """Return a module `__getattr__` that imports each of these names, by its dotted path, when it is asked for."""
+
+    def load(name: str) -> object:
+        if name not in names:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        return _load_name(names[name])
+
+    return load
+
+
+def _load_name(path: str) -> object:
     """Import and return what a dotted path such as `citeproof.api.Reviews` names."""
     module, _, name = path.rpartition(".")
     return getattr(import_module(module), name)
@@ -69,12 +80,12 @@ class _LostNamesLoader(SourceFileLoader):
         self._lost_names = lost_names
 
     def exec_module(self, module: ModuleType) -> None:
+        load = load_on_first_use(self.name, self._lost_names)
+
         def find_lost_name(name: str) -> object:
-            if name in self._lost_names:
-                return load_name(self._lost_names[name])
             if name == "__all__":  # `from module import *` asks for it.
                 return [each for each in (*vars(module), *self._lost_names) if not each.startswith("_")]
-            raise AttributeError(f"module {self.name!r} has no attribute {name!r}")
+            return load(name)
 
         vars(module)["__getattr__"] = find_lost_name
         super().exec_module(module)
