@@ -11,8 +11,11 @@ UNSPACED = (
     "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
 )
 
-_DOI_PREFIX = re.compile(r"^(?:doi\b\s*:?\s*|(?:https?://)?(?:dx\.|www\.)?doi\.org/)+", re.IGNORECASE)
-_DOI = re.compile(r"10\.\d{4,9}(?:\.\d+)*/\S+")
+DOI_PREFIX = r"10\.\d{4,9}(?:\.\d+)*"
+"""What every DOI has before its slash, such as `10.1136`. Where a DOI ends depends on the text around it."""
+
+_BEFORE_DOI = re.compile(r"^(?:doi\b\s*:?\s*|(?:https?://)?(?:dx\.|www\.)?doi\.org/)+", re.IGNORECASE)
+_DOI = re.compile(rf"{DOI_PREFIX}/\S+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -23,7 +26,7 @@ _TITLE_MARKUP = re.compile(r"</?(?:i|b|em|sub|sup|sc|span)\b[^<>]*>", re.IGNOREC
 
 def bare_doi(text: str) -> str | None:
     """The DOI without its prefix or URL encoding, or None when `text` is not one. Compare DOIs in lower case."""
-    doi = _DOI_PREFIX.sub("", text.strip())
+    doi = _BEFORE_DOI.sub("", text.strip())
     if "doi.org/" in text.lower():
         doi = re.sub(r"/?(?:\?\w+=.*)?$", "", doi, count=1)  # What a browser adds to the address.
     doi = unquote(doi).rstrip(".,;")
