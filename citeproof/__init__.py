@@ -1,6 +1,6 @@
 """The audit record of a systematic review, in which every quote is checked against its paper."""
 
-from citeproof._compat import moves
+from citeproof._compat import MODULES, NAMES
 from citeproof_shared.moved import keep_importable
 
-keep_importable(moves.MODULES, moves.NAMES)
+keep_importable(MODULES, NAMES)
