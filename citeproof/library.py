@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from citeproof.rules.paper_ref import MAIN_TITLE_LETTERS, Identity, PaperRef
+from citeproof.model.states import Identity
+from citeproof.rules.paper_ref import MAIN_TITLE_LETTERS, PaperRef
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import title_key
 from citeproof_shared.locator import SourceLocator

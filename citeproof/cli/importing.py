@@ -10,9 +10,9 @@ import typer
 from citeproof.cli.records import Review, home_of
 from citeproof.cli.status_text import describe_import
 from citeproof.library import Library
+from citeproof.model.states import SourceKind
 from citeproof.review.identification.import_files import read_collection, read_files
 from citeproof.review.identification.imports import Origin, import_records
-from citeproof.rules.prisma import SourceKind
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import storable

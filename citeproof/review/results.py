@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import TypeVar
 
-from citeproof.store.history import Row
+from citeproof.model.results import Page
 
 MAX_LISTED = 200
 T = TypeVar("T")
@@ -23,16 +23,20 @@ class Cap:
         return shown
 
     def counts(self, counts: Mapping[str, int]) -> dict[str, int]:
+        """Return the first of these counts, as many as a list may have."""
         shown = dict(islice(counts.items(), self._most))
         self.truncated |= len(shown) < len(counts)
         return shown
 
 
-def paging(offset: int, count: int, total: int) -> Row:
-    more = offset + count < total
-    return {"truncated": more, "next_offset": offset + count if more else None}
+def paging(offset: int, count: int, total: int) -> Page:
+    """Say whether a list goes on after this page of it, and at which offset."""
+    end = offset + count
+    if end < total:
+        return {"truncated": True, "next_offset": end}
+    return {"truncated": False, "next_offset": None}
 
 
 def applying(messages: Mapping[str, object]) -> list[str]:
-    """The messages whose condition holds."""
+    """Return the messages whose condition holds."""
     return [message for message, holds in messages.items() if holds]

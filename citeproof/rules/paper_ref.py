@@ -6,10 +6,10 @@ from typing import Literal, Protocol
 
 from rapidfuzz import fuzz
 
+from citeproof.model.states import Identity
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import bare_doi, normal_title, title_key
 
-Identity = Literal["confirmed", "unconfirmed", "mismatch"]
 MAIN_TITLE_LETTERS = 20
 """A title may be given without its subtitle if it is at least this long."""
 _RELATED = 80

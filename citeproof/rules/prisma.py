@@ -3,11 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from citeproof_shared.folding import normalize_name
-
-SourceKind = Literal["database", "register", "other"]
 
 
 @dataclass(frozen=True)

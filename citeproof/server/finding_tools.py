@@ -7,6 +7,7 @@ from pydantic import Field, FiniteFloat
 
 from citeproof.formats.evidence_table import TableFormat
 from citeproof.library import Library
+from citeproof.model import states
 from citeproof.review.findings import bias, claims, evidence
 from citeproof.review.findings.proof import QuoteRequest
 from citeproof.review.results import Cap
@@ -94,7 +95,7 @@ def offer_claims(server: ReviewServer, home: Home, library: Library) -> None:
         review_id: str,
         claim_text: Text,
         paper_ref: PaperRefText,
-        label: Annotated[claims.Label, Choice],
+        label: Annotated[states.ClaimLabel, Choice],
         reason: Text,
         quote: Annotated[OptionalText, Field(description="Required unless the label is unsupported.")] = None,
         source_locator: Locator = None,

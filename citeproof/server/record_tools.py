@@ -6,11 +6,12 @@ from mcp_types import CallToolResult
 from pydantic import Field
 
 from citeproof.library import Library
+from citeproof.model import states
+from citeproof.model.states import SourceKind
 from citeproof.review.identification import dedup_imported, dedup_supplied, import_files, imports
-from citeproof.review.screening import decisions, queue
+from citeproof.review.screening import queue
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.paper_ref import PaperRef
-from citeproof.rules.prisma import SourceKind
 from citeproof.server.arguments import BlankIsNone, Choice, Count, Filled, Limit, NumberAsText, OptionalText, Reviewer
 from citeproof.server.base import ReviewServer, success
 from citeproof.server.records import ExportedRecord
@@ -75,7 +76,7 @@ def offer_deduplication(server: ReviewServer, home: Home) -> None:
         review_id: str,
         record_a: RecordRef,
         record_b: RecordRef,
-        decision: Annotated[dedup_imported.Choice, Choice],
+        decision: Annotated[states.PairDecision, Choice],
         reason: OptionalText = None,
     ) -> CallToolResult:
         """Say that two imported records are one paper (merge) or two (split). Later runs respect it."""
@@ -91,7 +92,7 @@ def offer_queue(server: ReviewServer, home: Home, library: Library) -> None:
     def screening_next(
         review_id: str,
         reviewer: Reviewer = PRIMARY,
-        stage: Annotated[decisions.Stage, Choice] = "title_abstract",
+        stage: Annotated[states.Stage, Choice] = "title_abstract",
         conflicts: Annotated[bool, Field(description="The open conflicts instead, with their votes.")] = False,
         limit: Annotated[Limit, Field(description="At most 100 are listed.")] = 10,
         offset: Count = 0,

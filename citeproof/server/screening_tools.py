@@ -6,6 +6,8 @@ from mcp_types import CallToolResult
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from citeproof.formats.figures.prisma import DiagramFormat
+from citeproof.model import states
+from citeproof.model.states import SourceKind
 from citeproof.review import studies
 from citeproof.review.identification import searches
 from citeproof.review.results import MAX_LISTED
@@ -13,7 +15,7 @@ from citeproof.review.screening import agreement, prisma
 from citeproof.review.screening import decisions as screening
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.paper_ref import PaperRef
-from citeproof.rules.prisma import Removals, SourceKind
+from citeproof.rules.prisma import Removals
 from citeproof.server.arguments import (
     BlankIsNone,
     Choice,
@@ -32,8 +34,8 @@ from citeproof.server.arguments import (
 from citeproof.server.base import ReviewServer, success
 from citeproof.store.home import Home
 
-Stage = Annotated[screening.Stage, Choice]
-Verdict = Annotated[screening.Verdict, Choice]
+Stage = Annotated[states.Stage, Choice]
+Verdict = Annotated[states.Verdict, Choice]
 Reason = Annotated[str | None, Field(max_length=300, description="Required to exclude. Reuse wordings."), BlankIsNone]
 Consensus = Annotated[bool, Field(description="Under primary: the agreed outcome, not a vote.")]
 Route = Annotated[
@@ -119,9 +121,9 @@ def offer_decisions(server: ReviewServer, home: Home) -> None:
     @server.offer(read_only=True)
     def screening_list(
         review_id: str,
-        stage: Annotated[screening.Stage | None, Choice] = None,
+        stage: Annotated[states.Stage | None, Choice] = None,
         reviewer: OptionalReviewer = None,
-        decision: Annotated[screening.Verdict | None, Choice] = None,
+        decision: Annotated[states.Verdict | None, Choice] = None,
         paper_ref: PaperFilter = None,
         limit: Annotated[Limit, Field(description="At most 200 are listed.")] = MAX_LISTED,
         offset: Count = 0,

@@ -3,11 +3,11 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from sqlite_utils import Database
 
@@ -18,76 +18,112 @@ from citeproof_shared.database import connect, connect_immutable
 from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import now
 
+R = TypeVar("R", bound=Mapping[str, object])
+"""The type of a query's rows: one from `citeproof.store.rows`, or the query's own `TypedDict`."""
+_PAPER_COLUMNS = ("paper_id", "paper_ref")
+
 
 class Reader:
+    """Reads one state of a review file."""
+
     def __init__(self, db: Database, review_id: str) -> None:
         self._db = db
         self.review_id = review_id
         """The file's name, which is right for a copied file too."""
 
+    def select(self, row_type: type[R], sql: str, *parameters: object) -> list[R]:
+        """Return the rows of a query whose columns are the fields of `row_type`."""
+        return cast("list[R]", self.rows(sql, *parameters))
+
+    def select_one(self, row_type: type[R], sql: str, *parameters: object) -> R | None:
+        """Return the first row of a query whose columns are the fields of `row_type`."""
+        return cast("R | None", self.row(sql, *parameters))
+
     def rows(self, sql: str, *parameters: object) -> list[Row]:
+        """Return the rows of a query whose columns are not known beforehand."""
         return list(self._db.query(sql, parameters))
 
     def row(self, sql: str, *parameters: object) -> Row | None:
-        return next(iter(self.rows(sql, *parameters)), None)
+        """Return the first row of a query whose columns are not known beforehand."""
+        rows = self.rows(sql, *parameters)
+        return rows[0] if rows else None
 
     def column(self, sql: str, *parameters: object) -> list[Any]:
+        """Return the first column of a query."""
         return [row[0] for row in self._db.execute(sql, parameters)]
 
     def pairs(self, sql: str, *parameters: object) -> dict[Any, Any]:
-        """The second column by the first. Of rows with one key, the last counts."""
+        """Return a query's second column by its first. Of rows with one key, the last counts."""
         return dict(self._db.execute(sql, parameters).fetchall())
 
     def head(self) -> tuple[int, str]:
+        """Return the id and the hash of the newest history entry."""
         return history.head(self._db)
 
     def breaches(self) -> list[history.IntegrityViolation]:
+        """Return every sign that the file was edited outside CiteProof."""
         return list(history.breaches(self._db))
 
 
 class Writer(Reader):
+    """Changes a review file, and enters each change in its history."""
+
     def __init__(self, db: Database, review_id: str, author: Author) -> None:
         super().__init__(db, review_id)
         self._author = author
 
-    def save(self, table: str, values: Row, replacing: Row | None = None) -> Row:
-        """Add a row, or change the row `replacing`. Lists and dicts are stored as JSON."""
-        before = replacing and self.row(f"select * from {table} where id = ?", replacing["id"])
-        if before:
-            # A row stays with the paper that it was recorded for, so that a merge can be undone.
-            values = {column: value for column, value in values.items() if column not in ("paper_id", "paper_ref")}
-        columns, marks = ", ".join(values), ", ".join("?" * len(values))
+    def save(self, table: str, values: Mapping[str, object], replacing: Mapping[str, object] | None = None) -> Row:
+        """Add a row, or change the row `replacing`, and return it. Lists and dicts are stored as JSON."""
+        before = None
+        if replacing:
+            before = self.row(f"select * from {table} where id = ?", replacing["id"])
         if before:
             row_id = before["id"]
-            self._db.execute(f"update {table} set ({columns}) = ({marks}) where id = ?", [*_cells(values), row_id])
+            self._update(table, row_id, values)
         else:
-            row_id = self._db.execute(f"insert into {table} ({columns}) values ({marks})", _cells(values)).lastrowid
+            row_id = self._insert(table, values)
         (saved,) = self.rows(f"select * from {table} where id = ?", row_id)
         history.append(self._db, self._author, table, before, saved)
-        return saved | {
-            column: replacing[column] for column in ("paper_id", "paper_ref") if replacing and column in replacing
-        }
+        if replacing:
+            # The caller read the row through a view, which shows the paper that it is merged into.
+            saved |= {column: replacing[column] for column in _PAPER_COLUMNS if column in replacing}
+        return saved
 
-    def add_records(self, values: Row, records: Iterable[Row]) -> Row:
+    def record(self, table: str, values: Mapping[str, object], replacing: Mapping[str, object] | None = None) -> Row:
+        """Save a row that carries the time of its last change."""
+        return self.save(table, {**values, "updated_at": now()}, replacing)
+
+    def record_as(self, row_type: type[R], table: str, values: Mapping[str, object], replacing: R | None = None) -> R:
+        """Do as `record` does, and give the saved row its type."""
+        return cast(R, self.record(table, values, replacing))
+
+    def retract(self, table: str, row: Mapping[str, object], reason: str) -> Row:
+        """Withdraw a row. It stays in its table, and leaves the view `current_<table>`."""
+        return self.save(table, {"retracted_at": now(), "retraction_reason": reason}, row)
+
+    def add_records(self, values: Mapping[str, object], records: Iterable[Mapping[str, object]]) -> Row:
         """Save an import with its records, which are never changed."""
         (import_id,) = self.column("select coalesce(max(id), 0) + 1 from imports")
         for record in records:
             statement = f"insert into records (import_id, {', '.join(record)}) values (?{', ?' * len(record)})"
             self._db.conn.execute(statement, [import_id, *_cells(record)])
-        return self.record(
-            "imports", values | {"id": import_id, "records_sha256": history.records_hash(self._db, import_id)}
-        )
+        records_sha256 = history.records_hash(self._db, import_id)
+        return self.record("imports", {**values, "id": import_id, "records_sha256": records_sha256})
 
-    def record(self, table: str, values: Row, replacing: Row | None = None) -> Row:
-        """Save a row that carries the time of its last change."""
-        return self.save(table, values | {"updated_at": now()}, replacing)
+    def _insert(self, table: str, values: Mapping[str, object]) -> int | None:
+        columns = ", ".join(values)
+        marks = ", ".join("?" * len(values))
+        return self._db.execute(f"insert into {table} ({columns}) values ({marks})", _cells(values)).lastrowid
 
-    def retract(self, table: str, row: Row, reason: str) -> Row:
-        """The row stays in its table and leaves the view `current_<table>`."""
-        return self.save(table, {"retracted_at": now(), "retraction_reason": reason}, row)
+    def _update(self, table: str, row_id: int, values: Mapping[str, object]) -> None:
+        # A row stays with the paper that it was recorded for, so that a merge can be undone.
+        changes = {column: value for column, value in values.items() if column not in _PAPER_COLUMNS}
+        columns = ", ".join(changes)
+        marks = ", ".join("?" * len(changes))
+        self._db.execute(f"update {table} set ({columns}) = ({marks}) where id = ?", [*_cells(changes), row_id])
 
 
-def _cells(values: Row) -> list[object]:
+def _cells(values: Mapping[str, object]) -> list[object]:
     return [json.dumps(v, ensure_ascii=False) if isinstance(v, list | dict) else v for v in values.values()]
 
 

@@ -3,6 +3,7 @@
 from typing import get_args
 
 from citeproof.library import Library
+from citeproof.model.states import Stage
 from citeproof.review.audit.history import chain_state
 from citeproof.review.findings.bias import assessments, bias_counts, stored_judgements
 from citeproof.review.findings.claims import claim_counts, stored_claims
@@ -14,7 +15,6 @@ from citeproof.review.protocol import amendments, completeness, read_protocol
 from citeproof.review.results import Cap, applying
 from citeproof.review.reviews import describe_review
 from citeproof.review.screening.agreement import HOW_TO_SETTLE, Votes, is_open_conflict, stage_votes
-from citeproof.review.screening.decisions import Stage
 from citeproof.review.screening.prisma import ReviewerFlow, count_flow, prisma_counts
 from citeproof.review.studies import Studies
 from citeproof.rules.bias import INCOMPLETE

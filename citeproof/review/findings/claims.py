@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import get_args
 
 from citeproof.library import Library
+from citeproof.model.states import ClaimLabel
 from citeproof.review.findings.proof import QuoteRequest, prove
 from citeproof.review.findings.stored_proof import note_source, proof_columns, proof_reply, shown_proof, source_counts
 from citeproof.review.papers import ensure_paper
@@ -15,12 +16,11 @@ from citeproof.store.review_file import Reader, ReviewFile
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import normalize_name
 
-Label = Literal["supported", "partial", "unsupported"]
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 def record_claim(
-    file: ReviewFile, library: Library, claim_text: str, label: Label, reason: str, citation: QuoteRequest
+    file: ReviewFile, library: Library, claim_text: str, label: ClaimLabel, reason: str, citation: QuoteRequest
 ) -> Row:
     if label != "unsupported" and not citation.quote:
         raise UserError("invalid_quote", f"quote is required for a {label} claim. Copy the passage that bears it out.")
@@ -63,7 +63,7 @@ def claim_counts(rows: Sequence[Row]) -> Row:
     labels = [row["label"] for row in rows]
     return {
         "total": len(rows),
-        "counts_by_label": {label: labels.count(label) for label in get_args(Label)},
+        "counts_by_label": {label: labels.count(label) for label in get_args(ClaimLabel)},
         "quotes_not_verified": sum(row["quote_verified"] == 0 for row in rows),
         "suspicious_count": sum(map(_is_suspicious, rows)),
         "unsupported_count": labels.count("unsupported"),

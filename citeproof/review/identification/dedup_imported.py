@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
-from typing import Literal
 
+from citeproof.model.states import PairDecision
 from citeproof.review.identification import dedup_supplied
 from citeproof.review.identification.searches import read_removals, save_removals
 from citeproof.review.papers import conflict_warnings, find_record, link_papers, merge_conflicts
@@ -17,7 +17,6 @@ from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile, Writer, stored_list
 from citeproof_shared.errors import UserError
 
-Choice = Literal["merge", "split"]
 METHOD = f"{dedup_supplied.METHOD}; on the imported records"
 # Only whether there is an abstract counts, and a large review's would fill the memory.
 _FIELDS = "id, doi, pmid, title, year, authors, journal, volume, issue, pages, substr(abstract, 1, 1) as abstract"
@@ -74,7 +73,7 @@ def deduplicate_records(file: ReviewFile, offset: int = 0) -> Row:
     }
 
 
-def decide_pair(file: ReviewFile, first: PaperRef, second: PaperRef, choice: Choice, reason: str | None) -> Row:
+def decide_pair(file: ReviewFile, first: PaperRef, second: PaperRef, choice: PairDecision, reason: str | None) -> Row:
     """It takes effect at once, on these two papers alone."""
     with file.writing() as writer:
         (kept_a, a), (kept_b, b) = _record(writer, first, "record_a"), _record(writer, second, "record_b")

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 from citeproof.importers import MAX_RECORDS, Export, Reference, too_many
+from citeproof.model.states import SourceKind
 from citeproof.review.identification.dedup_imported import carry_over
 from citeproof.review.identification.searches import clear_removals, date_warnings, read_removals, search_log
 from citeproof.review.papers import conflict_warnings, link_papers, merge_conflicts
 from citeproof.review.records import members
 from citeproof.review.results import Cap, applying
 from citeproof.rules.paper_ref import PaperRef
-from citeproof.rules.prisma import SourceKind
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile, Writer
 from citeproof_shared.errors import UserError

@@ -4,8 +4,9 @@ import re
 from dataclasses import asdict
 from datetime import date
 
+from citeproof.model.states import SourceKind
 from citeproof.review.results import applying
-from citeproof.rules.prisma import Flow, Removals, Search, SourceKind
+from citeproof.rules.prisma import Flow, Removals, Search
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile, Writer
 from citeproof_shared.errors import UserError

@@ -5,9 +5,10 @@ from dataclasses import asdict
 from itertools import combinations
 from typing import get_args
 
+from citeproof.model.states import Stage
 from citeproof.review.papers import titles
 from citeproof.review.results import Cap
-from citeproof.review.screening.decisions import Stage, reviewers
+from citeproof.review.screening.decisions import reviewers
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.kappa import agreement
 from citeproof.store.history import Row

@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
+from citeproof.model.states import SourceKind, Stage, Verdict
 from citeproof.review.papers import JOINED, ensure_paper, find_paper_id, titles
 from citeproof.review.results import Cap, applying, paging
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.paper_ref import PaperRef
-from citeproof.rules.prisma import SourceKind
 from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile, Writer
 from citeproof_shared.errors import UserError
-
-Stage = Literal["title_abstract", "full_text"]
-Verdict = Literal["include", "exclude", "not_retrieved"]
 
 
 @dataclass(frozen=True)

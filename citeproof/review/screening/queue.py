@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from citeproof.library import Library
+from citeproof.model.states import Stage
 from citeproof.review.identification.searches import read_removals
 from citeproof.review.papers import conflict_warnings, merge_conflicts, titles, with_all_names
 from citeproof.review.protocol import read_protocol
 from citeproof.review.records import described, held_papers, kept_records, members
 from citeproof.review.results import Cap, applying, paging
 from citeproof.review.screening.agreement import HOW_TO_SETTLE, Votes, is_open_conflict, stage_votes
-from citeproof.review.screening.decisions import Stage
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.store.history import Row
