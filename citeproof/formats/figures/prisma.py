@@ -1,14 +1,13 @@
 """The PRISMA 2020 flow in each of its forms."""
 
 import re
-from typing import Literal
 
 from citeproof.formats.figures.prisma_svg import flow_svg
 from citeproof.formats.figures.prisma_text import Box, Line, included, main_steps, named, other_steps
 from citeproof.formats.tables import markdown_table
+from citeproof.model.prisma import DiagramFormat as DiagramFormat
 from citeproof.rules.prisma import Column, Flow
 
-DiagramFormat = Literal["mermaid", "svg", "markdown"]
 # Anything that could close a label, start markup, an entity, a formula, an icon or a directive, or end a fence.
 _MERMAID = re.compile(r"[\"#%&;<>`$\\\[\]{}|*_~\x00-\x1f]|(?<=fa):|(?<=fa[a-z]):")
 
