@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from citeproof.formats.labels import STAGE_NAMES
 from citeproof.formats.tables import csv_table, markdown_table
 from citeproof.store.history import Row
-from citeproof_shared.people import inverted
+from citeproof_shared.author_lists import split_authors
+from citeproof_shared.people import inverted, parse_name
 
 _ITEM_TYPES = {"CHAP": "bookSection", "CONF": "conferencePaper", "BOOK": "book", "THES": "thesis", "RPRT": "report"}
 
@@ -89,5 +90,7 @@ def exclusions_table(records: Sequence[Row], table_format: str) -> str:
 
 
 def short_name(authors: Sequence[str], year: object) -> str:
-    surname = "".join(inverted(author).partition(",")[0] for author in authors[:1])
+    """Return the first author's family name and the year, such as `King 2020`."""
+    names = split_authors(authors[:1])
+    surname = parse_name(names[0]).family if names else ""
     return f"{surname} {year or ''}".strip()

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from citeproof_shared.author_lists import split_authors
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import read_typed
 from citeproof_shared.folding import bare_doi, storable
-from citeproof_shared.people import given_and_family, inverted
+from citeproof_shared.people import given_and_family
 from zotero_fulltext.live.items import Wanted
 from zotero_fulltext.live.metadata import new_item
 
@@ -100,23 +101,18 @@ def _text(name: str, value: object) -> str:
     return text if name == "pdf_path" else " ".join(text.split())
 
 
-def _listed(names: str) -> list[str]:
-    """Also as PubMed lists them, `Elf A, Imp BC`, and as BibTeX does, `Elf, Ada and Imp, Bo`."""
-    by_comma, by_and = [name.strip() for name in names.split(",")], names.split(" and ")
-    if ";" in names or "\n" in names:
-        return re.split(r";|\n", names)
-    if all(inverted(name) != name for name in by_comma):
-        return by_comma
-    return by_and if all(name.count(",") == 1 for name in by_and) else [names]
+def _authors(value: object) -> list[str]:
+    """Return the names in a list of authors, or in one text that lists them all."""
+    if isinstance(value, str):
+        return [_text("authors", name) for name in split_authors(value.split("\n"))]
+    listed = value if isinstance(value, list) else [value]
+    return [_joined_name(author) if isinstance(author, dict) else _text("authors", author) for author in listed]
 
 
-def _authors(value: object) -> Iterator[str]:
-    for author in value if isinstance(value, list) else _listed(value) if isinstance(value, str) else [value]:
-        if isinstance(author, dict):
-            parts = (("family", "lastName", "name"), ("given", "firstName"))
-            family, given = (_text("authors", next(filter(None, map(author.get, names)), None)) for names in parts)
-            if not family:
-                raise ValueError('each of authors must be a name, or have "family" and "given".')
-            yield f"{family}, {given}".strip()
-        else:
-            yield _text("authors", author)
+def _joined_name(author: dict[str, object]) -> str:
+    """Return `Family, Given` for a name in parts, as CSL and Zotero give it. A lone family name keeps its comma."""
+    family = _text("authors", author.get("family") or author.get("lastName") or author.get("name") or None)
+    given = _text("authors", author.get("given") or author.get("firstName") or None)
+    if not family:
+        raise ValueError('each of authors must be a name, or have "family" and "given".')
+    return f"{family}, {given}".strip()
