@@ -1,23 +1,52 @@
 """What a Crossref record says of a work, above all whether it still stands."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
-from citeproof_shared.folding import without_title_markup
+from citeproof_shared.people import PersonName
+from citeproof_shared.works import RegisteredWork, Update, parse_work
 
-_RETRACTIONS = ("retraction", "withdrawal", "removal")
-_CORRECTIONS = ("correction", "corrigendum", "erratum", "partial_retraction")
-_MARKED_RETRACTED = re.compile(r"\W{0,2}(?:(?i:retracted|withdrawn)(?i: article| chapter)? ?[:\]—]|RETRACTED\b)")
-_NOTICE_TITLE = re.compile(
-    r"notice of |(?:retraction|withdrawal)(?: (?:notice|note|statement|to|for)\b| ?[:—–]|$)", re.IGNORECASE
+_RETRACTIONS = frozenset(["retraction", "withdrawal", "removal"])
+_CORRECTIONS = frozenset(["correction", "corrigendum", "erratum", "partial_retraction"])
+_MARKED_RETRACTED = re.compile(
+    r"""
+    \W{0,2}
+    (?: (?i: retracted | withdrawn ) (?i: [ ]article | [ ]chapter )? [ ]? [:\]—]    # [Retracted article] Tea
+      | RETRACTED\b                                                                 # RETRACTED Tea
+    )
+    """,
+    re.VERBOSE,
 )
-_LONGEST_TEXT, _AUTHORS_SHOWN, _UPDATES_SHOWN = 500, 3, 20
+_NOTICE_TITLE = re.compile(
+    r"""
+    notice[ ]of[ ]                                                  # Notice of retraction
+    | (?: retraction | withdrawal )
+      (?: [ ](?:notice|note|statement|to|for)\b | [ ]?[:—–] | $ )   # Retraction note to Tea; Withdrawal: Tea
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_WORD = re.compile(r"[^\W\d_]+")
+_MOST_JOINED_INITIALS = 3  # A given name such as `AJ` is initials already.
+# These keep the answer for a hundred DOIs small, whatever their records hold.
+_MOST_TEXT_CHARACTERS = 500
+_MOST_TYPE_CHARACTERS = 60
+_AUTHORS_SHOWN = 3
+_NOTICES_SHOWN = 20
+
+
+class Notice(TypedDict):
+    """A notice about a work, such as its retraction or an erratum."""
+
+    type: str
+    doi: str
+    date: str | None
 
 
 @dataclass(frozen=True)
 class WorkFacts:
-    """Everything is None where Crossref has no record."""
+    """What a DOI check reports of a work. Everything is None where Crossref has no record."""
 
     title: str | None = None
     year: int | None = None
@@ -27,62 +56,75 @@ class WorkFacts:
     is_retraction_notice: bool | None = None
     expression_of_concern: bool | None = None
     corrected: bool | None = None
-    updates: list[dict[str, str | None]] | None = None
-    """The notices about this work: `type`, `doi` and `date`."""
+    updates: list[Notice] | None = None
 
 
-def read_work(record: dict[str, Any]) -> WorkFacts:
-    """`updated-by` names the notices about a work; `update-to` names the works that it is a notice about."""
-    title, own = _text(record.get("title")), str(record.get("DOI", "")).lower()
-    about_it, about_others = _updates(record.get("updated-by")), _updates(record.get("update-to"))
-    about_it |= {key: date for key, date in about_others.items() if key[1] == own}
-    retracts = {doi for kind, doi in about_others if kind in _RETRACTIONS and doi != own}
-    retracted_by = {doi for kind, doi in about_it if kind in _RETRACTIONS}
-    is_marked = bool(_MARKED_RETRACTED.match(title or ""))
-    # Some publishers link an article and its notice in both directions, and some give a notice the article's mark.
-    is_notice = bool(retracts) and (not retracted_by or bool(_NOTICE_TITLE.match(title or "")))
-    updates = [{"type": kind, "doi": doi, "date": date} for (kind, doi), date in about_it.items()]
+def read_work(record: Mapping[str, object]) -> WorkFacts:
+    """Return what a DOI check reports of a Crossref record."""
+    work = parse_work(record)
+    notices = _notices_about(work)
+    notice_types = {notice.type for notice in notices}
+    has_retraction = not notice_types.isdisjoint(_RETRACTIONS)
+    is_notice = _is_retraction_notice(work, has_retraction)
+    is_marked = bool(_MARKED_RETRACTED.match(work.title))
+    authors = ", ".join(map(_with_initials, work.authors[:_AUTHORS_SHOWN]))
+    # A record may name itself as its own new version, which tells the reader nothing.
+    shown = [notice for notice in notices if (notice.type, notice.doi) != ("new_version", work.doi)]
     return WorkFacts(
-        title=title,
-        year=next((parts[0] for name in ("issued", "published") if (parts := _date_parts(record.get(name)))), None),
-        journal=_text(record.get("container-title")),
-        authors=_text(", ".join(filter(None, map(_author, _objects(record.get("author"))[:_AUTHORS_SHOWN])))),
-        retracted=not is_notice and (bool(retracted_by) or is_marked),
+        title=_shortened(work.title),
+        year=work.year,
+        journal=_shortened(work.container_title),
+        authors=_shortened(authors),
+        retracted=not is_notice and (has_retraction or is_marked),
         is_retraction_notice=is_notice,
-        expression_of_concern=any(kind == "expression_of_concern" for kind, _ in about_it),
-        corrected=any(kind in _CORRECTIONS for kind, _ in about_it),
-        updates=[u for u in updates if (u["type"], u["doi"]) != ("new_version", own)][:_UPDATES_SHOWN],
+        expression_of_concern="expression_of_concern" in notice_types,
+        corrected=not notice_types.isdisjoint(_CORRECTIONS),
+        updates=[_reported(notice) for notice in shown[:_NOTICES_SHOWN]],
     )
 
 
-def _objects(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+def _notices_about(work: RegisteredWork) -> list[Update]:
+    """Return each notice about the work once. A work that updates its own DOI is a notice about itself."""
+    own_updates = [update for update in work.update_to if update.doi == work.doi]
+    notices = _by_type_and_doi(work.updated_by) | _by_type_and_doi(own_updates)
+    return list(notices.values())
 
 
-def _updates(entries: object) -> dict[tuple[str, str], str | None]:
-    """Each notice's date, by its type and DOI. The publisher and Retraction Watch may both list one notice."""
-    updates: dict[tuple[str, str], str | None] = {}
-    for entry in _objects(entries):
-        kind = re.sub(r"[ -]", "_", str(entry.get("type", "")).lower())[:60]
-        date = "-".join(f"{part:02}" for part in _date_parts(entry.get("updated")))
-        updates.setdefault((kind, str(entry.get("DOI", "")).lower()[:_LONGEST_TEXT]), date or None)
-    return updates
+def _by_type_and_doi(updates: Iterable[Update]) -> dict[tuple[str, str], Update]:
+    """Keep the first of each, since the publisher and Retraction Watch may both list one notice."""
+    distinct: dict[tuple[str, str], Update] = {}
+    for update in updates:
+        distinct.setdefault((update.type, update.doi), update)
+    return distinct
 
 
-def _date_parts(date: object) -> list[int]:
-    match date:
-        case {"date-parts": [[*parts], *_]}:
-            return [part for part in parts if isinstance(part, int) and 0 < part < 10_000]
-    return []
+def _is_retraction_notice(work: RegisteredWork, has_retraction: bool) -> bool:
+    """Return whether the work announces another's retraction.
+
+    Some publishers link an article and its notice in both directions, and some give a notice the article's mark.
+    """
+    retracts_another = any(update.type in _RETRACTIONS and update.doi != work.doi for update in work.update_to)
+    if not retracts_another:
+        return False
+    return not has_retraction or bool(_NOTICE_TITLE.match(work.title))
 
 
-def _text(value: object) -> str | None:
-    first = next(iter(value), None) if isinstance(value, list) else value
-    return " ".join(without_title_markup(first).split())[:_LONGEST_TEXT] or None if isinstance(first, str) else None
+def _reported(notice: Update) -> Notice:
+    return {
+        "type": notice.type[:_MOST_TYPE_CHARACTERS],
+        "doi": notice.doi[:_MOST_TEXT_CHARACTERS],
+        "date": notice.date or None,
+    }
 
 
-def _author(author: dict[str, Any]) -> str:
-    """Such as `Page MJ`."""
-    given = re.findall(r"[^\W\d_]+", str(author.get("given") or ""))
-    initials = "".join(word if word.isupper() and len(word) < 4 else word[0].upper() for word in given)
-    return f"{author.get('family') or author.get('name') or ''} {initials}".strip()
+def _shortened(text: str) -> str | None:
+    return text[:_MOST_TEXT_CHARACTERS] or None
+
+
+def _with_initials(author: PersonName) -> str:
+    """Return the name in the form `Page MJ`."""
+    initials = ""
+    for word in _WORD.findall(author.given):
+        is_initials = word.isupper() and len(word) <= _MOST_JOINED_INITIALS
+        initials += word if is_initials else word[0].upper()
+    return f"{author.family} {initials}".strip()

@@ -1,87 +1,100 @@
-"""A Zotero item from a DOI's registered record, for the routes on which Zotero does not look it up itself."""
+"""Make a Zotero item from a DOI's registered record, for the routes on which Zotero does not look it up itself."""
 
 import json
-import re
 from collections.abc import Sequence
-from typing import Any
+
+import httpx
 
 from citeproof_shared.errors import UserError
-from citeproof_shared.folding import without_title_markup
 from citeproof_shared.registries import CROSSREF, DOI_ORG, doi_path
+from citeproof_shared.works import RegisteredWork, parse_work
 from zotero_fulltext.live.client import Refused
 from zotero_fulltext.live.download import Web
 from zotero_fulltext.live.items import ItemJson
 
+# Each registry, with the media type to ask it for. Crossref does not know the DOIs of other agencies.
 _REGISTRIES = {CROSSREF: "application/json", DOI_ORG: "application/vnd.citationstyles.csl+json"}
 _MOST_BYTES = 20_000_000
-_ARTICLE = (
-    "journalArticle",
-    {"container-title": "publicationTitle", "volume": "volume", "issue": "issue", "page": "pages"},
-)
-# Zotero's type, and its names for the registry's fields. It refuses a field that the type does not have.
-_TYPES: dict[str, tuple[str, dict[str, str]]] = {
-    **dict.fromkeys(("journal-article", "article-journal"), _ARTICLE),
-    **dict.fromkeys(
-        ("proceedings-article", "paper-conference"),
-        ("conferencePaper", {"container-title": "proceedingsTitle", "page": "pages"}),
-    ),
-    **dict.fromkeys(("book-chapter", "chapter"), ("bookSection", {"container-title": "bookTitle", "page": "pages"})),
-    **dict.fromkeys(("book", "monograph", "edited-book"), ("book", {"publisher": "publisher"})),
-    **dict.fromkeys(("posted-content", "article"), ("preprint", {})),
-}
-_WITH_DOI_FIELD = ("journalArticle", "conferencePaper", "preprint")
+_TYPES_WITH_DOI_FIELD = ("journalArticle", "conferencePaper", "preprint")
 
 
 def new_item(item_type: str, doi: str, authors: Sequence[tuple[str, str]], **fields: str) -> ItemJson:
-    """An author is a given and a family name. One without the first is an organisation."""
-    creators = [
-        {"creatorType": "author"} | ({"firstName": given, "lastName": family} if given else {"name": family})
-        for given, family in authors
-    ]
-    fields |= {"DOI": doi} if item_type in _WITH_DOI_FIELD else {"extra": doi and f"DOI: {doi}"}
-    return {"itemType": item_type, "creators": creators, **{name: value for name, value in fields.items() if value}}
+    """Return a Zotero item without its empty fields. An author is a given name and a family name."""
+    if item_type in _TYPES_WITH_DOI_FIELD:
+        fields["DOI"] = doi
+    elif doi:
+        fields["extra"] = f"DOI: {doi}"
+    creators = [_creator(given, family) for given, family in authors]
+    filled = {name: value for name, value in fields.items() if value}
+    return {"itemType": item_type, "creators": creators, **filled}
 
 
 def item_of_doi(web: Web, doi: str) -> ItemJson:
-    work = _registered(web, doi)
-    item_type, names = _TYPES.get(str(work.get("type")), ("document", {"publisher": "publisher"}))
-    people = [person for person in work.get("author") or () if isinstance(person, dict)]
-    authors = [(_text(p.get("given")), _text(p.get("family") or p.get("name") or p.get("literal"))) for p in people]
-    parts = ((work.get("issued") or {}).get("date-parts") or [[]])[0]
-    if not (title := ": ".join(filter(None, (_text(work.get("title")), _text(work.get("subtitle")))))):
+    """Fetch the DOI's record, and return it as a Zotero item."""
+    work = _fetch_work(web, doi)
+    title = ": ".join(part for part in (work.title, work.subtitle) if part)
+    if not title:
         raise Refused("This DOI's record has no title. Add the paper in Zotero itself.")
-    fields = {ours: _text(work.get(theirs)) for theirs, ours in names.items()}
-    fields |= {
-        "title": title,
-        "date": "-".join(f"{part:0>2}" for part in parts if part),
-        "url": DOI_ORG + doi_path(doi),
-    }
-    abstract = re.sub(r"jats:(su[bp])>", r"\1>", str(work.get("abstract") or ""))
-    fields["abstractNote"] = _text(re.sub(r"</?jats:[^<>]*>", " ", abstract))
-    return new_item(item_type, doi, [author for author in authors if author[1]], **fields)
+    item_type, fields = _type_and_fields(work)
+    authors = [(author.given_with_suffix, author.family) for author in work.authors]
+    url = DOI_ORG + doi_path(doi)
+    return new_item(item_type, doi, authors, **fields, title=title, date=work.date, url=url, abstractNote=work.abstract)
 
 
-def _registered(web: Web, doi: str) -> dict[str, Any]:
-    """Crossref does not know the DOIs of other agencies."""
+def _creator(given: str, family: str) -> dict[str, str]:
+    """A name without a given name goes into Zotero's single field, as an organisation's does."""
+    if not given:
+        return {"creatorType": "author", "name": family}
+    return {"creatorType": "author", "firstName": given, "lastName": family}
+
+
+def _type_and_fields(work: RegisteredWork) -> tuple[str, dict[str, str]]:
+    """Return Zotero's type for the work, and the fields of that type. Zotero refuses a field that the type lacks."""
+    match work.type:
+        case "journal-article" | "article-journal":
+            place = {"volume": work.volume, "issue": work.issue, "pages": work.pages}
+            return "journalArticle", {"publicationTitle": work.container_title, **place}
+        case "proceedings-article" | "paper-conference":
+            return "conferencePaper", {"proceedingsTitle": work.container_title, "pages": work.pages}
+        case "book-chapter" | "chapter":
+            return "bookSection", {"bookTitle": work.container_title, "pages": work.pages}
+        case "book" | "monograph" | "edited-book":
+            return "book", {"publisher": work.publisher}
+        case "posted-content" | "article":
+            return "preprint", {}
+        case _:
+            return "document", {"publisher": work.publisher}
+
+
+def _fetch_work(web: Web, doi: str) -> RegisteredWork:
+    """Return the record of the first registry that knows the DOI."""
     try:
-        for registry, accept in _REGISTRIES.items():
-            with web.get(registry + doi_path(doi), accept) as (url, response):
-                if response.status_code == 404:
-                    continue
-                body = bytearray()
-                for piece in response.iter_bytes() if response.is_success else ():
-                    body += piece
-                    if len(body) > _MOST_BYTES:
-                        break
-                work = json.loads(body)
-                return dict(work.get("message", work))
+        for registry, media_type in _REGISTRIES.items():
+            with web.get(registry + doi_path(doi), media_type) as (url, response):
+                if response.status_code != httpx.codes.NOT_FOUND:
+                    return _read_work(url, response)
     except UserError as error:
         raise Refused(f"The DOI's record could not be fetched. {error.message}") from error
-    except (ValueError, TypeError, AttributeError) as error:
-        raise Refused(f"{url.host} gave no record (HTTP {response.status_code}). Try again later.") from error
     raise Refused("This DOI is not registered. Check it.")
 
 
-def _text(value: object) -> str:
-    first = next(iter(value), "") if isinstance(value, list) else value
-    return " ".join(without_title_markup(str(first or "")).split())
+def _read_work(url: httpx.URL, response: httpx.Response) -> RegisteredWork:
+    body = _read_json(response) if response.is_success else None
+    # Crossref wraps its record, and doi.org does not.
+    record = body.get("message", body) if isinstance(body, dict) else None
+    if not isinstance(record, dict):
+        raise Refused(f"{url.host} gave no record (HTTP {response.status_code}). Try again later.")
+    return parse_work(record)
+
+
+def _read_json(response: httpx.Response) -> object:
+    """Return None for a body that is not JSON, or is too large."""
+    body = bytearray()
+    for piece in response.iter_bytes():
+        body += piece
+        if len(body) > _MOST_BYTES:
+            return None
+    try:
+        return json.loads(body)
+    except ValueError:
+        return None
