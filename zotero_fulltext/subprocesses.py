@@ -6,37 +6,52 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from multiprocessing.connection import Connection
-from typing import Any, TypeVar, cast
+from types import ModuleType
+from typing import Any, TypeVar
 
 T = TypeVar("T")
-_PR_SET_PDEATHSIG, _SECONDS_TO_END = 1, 60
+
+_PR_SET_PDEATHSIG = 1
+"""The option of Linux's `prctl` that names a signal for a process to get when its parent dies."""
+_SECONDS_TO_END = 60
+_MAIN_MODULE_LOCK = threading.Lock()
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Return the number of cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 class Child:
-    """A process that runs `serve(pipe, *arguments)`. It does not outlive the thread that made it."""
+    """A process that runs `serve(pipe, *arguments)`. It does not outlive the thread that made it.
 
-    def __init__(self, serve: Callable[..., None], *arguments: object) -> None:
+    It imports the program's main script only with `needs_script`, or if that script defines `serve`. So a script that
+    uses the library needs no `if __name__ == "__main__":` guard.
+    """
+
+    def __init__(self, serve: Callable[..., None], *arguments: object, needs_script: bool = False) -> None:
         context = multiprocessing.get_context("spawn")
-        self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_run, args=(serve, theirs, *arguments), daemon=True)
-        self.process.start()
-        theirs.close()
+        self.pipe, childs_end = context.Pipe()
+        self.process = context.Process(target=_run, args=(serve, childs_end, *arguments), daemon=True)
+        self.has_script = needs_script or _is_from_script(serve)
+        with _MAIN_MODULE_LOCK, nullcontext() if self.has_script else _script_hidden():
+            self.process.start()
+        childs_end.close()
 
     def stop(self) -> None:
+        """Kill the process, and wait until it is gone."""
         self.process.kill()
         self.process.join()
         self.pipe.close()
 
 
 class ChildFailed(Exception):
-    """Its message is `timeout`, `crashed`, or the name of the exception that was raised."""
+    """A call in a child failed. The message is `timeout`, `crashed`, or the name of the exception that was raised."""
 
 
 class SubprocessRunner:
@@ -46,27 +61,61 @@ class SubprocessRunner:
         self._child: Child | None = None
 
     def call(self, seconds: float, function: Callable[..., T], *arguments: object) -> T:
-        child, self._child = self._child or Child(_answer_calls), None
-        failure, result = "crashed", None
+        """Return the function's result, or raise `ChildFailed`."""
+        child = self._take_child(needs_script=_is_from_script(function))
+        result: T
         try:
-            with suppress(EOFError, OSError):
-                child.pipe.send((function, arguments))
-                failure, result = child.pipe.recv() if child.pipe.poll(seconds) else ("timeout", None)
-                self._child = None if failure == "timeout" else child
+            child.pipe.send((function, arguments))
+            if not child.pipe.poll(seconds):
+                raise ChildFailed("timeout")
+            exception_name, result = child.pipe.recv()
+            self._child = child  # It has answered, so it can take the next call.
+        except (EOFError, OSError):
+            raise ChildFailed("crashed") from None
         finally:
             if self._child is None:
                 _end_with_its_children(child)
-        if failure:
-            raise ChildFailed(failure)
-        return cast(T, result)
+        if exception_name:
+            raise ChildFailed(exception_name)
+        return result
 
     def close(self) -> None:
-        """The child is let end by itself, because marker stops its model server only then."""
-        if child := self._child:
-            self._child = None
-            child.pipe.close()
-            child.process.join(_SECONDS_TO_END)
-            child.stop()
+        """Let the child end by itself, because marker stops its model server only then."""
+        child = self._child
+        if child is None:
+            return
+        self._child = None
+        child.pipe.close()
+        child.process.join(_SECONDS_TO_END)
+        child.stop()
+
+    def _take_child(self, *, needs_script: bool) -> Child:
+        """Return the waiting child, or a new one. The runner no longer holds it."""
+        if self._child and needs_script and not self._child.has_script:
+            self.close()
+        child = self._child or Child(_answer_calls, needs_script=needs_script)
+        self._child = None
+        return child
+
+
+def _is_from_script(function: object) -> bool:
+    return getattr(function, "__module__", None) == "__main__"
+
+
+@contextmanager
+def _script_hidden() -> Iterator[None]:
+    """Keep multiprocessing from running the main script again in a process that starts meanwhile.
+
+    It has no option for that, but looks the script up in `__main__`, and does without if no file is named there.
+    """
+    main = sys.modules["__main__"]
+    without_file = ModuleType("__main__")
+    vars(without_file).update(vars(main), __file__=None, __spec__=None)
+    sys.modules["__main__"] = without_file
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
 
 
 def _end_with_its_children(child: Child) -> None:
@@ -79,6 +128,7 @@ def _end_with_its_children(child: Child) -> None:
 
 
 def _answer_calls(pipe: "Connection[Any, Any]") -> None:
+    """Answer each call with the name of the exception that it raised, or an empty one, and its result."""
     while True:
         function, arguments = pipe.recv()
         try:
@@ -90,6 +140,7 @@ def _answer_calls(pipe: "Connection[Any, Any]") -> None:
 
 
 def _run(serve: Callable[..., None], *arguments: object) -> None:
+    """Set up a new child, and let it serve until its pipe is closed. Ctrl+C is the parent's to handle."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # The PDF library prints, and stdout belongs to the results.
     if sys.platform == "linux":
