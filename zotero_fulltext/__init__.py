@@ -1,6 +1,17 @@
 """A Zotero library's PDFs as Markdown, a search index over it, and an MCP server over both."""
 
-from citeproof_shared.moved import keep_importable
-from zotero_fulltext._compat import MODULES, NAMES
+from citeproof_shared.moved import keep_importable, load_on_first_use
+from zotero_fulltext._compat import MODULES, NAMES, moves_server
 
-keep_importable(MODULES, NAMES)
+__all__ = ["Library", "UserError"]
+
+TYPE_CHECKING = False  # Importing it from `typing` would take longer than all the rest.
+if TYPE_CHECKING:
+    from citeproof_shared.errors import UserError
+    from zotero_fulltext.api.library import Library
+else:
+    __getattr__ = load_on_first_use(
+        __name__, {"Library": "zotero_fulltext.api.library.Library", "UserError": "citeproof_shared.errors.UserError"}
+    )
+
+keep_importable(MODULES | moves_server.MODULES, NAMES)

@@ -19,7 +19,6 @@ DatabaseOption = Annotated[
 RetryOption = Annotated[
     bool, typer.Option("--enable-retry-timeout", help="Offer the tools that skip or retry a timed-out PDF.")
 ]
-
 ReconvertOption = Annotated[
     bool, typer.Option("--enable-reconvert", help="Offer the tool that reads a PDF with marker.")
 ]
@@ -42,16 +41,22 @@ def serve(
     _: VersionOption = False,
 ) -> None:
     """Serve full-text search over a converted Zotero library to an MCP client on stdio."""
-    root, opt_ins = output_root(config, db), OptIns(retry_timeout, reconvert, bibtex, bibtex_endpoint, sync)
+    root = output_root(config, db)
+    opt_ins = OptIns(retry_timeout, reconvert, bibtex, bibtex_endpoint, sync)
     if opt_ins.changes_index and not is_same_place(load_config(config).output_root, root):
         raise UserError("config_required", "Tools that change the index need the --config file that it is made by.")
     opt_ins.check()
+    # What is loaded now lives as long as the server. Going through it would slow the start, and now and then double
+    # the time of a search, so the garbage collector is kept away from it.
+    gc.disable()
     from zotero_fulltext.server.tools import build_server  # The SDK takes a second to load; --help need not wait.
 
     server = build_server(root, config, opt_ins)
-    gc.freeze()  # Going through the SDK's objects would now and then double the time of a search.
+    gc.freeze()
+    gc.enable()
     server.run()
 
 
 def main() -> None:
+    """Run the server with the arguments of this process."""
     run(app)

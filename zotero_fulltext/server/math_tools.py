@@ -1,27 +1,32 @@
-"""The opt-in tool that has marker read a paper. The signature is the contract."""
+"""The optional tool that has marker read a paper. The signature is the contract."""
 
 from pathlib import Path
 from typing import Literal
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer
+from zotero_fulltext.api.arguments import AttachmentKey
+from zotero_fulltext.api.replies import Provenance
 from zotero_fulltext.index.generation import open_document
 from zotero_fulltext.model_extractors import marker
 from zotero_fulltext.model_extractors.publish import Reconversion, Subject
 from zotero_fulltext.optional_tools import MARKER_SECONDS
 from zotero_fulltext.server.cooldown import Cooldown
-from zotero_fulltext.server.replies import AttachmentKey, Provenance
 
-# These speak of no local path. Any other refusal may.
-_SAFE_CODES = ("attachment_not_found", "reconversion_", "source_")
+_SECONDS_BETWEEN_RECONVERSIONS = 300
+_CODES_WITHOUT_PATHS = ("attachment_not_found", "reconversion_", "source_")
+"""The messages of errors whose codes begin like these name no local path. That of any other may."""
 
 
 class MathReconversion(Reconversion):
+    """What marker changed, and where the paper's text now comes from."""
+
     provenance: Provenance
 
 
 def offer(server: StrictServer, config: Path | None) -> None:
-    cooldown = Cooldown(300, "reconversion_rate_limited")
+    """Add `reconvert_with_math_ocr` to a server."""
+    cooldown = Cooldown(_SECONDS_BETWEEN_RECONVERSIONS, "reconversion_rate_limited")
 
     @server.offer(read_only=False)
     def reconvert_with_math_ocr(attachment_key: AttachmentKey, confirm: Literal["reconvert"]) -> MathReconversion:
@@ -31,11 +36,11 @@ def offer(server: StrictServer, config: Path | None) -> None:
         try:
             subject = Subject.named(config, attachment_key)
             with cooldown.turn():
-                done = marker.reconvert(subject, MARKER_SECONDS)
+                reconversion = marker.reconvert(subject, MARKER_SECONDS)
         except UserError as error:
-            if error.code.startswith(_SAFE_CODES):
+            if error.code.startswith(_CODES_WITHOUT_PATHS):
                 raise
-            why = f"Nothing was changed ({error.code}). `zotero-fulltext reconvert-math` says more."
-            raise UserError("reconversion_failed", why) from error
-        document = open_document(subject.config.output_root, done.attachment_key)
-        return MathReconversion(**done.model_dump(), provenance=Provenance.of(document))
+            message = f"Nothing was changed ({error.code}). `zotero-fulltext reconvert-math` says more."
+            raise UserError("reconversion_failed", message) from error
+        document = open_document(subject.config.output_root, reconversion.attachment_key)
+        return MathReconversion(**reconversion.model_dump(), provenance=Provenance.of(document))

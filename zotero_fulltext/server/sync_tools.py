@@ -15,8 +15,8 @@ from pydantic import BaseModel
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer
 from citeproof_shared.stamps import now
+from zotero_fulltext.api.status import Auditor, LibraryStatus
 from zotero_fulltext.config import config_of_index, find_config
-from zotero_fulltext.server.status_tools import Auditor, LibraryStatus
 from zotero_fulltext.upkeep.statistics import IndexStatistics
 
 _PROGRESS = re.compile(r"^([A-Z][A-Za-z ]+) (\d+)/(\d+)\s*$", re.MULTILINE)

@@ -1,29 +1,30 @@
 """Hits and passages as the tools give them. No reply has a field that could hold a local path."""
 
-from dataclasses import asdict
-from typing import Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.papers import CLASSIFICATIONS, IdentityStatus
 from zotero_fulltext.search.query import Mode
-from zotero_fulltext.search.run import Hit, Page
 from zotero_fulltext.text.chunks import table_header
 from zotero_fulltext.text.store import IMAGE_LINK
 from zotero_fulltext.zotero.items import Item
 
-AttachmentKey = Annotated[str, Field(pattern=r"^\s*[\w-]{1,64}\s*$")]
-ChunkIndex = Annotated[int | None, Field(ge=0, le=100_000)]
-Sha256 = Annotated[str | None, Field(pattern=r"^(?:[0-9a-fA-F]{64})?$", description="From the source_locator.")]
-MAX_CHARS, MAX_RESPONSE_BYTES = 12_000, 500_000
+if TYPE_CHECKING:
+    from zotero_fulltext.search.run import Hit, Page
+
+MAX_RESPONSE_BYTES = 500_000
+_MAX_FIELD_CHARS = 1000
+
 Reply = TypeVar("Reply", bound=BaseModel)
-_MAX_FIELD = 1000
 
 
 class Provenance(BaseModel):
+    """Says where a text comes from, and whether its PDF is known to be the item's paper."""
+
     content_trust: Literal["untrusted_source"]
     source_kind: Literal["converted_pdf"]
     attachment_key: str
@@ -33,6 +34,7 @@ class Provenance(BaseModel):
 
     @classmethod
     def of(cls, document: Document) -> "Provenance":
+        """Describe an indexed PDF."""
         status = document.paper.identity_status
         return cls(
             content_trust="untrusted_source",
@@ -45,6 +47,8 @@ class Provenance(BaseModel):
 
 
 class Reference(BaseModel):
+    """The keys of a PDF and its item, and what is needed to cite it."""
+
     attachment_key: str
     parent_key: str
     title: str
@@ -55,11 +59,15 @@ class Reference(BaseModel):
 
 
 class Record(Reference):
+    """A reference to an indexed PDF, with how its text was made."""
+
     has_math: bool
     provenance: Provenance
 
 
 class Located(Record):
+    """A place in an indexed PDF."""
+
     page: int
     """Physical page, from 1."""
     page_label: str
@@ -73,18 +81,24 @@ class Located(Record):
 
 
 class SearchHit(Located):
+    """A passage that matches a search."""
+
     snippet: str
     score: float
     """Lower is better."""
     matched_fields: list[str]
 
     @classmethod
-    def of(cls, hit: Hit) -> "SearchHit":
-        located = _located(hit.document, hit.document.locator(hit.chunk_index), hit.focus)
+    def of(cls, hit: "Hit") -> "SearchHit":
+        """Describe a hit."""
+        locator = hit.document.locator(hit.chunk_index)
+        located = _located(hit.document, locator, hit.focus)
         return cls(**located, snippet=hit.snippet, score=hit.score, matched_fields=hit.matched_fields)
 
 
 class SearchResults(BaseModel):
+    """One page of hits."""
+
     search_mode: Mode
     no_results: bool
     results: list[SearchHit]
@@ -94,11 +108,12 @@ class SearchResults(BaseModel):
     notices: list[str]
 
     @classmethod
-    def of(cls, mode: Mode, page: Page) -> "SearchResults":
+    def of(cls, mode: Mode, page: "Page") -> "SearchResults":
+        """Describe a page of hits."""
         return cls(
             search_mode=mode,
             no_results=not page.hits,
-            results=list(map(SearchHit.of, page.hits)),
+            results=[SearchHit.of(hit) for hit in page.hits],
             total=page.total,
             truncated=page.next_offset is not None,
             next_offset=page.next_offset,
@@ -107,6 +122,8 @@ class SearchResults(BaseModel):
 
 
 class Chunk(Located):
+    """A passage's text, with the way to the chunks before and after it."""
+
     text: str
     chunk_index: int | None
     start_char: int
@@ -124,63 +141,104 @@ class Chunk(Located):
 
     @classmethod
     def of(cls, document: Document, index: int | None, max_chars: int, page: int | None = None) -> "Chunk":
-        """With `page`, it is the chunk in which that page begins."""
-        if page is not None and index is not None:
-            raise UserError("invalid_page", "Give a page or a chunk index, not both.")
-        focus = None if page is None else document.page_start(page)
-        index = index if focus is None else document.chunk_at(focus)
+        """Read the chunk `index`, the chunk in which `page` begins, or with neither the opening text."""
+        focus = None
+        if page is not None:
+            if index is not None:
+                raise UserError("invalid_page", "Give a page or a chunk index, not both.")
+            focus = document.page_start(page)
+            index = document.chunk_at(focus)
         locator = document.locator(index, max_chars, focus)
-        start, end = locator.char_start or 0, locator.char_end or 0
-        unread = next((i for i, (_, chunk_end) in enumerate(document.chunks) if chunk_end > end), None)
-        following = unread if index is None else index + 1 if index + 1 < len(document.chunks) else None
+        start, end = _span(locator)
+        text = document.text[start:end]
+        first_unread = _first_chunk_past(document, end)
         return cls(
             **_located(document, locator, focus),
-            text=document.text[start:end],
+            text=text,
             chunk_index=index,
             start_char=start,
             end_char=end,
             total_chars=len(document.text),
             chunk_count=len(document.chunks),
             previous_chunk_index=index - 1 if index else None,
-            next_chunk_index=following,
-            has_more=unread is not None,
+            next_chunk_index=first_unread if index is None else _chunk_after(document, index),
+            has_more=first_unread is not None,
             table_header=table_header(document.text, start),
-            image_links=IMAGE_LINK.findall(document.text[start:end]),
+            image_links=IMAGE_LINK.findall(text),
             notices=document.notices,
         )
 
 
+def json_size(reply: BaseModel) -> int:
+    """Return the size of a reply as JSON, in bytes."""
+    return len(reply.model_dump_json().encode("utf-8"))
+
+
 def check_response_size(reply: Reply) -> Reply:
-    if len(reply.model_dump_json().encode("utf-8")) > MAX_RESPONSE_BYTES:
+    """Return the reply, unless it is too large for an MCP client."""
+    if json_size(reply) > MAX_RESPONSE_BYTES:
         raise UserError("response_too_large", "The reply would pass 500,000 bytes. Ask for fewer results.")
     return reply
 
 
-def shortened(text: str, most: int = _MAX_FIELD) -> str:
-    """It ends at a space where there is one, since half a number reads as another number."""
+def shortened(text: str, most: int = _MAX_FIELD_CHARS) -> str:
+    """Cut a text to `most` characters, at a space where there is one, since half a number reads as another number."""
     if len(text) <= most:
         return text
-    space = text.rfind(" ", most // 2, most)
-    return text[: space if space > 0 else most - 1] + "…"
+    last_space = text.rfind(" ", most // 2, most)
+    end = last_space if last_space > 0 else most - 1
+    return text[:end] + "…"
 
 
 def reference(item: Item) -> dict[str, Any]:
-    # A collaboration can have thousands of authors; all are searchable, but a reply has to fit.
+    """Return the fields of `Reference`, as keyword arguments for a model that extends it."""
     creators = item.creators
-    creators = creators if len(creators) <= _MAX_FIELD else creators[:_MAX_FIELD].rpartition(";")[0] + "; et al."
+    # A collaboration can have thousands of authors; all are searchable, but a reply has to fit.
+    if len(creators) > _MAX_FIELD_CHARS:
+        whole_names = creators[:_MAX_FIELD_CHARS].rpartition(";")[0]
+        creators = f"{whole_names}; et al."
     return {
-        **{name: getattr(item, name) for name in ("attachment_key", "parent_key", "year", "doi", "citation_key")},
+        "attachment_key": item.attachment_key,
+        "parent_key": item.parent_key,
+        "year": item.year,
+        "doi": item.doi,
+        "citation_key": item.citation_key,
         "title": shortened(item.title),
         "creators": creators,
     }
 
 
 def record(document: Document) -> dict[str, Any]:
-    facts = {"has_math": document.conversion.has_math, "provenance": Provenance.of(document)}
-    return reference(document.paper.item) | facts
+    """Return the fields of `Record`, as keyword arguments for a model that extends it."""
+    return {
+        **reference(document.paper.item),
+        "has_math": document.conversion.has_math,
+        "provenance": Provenance.of(document),
+    }
 
 
 def _located(document: Document, locator: SourceLocator, focus: int | None) -> dict[str, Any]:
-    start, end = locator.char_start or 0, locator.char_end or 0
-    place = asdict(document.place(start, end, focus))
-    return record(document) | place | {"warnings": document.warnings(start, end), "source_locator": locator}
+    """Return the fields of `Located`. `focus` is the character whose page and section stand for the passage."""
+    start, end = _span(locator)
+    return {
+        **record(document),
+        **vars(document.place(start, end, focus)),
+        "warnings": document.warnings(start, end),
+        "source_locator": locator,
+    }
+
+
+def _span(locator: SourceLocator) -> tuple[int, int]:
+    return locator.char_start or 0, locator.char_end or 0
+
+
+def _first_chunk_past(document: Document, offset: int) -> int | None:
+    for index, (_, end) in enumerate(document.chunks):
+        if end > offset:
+            return index
+    return None
+
+
+def _chunk_after(document: Document, index: int) -> int | None:
+    following = index + 1
+    return following if following < len(document.chunks) else None

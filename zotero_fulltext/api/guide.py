@@ -1,12 +1,12 @@
 """The `guide` tool: what does not fit in the server's instructions."""
 
 import inspect
-from typing import Literal
+from collections.abc import Collection
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
 from citeproof_shared import __version__
-from citeproof_shared.mcp_base import StrictServer
 
 Topic = Literal["overview", "search", "citing", "status", "writes", "reporting"]
 
@@ -80,45 +80,62 @@ _TEXTS: dict[Topic, str] = {
         send a report yourself.
     """,
 }
+
+
+class _Tool(NamedTuple):
+    writes: str
+    purpose: str
+    flag: str
+    """The server's flag that enables it."""
+
+
+class _Command(NamedTuple):
+    writes: str
+    purpose: str
+    example_options: str = ""
+
+
+_TEXT_AND_INDEX = "Converted text and the index."
 _TOOLS = {
-    "library_sync": ("Converted text and the index.", "Run convert-new in the background.", "sync"),
-    "skip_timeout_extraction": (
-        "A decision in the output folder.",
-        "Stop trying a PDF that timed out.",
-        "retry-timeout",
+    "library_sync": _Tool(_TEXT_AND_INDEX, "Run convert-new in the background.", "--enable-sync"),
+    "skip_timeout_extraction": _Tool(
+        "A decision in the output folder.", "Stop trying a PDF that timed out.", "--enable-retry-timeout"
     ),
-    "retry_timeout_extraction": (
-        "Converted text and the index.",
-        "Give a PDF that timed out more time.",
-        "retry-timeout",
+    "retry_timeout_extraction": _Tool(
+        _TEXT_AND_INDEX, "Give a PDF that timed out more time.", "--enable-retry-timeout"
     ),
-    "reconvert_with_math_ocr": ("Converted text and the index.", "Have marker read a PDF's mathematics.", "reconvert"),
+    "reconvert_with_math_ocr": _Tool(_TEXT_AND_INDEX, "Have marker read a PDF's mathematics.", "--enable-reconvert"),
 }
-_OPT_IN = "Run `zotero-fulltext install-mcp --enable-{}` and restart the client."
 _COMMANDS = {
-    "convert-new": ("Converted text and the index.", "Bring the index in line with Zotero.", ""),
-    "rebuild-index": ("The index.", "Mend the index from the stored text.", ""),
-    "retry-timeout": ("Converted text and the index.", "Retry or skip a PDF that timed out.", " --key KEY --retry"),
-    "find-orphan-parents": ("Proposals and converted text.", "Find the items that loose PDFs belong to.", ""),
-    "orphan-candidate": (
-        "A decision in the output folder.",
-        "Settle one such proposal.",
-        " --orphan-sha256 HASH --parent-key KEY --skip",
+    "convert-new": _Command(_TEXT_AND_INDEX, "Bring the index in line with Zotero."),
+    "rebuild-index": _Command("The index.", "Mend the index from the stored text."),
+    "retry-timeout": _Command(_TEXT_AND_INDEX, "Retry or skip a PDF that timed out.", "--key KEY --retry"),
+    "find-orphan-parents": _Command("Proposals and converted text.", "Find the items that loose PDFs belong to."),
+    "orphan-candidate": _Command(
+        "A decision in the output folder.", "Settle one such proposal.", "--orphan-sha256 HASH --parent-key KEY --skip"
     ),
-    "reconvert-math": ("Converted text and the index.", "Have marker read a PDF's mathematics.", " --key KEY"),
-    "ocr-images": ("Converted text and the index.", "Have Ollama read equations, tables and figures.", " --key KEY"),
-    "import-doi": ("An item in Zotero; with --with-pdf, its PDF.", "Add a paper, unless it is there.", " --doi DOI"),
-    "find-pdf": ("An attachment in Zotero.", "Have Zotero look for an item's PDF.", " --key ITEM"),
-    "link-pdf": ("An attachment in Zotero.", "Attach a PDF from the web, or with --file.", " --key ITEM --url URL"),
-    "zotero-write plan": ("The plan's file.", "Compare papers with the library.", " --input FILE --output PLAN"),
-    "zotero-write approve": ("The plan's file.", "Approve rows of a plan.", " --plan PLAN --rows 1,2"),
-    "zotero-write apply": ("Items and attachments in Zotero.", "Add the approved rows.", " --plan PLAN --approve"),
-    "bibtex-export": ("With --output, that file.", "Export entries from Better BibTeX.", " --citation-key KEY"),
-    "install-mcp": ("Claude Code's list of servers.", "Register both servers.", " --apply"),
+    "reconvert-math": _Command(_TEXT_AND_INDEX, "Have marker read a PDF's mathematics.", "--key KEY"),
+    "ocr-images": _Command(_TEXT_AND_INDEX, "Have Ollama read equations, tables and figures.", "--key KEY"),
+    "import-doi": _Command(
+        "An item in Zotero; with --with-pdf, its PDF.", "Add a paper, unless it is there.", "--doi DOI"
+    ),
+    "find-pdf": _Command("An attachment in Zotero.", "Have Zotero look for an item's PDF.", "--key ITEM"),
+    "link-pdf": _Command(
+        "An attachment in Zotero.", "Attach a PDF from the web, or with --file.", "--key ITEM --url URL"
+    ),
+    "zotero-write plan": _Command("The plan's file.", "Compare papers with the library.", "--input FILE --output PLAN"),
+    "zotero-write approve": _Command("The plan's file.", "Approve rows of a plan.", "--plan PLAN --rows 1,2"),
+    "zotero-write apply": _Command(
+        "Items and attachments in Zotero.", "Add the approved rows.", "--plan PLAN --approve"
+    ),
+    "bibtex-export": _Command("With --output, that file.", "Export entries from Better BibTeX.", "--citation-key KEY"),
+    "install-mcp": _Command("Claude Code's list of servers.", "Register both servers.", "--apply"),
 }
 
 
 class Operation(BaseModel):
+    """A tool or a command that changes something."""
+
     name: str
     surface: str
     enabled: bool
@@ -128,38 +145,50 @@ class Operation(BaseModel):
 
 
 class Guide(BaseModel):
+    """One topic of the guide."""
+
     topic: str
     text: str
     related_topics: list[str]
     operations: list[Operation]
 
 
-def offer(server: StrictServer) -> None:
-    @server.offer(read_only=True)
-    def guide(topic: Topic = "overview") -> Guide:
-        """How to use this server. The topic writes lists every tool and command that changes anything."""
-        paragraphs = inspect.cleandoc(_TEXTS[topic]).split("\n\n")
-        return Guide(
-            topic=topic,
-            text="\n\n".join(paragraph.replace("\n", " ") for paragraph in paragraphs),
-            related_topics=[other for other in _TEXTS if other != topic],
-            operations=_operations(server.offered) if topic == "writes" else [],
-        )
+def read_guide(topic: Topic, offered_tools: Collection[str]) -> Guide:
+    """Return a topic. `offered_tools` says which of the tools that write are enabled."""
+    paragraphs = inspect.cleandoc(_TEXTS[topic]).split("\n\n")
+    unwrapped = [paragraph.replace("\n", " ") for paragraph in paragraphs]
+    operations = []
+    if topic == "writes":
+        operations += [_tool_operation(name, name in offered_tools) for name in _TOOLS]
+        operations += [_command_operation(name) for name in _COMMANDS]
+    return Guide(
+        topic=topic,
+        text="\n\n".join(unwrapped),
+        related_topics=[other for other in _TEXTS if other != topic],
+        operations=operations,
+    )
 
 
-def _operations(offered: set[str]) -> list[Operation]:
-    rows = [
-        (
-            name,
-            "mcp",
-            name in offered,
-            writes,
-            purpose,
-            "Call it once the user agrees." if name in offered else _OPT_IN.format(flag),
-        )
-        for name, (writes, purpose, flag) in _TOOLS.items()
-    ] + [
-        (name, "cli", True, writes, purpose, f"zotero-fulltext {name}{flags}")
-        for name, (writes, purpose, flags) in _COMMANDS.items()
-    ]
-    return [Operation.model_validate(dict(zip(Operation.model_fields, row, strict=True))) for row in rows]
+def _tool_operation(name: str, is_enabled: bool) -> Operation:
+    tool = _TOOLS[name]
+    how_to_enable = f"Run `zotero-fulltext install-mcp {tool.flag}` and restart the client."
+    return Operation(
+        name=name,
+        surface="mcp",
+        enabled=is_enabled,
+        writes=tool.writes,
+        purpose=tool.purpose,
+        how_to_enable_or_run="Call it once the user agrees." if is_enabled else how_to_enable,
+    )
+
+
+def _command_operation(name: str) -> Operation:
+    command = _COMMANDS[name]
+    return Operation(
+        name=name,
+        surface="cli",
+        enabled=True,
+        writes=command.writes,
+        purpose=command.purpose,
+        how_to_enable_or_run=f"zotero-fulltext {name} {command.example_options}".strip(),
+    )
