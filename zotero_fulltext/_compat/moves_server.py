@@ -1,3 +1,37 @@
-"""Where the released names of the server modules are now."""
+"""Where the released modules and names of the server and the commands are now."""
 
-NAMES: dict[str, str] = {}
+MODULES: dict[str, str] = {
+    "zotero_fulltext.server.bibtex_tools": "zotero_fulltext.api.bibtex",
+    "zotero_fulltext.server.guide": "zotero_fulltext.api.guide",
+    "zotero_fulltext.server.image_tools": "zotero_fulltext.api.images",
+    "zotero_fulltext.server.item_tools": "zotero_fulltext.api.items",
+    "zotero_fulltext.server.outlines": "zotero_fulltext.api.outlines",
+    "zotero_fulltext.server.replies": "zotero_fulltext.api.replies",
+    "zotero_fulltext.server.status_tools": "zotero_fulltext.api.status",
+}
+NAMES: dict[str, str] = {
+    "zotero_fulltext.cli.display.summary": "zotero_fulltext._compat.command_output.summary",
+    "zotero_fulltext.server.bibtex_tools.Keys": "zotero_fulltext.api.arguments.CitationKeys",
+    "zotero_fulltext.server.bibtex_tools.offer": "zotero_fulltext._compat.server_tools.offer_bibtex",
+    "zotero_fulltext.server.guide.offer": "zotero_fulltext.server.read_tools.offer_guide",
+    "zotero_fulltext.server.image_tools.Region": "zotero_fulltext.api.arguments.Region",
+    "zotero_fulltext.server.image_tools.offer": "zotero_fulltext._compat.server_tools.offer_images",
+    "zotero_fulltext.server.item_tools.offer": "zotero_fulltext._compat.server_tools.offer_items",
+    "zotero_fulltext.server.replies.AttachmentKey": "zotero_fulltext.api.arguments.AttachmentKey",
+    "zotero_fulltext.server.replies.ChunkIndex": "zotero_fulltext.api.arguments.ChunkIndex",
+    "zotero_fulltext.server.replies.MAX_CHARS": "zotero_fulltext.api.arguments.MAX_CHARS",
+    "zotero_fulltext.server.replies.Sha256": "zotero_fulltext.api.arguments.Sha256",
+    "zotero_fulltext.server.status_tools.offer_orphans": "zotero_fulltext._compat.server_tools.offer_orphans",
+    "zotero_fulltext.server.status_tools.offer_status": "zotero_fulltext._compat.server_tools.offer_status",
+    "zotero_fulltext.server.timeout_tools.TimeoutCandidate": "zotero_fulltext.api.timeouts.TimeoutCandidate",
+    "zotero_fulltext.server.timeout_tools.TimeoutCandidates": "zotero_fulltext.api.timeouts.TimeoutCandidates",
+    "zotero_fulltext.server.timeout_tools.offer_list": "zotero_fulltext._compat.server_tools.offer_timeouts",
+    "zotero_fulltext.server.tools.Filter": "zotero_fulltext.api.arguments.Filter",
+    "zotero_fulltext.server.tools.Label": "zotero_fulltext.api.arguments.Label",
+    "zotero_fulltext.server.tools.Limit": "zotero_fulltext.api.arguments.Limit",
+    "zotero_fulltext.server.tools.Offset": "zotero_fulltext.api.arguments.Offset",
+    "zotero_fulltext.server.tools.Section": "zotero_fulltext.api.arguments.Section",
+    "zotero_fulltext.server.tools.Stemming": "zotero_fulltext.api.arguments.Stemming",
+    "zotero_fulltext.server.tools.Words": "zotero_fulltext.api.arguments.Words",
+    "zotero_fulltext.server.tools.Year": "zotero_fulltext.api.arguments.Year",
+}

@@ -4,9 +4,10 @@ import gc
 
 
 def main() -> None:
+    """Run the command with the arguments of this process."""
     # A large library is a million small objects without cycles, which the collector would go through over and over.
     gc.set_threshold(200_000)
-    # Every worker process imports this module again, and needs none of the command line's libraries.
+    # Loading takes a moment, in which Ctrl+C must not print a traceback.
     try:
         from citeproof_shared.commands import run
         from zotero_fulltext.cli.app import app

@@ -5,47 +5,71 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from citeproof_shared.commands import Options, print_json, printable
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.papers import SHORTCOMINGS
-from zotero_fulltext.sync.run import Progress, Report
+
+if TYPE_CHECKING:
+    from zotero_fulltext.api.methods import Result
+    from zotero_fulltext.sync.run import Progress
+
+_MISMATCH_ADVICE = (
+    "Indexed, but the PDF seems to be another paper than its item, so quotes from it are not verified.\n"
+    "Attach the right PDF, or list the key under manually_accepted_attachment_keys in the config:"
+)
 
 
 def show(options: Options, result: object, *lines: str) -> None:
+    """Print the result with `--json`, and otherwise the lines."""
     if options.as_json:
         print_json(result)
-    else:
-        print("\n".join(printable(line) for text in lines for line in text.split("\n")))
+        return
+    single_lines = "\n".join(lines).split("\n")
+    print("\n".join(map(printable, single_lines)))
 
 
 def listing(rows: Sequence[Sequence[object]]) -> list[str]:
-    """In columns, of which the last may be of any length."""
-    cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    """Return the rows as indented lines in columns, of which the last may be of any length."""
+    table = []
+    for row in rows:
+        table.append([printable(str(cell)) for cell in row])
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = []
+    for cells in table:
+        padded = map(str.ljust, cells, widths)
+        lines.append("  " + "  ".join(padded).rstrip())
+    return lines
 
 
 def tally(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count} {name}" for name, count in counts.items() if count) or "none"
+    """Write the counts that are not 0, as in `3 current, 1 unindexed`."""
+    parts = [f"{count} {name}" for name, count in counts.items() if count]
+    return ", ".join(parts) if parts else "none"
 
 
 def chosen_folders(config_file: Path | None, config: Config) -> str:
-    linked = config.linked_attachments
-    absent = " (not found: check linked_attachments)" if linked and not os.path.isdir(linked) else ""
+    """Write which config and which folders a run uses."""
+    if config.linked_attachments is None:
+        linked = "no base folder is set"
+    elif os.path.isdir(config.linked_attachments):
+        linked = str(config.linked_attachments)
+    else:
+        linked = f"{config.linked_attachments} (not found: check linked_attachments)"
     return "\n".join(
         [
             f"Config:        {config_file or 'none; the folders below come from variables, or were found'}",
             f"Zotero data:   {config.zotero_data_directory}",
-            f"Linked files:  {linked or 'no base folder is set'}{absent}",
+            f"Linked files:  {linked}",
             f"Output:        {config.output_root}",
         ]
     )
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A bar on a terminal, and a line for each hundredth in a log."""
+def progress_bar() -> Iterator["Progress"]:
+    """Show progress as a bar on a terminal, and in a log as a line for each per cent."""
     if not sys.stderr.isatty():
         yield _log_progress
         return
@@ -58,30 +82,42 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def _log_progress(stage: str, done: int, total: int) -> None:
-    if not done or 100 * done // total > 100 * (done - 1) // total:
+    """Write a line such as `Converting 3/40`. The tool `library_sync` reads its progress from these."""
+    if done == 0 or _percent(done, total) > _percent(done - 1, total):
         print(f"{stage} {done}/{total}", file=sys.stderr, flush=True)
 
 
-def summary(report: Report) -> str:
-    state = "Published generation" if report.published else "Already current at generation"
+def _percent(done: int, total: int) -> int:
+    return 100 * done // total
+
+
+def describe_run(result: "Result") -> str:
+    """Write what a conversion or a rebuild did, from its JSON result."""
+    state = "Published generation" if result["published"] else "Already current at generation"
     lines = [
-        f"{report.indexed} of {report.pdfs} PDFs indexed: {report.converted} converted, {report.updated} updated, "
-        f"{report.removed} removed.",
-        f"{state} {report.generation_id}.",
+        f"{result['indexed']} of {result['pdfs']} PDFs indexed: {result['converted']} converted, "
+        f"{result['updated']} updated, {result['removed']} removed.",
+        f"{state} {result['generation_id']}.",
     ]
-    if report.postponed:
-        lines.append(f"--limit left {report.postponed} PDFs out of this run.")
-    if report.problems:
-        lines.append(f"\nProblems ({len(report.problems)}):")
-    for problem in report.problems:
-        kept = problem.indexed and problem.reason not in SHORTCOMINGS
-        lines.append(f"  {problem.attachment_key}  {problem.reason}  {printable(problem.title)}")
-        lines += [f"      {printable(problem.path)}"] if problem.path else []
-        lines.append(f"      {problem.message}{' Its earlier text stays in the index.' if kept else ''}")
-    if report.possible_mismatches:
-        lines.append(
-            "\nIndexed, but the PDF seems to be another paper than its item, so quotes from it are not verified."
-        )
-        lines.append("Attach the right PDF, or list the key under manually_accepted_attachment_keys in the config:")
-        lines += [f"  {item['attachment_key']}  {printable(item['title'])}" for item in report.possible_mismatches]
+    if result["postponed"]:
+        lines.append(f"--limit left {result['postponed']} PDFs out of this run.")
+    if result["problems"]:
+        lines += ["", f"Problems ({len(result['problems'])}):"]
+    for problem in result["problems"]:
+        lines += _describe_problem(problem)
+    if result["possible_mismatches"]:
+        lines += ["", _MISMATCH_ADVICE]
+    for mismatch in result["possible_mismatches"]:
+        lines.append(f"  {mismatch['attachment_key']}  {printable(mismatch['title'])}")
     return "\n".join(lines)
+
+
+def _describe_problem(problem: "Result") -> list[str]:
+    lines = [f"  {problem['attachment_key']}  {problem['reason']}  {printable(problem['title'])}"]
+    if problem["path"]:
+        lines.append(f"      {printable(problem['path'])}")
+    message = problem["message"]
+    if problem["indexed"] and problem["reason"] not in SHORTCOMINGS:
+        message += " Its earlier text stays in the index."
+    lines.append(f"      {message}")
+    return lines

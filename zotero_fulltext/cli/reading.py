@@ -2,23 +2,29 @@
 
 import sys
 import textwrap
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from citeproof_shared.commands import ConfigOption, JsonOption, Options
 from zotero_fulltext.cli.display import listing, show, tally
-from zotero_fulltext.cli.options import OutputRootOption, chosen_root
+from zotero_fulltext.cli.options import OutputRootOption, chosen_root, open_library
 from zotero_fulltext.config import output_root
-from zotero_fulltext.index.generation import current_generation, open_document
+from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.search.query import Mode
 from zotero_fulltext.server import DatabaseOption
 from zotero_fulltext.text.quality import Label
+
+if TYPE_CHECKING:
+    from zotero_fulltext.api.methods import Result
+    from zotero_fulltext.upkeep.statistics import GenerationFiles
 
 app = typer.Typer()
 Words = Annotated[str, typer.Option(help="Whole words that this field must all hold.")]
 Name = Annotated[str, typer.Option(help="Its whole name in Zotero.")]
 Year = Annotated[int | None, typer.Option(help="Inclusive.")]
+
+_SNIPPET_COLUMNS = 100
 
 
 @app.command()
@@ -43,22 +49,46 @@ def search_fts(
     as_json: JsonOption = False,
 ) -> None:
     """Search the index."""
-    from zotero_fulltext.search.filters import Filters
-    from zotero_fulltext.search.run import Search, search
-    from zotero_fulltext.server.replies import SearchResults
+    from zotero_fulltext.api.library import Library
+    from zotero_fulltext.api.methods import without_limits
 
     options = Options.of(context, config, as_json)
-    filters = Filters(author, title, citation_key, year_from, year_to, collection, tag, library)
-    request = Search.parse(query, search_mode, filters, stemming=stemming, section=section)
-    with current_generation(output_root(options.config, db)) as generation:
-        found = SearchResults.of(search_mode, search(generation, request, limit, offset))
-    lines = [] if found.results else ["No results."]
-    for number, hit in enumerate(found.results, offset + 1):
-        place = [hit.attachment_key, f"chunk {hit.source_locator.chunk_index}", f"page {hit.page_label}", hit.section]
-        facts = [", ".join(filter(None, place + hit.warnings)), *textwrap.wrap(hit.snippet, 100)]
-        lines += [f"{number}. {hit.title}" + f" ({hit.year})" * bool(hit.year), *(f"   {fact}" for fact in facts)]
-    lines += [f"There is more: --offset {found.next_offset}"] if found.truncated else []
-    show(options, found.model_dump(), *lines, *found.notices)
+    found = without_limits(Library.search_fulltext)(
+        open_library(options.config, db),
+        query=query,
+        limit=limit,
+        search_mode=search_mode,
+        author=author,
+        title=title,
+        citation_key=citation_key,
+        year_from=year_from,
+        year_to=year_to,
+        stemming=stemming,
+        collection=collection,
+        tag=tag,
+        library=library,
+        section=section,
+        offset=offset,
+    )
+    lines = ["No results."] if found["no_results"] else []
+    for number, hit in enumerate(found["results"], offset + 1):
+        lines += _describe_hit(number, hit)
+    if found["truncated"]:
+        lines.append(f"There is more: --offset {found['next_offset']}")
+    show(options, found, *lines, *found["notices"])
+
+
+def _describe_hit(number: int, hit: "Result") -> list[str]:
+    heading = f"{number}. {hit['title']}"
+    if hit["year"]:
+        heading += f" ({hit['year']})"
+    chunk_index = hit["source_locator"]["chunk_index"]
+    facts = [hit["attachment_key"], f"chunk {chunk_index}", f"page {hit['page_label']}"]
+    if hit["section"]:
+        facts.append(hit["section"])
+    facts += hit["warnings"]
+    details = [", ".join(facts), *textwrap.wrap(hit["snippet"], _SNIPPET_COLUMNS)]
+    return [heading] + [f"   {line}" for line in details]
 
 
 @app.command()
@@ -73,16 +103,19 @@ def get_fulltext(
     as_json: JsonOption = False,
 ) -> None:
     """Print a passage of one paper."""
-    from zotero_fulltext.server.replies import Chunk
+    from zotero_fulltext.api.library import Library
+    from zotero_fulltext.api.methods import without_limits
 
     options = Options.of(context, config, as_json)
-    document = open_document(output_root(options.config, db), attachment_key)
-    document.check(chunk_index, None, None)
-    chunk = Chunk.of(document, chunk_index, max_chars, page)
-    following = f"Read on with --chunk-index {chunk.next_chunk_index}." * (chunk.next_chunk_index is not None)
-    for note in filter(None, [", ".join(chunk.warnings), *chunk.notices, following]):
-        print(note, file=sys.stderr)
-    show(options, chunk.model_dump(), chunk.text)
+    library = open_library(options.config, db)
+    chunk = without_limits(Library.get_fulltext_chunk)(library, attachment_key, max_chars, chunk_index, page=page)
+    if chunk["warnings"]:
+        print(", ".join(chunk["warnings"]), file=sys.stderr)
+    for notice in chunk["notices"]:
+        print(notice, file=sys.stderr)
+    if chunk["next_chunk_index"] is not None:
+        print(f"Read on with --chunk-index {chunk['next_chunk_index']}.", file=sys.stderr)
+    show(options, chunk, chunk["text"])
 
 
 @app.command("coverage-report", hidden=True)
@@ -122,12 +155,16 @@ def list_degraded_records(
     from zotero_fulltext.upkeep.statistics import by_quality
 
     options = Options.of(context, config, as_json)
+    labels: list[Label] = [label] if label else ["degraded", "unusable"]
     with current_generation(output_root(options.config, db)) as generation:
-        found = by_quality(generation, [label] if label else ["degraded", "unusable"])
-    records = [{"attachment_key": item.attachment_key, "title": item.title, **vars(quality)} for item, quality in found]
-    rows = [(item.attachment_key, quality.label, ", ".join(quality.signals), item.title) for item, quality in found]
-    result = {"total": len(found), "records": records[:limit], "notices": generation.notices()}
-    show(options, result, f"{len(found)} PDFs.", *listing(rows[:limit]), *generation.notices())
+        found = by_quality(generation, labels)
+    records = []
+    rows = []
+    for item, quality in found[:limit]:
+        records.append({"attachment_key": item.attachment_key, "title": item.title, **vars(quality)})
+        rows.append((item.attachment_key, quality.label, ", ".join(quality.signals), item.title))
+    result = {"total": len(found), "records": records, "notices": generation.notices()}
+    show(options, result, f"{len(found)} PDFs.", *listing(rows), *generation.notices())
 
 
 @app.command()
@@ -144,9 +181,16 @@ def output_status(
     options = Options.of(context, config, as_json)
     status = output_status(chosen_root(options.config, output_root), list_files=list_files)
     lines = [f"Output:   {status.output_root}", f"Markdown: {status.markdown_folder}"]
-    for name, files in (("Current", status.current), ("Previous", status.previous)):
-        if files:
-            counts = f"{files.records} PDFs, {files.missing_markdown} Markdown files missing"
-            lines += [f"{name} generation: {counts}, {files.index_bytes / 1e6:.1f} MB", f"  {files.index_file}"]
-            lines += listing(list(zip(files.attachment_keys or (), files.markdown_files or (), strict=True)))
+    lines += _describe_generation("Current", status.current)
+    if status.previous:
+        lines += _describe_generation("Previous", status.previous)
     show(options, status.model_dump(), *lines, *status.notices)
+
+
+def _describe_generation(name: str, files: "GenerationFiles") -> list[str]:
+    counts = f"{files.records} PDFs, {files.missing_markdown} Markdown files missing"
+    megabytes = files.index_bytes / 1e6
+    lines = [f"{name} generation: {counts}, {megabytes:.1f} MB", f"  {files.index_file}"]
+    if files.attachment_keys and files.markdown_files:
+        lines += listing(list(zip(files.attachment_keys, files.markdown_files, strict=True)))
+    return lines

@@ -1,26 +1,27 @@
 """The commands that change the index."""
 
 import json
-import re
 import sys
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, NoReturn, get_args
+from typing import TYPE_CHECKING, Annotated, NoReturn, get_args
 
 import typer
 
 from citeproof_shared.commands import ConfigOption, JsonOption, Options
 from citeproof_shared.errors import UserError
-from zotero_fulltext.cli.display import chosen_folders, listing, progress_bar, show, summary
+from zotero_fulltext.api.converting import conversion_result, parse_keys
+from zotero_fulltext.cli.display import chosen_folders, describe_run, listing, progress_bar, show
 from zotero_fulltext.cli.options import OutputRootOption, chosen_root
 from zotero_fulltext.config import Config, find_config, load_config
 from zotero_fulltext.index.papers import REASONS
-from zotero_fulltext.sync import run as sync
 from zotero_fulltext.sync import timeouts
-from zotero_fulltext.sync import watch as watching
-from zotero_fulltext.sync.plan import Action, Request
 from zotero_fulltext.text.recipes import Extractor
+
+if TYPE_CHECKING:
+    from zotero_fulltext.sync.plan import Request
+    from zotero_fulltext.sync.run import Report
 
 app = typer.Typer()
 
@@ -54,50 +55,66 @@ def convert_new(
     as_json: JsonOption = False,
 ) -> None:
     """Bring the index in line with Zotero, converting only what has changed."""
+    from zotero_fulltext.api.library import Library
+    from zotero_fulltext.sync.plan import Request
+
     options = Options.of(context, config, as_json)
-    request = Request(extractor, _keys(keys, context.args), timeout_seconds, workers, not no_ocr, limit, force)
+    wanted_keys = _keys(keys, context.args)
     config_file = find_config(options.config)
     settings = load_config(config_file)
     print(chosen_folders(config_file, settings), file=sys.stderr)
-    folders = settings.model_dump(include={"zotero_data_directory", "linked_attachments", "output_root"})
-    facts = {"ok": True, "config": config_file, **folders}
     if watch:
-        _watch(config_file, request, facts, options.as_json)
-    report = _run(settings, request)
-    show(options, facts | asdict(report), summary(report))
-    if strict and report.problems:
+        request = Request(extractor, wanted_keys, timeout_seconds, workers, not no_ocr, limit, force)
+        _watch(config_file, settings, request, options.as_json)
+    with progress_bar() as progress:
+        result = Library(config_file, output_root=settings.output_root).convert_new(
+            extractor=extractor,
+            keys=list(wanted_keys) if wanted_keys else None,
+            limit=limit,
+            force=force,
+            no_ocr=no_ocr,
+            workers=workers,
+            timeout_seconds=timeout_seconds,
+            progress=progress,
+        )
+    show(options, result, describe_run(result))
+    if strict and result["problems"]:
         raise typer.Exit(1)
 
 
-def _run(config: Config, request: Request) -> sync.Report:
-    with progress_bar() as progress:
-        return sync.convert_new(config, request, progress)
+def _watch(config_file: Path | None, settings: Config, request: "Request", as_json: bool) -> NoReturn:
+    """Convert at each change until Ctrl+C. Only news is printed, and in JSON one line for each run."""
+    from zotero_fulltext.sync.watch import watch
 
-
-def _watch(config_file: Path | None, request: Request, facts: dict[str, object], as_json: bool) -> NoReturn:
-    """It speaks only when there is news, and in JSON a line at a time."""
     print("Watching for changes. Stop with Ctrl+C.", file=sys.stderr)
-    last = ""
+    last_told = ""
     with suppress(KeyboardInterrupt):
-        for outcome in watching.watch(config_file, request, _run):
+        for outcome in watch(config_file, request, _convert_with_progress):
             if isinstance(outcome, UserError):
-                if str(outcome) != last:
+                if str(outcome) != last_told:
                     print(outcome, file=sys.stderr)
-                    last = str(outcome)
-            elif outcome.published or last != outcome.generation_id:
-                print(json.dumps(facts | asdict(outcome), default=str) if as_json else summary(outcome), flush=True)
-                last = outcome.generation_id
+                    last_told = str(outcome)
+            elif outcome.published or outcome.generation_id != last_told:
+                result = conversion_result(config_file, settings, outcome)
+                print(json.dumps(result) if as_json else describe_run(result), flush=True)
+                last_told = outcome.generation_id
     raise typer.Exit
 
 
-def _keys(given: list[str] | None, further: list[str]) -> frozenset[str]:
-    """`--keys A B`, `--keys A,B` and `--keys A --keys B` are the same."""
-    if given is None and further:
-        raise typer.BadParameter(f"Got an unexpected argument: {further[0]}")
-    keys = frozenset(re.findall(r"[^\s,;]+", " ".join([*(given or ()), *further]).upper()))
-    if given is not None and not keys:
-        raise UserError("invalid_keys", "--keys names no attachment. Leave it out to mean the whole library.")
-    return keys
+def _convert_with_progress(config: Config, request: "Request") -> "Report":
+    from zotero_fulltext.sync.run import convert_new
+
+    with progress_bar() as progress:
+        return convert_new(config, request, progress)
+
+
+def _keys(given: list[str] | None, further_words: list[str]) -> frozenset[str]:
+    """Return the keys of `--keys A B`, `--keys A,B` or `--keys A --keys B`, which are the same."""
+    if given is not None:
+        return parse_keys(given + further_words)
+    if further_words:
+        raise typer.BadParameter(f"Got an unexpected argument: {further_words[0]}")
+    return frozenset()
 
 
 @app.command(context_settings={"allow_extra_args": True})
@@ -112,17 +129,20 @@ def dry_run(
     as_json: JsonOption = False,
 ) -> None:
     """Print what convert-new would do, and write nothing."""
+    from zotero_fulltext.sync.plan import Action, Request
     from zotero_fulltext.upkeep.dry_run import dry_run
 
     options = Options.of(context, config, as_json)
     request = Request(extractor, _keys(keys, context.args), ocr=not no_ocr, limit=limit, force=force)
     plan = dry_run(load_config(options.config), request)
-    counts = {action: sum(step.action == action for step in plan.steps) for action in get_args(Action)}
-    planned = ", ".join(f"{count} to {action}" for action, count in counts.items() if count) or "nothing to do"
+    actions = [step.action for step in plan.steps]
+    counts = {action: actions.count(action) for action in get_args(Action)}
+    work = [f"{count} to {action}" for action, count in counts.items() if count]
+    planned = ", ".join(work) if work else "nothing to do"
     rows = [(step.action, step.attachment_key, step.reason, step.title) for step in plan.steps]
-    skipped = {step.reason: REASONS[step.reason] for step in plan.steps if step.action == "skip"}
+    remedies = {step.reason: REASONS[step.reason] for step in plan.steps if step.action == "skip"}
     lines = [f"Zotero has {plan.pdfs} PDFs: {plan.unchanged} unchanged, {planned}.", *listing(rows)]
-    lines += [f"{reason}: {remedy}" for reason, remedy in skipped.items()]
+    lines += [f"{reason}: {remedy}" for reason, remedy in remedies.items()]
     show(options, {"ok": True, "counts": counts} | asdict(plan), *lines, *plan.notices)
 
 
@@ -135,9 +155,12 @@ def rebuild_index(
     as_json: JsonOption = False,
 ) -> None:
     """Make the index anew from the stored Markdown. This mends a damaged one, and needs neither Zotero nor the PDFs."""
+    from zotero_fulltext.sync.run import rebuild_index
+
     options = Options.of(context, config, as_json)
-    report = sync.rebuild_index(chosen_root(options.config, output_root))
-    show(options, {"ok": True} | asdict(report), summary(report))
+    report = rebuild_index(chosen_root(options.config, output_root))
+    result = {"ok": True} | asdict(report)
+    show(options, result, describe_run(result))
 
 
 @app.command()
@@ -155,7 +178,8 @@ def retry_timeout(
     as_json: JsonOption = False,
 ) -> None:
     """Give a PDF that timed out more time, or stop trying."""
-    options, key = Options.of(context, config, as_json), key.strip().upper()
+    options = Options.of(context, config, as_json)
+    key = key.strip().upper()
     if retry == skip:
         raise UserError("invalid_input", "Give one of --retry and --skip.")
     settings = load_config(options.config)
@@ -165,5 +189,5 @@ def retry_timeout(
         seconds = timeouts.retry_seconds(settings.output_root, key, timeout_seconds, multiplier)
         with progress_bar() as progress:
             resolution = timeouts.retry(settings, key, seconds, progress)
-    said = f"{key} is {resolution.new_status}. Its text in the index: {resolution.extraction_tool or 'none'}."
-    show(options, resolution.model_dump(), said)
+    message = f"{key} is {resolution.new_status}. Its text in the index: {resolution.extraction_tool or 'none'}."
+    show(options, resolution.model_dump(), message)

@@ -24,6 +24,8 @@ def test_it_converts_in_the_background_and_tells_of_a_failure_without_a_path(lib
         assert (status["sync"]["done"], status["sync"]["total"], status["sync"]["problems"]) == (4, 4, {"corrupt": 1})
         assert status["sync"]["result"]["indexed"] == status["index"]["records"] == 3
         assert (tmp_path / "chosen" / "index" / "current.json").is_file()
+        assert server.error("get_outline", attachment_key="NONE2345").endswith(" Or call library_sync.")
+        assert "library_sync" not in server.error("search_fulltext", query="tea", **{"convert-new": "now"})
         library.database.write_bytes(b"damaged")
         server.call("library_sync")
         status = finished(server)
