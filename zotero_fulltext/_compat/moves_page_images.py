@@ -1,3 +1,5 @@
-"""Where the released names of the page_images modules are now."""
+"""Where the released names of the modules for tables and page images are now."""
 
-NAMES: dict[str, str] = {}
+NAMES: dict[str, str] = {
+    "zotero_fulltext.extract.tables.fusions.part_tight_rows": "zotero_fulltext.extract.tables.fusions.split_tight_rows",
+}

@@ -25,14 +25,19 @@ def width(text):
 
 
 def grid(rows, y=120, xs=XS, across=0.0, down=0.0, style=SMALL):
-    """Cell by cell. `across` and `down` align the cells: 0 at the left or top, 0.5 centred, 1 at the right or foot."""
+    """Return the items of a table that is drawn cell by cell.
+
+    `across` and `down` align the cells: 0 at the left or top, 0.5 centred, 1 at the right or foot.
+    """
     items = []
     for row in rows:
         cells = [cell.split("\n") for cell in row]
         height = max(map(len, cells))
         for x, lines in zip(xs, cells, strict=False):
             top = y + 9 * down * (height - len(lines))
-            items += [(x + across * (70 - width(t)), top + 9 * i, t, style) for i, t in enumerate(lines) if t]
+            for i, text in enumerate(lines):
+                if text:
+                    items.append((x + across * (70 - width(text)), top + 9 * i, text, style))
         y += 9 * height + 5
     return items
 
@@ -42,13 +47,14 @@ def caption(text="Table 1. Sizes of gnomes", y=100):
 
 
 def blocks(*pages):
-    return draw(*pages)[0].strip().split("\n\n")
+    markdown, _ = draw(*pages)
+    return markdown.strip().split("\n\n")
 
 
 def cells_of(block):
-    lines = block.split("\n")
-    assert lines[1] == "|" + "---|" * (lines[0].count("|") - 1)
-    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines[:1] + lines[2:]]
+    header, rule, *body = block.split("\n")
+    assert rule == "|" + "---|" * (header.count("|") - 1)
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in [header, *body]]
 
 
 def tables(*pages):
@@ -92,9 +98,8 @@ def test_a_landscape_table():
 
 
 def test_headings_set_on_end_name_their_columns():
-    header = [(50, 160, "Group", SMALL)] + [
-        (x + 10, 160, t, SMALL | {"rotate": 90}) for x, t in [(170, "Weight"), (260, "Height")]
-    ]
+    on_end = SMALL | {"rotate": 90}
+    header = [(50, 160, "Group", SMALL), (180, 160, "Weight", on_end), (270, 160, "Height", on_end)]
     assert table(header + grid(BODY, y=175)) == [HEADER, *BODY]
 
 
@@ -128,14 +133,14 @@ def test_a_first_row_of_words_is_not_taken_into_the_header():
     assert table(grid(rows)) == rows
 
 
-def test_values_set_too_close_to_be_read_apart_are_parted():
+def test_values_set_too_close_to_be_read_apart_are_split():
     body = [["Garden", "0.76 (0.79) 0.44 (0.47)"], ["Forest", "0.73 (0.76) 0.36 (0.41)"]]
     rows = table(grid([HEADER], xs=(50, 174, 212)) + grid(body, y=134))
     assert rows == [HEADER, ["Garden", "0.76 (0.79)", "0.44 (0.47)"], ["Forest", "0.73 (0.76)", "0.36 (0.41)"]]
 
 
 @pytest.mark.parametrize("value", ["1 250 000 000", "10.25 to 11.75", "10.25 - 11.75", "10.25 ± 11.75"])
-def test_one_value_across_two_columns_is_not_parted(value):
+def test_one_value_across_two_columns_is_not_split(value):
     assert table(grid([HEADER, *BODY, ["All", value]], xs=(50, 170, 203)))[-1] == ["All", value, ""]
 
 
@@ -200,7 +205,8 @@ def test_a_doubtful_continuation_stays_a_table_of_its_own(second):
 def test_a_numbered_reference_list_in_two_columns_is_no_table():
     items = []
     for n in range(12):
-        x, y = 50 + 260 * (n // 6), 200 + 20 * (n % 6)
+        x = 50 + 260 * (n // 6)
+        y = 200 + 20 * (n % 6)
         items += [(x, y, f"{n + 1}.", SMALL), (x + 20, y, "Smith A, Jones B. The weight of gnomes in winter.", SMALL)]
         items += [(x + 20, y + 10, "J Gnome Res 2019; 12: 1-9.", SMALL)]
     assert tables(items + PROSE) == []
@@ -253,7 +259,8 @@ def test_no_arrangement_of_lines_loses_a_character(drawn_pages):
         pages.append(Page(number, 600, 800, []))
         y = 200
         for text, place, step, size, turn in items:
-            x, y = 50 + 70 * place, y + 11 * step
+            x = 50 + 70 * place
+            y += 11 * step
             pages[-1].lines.append(
                 Line(text, number, turn, x, x + len(text) * size / 2, y, size, "F", False, False, False)
             )
@@ -262,7 +269,7 @@ def test_no_arrangement_of_lines_loses_a_character(drawn_pages):
     assert not Counter("".join(line.text for line in pages[0].lines).replace(" ", "")) - written
 
 
-def test_rows_whose_cells_all_stand_too_close_are_parted_by_their_values():
+def test_rows_whose_cells_all_stand_too_close_are_split_by_their_values():
     values = [["0.76 (0.79)", "0.44 (0.47)", "-0.88 (0.99)"], ["0.73 (0.76)", "0.36 (0.41)", "-0.94 (0.99)"]] * 2
     rows = [[label, *own] for label, own in zip(("Garden", "Forest", "Cavern", "Hollow"), values, strict=True)]
     markdown, _ = draw([*caption(), *grid([["Group", "AUC", "TSS", "CBI"], *rows], xs=(50, 79, 119, 159)), *PROSE])

@@ -1,82 +1,140 @@
-"""What the text of a table's cell says about its place."""
+"""The cells of a table: what their text says about their place, and where their edges are."""
 
+import math
 import re
+from collections.abc import Sequence
+from operator import attrgetter
 
 from zotero_fulltext.extract.lines import MARKUP, Line
 
 Cell = list[Line]
 Row = list[Cell]
+Step = tuple[Cell, Cell]
+"""Two cells that were drawn one after the other, side by side."""
+Extent = tuple[float, float]
+"""A left and a right edge."""
 
+SAME_BASELINE_EMS = 0.4
+SAME_SIZE_POINTS = 0.3
+CONTINUATION_SIGNS = "([±"
+"""A line that starts with one of these adds to the line above, as an interval does to its estimate."""
+
+_MAX_VALUE_CHARS = 31
+_MIN_RULE_CHARS = 21
 _VALUE = re.compile(r"[-−–+<>≤≥±~(\[$€£ ]*[.·]?\d")
 _NUMBER = re.compile(r"[-−–+<>≤≥]? ?[.·]?\d(?:[.,·]?\d)*")
-_RAISED = re.compile(r"<sup>.*?</sup>|[*†‡§]")
-_LETTERS = re.compile(r"[^\W\d].*[^\W\d]")
-_OPEN_END = re.compile(r"(?:[-‐–−\xad,;/±=&(+×]|\b(?:and|or|of|to|in|with|for|the|by|at|per))$")
+_NOTE_MARKS = re.compile(r"<sup>.*?</sup>|[*†‡§]")
+_TWO_LETTERS = re.compile(r"[^\W\d].*[^\W\d]")
+_SPACES_AND_HYPHENS = re.compile(r"[\s\xad-]")
+_OPEN_END = re.compile(
+    r"""
+    (?: [-‐–−\xad,;/±=&(+×]                              # `12.5 ±`
+      | \b(?:and|or|of|to|in|with|for|the|by|at|per)     # `Change in`
+    )$
+    """,
+    re.VERBOSE,
+)
+_OPEN_END_CHARS = 6  # More than the longest of those words.
 
 
 def is_value(line: Line) -> bool:
-    return len(line.text) < 32 and bool(_VALUE.match(line.text))
+    """Return whether the line is short and starts with a number, perhaps after a sign or a bracket."""
+    return len(line.text) <= _MAX_VALUE_CHARS and _VALUE.match(line.text) is not None
 
 
 def is_rule(line: Line) -> bool:
-    """A rule between rows that is set as a run of dots or dashes."""
-    return len(line.text) > 20 and not line.text.strip(". _-–—─")
+    """Return whether the line is a rule between rows, set as a run of dots or dashes."""
+    return len(line.text) >= _MIN_RULE_CHARS and not line.text.strip(". _-–—─")
 
 
 def is_number(cell: Cell) -> bool:
-    """Figures without words: `12 (40%)`, but not `95% CI` or `12 months`."""
-    return bool(cell) and is_value(cell[0]) and not _LETTERS.search(_RAISED.sub("", cell[0].text).replace(" to ", ""))
+    """Return whether the cell holds figures without words: `12 (40%)`, but not `95% CI` or `12 months`."""
+    if not cell or not is_value(cell[0]):
+        return False
+    text = _NOTE_MARKS.sub("", cell[0].text).replace(" to ", "")
+    return not _TWO_LETTERS.search(text)
 
 
 def shape(text: str) -> str:
-    """The same for `12 (4.5)` and `−3.1 (10)*`."""
-    return _NUMBER.sub("0", _RAISED.sub("", text)).replace(" ", "")
+    """Return the text with each number as 0, so that `12 (4.5)` and `−3.1 (10)*` are the same."""
+    unmarked = _NOTE_MARKS.sub("", text)
+    return _NUMBER.sub("0", unmarked).replace(" ", "")
 
 
 def is_unfinished(line: Line) -> bool:
+    """Return whether the line leaves a bracket open, or ends in a sign or a word that needs something after it."""
     text = line.text
-    is_open = text.count("(") + text.count("[") > text.count(")") + text.count("]")
-    return len(text) > 1 and (is_open or bool(_OPEN_END.search(text[-6:])))
+    if len(text) <= 1:
+        return False
+    opened = text.count("(") + text.count("[")
+    closed = text.count(")") + text.count("]")
+    return opened > closed or _OPEN_END.search(text[-_OPEN_END_CHARS:]) is not None
 
 
 def reads_on(above: Line, line: Line) -> bool:
-    return line.text[0].islower() or line.text[0] in "([±" or is_unfinished(above)
+    """Return whether the wording shows that `line` continues the line above."""
+    initial = line.text[0]
+    return initial.islower() or initial in CONTINUATION_SIGNS or is_unfinished(above)
 
 
 def text_of(cell: Cell) -> str:
-    """For comparing cells, however they are wrapped."""
-    return re.sub(r"[\s\xad-]", "", MARKUP.sub("", "".join(line.text for line in cell))).casefold()
+    """Return the cell's text in a form that is the same however the cell is wrapped."""
+    text = MARKUP.sub("", "".join(line.text for line in cell))
+    return _SPACES_AND_HYPHENS.sub("", text).casefold()
+
+
+def filled_count(cells: Sequence[Cell]) -> int:
+    """Return how many of the cells are not empty."""
+    return len(cells) - cells.count([])
+
+
+def is_all_bold(cells: Sequence[Cell]) -> bool:
+    """Return whether every cell that is not empty starts in bold."""
+    return all(cell[0].bold for cell in cells if cell)
 
 
 def left_of(cell: Cell) -> float:
-    return cell[0].x0 if len(cell) == 1 else min(line.x0 for line in cell)
+    """Return the left edge of the lines."""
+    if len(cell) == 1:
+        return cell[0].x0
+    return min([line.x0 for line in cell])
 
 
 def right_of(cell: Cell) -> float:
-    return cell[0].x1 if len(cell) == 1 else max(line.x1 for line in cell)
+    """Return the right edge of the lines."""
+    if len(cell) == 1:
+        return cell[0].x1
+    return max([line.x1 for line in cell])
 
 
 def baselines(lines: list[Line]) -> list[list[Line]]:
-    rows: list[list[Line]] = []
-    for line in sorted(lines, key=lambda line: line.y):
-        if rows and line.y - rows[-1][0].y < 0.4 * line.size:
-            rows[-1].append(line)
+    """Group the lines into levels, each on one baseline: from the top down, and each from left to right."""
+    levels: list[list[Line]] = []
+    for line in sorted(lines, key=attrgetter("y")):
+        if levels and line.y - levels[-1][0].y < SAME_BASELINE_EMS * line.size:
+            levels[-1].append(line)
         else:
-            rows.append([line])
-    return [sorted(row, key=lambda line: line.x0) for row in rows]
+            levels.append([line])
+    for level in levels:
+        level.sort(key=attrgetter("x0"))
+    return levels
 
 
-def extents(rows: list[Row]) -> list[tuple[float, float] | None]:
-    """Where each column's text begins and ends, leaving out cells that reach into the next column."""
-    columns = [[cell for cell in column if cell] for column in zip(*rows, strict=True)]
-    result: list[tuple[float, float] | None] = []
-    limit = float("inf")
-    for cells in reversed(columns):
-        if not cells:
-            result.append(None)
+def extents(rows: list[Row]) -> list[Extent | None]:
+    """Return where each column's text begins and ends, leaving out cells that reach into the next column."""
+    columns = list(zip(*rows, strict=True))
+    from_the_right: list[Extent | None] = []
+    next_column_start = math.inf
+    for column in reversed(columns):
+        spans = [(left_of(cell), right_of(cell)) for cell in column if cell]
+        if not spans:
+            from_the_right.append(None)
             continue
-        spans = [(left_of(cell), right_of(cell)) for cell in cells]
-        spans = [span for span in spans if span[1] < limit] or spans
-        result.append((min(x0 for x0, _ in spans), max(x1 for _, x1 in spans)))
-        limit = sorted(x0 for x0, _ in spans)[len(spans) // 2]
-    return result[::-1]
+        contained = [(left, right) for left, right in spans if right < next_column_start]
+        if contained:
+            spans = contained
+        lefts = sorted(left for left, _ in spans)
+        rightmost = max(right for _, right in spans)
+        from_the_right.append((lefts[0], rightmost))
+        next_column_start = lefts[len(lefts) // 2]
+    return from_the_right[::-1]

@@ -1,97 +1,216 @@
-"""Part the cells of a table that stand so close that they were read as one line."""
+"""Split the cells of a table that stand so close that they were read as one line."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from zotero_fulltext.extract.lines import MARKUP, Line
 from zotero_fulltext.extract.tables.cells import is_value
 
-_NUMBER = r"(?:[<>≤≥] ?)?[-−–+]?[.·]?\d(?:[.,·/–-]?\d| \d{3}(?![\d.,·]))*%?"
-_MARKS = r"(?:[*†‡§]| ?<sup>[^<]*</sup>)*"
-# A number with all that belongs to it. The space in 12 000 is part of the number.
-_LAST_VALUE = re.compile(rf"(?:^| ){_NUMBER}{_MARKS}(?: ?± ?{_NUMBER})?(?: ?\([^()]*\)| ?\[[^\[\]]*\])?{_MARKS}$")
+_NUMBER = r"""
+    (?:[<>≤≥][ ]?)? [-−–+]? [.·]?\d
+    (?: [.,·/–-]?\d
+      | [ ]\d{3}(?![\d.,·])     # the space in 12 000 is part of the number
+    )*
+    %?
+"""
+_NOTE_MARKS = r"(?: [*†‡§] | [ ]?<sup>[^<]*</sup> )*"
+# A number with all that belongs to it, such as `12.5* ± 0.3 (40%)`.
+_LAST_VALUE = re.compile(
+    rf"""
+    (?:^|[ ]) {_NUMBER} {_NOTE_MARKS}
+    (?: [ ]?±[ ]? {_NUMBER} )?
+    (?: [ ]?\([^()]*\) | [ ]?\[[^\[\]]*\] )?
+    {_NOTE_MARKS} $
+    """,
+    re.VERBOSE,
+)
+_LAST_VALUE_CHARS = 60
+# These two are quick tests that spare most lines the pattern above.
 _VALUE_ENDS = frozenset("0123456789)]%*†‡§>")
-_ENDS_IN_VALUES = re.compile(r"[\d)\]%*>] [-−–<]?[.·]?\d[^a-z]*(?:<sup>\w</sup>)?$")
-_FEWEST_VALUES = _FEWEST_ROWS = 3
-_WANTS_MORE = re.compile(r"(?:[-−–=<>≤≥±×+/,;:~]|\b(?:to|and|of|or|vs\.?))$")
+_ENDS_IN_VALUES = re.compile(
+    r"""
+    [\d)\]%*>] [ ]              # the end of one value, as in `0.76 (0.79) 0.44`
+    [-−–<]?[.·]?\d [^a-z]*      # the next, and no words after it
+    (?:<sup>\w</sup>)? $
+    """,
+    re.VERBOSE,
+)
+_ENDS_IN_VALUES_CHARS = 40
+# The number after `10.25 to` or `10.25 ±` is not a value of its own.
+_OPEN_END = re.compile(r"(?:[-−–=<>≤≥±×+/,;:~]|\b(?:to|and|of|or|vs\.?))$")
+
+_MIN_VALUES = 3
+_MIN_ROWS = 3
+_MAX_LINES_TO_NEXT_ROW = 3
+_NEXT_ROW_EMS = 4
+_FLUSH_RIGHT_EMS = 1.5
+_CHARACTER_WIDTH_EMS = 0.5
+_MIN_LABEL_WIDTH_EMS = 2
+_GAP_SHARE = 0.2  # Of the narrowest column.
 
 
-def part_tight_rows(lines: list[Line]) -> list[Line]:
-    """Where no row has its cells apart: three or more lines, flush right, that end in as many values each."""
-    runs: list[list[tuple[int, list[str]]]] = []
-    for i, line in enumerate(lines):
-        if line.text[-1] in _VALUE_ENDS and _ENDS_IN_VALUES.search(line.text, max(len(line.text) - 40, 0)):
-            pieces = _label_and_values(line.text)
-            if len(pieces) <= _FEWEST_VALUES:
-                continue
-            before, earlier = runs[-1][-1] if runs else (-9, [])
-            is_next = i - before < 4 and len(pieces) == len(earlier) and 0 < line.y - lines[before].y < 4 * line.size
-            if is_next and abs(line.x1 - lines[before].x1) < 1.5 * line.size:
-                runs[-1].append((i, pieces))
-            else:
-                runs.append([(i, pieces)])
-    parted = {i: cells for run in runs if len(run) >= _FEWEST_ROWS for i, cells in _in_columns(run, lines)}
-    return [cell for i, line in enumerate(lines) for cell in parted.get(i, (line,))] if parted else lines
+class _TightRow(NamedTuple):
+    """A line that holds a whole row: a label, which may be empty, and its values."""
+
+    position: int
+    """Among the page's lines."""
+    line: Line
+    label: str
+    values: list[str]
 
 
-def _label_and_values(text: str) -> list[str]:
+def split_tight_rows(lines: list[Line]) -> list[Line]:
+    """Return the lines, with those split into cells that are the rows of a table in which no cells stand apart.
+
+    Such rows are three or more lines, flush right, that end in as many values each.
+    """
+    cells_at: dict[int, list[Line]] = {}
+    for run in _runs_of_tight_rows(lines):
+        if len(run) >= _MIN_ROWS:
+            cells_at.update(_split_run(run))
+    if not cells_at:
+        return lines
+    result: list[Line] = []
+    for position, line in enumerate(lines):
+        result += cells_at.get(position, [line])
+    return result
+
+
+def _runs_of_tight_rows(lines: list[Line]) -> list[list[_TightRow]]:
+    runs: list[list[_TightRow]] = []
+    for position, line in enumerate(lines):
+        text = line.text
+        if text[-1] not in _VALUE_ENDS:
+            continue
+        if not _ENDS_IN_VALUES.search(text, max(len(text) - _ENDS_IN_VALUES_CHARS, 0)):
+            continue
+        label, values = _label_and_values(text)
+        if len(values) < _MIN_VALUES or not _is_balanced(label):
+            continue
+        row = _TightRow(position, line, label, values)
+        if runs and _is_next_row(runs[-1][-1], row):
+            runs[-1].append(row)
+        else:
+            runs.append([row])
+    return runs
+
+
+def _is_next_row(above: _TightRow, row: _TightRow) -> bool:
+    size = row.line.size
+    return (
+        row.position - above.position <= _MAX_LINES_TO_NEXT_ROW
+        and len(row.values) == len(above.values)
+        and 0 < row.line.y - above.line.y < _NEXT_ROW_EMS * size
+        and abs(row.line.x1 - above.line.x1) < _FLUSH_RIGHT_EMS * size
+    )
+
+
+def _last_value(text: str) -> re.Match[str] | None:
+    """Match the value that ends the text, with the space before it, unless it is the second half of something."""
+    match = _LAST_VALUE.search(text, max(len(text) - _LAST_VALUE_CHARS, 0))
+    if match and _OPEN_END.search(text[: match.start()]):
+        return None
+    return match
+
+
+def _label_and_values(text: str) -> tuple[str, list[str]]:
     values: list[str] = []
-    while match := _LAST_VALUE.search(text, max(len(text) - 60, 0)):
-        if _WANTS_MORE.search(text[: match.start()]):
-            break
+    while match := _last_value(text):
         values.append(match[0].strip())
         text = text[: match.start()]
-    is_whole = text.count("(") == text.count(")") and text.count("<su") == text.count("</su")
-    return [text, *reversed(values)] if is_whole else []
+    return text, values[::-1]
 
 
-def _in_columns(run: list[tuple[int, list[str]]], lines: list[Line]) -> Iterator[tuple[int, list[Line]]]:
-    """The widths of single letters are not known, so the values share their room by their lengths."""
-    lengths = [max(len(MARKUP.sub("", pieces[c])) for _, pieces in run) + 1 for c in range(1, len(run[0][1]))]
-    right, size = max(lines[i].x1 for i, _ in run), lines[run[0][0]].size
-    bare = [lines[i].x0 for i, pieces in run if not pieces[0]]
-    left = min(bare) if bare else max(right - 0.5 * size * sum(lengths), max(lines[i].x0 for i, _ in run) + 2 * size)
-    edges = [left + (right - left) * done / sum(lengths) for done in accumulate(lengths, initial=0)]
-    for i, (label, *values) in run:
-        line, gap = lines[i], 0.2 * min(end - start for start, end in pairwise(edges))
-        cells = [replace(line, text=v, x0=edges[c], x1=edges[c + 1] - gap) for c, v in enumerate(values)]
-        yield i, [replace(line, text=label, x1=left - gap), *cells] if label else cells
+def _is_balanced(text: str) -> bool:
+    """Return whether the text closes each of its round brackets and of its raised or lowered parts."""
+    return text.count("(") == text.count(")") and text.count("<su") == text.count("</su")
+
+
+def _split_run(run: list[_TightRow]) -> dict[int, list[Line]]:
+    """Return the cells of each row, by the row's position."""
+    edges = _value_edges(run)
+    columns = list(pairwise(edges))
+    gap = _GAP_SHARE * min(right - left for left, right in columns)
+    cells_at = {}
+    for row in run:
+        cells = []
+        if row.label:
+            cells.append(replace(row.line, text=row.label, x1=edges[0] - gap))
+        for value, (left, right) in zip(row.values, columns, strict=True):
+            cells.append(replace(row.line, text=value, x0=left, x1=right - gap))
+        cells_at[row.position] = cells
+    return cells_at
+
+
+def _value_edges(run: list[_TightRow]) -> list[float]:
+    """Return the edges of the columns of values.
+
+    The widths of single letters are not known, so the values share their room by their lengths.
+    """
+    lengths = []
+    for column in zip(*(row.values for row in run), strict=True):
+        longest = max(len(MARKUP.sub("", value)) for value in column)
+        lengths.append(longest + 1)  # With the space before it.
+    total = sum(lengths)
+    right = max(row.line.x1 for row in run)
+    unlabelled_starts = [row.line.x0 for row in run if not row.label]
+    if unlabelled_starts:
+        left = min(unlabelled_starts)
+    else:
+        size = run[0].line.size
+        after_labels = max(row.line.x0 for row in run) + _MIN_LABEL_WIDTH_EMS * size
+        left = max(right - _CHARACTER_WIDTH_EMS * size * total, after_labels)
+    return [left + (right - left) * done / total for done in accumulate(lengths, initial=0)]
 
 
 def split_fused(levels: list[list[Line]]) -> dict[int, list[Line]]:
-    """By each such line's `id`, its cells. It must hold one value for each column of the fullest row that it covers."""
-    model = max(levels, key=len)
-    parted = {}
-    for level in (level for level in levels if len(level) < len(model)):
-        for line in (line for line in level if " " in line.text):
-            covered = [cell for cell in model if cell.overlaps(line)]
-            cells = _cells(line, covered) if len(covered) > 1 else []
+    """Return the cells of each line that is several cells run together, by the line's `id`.
+
+    Such a line must hold one value for each column of the fullest row that it covers.
+    """
+    fullest = max(levels, key=len)
+    cells_by_id = {}
+    for level in levels:
+        if len(level) == len(fullest):
+            continue
+        for line in level:
+            if " " not in line.text:
+                continue
+            covered = [cell for cell in fullest if cell.overlaps(line)]
+            if len(covered) < 2:
+                continue
+            cells = _split_over(line, covered)
             # A long label may just end in a number. Other values in its row show that it does not.
             if len(cells) > 2 or (cells and any(map(is_value, level))):
-                parted[id(line)] = cells
-    return parted
+                cells_by_id[id(line)] = cells
+    return cells_by_id
 
 
-def _cells(line: Line, columns: list[Line]) -> list[Line]:
-    text, cells = line.text, []
-    scale = line.width / len(text)
+def _split_over(line: Line, columns: list[Line]) -> list[Line]:
+    """Return one piece of the line for each of the columns, or nothing if its values do not fit them."""
+    text = line.text
+    character_width = line.width / len(text)
+    values: list[Line] = []
     for column in reversed(columns[1:]):
-        match = _LAST_VALUE.search(text, max(len(text) - 60, 0))
-        if not match or not match.start() or _WANTS_MORE.search(text[: match.start()]):
+        match = _last_value(text)
+        if not match or match.start() == 0:
             return []
-        x0, x1 = line.x0 + scale * match.start(), line.x0 + scale * len(text)
-        if x0 > column.x1 + line.size or x1 < column.x0 - line.size:
+        left = line.x0 + character_width * match.start()
+        right = line.x0 + character_width * len(text)
+        if left > column.x1 + line.size or right < column.x0 - line.size:
             return []
         # The widths of single letters are not known, so the column says where the value stands.
         middle = (column.x0 + column.x1) / 2
-        half = min(x1 - x0, column.width) / 2
-        cells.append(replace(line, text=match[0][1:], x0=middle - half, x1=middle + half))
+        half_width = min(right - left, column.width) / 2
+        values.append(replace(line, text=match[0][1:], x0=middle - half_width, x1=middle + half_width))
         text = text[: match.start()]
-    if (match := _LAST_VALUE.search(text)) and is_value(line) and match.start():
+
+    further = _LAST_VALUE.search(text)
+    if further and further.start() > 0 and is_value(line):
         return []  # More values than columns, so there is no telling which goes where.
-    if text.count("(") != text.count(")") or text.count("<su") != text.count("</su"):
+    if not _is_balanced(text):
         return []
-    end = min(line.x0 + scale * len(text), columns[0].x1)
-    return [replace(line, text=text, x1=end), *reversed(cells)]
+    end = min(line.x0 + character_width * len(text), columns[0].x1)
+    return [replace(line, text=text, x1=end), *reversed(values)]

@@ -1,90 +1,218 @@
 """Make one row that names each column out of a header of several lines or levels."""
 
-from zotero_fulltext.extract.tables.cells import Cell, Row, extents, is_number, left_of, reads_on, right_of, text_of
+from zotero_fulltext.extract.tables.cells import (
+    Cell,
+    Extent,
+    Row,
+    extents,
+    filled_count,
+    is_all_bold,
+    is_number,
+    left_of,
+    reads_on,
+    right_of,
+    text_of,
+)
 
-_MOST_LEVELS = 5
+_MAX_HEADER_ROWS = 5
+_NUMERIC_SAMPLE_ROWS = 13
+_BOLD_SAMPLE_ROWS = 10
+
+# A header row of this many columns, with a heading in nearly every one, is only the first line of the next.
+_WIDE_HEADER_COLUMNS = 7
+_NEARLY_FULL_SHARE = 0.85
+
+_WRAPPED_HEADING_EMS = 1.35
+_FLUSH_LEFT_EMS = 0.15
+_FLUSH_RIGHT_EMS = 0.05
+# A centred heading may be off centre by the sum of these two.
+_OFF_CENTRE_EMS = 0.6
+_OFF_CENTRE_SHARE = 0.05
 
 
 def header_depth(rows: list[Row]) -> int:
-    """How many rows the header takes: none, if the table seems to start with its values."""
-    sample = rows[1:14]
-    numeric = [
-        2 * sum(map(is_number, column)) >= max(sum(map(bool, column)), 1) for column in zip(*sample, strict=True)
-    ]
-    body = [cell[0] for row in rows[len(rows) // 2 :][:10] for cell in row[1:] if cell]
-    body_is_bold = 2 * sum(line.bold for line in body) > len(body)
-    if _holds_data(rows[0], numeric) and rows[0][0] and not all(cell[0].bold for cell in rows[0] if cell):
+    """Return how many rows the header takes: none, if the table seems to start with its values."""
+    numeric = _numeric_columns(rows)
+    first = rows[0]
+    if _holds_data(first, numeric) and first[0] and not is_all_bold(first):
         return 0
+    body_is_bold = _is_body_bold(rows)
+    limit = min(_MAX_HEADER_ROWS, len(rows) - 1)
     depth = 1
-    while depth < min(_MOST_LEVELS, len(rows) - 1) and _is_heading(rows[depth], rows[:depth], numeric, body_is_bold):
+    while depth < limit and _is_header_row(rows[depth], rows[:depth], numeric, body_is_bold):
         depth += 1
     return depth
 
 
+def _numeric_columns(rows: list[Row]) -> list[bool]:
+    """Return, for each column, whether at least half of its cells under the first row are numbers."""
+    sample = rows[1 : 1 + _NUMERIC_SAMPLE_ROWS]
+    numeric = []
+    for column in zip(*sample, strict=True):
+        numbers = sum(map(is_number, column))
+        numeric.append(numbers > 0 and 2 * numbers >= filled_count(column))
+    return numeric
+
+
+def _is_body_bold(rows: list[Row]) -> bool:
+    """Return whether most values in the middle of the table are bold, so that bold type marks no heading."""
+    middle = len(rows) // 2
+    sample = rows[middle : middle + _BOLD_SAMPLE_ROWS]
+    is_bold = [cell[0].bold for row in sample for cell in row[1:] if cell]
+    return 2 * sum(is_bold) > len(is_bold)
+
+
 def _holds_data(row: Row, numeric: list[bool]) -> bool:
+    """Return whether the row has a number in a column of numbers."""
     return any(is_numeric and is_number(cell) for cell, is_numeric in zip(row[1:], numeric[1:], strict=False))
 
 
-def _is_heading(row: Row, above: list[Row], numeric: list[bool], body_is_bold: bool) -> bool:
-    filled = [k for k, cell in enumerate(row) if cell and k]
-    named = {k: cell for level in above for k, cell in enumerate(level) if cell}
+def _is_header_row(row: Row, above: list[Row], numeric: list[bool], body_is_bold: bool) -> bool:
+    """Return whether the row belongs to the header, as the rows above it do. Its first cell is called its stub."""
+    stub = row[0]
+    filled = [column for column in range(1, len(row)) if row[column]]
+    headings = _lowest_headings(above)
     if not filled:
-        return bool(row[0]) and 0 in named and row[0][0].text[0] in "(["
-    has_stub = bool(row[0]) and 0 in named and not reads_on(named[0][-1], row[0][0])
-    unnamed = [k for k in filled if not above[-1][k]]
-    is_bold = not body_is_bold and all(cell[0].bold for cell in (*row, *above[-1]) if cell)
-    if numbers := [row[k] for k in filled if is_number(row[k])]:
+        # A unit in brackets, under the heading of the first column.
+        return bool(stub) and 0 in headings and stub[0].text[0] in "(["
+
+    has_row_label = bool(stub) and 0 in headings and not reads_on(headings[0][-1], stub[0])
+    is_bold = not body_is_bold and is_all_bold(row + above[-1])
+    newly_named = len(set(filled) - headings.keys())
+    numbers = [row[column] for column in filled if is_number(row[column])]
+    if numbers:
         # Years, doses or time points under a common heading.
-        are_plain = all(len(cell) == 1 and cell[0].text.isdecimal() for cell in numbers)
-        return not has_stub and any(k not in named for k in filled) and are_plain and (is_bold or not row[0])
-    over_numbers = 2 * sum(numeric[k] for k in filled) >= len(filled)
-    if has_stub:
-        return len([k for k in unnamed if k not in named]) >= (1 if is_bold else 2) and (over_numbers or is_bold)
-    if (
-        len(filled) == 1
-        and len(above) > 1
-        and not is_bold
-        and not reads_on(named.get(filled[0], row[filled[0]])[-1], row[filled[0]][0])
-    ):
+        may_be_headings = newly_named > 0 and not has_row_label and (is_bold or not stub)
+        return may_be_headings and all(map(_is_whole_number, numbers))
+
+    is_over_numbers = 2 * sum(numeric[column] for column in filled) >= len(filled)
+    looks_like_header = is_over_numbers or is_bold
+    if has_row_label:
+        return looks_like_header and newly_named >= (1 if is_bold else 2)
+    if len(above) > 1 and not is_bold and _is_lone_label(row, filled, headings):
         return False
-    if row[0] and 0 not in named:
-        return bool(unnamed) and (over_numbers or is_bold)
-    return over_numbers or is_bold or any(k not in named for k in filled)
+    if stub and 0 not in headings:
+        return looks_like_header and any(not above[-1][column] for column in filled)
+    return looks_like_header or newly_named > 0
+
+
+def _lowest_headings(header_rows: list[Row]) -> dict[int, Cell]:
+    """Return the lowest heading of each column that has one."""
+    headings = {}
+    for row in header_rows:
+        for column, cell in enumerate(row):
+            if cell:
+                headings[column] = cell
+    return headings
+
+
+def _is_whole_number(cell: Cell) -> bool:
+    return len(cell) == 1 and cell[0].text.isdecimal()
+
+
+def _is_lone_label(row: Row, filled: list[int], headings: dict[int, Cell]) -> bool:
+    """Return whether the row has one cell beside its stub, which does not continue the heading above it."""
+    if len(filled) != 1:
+        return False
+    column = filled[0]
+    cell = row[column]
+    heading = headings.get(column, cell)
+    return not reads_on(heading[-1], cell[0])
 
 
 def merge_header(rows: list[Row], depth: int) -> list[Row]:
-    """A heading over several columns is repeated in each of them, where its reach is clear."""
+    """Return the rows with the first `depth` merged into one.
+
+    A heading over several columns is repeated in each of them, where it is clear which they are.
+    """
     if depth <= 1:
         return rows
-    spans = extents(rows[depth - 1 :])
-    header = [list(cell) for cell in rows[depth - 1]]
-    for level in reversed(rows[: depth - 1]):
-        below = [list(cell) for cell in header]
-        taken = reach = 0
-        # A level with a heading in nearly every column is only the first line of the next.
-        is_wrapped = len(level) > 6 and sum(map(bool, level)) > 0.85 * len(level)
-        for k, cell in enumerate(level):
-            if cell:
-                free = _free_columns(level, below, k, taken)
-                covered = _covered(cell, k, free, below, spans, reach) if k and not is_wrapped else [k]
-                for column in covered:
-                    header[column] = cell + header[column]
-                taken, reach = covered[-1], len(covered) if len(covered) > 1 else reach
+    lowest = depth - 1
+    spans = extents(rows[lowest:])
+    header = [list(cell) for cell in rows[lowest]]
+    for upper in reversed(rows[:lowest]):
+        header = _add_upper_row(upper, header, spans)
     return [header, *rows[depth:]]
 
 
-def _free_columns(level: Row, below: Row, k: int, taken: int) -> range:
-    """The columns about `k` that have a heading below this level and none in it."""
-    first = last = k
-    while first - 1 > taken and below[first - 1]:
+def _add_upper_row(upper: Row, below: Row, spans: list[Extent | None]) -> Row:
+    """Return the header `below`, with each heading of the row above put before those of the columns under it."""
+    header = list(below)
+    is_first_line = len(upper) >= _WIDE_HEADER_COLUMNS and filled_count(upper) > _NEARLY_FULL_SHARE * len(upper)
+    last_taken = 0
+    group_size = 0
+    for own, heading in enumerate(upper):
+        if not heading:
+            continue
+        if own == 0 or is_first_line:
+            covered = [own]
+        else:
+            free = _free_columns(upper, below, own, last_taken)
+            covered = _columns_under(heading, own, free, below, spans, group_size)
+        for column in covered:
+            header[column] = heading + header[column]
+        last_taken = covered[-1]
+        if len(covered) > 1:
+            group_size = len(covered)
+    return header
+
+
+def _free_columns(upper: Row, below: Row, own: int, last_taken: int) -> range:
+    """Return the columns around `own` that have a heading in `below` and none in the row above it."""
+    first = own
+    while first - 1 > last_taken and below[first - 1]:
         first -= 1
-    while last + 1 < len(level) and below[last + 1] and not level[last + 1]:
-        last += 1
-    return range(first, last + 1)
+    end = own + 1
+    while end < len(upper) and below[end] and not upper[end]:
+        end += 1
+    return range(first, end)
+
+
+def _columns_under(
+    heading: Cell, own: int, free: range, below: Row, spans: list[Extent | None], group_size: int
+) -> list[int]:
+    """Return the columns under a heading that stands in column `own`, whether it is set left, right or centred.
+
+    `group_size` is how many columns the last heading over several had, or 0.
+    """
+    edges = {}
+    for column in free:
+        span = spans[column]
+        if span is None:
+            return [own]
+        edges[column] = span
+    if not below[own] or _wraps_into(heading, below[own], edges[own]):
+        return [own]
+
+    size = heading[0].size
+    left = left_of(heading)
+    right = right_of(heading)
+    names = {column: text_of(below[column]) for column in free}
+    column_left, _ = edges[own]
+    indent = min(abs(left - column_left), abs(left - left_of(below[own])))
+    if indent < _FLUSH_LEFT_EMS * size:
+        covered = _until_repeated(range(own, free.stop), names)
+        # Columns at the table's end, such as a P value, often belong to no group.
+        if group_size and covered[-1] == len(below) - 1:
+            return covered[:group_size]
+        return covered
+    for last in range(own, free.stop):
+        if abs(right - right_of(below[last])) < _FLUSH_RIGHT_EMS * size:
+            leftwards = range(last, free.start - 1, -1)
+            return _until_repeated(leftwards, names)[::-1]
+    return _centred_columns(heading, own, free, edges, names)
+
+
+def _wraps_into(heading: Cell, below: Cell, column: Extent) -> bool:
+    """Return whether the heading keeps to its column and is set so close above `below` that they are one."""
+    size = heading[0].size
+    left, right = column
+    sticks_out = right_of(heading) > right + size or left_of(heading) < left - size
+    return not sticks_out and below[0].y - heading[-1].y < _WRAPPED_HEADING_EMS * size
 
 
 def _until_repeated(columns: range, names: dict[int, str]) -> list[int]:
-    """A heading that comes a second time opens the next group."""
+    """Return the columns up to a heading that comes a second time, and so opens the next group."""
     group: dict[str, int] = {}
     for column in columns:
         if names[column] in group:
@@ -93,30 +221,22 @@ def _until_repeated(columns: range, names: dict[int, str]) -> list[int]:
     return list(group.values())
 
 
-def _covered(
-    cell: Cell, k: int, free: range, below: Row, spans: list[tuple[float, float] | None], reach: int
+def _centred_columns(
+    heading: Cell, own: int, free: range, edges: dict[int, Extent], names: dict[int, str]
 ) -> list[int]:
-    """The columns under a heading. `reach` is how many the heading before it has."""
-    x0, x1, size = left_of(cell), right_of(cell), cell[0].size
-    edges = {column: span for column in free if (span := spans[column])}
-    if k not in edges or not below[k] or len(edges) < len(free):
-        return [k]
-    sticks_out = x1 > edges[k][1] + size or x0 < edges[k][0] - size
-    if below[k][0].y - cell[-1].y < 1.35 * size and not sticks_out:
-        return [k]
-    names = {column: text_of(below[column]) for column in free}
-    if min(abs(x0 - edges[k][0]), abs(x0 - left_of(below[k]))) < 0.15 * size:
-        covered = _until_repeated(range(k, free[-1] + 1), names)
-        # Columns at the table's end, such as a P value, often belong to no group.
-        return covered[:reach] if reach and covered[-1] == len(below) - 1 else covered
-    for last in free[free.index(k) :]:
-        if abs(x1 - right_of(below[last])) < 0.05 * size:
-            return _until_repeated(range(last, free[0] - 1, -1), names)[::-1]
-    best = [k]
-    for first in range(free[0], min(k + 1, free[-1]) + 1):
-        for last in range(max(k, first + len(best)), free[-1] + 1):
-            left, right = edges[first][0], edges[last][1]
-            is_centred = abs(left + right - x0 - x1) / 2 < 0.6 * size + 0.05 * (right - left)
-            if is_centred and len({names[column] for column in range(first, last + 1)}) > last - first:
-                best = list(range(first, last + 1))
+    """Return the longest run of differently named columns over which the heading is centred."""
+    size = heading[0].size
+    heading_left = left_of(heading)
+    heading_right = right_of(heading)
+    best = [own]
+    last_start = min(own + 1, free[-1])
+    for first in range(free.start, last_start + 1):
+        for last in range(max(own, first + len(best)), free.stop):
+            left, _ = edges[first]
+            _, right = edges[last]
+            off_centre = abs(left + right - heading_left - heading_right) / 2
+            if off_centre < _OFF_CENTRE_EMS * size + _OFF_CENTRE_SHARE * (right - left):
+                group = range(first, last + 1)
+                if len({names[column] for column in group}) == len(group):
+                    best = list(group)
     return best

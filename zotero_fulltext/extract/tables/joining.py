@@ -1,65 +1,118 @@
 """Put each caption before its table, and join the parts of a table that runs over several pages."""
 
+import math
 import re
+from typing import NamedTuple
 
 from zotero_fulltext.extract.lines import CAPTION, Line
 from zotero_fulltext.extract.paragraphs import Block, Paragraph
 from zotero_fulltext.extract.tables import Table, names_table
-from zotero_fulltext.extract.tables.cells import Row, extents, is_number, left_of, right_of, text_of
+from zotero_fulltext.extract.tables.cells import (
+    Extent,
+    Row,
+    extents,
+    is_all_bold,
+    is_number,
+    left_of,
+    right_of,
+    text_of,
+)
 
 _CONTINUED = re.compile(
-    r"\b(?:cont(?:inued|inuation|inuação|inuación|inúa|inua|'?d)?|suite|Fortsetzung)\b|续", re.IGNORECASE
+    r"""
+    \b(?: cont(?:inued|inuation|inuação|inuación|inúa|inua|'?d)?    # `Table 1 (cont'd)`
+        | suite | Fortsetzung
+    )\b
+    | 续
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
+_CONTINUED_WITHIN_CHARS = 30
+_MAX_CONTINUED_NOTE_CHARS = 59
+_MAX_PARAGRAPHS_BETWEEN = 30
 _UNNUMBERED = re.compile(r"Table[:.] +[A-Z]")
+# `Table 1 Baseline values`, but not `Table 1 shows`.
 _TITLED = re.compile(r"\S+ ?\S+\s+(?:- )?[A-Z\d]")
-_MOST_BETWEEN = 30
+
+_CAPTION_ABOVE_EMS = 10
+_CAPTION_UNDER_EMS = 16
+_ASIDE_WEIGHT = 10  # Under a table, a distance to the side counts this many times.
+_TITLE_ABOVE_LABEL_EMS = 0.5
+_TITLE_UNDER_LABEL_EMS = 2.6
+
+
+class _Candidate(NamedTuple):
+    """A caption near a table, both by their numbers on the page. The likeliest sorts first."""
+
+    is_under: bool
+    distance: float
+    table: int
+    caption: int
 
 
 def place_captions(blocks: list[Block]) -> list[Block]:
-    """The blocks of one page. A caption may be drawn at any time, so it is matched to its table by where it stands."""
+    """Return the blocks of one page, with each table's caption just before it.
+
+    A caption may be drawn at any time, so it is matched to its table by where it stands.
+    """
     tables = [block for block in blocks if isinstance(block, Table)]
     if not tables:
         return blocks
     blocks = _with_whole_captions(blocks)
     captions = [block for block in blocks if isinstance(block, Paragraph) and _is_table_caption(block)]
-    near = sorted(
-        (is_under, distance, i, j)
-        for i, table in enumerate(tables)
-        for j, (is_under, distance) in enumerate(_distances(table, captions))
-        if distance < (16 if is_under else 10)
-    )
-    nearest_above = {j: i for is_under, _, i, j in reversed(near) if is_under}
-    near = [(is_under, distance, i, j) for is_under, distance, i, j in near if not is_under or nearest_above[j] == i]
-    # A caption between two tables belongs to the lower, unless the page's captions all stand under their tables.
-    matches = max(_matches(near), _matches([match for match in near if match[0]]), key=len)
-    chosen = {id(tables[i]): captions[j] for i, j in matches.items()}
-    moved = {id(caption) for caption in chosen.values()}
+    matches = _match_captions(tables, captions)
+    caption_of = {id(tables[table]): captions[caption] for table, caption in matches.items()}
+    moved = {id(caption) for caption in caption_of.values()}
     result: list[Block] = []
     for block in blocks:
-        if id(block) in chosen:
-            result.append(chosen[id(block)])
+        if id(block) in caption_of:
+            result.append(caption_of[id(block)])
         if id(block) not in moved:
             result.append(block)
     return result
 
 
-def _matches(near: list[tuple[bool, float, int, int]]) -> dict[int, int]:
+def _match_captions(tables: list[Table], captions: list[Paragraph]) -> dict[int, int]:
+    """Return the number of each table's caption, by the number of the table."""
+    candidates = []
+    for table_number, table in enumerate(tables):
+        for caption_number, (is_under, distance) in enumerate(_distances(table, captions)):
+            limit = _CAPTION_UNDER_EMS if is_under else _CAPTION_ABOVE_EMS
+            if distance < limit:
+                candidates.append(_Candidate(is_under, distance, table_number, caption_number))
+    candidates.sort()
+
+    above = [candidate for candidate in candidates if not candidate.is_under]
+    # Of the tables over a caption, only the nearest may have it.
+    under: dict[int, _Candidate] = {}
+    for candidate in candidates:
+        if candidate.is_under:
+            under.setdefault(candidate.caption, candidate)
+    # A caption between two tables belongs to the lower, unless the page's captions all stand under their tables.
+    either_side = _match_in_order([*above, *under.values()])
+    only_under = _match_in_order(list(under.values()))
+    return max(either_side, only_under, key=len)
+
+
+def _match_in_order(candidates: list[_Candidate]) -> dict[int, int]:
     matches: dict[int, int] = {}
-    for _, _, table, caption in near:
-        if table not in matches and caption not in matches.values():
-            matches[table] = caption
+    for candidate in candidates:
+        if candidate.table not in matches and candidate.caption not in matches.values():
+            matches[candidate.table] = candidate.caption
     return matches
 
 
 def _is_table_caption(paragraph: Paragraph) -> bool:
     first = paragraph.lines[0]
-    if names_table(first):
-        return paragraph.is_caption or bool(_CONTINUED.search(first.text[:30]) or _TITLED.match(first.text))
-    return bool(_UNNUMBERED.match(first.text))
+    if not names_table(first):
+        return bool(_UNNUMBERED.match(first.text))
+    if paragraph.is_caption or _CONTINUED.search(first.text[:_CONTINUED_WITHIN_CHARS]):
+        return True
+    return bool(_TITLED.match(first.text))
 
 
 def _with_whole_captions(blocks: list[Block]) -> list[Block]:
-    """`Table 1` often stands on a line of its own, in another font than the title under it."""
+    """Join each caption's label to its title. `Table 1` often stands on a line of its own, in another font."""
     result: list[Block] = []
     for block in blocks:
         last = result[-1] if result else None
@@ -71,106 +124,151 @@ def _with_whole_captions(blocks: list[Block]) -> list[Block]:
 
 
 def _is_title_of(label: Paragraph, line: Line) -> bool:
+    """Return whether `label` is a bare `Table 1`, and the line stands beside it or just under it."""
     first = label.lines[0]
-    is_bare = len(label.lines) == 1 and names_table(first) and CAPTION.fullmatch(first.text.rstrip(".: "))
-    return bool(is_bare) and line.turn == first.turn and -0.5 < (line.y - first.y) / (first.size or 1) < 2.6
+    if len(label.lines) > 1 or line.turn != first.turn or not names_table(first):
+        return False
+    if not CAPTION.fullmatch(first.text.rstrip(".: ")):
+        return False
+    return -_TITLE_ABOVE_LABEL_EMS < _in_ems(line.y - first.y, first) < _TITLE_UNDER_LABEL_EMS
+
+
+def _in_ems(points: float, line: Line) -> float:
+    return points / line.size if line.size else points
 
 
 def _distances(table: Table, captions: list[Paragraph]) -> list[tuple[bool, float]]:
-    """Whether each caption stands under the table, and how far off it is in font sizes."""
-    lines = [line for row in table.rows[:3] + table.rows[-2:] for cell in row for line in cell]
+    """Return whether each caption stands under the table, and how far off it is in ems."""
+    outer_rows = table.rows[:3] + table.rows[-2:]
+    lines = [line for row in outer_rows for cell in row for line in cell]
     turn = lines[-1].turn
     lines = [line for line in lines if line.turn == turn]
-    left, right = left_of(lines), right_of(lines)
-    top, bottom = min(line.y for line in lines), max(line.y for line in lines)
+    left = left_of(lines)
+    right = right_of(lines)
+    top = min(line.y for line in lines)
+    bottom = max(line.y for line in lines)
+
     distances = []
     for caption in captions:
-        first, last = caption.lines[0], caption.lines[-1]
+        first = caption.lines[0]
+        last = caption.lines[-1]
         aside = max(left_of(caption.lines) - right, left - right_of(caption.lines), 0)
         is_under = first.y > bottom
-        gap = first.y - bottom + 10 * aside if is_under else max(top - last.y, first.y - top, 0) + aside
-        distances.append((is_under, gap / (first.size or 1) if first.turn == turn else float("inf")))
+        if first.turn != turn:
+            gap = math.inf
+        elif is_under:
+            gap = first.y - bottom + _ASIDE_WEIGHT * aside
+        else:
+            gap = max(top - last.y, first.y - top, 0) + aside
+        distances.append((is_under, _in_ems(gap, first)))
     return distances
 
 
 def join_continued(blocks: list[Block]) -> list[Block]:
-    """Whatever stood between the parts of a table then follows it."""
+    """Return the blocks with the parts of each table joined. Whatever stood between the parts then follows it."""
     result: list[Block] = []
     between: list[Paragraph] = []
-    whole = part = None
+    whole: Table | None = None
+    latest_part: Table | None = None
     label = ""
     for block in blocks:
         if isinstance(block, Paragraph):
             between.append(block)
-        elif (
-            whole
-            and part
-            and _may_continue(part, block, between, label)
-            and (rows := _further_rows(whole, part, block))
-        ):
-            whole.rows += rows
-            part, between = Table(block.page, [whole.rows[0], *rows]), []
+            result.append(block)
             continue
+        rows = []
+        if whole and latest_part and _may_continue(latest_part, block, between, label):
+            rows = _further_rows(whole, latest_part, block)
+        if whole and rows:
+            whole.rows += rows
+            latest_part = Table(block.page, [whole.rows[0], *rows])
         else:
             label = _label(between[-1]) if between else ""
-            whole, part, between = block, Table(block.page, list(block.rows)), []
-        result.append(block)
+            whole = block
+            latest_part = Table(block.page, list(block.rows))
+            result.append(block)
+        between = []
     return result
 
 
 def _label(paragraph: Paragraph) -> str:
-    """`table2` for the caption of Table 2, and nothing for other paragraphs."""
+    """Return `table2` for the caption of Table 2, and nothing for other paragraphs."""
     match = CAPTION.match(paragraph.lines[0].text)
-    return "".join(match[0].split()).casefold() if match and _is_table_caption(paragraph) else ""
+    if not match or not _is_table_caption(paragraph):
+        return ""
+    return "".join(match[0].split()).casefold()
 
 
 def _may_continue(part: Table, table: Table, between: list[Paragraph], label: str) -> bool:
-    """Only the page's end may lie between the parts, unless a caption says that the table goes on."""
-    if table.page != part.page + 1 or len(between) > _MOST_BETWEEN:
+    """Return whether only the page's end lies between the two parts, or a caption says that the table goes on."""
+    if table.page != part.page + 1 or len(between) > _MAX_PARAGRAPHS_BETWEEN:
         return False
-    if captions := [paragraph for paragraph in between if _is_table_caption(paragraph)]:
-        return all(_label(c) == label if label else _CONTINUED.search(c.text) for c in captions)
-    return all(len(paragraph.text) < 60 and _CONTINUED.search(paragraph.text) for paragraph in between)
+    captions = [paragraph for paragraph in between if _is_table_caption(paragraph)]
+    if not captions:
+        return all(map(_is_continued_note, between))
+    if label:
+        return all(_label(caption) == label for caption in captions)
+    return all(_CONTINUED.search(caption.text) for caption in captions)
+
+
+def _is_continued_note(paragraph: Paragraph) -> bool:
+    text = paragraph.text
+    return len(text) <= _MAX_CONTINUED_NOTE_CHARS and bool(_CONTINUED.search(text))
 
 
 def _further_rows(whole: Table, part: Table, table: Table) -> list[Row]:
-    """What `table` adds to `whole`, whose latest part is `part`: nothing, unless the columns clearly correspond."""
+    """Return what `table` adds to `whole`, whose latest part is `part`: nothing, unless the columns clearly agree."""
     header = whole.rows[0]
-    if list(map(text_of, table.rows[0])) == list(map(text_of, header)):
+    repeats_header = list(map(text_of, table.rows[0])) == list(map(text_of, header))
+    if repeats_header:
         return table.rows[1:]
-    if not (places := _places(part, table)):
+    places = _corresponding_columns(part, table)
+    if not places:
         return []
-    rows = [[row[places.index(k)] if k in places else [] for k in range(len(header))] for row in table.rows]
-    return rows if _starts_with_data(rows[0], part.rows[-3:], header) else []
+    rows = []
+    for row in table.rows:
+        cell_at = dict(zip(places, row, strict=True))
+        rows.append([cell_at.get(column, []) for column in range(len(header))])
+    if not _starts_with_data(rows[0], part.rows[-3:], header):
+        return []
+    return rows
 
 
 def _starts_with_data(first: Row, latest: list[Row], header: Row) -> bool:
-    """Another header, however like the first, may name other things."""
+    """Return whether a part's first row is no header. Another header, however like the first, may name other things."""
     if not any(first[1:]):
         return True
-    if all(cell[0].bold for cell in header if cell):
-        return not all(cell[0].bold for cell in first if cell)
-    if any(is_number(cell) for cell in header[1:]):
+    if is_all_bold(header):
+        return not is_all_bold(first)
+    if any(map(is_number, header[1:])):
         return False
-    return any(is_number(a) and is_number(b) for row in latest for a, b in zip(first[1:], row[1:], strict=True))
+    for row in latest:
+        for cell, earlier in zip(first[1:], row[1:], strict=True):
+            if is_number(cell) and is_number(earlier):
+                return True
+    return False
 
 
-def _places(part: Table, table: Table) -> list[int]:
-    """The column of `part` that each column of `table` lies under, if that is one and no other."""
-    before, after = extents(part.rows), extents(table.rows)
-    if not (before[0] and after[0]):
+def _corresponding_columns(part: Table, table: Table) -> list[int]:
+    """Return the column of `part` that each column of `table` lies under, if that is one and no other."""
+    before = extents(part.rows)
+    after = extents(table.rows)
+    if not before[0] or not after[0]:
         return []
+    shifts = [0.0]
     # Facing pages may have different margins, but a shift is safe only if no column is missing.
-    for shift in (0, before[0][0] - after[0][0]) if len(before) == len(after) else (0,):
-        under = [
-            [
-                k
-                for k, own in enumerate(before)
-                if own and span and own[0] < span[1] + shift and span[0] + shift < own[1]
-            ]
-            for span in after
-        ]
-        places = [found[0] for found in under if len(found) == 1]
-        if len(set(places)) == len(after) > len(before) / 2:
+    if len(before) == len(after):
+        shifts.append(before[0][0] - after[0][0])
+    for shift in shifts:
+        overlaps = [_overlapping_columns(span, shift, before) for span in after if span]
+        places = [columns[0] for columns in overlaps if len(columns) == 1]
+        each_has_its_own = len(set(places)) == len(after)
+        if each_has_its_own and 2 * len(after) > len(before):
             return places
     return []
+
+
+def _overlapping_columns(span: Extent, shift: float, columns: list[Extent | None]) -> list[int]:
+    left = span[0] + shift
+    right = span[1] + shift
+    return [number for number, column in enumerate(columns) if column and column[0] < right and left < column[1]]

@@ -1,283 +1,349 @@
 """Gather a table's lines into rows.
 
-The order of drawing is the best witness: a cell is drawn to its end, then the next one to its right. It tells a wrapped
-cell from a new row however the cells are aligned. Heights and wording mend what is drawn in another order.
+The order of drawing is the best evidence. Heights and wording then correct what is drawn in another order.
 """
 
+import math
 from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
 
 from zotero_fulltext.extract.lines import Line
-from zotero_fulltext.extract.tables.cells import Cell, Row, baselines, is_unfinished, is_value, reads_on, shape
-from zotero_fulltext.extract.tables.columns import column_of
+from zotero_fulltext.extract.tables.cells import (
+    CONTINUATION_SIGNS,
+    SAME_BASELINE_EMS,
+    Cell,
+    Row,
+    baselines,
+    is_unfinished,
+    is_value,
+    reads_on,
+    shape,
+)
+from zotero_fulltext.extract.tables.drawing_order import SparseRow, rows_as_drawn
 
-_Sweep = dict[int, Cell]
-"""Cells by column."""
+_MIN_ROW_GAP_EMS = 0.8
+_DEFAULT_ROW_GAP_EMS = 1.3
+_SAME_LINE_EMS = 0.6
+_FULL_LINE_SHARE = 0.9
+# Two lines of one cell are tight if they are closer than rows by this much, and no further apart than the second.
+_TIGHT_MARGIN_EMS = 0.12
+_MAX_TIGHT_EMS = 1.75
+# The same, for two lines that were drawn as different rows.
+_TIGHT_ROW_MARGIN_EMS = 0.15
+_MAX_TIGHT_ROW_EMS = 2.1
+
+_BLANK_STRIP_EMS = 1.6
+_NEW_VALUES_SHARE = 0.4
+_LEVEL_WITH_ROW_EMS = 0.2
+_NEARLY_LEVEL_EMS = 0.7
+_BACK_UP_EMS = 0.8
+_FULL_ROW_SHARE = 0.7
+# A table is drawn cell by cell if more rows than this share, or than this number, show it.
+_CELL_BY_CELL_SHARE = 0.1
+_CELL_BY_CELL_ROWS = 2
 
 
 @dataclass
 class _Spacing:
+    """How a table is set, by which a wrapped cell can be told from the next row."""
+
     row_gap: float
     """The usual distance from the last baseline of a row to the first of the next."""
     widths: dict[int, float]
-
-    def is_tight(self, above: Line, line: Line) -> bool:
-        return line.y - above.y < min(self.row_gap - 0.12 * line.size, 1.75 * line.size)
+    """The widest line of each column."""
 
     def is_full(self, above: Line, line: Line, column: int) -> bool:
-        """The first word of `line` had no room on the line above."""
-        return above.width + line.first_word_width + line.size > 0.9 * self.widths[column]
+        """Return whether the first word of `line` had no room on the line above."""
+        return above.width + line.first_word_width + line.size > _FULL_LINE_SHARE * self.widths[column]
 
     def wraps(self, above: Line, line: Line, column: int) -> bool:
-        if line.y - above.y < 0.6 * line.size:
+        """Return whether `line` continues the cell of the line above."""
+        drop = line.y - above.y
+        size = line.size
+        if drop < _SAME_LINE_EMS * size:
             return True
-        if above.bold != line.bold or above.text[-1] == ":":
-            return self.is_tight(above, line) and reads_on(above, line)
-        if self.is_tight(above, line):
+        is_tight = drop < min(self.row_gap - _TIGHT_MARGIN_EMS * size, _MAX_TIGHT_EMS * size)
+        may_be_under_heading = above.bold != line.bold or above.text[-1] == ":"
+        if may_be_under_heading:
+            return is_tight and reads_on(above, line)
+        if is_tight or is_unfinished(above):
             return True
-        return is_unfinished(above) or (reads_on(above, line) and self.is_full(above, line, column))
+        return reads_on(above, line) and self.is_full(above, line, column)
 
 
 def group_rows(lines: list[Line], borders: list[float]) -> list[Row]:
-    stacks = _stacks(lines, borders)
-    if _is_drawn_by_column(stacks):
-        stacks = _stacks([line for level in baselines(lines) for line in level], borders)
-    sweeps = _sweeps(stacks)
-    spacing = _spacing(sweeps, lines[0].size)
-    sweeps = [part for sweep in sweeps for part in _split_parallel(sweep, spacing)]
-    heights = sorted(_anchor(sweep) for sweep in sweeps)
-    sweeps = _merge_level([part for sweep in sweeps for part in _split_strays(sweep, spacing, heights)])
-    sweeps = _merge_wrapped(sweeps, spacing)
-    return [[sweep.get(column, []) for column in range(len(borders) + 1)] for sweep in sweeps]
+    """Return the lines as rows of cells, from the top down. `borders` are those between the columns."""
+    drawn = rows_as_drawn(lines, borders)
+    spacing = _measure_spacing(drawn, lines[0].size)
+    rows = [part for row in drawn for part in _split_stacked_rows(row, spacing)]
+    heights = sorted(map(_height, rows))
+    rows = [part for row in rows for part in _split_strays(row, spacing, heights)]
+    rows = _merge_level_rows(rows)
+    rows = _merge_wrapped_rows(rows, spacing)
+    columns = range(len(borders) + 1)
+    return [[row.get(column, []) for column in columns] for row in rows]
 
 
-def _is_drawn_by_column(stacks: list[tuple[int, Cell]]) -> bool:
-    """The order of such a table says nothing of its rows. One tall row is drawn alike, but is not full of numbers."""
-    if sum(b < a for (a, _), (b, _) in pairwise(stacks)) > 1:
-        return False
-    return sum(is_value(line) for column, cell in stacks if column for line in cell[1:]) > 3
-
-
-def _stacks(lines: list[Line], borders: list[float]) -> list[tuple[int, Cell]]:
-    stacks: list[tuple[int, Cell]] = []
-    for line in lines:
-        column = column_of(line, borders)
-        if stacks:
-            own, cell = stacks[-1]
-            last = cell[-1]
-            # The lines of a centred cell that spans columns start in different ones.
-            step, size = line.y - last.y, last.size
-            is_centred = 0.6 * size < step < 1.3 * size and abs(last.x0 + last.x1 - line.x0 - line.x1) < size
-            if is_centred or (column == own and -0.9 * size < step < 3 * size):
-                cell.append(line)
-                continue
-        stacks.append((column, [line]))
-    return stacks
-
-
-def _sweeps(stacks: list[tuple[int, Cell]]) -> list[_Sweep]:
-    """Runs of cells drawn from left to right."""
-    sweeps: list[_Sweep] = []
-    previous, top, bottom = 0, 0.0, 0.0
-    for i, (column, cell) in enumerate(stacks):
-        reach = 0.75 * cell[0].size
-        goes_on = bool(sweeps) and column > previous
-        if goes_on and cell[0].y > bottom + reach:
-            goes_on = len(sweeps[-1]) > 1 and _hangs(stacks, i, bottom + reach)
-        elif goes_on and cell[-1].y < top - reach:
-            # Only a cell that spans rows is drawn before cells that stand above it.
-            goes_on = len(sweeps[-1]) <= 3 and _leaves_free(stacks, i, previous, top)
-        if goes_on:
-            sweeps[-1][column] = cell
-            top, bottom = min(top, cell[0].y), max(bottom, cell[-1].y)
-        else:
-            sweeps.append({column: cell})
-            top, bottom = cell[0].y, cell[-1].y
-        previous = column
-    return sweeps
-
-
-def _hangs(stacks: list[tuple[int, Cell]], i: int, bottom: float) -> bool:
-    """A cell that spans rows stands lower than the row it is drawn with, and what follows goes back up."""
-    height = stacks[i][1][-1].y
-    for count, ((before, _), (column, cell)) in enumerate(pairwise(stacks[i : i + 20])):
-        if cell[0].y < bottom or column <= before:
-            is_between_rows = height < bottom + 0.4 * cell[0].size and column < stacks[i][0] and count < 2
-            return cell[0].y < height + 0.7 * cell[0].size or is_between_rows
-    return False
-
-
-def _leaves_free(stacks: list[tuple[int, Cell]], i: int, column: int, height: float) -> bool:
-    """Whether the cells from `i` on come down to `height` without taking `column`."""
-    for other, cell in stacks[i : i + 300]:
-        if other == column:
-            return False
-        if cell[-1].y > height - 0.75 * cell[0].size:
-            return True
-    return False
-
-
-def _spacing(sweeps: list[_Sweep], size: float) -> _Spacing:
+def _measure_spacing(rows: list[SparseRow], size: float) -> _Spacing:
     widths: dict[int, float] = {}
-    for sweep in sweeps:
-        for column, cell in sweep.items():
-            for line in cell if len(sweep) > 1 else cell[-1:]:
+    for row in rows:
+        for column, cell in row.items():
+            measured = cell if len(row) > 1 else cell[-1:]
+            for line in measured:
                 widths[column] = max(widths.get(column, 0), line.x1 - line.x0)
-    gaps = sorted(gap for a, b in pairwise(sweeps) if (gap := _top(b) - _bottom(a)) > 0.8 * size)
-    return _Spacing(gaps[len(gaps) // 3] if gaps else 1.3 * size, widths)
+    gaps = [_top(row) - _bottom(above) for above, row in pairwise(rows)]
+    row_gaps = sorted(gap for gap in gaps if gap > _MIN_ROW_GAP_EMS * size)
+    if not row_gaps:
+        return _Spacing(_DEFAULT_ROW_GAP_EMS * size, widths)
+    return _Spacing(row_gaps[len(row_gaps) // 3], widths)
 
 
-def _top(sweep: _Sweep) -> float:
-    return min([cell[0].y for cell in sweep.values()])
+def _top(row: SparseRow) -> float:
+    return min([cell[0].y for cell in row.values()])
 
 
-def _bottom(sweep: _Sweep) -> float:
-    return max([cell[-1].y for cell in sweep.values()])
+def _bottom(row: SparseRow) -> float:
+    return max([cell[-1].y for cell in row.values()])
 
 
-def _anchor(sweep: _Sweep) -> float:
-    """A height within the row, even if some of its cells span further rows."""
-    return min([cell[-1].y for cell in sweep.values()])
+def _height(row: SparseRow) -> float:
+    """Return a height within the row, even if some of its cells span further rows."""
+    return min([cell[-1].y for cell in row.values()])
 
 
-def _split_parallel(sweep: _Sweep, spacing: _Spacing) -> list[_Sweep]:
-    """Several rows drawn column by column."""
-    if sum(len(cell) > 1 for cell in sweep.values()) < 2:
-        return [sweep]
-    if min(map(len, sweep.values())) == 1 and not any(is_value(line) for cell in sweep.values() for line in cell[1:]):
-        return [sweep]
-    columns = {id(line): column for column, cell in sweep.items() for line in cell}
-    order = {key: i for i, key in enumerate(columns)}
-    parts: list[_Sweep] = []
-    for level in baselines([line for cell in sweep.values() for line in cell]):
-        row: _Sweep = {}
+def _font_size(row: SparseRow) -> float:
+    first_cell = next(iter(row.values()))
+    return first_cell[0].size
+
+
+def _append_cells(row: SparseRow, other: SparseRow) -> None:
+    for column, cell in other.items():
+        row.setdefault(column, []).extend(cell)
+
+
+def _split_stacked_rows(drawn: SparseRow, spacing: _Spacing) -> list[SparseRow]:
+    """Split what was drawn as one row, if it is several rows drawn column by column."""
+    if not _may_be_several_rows(drawn):
+        return [drawn]
+    lines = [line for cell in drawn.values() for line in cell]
+    column_by_id = {id(line): column for column, cell in drawn.items() for line in cell}
+    first_column = min(drawn)
+    rows: list[SparseRow] = []
+    for level in baselines(lines):
+        row: SparseRow = {}
         for line in level:
-            row.setdefault(columns[id(line)], []).append(line)
-        if not parts or _has_own_values(row, parts[-1], min(sweep), spacing) or _is_set_off(row, parts[-1], sweep):
-            parts.append(row)
+            row.setdefault(column_by_id[id(line)], []).append(line)
+        if not rows or _has_own_values(row, rows[-1], first_column, spacing) or _is_set_off(row, rows[-1], len(drawn)):
+            rows.append(row)
         else:
-            _add(parts[-1], row)
-    for part in parts:
-        for cell in part.values():
-            cell.sort(key=lambda line: order[id(line)])
-    return parts
+            _append_cells(rows[-1], row)
+
+    drawing_order = {line_id: i for i, line_id in enumerate(column_by_id)}
+    for row in rows:
+        for cell in row.values():
+            cell.sort(key=lambda line: drawing_order[id(line)])
+    return rows
 
 
-def _is_set_off(row: _Sweep, above: _Sweep, sweep: _Sweep) -> bool:
-    """Every column starts afresh on one baseline, below a strip of white."""
-    if len(row) < len(sweep) or _top(row) - _bottom(above) < 1.6 * next(iter(row.values()))[0].size:
+def _may_be_several_rows(row: SparseRow) -> bool:
+    """Return whether several cells have further lines: either all of them, or with a value among those lines."""
+    tall_cells = [cell for cell in row.values() if len(cell) > 1]
+    if len(tall_cells) < 2:
+        return False
+    if len(tall_cells) == len(row):
+        return True
+    return any(is_value(line) for cell in tall_cells for line in cell[1:])
+
+
+def _is_set_off(row: SparseRow, above: SparseRow, column_count: int) -> bool:
+    """Return whether every column starts afresh on one baseline, below a blank strip."""
+    if len(row) < column_count or _top(row) - _bottom(above) < _BLANK_STRIP_EMS * _font_size(row):
         return False
     return all(column in above and not reads_on(above[column][-1], cell[0]) for column, cell in row.items())
 
 
-def _has_own_values(row: _Sweep, above: _Sweep, first: int, spacing: _Spacing) -> bool:
-    """Numbers under numbers make a new row, unless they are of another kind and have no label: an interval, say."""
-    fresh = [(above[k][-1], cell[0]) for k, cell in row.items() if k in above and is_value(cell[0])]
-    fresh = [(a, b) for a, b in fresh if is_value(a) and not reads_on(a, b) and not a.text[-1].isalpha()]
-    has_label = first in row and not (first in above and spacing.wraps(above[first][-1], row[first][0], first))
-    if has_label and not fresh and first in above and len(above) == 1:
-        return len(row) > 1 and all(is_value(cell[0]) for k, cell in row.items() if k != first)
-    if len(fresh) <= 0.4 * len(row):
+def _has_own_values(row: SparseRow, above: SparseRow, first_column: int, spacing: _Spacing) -> bool:
+    """Return whether the lines of one baseline are a new row by their values.
+
+    Numbers under numbers make a new row, unless they are of another kind and have no label: an interval, say.
+    """
+    pairs = _values_under_values(row, above)
+    has_label = first_column in row
+    if has_label and first_column in above:
+        has_label = not spacing.wraps(above[first_column][-1], row[first_column][0], first_column)
+    is_under_lone_label = len(above) == 1 and first_column in above
+    if has_label and is_under_lone_label and not pairs:
+        others = [cell[0] for column, cell in row.items() if column != first_column]
+        return bool(others) and all(map(is_value, others))
+    if len(pairs) <= _NEW_VALUES_SHARE * len(row):
         return False
-    return has_label or any(shape(a.text) == shape(b.text) for a, b in fresh)
+    return has_label or any(shape(upper.text) == shape(lower.text) for upper, lower in pairs)
 
 
-def _split_strays(sweep: _Sweep, spacing: _Spacing, heights: list[float]) -> list[_Sweep]:
-    """Take out what only happens to stand above or below a cell, such as the label of a group of rows."""
-    strays: list[_Sweep] = []
-    for column, cell in list(sweep.items()):
+def _values_under_values(row: SparseRow, above: SparseRow) -> list[tuple[Line, Line]]:
+    """Return each finished value of the row above, paired with the new value that stands under it."""
+    pairs = []
+    for column, cell in row.items():
+        lower = cell[0]
+        if column not in above or not is_value(lower):
+            continue
+        upper = above[column][-1]
+        if is_value(upper) and not reads_on(upper, lower) and not upper.text[-1].isalpha():
+            pairs.append((upper, lower))
+    return pairs
+
+
+def _split_strays(row: SparseRow, spacing: _Spacing, heights: list[float]) -> list[SparseRow]:
+    """Make rows of what only happens to stand above or below a cell, such as the label of a group of rows.
+
+    `row` loses those lines, and is returned last. `heights` are those of all the table's rows, in order.
+    """
+    strays: list[SparseRow] = []
+    for column, cell in list(row.items()):
         if len(cell) == 1:
             continue
-        pieces = [[cell[0]]]
-        for above, line in pairwise(cell):
-            if spacing.wraps(above, line, column):
-                pieces[-1].append(line)
-            else:
-                pieces.append([line])
+        pieces = _split_unwrapped(cell, column, spacing)
         if len(pieces) == 1:
             continue
-        others = {k: other for k, other in sweep.items() if k != column}
-        if not others:
+        if len(row) == 1:
             return [{column: piece} for piece in pieces]
-        top, bottom, reach = _top(others), _bottom(others), 0.6 * cell[0].size
-        is_centred = abs(cell[0].y + cell[-1].y - top - bottom) < reach
-        while column == min(sweep) and len(pieces) > 1 and pieces[0][-1].y < top - reach and not is_centred:
-            strays.append({column: pieces.pop(0)})
-        for i, piece in enumerate(pieces[1:], 1):
-            if piece[0].y > bottom + reach and _starts_row(pieces[i - 1][-1], piece[0], heights, spacing):
-                strays += [{column: rest} for rest in pieces[i:]]
-                del pieces[i:]
-                break
-        sweep[column] = [line for piece in pieces for line in piece]
-    return [*strays, sweep]
+        start, end = _pieces_in_row(pieces, row, column, heights)
+        for piece in pieces[:start] + pieces[end:]:
+            strays.append({column: piece})
+        row[column] = [line for piece in pieces[start:end] for line in piece]
+    return [*strays, row]
 
 
-def _starts_row(above: Line, line: Line, heights: list[float], spacing: _Spacing) -> bool:
-    place = bisect_left(heights, line.y - 0.2 * line.size)
-    is_level_with_row = place < len(heights) and heights[place] < line.y + 0.2 * line.size
-    is_like = is_value(above) and shape(above.text) == shape(line.text)
-    return (is_level_with_row and not reads_on(above, line)) or is_like
-
-
-def _add(sweep: _Sweep, other: _Sweep) -> None:
-    for column, cell in other.items():
-        sweep.setdefault(column, []).extend(cell)
-
-
-def _merge_level(sweeps: list[_Sweep]) -> list[_Sweep]:
-    """Parts of one row that were drawn at different times."""
-    merged: list[_Sweep] = []
-    level = float("-inf")
-    for height, sweep in sorted(((_anchor(sweep), sweep) for sweep in sweeps), key=lambda pair: pair[0]):
-        size = next(iter(sweep.values()))[0].size
-        if height - level < 0.4 * size or (
-            merged and merged[-1].keys().isdisjoint(sweep) and _top(sweep) - level < 0.7 * size
-        ):
-            _add(merged[-1], sweep)
+def _split_unwrapped(cell: Cell, column: int, spacing: _Spacing) -> list[Cell]:
+    """Split the cell before each line that does not continue the line above."""
+    pieces = [[cell[0]]]
+    for above, line in pairwise(cell):
+        if spacing.wraps(above, line, column):
+            pieces[-1].append(line)
         else:
-            merged.append(sweep)
-            level = height
+            pieces.append([line])
+    return pieces
+
+
+def _pieces_in_row(pieces: list[Cell], row: SparseRow, column: int, heights: list[float]) -> tuple[int, int]:
+    """Return the start and the end of those pieces of the cell in `column` that belong with the row's other cells."""
+    cell = row[column]
+    others = dict(row)
+    del others[column]
+    top = _top(others)
+    bottom = _bottom(others)
+    slack = _SAME_LINE_EMS * cell[0].size
+    is_centred = abs(cell[0].y + cell[-1].y - top - bottom) < slack
+
+    start = 0
+    if column == min(row) and not is_centred:
+        while start < len(pieces) - 1 and pieces[start][-1].y < top - slack:
+            start += 1
+    for end in range(start + 1, len(pieces)):
+        line = pieces[end][0]
+        if line.y > bottom + slack and _starts_row(pieces[end - 1][-1], line, heights):
+            return start, end
+    return start, len(pieces)
+
+
+def _starts_row(above: Line, line: Line, heights: list[float]) -> bool:
+    """Return whether the line stands level with another row, or is a second value like the one above."""
+    slack = _LEVEL_WITH_ROW_EMS * line.size
+    nearest = bisect_left(heights, line.y - slack)
+    is_level_with_row = nearest < len(heights) and heights[nearest] < line.y + slack
+    if is_level_with_row and not reads_on(above, line):
+        return True
+    return is_value(above) and shape(above.text) == shape(line.text)
+
+
+def _merge_level_rows(rows: list[SparseRow]) -> list[SparseRow]:
+    """Sort the rows from the top down, and merge the parts of one row that were drawn at different times."""
+    merged: list[SparseRow] = []
+    last_height = -math.inf
+    heights = [_height(row) for row in rows]
+    for height, row in sorted(zip(heights, rows, strict=True), key=lambda pair: pair[0]):
+        size = _font_size(row)
+        is_same_row = height - last_height < SAME_BASELINE_EMS * size
+        if not is_same_row and merged and merged[-1].keys().isdisjoint(row):
+            is_same_row = _top(row) - last_height < _NEARLY_LEVEL_EMS * size
+        if is_same_row:
+            _append_cells(merged[-1], row)
+        else:
+            merged.append(row)
+            last_height = height
     return merged
 
 
-def _merge_wrapped(sweeps: list[_Sweep], spacing: _Spacing) -> list[_Sweep]:
-    """Some PDFs draw a table baseline by baseline, so that each further line of a row looks like a row."""
-    is_cellwise = sum(map(_goes_back_up, sweeps[1:])) > min(0.1 * len(sweeps), 2)
-    fullest = max(map(len, sweeps))
-    gaps = sorted(_top(b) - _bottom(a) for a, b in pairwise(sweeps) if 0 in b and len(b) > 0.7 * fullest)
-    spacing = _Spacing(gaps[len(gaps) // 2] if gaps else spacing.row_gap, spacing.widths)
-    merged = sweeps[:1]
-    for sweep in sweeps[1:]:
-        if (len(sweep) == 1 or not is_cellwise) and _continues(merged[-1], sweep, spacing):
-            _add(merged[-1], sweep)
+def _merge_wrapped_rows(rows: list[SparseRow], spacing: _Spacing) -> list[SparseRow]:
+    """Merge each row that only continues the cells above it.
+
+    Some PDFs draw a table baseline by baseline, so that each further line of a row looks like a row.
+    """
+    rows_drawn_by_cell = sum(map(_goes_back_up, rows[1:]))
+    is_drawn_by_cell = rows_drawn_by_cell > min(_CELL_BY_CELL_SHARE * len(rows), _CELL_BY_CELL_ROWS)
+    gaps = _gaps_over_full_rows(rows)
+    if gaps:
+        spacing = _Spacing(gaps[len(gaps) // 2], spacing.widths)
+    merged = rows[:1]
+    for row in rows[1:]:
+        may_continue = len(row) == 1 or not is_drawn_by_cell
+        if may_continue and _continues(merged[-1], row, spacing):
+            _append_cells(merged[-1], row)
         else:
-            merged.append(sweep)
+            merged.append(row)
     return merged
 
 
-def _goes_back_up(sweep: _Sweep) -> bool:
-    return any(len(a) > 1 and a[-1].y > b[0].y + 0.8 * b[0].size for a, b in pairwise(sweep.values()))
+def _gaps_over_full_rows(rows: list[SparseRow]) -> list[float]:
+    """Return, sorted, the gap above each row that has a label and nearly all its cells, and so is surely a row."""
+    nearly_all = _FULL_ROW_SHARE * max(map(len, rows))
+    return sorted(_top(row) - _bottom(above) for above, row in pairwise(rows) if 0 in row and len(row) > nearly_all)
 
 
-def _continues(above: _Sweep, row: _Sweep, spacing: _Spacing) -> bool:
+def _goes_back_up(row: SparseRow) -> bool:
+    """Return whether a wrapped cell was drawn to its end before the next cell, which starts higher."""
+    for cell, following in pairwise(row.values()):
+        if len(cell) > 1 and cell[-1].y > following[0].y + _BACK_UP_EMS * following[0].size:
+            return True
+    return False
+
+
+def _continues(above: SparseRow, row: SparseRow, spacing: _Spacing) -> bool:
+    """Return whether the row holds only further lines of the cells above it."""
     if not row.keys() <= above.keys():
         return False
-    signs = sure = 0
+    likely_cells = 0
+    certain_cells = 0
     for column, cell in row.items():
-        last, line = above[column][-1], cell[0]
-        step = line.y - last.y
-        is_tight = step < spacing.row_gap - 0.15 * line.size
-        if not 0 < step < (2.1 if is_tight else 1.6) * line.size:
+        last = above[column][-1]
+        line = cell[0]
+        drop = line.y - last.y
+        is_tight = drop < spacing.row_gap - _TIGHT_ROW_MARGIN_EMS * line.size
+        max_drop_ems = _MAX_TIGHT_ROW_EMS if is_tight else _BLANK_STRIP_EMS
+        if not 0 < drop < max_drop_ems * line.size:
             return False
-        is_sure = line.text[0] in "([±" or is_unfinished(last)
-        if is_value(line) and (
-            shape(last.text) == shape(line.text) or not (is_sure or (is_tight and not is_value(last)))
-        ):
+        must_go_on = line.text[0] in CONTINUATION_SIGNS or is_unfinished(last)
+        if is_value(line) and _is_new_value(last, line, must_go_on, is_tight):
             return False
-        follows = is_sure or (line.text[0].islower() and " " in last.text and spacing.is_full(last, line, column))
-        if column == 0 and not (follows or is_tight):
+        follows = must_go_on or _overflows(last, line, column, spacing)
+        if follows or is_tight:
+            likely_cells += 1
+        elif column == 0:
             return False
-        signs += follows or is_tight
-        sure += is_sure or (follows and is_tight)
-    return 2 * signs >= len(row) and (len(row) < len(above) or sure >= max(len(row) - 1, 1))
+        if must_go_on or (follows and is_tight):
+            certain_cells += 1
+    if 2 * likely_cells < len(row):
+        return False
+    return len(row) < len(above) or certain_cells >= max(len(row) - 1, 1)
+
+
+def _is_new_value(above: Line, value: Line, must_go_on: bool, is_tight: bool) -> bool:
+    """Return whether a value is a cell of its own, and not the end of the one above."""
+    may_continue = must_go_on or (is_tight and not is_value(above))
+    return not may_continue or shape(above.text) == shape(value.text)
+
+
+def _overflows(above: Line, line: Line, column: int, spacing: _Spacing) -> bool:
+    """Return whether the line goes on, in lower case, with a phrase that had filled the line above."""
+    return line.text[0].islower() and " " in above.text and spacing.is_full(above, line, column)
