@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal, cast, get_args
+from typing import Literal, get_args
 
 VERSION = 2
 """Raise it whenever an extractor's output changes: every PDF is then converted again."""
@@ -10,11 +10,17 @@ Extractor = Literal["fast", "layout"]
 ModelMethod = Literal["marker", "images"]
 Method = Literal["plain", Extractor, ModelMethod]
 
-_NAME = re.compile(rf"({'|'.join(get_args(Method))})-(\d+)(?:\+([\w+]+))?")
+_METHODS: dict[str, Method] = {method: method for method in get_args(Method)}
+_MODEL_METHODS = get_args(ModelMethod)
+_WORST_TO_BEST = ("plain", "fast", "layout")
+# Such as `fast-2` or `layout-2+eng+por`.
+_NAME = re.compile(r"(?P<method>\w+)-(?P<version>\d+)(?:\+(?P<ocr>[\w+]+))?")
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """The method, OCR languages and version by which a PDF is converted. As a string it is part of a file name."""
+
     method: Method
     ocr: str = ""
     """The languages in which pages without text are read, such as `eng+por`."""
@@ -22,27 +28,37 @@ class Recipe:
 
     @classmethod
     def parse(cls, name: str) -> "Recipe | None":
+        """Return the recipe whose string this is, or None if there is none."""
         match = _NAME.fullmatch(name)
-        return cls(cast(Method, match[1]), match[3] or "", int(match[2])) if match else None
+        if not match or match["method"] not in _METHODS:
+            return None
+        parts = match.groupdict(default="")
+        return cls(_METHODS[parts["method"]], parts["ocr"], int(parts["version"]))
 
     def __str__(self) -> str:
-        return f"{self.method}-{self.version}" + f"+{self.ocr}" * bool(self.ocr)
+        name = f"{self.method}-{self.version}"
+        return f"{name}+{self.ocr}" if self.ocr else name
 
     @property
     def rank(self) -> tuple[bool, int]:
-        """Higher is better. Pages that only OCR has read count for more than any arrangement of the others."""
+        """Return a key that is higher for a better recipe.
+
+        Pages that only OCR has read count for more than any arrangement of the others.
+        """
         if self.is_by_model:
-            return True, 3  # It was asked for by name.
-        return bool(self.ocr), ("plain", "fast", "layout").index(self.method)
+            return True, len(_WORST_TO_BEST)  # It was asked for by name, so it outranks them all.
+        return bool(self.ocr), _WORST_TO_BEST.index(self.method)
 
     @property
     def is_by_model(self) -> bool:
-        return self.method in get_args(ModelMethod)
+        """Return whether a model writes some or all of the text."""
+        return self.method in _MODEL_METHODS
 
     @property
     def is_slow(self) -> bool:
-        """Such work waits until the other papers are published, and its old result serves until then."""
+        """Return whether such work waits until the other papers are published. Its old result serves until then."""
         return self.rank > FAST.rank
 
 
-FAST, PLAIN = Recipe("fast"), Recipe("plain")
+FAST = Recipe("fast")
+PLAIN = Recipe("plain")

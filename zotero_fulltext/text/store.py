@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from citeproof_shared.files import write_atomically
 from citeproof_shared.stamps import sha256_text
@@ -26,6 +26,11 @@ MODEL_MARKS = ("<!-- model-read -->", "<!-- /model-read -->")
 MODEL_MARK = re.compile(f"^(?:{'|'.join(MODEL_MARKS)})$", re.MULTILINE)
 """The lines around a model's reading of a crop."""
 AREA = 4
+"""The `direction` of a box that is no line of text."""
+Shortcoming = Literal["needs_ocr", "no_text", "damaged", "plain_text", "unusable_text"]
+
+_BEYOND_ANY_PAGE_POINTS = 1e5
+_MISSING_OR_DAMAGED = (FileNotFoundError, ValueError, KeyError, TypeError, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -41,15 +46,22 @@ class PageMap:
     labels: list[str | None]
 
     def page_at(self, offset: int) -> int:
-        return self.pages[max(bisect_right(self.offsets, offset) - 1, 0)] if self.pages else 1
+        """Return the physical page of the character at `offset`."""
+        if not self.pages:
+            return 1
+        run = bisect_right(self.offsets, offset) - 1
+        return self.pages[max(run, 0)]
 
     def pages_between(self, start: int, end: int) -> list[int]:
-        later = self.pages[bisect_right(self.offsets, start) : bisect_right(self.offsets, end - 1)]
-        return sorted({self.page_at(start), *later})
+        """Return the physical pages of `markdown[start:end]`, in ascending order."""
+        second_run = bisect_right(self.offsets, start)
+        runs_end = bisect_right(self.offsets, end - 1)
+        return sorted({self.page_at(start), *self.pages[second_run:runs_end]})
 
     def label(self, page: int) -> str:
-        """The printed page number, or the physical one where the page shows none."""
-        return self.labels[page - 1] or str(page)
+        """Return the printed page number, or the physical one where the page shows none."""
+        printed = self.labels[page - 1]
+        return printed if printed else str(page)
 
 
 class LineBox(NamedTuple):
@@ -67,13 +79,14 @@ class LineBox(NamedTuple):
 
     @classmethod
     def around(cls, boxes: "list[LineBox]") -> "LineBox":
-        """They are of one page."""
+        """Return the area that holds all of the boxes, which are of one page."""
         starts, ends, pages, _, lefts, tops, rights, bottoms = zip(*boxes, strict=True)
         return cls(min(starts), max(ends), pages[0], AREA, min(lefts), min(tops), max(rights), max(bottoms))
 
     @classmethod
     def whole_page(cls, start: int, end: int, page: int) -> "LineBox":
-        return cls(start, end, page, AREA, 0, 0, 1e5, 1e5)
+        """Return an area that covers the page, whatever its size."""
+        return cls(start, end, page, AREA, 0, 0, _BEYOND_ANY_PAGE_POINTS, _BEYOND_ANY_PAGE_POINTS)
 
 
 @dataclass(frozen=True)
@@ -96,24 +109,32 @@ class Conversion:
     """The start and end of each stretch of the Markdown that a model wrote."""
 
     @property
-    def shortcoming(self) -> str | None:
-        """Why the Markdown is not the whole paper as it should be, if it is not."""
-        findings = {
-            "needs_ocr": self.unread_pages,
-            "no_text": "no_text" in self.quality.signals,
-            "damaged": self.damaged,
-            "plain_text": "plain_text_fallback" in self.quality.signals,
-            "unusable_text": self.quality.label == "unusable",
-        }
-        return next((name for name, found in findings.items() if found), None)
+    def shortcoming(self) -> Shortcoming | None:
+        """Return why the Markdown is not the whole paper as it should be, or None if it is."""
+        if self.unread_pages:
+            return "needs_ocr"
+        if "no_text" in self.quality.signals:
+            return "no_text"
+        if self.damaged:
+            return "damaged"
+        if "plain_text_fallback" in self.quality.signals:
+            return "plain_text"
+        if self.quality.label == "unusable":
+            return "unusable_text"
+        return None
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Conversion":
-        nested: dict[str, Any] = {"page_map": PageMap(**fields["page_map"]), "quality": Quality(**fields["quality"])}
-        return cls(**fields | nested)
+        """Return the conversion whose fields were read from JSON."""
+        arguments = dict(fields)
+        arguments["page_map"] = PageMap(**fields["page_map"])
+        arguments["quality"] = Quality(**fields["quality"])
+        return cls(**arguments)
 
 
 class Extraction(NamedTuple):
+    """All that an extractor makes of a PDF."""
+
     markdown: str
     conversion: Conversion
     boxes: bytes
@@ -126,68 +147,98 @@ BOX = struct.Struct("<4i4f")
 
 
 def line_boxes(packed: bytes) -> Iterator[LineBox]:
+    """Unpack the `boxes` of an extraction."""
     return map(LineBox._make, BOX.iter_unpack(packed))
 
 
+class _Record(TypedDict):
+    """The JSON file of one conversion."""
+
+    format_version: int
+    content_sha256: str
+    conversion: dict[str, object]
+    line_boxes: str
+    """Packed, compressed, and in base64."""
+
+
 class ConversionStore:
+    """The texts, images and conversion records in an output folder."""
+
     def __init__(self, output_root: Path) -> None:
         self.root = output_root
-        self._texts = str(output_root / "text")
+        self._text_folder = str(output_root / "text")
 
     def save(self, pdf_sha256: str, recipe: Recipe, extraction: Extraction) -> None:
+        """Store an extraction, in place of any earlier one of this PDF by this recipe."""
         content_sha256 = sha256_text(extraction.markdown)
         # The record goes last, so that it never names a file that is not there.
         for name, png in extraction.images.items():
             write_atomically(self.root / "images" / name, png)
         if self.text(content_sha256) is None:
             write_atomically(self.text_path(content_sha256), extraction.markdown.encode("utf-8"))
-        record = {
+        compressed_boxes = zlib.compress(extraction.boxes, zlib.Z_BEST_SPEED)
+        record: _Record = {
             "format_version": FORMAT_VERSION,
             "content_sha256": content_sha256,
-            "conversion": extraction.conversion,
-            "line_boxes": base64.b64encode(zlib.compress(extraction.boxes, 1)).decode("ascii"),
+            "conversion": vars(extraction.conversion),
+            "line_boxes": base64.b64encode(compressed_boxes).decode("ascii"),
         }
         write_atomically(self._record_path(pdf_sha256, recipe), json.dumps(record, default=vars).encode("utf-8"))
 
     def find(self, pdf_sha256: str, recipe: Recipe) -> tuple[str, Conversion] | None:
-        """The Markdown and record of a finished conversion; None if there is none or it is damaged."""
+        """Return the Markdown and record of a finished conversion, or None if there is none or it is damaged."""
         try:
             record = self._record(pdf_sha256, recipe)
             markdown = self.text(record["content_sha256"])
-            return None if markdown is None else (markdown, Conversion.from_dict(record["conversion"]))
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            if markdown is None:
+                return None
+            return markdown, Conversion.from_dict(record["conversion"])
+        except _MISSING_OR_DAMAGED:
             return None
 
     def boxes(self, pdf_sha256: str, recipe: Recipe) -> bytes:
-        """Empty if the record is missing or damaged. The index does not hold these."""
+        """Return the packed line boxes, which the index does not hold; empty if the record is missing or damaged."""
         try:
-            return zlib.decompress(base64.b64decode(self._record(pdf_sha256, recipe)["line_boxes"]))
-        except (FileNotFoundError, ValueError, KeyError, TypeError, zlib.error):
+            record = self._record(pdf_sha256, recipe)
+            return zlib.decompress(base64.b64decode(record["line_boxes"]))
+        except _MISSING_OR_DAMAGED:
             return b""
 
     def recipes(self, pdf_sha256: str) -> list[Recipe]:
-        """Those by which this PDF was converted, the best and newest first."""
-        files = (self.root / "conversions" / pdf_sha256[:2]).glob(f"{pdf_sha256}.*.json")
-        found = {recipe: file for file in files if (recipe := Recipe.parse(file.name.split(".")[1]))}
-        saved_at = {recipe: file.stat().st_mtime_ns if recipe.is_by_model else 0 for recipe, file in found.items()}
-        return sorted(found, key=lambda one: (one.rank, saved_at[one], one.version, one.ocr), reverse=True)
+        """Return the recipes by which this PDF was converted, the best and newest first."""
+        folder = self.root / "conversions" / pdf_sha256[:2]
+        saved_at: dict[Recipe, int] = {}
+        for file in folder.glob(f"{pdf_sha256}.*.json"):
+            recipe = Recipe.parse(file.name.split(".")[1])
+            if recipe:
+                # The models share a rank, so the one that was asked last comes first.
+                saved_at[recipe] = file.stat().st_mtime_ns if recipe.is_by_model else 0
+
+        def preference(recipe: Recipe) -> tuple[tuple[bool, int], int, int, str]:
+            return recipe.rank, saved_at[recipe], recipe.version, recipe.ocr
+
+        return sorted(saved_at, key=preference, reverse=True)
 
     def forget(self, pdf_sha256: str, recipe: Recipe) -> None:
+        """Delete the record of a conversion. Its text stays, since another record may name it."""
         self._record_path(pdf_sha256, recipe).unlink(missing_ok=True)
 
     def text(self, content_sha256: str) -> str | None:
-        """The Markdown with this hash. An edited file counts as missing: it is no longer what the PDF says."""
+        """Return the Markdown with this hash. An edited file counts as missing: it is not what the PDF says."""
         try:
             data = self.text_path(content_sha256).read_bytes()
         except OSError:
             return None
-        return data.decode("utf-8") if hashlib.sha256(data).hexdigest() == content_sha256 else None
+        if hashlib.sha256(data).hexdigest() != content_sha256:
+            return None
+        return data.decode("utf-8")
 
     def text_path(self, content_sha256: str) -> Path:
+        """Return where the Markdown with this hash is kept, whether or not it is there."""
         return Path(self._text_file(content_sha256))
 
     def text_state(self, content_sha256: str) -> str | None:
-        """Changes whenever the file may have. None if there is none."""
+        """Return a value that changes whenever the Markdown's file may have, or None if there is no file."""
         try:
             status = os.stat(self._text_file(content_sha256))  # noqa: PTH116  (Making a Path costs more than the call.)
         except OSError:
@@ -195,17 +246,17 @@ class ConversionStore:
         return f"{status.st_size} {status.st_mtime_ns}"
 
     def content_of(self, pdf_sha256: str, recipe: Recipe) -> str | None:
-        """The hash of the Markdown that a record names."""
+        """Return the hash of the Markdown that a record names, or None if the record is missing or damaged."""
         try:
             return str(self._record(pdf_sha256, recipe)["content_sha256"])
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+        except _MISSING_OR_DAMAGED:
             return None
 
     def _text_file(self, content_sha256: str) -> str:
-        return os.sep.join([self._texts, content_sha256[:2], f"{content_sha256}.md"])  # noqa: PTH118
+        return os.sep.join([self._text_folder, content_sha256[:2], f"{content_sha256}.md"])  # noqa: PTH118
 
-    def _record(self, pdf_sha256: str, recipe: Recipe) -> dict[str, Any]:
-        record: dict[str, Any] = json.loads(self._record_path(pdf_sha256, recipe).read_bytes())
+    def _record(self, pdf_sha256: str, recipe: Recipe) -> _Record:
+        record: _Record = json.loads(self._record_path(pdf_sha256, recipe).read_bytes())
         refuse_newer(record, FORMAT_VERSION)
         return record
 
