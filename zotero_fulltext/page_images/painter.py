@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.index.document import Document
@@ -17,46 +17,68 @@ from zotero_fulltext.subprocesses import ChildFailed, SubprocessRunner, availabl
 from zotero_fulltext.text.store import IMAGE_LINK, LineBox
 
 MOST_BYTES = 360_000
-"""Of an image for a client. In base64 it stays under the 500,000 of any reply."""
+"""The size of an image for a client. In base64 it stays under the 500,000 of any reply."""
 WHOLE_PAGE = (0, 0, 1, 1)
-_SECONDS, _MOST_PROCESSES = 45, 8
+
+_TIMEOUT_SECONDS = 45
+_SECONDS_PER_HIGHLIGHT = 5
+_MAX_PROCESSES = 8
+_PNG_SIZE_OFFSET = 16
+
+_RenderingFunction = Literal["excerpts", "page_image", "shrunk"]
+"""The functions of `rendering` go by name, because only the child may import that module."""
 
 
 class Painter:
     """Draws the passages of many PDFs, on every core. Close it."""
 
     def __init__(self) -> None:
-        self._threads, self._local = ThreadPoolExecutor(min(available_cores(), _MOST_PROCESSES)), threading.local()
-        self._isolations: list[SubprocessRunner] = []
+        self._threads = ThreadPoolExecutor(min(available_cores(), _MAX_PROCESSES))
+        self._per_thread = threading.local()
+        self._runners: list[SubprocessRunner] = []
 
     def excerpts(
         self, pdf: Path, document: Document, highlights: Sequence[Highlight], most_bytes: int
     ) -> Future[list[list[Excerpt]]]:
+        """Start to draw the pictures of each highlight, which together should keep to `most_bytes`."""
         return self._threads.submit(self._draw, pdf, document, highlights, most_bytes)
 
     def close(self) -> None:
+        """Drop the work that has not started, wait for the rest, and end the child processes."""
         self._threads.shutdown(cancel_futures=True)
-        for isolation in self._isolations:
-            isolation.close()
+        for runner in self._runners:
+            runner.close()
 
-    def _draw(self, pdf: Path, document: Document, highlights: Sequence[Highlight], most_bytes: int) -> Any:
-        if not hasattr(self._local, "isolation"):
-            self._local.isolation = SubprocessRunner()
-            self._isolations.append(self._local.isolation)
-        arguments = pdf, document.text, _boxes(document), highlights, most_bytes
-        return _ask(self._local.isolation, _SECONDS + 5 * len(highlights), "excerpts", *arguments)
+    def _draw(
+        self, pdf: Path, document: Document, highlights: Sequence[Highlight], most_bytes: int
+    ) -> list[list[Excerpt]]:
+        seconds = _TIMEOUT_SECONDS + _SECONDS_PER_HIGHLIGHT * len(highlights)
+        arguments = (pdf, document.text, _line_boxes(document), highlights, most_bytes)
+        drawn: list[list[Excerpt]] = _render_in_child(self._own_runner(), seconds, "excerpts", *arguments)
+        return drawn
+
+    def _own_runner(self) -> SubprocessRunner:
+        """Return this thread's runner, since a runner serves one thread."""
+        runner: SubprocessRunner | None = getattr(self._per_thread, "runner", None)
+        if runner is None:
+            runner = SubprocessRunner()
+            self._per_thread.runner = runner
+            self._runners.append(runner)
+        return runner
 
 
 def passage_frames(document: Document, span: Span) -> list[PageRegion]:
-    return frames(document.text, _boxes(document), [span])
+    """Return the regions of the PDF's pages that show a passage, in reading order."""
+    return frames(document.text, _line_boxes(document), [span])
 
 
 def page_image(pdf: Path, page: int, region: Sequence[float] = WHOLE_PAGE, parts: Sequence[PageRegion] = ()) -> Image:
-    return _ask_once("page_image", pdf, page, region, parts, MOST_BYTES)
+    """Return a picture of the area that holds `parts`, or without any of `region`, in fractions of the page."""
+    return _render_in_new_child("page_image", pdf, page, region, parts, MOST_BYTES)
 
 
 def linked_image(document: Document, link: str) -> Image:
-    """A crop that the paper's Markdown links to."""
+    """Return a crop that the paper's Markdown links to."""
     if link not in IMAGE_LINK.findall(document.text):
         raise UserError(
             "image_not_found",
@@ -70,12 +92,14 @@ def linked_image(document: Document, link: str) -> Image:
     if not hashlib.sha256(png).hexdigest().startswith(name.removesuffix(".png")):
         raise UserError("images_unavailable", "The crop's file is missing or was edited. Use get_page_image.")
     if len(png) > MOST_BYTES:
-        return _ask_once("shrunk", png, MOST_BYTES)
-    return Image(png, "image/png", *struct.unpack(">2I", png[16:24]))
+        return _render_in_new_child("shrunk", png, MOST_BYTES)
+    width, height = struct.unpack_from(">2I", png, _PNG_SIZE_OFFSET)
+    return Image(png, "image/png", width, height)
 
 
-def _boxes(document: Document) -> list[LineBox]:
-    if not (boxes := document.line_boxes()):
+def _line_boxes(document: Document) -> list[LineBox]:
+    boxes = document.line_boxes()
+    if not boxes:
         raise UserError(
             "images_unavailable",
             "The places of this paper's lines are missing. "
@@ -84,20 +108,20 @@ def _boxes(document: Document) -> list[LineBox]:
     return boxes
 
 
-def _ask_once(function: str, *arguments: object) -> Image:
-    with closing(SubprocessRunner()) as isolation:
-        image: Image = _ask(isolation, _SECONDS, function, *arguments)
+def _render_in_new_child(function: _RenderingFunction, *arguments: object) -> Image:
+    with closing(SubprocessRunner()) as runner:
+        image: Image = _render_in_child(runner, _TIMEOUT_SECONDS, function, *arguments)
         return image
 
 
-def _ask(isolation: SubprocessRunner, seconds: float, function: str, *arguments: object) -> Any:
+def _render_in_child(runner: SubprocessRunner, seconds: float, function: _RenderingFunction, *arguments: object) -> Any:
     try:
-        return isolation.call(seconds, _render, function, *arguments)
+        return runner.call(seconds, _render, function, *arguments)
     except ChildFailed as failure:
         raise UserError("images_unavailable", f"The page could not be drawn ({failure}). Open the PDF.") from failure
 
 
-def _render(function: str, *arguments: object) -> object:
+def _render(function: _RenderingFunction, *arguments: object) -> object:
     from zotero_fulltext.page_images import rendering
 
     return getattr(rendering, function)(*arguments)

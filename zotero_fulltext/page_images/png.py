@@ -1,4 +1,4 @@
-"""Small PNG files of text: a few greys, each also in a highlighter's tint. MuPDF writes no palettes."""
+"""Write small PNG files of text: a few greys, each also in a highlighter's tint. MuPDF writes no palettes."""
 
 import struct
 import zlib
@@ -8,23 +8,37 @@ from numpy.typing import NDArray
 
 Colour = tuple[int, int, int]
 
+_WHITE = (255, 255, 255)
+_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_BITS_PER_PIXEL = 4
+_PALETTE_COLOUR_TYPE = 3
+
 
 def highlighted_png(greys: NDArray[np.uint8], marked: NDArray[np.bool_], tint: Colour, levels: int) -> bytes:
-    """`levels` is at most 8, so that two pixels fit a byte."""
+    """Return a PNG of the grey picture, tinted where it is marked. `levels` is at most 8, so two pixels fit a byte."""
     height, width = greys.shape
-    indices = ((greys.astype(np.uint16) * (levels - 1) + 127) // 255 + marked * levels).astype(np.uint8)
-    even = np.pad(indices, ((0, 0), (0, width % 2)))
-    rows = np.pad(even[:, 0::2] << 4 | even[:, 1::2], ((0, 0), (1, 0)))  # Each opens with its filter: none.
-    palette = bytes(
-        part * level // (levels - 1) for colour in ((255, 255, 255), tint) for level in range(levels) for part in colour
+    nearest_level = (greys.astype(np.uint16) * (levels - 1) + 127) // 255
+    indices = np.where(marked, nearest_level + levels, nearest_level).astype(np.uint8)
+    of_even_width = np.pad(indices, ((0, 0), (0, width % 2)))
+    packed = of_even_width[:, 0::2] << _BITS_PER_PIXEL | of_even_width[:, 1::2]
+    rows = np.pad(packed, ((0, 0), (1, 0)))  # Each opens with its filter: none.
+    header = struct.pack(">2I5B", width, height, _BITS_PER_PIXEL, _PALETTE_COLOUR_TYPE, 0, 0, 0)
+    palette = _shades(_WHITE, levels) + _shades(tint, levels)
+    return (
+        _SIGNATURE
+        + _chunk(b"IHDR", header)
+        + _chunk(b"PLTE", palette)
+        + _chunk(b"IDAT", zlib.compress(rows.tobytes()))
+        + _chunk(b"IEND", b"")
     )
-    chunks = {
-        b"IHDR": struct.pack(">2I5B", width, height, 4, 3, 0, 0, 0),
-        b"PLTE": palette,
-        b"IDAT": zlib.compress(rows.tobytes()),
-        b"IEND": b"",
-    }
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
-        for name, data in chunks.items()
-    )
+
+
+def _shades(colour: Colour, levels: int) -> bytes:
+    """Return the palette entries from black up to the colour."""
+    return bytes(channel * level // (levels - 1) for level in range(levels) for channel in colour)
+
+
+def _chunk(name: bytes, data: bytes) -> bytes:
+    length = struct.pack(">I", len(data))
+    checksum = struct.pack(">I", zlib.crc32(name + data))
+    return length + name + data + checksum

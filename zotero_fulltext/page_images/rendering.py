@@ -1,7 +1,8 @@
-"""Pictures of pages, and of passages with a highlight. Annotations are left out, as they are from the text."""
+"""Draw pictures of pages, and of passages with a highlight. Annotations are left out, as they are from the text."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pymupdf
@@ -9,103 +10,146 @@ import pymupdf
 from zotero_fulltext.extract import Pdf
 from zotero_fulltext.extract.pdf import opened
 from zotero_fulltext.page_images.highlights import Finder
-from zotero_fulltext.page_images.png import highlighted_png
+from zotero_fulltext.page_images.png import Colour, highlighted_png
 from zotero_fulltext.page_images.regions import PageRegion, frames
 from zotero_fulltext.page_images.types import Excerpt, Highlight, Image, Rectangle
 from zotero_fulltext.text.store import LineBox
 
-_LONGEST_SIDE, _MOST_ZOOM = 1568, 5
-"""Models scale a larger picture down."""
-_QUALITIES = ((20, 8), (20, 4), (17, 4), (14, 4), (12, 4))
-"""The pixels of a line's height, and the number of greys. The first that fits is taken."""
-_MARGIN, _LEADING = 0.6, 0.2
-"""Beside and above a frame, in lines."""
+
+class _Resolution(NamedTuple):
+    line_pixels: int
+    grey_levels: int
+
+
+# The first that fits is taken, of each.
+_RESOLUTIONS = (_Resolution(20, 8), _Resolution(20, 4), _Resolution(17, 4), _Resolution(14, 4), _Resolution(12, 4))
+_FORMATS_AND_QUALITIES = (("png", 0), ("jpeg", 85), ("jpeg", 70))
+
+_MAX_SIDE_PIXELS = 1568  # Models scale a larger picture down.
+_MAX_EXCERPT_SIDE_PIXELS = 2 * _MAX_SIDE_PIXELS
+_ROUNDING_PIXELS = 2  # A picture grows to whole pixels at both edges.
+_MAX_ZOOM = 5
+_SHRINK_FACTOR = 0.85
+_CACHED_PAGES = 4
+_MARGIN_BESIDE_LINES = 0.6
+_MARGIN_ABOVE_LINES = 0.2
 
 
 def excerpts(
     pdf: Pdf, markdown: str, boxes: list[LineBox], highlights: Sequence[Highlight], most_bytes: int
 ) -> list[list[Excerpt]]:
-    """For each highlight. Its pictures together keep to `most_bytes`, unless they could then not be read."""
+    """Return the pictures of each highlight, which together keep to `most_bytes` unless they could then not be read."""
     with opened(pdf) as document:
         finder = Finder(document, markdown, boxes)
-        drawing = lru_cache(4)(lambda page: document[page - 1].get_displaylist(annots=False))
+
+        @lru_cache(_CACHED_PAGES)
+        def drawing_of(page: int) -> pymupdf.DisplayList:
+            return _drawing(document, page)
+
         results = []
         for highlight in highlights:
-            marks = [mark for span in highlight.spans for mark in finder.rectangles(*span)]
-            parts, drawn = frames(markdown, boxes, highlight.spans), []
-            for quality in _QUALITIES:
-                drawn = [_excerpt(drawing(part.page), part, marks, highlight, *quality) for part in parts]
+            marks = [mark for start, end in highlight.spans for mark in finder.rectangles(start, end)]
+            regions = frames(markdown, boxes, highlight.spans)
+            for resolution in _RESOLUTIONS:
+                drawn = [
+                    _excerpt(drawing_of(region.page), region, marks, highlight.tint, resolution) for region in regions
+                ]
                 if sum(len(excerpt.image.data) for excerpt in drawn) <= most_bytes:
                     break
             results.append(drawn)
         return results
 
 
+def _drawing(document: pymupdf.Document, page: int) -> pymupdf.DisplayList:
+    drawing: pymupdf.DisplayList = document[page - 1].get_displaylist(annots=False)
+    return drawing
+
+
 def _excerpt(
-    drawing: pymupdf.DisplayList,
-    frame: PageRegion,
-    marks: list[Rectangle],
-    highlight: Highlight,
-    line: int,
-    levels: int,
+    drawing: pymupdf.DisplayList, region: PageRegion, marks: list[Rectangle], tint: Colour, resolution: _Resolution
 ) -> Excerpt:
-    area = _shown(frame, _MARGIN, _LEADING) & drawing.rect
-    zoom = min(line / frame.line_height, 2 * _LONGEST_SIDE / max(area.width, area.height, 1))
-    matrix = pymupdf.Matrix(zoom, zoom).prerotate(90 * frame.direction)
+    """Draw the region upright, with those of the marks tinted that lie in it."""
+    area = _area_as_shown(region, _MARGIN_BESIDE_LINES, _MARGIN_ABOVE_LINES) & drawing.rect
+    wanted_zoom = resolution.line_pixels / region.line_height
+    zoom = min(wanted_zoom, _MAX_EXCERPT_SIDE_PIXELS / _longest_side(area))
+    matrix = pymupdf.Matrix(zoom, zoom).prerotate(90 * region.direction)
     picture = drawing.get_pixmap(matrix=matrix, colorspace=pymupdf.csGRAY, clip=area)
     greys = np.frombuffer(picture.samples, np.uint8).reshape(picture.height, picture.width)
-    marked, own = np.zeros(greys.shape, np.bool_), []
-    for mark in marks:
-        if mark.page == frame.page and area.contains(pymupdf.Point((mark.x0 + mark.x1) / 2, (mark.y0 + mark.y1) / 2)):
-            x0, y0, x1, y1 = (pymupdf.Rect(mark[1:]) * matrix).irect + pymupdf.IRect(0, -1, 0, 1)
-            marked[max(y0 - picture.y, 0) : y1 - picture.y, max(x0 - picture.x, 0) : x1 - picture.x] = True
-            own.append(mark)
-    image = Image(highlighted_png(greys, marked, highlight.tint, levels), "image/png", picture.width, picture.height)
-    return Excerpt(frame.page, frame.is_header, image, zoom * frame.line_height, own)
+
+    own_marks = [mark for mark in marks if mark.page == region.page and area.contains(_middle(mark))]
+    is_marked = np.zeros(greys.shape, np.bool_)
+    for mark in own_marks:
+        pixels = (pymupdf.Rect(mark.x0, mark.y0, mark.x1, mark.y1) * matrix).irect
+        left, top, right, bottom = pixels + pymupdf.IRect(0, -1, 0, 1)  # One pixel more above and below.
+        rows = slice(max(top - picture.y, 0), bottom - picture.y)
+        columns = slice(max(left - picture.x, 0), right - picture.x)
+        is_marked[rows, columns] = True
+
+    png = highlighted_png(greys, is_marked, tint, resolution.grey_levels)
+    image = Image(png, "image/png", picture.width, picture.height)
+    return Excerpt(region.page, region.is_header, image, zoom * region.line_height, own_marks)
 
 
-def _shown(frame: PageRegion, beside: float, above: float) -> pymupdf.Rect:
-    """With margins, on the page as it is shown."""
-    margins = pymupdf.Rect(-beside, -above, beside, above) * frame.line_height
-    upright = pymupdf.Rect(frame.left, frame.top, frame.right, frame.bottom) + margins
-    area: pymupdf.Rect = upright * pymupdf.Matrix(-90 * frame.direction)
+def _middle(mark: Rectangle) -> pymupdf.Point:
+    return pymupdf.Point((mark.x0 + mark.x1) / 2, (mark.y0 + mark.y1) / 2)
+
+
+def _longest_side(area: pymupdf.Rect) -> float:
+    """Return it in points, and at least 1, so that it can be divided by."""
+    return float(max(area.width, area.height, 1))
+
+
+def _area_as_shown(region: PageRegion, beside: float, above: float) -> pymupdf.Rect:
+    """Return the region on the page as it is shown, with margins of so many lines beside it and above and below it."""
+    margins = pymupdf.Rect(-beside, -above, beside, above) * region.line_height
+    upright = pymupdf.Rect(region.left, region.top, region.right, region.bottom) + margins
+    area: pymupdf.Rect = upright * pymupdf.Matrix(-90 * region.direction)
     return area
 
 
 def page_image(pdf: Pdf, number: int, region: Sequence[float], parts: Sequence[PageRegion], most_bytes: int) -> Image:
-    """What holds all of `parts`, turned upright. Without any, `region`, in fractions of the page."""
+    """Draw the area that holds all of `parts`, turned upright. Without any, draw `region`, in fractions of the page."""
     with opened(pdf) as document:
-        drawing = document[number - 1].get_displaylist(annots=False)
-        area = pymupdf.Rect(region) * pymupdf.Matrix(drawing.rect.width, drawing.rect.height)
+        drawing = _drawing(document, number)
         if parts:
             area = pymupdf.EMPTY_RECT()
             for part in parts:
-                area |= _shown(part, 1, 1)
+                area |= _area_as_shown(part, beside=1, above=1)
             area &= drawing.rect
+        else:
+            area = pymupdf.Rect(region) * pymupdf.Matrix(drawing.rect.width, drawing.rect.height)
         directions = {part.direction for part in parts}
-        turn = 90 * directions.pop() if len(directions) == 1 else 0
-        zoom = min((_LONGEST_SIDE - 2) / max(area.width, area.height, 1), _MOST_ZOOM)
-        return _fitted(
-            lambda scale: drawing.get_pixmap(
-                matrix=pymupdf.Matrix(zoom * scale, zoom * scale).prerotate(turn), clip=area, alpha=False
-            ),
-            most_bytes,
-        )
+        degrees = 90 * directions.pop() if len(directions) == 1 else 0
+        zoom = min((_MAX_SIDE_PIXELS - _ROUNDING_PIXELS) / _longest_side(area), _MAX_ZOOM)
+
+        def draw(scale: float) -> pymupdf.Pixmap:
+            matrix = pymupdf.Matrix(zoom * scale, zoom * scale).prerotate(degrees)
+            picture: pymupdf.Pixmap = drawing.get_pixmap(matrix=matrix, clip=area, alpha=False)
+            return picture
+
+        return _encode_to_fit(draw, most_bytes)
 
 
 def shrunk(png: bytes, most_bytes: int) -> Image:
+    """Return the picture in no more than `most_bytes`."""
     picture = pymupdf.Pixmap(png)
-    return _fitted(
-        lambda scale: pymupdf.Pixmap(picture, round(picture.width * scale), round(picture.height * scale)), most_bytes
-    )
+
+    def draw(scale: float) -> pymupdf.Pixmap:
+        return pymupdf.Pixmap(picture, round(picture.width * scale), round(picture.height * scale))
+
+    return _encode_to_fit(draw, most_bytes)
 
 
-def _fitted(draw: Callable[[float], pymupdf.Pixmap], most_bytes: int) -> Image:
-    """Lossless if that fits. A JPEG is made smaller rather than coarser, because its noise can look like a sign."""
+def _encode_to_fit(draw: Callable[[float], pymupdf.Pixmap], most_bytes: int) -> Image:
+    """Return a PNG if that fits, and else a JPEG.
+
+    A JPEG is made smaller rather than coarser, because its noise can look like a sign.
+    """
     scale = 1.0
     while True:
         picture = draw(scale)
-        for kind, quality in (("png", 0), ("jpeg", 85), ("jpeg", 70)):
-            if len(data := picture.tobytes(kind, jpg_quality=quality)) <= most_bytes:
-                return Image(data, f"image/{kind}", picture.width, picture.height)
-        scale *= 0.85
+        for file_format, quality in _FORMATS_AND_QUALITIES:
+            data = picture.tobytes(file_format, jpg_quality=quality)
+            if len(data) <= most_bytes:
+                return Image(data, f"image/{file_format}", picture.width, picture.height)
+        scale *= _SHRINK_FACTOR

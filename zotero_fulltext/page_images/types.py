@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Rectangle(NamedTuple):
-    """On the physical page `page` as it is shown, in points from its top left."""
+    """An area of the physical page `page` as it is shown, in points from its top left."""
 
     page: int
     x0: float
@@ -14,12 +14,16 @@ class Rectangle(NamedTuple):
 
 
 class Highlight(NamedTuple):
+    """A passage to be marked, and the colour of its mark."""
+
     spans: list[tuple[int, int]]
     """In the Markdown."""
     tint: tuple[int, int, int]
 
 
 class Image(NamedTuple):
+    """An encoded picture, with its size in pixels."""
+
     data: bytes
     mime_type: str
     width: int
@@ -33,4 +37,5 @@ class Excerpt(NamedTuple):
     is_header: bool
     image: Image
     line_pixels: float
+    """The height of a line of text in the image."""
     rectangles: list[Rectangle]
