@@ -32,7 +32,8 @@ PAPERS = {
 
 
 def item(title, surname="", doi=""):
-    return Item("KEY", "PARENT", None, title, surname, [surname] if surname else [], "2020", doi, "", "")
+    surnames = [surname] if surname else []
+    return Item("KEY", "PARENT", None, title, surname, surnames, "2020", doi, "", "")
 
 
 @pytest.mark.parametrize("script", PAPERS)
@@ -43,22 +44,32 @@ def test_the_right_and_the_wrong_paper(script):
     assert opening.status(item(other_title, other_surname)) == "possible_mismatch"
 
 
-def test_a_translated_title_is_doubt_and_not_a_mismatch():
+def test_a_translated_title_is_unverified_and_not_a_mismatch():
     opening = Opening([f"# {PAPERS['Chinese'][0]}\n\n王"], "")
     assert opening.status(item("Acupuncture for chronic insomnia", "Wang")) == "unverified"
 
 
 def test_a_doi_counts_only_whole():
     opening = Opening(["# Something else altogether"], "doi:10.5555/ab.123")
-    assert [opening.status(item("Goats", doi=doi)) for doi in ("10.5555/AB.123", "10.5555/ab.12")] == [
-        "verified",
-        "possible_mismatch",
-    ]
+    assert opening.status(item("Goats", doi="10.5555/AB.123")) == "verified"
+    assert opening.status(item("Goats", doi="10.5555/ab.12")) == "possible_mismatch"
 
 
-def test_the_accept_list_settles_a_doubt_without_converting(library):
+def test_a_doi_is_found_straight_after_a_date():
+    opening = Opening(["# Something else altogether"], "Published 21.10.2014.10.5555/ab.123")
+    assert opening.has_doi(item("Goats", doi="10.5555/ab.123"))
+
+
+def test_a_doi_may_have_a_subdivided_prefix():
+    opening = Opening(["# Something else altogether"], "doi:10.5555.10/ab.123.")
+    assert opening.dois() == ["10.5555.10/ab.123"]
+    assert opening.status(item("Goats", doi="10.5555.10/ab.123")) == "verified"
+    assert opening.status(item("Goats", doi="10.5555/goat")) == "possible_mismatch"
+
+
+def test_the_accept_list_settles_a_mismatch_without_converting(library):
     library.add("SWAP2345", library.pdf("DEMC2345").read_bytes(), {"title": "Goat cheese", "DOI": "10.5555/goat"})
-    assert [doubt["attachment_key"] for doubt in sync(library).possible_mismatches] == ["SWAP2345"]
+    assert [paper["attachment_key"] for paper in sync(library).possible_mismatches] == ["SWAP2345"]
     for settings, status in [
         ({"manually_accepted_mappings": [{"attachment_key": "SWAP2345", "source_name": "x.pdf"}]}, "possible_mismatch"),
         ({"manually_accepted_attachment_keys": ["swap2345"]}, "manual_accepted"),
