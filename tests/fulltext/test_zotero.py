@@ -1,3 +1,5 @@
+"""Reading Zotero's database, and finding the files that it names."""
+
 import shutil
 import sqlite3
 import subprocess
@@ -78,13 +80,11 @@ def test_identifiers_come_from_fields_then_extra_then_better_bibtex(library):
     sql(better_bibtex, "create table citationkey as select 1 libraryID, '5432XTBB' itemKey, 'older2013' citationKey")
     items = {key: attachment.item for key, attachment in read(library.data_directory).items()}
     item = items["XTRA2345"]
-    assert (item.title, item.doi, item.pmid, item.citation_key, item.year) == (
-        "On E. coli",
-        "10.5555/A(1)",
-        "77",
-        "pinned",
-        "",
-    )
+    assert item.title == "On E. coli"
+    assert item.doi == "10.5555/A(1)"
+    assert item.pmid == "77"
+    assert item.citation_key == "pinned"
+    assert item.year == ""
     assert (items["BBTX2345"].citation_key, items["BBTX2345"].year) == ("older2013", "2013")
 
 

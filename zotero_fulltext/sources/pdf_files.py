@@ -2,15 +2,17 @@
 
 import threading
 from pathlib import Path
+from typing import Literal
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import sha256_file
-from zotero_fulltext.config import config_of_index
+from zotero_fulltext.config import Config, config_of_index
 from zotero_fulltext.index.papers import IndexedPdf
 from zotero_fulltext.sources.state import zotero_state
 from zotero_fulltext.zotero.attachments import read_attachments
 
-_FAULTS = {
+_FaultCode = Literal["source_removed", "source_missing", "source_changed"]
+_MESSAGES: dict[_FaultCode, str] = {
     "source_removed": (
         "Zotero no longer lists this PDF. Restore it from the trash or attach it again, then run "
         "`zotero-fulltext convert-new`."
@@ -26,33 +28,51 @@ class PdfFault(UserError):
 
 
 class PdfLocator:
+    """Finds the PDFs of the index in the output folder `root`. Threads may share it."""
+
     def __init__(self, root: Path, config: Path | None) -> None:
-        self._root, self._config, self._lock = root, config, threading.Lock()
-        self._state: object = None
+        self._root = root
+        self._config = config
+        self._lock = threading.Lock()
+        self._zotero_state: object = None
         self._paths: dict[str, Path | None] = {}
 
     def pdf(self, paper: IndexedPdf) -> Path:
-        """The file, whose bytes are those that were converted."""
-        paths, key = self._current_paths(), paper.item.attachment_key
-        path = paths.get(key)
-        fault = "source_missing" if key in paths else "source_removed"
+        """Return the paper's file, or raise PdfFault unless its bytes are those that were converted."""
+        paths = self._current_paths()
+        key = paper.item.attachment_key
+        if key not in paths:
+            raise _fault("source_removed")
+        path = paths[key]
+        if path is None:
+            raise _fault("source_missing")
         try:
-            if path and sha256_file(path) == paper.pdf_sha256:
-                return path
-            fault = "source_changed" if path else fault
+            sha256 = sha256_file(path)
         except (OSError, ValueError):
-            pass
-        raise PdfFault(fault, _FAULTS[fault])
+            raise _fault("source_missing") from None
+        if sha256 != paper.pdf_sha256:
+            raise _fault("source_changed")
+        return path
 
     def _current_paths(self) -> dict[str, Path | None]:
+        """Return each attachment's path by its key. Zotero is read again only if it may have changed."""
         config = config_of_index(self._root, self._config)
         with self._lock:
-            if (state := zotero_state(config)) != self._state:
-                try:
-                    attachments = read_attachments(config.zotero_data_directory, config.linked_attachments)
-                except (UserError, OSError) as error:
-                    raise UserError(
-                        "zotero_unavailable", "Zotero cannot be read; `zotero-fulltext check-setup` says why."
-                    ) from error
-                self._state, self._paths = state, {each.item.attachment_key: each.path for each in attachments}
+            state = zotero_state(config)
+            if state != self._zotero_state:
+                self._paths = _read_paths(config)
+                self._zotero_state = state
             return self._paths
+
+
+def _fault(code: _FaultCode) -> PdfFault:
+    return PdfFault(code, _MESSAGES[code])
+
+
+def _read_paths(config: Config) -> dict[str, Path | None]:
+    try:
+        attachments = read_attachments(config.zotero_data_directory, config.linked_attachments)
+    except (UserError, OSError) as error:
+        message = "Zotero cannot be read; `zotero-fulltext check-setup` says why."
+        raise UserError("zotero_unavailable", message) from error
+    return {attachment.item.attachment_key: attachment.path for attachment in attachments}

@@ -9,17 +9,21 @@ from zotero_fulltext.zotero.attachments import database_files
 
 
 def zotero_state(config: Config) -> object:
-    """Changes whenever what is read from Zotero may have."""
-    return config, list(map(pdf_state, database_files(config.zotero_data_directory)))
+    """Return a value that changes whenever what is read from Zotero may have."""
+    files = database_files(config.zotero_data_directory)
+    return config, [pdf_state(file) for file in files]
 
 
 def pdf_state(path: Path | None) -> str | None:
-    """Changes whenever the file may have. It is a hash, so that the index holds no path."""
+    """Return a value that changes whenever the file may have, or None if there is no file.
+
+    It is a hash, so that the index holds no path.
+    """
+    if path is None:
+        return None
     try:
-        status = path.stat() if path else None
+        status = path.stat()
     except (OSError, ValueError):
         return None
-    if path is None or status is None:
-        return None
-    facts = f" {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}".encode()
-    return hashlib.sha256(os.fsencode(path) + facts).hexdigest()[:16]
+    size_and_times = f" {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}".encode()
+    return hashlib.sha256(os.fsencode(path) + size_and_times).hexdigest()[:16]

@@ -2,8 +2,10 @@
 
 import logging
 import os
+import sqlite3
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import without_title_markup
@@ -35,8 +37,21 @@ _REGULAR_ITEMS = """
 """
 
 
+class _PdfRow(NamedTuple):
+    """A row of the query `_PDFS`."""
+
+    item_id: int
+    parent_id: int | None
+    key: str
+    group_id: int | None
+    recorded_path: str
+    is_trashed: int
+
+
 @dataclass(frozen=True)
 class Attachment:
+    """A PDF with its item's record. Its `path` is None where this machine cannot know it."""
+
     item: Item
     details: Details
     path: Path | None
@@ -63,61 +78,88 @@ class Holding:
 
 
 def database_files(data_directory: Path) -> list[Path]:
-    """What is read here can change only if one of these does."""
+    """Return the files of which one must change for anything that is read here to change."""
     return [data_directory / f"{name}{suffix}" for name in (DATABASE, _BETTER_BIBTEX) for suffix in ("", "-wal")]
 
 
 def read_attachments(data_directory: Path, linked: Path | None, scratch: Path | None = None) -> list[Attachment]:
-    """Every PDF outside the trash and the feeds. `scratch` takes a temporary copy of the database."""
+    """Return every PDF outside the trash and the feeds. `scratch` takes a temporary copy of the database."""
     with snapshot(data_directory / DATABASE, scratch) as database:
-        pdfs, records = (
-            database.execute(_PDFS).fetchall(),
-            Records(database, _better_bibtex_keys(data_directory, scratch)),
-        )
+        pdfs = _read_pdfs(database)
+        records = Records(database, _better_bibtex_keys(data_directory, scratch))
     attachments: dict[str, Attachment] = {}
-    for item_id, parent_id, key, group_id, recorded, is_trashed in pdfs:
-        if is_trashed:
+    for pdf in pdfs:
+        if pdf.is_trashed:
             continue
-        own_key, name = f"{key}-{group_id}" if key in attachments else key, file_name(recorded)
-        item = records.item(parent_id or item_id, own_key, standalone=not parent_id)
-        if item.title in ("", without_title_markup(recorded)):
+        unique_key = f"{pdf.key}-{pdf.group_id}" if pdf.key in attachments else pdf.key
+        described_id = pdf.parent_id if pdf.parent_id else pdf.item_id
+        item = records.item(described_id, unique_key, standalone=not pdf.parent_id)
+        name = file_name(pdf.recorded_path)
+        if item.title in ("", without_title_markup(pdf.recorded_path)):
             item = replace(item, title=name)
-        path = resolve(recorded, key, data_directory, linked)
-        attachments[own_key] = Attachment(item, records.details(parent_id or item_id, item_id), path, name)
+        details = records.details(described_id, pdf.item_id)
+        path = resolve(pdf.recorded_path, pdf.key, data_directory, linked)
+        attachments[unique_key] = Attachment(item, details, path, name)
     return list(attachments.values())
 
 
 def read_loose_ends(data_directory: Path, linked: Path | None, scratch: Path) -> tuple[list[BareItem], list[Path]]:
-    """The items that lack a PDF, and every PDF that Zotero knows of, in the trash or not."""
+    """Return the items that lack a PDF, and the path of every PDF that Zotero knows of, in the trash or not."""
     with snapshot(data_directory / DATABASE, scratch) as database:
-        pdfs, records = (
-            database.execute(_PDFS).fetchall(),
-            Records(database, _better_bibtex_keys(data_directory, scratch)),
-        )
-        item_ids = [item_id for (item_id,) in database.execute(_REGULAR_ITEMS)]
-    known, served, stale = [], set[int](), set[int]()
-    for _, parent_id, key, _, recorded, is_trashed in pdfs:
-        path = resolve(recorded, key, data_directory, linked)
-        known += [path] if path else []
-        if not is_trashed:
-            (served if path and os.path.isfile(path) else stale).add(parent_id)
-    bare = [BareItem(records.item(i), records.details(i).item_type, i in stale) for i in item_ids if i not in served]
-    return bare, known
+        pdfs = _read_pdfs(database)
+        records = Records(database, _better_bibtex_keys(data_directory, scratch))
+        item_ids = _read_regular_item_ids(database)
+    known_paths = []
+    with_file = set()
+    with_missing_file = set()
+    for pdf in pdfs:
+        path = resolve(pdf.recorded_path, pdf.key, data_directory, linked)
+        if path:
+            known_paths.append(path)
+        if pdf.is_trashed:
+            continue
+        if path and os.path.isfile(path):
+            with_file.add(pdf.parent_id)
+        else:
+            with_missing_file.add(pdf.parent_id)
+    bare_items = []
+    for item_id in item_ids:
+        if item_id not in with_file:
+            item_type = records.details(item_id).item_type
+            bare_items.append(BareItem(records.item(item_id), item_type, item_id in with_missing_file))
+    return bare_items, known_paths
 
 
 def read_holdings(data_directory: Path) -> list[Holding]:
-    """Everything outside the trash and the feeds, My Library first."""
+    """Return every item and PDF outside the trash and the feeds, My Library first."""
     with snapshot(data_directory / DATABASE, None) as database:
-        pdfs, records = database.execute(_PDFS).fetchall(), Records(database, {})
-        files: dict[int, dict[str, str]] = {item_id: {} for (item_id,) in database.execute(_REGULAR_ITEMS)}
-    for item_id, parent_id, key, _, recorded, is_trashed in pdfs:
-        for owner in () if is_trashed else filter(None, (item_id, parent_id)):
-            files.setdefault(owner, {})[key] = recorded
-    holdings = (Holding(records.item(i), records.details(i).item_type, own) for i, own in files.items())
-    return sorted(holdings, key=lambda held: held.item.group_id or 0)
+        pdfs = _read_pdfs(database)
+        records = Records(database, {})
+        item_ids = _read_regular_item_ids(database)
+    pdfs_by_owner: dict[int, dict[str, str]] = {item_id: {} for item_id in item_ids}
+    for pdf in pdfs:
+        if pdf.is_trashed:
+            continue
+        for owner_id in (pdf.item_id, pdf.parent_id):
+            if owner_id:
+                pdfs_by_owner.setdefault(owner_id, {})[pdf.key] = pdf.recorded_path
+    holdings = [
+        Holding(records.item(owner_id), records.details(owner_id).item_type, own_pdfs)
+        for owner_id, own_pdfs in pdfs_by_owner.items()
+    ]
+    return sorted(holdings, key=lambda holding: holding.item.group_id or 0)
+
+
+def _read_pdfs(database: sqlite3.Connection) -> list[_PdfRow]:
+    return list(map(_PdfRow._make, database.execute(_PDFS)))
+
+
+def _read_regular_item_ids(database: sqlite3.Connection) -> list[int]:
+    return [item_id for (item_id,) in database.execute(_REGULAR_ITEMS)]
 
 
 def _better_bibtex_keys(data_directory: Path, scratch: Path | None) -> dict[tuple[int, str], str]:
+    """Return the citation keys in Better BibTeX's own database, by library and item key."""
     path = data_directory / _BETTER_BIBTEX
     if not path.is_file():
         return {}
@@ -125,7 +167,9 @@ def _better_bibtex_keys(data_directory: Path, scratch: Path | None) -> dict[tupl
         with snapshot(path, scratch) as database:
             # Its oldest releases use the same file name for another layout.
             has_keys = database.execute("select 1 from sqlite_master where name = 'citationkey'").fetchone()
-            rows = list(database.execute("select libraryID, itemKey, citationKey from citationkey")) if has_keys else []
+            if not has_keys:
+                return {}
+            rows = database.execute("select libraryID, itemKey, citationKey from citationkey").fetchall()
     except UserError:
         logging.getLogger(__name__).warning("%s cannot be read, so its citation keys are left out of this run.", path)
         return {}

@@ -19,8 +19,14 @@ _COLLECTED = """
 
 
 def read_collected(data_directory: Path) -> list[tuple[Item, Details]]:
-    """Every item that is in some collection. A file without an item counts, under its name if it has no title."""
+    """Return every item that is in some collection. A file without an item counts, by its name if it has no title."""
     with snapshot(data_directory / DATABASE, None) as database:
-        collected, records = database.execute(_COLLECTED).fetchall(), Records(database, {})
-    items = [(records.item(item_id), file_name(path), records.details(item_id)) for item_id, path in collected]
-    return [(replace(item, title=item.title or name), details) for item, name, details in items]
+        rows = database.execute(_COLLECTED).fetchall()
+        records = Records(database, {})
+    collected = []
+    for item_id, recorded_path in rows:
+        item = records.item(item_id)
+        if not item.title:
+            item = replace(item, title=file_name(recorded_path))
+        collected.append((item, records.details(item_id)))
+    return collected

@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from citeproof_shared.folding import bare_doi, without_title_markup
 from citeproof_shared.stamps import sha256_text
@@ -19,6 +19,8 @@ DETAIL_FIELDS = {
     "ISSN": "issn",
     **{name: name for name in ("volume", "issue", "pages", "date", "publisher", "place", "url", "language")},
 }
+"""Our name for each field of `Details`, by Zotero's."""
+
 # Field numbers differ between databases, and a case's name or a statute's date is stored under its own field.
 _FIELDS = f"""
     select d.itemID, f.fieldName, cast(v.value as text)
@@ -56,7 +58,20 @@ _ITEMS = """
     left join itemTypesCombined t on t.itemTypeID = i.itemTypeID
     left join retractedItems r on r.itemID = i.itemID
 """
+_PATH_SEPARATOR = "\x1f"  # The `char(31)` between the names of collections.
 _YEAR = re.compile(r"(?!0000)\d{4}(?!\d)")
+
+
+class _ItemRow(NamedTuple):
+    """A row of the query `_ITEMS`."""
+
+    item_id: int
+    key: str
+    library_id: int
+    group_id: int | None
+    group_name: str | None
+    item_type: str
+    is_retracted: int
 
 
 @dataclass(frozen=True)
@@ -77,8 +92,10 @@ class Item:
     retracted: bool = False
 
     def url(self, page: int) -> str:
+        """Return the link that opens the PDF in Zotero, at a physical page."""
         library = "library" if self.group_id is None else f"groups/{self.group_id}"
-        return f"zotero://open-pdf/{library}/items/{self.attachment_key.partition('-')[0]}?page={page}"
+        zotero_key, _, _ = self.attachment_key.partition("-")
+        return f"zotero://open-pdf/{library}/items/{zotero_key}?page={page}"
 
 
 @dataclass(frozen=True)
@@ -98,6 +115,7 @@ class Details:
 
     @property
     def fingerprint(self) -> str:
+        """Return a short hash that changes when any of the details does."""
         return sha256_text(json.dumps(vars(self), sort_keys=True))[:12]
 
 
@@ -106,66 +124,92 @@ class Records:
 
     def __init__(self, database: sqlite3.Connection, better_bibtex: dict[tuple[int, str], str]) -> None:
         self._better_bibtex = better_bibtex
-        self._items = {row[0]: row[1:] for row in database.execute(_ITEMS)}
+        self._items = {row[0]: _ItemRow._make(row) for row in database.execute(_ITEMS)}
         self._fields: dict[int, dict[str, str]] = defaultdict(dict)
         for item_id, name, value in database.execute(_FIELDS):
-            self._fields[item_id][name] = (value or "").strip()
-        self._creators, self._tags, self._collections = (
-            _by_item(database, query) for query in (_CREATORS, _TAGS, _COLLECTIONS)
-        )
+            self._fields[item_id][name] = value.strip() if value else ""
+        self._creators: dict[int, list[tuple[str, str, str]]] = _rows_by_item(database, _CREATORS)
+        self._tags: dict[int, list[tuple[str, int | None]]] = _rows_by_item(database, _TAGS)
+        self._collections: dict[int, list[tuple[str, str]]] = _rows_by_item(database, _COLLECTIONS)
 
     def item(self, item_id: int, attachment_key: str = "", *, standalone: bool = False) -> Item:
-        key, library_id, group_id, _, _, retracted = self._items[item_id]
-        own, names = self._fields[item_id], self._creators[item_id]
+        """Return what names the item. It is `standalone` if it is itself an attachment, and has no parent."""
+        row = self._items[item_id]
+        fields = self._fields[item_id]
+        creators = self._creators[item_id]
+        full_names = [f"{given} {family}".strip() for _, given, family in creators]
+        year = _YEAR.match(fields.get("date", ""))
+        citation_key = _field_or_extra(fields, "citationKey", "Citation Key")
+        if not citation_key:
+            citation_key = self._better_bibtex.get((row.library_id, row.key), "")
         return Item(
             attachment_key=attachment_key,
-            parent_key="" if standalone else key,
-            group_id=group_id,
-            title=without_title_markup(own.get("title", "")),
-            creators="; ".join([f"{given} {family}".strip() for _, given, family in names]),
-            surnames=[family for _, _, family in names],
-            year=year[0] if (year := _YEAR.match(own.get("date", ""))) else "",
-            doi=doi_of(own),
-            pmid=(own.get("PMID") or _extra(own, "PMID")).lstrip("0"),
-            citation_key=own.get("citationKey")
-            or _extra(own, "Citation Key")
-            or self._better_bibtex.get((library_id, key), ""),
-            retracted=bool(retracted),
+            parent_key="" if standalone else row.key,
+            group_id=row.group_id,
+            title=without_title_markup(fields.get("title", "")),
+            creators="; ".join(full_names),
+            surnames=[family for _, _, family in creators],
+            year=year[0] if year else "",
+            doi=doi_of(fields),
+            pmid=_field_or_extra(fields, "PMID", "PMID").lstrip("0"),
+            citation_key=citation_key,
+            retracted=bool(row.is_retracted),
         )
 
     def details(self, item_id: int, attachment_id: int | None = None) -> Details:
-        """A tag may also sit on the attachment itself."""
-        _, _, _, group_name, item_type, _ = self._items[item_id]
+        """Return the rest of the item's record, with the tags that sit on its attachment."""
+        row = self._items[item_id]
         fields = {DETAIL_FIELDS[name]: value for name, value in self._fields[item_id].items() if name in DETAIL_FIELDS}
-        if "date" in fields:  # Stored as `2013-03-00`, a space, and what the user wrote.
-            fields["date"] = fields["date"].partition(" ")[2] or fields["date"].replace("-00", "")
-        tags = {*self._tags[item_id], *self._tags[attachment_id or item_id]}
+        if "date" in fields:
+            fields["date"] = _date_as_written(fields["date"])
+        tags = set(self._tags[item_id])
+        if attachment_id:
+            tags.update(self._tags[attachment_id])
+        collections = [(path.split(_PATH_SEPARATOR), keys.split()) for path, keys in self._collections[item_id]]
         return Details(
-            item_type,
-            group_name or OWN_LIBRARY,
-            fields,
-            self._creators[item_id],
-            sorted((name, bool(automatic)) for name, automatic in tags),
-            sorted((path.split("\x1f"), keys.split()) for path, keys in self._collections[item_id]),
+            item_type=row.item_type,
+            library=row.group_name if row.group_name else OWN_LIBRARY,
+            fields=fields,
+            creators=self._creators[item_id],
+            tags=sorted([(name, bool(is_automatic)) for name, is_automatic in tags]),
+            collections=sorted(collections),
         )
 
 
 def doi_of(fields: dict[str, str]) -> str:
-    """Imports leave notes beside it, as in `10.1234/abc [doi]`."""
+    """Return the DOI among an item's fields, or "". Imports leave notes beside it, as in `10.1234/abc [doi]`."""
     written = fields.get("DOI", "")
-    in_field = bare_doi(written) or next(filter(None, map(bare_doi, written.split())), None)
-    return in_field or bare_doi(_extra(fields, "DOI")) or ""
+    for candidate in (written, *written.split()):
+        doi = bare_doi(candidate)
+        if doi:
+            return doi
+    doi = bare_doi(_from_extra(fields, "DOI"))
+    return doi if doi else ""
 
 
-def _by_item(database: sqlite3.Connection, query: str) -> dict[int, list[Any]]:
+def _date_as_written(stored: str) -> str:
+    """Return the date as the user wrote it. Zotero stores `2013-03-00`, a space, and then that."""
+    _, _, written = stored.partition(" ")
+    return written if written else stored.replace("-00", "")
+
+
+def _rows_by_item(database: sqlite3.Connection, query: str) -> dict[int, list[Any]]:
+    """Group the query's rows by their first column. An item without rows has an empty list."""
     rows = defaultdict(list)
     for row in database.execute(query):
         rows[row[0]].append(row[1:])
     return rows
 
 
-def _extra(fields: dict[str, str], name: str) -> str:
-    """Before Zotero had a field for it, a value went on a line of `extra`."""
+def _field_or_extra(fields: dict[str, str], field: str, label: str) -> str:
+    value = fields.get(field)
+    return value if value else _from_extra(fields, label)
+
+
+def _from_extra(fields: dict[str, str], label: str) -> str:
+    """Return the value on a line of `extra`, such as `PMID: 77`, where it went before Zotero had a field for it."""
     extra = fields.get("extra")
-    line = re.search(rf"^\s*{name}\s*:[ \t]*(\S+)", extra, re.IGNORECASE | re.MULTILINE) if extra else None
+    if not extra:
+        return ""
+    line = re.search(rf"^\s*{label}\s*:[ \t]*(\S+)", extra, re.IGNORECASE | re.MULTILINE)
     return line[1] if line else ""

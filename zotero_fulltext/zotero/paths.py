@@ -5,31 +5,48 @@ import re
 import unicodedata
 from pathlib import Path
 
-STORED, RELATIVE = "storage:", "attachments:"
+STORED = "storage:"
+"""Opens the recorded path of a file in Zotero's own storage."""
+RELATIVE = "attachments:"
+"""Opens the recorded path of a file under the linked-files folder."""
 
 
 def file_name(recorded: str) -> str:
-    return _parts(recorded.removeprefix(STORED).removeprefix(RELATIVE))[-1]
+    """Return the last part of a path as Zotero records it, on any operating system."""
+    path = recorded.removeprefix(STORED).removeprefix(RELATIVE)
+    return _parts(path)[-1]
 
 
 def resolve(recorded: str, key: str, data_directory: Path, linked: Path | None) -> Path | None:
-    """The existing file, or else the place where it should be. None when that cannot be known."""
-    # In strings, because making a Path takes longer than asking the disk.
+    """Return the existing file, or else the place where it should be, or None when that cannot be known."""
+    # These are strings, because making a Path takes longer than asking the disk.
+    candidates: list[str] = []
+    for place in _places(recorded, key, data_directory, linked):
+        candidates += _spellings(place)
+    if not candidates:
+        return None
+    if len(candidates) > 1:
+        for candidate in candidates:
+            if os.path.isfile(candidate):
+                return Path(candidate)
+    return Path(candidates[0])
+
+
+def _places(recorded: str, key: str, data_directory: Path, linked: Path | None) -> list[str]:
+    """Return where the file may be, likeliest first."""
+    if not recorded:
+        return []
     if recorded.startswith(STORED):
-        places = [_joined(data_directory, ["storage", key, file_name(recorded)])]
-    elif recorded.startswith(RELATIVE):
-        places = [_joined(linked, _parts(recorded.removeprefix(RELATIVE)))] if linked else []
-    elif Path(recorded).is_absolute():
-        places = [recorded]
-    else:
-        # Linked on another operating system: the same folder may be synced here under another root.
-        parts = _parts(recorded)
-        tails = [_joined(linked, parts[i:]) for i in range(1, len(parts))] if linked else []
-        places = [recorded, *tails] if recorded else []
-    forms = [form for place in places for form in _spellings(place)]
-    if len(forms) > 1:
-        return Path(next(filter(os.path.isfile, forms), forms[0]))
-    return Path(forms[0]) if forms else None
+        return [_joined(data_directory, ["storage", key, file_name(recorded)])]
+    if recorded.startswith(RELATIVE):
+        parts = _parts(recorded.removeprefix(RELATIVE))
+        return [_joined(linked, parts)] if linked else []
+    if not linked or Path(recorded).is_absolute():
+        return [recorded]
+    # It was linked on another operating system: the same folder may be synced here under another root.
+    parts = _parts(recorded)
+    tails = [_joined(linked, parts[i:]) for i in range(1, len(parts))]
+    return [recorded, *tails]
 
 
 def _joined(folder: Path, parts: list[str]) -> str:
@@ -37,11 +54,16 @@ def _joined(folder: Path, parts: list[str]) -> str:
 
 
 def _parts(path: str) -> list[str]:
-    return [part for part in re.split(r"[/\\]", path) if part] or [""]
+    """Split a path at either kind of slash. There is always a last part, if only an empty one."""
+    parts = [part for part in re.split(r"[/\\]", path) if part]
+    return parts if parts else [""]
 
 
 def _spellings(path: str) -> list[str]:
-    """Zotero records names composed; a disk, or just the last part of a path, may hold them decomposed."""
+    """Return the path's Unicode forms.
+
+    Zotero records names composed; a disk, or just the last part of a path, may hold them decomposed.
+    """
     if path.isascii():
         return [path]
     folder, name = os.path.split(path)
