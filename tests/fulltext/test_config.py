@@ -1,3 +1,5 @@
+"""Finding and reading the config, and finding Zotero without one."""
+
 import json
 import os
 import platform
@@ -114,7 +116,8 @@ def write_profile(folder, **preferences):
     ],
 )
 def test_zoteros_preferences_are_followed(home, profiles):
-    default, moved = (write(home / name / "zotero.sqlite", "").parent for name in ("Zotero", "Möved"))
+    default = write(home / "Zotero" / "zotero.sqlite", "").parent
+    moved = write(home / "Möved" / "zotero.sqlite", "").parent
     write_profile(home / profiles, dataDir=str(moved), useDataDir=True, baseAttachmentPath=str(home / "Papers"))
     assert find_installation() == Installation(moved, home / "Papers")
     shutil.rmtree(moved)
@@ -125,7 +128,8 @@ def test_zoteros_preferences_are_followed(home, profiles):
 
 def test_with_no_config_everything_finds_the_same_library(home, library):
     nothing = run("zotero-fulltext", "convert-new")
-    assert (nothing.returncode, "No Zotero library was found" in nothing.stderr) == (2, True)
+    assert nothing.returncode == 2
+    assert "No Zotero library was found" in nothing.stderr
     shutil.copytree(library.data_directory, home / "Zotero")
     done = run("zotero-fulltext", "convert-new")
     assert done.returncode == 0

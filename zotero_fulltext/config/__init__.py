@@ -30,37 +30,53 @@ FOLDER_VARIABLES = {
     "linked_attachments": "CITEPROOF_LINKED_FOLDER",
     "output_root": "CITEPROOF_OUTPUT_FOLDER",
 }
-"""In place of a config file, for clients whose settings can only be variables."""
+"""The variable for each folder. They stand in for a config file, for clients whose settings can only be variables."""
 
 
 def user_config_path() -> Path:
+    """Return where this platform keeps the user's config file, whether or not there is one."""
     return platformdirs.user_config_path("citeproof", appauthor=False) / "config.json"
 
 
 def default_output_root() -> Path:
-    return _named_folders().get("output_root") or platformdirs.user_data_path("citeproof", appauthor=False) / "library"
+    """Return the output folder that is used without a config file."""
+    named = _folders_in_variables().get("output_root")
+    if named:
+        return named
+    return platformdirs.user_data_path("citeproof", appauthor=False) / "library"
 
 
-def _named_folders() -> dict[str, Path]:
-    return {key: path for key, name in FOLDER_VARIABLES.items() if (path := path_in_variable(name))}
+def _folders_in_variables() -> dict[str, Path]:
+    """Return the folders that the environment names, by their config keys."""
+    folders = {}
+    for key, variable in FOLDER_VARIABLES.items():
+        folder = path_in_variable(variable)
+        if folder:
+            folders[key] = folder
+    return folders
 
 
 def find_config(explicit: Path | None = None) -> Path | None:
-    """Clients start servers in arbitrary folders, so another program's `config.json` is passed over."""
-    if named := explicit or os.environ.get(CONFIG_VARIABLE):
+    """Return the config file to use, or None if there is none or variables name the folders."""
+    named = explicit if explicit else os.environ.get(CONFIG_VARIABLE)
+    if named:
         return expanded(named)
-    if _named_folders():
+    if _folders_in_variables():
         return None
-    local = (Path(name).absolute() for name in (f"config.{platform.node()}.json", "config.json"))
-    if found := next((path for path in local if uses_our_keys(path)), None):
-        return found
-    return user_config_path() if os.path.isfile(user_config_path()) else None
+    for name in (f"config.{platform.node()}.json", "config.json"):
+        local = Path(name).absolute()
+        # Clients start servers in arbitrary folders, so another program's `config.json` is passed over.
+        if uses_our_keys(local):
+            return local
+    users_own = user_config_path()
+    return users_own if os.path.isfile(users_own) else None
 
 
 def load_config(explicit: Path | None = None, *, check_zotero: bool = True) -> Config:
-    """The settings for converting. Without `check_zotero`, its database need not be there."""
+    """Return the settings for converting. Without `check_zotero`, its database need not be there."""
     path = find_config(explicit)
-    config, origin = (read_config(path), f"in {path}") if path else (_discovered(), "as it is set")
+    config = read_config(path) if path else _discover_config()
+    origin = f"in {path}" if path else "as it is set"
     data = config.zotero_data_directory
     if check_zotero and not os.path.isfile(data / DATABASE):
         raise UserError(
@@ -74,26 +90,38 @@ def load_config(explicit: Path | None = None, *, check_zotero: bool = True) -> C
             f"output_root {origin} lies inside Zotero's data directory, where CiteProof never writes. "
             "Choose another folder.",
         )
-    return config.model_copy(update={"linked_attachments": config.linked_attachments or linked_folder_of(data)})
+    if config.linked_attachments:
+        return config
+    return config.model_copy(update={"linked_attachments": linked_folder_of(data)})
 
 
 def output_root(config: Path | None = None, database: Path | None = None) -> Path:
-    """The output folder for a reader, which needs no Zotero. Arguments outrank the environment."""
-    named = database or (None if config else os.environ.get(INDEX_VARIABLE))
-    if not named:
-        path = find_config(config)
-        return read_config(path).output_root if path else default_output_root()
-    place = expanded(named)
-    root = place if os.path.isdir(place / "index") else (place if os.path.isdir(place) else place.parent).parent
-    if config and not is_same_place(root, output_root(config)):
-        raise UserError(
-            "database_config_mismatch", "--db is not the index of the --config file. Give only one of them."
-        )
-    return root
+    """Return the output folder for a reader, which needs no Zotero. Arguments outrank the environment."""
+    if database:
+        root = _output_root_of(expanded(database))
+        if config and not is_same_place(root, output_root(config)):
+            raise UserError(
+                "database_config_mismatch", "--db is not the index of the --config file. Give only one of them."
+            )
+        return root
+    named_index = os.environ.get(INDEX_VARIABLE)
+    if named_index and not config:
+        return _output_root_of(expanded(named_index))
+    path = find_config(config)
+    return read_config(path).output_root if path else default_output_root()
+
+
+def _output_root_of(place: Path) -> Path:
+    """Return the output folder, given that folder itself, its `index` folder, or a file in that."""
+    if os.path.isdir(place / "index"):
+        return place
+    if os.path.isdir(place):
+        return place.parent
+    return place.parent.parent
 
 
 def config_of_index(root: Path, explicit: Path | None) -> Config:
-    """The settings by which this output folder is made. These refusals reach MCP clients, so they hold no path."""
+    """Return the settings by which this output folder is made. Its refusals reach MCP clients, so they hold no path."""
     try:
         config = load_config(explicit, check_zotero=False)
     except UserError as error:
@@ -112,8 +140,9 @@ def config_of_index(root: Path, explicit: Path | None) -> Config:
     return config
 
 
-def _discovered() -> Config:
-    named = _named_folders()
+def _discover_config() -> Config:
+    """Return the settings without a config file: from variables, and otherwise from Zotero and the platform."""
+    named = _folders_in_variables()
     data = named.get("zotero_data_directory")
     zotero = Installation(data, None) if data else find_installation()
     if zotero is None:
@@ -125,6 +154,6 @@ def _discovered() -> Config:
         )
     return Config(
         zotero_data_directory=zotero.data_directory,
-        linked_attachments=named.get("linked_attachments") or zotero.linked_attachments,
+        linked_attachments=named.get("linked_attachments", zotero.linked_attachments),
         output_root=default_output_root(),
     )

@@ -14,11 +14,25 @@ from zotero_fulltext.config.settings import Config
 
 _MAX_BYTES = 1_000_000
 # A Windows path holds no double quote, so its string ends at the first one even after a backslash.
-_WINDOWS_STRING = re.compile(r'(?<!\\)"((?:[A-Za-z]:|~|\.{1,2}|%\w+%|\\?(?=\\\w))\\[^"\n]*)"')
+_WINDOWS_STRING = re.compile(
+    r"""
+    (?<!\\)"(
+        (?: [A-Za-z]:           # "C:\Zotero"
+          | ~ | \.{1,2}         # "~\Zotero", "..\Zotero"
+          | %\w+%               # "%USERPROFILE%\Zotero"
+          | \\?(?=\\\w)         # "\\server\share", "\Zotero"
+        )
+        \\[^"\n]*
+    )"
+    """,
+    re.VERBOSE,
+)
+_TRAILING_COMMA = re.compile(r",\s*[}\]]")
 _ESCAPED_PROPERLY = re.compile(r"(?:[^\\]|\\\\|\\/|\\u[0-9a-fA-F]{4})*")
 
 
 def uses_our_keys(path: Path) -> bool:
+    """Return whether the file is a config of ours, even one that is not valid JSON."""
     try:
         text = read_typed(path, _MAX_BYTES)
     except (OSError, ValueError):
@@ -31,10 +45,11 @@ def uses_our_keys(path: Path) -> bool:
 
 
 def read_config(path: Path) -> Config:
+    """Return the settings in a config file, or raise a UserError that says how to fix it."""
     try:
-        content = json.loads(
-            _WINDOWS_STRING.sub(_with_doubled_backslashes, read_typed(path, _MAX_BYTES)), object_pairs_hook=_unique
-        )
+        typed = read_typed(path, _MAX_BYTES)
+        text = _WINDOWS_STRING.sub(_with_doubled_backslashes, typed)
+        content = json.loads(text, object_pairs_hook=_refuse_repeated_keys)
     except OSError as error:
         raise _refusal(path, f"it cannot be read ({error.strerror}). Check the path.") from error
     except json.JSONDecodeError as error:
@@ -54,36 +69,45 @@ def _refusal(path: Path, reason: str) -> UserError:
 
 
 def _with_doubled_backslashes(string: re.Match[str]) -> str:
-    return string[0] if _ESCAPED_PROPERLY.fullmatch(string[1]) else json.dumps(string[1])
+    """Return a Windows path as a JSON string, unless it already is a proper one."""
+    path = string[1]
+    return string[0] if _ESCAPED_PROPERLY.fullmatch(path) else json.dumps(path)
 
 
-def _unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
+def _refuse_repeated_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
     keys = [key for key, _ in pairs]
-    if repeated := [key for key in keys if keys.count(key) > 1]:
-        raise ValueError(f"the key {repeated[0]} is given twice. Keep one.")
+    for key in keys:
+        if keys.count(key) > 1:
+            raise ValueError(f"the key {key} is given twice. Keep one.")
     return dict(pairs)
 
 
 def _json_advice(error: json.JSONDecodeError) -> str:
-    before, here = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    """Return how to fix the slip at which the JSON parser stopped."""
+    before = error.doc[: error.pos].rstrip()
+    here = error.doc[error.pos :]
     if not before and not here.startswith(("{", "/", "#")):
         return "The file must start with {, and hold nothing but the settings."
     if "escape" in error.msg:
         return "Write each backslash in a path as / or \\\\."
     if here.startswith(("/", "#")):
         return "Remove the comment."
-    if here.startswith(tuple("'“”‘’")):
+    if here.startswith(("'", "“", "”", "‘", "’")):
         return "Use straight double quotes."
-    if re.match(r",\s*[}\]]", before[-1:] + here) or re.match(r",\s*[}\]]", here):
+    # The parser stops at the comma or after it, depending on the version of Python.
+    if _TRAILING_COMMA.match(here) or _TRAILING_COMMA.match(before[-1:] + here):
         return "Remove the comma after the last entry."
     return f"{error.msg}."
 
 
 def _key_advice(error: ErrorDetails) -> str:
+    """Return how to fix a key that failed validation."""
     key = ".".join(map(str, error["loc"]))
     if error["type"] == "extra_forbidden":
-        close = difflib.get_close_matches(key.lower(), Config.model_fields, n=1) if "." not in key else []
-        return f"The key {key!r} is unknown; " + (f"did you mean {close[0]}?" if close else "remove it.")
+        is_nested = "." in key
+        similar = [] if is_nested else difflib.get_close_matches(key.lower(), Config.model_fields, n=1)
+        remedy = f"did you mean {similar[0]}?" if similar else "remove it."
+        return f"The key {key!r} is unknown; {remedy}"
     if error["type"] == "missing":
         return f"The key {key} is missing; add it."
     if error["type"] == "value_error":

@@ -13,7 +13,7 @@ _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
 
 def _folder(value: object, info: ValidationInfo) -> object:
-    """`~` and variables are expanded, and a relative path starts at the config file's folder."""
+    """Return a typed folder as a path, with `~` and variables expanded. A relative one starts at the config file."""
     if isinstance(value, Path):
         return value
     if not isinstance(value, str) or not value.strip():
@@ -24,17 +24,31 @@ def _folder(value: object, info: ValidationInfo) -> object:
     if os.name != "nt":
         if _WINDOWS_PATH.match(text):
             raise ValueError(f"is the Windows path {text}, but this is not Windows; give this machine's path")
-        text = text.replace("\\", "/") if text.startswith(("~\\", ".\\", "..\\")) else text
+        if text.startswith(("~\\", ".\\", "..\\")):
+            text = text.replace("\\", "/")
     text = os.path.expanduser(text)
     if text.startswith(("~", "$", "%")):
         raise ValueError(f"starts with a name that is not known here: {text}; write the folder out")
-    folder: Path = info.context or Path.cwd()
-    return folder / text
+    config_folder: Path = info.context if info.context else Path.cwd()
+    return config_folder / text
 
 
-PositiveInt = Annotated[int, Field(gt=0), BeforeValidator(lambda value: None if isinstance(value, bool) else value)]
+def _optional_folder(value: object, info: ValidationInfo) -> object:
+    return None if value in ("", None) else _folder(value, info)
+
+
+def _without_booleans(value: object) -> object:
+    """Replace `true` and `false`, which would pass for 1 and 0, by what is refused as no number."""
+    return None if isinstance(value, bool) else value
+
+
+def _null_as_defaults(section: object) -> object:
+    return {} if section is None else section
+
+
+PositiveInt = Annotated[int, Field(gt=0), BeforeValidator(_without_booleans)]
 Folder = Annotated[Path, BeforeValidator(_folder)]
-OptionalFolder = Annotated[Path | None, BeforeValidator(lambda v, info: None if v in ("", None) else _folder(v, info))]
+OptionalFolder = Annotated[Path | None, BeforeValidator(_optional_folder)]
 
 
 class _Section(BaseModel):
@@ -42,12 +56,16 @@ class _Section(BaseModel):
 
 
 class AcceptedMapping(_Section):
+    """A PDF that the user vouches for, as long as its file keeps its name."""
+
     attachment_key: str
     source_name: str
     """The PDF's file name."""
 
 
 class ImageOcr(_Section):
+    """The Ollama server and model that read cropped figures and equations."""
+
     host: str = "localhost"
     port: PositiveInt = 11434
     model: str = "glm-ocr:q8_0"
@@ -57,6 +75,8 @@ class ImageOcr(_Section):
 
 
 class Config(_Section):
+    """The settings of one Zotero library and its output folder."""
+
     zotero_data_directory: Folder
     """Holds `zotero.sqlite` and `storage`."""
     output_root: Folder
@@ -76,7 +96,5 @@ class Config(_Section):
     """The same, but only while the attachment's file has that name."""
     zotero_root: OptionalFolder = None
     """Checked but not used: config files of `zotero-pdf-text` have it."""
-    image_ocr: Annotated[ImageOcr, BeforeValidator(lambda value: {} if value is None else value)] = Field(
-        default_factory=ImageOcr
-    )
+    image_ocr: Annotated[ImageOcr, BeforeValidator(_null_as_defaults)] = Field(default_factory=ImageOcr)
     """The Ollama model that `ocr-images` asks."""

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from zotero_fulltext.extract.typeset import typeset
 from zotero_fulltext.sample.database import SampleLibrary
-from zotero_fulltext.sample.papers import JOURNAL, PAPERS
+from zotero_fulltext.sample.papers import JOURNAL, PAPERS, SamplePaper
 
 
 def write_sample_library(folder: Path) -> Path:
-    """Return the path of its config file."""
+    """Write the library and its config file in the folder, and return the path of that file."""
     library = SampleLibrary(folder / "zotero")
     for paper in PAPERS:
         fields = {
@@ -18,10 +18,16 @@ def write_sample_library(folder: Path) -> Path:
             "DOI": paper.doi,
             "citationKey": paper.citation_key,
         }
-        authors = ", ".join(f"{given} {family}" for given, family in paper.authors)
-        opening = f"# {paper.title}\n{authors}. This paper is fictional. doi:{paper.doi}\n{paper.pages[0]}"
-        pdf = typeset([opening, *paper.pages[1:]], f"{JOURNAL} {paper.year}", paper.first_page)
-        library.add(paper.key, pdf, fields, paper.authors)
+        library.add(paper.key, _pdf_of(paper), fields, paper.authors)
+    settings = {"zotero_data_directory": "zotero", "output_root": "converted"}
     config = folder / "config.json"
-    config.write_text(json.dumps({"zotero_data_directory": "zotero", "output_root": "converted"}, indent=2), "utf-8")
+    config.write_text(json.dumps(settings, indent=2), "utf-8")
     return config
+
+
+def _pdf_of(paper: SamplePaper) -> bytes:
+    authors = ", ".join(f"{given} {family}" for given, family in paper.authors)
+    first_page, *later_pages = paper.pages
+    title_page = f"# {paper.title}\n{authors}. This paper is fictional. doi:{paper.doi}\n{first_page}"
+    running_head = f"{JOURNAL} {paper.year}"
+    return typeset([title_page, *later_pages], running_head, paper.first_page)

@@ -1,3 +1,5 @@
+"""Write the sample library in the given folder, and print the path of its config file."""
+
 import sys
 from pathlib import Path
 

@@ -34,6 +34,8 @@ _TABLES = """
 
 
 class SampleLibrary:
+    """A new, empty data directory, to which papers can be added."""
+
     def __init__(self, data_directory: Path) -> None:
         self.data_directory = data_directory
         self.database = data_directory / DATABASE
@@ -45,7 +47,8 @@ class SampleLibrary:
         """Add an item with one stored PDF, whose attachment key is `key`. Return the PDF's path."""
         with closing(sqlite3.connect(self.database)) as db, db:
             db.execute("pragma synchronous = off")
-            parent = db.execute("insert into items values (null, 1, 1, ?)", (key[::-1],)).lastrowid
+            parent_key = key[::-1]
+            parent = db.execute("insert into items values (null, 1, 1, ?)", (parent_key,)).lastrowid
             attachment = db.execute("insert into items values (null, 2, 1, ?)", (key,)).lastrowid
             db.execute(
                 "insert into itemAttachments values (?, ?, 1, 'application/pdf', 'storage:paper.pdf')",

@@ -7,6 +7,8 @@ JOURNAL = "Journal of Imaginary Medicine"
 
 @dataclass(frozen=True)
 class SamplePaper:
+    """A fictional paper: its Zotero record, and the text of each page."""
+
     key: str
     citation_key: str
     title: str
