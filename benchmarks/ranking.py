@@ -19,7 +19,7 @@ from peer import Peer
 from running import SERVER, Call, converted, served
 from scoring import plain, truth, worded
 
-from zotero_fulltext.index.stop_words import SMALL_WORDS
+from zotero_fulltext.index.stop_words import STOP_WORDS
 
 _FOR_EACH_PAPER, _LEAST_WORDS = 10, 7
 _OPENINGS = ["What is known about", "Which study reports", "Is there any evidence on", "What did the authors say about"]
@@ -38,7 +38,7 @@ def reworded(word: str) -> str:
 
 def telling_words(sentence: str) -> list[str]:
     words = re.findall(r"(?<![^\s(])[a-z]{3,}(?![^\s,.;)])", sentence.lower())
-    return list(dict.fromkeys(word for word in words if word not in SMALL_WORDS))
+    return list(dict.fromkeys(word for word in words if word not in STOP_WORDS))
 
 
 def known_items(xmls: list[Path], seed: int) -> Iterator[KnownItem]:

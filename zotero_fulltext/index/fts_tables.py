@@ -10,7 +10,7 @@ from collections import Counter
 from itertools import pairwise, starmap
 
 from zotero_fulltext.index import stems, tokens
-from zotero_fulltext.index.stop_words import SMALL_WORDS
+from zotero_fulltext.index.stop_words import STOP_WORDS
 from zotero_fulltext.text.outline import Outline, parts_of
 from zotero_fulltext.zotero.items import Item
 
@@ -93,7 +93,7 @@ def _divided(markdown: str, outline: Outline) -> tuple[list[str], list[str], lis
 
 def _small_pairs(words: list[str]) -> str:
     """To find `of the` by positions, FTS5 would go through a tenth of all the words of the library."""
-    pairs = {(first, second) for first, second in pairwise(words) if first in SMALL_WORDS and second in SMALL_WORDS}
+    pairs = {(first, second) for first, second in pairwise(words) if first in STOP_WORDS and second in STOP_WORDS}
     return " ".join(starmap(pair_token, sorted(pairs)))
 
 

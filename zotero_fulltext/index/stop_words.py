@@ -2,7 +2,7 @@
 
 import re
 
-SMALL_WORDS = frozenset(
+STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
         """a about after also among an and any are as at be been being between both but by can could did do does

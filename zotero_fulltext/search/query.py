@@ -8,7 +8,7 @@ from typing import Literal
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.index.stems import forms_pattern, has_forms, stem, stored
-from zotero_fulltext.index.stop_words import SMALL_WORDS
+from zotero_fulltext.index.stop_words import STOP_WORDS
 from zotero_fulltext.index.tokens import UNSPACED_CHARACTER, stream
 from zotero_fulltext.search.spellings import Words, apart, joined
 from zotero_fulltext.text.chunks import Span
@@ -40,7 +40,7 @@ class Term:
 
     @property
     def is_small(self) -> bool:
-        return SMALL_WORDS.issuperset(self.words)
+        return STOP_WORDS.issuperset(self.words)
 
     @property
     def is_any_form(self) -> bool:
@@ -74,7 +74,7 @@ class Term:
         return places
 
     def _varies(self, word: str) -> bool:
-        return self.stemmed and has_forms(word) and word not in SMALL_WORDS
+        return self.stemmed and has_forms(word) and word not in STOP_WORDS
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -114,7 +114,7 @@ class Query:
             return cls((Term.of(terms, stemming),), True)
         parsed = {term.expression: term for term in (Term.of([words], stemming) for words in terms)}
         named = dict.fromkeys(tuple(stream(" ".join(found)).split()) for found in _WITH_LETTER.findall(text))
-        hints = (Term(words, stemming) for words in named if words[:-1] in terms and words[0] not in SMALL_WORDS)
+        hints = (Term(words, stemming) for words in named if words[:-1] in terms and words[0] not in STOP_WORDS)
         return cls(tuple(parsed.values()), mode == "all_terms", tuple(h for h in hints if h.expression not in parsed))
 
     @cached_property
@@ -156,4 +156,4 @@ def _asked_about(terms: list[Words]) -> list[Words]:
             loose += pairwise(words)
         else:
             loose += [(word,) for word in words] if all(map(has_forms, words)) else [words]
-    return list(dict.fromkeys(words for words in loose if not SMALL_WORDS.issuperset(words))) or loose
+    return list(dict.fromkeys(words for words in loose if not STOP_WORDS.issuperset(words))) or loose

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from zotero_fulltext.index.fts_tables import LEVELS, impact_token, pair_token
 from zotero_fulltext.index.stems import stem
-from zotero_fulltext.index.stop_words import SMALL_WORDS
+from zotero_fulltext.index.stop_words import STOP_WORDS
 from zotero_fulltext.search.query import Query, Term
 
 Mask = NDArray[np.bool_]
@@ -36,7 +36,7 @@ _MOST_MENTIONS_COMPARED = 300_000
 """About 10 ms. Terms that are commoner than this allows are compared only in the passages of the best papers."""
 _COST_OF_STEMS = 2.5
 _MOST_REMEMBERED = 20_000
-_MANY_PAPERS, _MOST_SMALL_WORDS = 2000, 10_000
+_MANY_PAPERS, _MOST_STOP_WORDS = 2000, 10_000
 """The latter counts a phrase's small words, times the papers that have its other words."""
 
 
@@ -99,14 +99,14 @@ class Ranker:
 
     def _levels(self, term: Term) -> NDArray[np.int8]:
         """A phrase is mentioned at most as often as its rarest word."""
-        words = [word for word in term.words if word not in SMALL_WORDS] or term.words[:1]
+        words = [word for word in term.words if word not in STOP_WORDS] or term.words[:1]
         levels: NDArray[np.int8] = np.minimum.reduce([self._stem_levels(root) for root in set(map(stem, words))])
         papers = (levels != _ABSENT).sum()
         if term.is_any_form or not papers:
             return levels
         # A common term says little, and looking for it in the body and the references apart takes twice as long.
         small_words = len(term.words) - len(words)
-        is_costly = papers > _MANY_PAPERS and (len(term.words) == 1 or small_words * papers > _MOST_SMALL_WORDS)
+        is_costly = papers > _MANY_PAPERS and (len(term.words) == 1 or small_words * papers > _MOST_STOP_WORDS)
         if term.is_small or is_costly:
             return np.where(self._having(term), levels, _ABSENT)
         in_body, in_references = (self.matching("words", f"{part} : ({term.expression})") for part in ("body", "refs"))
