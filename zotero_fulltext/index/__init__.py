@@ -1,1 +1,1 @@
-"""Tokens, generations, search and passages."""
+"""The full-text index: its tokens, its tables, and the generations in which it is published."""

@@ -1,4 +1,7 @@
-"""Which text is whose, kept outside the index so that a lost index can be made again without the PDFs."""
+"""The catalog says which text belongs to which paper.
+
+It is kept outside the index, so that a lost index can be rebuilt without the PDFs.
+"""
 
 import sqlite3
 import zlib
@@ -15,15 +18,18 @@ from zotero_fulltext.zotero.items import Details
 
 CATALOG = "catalog.sqlite"
 Contents = tuple[list[tuple[IndexedPdf, Details]], dict[str, Failure]]
+"""Every known paper with its details, and the failures by attachment key."""
 
 
 def write_catalog(root: Path, generation_file: Path, scratch: Path) -> None:
-    """Four tables of that generation, under their own names."""
+    """Replace the catalog with a copy of four of the generation's tables, under the same names."""
     partial = scratch / CATALOG
     with closing(connect(partial)) as db:
         db.execute("attach ? as generation", (str(generation_file),))
         db.executescript(f"""
-            pragma main.journal_mode = off; pragma main.synchronous = off; pragma main.user_version = {SCHEMA_VERSION};
+            pragma main.journal_mode = off;
+            pragma main.synchronous = off;
+            pragma main.user_version = {SCHEMA_VERSION};
             create table main.papers (id integer, attachment_key text primary key, record text);
             create table main.details (id integer primary key, details blob);
             insert into main.papers select id, attachment_key, record from generation.papers;
@@ -35,7 +41,7 @@ def write_catalog(root: Path, generation_file: Path, scratch: Path) -> None:
 
 
 def read_catalog(root: Path) -> Contents | None:
-    """None if it is missing or damaged."""
+    """Return what the catalog lists, or None if it is missing or damaged."""
     if schema_version(root / CATALOG) != SCHEMA_VERSION:
         return None
     try:
@@ -48,5 +54,6 @@ def read_catalog(root: Path) -> Contents | None:
 
 
 def contents(generation: Generation) -> Contents:
+    """Return a generation's papers, including those whose text is lost, and its failures."""
     indexed = [(paper, generation.details(key)) for key, paper in generation.all_papers().items()]
     return indexed + generation.lost(), generation.failures()

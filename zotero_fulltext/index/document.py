@@ -14,7 +14,17 @@ from zotero_fulltext.text.outline import Outline
 from zotero_fulltext.text.quality import UNMAPPED_GLYPH
 from zotero_fulltext.text.store import Conversion, ConversionStore, LineBox, line_boxes
 
-_NUMBER = re.compile(r"[-−]?\d(?:[.,·]?\d)*(?:<sup>[^<]{0,10}</sup>|[⁰¹²³⁴-⁹⁻¼-¾]+)?")
+# Such as `−1,234.5`, `10<sup>6</sup>` or `1½`.
+_NUMBER = re.compile(
+    r"""
+    [-−]? \d (?:[.,·]?\d)*
+    (?: <sup>[^<]{0,10}</sup> | [⁰¹²³⁴-⁹⁻¼-¾]+ )?  # an exponent or a fraction
+    """,
+    re.VERBOSE,
+)
+_MAX_NUMBER_CHARACTERS = 40
+_MAX_LEADING_SPACES = 9
+"""How much white space is skipped at the start of a page."""
 
 
 @dataclass(frozen=True)
@@ -31,12 +41,14 @@ class Place:
 
 @dataclass
 class Document:
+    """An indexed paper with its chunks. Its text is read from the store on first use."""
+
     paper: IndexedPdf
     conversion: Conversion
     chunks: list[Span]
     store: ConversionStore
     notices: list[str]
-    """Of the generation, if it stands in for a damaged one."""
+    """What the user must be told if the generation stands in for a damaged one."""
 
     @cached_property
     def _stored_text(self) -> str | None:
@@ -44,11 +56,14 @@ class Document:
 
     @property
     def has_text(self) -> bool:
+        """Whether the converted text is in the store, unedited."""
         return self._stored_text is not None
 
     @property
     def text(self) -> str:
-        if (text := self._stored_text) is None:
+        """The converted Markdown. A `UserError` is raised if it is missing or was edited."""
+        text = self._stored_text
+        if text is None:
             raise UserError(
                 "index_unavailable",
                 f"The converted text of {self.paper.item.attachment_key} is missing or was edited. "
@@ -58,53 +73,81 @@ class Document:
 
     @cached_property
     def outline(self) -> Outline:
+        """The sections and tables of the text."""
         return Outline(self.text)
 
     def chunk_at(self, offset: int) -> int:
-        return max(bisect_right(self.chunks, offset, key=lambda span: span[0]) - 1, 0)
+        """Return the index of the last chunk that starts at or before this offset, or else of the first chunk."""
+        following = bisect_right(self.chunks, offset, key=lambda span: span[0])
+        return max(following - 1, 0)
 
     def page_start(self, page: int) -> int:
-        """The offset of a physical page's first text."""
+        """Return the offset of a physical page's first text."""
         page_map = self.conversion.page_map
         if page in page_map.pages:
             offset = page_map.offsets[page_map.pages.index(page)]
-            return offset + len(rest := self.text[offset : offset + 9]) - len(rest.lstrip())
+            opening = self.text[offset : offset + _MAX_LEADING_SPACES]
+            return offset + len(opening) - len(opening.lstrip())
         self.check_page(page)
+        message = f"Page {page} has no text."
         nearest = min(page_map.pages, key=lambda other: abs(other - page), default=None)
-        raise UserError(
-            "chunk_not_found", f"Page {page} has no text." + f" The nearest that has is {nearest}." * bool(nearest)
-        )
+        if nearest:
+            message += f" The nearest that has is {nearest}."
+        raise UserError("chunk_not_found", message)
 
     def check_page(self, page: int) -> None:
-        if page > (count := len(self.conversion.page_map.labels)):
+        """Refuse a page number past the end of the PDF."""
+        count = len(self.conversion.page_map.labels)
+        if page > count:
             raise UserError(
                 "invalid_page", f"This PDF has pages 1 to {count}. Give the physical page, not the printed one."
             )
 
     def place(self, start: int, end: int, focus: int | None = None) -> Place:
-        """`focus` is the character whose page and section stand for the whole stretch."""
+        """Return where a stretch of the text stands in the PDF.
+
+        `focus` is the character whose page and section stand for the whole stretch.
+        """
         page_map = self.conversion.page_map
-        page, pages = page_map.page_at(start if focus is None else focus), page_map.pages_between(start, end)
-        section = self.outline.section_of(start, end) if focus is None else self.outline.section_at(focus)
-        labels = [page_map.label(number) for number in pages]
-        return Place(page, page_map.label(page), pages, labels, section, self.paper.item.url(page))
+        if focus is None:
+            page = page_map.page_at(start)
+            section = self.outline.section_of(start, end)
+        else:
+            page = page_map.page_at(focus)
+            section = self.outline.section_at(focus)
+        pages = page_map.pages_between(start, end)
+        return Place(
+            page=page,
+            page_label=page_map.label(page),
+            pages=pages,
+            page_labels=[page_map.label(number) for number in pages],
+            section=section,
+            zotero_url=self.paper.item.url(page),
+        )
 
     def locator(self, chunk_index: int | None, max_chars: int | None = None, focus: int | None = None) -> SourceLocator:
-        """For one chunk, or with None for the opening of the text. A chunk that is too long is given from `focus`."""
+        """Return the locator of one chunk, or with None that of the opening of the text.
+
+        A chunk that is longer than `max_chars` is given from `focus` on.
+        """
+        is_chunk = chunk_index is not None
         start, end = (0, len(self.text)) if chunk_index is None else self.chunks[chunk_index]
-        first = focus if focus and max_chars and end - start > max_chars else start
-        cut = end if max_chars is None or end - first <= max_chars else self._cut(first, first + max_chars)
-        stored = chunk_index is not None
+        shown_start = start
+        if focus and max_chars and end - start > max_chars:
+            shown_start = focus
+        shown_end = end
+        if max_chars is not None and end - shown_start > max_chars:
+            shown_end = self._cut(shown_start, shown_start + max_chars)
         return SourceLocator(
             attachment_key=self.paper.item.attachment_key,
             content_sha256=self.paper.content_sha256,
-            chunk_sha256=sha256_text(self.text[start:end]) if stored else None,
+            chunk_sha256=sha256_text(self.text[start:end]) if is_chunk else None,
             chunk_index=chunk_index,
-            char_start=first,
-            char_end=cut,
-            truncated=(first, cut) != (start, end),
-            stored_chunk_char_start=start if stored else None,
-            stored_chunk_char_end=end if stored else None,
+            char_start=shown_start,
+            char_end=shown_end,
+            truncated=shown_start != start or shown_end != end,
+            stored_chunk_char_start=start if is_chunk else None,
+            stored_chunk_char_end=end if is_chunk else None,
         )
 
     def check(self, chunk_index: int | None, chunk_sha256: str | None, content_sha256: str | None) -> None:
@@ -113,11 +156,11 @@ class Document:
             raise UserError("invalid_chunk_sha256", "chunk_sha256 needs the chunk_index that came with it.")
         exists = chunk_index is None or 0 <= chunk_index < len(self.chunks)
         if chunk_index is None:
-            stale = content_sha256 is not None and content_sha256.lower() != self.paper.content_sha256
+            is_stale = content_sha256 is not None and content_sha256.lower() != self.paper.content_sha256
         else:
             current = self.locator(chunk_index).chunk_sha256 if exists else None
-            stale = chunk_sha256 is not None and chunk_sha256.lower() != current
-        if stale:
+            is_stale = chunk_sha256 is not None and chunk_sha256.lower() != current
+        if is_stale:
             raise UserError(
                 "stale_locator", "The passage has changed since this locator was given. Search again for a current one."
             )
@@ -125,7 +168,9 @@ class Document:
             raise UserError("chunk_not_found", f"This attachment has chunks 0 to {len(self.chunks) - 1}.")
 
     def warnings(self, start: int, end: int) -> list[str]:
-        paper, conversion = self.paper, self.conversion
+        """Return a code for each reason to read this stretch of the text with care."""
+        paper = self.paper
+        conversion = self.conversion
         flags = {
             "retracted": paper.item.retracted,
             "identity_unverified": paper.is_doubtful,
@@ -141,20 +186,26 @@ class Document:
             f"extraction_{paper.quality}": paper.quality != "good",
             "previous_generation": bool(self.notices),
         }
-        return [name for name, applies in flags.items() if applies]
+        return [code for code, applies in flags.items() if applies]
 
     def line_boxes(self) -> list[LineBox]:
-        return list(line_boxes(self.store.boxes(self.paper.pdf_sha256, self.paper.recipe)))
+        """Return the box on its page of each line of the text."""
+        stored_boxes = self.store.boxes(self.paper.pdf_sha256, self.paper.recipe)
+        return list(line_boxes(stored_boxes))
 
     def is_ocr(self, start: int, end: int) -> bool:
-        return not set(self.conversion.ocr_pages).isdisjoint(self.conversion.page_map.pages_between(start, end))
+        """Return whether any page of this stretch was read by OCR."""
+        pages = self.conversion.page_map.pages_between(start, end)
+        return not set(self.conversion.ocr_pages).isdisjoint(pages)
 
     def is_model_read(self, start: int, end: int) -> bool:
+        """Return whether any of this stretch was transcribed by a model."""
         return any(first < end and start < last for first, last in self.conversion.model_spans)
 
     def _cut(self, start: int, limit: int) -> int:
-        """Half a number reads as another number, so the cut goes before it."""
-        for number in _NUMBER.finditer(self.text, max(start, limit - 40), limit + 40):
+        """Return where to cut the text: at `limit`, or before a number there, since half of one reads as another."""
+        search_start = max(start, limit - _MAX_NUMBER_CHARACTERS)
+        for number in _NUMBER.finditer(self.text, search_start, limit + _MAX_NUMBER_CHARACTERS):
             if start < number.start() < limit < number.end():
                 return number.start()
         return limit

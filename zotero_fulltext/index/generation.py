@@ -19,7 +19,7 @@ from zotero_fulltext.text.store import Conversion, ConversionStore
 from zotero_fulltext.zotero.items import Details
 
 Lookup = Literal["id", "attachment_key", "parent_key", "citation_key", "doi", "pmid", "title_key"]
-_MEND = "Run `zotero-fulltext rebuild-index` to mend it."
+_REPAIR_ADVICE = "Run `zotero-fulltext rebuild-index` to mend it."
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,14 @@ class Generation:
     """Why this is not the generation that `current.json` should name."""
 
     def notices(self) -> list[str]:
+        """Return what the user must be told if this generation stands in for a damaged one."""
         return [self.fallback] if self.fallback else []
 
     def gaps(self, *, always: bool) -> list[str]:
-        """What a search could not see: PDFs that still wait, and `always` also those that cannot be read."""
+        """Return a notice on the PDFs that a search could not see.
+
+        It is given if any still wait to be converted, and with `always` also if they only cannot be read.
+        """
         query = """select count(*), total(reason = 'pending') from failures
             where attachment_key not in (select attachment_key from papers)"""
         unindexed, waiting = self.db.execute(query).fetchone()
@@ -47,107 +51,140 @@ class Generation:
         return []
 
     def has_our_tokens(self) -> bool:
-        return bool(self.db.execute("select version from tokenizer").fetchone()[0] == fts_tables.VERSION)
+        """Return whether this generation was indexed with the present version of the tokenizer."""
+        version: str = self.db.execute("select version from tokenizer").fetchone()[0]
+        return version == fts_tables.VERSION
 
     def all_papers(self) -> dict[str, IndexedPdf]:
-        return {
-            key: IndexedPdf.from_json(text)
-            for key, text in self.db.execute("select attachment_key, record from papers")
-        }
+        """Return every indexed paper, by its attachment key."""
+        rows = self.db.execute("select attachment_key, record from papers")
+        return {key: IndexedPdf.from_json(record) for key, record in rows}
 
     def failures(self) -> dict[str, Failure]:
-        return {key: Failure(*rest) for key, *rest in self.db.execute("select * from failures")}
+        """Return why each PDF's present file is not indexed, by its attachment key."""
+        rows = self.db.execute("select * from failures")
+        return {key: Failure(*columns) for key, *columns in rows}
 
     def lost(self) -> list[tuple[IndexedPdf, Details]]:
-        """The papers that are not indexed because their text is gone."""
+        """Return the papers that are not indexed because their text is gone."""
         rows = self.db.execute("select record, details from lost")
         return [(IndexedPdf.from_json(record), Details(**unpack(details))) for record, details in rows]
 
     def details(self, attachment_key: str) -> Details:
+        """Return an indexed paper's further metadata, such as its collections and tags."""
         query = "select details from details join papers using (id) where attachment_key = ?"
-        return Details(**unpack(self.db.execute(query, (attachment_key,)).fetchone()[0]))
+        packed = self.db.execute(query, (attachment_key,)).fetchone()[0]
+        return Details(**unpack(packed))
 
     def layout(self, attachment_key: str) -> tuple[Conversion, list[Span]]:
+        """Return an indexed paper's conversion record and the spans of its chunks."""
         query = "select layout from layouts join papers using (id) where attachment_key = ?"
-        conversion, chunks = unpack(self.db.execute(query, (attachment_key,)).fetchone()[0])
+        packed = self.db.execute(query, (attachment_key,)).fetchone()[0]
+        conversion, chunks = unpack(packed)
         return Conversion.from_dict(conversion), [(start, end) for start, end in chunks]
 
     def papers(self, by: Lookup, value: str | int) -> list[IndexedPdf]:
-        """A `doi` must be in lower case."""
-        wanted = "in (?1, upper(?1))" if by in ("attachment_key", "parent_key") else "= ?1"
-        query = f"select record from papers where {by} {wanted} order by parent_key, attachment_key"
-        return [IndexedPdf.from_json(record) for (record,) in self.db.execute(query, (value,))]
+        """Return the papers that have this value in the column `by`. A `doi` must be in lower case."""
+        comparison = "in (?1, upper(?1))" if by in ("attachment_key", "parent_key") else "= ?1"
+        query = f"select record from papers where {by} {comparison} order by parent_key, attachment_key"
+        return self._select_papers(query, value)
 
     def paper_count(self) -> int:
+        """Return the number of indexed PDFs."""
         count: int = self.db.execute("select count(*) from papers").fetchone()[0]
         return count
 
     def papers_with_title_from(self, title_key: str) -> list[IndexedPdf]:
+        """Return the papers whose title key starts with this one."""
+        # No character sorts after number 1114111, the last of Unicode.
         query = "select record from papers where title_key between ?1 and ?1 || char(1114111) order by attachment_key"
-        return [IndexedPdf.from_json(record) for (record,) in self.db.execute(query, (title_key,))]
+        return self._select_papers(query, title_key)
 
     def papers_with_pdf(self, pdf_sha256: str) -> list[IndexedPdf]:
+        """Return the papers that were converted from the PDF with this hash."""
         query = "select record from papers where json_extract(record, '$.pdf_sha256') = ? order by attachment_key"
-        return [IndexedPdf.from_json(record) for (record,) in self.db.execute(query, (pdf_sha256,))]
+        return self._select_papers(query, pdf_sha256)
 
     def paper(self, attachment_key: str) -> IndexedPdf:
+        """Return the paper with this key, or raise a `UserError` that says why it is not indexed."""
         if found := self.papers("attachment_key", attachment_key):
             return found[0]
         failure = self.db.execute("select reason from failures where attachment_key = ?", (attachment_key,)).fetchone()
-        remedy = "Take the key from a search hit, or run `zotero-fulltext convert-new` if the PDF is new."
-        why = [REASONS[failure[0]].replace("KEY", attachment_key) if failure else remedy, *self.notices()]
-        raise UserError("attachment_not_found", " ".join(["That attachment is not in the index.", *why]))
+        if failure:
+            remedy = REASONS[failure[0]].replace("KEY", attachment_key)
+        else:
+            remedy = "Take the key from a search hit, or run `zotero-fulltext convert-new` if the PDF is new."
+        sentences = ["That attachment is not in the index.", remedy, *self.notices()]
+        raise UserError("attachment_not_found", " ".join(sentences))
 
     def document(self, paper: IndexedPdf) -> Document:
-        return Document(paper, *self.layout(paper.item.attachment_key), self.store, self.notices())
+        """Return the paper with its chunks. The document can be used after the generation is closed."""
+        conversion, chunks = self.layout(paper.item.attachment_key)
+        return Document(paper, conversion, chunks, self.store, self.notices())
+
+    def _select_papers(self, query: str, value: str | int) -> list[IndexedPdf]:
+        return [IndexedPdf.from_json(record) for (record,) in self.db.execute(query, (value,))]
 
 
 @contextmanager
 def current_generation(root: Path) -> Iterator[Generation]:
-    """Follows `current.json` anew each time, so a running server sees a publication at its next call."""
+    """Open the published generation for the length of a `with` block.
+
+    `current.json` is read anew each time, so a running server sees a publication at its next call.
+    """
     generation = open_generation(root)
     with closing(generation.db):
         try:
             yield generation
         except sqlite3.DatabaseError as error:
-            raise UserError("index_unavailable", f"The index file cannot be read. {_MEND}") from error
+            raise UserError("index_unavailable", f"The index file cannot be read. {_REPAIR_ADVICE}") from error
 
 
 def open_document(root: Path, attachment_key: str) -> Document:
+    """Return the document with this attachment key from the published generation."""
+    key = storable(attachment_key.strip())
     with current_generation(root) as generation:
-        return generation.document(generation.paper(storable(attachment_key.strip())))
+        return generation.document(generation.paper(key))
 
 
 def open_generation(root: Path) -> Generation:
-    """The newest whole one. The caller closes its `db`."""
-    (pointer, trouble), tried = _pointer(root), None
+    """Open the newest generation that is intact. The caller closes its `db`."""
+    pointer, problem = _read_or_salvage_pointer(root)
+    tried = None
     # A generation is deleted two publications later, which can fall between reading the pointer and opening it.
     while pointer != tried:
-        if next(whole_generations(root, pointer), None) == pointer.current_generation:
+        newest_intact = next(whole_generations(root, pointer), None)
+        if newest_intact == pointer.current_generation:
             with suppress(sqlite3.OperationalError):
-                return _opened(root, pointer, pointer.current_generation, trouble)
-        (pointer, trouble), tried = _pointer(root), pointer
+                return _open(root, pointer, pointer.current_generation, problem)
+        tried = pointer
+        pointer, problem = _read_or_salvage_pointer(root)
+    problem = "The current index generation is missing or damaged, so the previous generation answers."
     for name in whole_generations(root, pointer):
         with suppress(sqlite3.OperationalError):
-            trouble = "The current index generation is missing or damaged, so the previous generation answers."
-            return _opened(root, pointer, name, trouble)
-    raise UserError("index_unavailable", f"The index file is missing or fails its checksum. {_MEND}")
+            return _open(root, pointer, name, problem)
+    raise UserError("index_unavailable", f"The index file is missing or fails its checksum. {_REPAIR_ADVICE}")
 
 
-def _pointer(root: Path) -> tuple[Pointer, str | None]:
+def _read_or_salvage_pointer(root: Path) -> tuple[Pointer, str | None]:
+    """Return the pointer, and a sentence for the user if it had to be salvaged."""
     try:
         return read_pointer(root), None
     except UserError as error:
-        if error.code in ("index_not_published", "index_pointer_invalid") and (pointer := salvaged_pointer(root)):
-            return (
-                pointer,
-                "The index's current.json is missing or damaged, so the last whole previous generation answers.",
-            )
-        raise
+        if error.code not in ("index_not_published", "index_pointer_invalid"):
+            raise
+        pointer = salvaged_pointer(root)
+        if pointer is None:
+            raise
+        return pointer, "The index's current.json is missing or damaged, so the last whole previous generation answers."
 
 
-def _opened(root: Path, pointer: Pointer, name: str, trouble: str | None) -> Generation:
-    fallback = trouble and f"{trouble} It may lack the latest changes. {_MEND}"
-    published_at = pointer.published_at if name == pointer.current_generation else None
-    db = connect_immutable(generation_path(root, name))
-    return Generation(db, ConversionStore(root), name, pointer.sha256[name], published_at, fallback)
+def _open(root: Path, pointer: Pointer, name: str, problem: str | None) -> Generation:
+    return Generation(
+        db=connect_immutable(generation_path(root, name)),
+        store=ConversionStore(root),
+        id=name,
+        sha256=pointer.sha256[name],
+        published_at=pointer.published_at if name == pointer.current_generation else None,
+        fallback=f"{problem} It may lack the latest changes. {_REPAIR_ADVICE}" if problem else None,
+    )

@@ -13,7 +13,8 @@ from citeproof_shared.errors import UserError
 from zotero_fulltext.index.catalog import CATALOG
 from zotero_fulltext.index.pointer import SCHEMA_VERSION, read_pointer, schema_version
 
-_FOREIGN = ("index/versions", "index/zotero_text_index.sqlite", "mapping-runs", "conversion-runs")
+_FOREIGN_PATHS = ("index/versions", "index/zotero_text_index.sqlite", "mapping-runs", "conversion-runs")
+"""What another program leaves in its output folder."""
 
 
 @contextmanager
@@ -23,7 +24,8 @@ def writing_to(root: Path) -> Iterator[Path]:
         with _locked(root) as scratch:
             yield scratch
     except (OSError, sqlite3.OperationalError) as error:
-        place, cause = getattr(error, "filename", None) or root, getattr(error, "strerror", None) or error
+        place = getattr(error, "filename", None) or root
+        cause = getattr(error, "strerror", None) or error
         raise UserError(
             "file_unavailable",
             f"{place}: {cause}. The published index is whole. "
@@ -54,21 +56,22 @@ def _locked(root: Path) -> Iterator[Path]:
 
 
 def refuse_foreign(root: Path) -> None:
+    """Refuse an output folder that is unreadable, or that another program or a newer CiteProof wrote."""
     try:
         read_pointer(root)
     except UserError as error:
         if error.code in ("index_schema_unsupported", "database_unavailable"):
             raise UserError(error.code, f"output_root {root} was left untouched. {error.message}") from error
-        kept = [root / CATALOG, *(root / "index" / "generations").glob("*.sqlite")]
-        if any(schema_version(path) > SCHEMA_VERSION for path in kept):
+        generations = root / "index" / "generations"
+        databases = [root / CATALOG, *generations.glob("*.sqlite")]
+        if any(schema_version(path) > SCHEMA_VERSION for path in databases):
             raise UserError(
                 "index_schema_unsupported",
                 f"output_root {root} was left untouched. A newer CiteProof wrote it. Upgrade.",
             ) from error
-        has_stray_pointer = error.code == "index_pointer_invalid" and not any(
-            os.path.exists(own) for own in (root / "index" / "generations", root / CATALOG)
-        )
-        if has_stray_pointer or any((root / name).exists() for name in _FOREIGN):
+        has_our_files = os.path.exists(generations) or os.path.exists(root / CATALOG)
+        has_stray_pointer = error.code == "index_pointer_invalid" and not has_our_files
+        if has_stray_pointer or any((root / name).exists() for name in _FOREIGN_PATHS):
             raise UserError(
                 "index_schema_unsupported",
                 f"output_root {root} holds another program's index and was left untouched. "

@@ -47,12 +47,15 @@ SHORTCOMINGS = {
         "To try again: convert-new --keys KEY --timeout-seconds N."
     ),
 }
-"""Of a PDF whose present file is in the index."""
+"""What can be wrong with a PDF although its present file is in the index."""
 REASONS = _FAILURES | SHORTCOMINGS
+"""The explanation and remedy for each reason code. `KEY` stands for the attachment key."""
 
 
 @dataclass(frozen=True)
 class IndexedPdf:
+    """The record of one indexed PDF. It is stored as JSON, under the names of these fields."""
+
     item: Item
     identity_status: IdentityStatus
     pdf_sha256: str
@@ -61,9 +64,9 @@ class IndexedPdf:
     rules: str
     """A hash of the rules and settings behind `identity_status`."""
     pdf_state: str | None
-    """Tells without reading it that the PDF is unchanged. None while the text has outlived its PDF."""
+    """A fingerprint that shows the PDF to be unchanged without reading it. None if the text has outlived its PDF."""
     text_state: str | None
-    """The same for the Markdown file."""
+    """The same kind of fingerprint for the Markdown file."""
     char_count: int
     word_count: int
     shortcoming: str | None
@@ -77,27 +80,37 @@ class IndexedPdf:
 
     @property
     def is_doubtful(self) -> bool:
+        """Whether the PDF may be another paper than the one that its Zotero item describes."""
         return self.identity_status in ("unverified", "possible_mismatch")
 
     def to_json(self) -> str:
+        """Return the record as it is stored."""
         return json.dumps(self, default=vars, ensure_ascii=False, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: str) -> "IndexedPdf":
+        """Read a record that `to_json` wrote."""
         fields = json.loads(text)
-        return cls(**fields | {"item": Item(**fields["item"]), "recipe": Recipe(**fields["recipe"])})
+        fields["item"] = Item(**fields["item"])
+        fields["recipe"] = Recipe(**fields["recipe"])
+        return cls(**fields)
 
 
 @dataclass(frozen=True)
 class Failure:
+    """Why a PDF's present file is not in the index."""
+
     reason: str
+    """A key of REASONS."""
     pdf_state: str = ""
 
 
 def pack(value: object) -> bytes:
-    """JSON, with a dataclass as its fields, deflated."""
-    return zlib.compress(json.dumps(value, default=vars, separators=(",", ":")).encode("ascii"))
+    """Return the value as compressed JSON. A dataclass is written as its fields."""
+    text = json.dumps(value, default=vars, separators=(",", ":"))
+    return zlib.compress(text.encode("ascii"))
 
 
 def unpack(packed: bytes) -> Any:
+    """Return the JSON value that `pack` compressed."""
     return json.loads(zlib.decompress(packed))

@@ -15,12 +15,26 @@ from citeproof_shared.stamps import sha256_file
 FORMAT = "citeproof-index"
 SCHEMA_VERSION = 2
 _GENERATION_ID = re.compile(r"[\w-]{1,64}")
-_STAMP, _NAMED_DIGITS = "%Y%m%dT%H%M%S%fZ", 16
-_OWN_NAME = re.compile(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)\d{6}Z-([0-9a-f]{16})")
+_TIME_FORMAT = "%Y%m%dT%H%M%S%fZ"
+_CHECKSUM_DIGITS_IN_NAME = 16
+# A name from `new_generation_id`, such as `20250131T235959123456Z-0123456789abcdef`.
+_GENERATED_NAME = re.compile(
+    r"""
+    (\d{4}) (\d\d) (\d\d)            # the date
+    T (\d\d) (\d\d) (\d\d) \d{6} Z   # the time, with microseconds
+    - (?P<checksum>[0-9a-f]{16})
+    """,
+    re.VERBOSE,
+)
+_SQLITE_MAGIC = b"SQLite format 3\0"
+_USER_VERSION_BYTES = slice(60, 64)
+"""Where SQLite's file header holds the `user_version`."""
 
 
 @dataclass(frozen=True)
 class Pointer:
+    """What `current.json` says: which generation is published, and which one to fall back on."""
+
     current_generation: str
     previous_generation: str | None
     published_at: str
@@ -29,32 +43,23 @@ class Pointer:
 
 
 def generation_path(root: Path, generation_id: str) -> Path:
+    """Return the path of a generation's SQLite file."""
     return root / "index" / "generations" / f"{generation_id}.sqlite"
 
 
 def new_generation_id(sha256: str) -> str:
-    """Names sort by time, and hold enough of the checksum to tell a whole file when the pointer is lost."""
-    return f"{datetime.now(UTC):{_STAMP}}-{sha256[:_NAMED_DIGITS]}"
+    """Return a name for a new generation whose file has this checksum.
+
+    Names sort by time, and hold enough of the checksum to tell an intact file when the pointer is lost.
+    """
+    return f"{datetime.now(UTC):{_TIME_FORMAT}}-{sha256[:_CHECKSUM_DIGITS_IN_NAME]}"
 
 
 def read_pointer(root: Path) -> Pointer:
+    """Read `current.json`, or raise a `UserError` whose code says why it cannot be used."""
+    path = root / "index" / "current.json"
     try:
-        content = json.loads(retry_while_locked((root / "index" / "current.json").read_bytes))
-        if "format" not in content and "current_generation" in content:
-            raise UserError(
-                "index_schema_unsupported",
-                "Another program made this index. Choose a new output_root and run `zotero-fulltext convert-new`.",
-            )
-        if content["format"] != FORMAT or content["schema_version"] > SCHEMA_VERSION:
-            raise UserError("index_schema_unsupported", "A newer CiteProof made this index. Upgrade CiteProof.")
-        if content["schema_version"] < SCHEMA_VERSION:
-            raise UserError(
-                "index_unavailable", "An earlier CiteProof made this index. Run `zotero-fulltext convert-new`."
-            )
-        pointer = Pointer(*(content[name] for name in Pointer.__dataclass_fields__))
-        names = [*pointer.sha256, pointer.previous_generation or "none"]
-        if not all(map(_GENERATION_ID.fullmatch, names)) or not pointer.sha256[pointer.current_generation]:
-            raise ValueError("not a generation's name")
+        return _parse_pointer(retry_while_locked(path.read_bytes))
     except (FileNotFoundError, NotADirectoryError):
         raise UserError(
             "index_not_published", "No index has been published yet. Run `zotero-fulltext convert-new`."
@@ -65,48 +70,88 @@ def read_pointer(root: Path) -> Pointer:
         raise UserError(
             "index_pointer_invalid", "The index's current.json is damaged. Run `zotero-fulltext rebuild-index`."
         ) from error
+
+
+def _parse_pointer(data: bytes) -> Pointer:
+    """Parse the content of `current.json`. Damage raises a ValueError, KeyError or TypeError."""
+    content = json.loads(data)
+    if "format" not in content and "current_generation" in content:
+        raise UserError(
+            "index_schema_unsupported",
+            "Another program made this index. Choose a new output_root and run `zotero-fulltext convert-new`.",
+        )
+    if content["format"] != FORMAT or content["schema_version"] > SCHEMA_VERSION:
+        raise UserError("index_schema_unsupported", "A newer CiteProof made this index. Upgrade CiteProof.")
+    if content["schema_version"] < SCHEMA_VERSION:
+        raise UserError("index_unavailable", "An earlier CiteProof made this index. Run `zotero-fulltext convert-new`.")
+    pointer = Pointer(
+        current_generation=content["current_generation"],
+        previous_generation=content["previous_generation"],
+        published_at=content["published_at"],
+        sha256=content["sha256"],
+    )
+    names = list(pointer.sha256)
+    if pointer.previous_generation:
+        names.append(pointer.previous_generation)
+    if not all(map(_GENERATION_ID.fullmatch, names)) or not pointer.sha256[pointer.current_generation]:
+        raise ValueError("not a generation's name")
     return pointer
 
 
 def write_pointer(root: Path, pointer: Pointer) -> None:
+    """Replace `current.json` in one step, which publishes the generation that it names."""
     content = {"format": FORMAT, "schema_version": SCHEMA_VERSION, **asdict(pointer)}
     write_atomically(root / "index" / "current.json", json.dumps(content, indent=2).encode("utf-8"))
 
 
 def salvaged_pointer(root: Path) -> Pointer | None:
-    """To the newest generation that has the checksum of its own name."""
-    for path in sorted(generation_path(root, "any").parent.glob("*.sqlite"), reverse=True):
-        name, sha256 = _OWN_NAME.fullmatch(path.stem), _checksum_now(path)
-        if name and sha256 and sha256.startswith(name[7]) and schema_version(path) == SCHEMA_VERSION:
-            return Pointer(path.stem, None, "{}-{}-{}T{}:{}:{}Z".format(*name.groups()), {path.stem: sha256})
+    """Return a pointer to the newest generation whose file has the checksum that its name gives, if there is one."""
+    folder = generation_path(root, "any").parent
+    for path in sorted(folder.glob("*.sqlite"), reverse=True):
+        name = _GENERATED_NAME.fullmatch(path.stem)
+        sha256 = _current_checksum(path)
+        if not name or not sha256:
+            continue
+        if sha256.startswith(name["checksum"]) and schema_version(path) == SCHEMA_VERSION:
+            published_at = "{}-{}-{}T{}:{}:{}Z".format(*name.groups())
+            return Pointer(path.stem, None, published_at, {path.stem: sha256})
     return None
 
 
 def schema_version(database: Path) -> int:
-    """SQLite's `user_version`, from the header. 0 if the file is no database."""
+    """Return SQLite's `user_version` from the file's header, or 0 if the file is not a database."""
     try:
         with database.open("rb") as file:
-            header = file.read(64)
+            header = file.read(_USER_VERSION_BYTES.stop)
     except OSError:
         return 0
-    return int.from_bytes(header[60:]) if header.startswith(b"SQLite format 3\0") else 0
+    if not header.startswith(_SQLITE_MAGIC):
+        return 0
+    return int.from_bytes(header[_USER_VERSION_BYTES])
 
 
 def whole_generations(root: Path, pointer: Pointer) -> Iterator[str]:
-    """The current one and then the previous, if their files have their checksums. A process reads each only once."""
+    """Yield the name of the current generation and then of the previous one, each only if its file is intact.
+
+    A process reads each file only once.
+    """
     for name in (pointer.current_generation, pointer.previous_generation):
-        if name and name in pointer.sha256 and _checksum_now(generation_path(root, name)) == pointer.sha256[name]:
+        if not name or name not in pointer.sha256:
+            continue
+        if _current_checksum(generation_path(root, name)) == pointer.sha256[name]:
             yield name
 
 
-def _checksum_now(path: Path) -> str | None:
+def _current_checksum(path: Path) -> str | None:
+    """Return the file's checksum, or None if it cannot be read."""
     try:
         status = path.stat()
-        return _checksum(path, status.st_size, status.st_mtime_ns)
+        return _cached_checksum(path, status.st_size, status.st_mtime_ns)
     except OSError:
         return None
 
 
 @lru_cache(maxsize=8)
-def _checksum(path: Path, _size: int, _modified: int) -> str:
+def _cached_checksum(path: Path, _size: int, _modified: int) -> str:
+    """Hash the file. Its size and time are part of the cache's key, so a changed file is read again."""
     return sha256_file(path)

@@ -18,73 +18,116 @@ VERSION = f"4/unicode-{unicodedata.unidata_version}"
 UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}가-힣]")
 """Korean has spaces, but none between a word and its particles."""
 _SPECIAL = re.compile(r"[<\x80-\U0010ffff](?:(?<=<)/?su[bp]>)?")
-_BARE_POINT, _ZERO_POINT = re.compile(r"\.(?=[0-9])(?<![^\s<>=≤≥(\[−–±,-]\.)"), "\ufdd0"
+"""What may change its length in the stream: a character beyond ASCII, or a tag for raised or lowered text."""
+# The point of a number that lacks its zero, as in `P < .05`.
+_BARE_POINT = re.compile(
+    r"""
+    \. (?=[0-9])
+    (?<! [^\s<>=≤≥(\[−–±,-] \. )  # only at the start, or after a space, a sign, a bracket or a comma
+    """,
+    re.VERBOSE,
+)
+_ZERO_POINT = "\ufdd0"
+"""One character that stands for `0.`. Unicode keeps it free for such internal use."""
 _TAG = re.compile("</?su[bp]>")
 _DECIMAL_POINT = re.compile(rb"\.(?<=[0-9]\.)(?=[0-9])")
-_ASCII = bytes(b if b >= 128 or b == ord(".") else ord(chr(b).lower()) if chr(b).isalnum() else 32 for b in range(256))
+
+
+def _fold_byte(byte: int) -> int:
+    """Put an ASCII letter in lower case, and turn any ASCII punctuation but the full stop into a space."""
+    character = chr(byte)
+    if not character.isascii() or character == ".":
+        return byte
+    return ord(character.lower() if character.isalnum() else " ")
+
+
+_FOLDED_BYTES = bytes(map(_fold_byte, range(256)))
 
 
 def stream(text: str) -> str:
-    text = _TAG.sub(lambda tag: _folded(tag[0]), _prepared(text))
+    """Return the text's tokens, folded and with spaces between them. A decimal point becomes `_`, as in `0_05`."""
+    text = _TAG.sub(lambda tag: _fold_special(tag[0]), _prepare(text))
     # The encoder passes over ASCII several times faster than a regular expression does.
-    plain = text.encode("ascii", __name__).translate(_ASCII)
-    return _DECIMAL_POINT.sub(b"_", plain).replace(b".", b" ").decode("utf-8")
+    # It hands everything else to the error handler that is registered below.
+    folded = text.encode("ascii", __name__).translate(_FOLDED_BYTES)
+    folded = _DECIMAL_POINT.sub(b"_", folded)
+    return folded.replace(b".", b" ").decode("utf-8")
 
 
 def _encode_folded(error: UnicodeError) -> tuple[bytes, int]:
+    """Give the ASCII encoder the folded form of the characters that it cannot encode."""
     assert isinstance(error, UnicodeEncodeError)
-    return _folded_run(error.object[error.start : error.end]), error.end
+    return _fold_run(error.object[error.start : error.end]), error.end
 
 
 @lru_cache(maxsize=4096)
-def _folded_run(run: str) -> bytes:
-    return "".join(map(_folded, run)).encode("utf-8")
+def _fold_run(run: str) -> bytes:
+    return "".join(map(_fold_special, run)).encode("utf-8")
 
 
 codecs.register_error(__name__, _encode_folded)
 
 
 def source_offsets(text: str) -> Callable[[int], int]:
-    """A function from an offset in `stream(text)` to the offset in `text`."""
-    starts, spans = [0], [(0, 0, 0)]
+    """Return a function that turns an offset in `stream(text)` into the offset in `text`."""
+    # For each special character or tag: its start in the stream; its start and end in the text, and its folded length.
+    stream_starts = [0]
+    specials = [(0, 0, 0)]
     shift = 0
-    for match in _SPECIAL.finditer(_prepared(text)):
-        length = len(_folded(match[0]))
-        starts.append(match.start() + shift)
-        spans.append((match.start(), match.end(), length))
-        shift += length - len(match[0])
+    for match in _SPECIAL.finditer(_prepare(text)):
+        start, end = match.span()
+        folded_length = len(_fold_special(match[0]))
+        stream_starts.append(start + shift)
+        specials.append((start, end, folded_length))
+        shift += folded_length - (end - start)
 
     def source_offset(offset: int) -> int:
-        i = bisect_right(starts, offset) - 1
-        start, end, length = spans[i]
-        past = offset - starts[i] - length
-        return start if past < 0 else end + past
+        previous = bisect_right(stream_starts, offset) - 1
+        start, end, folded_length = specials[previous]
+        past_its_end = offset - stream_starts[previous] - folded_length
+        if past_its_end < 0:
+            return start
+        return end + past_its_end
 
     return source_offset
 
 
-def _prepared(text: str) -> str:
-    """Of the same length, without crops' links or models' marks, and with a mark where `.05` lacks its zero."""
+def _prepare(text: str) -> str:
+    """Blank out image links and the marks around model-read text, and mark where `.05` lacks its zero.
+
+    The text keeps its length.
+    """
     if "](../" in text:
-        text = IMAGE_LINK.sub(lambda link: " " * len(link[0]), text)
+        text = IMAGE_LINK.sub(_blank_out, text)
     if "<!--" in text:
-        text = MODEL_MARK.sub(lambda mark: " " * len(mark[0]), text)
+        text = MODEL_MARK.sub(_blank_out, text)
     return _BARE_POINT.sub(_ZERO_POINT, text)
 
 
+def _blank_out(match: re.Match[str]) -> str:
+    return " " * len(match[0])
+
+
 @cache
-def _folded(special: str) -> str:
+def _fold_special(special: str) -> str:
+    """Return what a tag, or a character beyond ASCII, becomes in the stream."""
     if special in ("<sub>", "</sub>"):
         return ""  # CO<sub>2</sub> is one word; a raised citation mark is not part of one.
+    if special.startswith("<"):
+        return " "
     if special == _ZERO_POINT:
         return "0."
     if special in ("·", "∙"):
         return "."
-    if special.startswith("<") or unicodedata.decomposition(special).startswith("<super>"):
-        return " " if special.startswith("<") or not special.isdigit() else f" {fold(special)} "
+    if unicodedata.decomposition(special).startswith("<super>"):
+        return f" {fold(special)} " if special.isdigit() else " "
     if unicodedata.category(special) == "Cf":
-        return ""
+        return ""  # An invisible character, such as a soft hyphen.
     if not is_word_character(special):
         return " "
-    folded = "".join(c if is_word_character(c) else " " for c in fold(special))
-    return f" {folded} " if UNSPACED_CHARACTER.match(special) or "⁄" in fold(special) else folded
+    folded = fold(special)
+    letters = "".join(character if is_word_character(character) else " " for character in folded)
+    is_fraction = "⁄" in folded
+    if is_fraction or UNSPACED_CHARACTER.match(special):
+        return f" {letters} "
+    return letters

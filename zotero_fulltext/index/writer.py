@@ -50,26 +50,33 @@ _SCHEMA = f"""
     create table lost (attachment_key text primary key, record text not null, details blob not null);
     {fts_tables.SCHEMA}
 """
+_COMPACT_AFTER_ONE_IN = 5
+"""The index is compacted once one paper in this many has been written."""
 
 
 class IndexWriter:
-    """Use it only while holding the output folder's lock. Nothing is copied until something changes.
+    """Builds the next generation. Use it only while holding the output folder's lock.
 
-    If the current generation is not whole, or with `afresh`, it starts empty and is filled from the stored Markdown.
+    Nothing is copied until something changes. If the current generation is not intact, or with `afresh`, the next one
+    starts empty and is filled from the stored Markdown.
     """
 
     def __init__(self, root: Path, scratch: Path, *, afresh: bool = False) -> None:
-        self._root, self._path = root, scratch / "draft.sqlite"
-        self._writing = self._must_reindex = self.was_restored = False
-        self._written = 0
+        self._root = root
+        self._working_file = scratch / "draft.sqlite"
+        self._is_writing = False
+        self._must_reindex = False
+        self._written_since_compacting = 0
+        self.was_restored = False
         self.papers: dict[str, IndexedPdf] = {}
         self.failures: dict[str, Failure] = {}
         newest = _newest_generation(root)
-        self._base = {newest.id: newest.sha256} if newest else {}
+        self._previous = {newest.id: newest.sha256} if newest else {}
         """The generation that will be the previous one, with its checksum."""
         if newest and not newest.fallback and not afresh:
             self.contents = newest
-            self.papers, self.failures = newest.all_papers(), newest.failures()
+            self.papers = newest.all_papers()
+            self.failures = newest.failures()
             self._must_reindex = not newest.has_our_tokens()
             return
         self.contents = Generation(self._begin(_SCHEMA), ConversionStore(root))
@@ -80,159 +87,211 @@ class IndexWriter:
                 newest.db.close()
 
     def close(self) -> None:
+        """Close the database. What has not been published is lost."""
         self.contents.db.close()
 
     def put(
         self, paper: IndexedPdf, details: Details, markdown: str, conversion: Conversion, chunks: list[Span]
     ) -> None:
-        db, item, key = self._writer(), paper.item, paper.item.attachment_key
+        """Add a paper, or replace the one with its key. Its words are indexed again only if they have changed."""
+        db = self._writable_db()
+        item = paper.item
+        key = item.attachment_key
         old = self.papers.get(key)
-        has_words = old is not None and _source_of_words(old) == _source_of_words(paper)
-        row_id = self._take_out(key, with_words=not has_words) if old else self._unused_id()
+        has_same_words = old is not None and _source_of_words(old) == _source_of_words(paper)
+        row_id = self._delete(key, with_words=not has_same_words) if old else self._unused_id()
         lookups = (key, item.parent_key, item.citation_key, item.doi.lower(), item.pmid, title_key(item.title))
-        db.execute(
-            "insert into papers values (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (row_id, *lookups, int(item.year) if item.year else None, paper.to_json()),
-        )
+        year = int(item.year) if item.year else None
+        db.execute("insert into papers values (?, ?, ?, ?, ?, ?, ?, ?, ?)", (row_id, *lookups, year, paper.to_json()))
         db.execute("insert into layouts values (?, ?)", (row_id, pack([conversion, chunks])))
         db.execute("insert into details values (?, ?)", (row_id, pack(details)))
-        db.executemany("insert into labels values (?, ?, ?)", [(*label, row_id) for label in labels_of(item, details)])
-        if not has_words and not self._must_reindex:
+        labels = [(kind, name, row_id) for kind, name in labels_of(item, details)]
+        db.executemany("insert into labels values (?, ?, ?)", labels)
+        if not has_same_words and not self._must_reindex:
             fts_tables.write_words(db, row_id, item, markdown)
-            self._written += 1
+            self._written_since_compacting += 1
         db.execute("delete from lost where attachment_key = ?", (key,))
         self.papers[key] = paper
 
     def remove(self, key: str) -> None:
-        self._take_out(key, with_words=True)
+        """Take the paper with this attachment key out of the index."""
+        self._delete(key, with_words=True)
 
     def set_aside(self, key: str) -> None:
         """Take out a paper whose text is lost, but remember it: the file may come back when its PDF does not."""
-        self._remember(self.papers[key], self.contents.details(key))
-        self._take_out(key, with_words=True)
+        self._record_lost(self.papers[key], self.contents.details(key))
+        self._delete(key, with_words=True)
 
     def recover(self, listed: Container[str]) -> None:
         """Take back the papers whose text has returned, and forget those that Zotero no longer lists."""
         for paper, details in self.contents.lost():
-            if (key := paper.item.attachment_key) not in listed:
-                self._writer().execute("delete from lost where attachment_key = ?", (key,))
-            elif self._put_back(paper, details, None):
-                self.set_failures({other: failure for other, failure in self.failures.items() if other != key})
+            key = paper.item.attachment_key
+            if key not in listed:
+                self._writable_db().execute("delete from lost where attachment_key = ?", (key,))
+            elif self._put_from_store(paper, details, None):
+                other_failures = {other: failure for other, failure in self.failures.items() if other != key}
+                self.set_failures(other_failures)
 
     def set_failures(self, failures: dict[str, Failure]) -> None:
-        if failures != self.failures:
-            db = self._writer()
-            db.execute("delete from failures")
-            rows = [(key, failure.reason, failure.pdf_state) for key, failure in failures.items()]
-            db.executemany("insert into failures values (?, ?, ?)", rows)
-            self.failures = dict(failures)
+        """Replace the recorded failures, which are given by attachment key."""
+        if failures == self.failures:
+            return
+        db = self._writable_db()
+        db.execute("delete from failures")
+        rows = [(key, failure.reason, failure.pdf_state) for key, failure in failures.items()]
+        db.executemany("insert into failures values (?, ?, ?)", rows)
+        self.failures = dict(failures)
 
     def compact(self) -> None:
-        """After much has been written. It saves a twentieth of the size, for a thirtieth of the time of indexing."""
-        if self._writing and self._written >= len(self.papers) / 5 > 0:
-            db, self._written = self.contents.db, 0
-            for table in fts_tables.TABLES:
-                db.execute(f"insert into {table} ({table}) values ('optimize')")
-            for statement in ("commit", "vacuum", "begin"):
-                db.execute(statement)
+        """Merge and vacuum the index if much has been written.
+
+        It saves a twentieth of the size, for a thirtieth of the time of indexing.
+        """
+        if not self._is_writing or not self.papers:
+            return
+        if self._written_since_compacting < len(self.papers) / _COMPACT_AFTER_ONE_IN:
+            return
+        self._written_since_compacting = 0
+        db = self.contents.db
+        for table in fts_tables.TABLES:
+            db.execute(f"insert into {table} ({table}) values ('optimize')")
+        for statement in ("commit", "vacuum", "begin"):
+            db.execute(statement)
 
     def publish(self) -> bool:
-        """Whether anything had to be. The draft can go on, and its `contents` are then the current generation."""
-        if not self._writing and not self._must_reindex:
+        """Publish the changes as a new generation, and return whether there were any.
+
+        The writer can be used further, and its `contents` are then the current generation.
+        """
+        scratch = self._working_file.parent
+        if not self._is_writing and not self._must_reindex:
             if not (self._root / CATALOG).exists():
-                write_catalog(self._root, generation_path(self._root, self.contents.id), self._path.parent)
+                write_catalog(self._root, generation_path(self._root, self.contents.id), scratch)
             return False
         if self._must_reindex:
             self._reindex()
         self.contents.db.execute("commit")
         self.close()
-        name = new_generation_id(sha256 := sha256_file(self._path))
-        pointer = Pointer(name, next(iter(self._base), None), now(), {name: sha256} | self._base)
+        sha256 = sha256_file(self._working_file)
+        name = new_generation_id(sha256)
+        pointer = Pointer(
+            current_generation=name,
+            previous_generation=next(iter(self._previous), None),
+            published_at=now(),
+            sha256={name: sha256} | self._previous,
+        )
         target = generation_path(self._root, name)
         target.parent.mkdir(parents=True, exist_ok=True)
-        write_catalog(self._root, self._path, self._path.parent)
-        put_in_place(self._path, target)
+        write_catalog(self._root, self._working_file, scratch)
+        put_in_place(self._working_file, target)
         write_pointer(self._root, pointer)
-        self._base, self._writing = {name: sha256}, False
+        self._previous = {name: sha256}
+        self._is_writing = False
         self.contents = replace(self.contents, db=connect_immutable(target), id=name, sha256=sha256)
-        for old in target.parent.glob("*.sqlite"):
-            if old.stem not in pointer.sha256:
-                with suppress(OSError):  # Windows keeps a file that a reader has open; the next publication takes it.
-                    old.unlink()
+        _delete_old_generations(target.parent, pointer)
         return True
 
     def _restore(self, newest: Generation | None) -> None:
-        """The catalog is written before each generation, so it is never the older of the two."""
-        known = read_catalog(self._root) or (newest and contents(newest))
-        self.was_restored = known is not None
-        records, failures = known or ([], {})
+        """Fill the empty index with the papers that the catalog lists, or failing that the newest generation.
+
+        The catalog is written before each generation, so it is never the older of the two.
+        """
+        known = read_catalog(self._root)
+        if known is None and newest:
+            known = contents(newest)
+        if known is None:
+            return
+        self.was_restored = True
+        records, failures = known
         for paper, details in records:
             key = paper.item.attachment_key
-            if not self._put_back(paper, details, newest):
-                self._remember(paper, details)
+            if not self._put_from_store(paper, details, newest):
+                self._record_lost(paper, details)
                 failures[key] = Failure("text_lost")
             elif failures.get(key) == Failure("text_lost"):
                 del failures[key]
         self.set_failures(failures)
 
-    def _put_back(self, paper: IndexedPdf, details: Details, newest: Generation | None) -> bool:
-        """Whether its text is there. `newest` may know the pages of a text whose conversion record is gone."""
-        store, key = self.contents.store, paper.item.attachment_key
-        found = store.find(paper.pdf_sha256, paper.recipe)
-        if not found and newest and newest.papers("attachment_key", key) == [paper]:
-            markdown = store.text(paper.content_sha256)
-            found = None if markdown is None else (markdown, newest.layout(key)[0])
-        if not found or sha256_text(found[0]) != paper.content_sha256:
+    def _put_from_store(self, paper: IndexedPdf, details: Details, newest: Generation | None) -> bool:
+        """Index a paper from its stored text, and return whether that text is there."""
+        found = self._find_text(paper, newest)
+        if found is None:
             return False
-        chunks = chunk_spans(found[0])
-        self.put(replace(paper, chunk_count=len(chunks)), details, *found, chunks)
+        markdown, conversion = found
+        if sha256_text(markdown) != paper.content_sha256:
+            return False
+        chunks = chunk_spans(markdown)
+        self.put(replace(paper, chunk_count=len(chunks)), details, markdown, conversion, chunks)
         return True
 
-    def _remember(self, paper: IndexedPdf, details: Details) -> None:
-        row = paper.item.attachment_key, paper.to_json(), pack(details)
-        self._writer().execute("insert or replace into lost values (?, ?, ?)", row)
+    def _find_text(self, paper: IndexedPdf, newest: Generation | None) -> tuple[str, Conversion] | None:
+        """Return a paper's stored Markdown and conversion record. `newest` may have a record that the store lost."""
+        store = self.contents.store
+        if found := store.find(paper.pdf_sha256, paper.recipe):
+            return found
+        key = paper.item.attachment_key
+        if newest is None or newest.papers("attachment_key", key) != [paper]:
+            return None
+        markdown = store.text(paper.content_sha256)
+        if markdown is None:
+            return None
+        conversion, _ = newest.layout(key)
+        return markdown, conversion
 
-    def _take_out(self, key: str, *, with_words: bool) -> int:
-        db = self._writer()
-        paper, details = self.papers.pop(key), self.contents.details(key)
+    def _record_lost(self, paper: IndexedPdf, details: Details) -> None:
+        row = (paper.item.attachment_key, paper.to_json(), pack(details))
+        self._writable_db().execute("insert or replace into lost values (?, ?, ?)", row)
+
+    def _delete(self, key: str, *, with_words: bool) -> int:
+        """Delete a paper's rows, and return the id that they had."""
+        db = self._writable_db()
+        paper = self.papers.pop(key)
+        details = self.contents.details(key)
         row_id: int = db.execute("select id from papers where attachment_key = ?", (key,)).fetchone()[0]
         if with_words and not self._must_reindex:
-            if (markdown := self.contents.store.text(paper.content_sha256)) is None:
+            markdown = self.contents.store.text(paper.content_sha256)
+            if markdown is None:
+                # A contentless row can be deleted only with the text that made it.
                 self._must_reindex = True
             else:
                 fts_tables.write_words(db, row_id, paper.item, markdown, deleting=True)
-        labels = [(*label, row_id) for label in labels_of(paper.item, details)]
+        labels = [(kind, name, row_id) for kind, name in labels_of(paper.item, details)]
         db.executemany("delete from labels where kind = ? and name = ? and id = ?", labels)
         for table in ("papers", "layouts", "details"):
             db.execute(f"delete from {table} where id = ?", (row_id,))
         return row_id
 
     def _unused_id(self) -> int:
-        return int(self.contents.db.execute("select coalesce(max(id), 0) + 1 from papers").fetchone()[0])
+        row_id: int = self.contents.db.execute("select coalesce(max(id), 0) + 1 from papers").fetchone()[0]
+        return row_id
 
-    def _writer(self) -> sqlite3.Connection:
-        if not self._writing:
+    def _writable_db(self) -> sqlite3.Connection:
+        """Return the working file's database. The first call copies the current generation into it."""
+        if not self._is_writing:
             self.close()
-            shutil.copyfile(generation_path(self._root, self.contents.id), self._path)
+            shutil.copyfile(generation_path(self._root, self.contents.id), self._working_file)
             self.contents = replace(self.contents, db=self._begin())
         return self.contents.db
 
     def _begin(self, schema: str = "") -> sqlite3.Connection:
-        db = connect(self._path)
-        # An unfinished draft is thrown away whole, so it needs no journal.
+        """Open the working file and begin a transaction in it."""
+        db = connect(self._working_file)
+        # An unfinished working file is thrown away whole, so it needs no journal.
         db.executescript(f"pragma journal_mode = off; pragma synchronous = off; {schema}")
         db.execute("begin")
-        self._writing = True
+        self._is_writing = True
         return db
 
     def _reindex(self) -> None:
-        db = self._writer()
+        """Empty the FTS5 tables and fill them again from the stored Markdown."""
+        db = self._writable_db()
         for table in fts_tables.TABLES:
             db.execute(f"insert into {table} ({table}) values ('delete-all')")
         db.execute("update tokenizer set version = ?", (fts_tables.VERSION,))
         for row_id, key in db.execute("select id, attachment_key from papers order by id").fetchall():
             paper = self.papers[key]
-            if (markdown := self.contents.store.text(paper.content_sha256)) is None:
+            markdown = self.contents.store.text(paper.content_sha256)
+            if markdown is None:
                 self.set_aside(key)
                 self.set_failures({key: Failure("text_lost")} | self.failures)
             else:
@@ -241,10 +300,19 @@ class IndexWriter:
 
 
 def _source_of_words(paper: IndexedPdf) -> tuple[str, ...]:
+    """Return all that a paper's rows in the FTS5 tables are made from."""
     return paper.content_sha256, paper.item.title, paper.item.creators, paper.item.citation_key
 
 
+def _delete_old_generations(folder: Path, pointer: Pointer) -> None:
+    for path in folder.glob("*.sqlite"):
+        if path.stem not in pointer.sha256:
+            with suppress(OSError):  # Windows keeps a file that a reader has open; the next publication takes it.
+                path.unlink()
+
+
 def _newest_generation(root: Path) -> Generation | None:
+    """Open the newest intact generation, or return None if there is none."""
     try:
         return open_generation(root)
     except UserError as error:
