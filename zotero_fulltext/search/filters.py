@@ -13,34 +13,51 @@ from zotero_fulltext.search.ranking import Mask, Ranker
 from zotero_fulltext.text.chunks import Span
 from zotero_fulltext.text.outline import Outline, parts_named
 
+_FIRST_YEAR = 1
+_LAST_YEAR = 9999
+_MAX_SUGGESTIONS = 5
+
 
 @dataclass(frozen=True)
 class SectionFilter:
-    """Sections whose heading, or one above it, has these words. One of a paper's usual parts goes by any name."""
+    """Selects the sections whose heading, or a heading above it, has these words.
+
+    One of a paper's usual parts, such as its methods, is selected by any of its names.
+    """
 
     heading: Query
     part: str | None
 
     @classmethod
     def parse(cls, text: str) -> "SectionFilter":
+        """Read the `section` argument of a search."""
         heading = Query.parse(text, stemming=True, argument="section")
         parts = parts_named(text.strip())
-        is_bare_name = len([term for term in heading.telling if not term.words[0].startswith("material")]) == 1
-        return cls(heading, next(iter(parts)) if len(parts) == 1 and is_bare_name else None)
+        # `Materials and methods` names a whole part, and `statistical methods` only a heading.
+        key_terms = [term for term in heading.telling if not term.words[0].startswith("material")]
+        if len(parts) == 1 and len(key_terms) == 1:
+            (part,) = parts
+            return cls(heading, part)
+        return cls(heading, None)
 
     @property
     def expression(self) -> str:
-        return f'headings : "{part_token(self.part)}"' if self.part else self.heading.expression("headings")
+        """The FTS5 query on `fields` for the papers that may have such a section."""
+        if self.part:
+            return f'headings : "{part_token(self.part)}"'
+        return self.heading.expression("headings")
 
     def stretches(self, outline: Outline) -> list[Span]:
+        """Return the spans of a paper's text that lie in the selected sections."""
         if self.part:
             return outline.part(self.part)
-        return outline.stretches([self.heading.matches(" ".join(section.path)) for section in outline.sections])
+        is_selected = [self.heading.matches(" ".join(section.path)) for section in outline.sections]
+        return outline.stretches(is_selected)
 
 
 @dataclass(frozen=True)
 class Filters:
-    """A blank one does not count."""
+    """The conditions on a paper's metadata. One that is blank is ignored."""
 
     author: str = ""
     title: str = ""
@@ -51,41 +68,62 @@ class Filters:
     tag: str = ""
     library: str = ""
 
-    @cached_property
-    def by_field(self) -> dict[str, Query]:
-        given = {"creators": "author", "title": "title", "citation_key": "citation_key"}
-        texts = {column: (argument, getattr(self, argument)) for column, argument in given.items()}
-        return {column: Query.parse(text, argument=name) for column, (name, text) in texts.items() if text.strip()}
-
-    def labels(self) -> dict[LabelKind, str]:
-        given: dict[LabelKind, str] = {"collection": self.collection, "tag": self.tag, "library": self.library}
-        return {kind: name for kind, name in given.items() if name.strip()}
-
     def __post_init__(self) -> None:
         for name, year in (("year_from", self.year_from), ("year_to", self.year_to)):
-            if year is not None and not 1 <= year <= 9999:
-                raise UserError(f"invalid_{name}", f"{name} must be from 1 to 9999.")
+            if year is not None and not _FIRST_YEAR <= year <= _LAST_YEAR:
+                raise UserError(f"invalid_{name}", f"{name} must be from {_FIRST_YEAR} to {_LAST_YEAR}.")
         if self.year_from and self.year_to and self.year_from > self.year_to:
             raise UserError("invalid_year_range", "year_from must not be later than year_to.")
 
+    @cached_property
+    def by_field(self) -> dict[str, Query]:
+        """The queries on author, title and citation key, by their column in `fields`."""
+        queries = {}
+        if self.author.strip():
+            queries["creators"] = Query.parse(self.author, argument="author")
+        if self.title.strip():
+            queries["title"] = Query.parse(self.title, argument="title")
+        if self.citation_key.strip():
+            queries["citation_key"] = Query.parse(self.citation_key, argument="citation_key")
+        return queries
+
+    def labels(self) -> dict[LabelKind, str]:
+        """Return the collection, tag and library that were asked for."""
+        given: dict[LabelKind, str] = {"collection": self.collection, "tag": self.tag, "library": self.library}
+        return {kind: name for kind, name in given.items() if name.strip()}
+
     def passing(self, ranker: Ranker) -> Mask:
-        among = ranker.selected("select id from papers")
+        """Return which papers meet every condition."""
+        passing = ranker.selected("select id from papers")
         if self.year_from or self.year_to:
-            years = (self.year_from or 1, self.year_to or 9999)
-            among &= ranker.selected("select id from papers where year between ? and ?", *years)
+            first = self.year_from or _FIRST_YEAR
+            last = self.year_to or _LAST_YEAR
+            passing &= ranker.selected("select id from papers where year between ? and ?", first, last)
         for column, query in self.by_field.items():
-            among &= ranker.matching("fields", query.expression(column))
+            passing &= ranker.matching("fields", query.expression(column))
         for kind, name in self.labels().items():
-            among &= ranker.selected("select id from labels where kind = ? and name = ?", kind, label_key(kind, name))
-        return among
+            passing &= ranker.selected("select id from labels where kind = ? and name = ?", kind, label_key(kind, name))
+        return passing
 
     def unknown_labels(self, db: sqlite3.Connection) -> list[str]:
-        """A sentence on each that no indexed paper has."""
-        sentences = []
+        """Return a notice on each collection, tag or library that no indexed paper has."""
+        notices = []
         for kind, name in self.labels().items():
-            known = [known for (known,) in db.execute("select distinct name from labels where kind = ?", (kind,))]
-            if (key := label_key(kind, name)) not in known:
-                close = [other for other in known if key in other][:5] or get_close_matches(key, known, 5)
-                offer = f" Did you mean: {'; '.join(close)}?" if close else ""
-                sentences.append(f"No indexed paper has that {kind}.{offer}")
-        return sentences
+            rows = db.execute("select distinct name from labels where kind = ?", (kind,))
+            known_keys = [known for (known,) in rows]
+            key = label_key(kind, name)
+            if key in known_keys:
+                continue
+            notice = f"No indexed paper has that {kind}."
+            if suggestions := _similar_keys(key, known_keys):
+                notice += f" Did you mean: {'; '.join(suggestions)}?"
+            notices.append(notice)
+        return notices
+
+
+def _similar_keys(key: str, known_keys: list[str]) -> list[str]:
+    """Return a few keys that contain this one, or failing that a few that are spelled like it."""
+    containing = [known for known in known_keys if key in known]
+    if containing:
+        return containing[:_MAX_SUGGESTIONS]
+    return get_close_matches(key, known_keys, _MAX_SUGGESTIONS)

@@ -2,28 +2,43 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.tokens import stream
 from zotero_fulltext.search.query import Query, Term
 from zotero_fulltext.text.chunks import Span
 
-_WINDOW = 220
-"""In characters: a long sentence."""
-_IN_WINDOW, _IN_CHUNK, _IN_ORDER, _REPEATED = 1.0, 0.4, 0.4, 0.15
-_IN_REFERENCES = 0.25
-_NEXT_WORD = 12
+_WINDOW_CHARACTERS = 220
+"""About a long sentence."""
+_MAX_PAIR_GAP_CHARACTERS = 12
+"""Two terms of the query that are no further apart than this follow each other."""
+
+# What a term adds to a passage's relevance, as a multiple of its weight.
+_IN_WINDOW = 1.0
+_IN_ORDER = 0.4
+"""Added where the query's next term follows it."""
+_IN_CHUNK = 0.4
+_REPEATED = 0.15
+"""The most that further mentions in the chunk can add."""
+
+_REFERENCES_FACTOR = 0.25
+"""A passage of the reference list keeps this share of its relevance."""
+_UNRANKED_WEIGHT = 0.01
+"""The weight of a term that the library's ranking gave none, such as a stop word."""
 
 Match = tuple[int, int, int]
 """Start and end, and the term's number."""
+_Piece = tuple[int, Span]
+"""A chunk's index, and a part of that chunk which lies in the searched text and on one side of the references."""
 
 
 @dataclass(frozen=True)
 class Passage:
+    """A stretch of a paper that has some of the query's terms."""
+
     chunk_index: int
     span: Span
     """The chunk, or what of it lies within the section and on one side of the references' border."""
@@ -36,107 +51,197 @@ class Reading:
     """Where the terms stand in a paper's text, or in some stretches of it."""
 
     def __init__(self, document: Document, query: Query, within: list[Span] | None = None) -> None:
-        self._document, self._query = document, query
-        self._pieces = list(_pieces(document, [(0, len(document.text))] if within is None else within))
-        # No phrase runs from one stretch into another.
-        gaps = [document.text[a[1][1] : b[1][0]].strip() and "_ " for a, b in pairwise(self._pieces)]
-        texts = (document.text[start:end] for _, (start, end) in self._pieces)
-        streams = [f"{stream(text)} {gap}" for text, gap in zip(texts, [*gaps, ""], strict=False)]
-        self._tokens, self._starts = "".join(streams), list(accumulate(map(len, streams), initial=0))
-        self._places = {term: places for term in query.telling if (places := term.find(self._tokens))}
+        self._document = document
+        self._query = query
+        if within is None:
+            within = [(0, len(document.text))]
+        self._pieces = _split_into_pieces(document, within)
+        streams = _streams(document, self._pieces)
+        self._tokens = "".join(streams)
+        self._starts = list(accumulate(map(len, streams), initial=0))
+        """Where each piece starts in `_tokens`, and where the last one ends."""
+        self._places = self._find(query.telling)
         if not self._places:
-            self._places = {term: places for term in query.terms if (places := term.find(self._tokens))}
+            self._places = self._find(query.terms)
 
     def matches(self) -> bool:
+        """Return whether the searched text as a whole matches the query."""
         if not self._query.needs_all:
             return bool(self._places)
         return all(term in self._places or term.find(self._tokens) for term in self._query.terms)
 
     def best(self, weights: dict[Term, float]) -> Passage | None:
-        """Looks closely only at the pieces that could still win."""
-        worth, best = self._worth(weights), None
-        promising = sorted(enumerate(self._ceilings(worth)), key=lambda pair: -pair[1])
-        # Small words stand everywhere, so any passage will do for them.
-        for piece, ceiling in promising[: 1 if all(term.is_small for term in self._places) else None]:
-            if not ceiling or (best and best.relevance >= ceiling):
+        """Return the most relevant passage, if any has a term. Only the pieces that could still win are scored."""
+        term_weights = self._term_weights(weights)
+        bounds = self._upper_bounds(term_weights)
+        promising = sorted(range(len(bounds)), key=bounds.__getitem__, reverse=True)
+        if all(term.is_small for term in self._places):
+            # Stop words stand everywhere, so any passage will do for them.
+            promising = promising[:1]
+        best = None
+        for piece in promising:
+            if not bounds[piece] or (best and best.relevance >= bounds[piece]):
                 break
-            passage = self._passage(piece, worth)
-            best = passage if best is None or passage.relevance > best.relevance else best
+            passage = self._passage(piece, term_weights)
+            if best is None or passage.relevance > best.relevance:
+                best = passage
         return best
 
     def passages(self) -> list[Passage]:
-        """The chunks that match by themselves, best first."""
-        worth, by_chunk = self._worth({}), dict[int, list[int]]()
+        """Return a passage for each chunk that matches by itself, best first."""
+        term_weights = self._term_weights({})
+        bounds = self._upper_bounds(term_weights)
+        required = self._required_places()
+        pieces_by_chunk = defaultdict(list)
         for piece, (chunk, _) in enumerate(self._pieces):
-            by_chunk.setdefault(chunk, []).append(piece)
-        places = [self._places.get(term) or term.find(self._tokens) for term in self._query.terms]
-        found, ceilings = [], self._ceilings(worth)
-        for pieces in by_chunk.values():
-            held = [piece for piece in pieces if ceilings[piece]]
-            if held and (not self._query.needs_all or all(self._in(spans, pieces[0], pieces[-1]) for spans in places)):
-                found.append(max((self._passage(piece, worth) for piece in held), key=lambda p: p.relevance))
+            pieces_by_chunk[chunk].append(piece)
+        found = []
+        for pieces in pieces_by_chunk.values():
+            with_terms = [piece for piece in pieces if bounds[piece]]
+            if with_terms and all(self._places_in(places, pieces[0], pieces[-1]) for places in required):
+                passages = [self._passage(piece, term_weights) for piece in with_terms]
+                found.append(max(passages, key=lambda passage: passage.relevance))
         return sorted(found, key=lambda passage: (-passage.relevance, passage.chunk_index))
 
-    def _in(self, spans: list[Span], first: int, last: int) -> list[Span]:
-        return spans[bisect_left(spans, (self._starts[first],)) : bisect_left(spans, (self._starts[last + 1],))]
+    def _find(self, terms: tuple[Term, ...]) -> dict[Term, list[Span]]:
+        """Return the places of each of these terms that the text has."""
+        found = {}
+        for term in terms:
+            if places := term.find(self._tokens):
+                found[term] = places
+        return found
 
-    def _worth(self, weights: dict[Term, float]) -> list[float]:
-        """The library's rarity says which paper is meant. Without it, the paper's own says which passage."""
-        return [
-            weights.get(term, 0.01) if weights else math.log(2 + len(self._pieces) / len(places))
-            for term, places in self._places.items()
-        ]
+    def _required_places(self) -> list[list[Span]]:
+        """Return the places of each term that a chunk must have in order to match."""
+        if not self._query.needs_all:
+            return []
+        return [self._places[term] if term in self._places else term.find(self._tokens) for term in self._query.terms]
 
-    def _ceilings(self, worth: list[float]) -> list[float]:
-        """The most that each piece could be worth."""
-        close, ceilings = _IN_WINDOW + _IN_ORDER * (len(worth) > 1), [0.0] * len(self._pieces)
-        for value, places in zip(worth, self._places.values(), strict=True):
-            for following, mentions in Counter(bisect_right(self._starts, start) for start, _ in places).items():
-                ceilings[following - 1] += value * (close + _spread(mentions))
-        return [most and most * self._standing(piece) for piece, most in enumerate(ceilings)]
+    def _places_in(self, places: list[Span], first_piece: int, last_piece: int) -> list[Span]:
+        """Return those of the places that start in this run of pieces."""
+        first = bisect_left(places, (self._starts[first_piece],))
+        past_last = bisect_left(places, (self._starts[last_piece + 1],))
+        return places[first:past_last]
 
-    def _standing(self, piece: int) -> float:
-        return _IN_REFERENCES if self._document.outline.in_references(self._pieces[piece][1][0]) else 1
+    def _term_weights(self, library_weights: dict[Term, float]) -> list[float]:
+        """Return the weight of each term that was found.
 
-    def _passage(self, piece: int, worth: list[float]) -> Passage:
+        Its rarity in the library says which paper is meant. Without that, its rarity in the paper says which passage.
+        """
+        if library_weights:
+            return [library_weights.get(term, _UNRANKED_WEIGHT) for term in self._places]
+        return [math.log(2 + len(self._pieces) / len(places)) for places in self._places.values()]
+
+    def _upper_bounds(self, term_weights: list[float]) -> list[float]:
+        """Return the highest relevance that each piece could have, which is 0 if it has no term."""
+        best_closeness = _IN_WINDOW
+        if len(term_weights) > 1:
+            best_closeness += _IN_ORDER
+        bounds = [0.0] * len(self._pieces)
+        for weight, places in zip(term_weights, self._places.values(), strict=True):
+            mentions_by_next_piece = Counter(bisect_right(self._starts, start) for start, _ in places)
+            for next_piece, mentions in mentions_by_next_piece.items():
+                bounds[next_piece - 1] += weight * (best_closeness + _frequency_score(mentions))
+        for piece, bound in enumerate(bounds):
+            if bound and self._is_in_references(piece):
+                bounds[piece] = bound * _REFERENCES_FACTOR
+        return bounds
+
+    def _is_in_references(self, piece: int) -> bool:
+        _, (start, _) = self._pieces[piece]
+        return self._document.outline.in_references(start)
+
+    def _passage(self, piece: int, term_weights: list[float]) -> Passage:
+        """Score one piece by how close its terms stand, and by how often it has them."""
+        matches: list[Match] = []
+        frequency_scores = []
+        for term, all_places in enumerate(self._places.values()):
+            places = self._places_in(all_places, piece, piece)
+            if places:
+                matches += [(start, end, term) for start, end in places]
+                frequency_scores.append(term_weights[term] * _frequency_score(len(places)))
+        closeness, (start, end) = _best_window(sorted(matches), term_weights)
+        relevance = closeness + sum(frequency_scores)
+        if self._is_in_references(piece):
+            relevance *= _REFERENCES_FACTOR
         chunk, span = self._pieces[piece]
-        own = [self._in(places, piece, piece) for places in self._places.values()]
-        closeness, (start, end) = _closest(sorted((*p, term) for term, places in enumerate(own) for p in places), worth)
-        relevance = closeness + sum(value * _spread(len(places)) for value, places in zip(worth, own, strict=True))
-        relevance *= self._standing(piece)
-        return Passage(chunk, span, relevance, (start - self._starts[piece], end - self._starts[piece]))
+        piece_start = self._starts[piece]
+        return Passage(chunk, span, relevance, core=(start - piece_start, end - piece_start))
 
 
-def _spread(mentions: int) -> float:
-    return _IN_CHUNK + _REPEATED * (1 - 1 / mentions) if mentions else 0
+def _frequency_score(mentions: int) -> float:
+    """Return what a term adds by being mentioned so often in a piece. Each further mention adds less."""
+    return _IN_CHUNK + _REPEATED * (1 - 1 / mentions)
 
 
-def _pieces(document: Document, stretches: list[Span]) -> Iterator[tuple[int, Span]]:
-    borders = [border for span in document.outline.references for border in span]
-    for low, high in stretches:
-        for chunk in range(document.chunk_at(low), document.chunk_at(high) + 1):
-            start, end = max(document.chunks[chunk][0], low), min(document.chunks[chunk][1], high)
-            cuts = [start, *(border for border in borders if start < border < end), end]
-            yield from ((chunk, span) for span in pairwise(cuts) if start < end)
+def _split_into_pieces(document: Document, stretches: list[Span]) -> list[_Piece]:
+    """Cut the stretches at the borders of the chunks and of the references."""
+    reference_borders = list(chain.from_iterable(document.outline.references))
+    pieces = []
+    for stretch_start, stretch_end in stretches:
+        for chunk in range(document.chunk_at(stretch_start), document.chunk_at(stretch_end) + 1):
+            chunk_start, chunk_end = document.chunks[chunk]
+            start = max(chunk_start, stretch_start)
+            end = min(chunk_end, stretch_end)
+            if start >= end:
+                continue
+            for border in reference_borders:
+                if start < border < end:
+                    pieces.append((chunk, (start, border)))
+                    start = border
+            pieces.append((chunk, (start, end)))
+    return pieces
 
 
-def _closest(matches: list[Match], worth: list[float]) -> tuple[float, Span]:
-    """The window that is worth most. A term counts once, and more where the query's next term follows it."""
-    best, core = -1.0, (0, 0)
-    seen, followed, first = Counter[int](), Counter[int](), 0
-    follows = [b[2] == a[2] + 1 and b[0] - a[1] <= _NEXT_WORD for a, b in pairwise(matches)]
+def _streams(document: Document, pieces: list[_Piece]) -> list[str]:
+    """Return the stream of each piece, in a form that can be joined to the next."""
+    streams: list[str] = []
+    previous_end = 0
+    for _, (start, end) in pieces:
+        if streams and document.text[previous_end:start].strip():
+            # No query has this token, so no phrase runs over text that is left out.
+            streams[-1] += "_ "
+        streams.append(stream(document.text[start:end]) + " ")
+        previous_end = end
+    return streams
+
+
+def _best_window(matches: list[Match], term_weights: list[float]) -> tuple[float, Span]:
+    """Slide a window over the matches, and return its highest score and its span there.
+
+    A term counts once, and more where the query's next term follows it.
+    """
+    leads_pair = [
+        next_term == term + 1 and next_start - end <= _MAX_PAIR_GAP_CHARACTERS
+        for (_, end, term), (next_start, _, next_term) in pairwise(matches)
+    ]
+    # For each term: how often the window has it, and how often it leads a pair there.
+    mentions: dict[int, int] = defaultdict(int)
+    pairs = [0] * len(term_weights)
+    best_score = -1.0
+    best_span = (0, 0)
+    first = 0
     for last, (start, end, term) in enumerate(matches):
-        seen[term] += 1
-        if last and follows[last - 1]:
-            followed[term - 1] += 1
-        # A term that comes again is of no use at the window's start, unless it leads a pair.
-        while first < last and (
-            start - matches[first][0] > _WINDOW or (seen[matches[first][2]] > 1 and not follows[first])
-        ):
-            seen[matches[first][2]] -= 1
-            followed[matches[first][2]] -= follows[first]
+        mentions[term] += 1
+        if last and leads_pair[last - 1]:
+            pairs[term - 1] += 1
+        while first < last:
+            first_start, _, first_term = matches[first]
+            is_too_far = start - first_start > _WINDOW_CHARACTERS
+            # A term that comes again is of no use at the window's start, unless it leads a pair.
+            is_redundant = mentions[first_term] > 1 and not leads_pair[first]
+            if not (is_too_far or is_redundant):
+                break
+            mentions[first_term] -= 1
+            if leads_pair[first]:
+                pairs[first_term] -= 1
             first += 1
-        value = sum(worth[t] * (_IN_WINDOW + _IN_ORDER * bool(followed[t])) for t, n in seen.items() if n)
-        if value > best:
-            best, core = value, (matches[first][0], end)
-    return best, core
+        score = sum(
+            term_weights[other] * (_IN_WINDOW + _IN_ORDER if pairs[other] else _IN_WINDOW)
+            for other, count in mentions.items()
+            if count
+        )
+        if score > best_score:
+            best_score = score
+            best_span = (matches[first][0], end)
+    return best_score, best_span

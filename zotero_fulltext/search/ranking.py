@@ -21,129 +21,187 @@ from zotero_fulltext.search.query import Query, Term
 Mask = NDArray[np.bool_]
 """A value for each row id."""
 Scores = NDArray[np.float64]
+_Levels = NDArray[np.int8]
+"""For each row id, how much the paper says of a term: one of `LEVELS`, or `_ABSENT`."""
 
 FIELD_WEIGHTS = {"title": 1.2, "creators": 0.6, "citation_key": 2.0}
 _ABSENT = -1
-# By level, and last for a paper without the term.
-_WORTH = np.array([0.3, 1.0, 1.3, 1.55, 1.75, 1.9, 2.0, 0.0])
-_MENTIONS = np.array([1, 1, 3, 6, 12, 24, 100, 0])
-_LEAST_WEIGHT = 1.0
+# These two are indexed by level, so `_ABSENT` takes the last value.
+_LEVEL_SCORES = np.array([0.3, 1.0, 1.3, 1.55, 1.75, 1.9, 2.0, 0.0])
+_TYPICAL_MENTIONS = np.array([1, 1, 3, 6, 12, 24, 100, 0])
+_MIN_WEIGHT = 1.0
 """By rarity alone, one stray rare word of a question would outweigh all its common words in one sentence."""
-_TOGETHER = 2.0
+
+_PROXIMITY_SCORE = 2.0
 """More than frequency and a title word can add, so that one close mention outranks any number of scattered ones."""
-_NEAR_WORDS, _MOST_PAIRED_TERMS = 10, 5
-_MOST_MENTIONS_COMPARED = 300_000
+_NEAR_WORDS = 10
+_MAX_PAIRED_TERMS = 5
+_MAX_MENTIONS_COMPARED = 300_000
 """About 10 ms. Terms that are commoner than this allows are compared only in the passages of the best papers."""
-_COST_OF_STEMS = 2.5
-_MOST_REMEMBERED = 20_000
-_MANY_PAPERS, _MOST_STOP_WORDS = 2000, 10_000
-"""The latter counts a phrase's small words, times the papers that have its other words."""
+_STEMMED_MENTION_COST = 2.5
+"""Comparing a mention of a stem takes this many times as long as comparing one of an exact word."""
+
+_MAX_CACHED_LOOKUPS = 20_000
+_COMMON_TERM_PAPERS = 2000
+"""A term that more papers have is a common one."""
+_MAX_STOP_WORD_COST = 10_000
+"""The cost is the number of a phrase's stop words, times the papers that have its other words."""
 
 
 @dataclass(frozen=True)
 class Ranked:
+    """Which papers match a query, and their scores. A higher score is better."""
+
     matches: Mask
     scores: Scores
     weights: dict[Term, float]
-    """How rare each telling term is in the library."""
+    """How rare each term that ranks is in the library."""
     absent: list[Term]
-    """Those that no paper has."""
+    """The terms that no paper has."""
 
 
 @lru_cache(maxsize=1)
-def _remembered(_checksum: str) -> dict[object, NDArray[np.uint8]]:
+def _lookup_cache(_checksum: str) -> dict[object, NDArray[np.uint8]]:
+    """Return the cache of the generation with this checksum. Asking for another generation's drops it."""
     return {}
 
 
 class Ranker:
+    """Looks papers up in one generation, and scores them.
+
+    Given the generation's checksum, it caches its lookups, since the next page or search shares many.
+    """
+
     def __init__(self, db: sqlite3.Connection, checksum: str = "") -> None:
-        """With the generation's checksum, lookups are remembered, since the next page or search shares many."""
-        self._db, self._remembered = db, _remembered(checksum) if checksum else {}
+        self._db = db
+        self._cache = _lookup_cache(checksum) if checksum else {}
         self._size = db.execute("select coalesce(max(id), 0) + 1 from papers").fetchone()[0]
-        self._count = db.execute("select count(*) from papers").fetchone()[0]
+        self._paper_count = db.execute("select count(*) from papers").fetchone()[0]
 
     def selected(self, query: str, *parameters: object) -> Mask:
-        """The rows whose `id` a query gives. They come as one string, which is much faster than a tuple for each."""
-        if (packed := self._remembered.get((query, parameters))) is not None:
+        """Return the rows whose `id` an SQL query gives."""
+        packed = self._cache.get((query, parameters))
+        if packed is not None:
             return np.unpackbits(packed, count=self._size).astype(np.bool_)
+        # The ids come as one string, which is much faster than a tuple for each.
         (ids,) = self._db.execute(f"select group_concat(id) from ({query})", parameters).fetchone()
         mask = np.zeros(self._size, dtype=np.bool_)
         if ids:
             mask[np.fromstring(ids, dtype=np.int64, sep=",")] = True
-        if len(self._remembered) > _MOST_REMEMBERED:
-            self._remembered.clear()
-        self._remembered[query, parameters] = np.packbits(mask)
+        if len(self._cache) > _MAX_CACHED_LOOKUPS:
+            self._cache.clear()
+        self._cache[query, parameters] = np.packbits(mask)
         return mask
 
     def matching(self, table: str, expression: str) -> Mask:
+        """Return the rows of an FTS5 table that match the expression."""
         return self.selected(f"select rowid as id from {table} where {table} match ?", expression)
 
     def rank(self, query: Query, among: Mask, *, with_fields: bool) -> Ranked:
+        """Match and score the papers in `among`. With `with_fields`, a term may also stand in their metadata."""
         matches = among.copy() if query.needs_all else np.zeros_like(among)
-        scores, weights, levels, absent = np.zeros(self._size), {}, {}, []
+        scores = np.zeros(self._size)
+        weights: dict[Term, float] = {}
+        levels: dict[Term, _Levels] = {}
+        absent = []
         for term in (*query.terms, *query.hints):
-            is_telling = term in query.telling
-            if is_telling:
-                levels[term] = np.maximum.reduce(list(map(self._levels, term.spellings)))
-            found = levels[term] != _ABSENT if is_telling else self._having(term)
-            in_fields = self._in_fields(term) if with_fields else np.zeros(self._size)
-            found |= in_fields > 0
-            if term in query.terms:
-                matches = matches & found if query.needs_all else matches | (found & among)
-                absent += [] if found.any() else [term]
-            if is_telling:
-                papers = int(found.sum())
-                weights[term] = _LEAST_WEIGHT + math.log(1 + (self._count - papers + 0.5) / (papers + 0.5))
-                scores += weights[term] * (_WORTH[levels[term]] + in_fields)
-        return Ranked(matches, scores + self._closeness(levels, weights, matches), weights, absent)
+            field_scores = self._field_scores(term) if with_fields else np.zeros(self._size)
+            found = field_scores > 0
+            if term in query.telling:
+                term_levels = np.maximum.reduce([self._levels(spelling) for spelling in term.spellings])
+                found |= term_levels != _ABSENT
+                weight = self._weight(int(found.sum()))
+                scores += weight * (_LEVEL_SCORES[term_levels] + field_scores)
+                levels[term] = term_levels
+                weights[term] = weight
+            else:
+                found |= self._having(term)
+            if term not in query.terms:
+                continue  # A hint only ranks.
+            if query.needs_all:
+                matches &= found
+            else:
+                matches |= found & among
+            if not found.any():
+                absent.append(term)
+        scores += self._proximity_scores(levels, weights, matches)
+        return Ranked(matches, scores, weights, absent)
 
-    def _levels(self, term: Term) -> NDArray[np.int8]:
-        """A phrase is mentioned at most as often as its rarest word."""
-        words = [word for word in term.words if word not in STOP_WORDS] or term.words[:1]
-        levels: NDArray[np.int8] = np.minimum.reduce([self._stem_levels(root) for root in set(map(stem, words))])
+    def _weight(self, papers: int) -> float:
+        """Return the weight of a term that so many papers have. It grows with BM25's inverse document frequency."""
+        odds_against = (self._paper_count - papers + 0.5) / (papers + 0.5)
+        return _MIN_WEIGHT + math.log(1 + odds_against)
+
+    def _levels(self, term: Term) -> _Levels:
+        """Return each paper's level for one spelling. A phrase is mentioned at most as often as its rarest word."""
+        content_words = [word for word in term.words if word not in STOP_WORDS]
+        if not content_words:
+            content_words = [term.words[0]]
+        stems = set(map(stem, content_words))
+        levels: _Levels = np.minimum.reduce([self._stem_levels(root) for root in stems])
         papers = (levels != _ABSENT).sum()
         if term.is_any_form or not papers:
             return levels
         # A common term says little, and looking for it in the body and the references apart takes twice as long.
-        small_words = len(term.words) - len(words)
-        is_costly = papers > _MANY_PAPERS and (len(term.words) == 1 or small_words * papers > _MOST_STOP_WORDS)
+        stop_words = len(term.words) - len(content_words)
+        is_common = papers > _COMMON_TERM_PAPERS
+        is_costly = is_common and (len(term.words) == 1 or stop_words * papers > _MAX_STOP_WORD_COST)
         if term.is_small or is_costly:
             return np.where(self._having(term), levels, _ABSENT)
-        in_body, in_references = (self.matching("words", f"{part} : ({term.expression})") for part in ("body", "refs"))
-        return np.where(in_body, levels, np.where(in_references, 0, _ABSENT)).astype(np.int8)
+        expression = term.expression
+        in_body = self.matching("words", f"body : ({expression})")
+        in_references = self.matching("words", f"refs : ({expression})")
+        levels_without_body = np.where(in_references, 0, _ABSENT)
+        return np.where(in_body, levels, levels_without_body).astype(np.int8)
 
     def _having(self, term: Term) -> Mask:
+        """Return which papers have this spelling anywhere in their text."""
         if not term.is_small or len(term.words) == 1:
             return self.matching("words", term.expression)
-        paired = self.matching("impacts", " AND ".join(f'"{pair_token(*pair)}"' for pair in pairwise(term.words)))
-        return self.matching("words", term.expression) if len(term.words) > 2 and paired.any() else paired
+        pair_tokens = [f'"{pair_token(first, second)}"' for first, second in pairwise(term.words)]
+        with_all_pairs = self.matching("impacts", " AND ".join(pair_tokens))
+        if len(pair_tokens) > 1 and with_all_pairs.any():
+            # Only the positions tell whether the pairs follow each other.
+            return self.matching("words", term.expression)
+        return with_all_pairs
 
-    def _stem_levels(self, root: str) -> NDArray[np.int8]:
+    def _stem_levels(self, root: str) -> _Levels:
         levels = np.full(self._size, _ABSENT, dtype=np.int8)
         for level in LEVELS:
-            levels[self.matching("impacts", f'"{impact_token(root, level)}"')] = level
+            at_level = self.matching("impacts", f'"{impact_token(root, level)}"')
+            levels[at_level] = level
         return levels
 
-    def _in_fields(self, term: Term) -> Scores:
-        worth = np.zeros(self._size)
-        for name, weight in FIELD_WEIGHTS.items():
-            worth += weight * self.matching("fields", f"{name} : ({term.in_any_spelling})")
-        return worth
+    def _field_scores(self, term: Term) -> Scores:
+        """Return what each paper gains by having the term in its title, creators or citation key."""
+        expression = term.in_any_spelling
+        scores = np.zeros(self._size)
+        for column, weight in FIELD_WEIGHTS.items():
+            scores += weight * self.matching("fields", f"{column} : ({expression})")
+        return scores
 
-    def _closeness(self, levels: dict[Term, NDArray[np.int8]], weights: dict[Term, float], matches: Mask) -> Scores:
-        """For each pair of the rarest terms that stands together in the body."""
+    def _proximity_scores(self, levels: dict[Term, _Levels], weights: dict[Term, float], matches: Mask) -> Scores:
+        """Return what each paper gains by the pairs of the rarest terms that stand close together in its body."""
         present = [term for term in weights if not term.is_small and (levels[term] > 0).any()]
-        rarest = sorted(present, key=lambda term: -weights[term])[:_MOST_PAIRED_TERMS]
-        bonus, budget = np.zeros(self._size), float(_MOST_MENTIONS_COMPARED)
-        for pair in sorted(combinations(rarest, 2), key=lambda pair: -weights[pair[0]] - weights[pair[1]]):
-            both = (levels[pair[0]] > 0) & (levels[pair[1]] > 0)
-            # The forms of a stem are merged for the whole library before any paper is looked at.
-            cost = sum(
-                _COST_OF_STEMS * _MENTIONS[levels[term]].sum() if term.stemmed else _MENTIONS[levels[term][both]].sum()
-                for term in pair
-            )
-            if cost <= budget and (both & matches).any():
-                budget -= cost
-                near = self.matching("words", f"body : NEAR({pair[0].expression} {pair[1].expression}, {_NEAR_WORDS})")
-                bonus += near * _TOGETHER * (weights[pair[0]] + weights[pair[1]]) / (len(rarest) - 1)
-        return bonus
+        rarest = sorted(present, key=lambda term: -weights[term])[:_MAX_PAIRED_TERMS]
+        pairs = sorted(combinations(rarest, 2), key=lambda pair: -weights[pair[0]] - weights[pair[1]])
+        scores = np.zeros(self._size)
+        budget = float(_MAX_MENTIONS_COMPARED)
+        for first, second in pairs:
+            with_both = (levels[first] > 0) & (levels[second] > 0)
+            cost = sum(_comparison_cost(term, levels[term], with_both) for term in (first, second))
+            if cost > budget or not (with_both & matches).any():
+                continue
+            budget -= cost
+            near = self.matching("words", f"body : NEAR({first.expression} {second.expression}, {_NEAR_WORDS})")
+            pair_weight = weights[first] + weights[second]
+            scores += near * _PROXIMITY_SCORE * pair_weight / (len(rarest) - 1)
+        return scores
+
+
+def _comparison_cost(term: Term, levels: _Levels, with_both: Mask) -> float:
+    """Estimate how many of a term's mentions FTS5 goes through to find it near another term."""
+    if term.stemmed:
+        # The forms of a stem are merged for the whole library before any paper is looked at.
+        return _STEMMED_MENTION_COST * float(_TYPICAL_MENTIONS[levels].sum())
+    return float(_TYPICAL_MENTIONS[levels[with_both]].sum())

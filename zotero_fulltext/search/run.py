@@ -17,13 +17,16 @@ from zotero_fulltext.search.ranking import FIELD_WEIGHTS, Ranked, Ranker
 from zotero_fulltext.search.snippets import snippet
 
 MAX_OFFSET = 100_000
-_REREAD = 10
+_RERANKED_PAPERS = 10
 """So many of the best papers are ordered by their best passages too. It is fixed, so that pages never overlap."""
 _PASSAGE_WEIGHT = 2.0
+_MAX_KEYS_IN_NOTICE = 20
 
 
 @dataclass(frozen=True)
 class Search:
+    """A checked request to search. Without a query, it lists the papers that pass the filters."""
+
     query: Query | None
     mode: Mode
     filters: Filters
@@ -39,27 +42,37 @@ class Search:
         stemming: bool = False,
         section: str = "",
     ) -> "Search":
-        filters = filters or Filters()
-        if not query.strip() and (section.strip() or not (filters.by_field or filters.labels())):
-            raise UserError(
-                "invalid_query",
-                "Give a query. Only author, title, citation_key, collection, tag and library can do without one.",
-            )
-        parsed = Query.parse(query, mode, stemming=stemming) if query.strip() else None
-        return cls(parsed, mode, filters, SectionFilter.parse(section) if section.strip() else None)
+        """Read the arguments of a search, or raise a `UserError` that names the faulty one."""
+        if filters is None:
+            filters = Filters()
+        if not query.strip():
+            if section.strip() or not (filters.by_field or filters.labels()):
+                raise UserError(
+                    "invalid_query",
+                    "Give a query. Only author, title, citation_key, collection, tag and library can do without one.",
+                )
+            return cls(None, mode, filters, None)
+        parsed_query = Query.parse(query, mode, stemming=stemming)
+        section_filter = SectionFilter.parse(section) if section.strip() else None
+        return cls(parsed_query, mode, filters, section_filter)
 
     @property
     def is_for_text_alone(self) -> bool:
+        """Whether the query must match in the text, and not in the title, creators or citation key."""
         return bool(self.section or self.filters.by_field)
 
     def reading(self, document: Document, query: Query) -> Reading | None:
-        """None if the section that was asked for does not match."""
-        reading = Reading(document, query, self.section.stretches(document.outline) if self.section else None)
-        return reading if not self.section or reading.matches() else None
+        """Find the query's terms in a paper. Return None if the section that was asked for does not match."""
+        if self.section is None:
+            return Reading(document, query)
+        reading = Reading(document, query, self.section.stretches(document.outline))
+        return reading if reading.matches() else None
 
 
 @dataclass(frozen=True)
 class Hit:
+    """One result: a paper, and its passage that matches."""
+
     document: Document
     chunk_index: int
     score: float
@@ -72,6 +85,8 @@ class Hit:
 
 @dataclass(frozen=True)
 class Page:
+    """One page of results."""
+
     hits: list[Hit]
     total: int | None
     """None with a section filter, under which papers are read only as far as this page."""
@@ -81,6 +96,8 @@ class Page:
 
 @dataclass(frozen=True)
 class _Candidate:
+    """A paper that matches in the index. Here a higher score is better."""
+
     row_id: int
     score: float
     document: Document | None = None
@@ -89,128 +106,182 @@ class _Candidate:
 
 
 def search(generation: Generation, request: Search, limit: int, offset: int = 0) -> Page:
-    """One hit for each of the best attachments."""
-    run = _Run(generation, request)
+    """Search the library, and return one hit for each of the best attachments."""
+    run = _SearchRun(generation, request)
+    # One more than the page holds shows whether there is a next page.
     candidates = list(islice(run.candidates(offset), limit + 1))
-    hits = [hit for candidate in candidates[:limit] if (hit := run.hit(candidate))]
-    notices = generation.notices()
-    if not generation.has_our_tokens():
-        notices.append(
-            "Another version made this index, so a few words may not be found. Run `zotero-fulltext convert-new`."
-        )
-    if run.lost:
-        notices.append(
-            f"The converted text of {', '.join(sorted(run.lost)[:20])} is missing or was edited, so matches in "
-            f"{len(run.lost)} PDFs cannot be shown. Run `zotero-fulltext convert-new --keys` with these keys."
-        )
-        if not hits:
-            raise UserError("index_unavailable", notices[-1])
-    total = None if request.section else int(run.ranked.matches.sum())
-    if not hits:
-        notices += request.filters.unknown_labels(generation.db) or [_advice(request, offset, run.ranked.absent)]
-    if run.without_section:
-        notices.append(
-            f"{run.without_section} PDFs match elsewhere, and have no heading that was taken for this section."
-        )
-    notices += generation.gaps(always=not hits)
-    return Page(hits, total, offset + limit if len(candidates) > limit else None, notices)
+    hits = []
+    for candidate in candidates[:limit]:
+        if hit := run.hit(candidate):
+            hits.append(hit)
+    if run.keys_without_text and not hits:
+        raise UserError("index_unavailable", _lost_text_notice(run.keys_without_text))
+    return Page(
+        hits=hits,
+        total=None if request.section else int(run.ranked.matches.sum()),
+        next_offset=offset + limit if len(candidates) > limit else None,
+        notices=run.notices(offset, has_hits=bool(hits)),
+    )
 
 
 def search_within(document: Document, request: Search, limit: int, offset: int = 0) -> Page:
-    reading = request.query and request.reading(document, request.query)
+    """Search one paper, and return one hit for each of its best chunks."""
+    reading = request.reading(document, request.query) if request.query else None
     passages = reading.passages() if reading else []
-    hits = [_hit(document, request, passage, passage.relevance, []) for passage in passages[offset : offset + limit]]
+    end = offset + limit
+    hits = [_make_hit(document, request, passage, passage.relevance, []) for passage in passages[offset:end]]
     notices = list(document.notices)
     if request.section and not request.section.stretches(document.outline):
         notices.append("This paper has no such section. get_outline lists those that it has.")
     elif not hits:
-        notices.append(_advice(request, offset, []))
-    return Page(hits, len(passages), offset + limit if len(passages) > offset + limit else None, notices)
+        notices.append(_no_hits_advice(request, offset, []))
+    next_offset = end if len(passages) > end else None
+    return Page(hits, len(passages), next_offset, notices)
 
 
-class _Run:
+class _SearchRun:
+    """One search of the library: the index's ranking, and what is learnt as papers are read."""
+
     def __init__(self, generation: Generation, request: Search) -> None:
-        self._generation, self._request = generation, request
-        self.lost: set[str] = set()
+        self._generation = generation
+        self._request = request
+        self._papers_without_section = 0
+        self.keys_without_text: set[str] = set()
         ranker = Ranker(generation.db, generation.sha256)
         among = request.filters.passing(ranker)
         if request.query:
             self.ranked = ranker.rank(request.query, among, with_fields=not request.is_for_text_alone)
         else:
-            self.ranked = Ranked(among, np.ones(len(among)), {}, [])
-        self.without_section = 0
+            self.ranked = Ranked(matches=among, scores=np.ones(len(among)), weights={}, absent=[])
         if request.section:
-            having = self.ranked.matches & ranker.matching("fields", request.section.expression)
-            self.without_section = int(self.ranked.matches.sum() - having.sum())
-            self.ranked = replace(self.ranked, matches=having)
+            with_section = self.ranked.matches & ranker.matching("fields", request.section.expression)
+            self._papers_without_section = int(self.ranked.matches.sum() - with_section.sum())
+            self.ranked = replace(self.ranked, matches=with_section)
 
     def candidates(self, offset: int) -> Iterator[_Candidate]:
-        """Best first. A paper is read only when its place or its section depends on it."""
+        """Return the matching papers from `offset` on, best first.
+
+        A paper is read only when its place or its section depends on it.
+        """
+        scores = self.ranked.scores
         rows = np.flatnonzero(self.ranked.matches)
-        ordered = rows[np.argsort(-self.ranked.scores[rows], kind="stable")]
-        found: Iterator[_Candidate] = (_Candidate(int(row), float(self.ranked.scores[row])) for row in ordered)
+        best_first = rows[np.argsort(-scores[rows], kind="stable")]
+        found: Iterator[_Candidate] = (_Candidate(int(row), float(scores[row])) for row in best_first)
         if self._request.section:
             found = filter(None, map(self._read, found))
-        if offset >= _REREAD:
+        if offset >= _RERANKED_PAPERS:
             return islice(found, offset, None)
-        best = [self._reread(self._read(candidate) or candidate) for candidate in islice(found, _REREAD)]
-        return chain(sorted(best, key=lambda candidate: -candidate.score)[offset:], found)
+        reranked = [self._add_passage_score(candidate) for candidate in islice(found, _RERANKED_PAPERS)]
+        reranked.sort(key=lambda candidate: -candidate.score)
+        return chain(reranked[offset:], found)
 
     def hit(self, candidate: _Candidate) -> Hit | None:
+        """Return the candidate as a hit, or None if its text is lost."""
         read = self._read(candidate)
         if read is None or read.document is None:
             return None
-        return _hit(read.document, self._request, read.passage, read.score, self._matched_fields(read.document))
+        fields = self._matched_fields(read.document)
+        return _make_hit(read.document, self._request, read.passage, read.score, fields)
+
+    def notices(self, offset: int, *, has_hits: bool) -> list[str]:
+        """Return what the user should know about this page. Call it after the page's papers have been read."""
+        notices = self._generation.notices()
+        if not self._generation.has_our_tokens():
+            notices.append(
+                "Another version made this index, so a few words may not be found. Run `zotero-fulltext convert-new`."
+            )
+        if self.keys_without_text:
+            notices.append(_lost_text_notice(self.keys_without_text))
+        if not has_hits:
+            if unknown_labels := self._request.filters.unknown_labels(self._generation.db):
+                notices += unknown_labels
+            else:
+                notices.append(_no_hits_advice(self._request, offset, self.ranked.absent))
+        if count := self._papers_without_section:
+            notices.append(f"{count} PDFs match elsewhere, and have no heading that was taken for this section.")
+        return notices + self._generation.gaps(always=not has_hits)
 
     def _read(self, candidate: _Candidate) -> _Candidate | None:
+        """Return the candidate with its document and best passage.
+
+        Return None if its text is lost, or if the section that was asked for does not match.
+        """
         if candidate.document:
             return candidate
-        document, query = (
-            self._generation.document(self._generation.papers("id", candidate.row_id)[0]),
-            self._request.query,
-        )
+        paper = self._generation.papers("id", candidate.row_id)[0]
+        document = self._generation.document(paper)
         if not document.has_text:
-            self.lost.add(document.paper.item.attachment_key)
+            self.keys_without_text.add(paper.item.attachment_key)
             return None
+        query = self._request.query
         if query is None:
             return replace(candidate, document=document)
         reading = self._request.reading(document, query)
-        return replace(candidate, document=document, passage=reading.best(self.ranked.weights)) if reading else None
+        if reading is None:
+            return None
+        return replace(candidate, document=document, passage=reading.best(self.ranked.weights))
 
-    @staticmethod
-    def _reread(candidate: _Candidate) -> _Candidate:
-        bonus = _PASSAGE_WEIGHT * candidate.passage.relevance if candidate.passage else 0
-        return replace(candidate, score=candidate.score + bonus)
+    def _add_passage_score(self, candidate: _Candidate) -> _Candidate:
+        """Read the paper, and raise its score by the relevance of its best passage."""
+        read = self._read(candidate)
+        if read is None:
+            return candidate
+        if read.passage is None:
+            return read
+        return replace(read, score=read.score + _PASSAGE_WEIGHT * read.passage.relevance)
 
     def _matched_fields(self, document: Document) -> list[str]:
+        """Return the fields of the paper's metadata in which the filters, or else the query, matched."""
         query = self._request.query
         if query is None or self._request.is_for_text_alone:
             return [name for name in FIELD_WEIGHTS if name in self._request.filters.by_field]
-        streams = {name: stream(getattr(document.paper.item, name)) for name in FIELD_WEIGHTS}
-        return [name for name, tokens in streams.items() if any(term.find(tokens) for term in query.terms)]
+        matched = []
+        for name in FIELD_WEIGHTS:
+            tokens = stream(getattr(document.paper.item, name))
+            if any(term.find(tokens) for term in query.terms):
+                matched.append(name)
+        return matched
 
 
-def _hit(document: Document, request: Search, passage: Passage | None, score: float, fields: list[str]) -> Hit:
-    """A match in the metadata alone points at the paper's beginning."""
-    start, end = passage.span if passage else document.chunks[0]
-    terms = request.query.terms if request.query and passage else ()
-    text, focus = snippet(document.text[start:end], terms, passage.core if passage else None)
-    chunk_index = passage.chunk_index if passage else 0
-    return Hit(document, chunk_index, -score, fields + ["text"] * bool(passage), text, start + focus)
+def _make_hit(document: Document, request: Search, passage: Passage | None, score: float, fields: list[str]) -> Hit:
+    """Return a hit with its snippet. A match in the metadata alone points at the paper's beginning."""
+    if passage and request.query:
+        chunk_index = passage.chunk_index
+        start, end = passage.span
+        shown, focus = snippet(document.text[start:end], request.query.terms, passage.core)
+        fields = [*fields, "text"]
+    else:
+        chunk_index = 0
+        start, end = document.chunks[0]
+        shown, focus = snippet(document.text[start:end], (), None)
+    return Hit(document, chunk_index, -score, fields, shown, start + focus)
 
 
-def _advice(request: Search, offset: int, absent: list[Term]) -> str:
+def _lost_text_notice(keys: set[str]) -> str:
+    listed = ", ".join(sorted(keys)[:_MAX_KEYS_IN_NOTICE])
+    return (
+        f"The converted text of {listed} is missing or was edited, so matches in "
+        f"{len(keys)} PDFs cannot be shown. Run `zotero-fulltext convert-new --keys` with these keys."
+    )
+
+
+def _no_hits_advice(request: Search, offset: int, absent: list[Term]) -> str:
+    """Return what to try next, after naming the terms that no paper has."""
     if offset:
         return "There are no hits at this offset. Try a smaller one."
     terms = request.query.terms if request.query else ()
-    tries = {
-        "another spelling or a synonym": True,
-        "stemming=true for other word forms": terms and not terms[0].stemmed,
-        'search_mode="all_terms"': request.mode == "phrase",
-        'fewer words, or search_mode="any_terms" or "question"': request.mode == "all_terms" and len(terms) > 1,
-        "leaving out a filter": request.section or request.filters != Filters(),
-    }
-    nowhere = (
-        f"Found nowhere: {', '.join(' '.join(term.words).replace('_', '.') for term in absent)}. " if absent else ""
-    )
-    return f"{nowhere}Try {'; '.join(what for what, applies in tries.items() if applies)}."
+    suggestions = ["another spelling or a synonym"]
+    if terms and not terms[0].stemmed:
+        suggestions.append("stemming=true for other word forms")
+    if request.mode == "phrase":
+        suggestions.append('search_mode="all_terms"')
+    if request.mode == "all_terms" and len(terms) > 1:
+        suggestions.append('fewer words, or search_mode="any_terms" or "question"')
+    if request.section or request.filters != Filters():
+        suggestions.append("leaving out a filter")
+    advice = f"Try {'; '.join(suggestions)}."
+    if not absent:
+        return advice
+    # A token has `_` for its decimal point.
+    spelled = [" ".join(term.words).replace("_", ".") for term in absent]
+    return f"Found nowhere: {', '.join(spelled)}. {advice}"
