@@ -5,21 +5,50 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from citeproof.importers.fields import FILLER, Entry, taken, unreadable
+from citeproof.importers.fields import FILLER, Entry, line_at, taken, unreadable
 from citeproof.importers.latex import plain
 
-_USUAL = "article|(?:in)?book|(?:in)?proceedings|incollection|conference|misc|\\w+thesis|techreport|comment|preamble"
+# The start of an entry, such as `@article{`, with its type as the group.
 # `{Au}@Ag (core)` in a title is no entry: one of an unusual type must go on with a field.
 START = re.compile(
-    rf"(?:^[ \t]*|(?<=\}})[ ,]*)@({_USUAL}|[a-z]+(?=[ \t]*[{{(](?:[^,={{}}()\n]*,)?\s*[\w-]+\s*=))[ \t]*[{{(]",
-    re.MULTILINE | re.IGNORECASE,
+    r"""
+    (?: ^[ \t]* | (?<=\})[ ,]* )  # at a line's start, or after the last entry
+    @ ( article | (?:in)?book | (?:in)?proceedings | incollection | conference | misc | \w+thesis | techreport
+      | comment | preamble
+      | [a-z]+ (?= [ \t]* [{(] (?:[^,={}()\n]*,)? \s* [\w-]+ \s* = )
+    )
+    [ \t]* [{(]
+    """,
+    re.MULTILINE | re.IGNORECASE | re.VERBOSE,
 )
-_NAME = re.compile(r'[\s,]*(?:%.*\n[\s,]*)*([^\s=,{}"#@][^=,{}"\n]*?)\s*=\s*')
-_NAME_ON_ITS_LINE = re.compile(r"\},[ \t]*\n[ \t]*([A-Za-z][\w \xa0-]*?)[ \t]*=[ \t]*\{")
-_WORD, _JOIN, _END = re.compile(r'[^\s,#{}()"]*'), re.compile(r"\s*#\s*"), re.compile(r"[\s,]*(?:%.*\n\s*)*[})]")
-_DELIMITER = re.compile(r'\\.|[{}"]')
-_AND = re.compile(r"[{}]|\s+(?:and|AND)\s+")
-_LOST_TITLE = re.compile(r'^[^%\n]*\btitle\s*=\s*[{"]', re.IGNORECASE | re.MULTILINE)
+# Such as `, funding text = `.
+_FIELD_NAME = re.compile(
+    r"""
+    [\s,]* (?: %.*\n [\s,]* )*  # commas and comments before it
+    ( [^\s=,{}"#@] [^=,{}"\n]*? )
+    \s* = \s*
+    """,
+    re.VERBOSE,
+)
+# The `},` that ends one line, and the `title = {` that starts the next.
+_FIELD_NAME_ON_NEW_LINE = re.compile(
+    r"""
+    \}, [ \t]* \n
+    [ \t]* ( [A-Za-z] [\w \xa0-]*? ) [ \t]* = [ \t]* \{
+    """,
+    re.VERBOSE,
+)
+_BARE_VALUE = re.compile(r'[^\s,#{}()"]+')
+"""A number or the name of a macro."""
+_CONCATENATION = re.compile(r"\s*#\s*")
+_ENTRY_END = re.compile(r"[\s,]*(?:%.*\n\s*)*[})]")
+_LAST_FIELD_AND_ENTRY_END = re.compile(r"\},?\s*\},?\s*\Z")
+_DELIMITER_OR_ESCAPE = re.compile(r'\\.|[{}"]')
+_BRACE_OR_AND = re.compile(r"[{}]|\s+(?:and|AND)\s+")
+_NOT_A_LETTER = re.compile("[^a-z]")
+_TITLE_FIELD = re.compile(r'^[^%\n]*\btitle\s*=\s*[{"]', re.IGNORECASE | re.MULTILINE)
+"""Where it stands outside an entry or inside a value, an entry has lost its start."""
+_RUN_TOGETHER = "two entries run together here, with no @ line between them"
 _FIELDS = {
     "title": "title", "year": "year date earlyaccessdate", "journal": "journal journaltitle booktitle",
     "volume": "volume", "issue": "number issue", "pages": "pages", "doi": "doi", "pmid": "pmid pubmedid",
@@ -27,95 +56,150 @@ _FIELDS = {
     "keywords": "authorkeywords keywords", "url": "url", "accession": "uniqueid", "note": "note",
 }  # fmt: skip
 Fields = list[tuple[str, str]]
+"""The name and value of each field of an entry, as written."""
 
 
 def read(text: str, strays: list[int]) -> Iterator[Entry]:
-    starts, macros = list(START.finditer(text)), dict[str, str]()
-    if lost := _LOST_TITLE.search(text, 0, starts[0].start()):
-        raise unreadable(text.count("\n", 0, lost.end()) + 1, "a field stands before the first entry")
-    line, position = 1, 0
-    for start, end in zip(starts, [*(start.start() for start in starts[1:]), len(text)], strict=True):
-        line, position = line + text.count("\n", position, start.end()), start.end()
-        kind, body = start[1].lower(), text[start.end() : end]
+    """Yield the entries, and add to `strays` the line of any unknown text between them."""
+    starts = list(START.finditer(text))
+    if lost_title := _TITLE_FIELD.search(text, 0, starts[0].start()):
+        raise unreadable(line_at(text, lost_title.end()), "a field stands before the first entry")
+    ends = [start.start() for start in starts[1:]] + [len(text)]
+    macros: dict[str, str] = {}
+    line = 1
+    counted_to = 0
+    for start, end in zip(starts, ends, strict=True):
+        line += text.count("\n", counted_to, start.end())
+        counted_to = start.end()
+        kind = start[1].lower()
         if kind in ("comment", "preamble"):
             continue
-        after_key = 0 if kind == "string" or _NAME.match(body) else body.find(",") + 1
-        fields, rest = _parsed(body, after_key, macros) or _by_lines(body, line)
-        if _LOST_TITLE.search(body, rest):
-            fields, rest = _by_lines(body, line)
-        if any(
-            s and not s.startswith("%") and not FILLER.fullmatch(s)
-            for s in map(str.strip, body[rest:].strip(", \n").split("\n"))
-        ):
-            strays.append(line + body.count("\n", 0, rest))
+        body = text[start.end() : end]
+        fields, entry_end = _parse_entry(kind, body, line, macros)
+        if _has_stray_text(body[entry_end:]):
+            strays.append(line + body.count("\n", 0, entry_end))
         if kind == "string":
             macros |= {name.lower(): value for name, value in fields}
         else:
             yield _entry(line, kind, fields)
 
 
+def _parse_entry(kind: str, body: str, line: int, macros: dict[str, str]) -> tuple[Fields, int]:
+    """Return the fields in the text after an entry's opening brace, and where in it the entry ends."""
+    has_key = kind != "string" and not _FIELD_NAME.match(body)
+    after_key = body.find(",") + 1 if has_key else 0
+    parsed = _parse_by_braces(body, after_key, macros)
+    if parsed is None:
+        return _parse_by_lines(body, line)
+    _, entry_end = parsed
+    if _TITLE_FIELD.search(body, entry_end):  # A stray brace may have closed the entry early.
+        return _parse_by_lines(body, line)
+    return parsed
+
+
+def _has_stray_text(between_entries: str) -> bool:
+    """Return whether any line is neither blank, a comment nor a vendor's filler."""
+    lines = map(str.strip, between_entries.strip(", \n").split("\n"))
+    return any(line and not line.startswith("%") and not FILLER.fullmatch(line) for line in lines)
+
+
 def _entry(line: int, kind: str, fields: Fields) -> Entry:
     given = defaultdict(list)
     for name, value in fields:
-        given[re.sub("[^a-z]", "", name.lower())].append(value)
+        letters = _NOT_A_LETTER.sub("", name.lower())
+        given[letters].append(value)
     if len(given["title"]) > 1 and len(given["year"]) > 1:
-        raise unreadable(line, "two entries run together here, with no @ line between them")
-    values = {name: list(map(plain, own)) for name, own in taken(given, _FIELDS).items()}
-    authors = [plain(name) for listed in given["author"][:1] for name in _names(listed) if name != "others"]
-    return Entry(line, values | {"authors": authors, "type": [kind]})
+        raise unreadable(line, _RUN_TOGETHER)
+    values = {name: list(map(plain, candidates)) for name, candidates in taken(given, _FIELDS).items()}
+    authors = _split_authors(given["author"][0]) if given["author"] else []
+    values["authors"] = [plain(name) for name in authors if name != "others"]
+    values["type"] = [kind]
+    return Entry(line, values)
 
 
-def _names(listed: str) -> Iterator[str]:
-    """An `and` in braces is part of a name, unless the braces are around the whole list."""
-    if listed.startswith("{") and _closing(listed, 0) == len(listed) and "," in listed:
-        listed = listed[1:-1]
-    depth = start = 0
-    for mark in _AND.finditer(listed):
-        depth += {"{": 1, "}": -1}.get(mark[0], 0)
-        if not depth and mark[0] != "}":
-            yield listed[start : mark.start()]
-            start = mark.end()
-    yield listed[start:]
+def _split_authors(authors: str) -> list[str]:
+    """Split at each `and`. One in braces is part of a name, unless the braces are around the whole list."""
+    is_all_in_braces = authors.startswith("{") and _end_of_group(authors, 0) == len(authors)
+    if is_all_in_braces and "," in authors:
+        authors = authors[1:-1]
+    names = []
+    depth = 0
+    start = 0
+    for match in _BRACE_OR_AND.finditer(authors):
+        if match[0] == "{":
+            depth += 1
+        elif match[0] == "}":
+            depth -= 1
+            continue
+        if depth == 0:
+            names.append(authors[start : match.start()])
+            start = match.end()
+    names.append(authors[start:])
+    return names
 
 
-def _parsed(body: str, position: int, macros: dict[str, str]) -> tuple[Fields, int] | None:
-    """The fields and where the entry ends, if its braces pair."""
+def _parse_by_braces(body: str, position: int, macros: dict[str, str]) -> tuple[Fields, int] | None:
+    """Return the fields from `position` on and where the entry ends, or None if its braces do not pair."""
     fields = []
-    while name := _NAME.match(body, position):
-        value, position = "", name.end()
-        while True:
-            if body.startswith(("{", '"'), position):
-                if (end := _closing(body, position)) is None:
-                    return None
-                value += body[position + 1 : end - 1]
-            elif word := _WORD.match(body, position):
-                value, end = value + macros.get(word[0].lower(), word[0]), word.end()
-            position = end or position
-            if not (join := _JOIN.match(body, position)):
-                break
-            position = join.end()
+    while name := _FIELD_NAME.match(body, position):
+        parsed = _parse_value(body, name.end(), macros)
+        if parsed is None:
+            return None
+        value, position = parsed
         fields.append((name[1], value))
-    return (fields, ending.end()) if (ending := _END.match(body, position)) else None
+    entry_end = _ENTRY_END.match(body, position)
+    if not entry_end:
+        return None
+    return fields, entry_end.end()
 
 
-def _closing(body: str, start: int) -> int | None:
-    """Just past the mark that closes the one at `start`."""
+def _parse_value(body: str, position: int, macros: dict[str, str]) -> tuple[str, int] | None:
+    """Return the value at `position` and where it ends, or None if it is not closed. `#` joins its parts."""
+    value = ""
+    while True:
+        if body.startswith(("{", '"'), position):
+            end = _end_of_group(body, position)
+            if end is None:
+                return None
+            value += body[position + 1 : end - 1]
+            position = end
+        elif word := _BARE_VALUE.match(body, position):
+            value += macros.get(word[0].lower(), word[0])
+            position = word.end()
+        concatenation = _CONCATENATION.match(body, position)
+        if not concatenation:
+            return value, position
+        position = concatenation.end()
+
+
+def _end_of_group(body: str, start: int) -> int | None:
+    """Return the offset just past the brace or quotation mark that closes the one at `start`, if any does."""
     is_quoted = body[start] == '"'
+    closing_mark = '"' if is_quoted else "}"
     depth = 0 if is_quoted else 1
-    for mark in _DELIMITER.finditer(body, start + 1):
-        depth += {"{": 1, "}": -1}.get(mark[0], 0)
-        if not depth and mark[0] == ('"' if is_quoted else "}"):
-            return mark.end()
+    for match in _DELIMITER_OR_ESCAPE.finditer(body, start + 1):
+        mark = match[0]
+        if mark == "{":
+            depth += 1
+        elif mark == "}":
+            depth -= 1
+        if depth == 0 and mark == closing_mark:
+            return match.end()
     return None
 
 
-def _by_lines(body: str, line: int) -> tuple[Fields, int]:
-    """For an entry whose braces do not pair, where each field has a line of its own and ends in `},`."""
+def _parse_by_lines(body: str, line: int) -> tuple[Fields, int]:
+    """Parse an entry whose braces do not pair. Each field must start a line of its own and end in `},`."""
+    # In place of the key's line stands the end of a field, so that the first field looks like the others.
     entry = "},\n" + body.partition("\n")[2]
-    names, ending = list(_NAME_ON_ITS_LINE.finditer(entry)), re.search(r"\},?\s*\},?\s*\Z", entry)
-    if not names or names[0].start() or not ending:
+    names = list(_FIELD_NAME_ON_NEW_LINE.finditer(entry))
+    ending = _LAST_FIELD_AND_ENTRY_END.search(entry)
+    if not names or names[0].start() > 0 or not ending:
         raise unreadable(line, "the entry's braces or commas are out of order, or it is cut short")
-    fields = [(name[1], entry[name.end() : following.start()]) for name, following in pairwise([*names, ending])]
-    if any(_LOST_TITLE.search(value) for _, value in fields):
-        raise unreadable(line, "two entries run together here, with no @ line between them")
+    fields = []
+    for name, following in pairwise([*names, ending]):
+        value = entry[name.end() : following.start()]
+        if _TITLE_FIELD.search(value):
+            raise unreadable(line, _RUN_TOGETHER)
+        fields.append((name[1], value))
     return fields, len(body)

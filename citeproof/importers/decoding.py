@@ -14,14 +14,19 @@ _NOT_TEXT = {
     b"\x1f\x8b": "compressed. Unpack it",
 }
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
-_WESTERN = {chr(0xDC00 + byte): bytes([byte]).decode("cp1252", "ignore") or "\ufffd" for byte in range(128, 256)}
+_WINDOWS_1252 = {chr(0xDC00 + byte): bytes([byte]).decode("cp1252", "ignore") or "\ufffd" for byte in range(128, 256)}
+"""The character for each byte that Python's `surrogateescape` has escaped."""
 _UNWANTED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def decoded(data: bytes) -> tuple[str, bool]:
-    """And whether any of it was not UTF-8. Those bytes alone are taken for Windows-1252, since files get joined."""
-    if what := next((what for magic, what in _NOT_TEXT.items() if data.startswith(magic)), None):
-        raise UserError("invalid_export", f"It is {what}.")
+    """Return the text, and whether any of it was not UTF-8.
+
+    Those bytes alone are taken for Windows-1252, since files get joined.
+    """
+    for signature, description in _NOT_TEXT.items():
+        if data.startswith(signature):
+            raise UserError("invalid_export", f"It is {description}.")
     encoding = "utf-8" if data.startswith(codecs.BOM_UTF8) else json.detect_encoding(data)
     try:
         return data.decode(encoding), False
@@ -30,10 +35,11 @@ def decoded(data: bytes) -> tuple[str, bool]:
             raise UserError(
                 "invalid_export", f"It is cut short or damaged at byte {error.start}. Export it again."
             ) from None
-    return _ESCAPED_BYTE.sub(lambda byte: _WESTERN[byte[0]], data.decode("utf-8", "surrogateescape")), True
+    escaped = data.decode("utf-8", "surrogateescape")
+    return _ESCAPED_BYTE.sub(lambda byte: _WINDOWS_1252[byte[0]], escaped), True
 
 
 def tidied(text: str) -> str:
-    """With one kind of line end, and without byte-order marks or control characters."""
+    """Return the text with one kind of line end, and without byte-order marks or control characters."""
     text = text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", _UNWANTED.sub(" ", text))

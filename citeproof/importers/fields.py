@@ -1,37 +1,92 @@
 """One record, from the values that any format gives for it."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from citeproof_shared.errors import UserError
-from citeproof_shared.folding import bare_doi
+from citeproof_shared.folding import DOI_PREFIX, bare_doi
 
 MAX_RECORDS = 500_000
 FILLER = re.compile(
-    r"\W*(?:\d+|record #?\d+(?: of \d+)?)\W*|```\w*|(?:link to |provider:|content:|database:|tagformat:).*", re.I
+    r"""
+      \W* (?: \d+ | record[ ]\#?\d+ (?:[ ]of[ ]\d+)? ) \W*       # `12.` or `Record #12 of 80`
+    | ```\w*                                                    # a Markdown fence
+    | (?: link[ ]to[ ] | provider: | content: | database: | tagformat: ) .*
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 """The lines that vendors put between records."""
 
-_YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|2[01]\d\d)(?:[01]\d(?:[0-3]\d)?)?(?!\d)")
-_DOI = re.compile(r"(?<![\d.])10\.\d{4,9}(?:\.\d+)*(?:/|%2[fF])\S+")
-_DOI_LINK = re.compile(r"doi[.-]org[\w.:-]*/(\S+)", re.IGNORECASE)
-_PMID = re.compile(r"(?:(?:pmid|pubmed|medline|nlm)\W{0,3})?0*([1-9]\d{0,8})(?:[.,]0+)?(?: \[.*)?", re.IGNORECASE)
-_PMID_LINK = re.compile(
-    r"(?:pubmed\.ncbi\.nlm\.nih\.gov/|nih\.gov/pubmed/(?:\?term=)?|[?&]D=(?:med|prem)\w*&\S*?AN=)(\d{1,9})\b"
+_YEAR = re.compile(
+    r"""
+    (?<!\d) ( 1[5-9]\d\d | 2[01]\d\d )
+    (?: [01]\d (?:[0-3]\d)? )?  # a month and a day, as in `20190301`
+    (?!\d)
+    """,
+    re.VERBOSE,
 )
-_PMID_NOTE = re.compile(r"(?:(?:Publisher|Place|Number|Citation Key|_eprint): .{0,300}? )?PMID: ?(\d{1,9})\b")
-"""At the start, or among Zotero's lines of `Name: value`. Elsewhere it may be that of a comment on the paper."""
-_NOTHING = frozenset(["", "n/a", "null", "nan", "#n/a", "[no abstract available]", "[no author name available]"])
+_DOI = re.compile(rf"(?<![\d.]){DOI_PREFIX}(?:/|%2[fF])\S+")
+_DOI_LINK = re.compile(r"doi[.-]org[\w.:-]*/(\S+)", re.IGNORECASE)
+"""A link to doi.org, also by way of a library's proxy, such as `doi-org.proxy.example.edu/`."""
+_OPENING_BRACKETS = {")": "(", "]": "[", ">": "<"}
+# Such as `123`, `PMID: 123`, `123.0` or `123 [a remark]`.
+_PMID = re.compile(
+    r"""
+    (?: (?:pmid|pubmed|medline|nlm) \W{0,3} )?
+    0* ( [1-9]\d{0,8} )
+    (?: [.,]0+ )?
+    (?: [ ]\[.* )?
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_PMID_LINK = re.compile(
+    r"""
+    (?: pubmed\.ncbi\.nlm\.nih\.gov/
+      | nih\.gov/pubmed/ (?:\?term=)?
+      | [?&]D=(?:med|prem)\w* & \S*? AN=  # Ovid's link to MEDLINE, such as `&D=medl&NEWS=N&AN=123`
+    )
+    (\d{1,9}) \b
+    """,
+    re.VERBOSE,
+)
+_PMID_NOTE = re.compile(
+    r"""
+    (?: (?:Publisher|Place|Number|Citation[ ]Key|_eprint): [ ] .{0,300}? [ ] )?
+    PMID: [ ]? (\d{1,9}) \b
+    """,
+    re.VERBOSE,
+)
+"""A PMID at a note's start, or among Zotero's lines of `Name: value`. Elsewhere it may be that of a comment."""
+_DASH = re.compile("[-–]")
+_DASH_WITH_SPACES = re.compile(" ?(?:--|[-–]) ?")
+_BLANK_VALUES = frozenset(["", "n/a", "null", "nan", "#n/a", "[no abstract available]", "[no author name available]"])
 _INITIALS = r"(?:[^\W\da-z][.-]{0,2} ?){1,5}(?:Jr|Sr|2nd|3rd)?\.?"
-_SURNAME_FIRST, _ONLY_INITIALS = re.compile(rf".*\S {_INITIALS}|et al\.?"), re.compile(_INITIALS)
-_KINDS = {"chap": "CHAP", "section": "CHAP", "incoll": "CHAP", "inbook": "CHAP", "conf": "CONF", "proceed": "CONF"}
-_KINDS |= {"cpaper": "CONF", "book": "BOOK", "thes": "THES", "dissert": "THES", "rprt": "RPRT", "techreport": "RPRT"}
+"""Such as `AB`, `A. B.` or `J.-P. Jr`."""
+_ONLY_INITIALS = re.compile(_INITIALS)
+_SURNAME_AND_INITIALS = re.compile(rf".*\S {_INITIALS}|et al\.?")
+_RIS_TYPES = {
+    "chap": "CHAP",
+    "section": "CHAP",
+    "incoll": "CHAP",
+    "inbook": "CHAP",
+    "conf": "CONF",
+    "proceed": "CONF",
+    "cpaper": "CONF",
+    "book": "BOOK",
+    "thes": "THES",
+    "dissert": "THES",
+    "rprt": "RPRT",
+    "techreport": "RPRT",
+}
+"""By a part of any format's name for the type. The first that fits decides, so `book section` is a chapter."""
 
 
 class Entry(NamedTuple):
+    """One record as a reader found it, with the line on which it starts."""
+
     line: int
     values: Mapping[str, Sequence[str]]
     """By our name for the field: the authors in order, and for the rest the candidates, likeliest first."""
@@ -40,6 +95,8 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Reference:
+    """One record with a single clean value for each field."""
+
     line: int
     title: str
     authors: list[str]
@@ -59,88 +116,172 @@ class Reference:
 
 
 def unreadable(line: int, what: str, remedy: str = "Mend it there, or export it again") -> UserError:
+    """Return the error that refuses a file for what stands on this line."""
     return UserError("invalid_export", f"Line {line}: {what}. {remedy}.")
 
 
 def too_many() -> UserError:
+    """Return the error that refuses a file with too many records."""
     return UserError("import_too_large", f"One import takes at most {MAX_RECORDS:,} records. Import it in parts.")
 
 
+def line_at(text: str, offset: int) -> int:
+    """Return the number, from 1, of the line on which this offset lies."""
+    return text.count("\n", 0, offset) + 1
+
+
 def taken(given: Mapping[str, Sequence[str]], fields: Mapping[str, str]) -> dict[str, list[str]]:
-    """The values by our names. `fields` has a format's own names for each of them, with spaces between."""
-    return {name: [value for own in names.split() for value in given.get(own, ())] for name, names in fields.items()}
+    """Return a record's values by our names for the fields.
+
+    `fields` has a format's own names for each of ours, in order of preference and with spaces between them.
+    """
+    values = {}
+    for our_name, their_names in fields.items():
+        candidates: list[str] = []
+        for name in their_names.split():
+            candidates += given.get(name, ())
+        values[our_name] = candidates
+    return values
 
 
 def reference(entry: Entry) -> Reference:
-    values = {
-        name: [text for value in given if (text := " ".join(value.split())).lower() not in _NOTHING]
-        for name, given in entry.values.items()
-    }
-
-    def first(name: str) -> str:
-        return next(iter(values.get(name, ())), "")
-
-    links, authors = values.get("url", []), values.get("authors", [])
-    dois = [*values.get("doi", ()), *(link[1] for url in links if (link := _DOI_LINK.search(unquote(url))))]
-    pmids = [*map(_PMID.fullmatch, values.get("pmid", ())), *map(_PMID_LINK.search, links)]
-    pmids += [
-        found
-        for note in values.get("note", ())
-        for found in (_PMID_NOTE.match(note), _PMID_LINK.search(note) if note[0].isdigit() else None)
-    ]
-    years = map(_YEAR.search, values.get("year", ()))
-    pages = first("pages")
-    if pages and first("last_page") not in ("", "+") and not re.search("[-–]", pages):
-        pages = f"{pages}-{first('last_page')}"
-    found = Reference(
+    """Choose and clean a value for each field. Refuse a record that has too little to tell which paper it is."""
+    values = _without_blanks(entry.values)
+    first = {name: candidates[0] for name, candidates in values.items()}
+    links = values.get("url", [])
+    authors = values.get("authors", [])
+    record = Reference(
         line=entry.line,
-        title=first("title"),
-        authors=_people(authors[0]) if len(authors) == 1 else authors,
-        year=int(year) if (year := _group(years)) else None,
-        journal=first("journal"),
-        volume=first("volume"),
-        issue=first("issue"),
-        pages=re.sub(" ?(?:--|[-–]) ?", "-", pages or first("article_number")),
-        doi=next(filter(None, map(_doi, dois)), ""),
-        pmid=_group(pmids),
-        abstract=first("abstract"),
-        keywords=[word for words in values.get("keywords", ()) for word in map(str.strip, words.split(";")) if word],
-        url=first("url").partition(" ")[0],
-        ris_type=next((kind for hint, kind in _KINDS.items() if hint in first("type").lower()), "JOUR"),
-        accession=first("accession"),
+        title=first.get("title", ""),
+        authors=_split_authors(authors[0]) if len(authors) == 1 else authors,
+        year=_year(values.get("year", [])),
+        journal=first.get("journal", ""),
+        volume=first.get("volume", ""),
+        issue=first.get("issue", ""),
+        pages=_pages(first),
+        doi=_doi(values.get("doi", []), links),
+        pmid=_pmid(values.get("pmid", []), links, values.get("note", [])),
+        abstract=first.get("abstract", ""),
+        keywords=_keywords(values.get("keywords", [])),
+        url=first.get("url", "").partition(" ")[0],
+        ris_type=_ris_type(first.get("type", "")),
+        accession=first.get("accession", ""),
     )
-    if not (
-        found.title or found.doi or found.pmid or found.abstract or (found.authors and (found.year or found.journal))
-    ):
+    has_citation = record.authors and (record.year or record.journal)
+    if not (record.title or record.doi or record.pmid or record.abstract or has_citation):
         raise unreadable(entry.line, "the record has no title, DOI, PMID or abstract", "Complete it, or delete it")
-    return found
+    return record
 
 
-def _group(matches: Iterable[re.Match[str] | None]) -> str:
-    return next((match[1] for match in matches if match), "")
+def _without_blanks(given: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """Return the values with single spaces, and without those that say nothing. No field is left with an empty list."""
+    values: dict[str, list[str]] = {}
+    for name, candidates in given.items():
+        for candidate in candidates:
+            text = " ".join(candidate.split())
+            if text.lower() not in _BLANK_VALUES:
+                values.setdefault(name, []).append(text)
+    return values
 
 
-def _doi(text: str) -> str:
-    """Whatever stands before or after it."""
+def _year(candidates: list[str]) -> int | None:
+    for candidate in candidates:
+        if found := _YEAR.search(candidate):
+            return int(found[1])
+    return None
+
+
+def _pages(fields: Mapping[str, str]) -> str:
+    """Return the range of pages with a plain hyphen, or else the article's number."""
+    pages = fields.get("pages", "")
+    last_page = fields.get("last_page", "")
+    if not pages:
+        pages = fields.get("article_number", "")
+    elif last_page not in ("", "+") and not _DASH.search(pages):
+        pages = f"{pages}-{last_page}"
+    return _DASH_WITH_SPACES.sub("-", pages)
+
+
+def _doi(candidates: list[str], links: list[str]) -> str:
+    """Return the first DOI in the DOI field, or else in a link to doi.org."""
+    for candidate in candidates:
+        if doi := _doi_in(candidate):
+            return doi
+    for link in links:
+        found = _DOI_LINK.search(unquote(link))
+        doi = _doi_in(found[1]) if found else ""
+        if doi:
+            return doi
+    return ""
+
+
+def _doi_in(text: str) -> str:
+    """Return the text's DOI in lower case, without whatever stands before or after it. It is empty if there is none."""
     found = _DOI.search(text.replace("\\_", "_"))
-    doi = bare_doi(found[0].removesuffix("[doi]").rstrip("\"'/")) if found else None
-    if doi and doi[-1] in ")]>" and doi.count(doi[-1]) > doi.count("([<"[")]>".index(doi[-1])]):
+    if not found:
+        return ""
+    doi = bare_doi(found[0].removesuffix("[doi]").rstrip("\"'/"))
+    if not doi:
+        return ""
+    # A DOI may end in a bracket, but only in one that it has opened.
+    last = doi[-1]
+    if last in _OPENING_BRACKETS and doi.count(last) > doi.count(_OPENING_BRACKETS[last]):
         doi = doi[:-1]
-    return (doi or "").lower()
+    return doi.lower()
 
 
-def _people(text: str) -> list[str]:
-    """All the authors may come as one text. One that cannot be divided safely stays whole."""
+def _pmid(candidates: list[str], links: list[str], notes: list[str]) -> str:
+    """Return the first PMID in the PMID field, or else in a link, or else in a note."""
+    for candidate in candidates:
+        if found := _PMID.fullmatch(candidate):
+            return found[1]
+    for link in links:
+        if found := _PMID_LINK.search(link):
+            return found[1]
+    for note in notes:
+        # A note that starts with a number may be `123 [a link to PubMed]`.
+        found = _PMID_LINK.search(note) if note[0].isdigit() else _PMID_NOTE.match(note)
+        if found:
+            return found[1]
+    return ""
+
+
+def _keywords(values: list[str]) -> list[str]:
+    """Return the single keywords. One value may list several, with semicolons between them."""
+    keywords = map(str.strip, ";".join(values).split(";"))
+    return [keyword for keyword in keywords if keyword]
+
+
+def _ris_type(type_name: str) -> str:
+    lowered = type_name.lower()
+    for part_of_name, ris_type in _RIS_TYPES.items():
+        if part_of_name in lowered:
+            return ris_type
+    return "JOUR"
+
+
+def _split_authors(text: str) -> list[str]:
+    """Split a text that may list all the authors. One that cannot be divided safely stays whole."""
     if ";" in text or "|" in text:
-        return [name for name in map(str.strip, re.split("[;|]", text)) if name]
-    by_and, by_comma = text.split(" and "), [part.strip() for part in text.split(",") if part.strip()]
-    if len(by_and) > 1 and by_and[0].count(",") == 1 and not _SURNAME_FIRST.fullmatch(by_comma[0]):
+        names = map(str.strip, re.split("[;|]", text))
+        return [name for name in names if name]
+    by_and = text.split(" and ")
+    by_comma = [part.strip() for part in text.split(",") if part.strip()]
+    # Smith, Jane and Jones, Bob
+    if len(by_and) > 1 and by_and[0].count(",") == 1 and not _SURNAME_AND_INITIALS.fullmatch(by_comma[0]):
         return by_and
-    if len(by_comma) > 2 and len(by_comma) % 2 == 0 and all(map(_ONLY_INITIALS.fullmatch, by_comma[1::2])):
-        return [
-            f"{surname.removeprefix('& ')}, {initials}"
-            for surname, initials in zip(by_comma[::2], by_comma[1::2], strict=True)
-        ]
-    if len(by_comma) > 1 and _SURNAME_FIRST.fullmatch(by_comma[0]) and not _ONLY_INITIALS.fullmatch(by_comma[1]):
+    # Smith, J., & Jones, B.
+    if _alternates_with_initials(by_comma):
+        pairs = zip(by_comma[::2], by_comma[1::2], strict=True)
+        return [f"{surname.removeprefix('& ')}, {initials}" for surname, initials in pairs]
+    # Smith J, Jones B
+    if len(by_comma) > 1 and _SURNAME_AND_INITIALS.fullmatch(by_comma[0]) and not _ONLY_INITIALS.fullmatch(by_comma[1]):
         return by_comma
     return [text]
+
+
+def _alternates_with_initials(parts: list[str]) -> bool:
+    """Return whether the parts are two or more surnames, each followed by its initials."""
+    if len(parts) <= 2 or len(parts) % 2:
+        return False
+    return all(map(_ONLY_INITIALS.fullmatch, parts[1::2]))

@@ -4,18 +4,47 @@ import re
 import unicodedata
 from contextlib import suppress
 
-_ACCENTS = dict(
-    zip(
-        "`'^~=u.\"rHvdck",
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327\u0328",
-        strict=True,
+_ACCENTS = {
+    "`": "\N{COMBINING GRAVE ACCENT}",
+    "'": "\N{COMBINING ACUTE ACCENT}",
+    "^": "\N{COMBINING CIRCUMFLEX ACCENT}",
+    "~": "\N{COMBINING TILDE}",
+    "=": "\N{COMBINING MACRON}",
+    "u": "\N{COMBINING BREVE}",
+    ".": "\N{COMBINING DOT ABOVE}",
+    '"': "\N{COMBINING DIAERESIS}",
+    "r": "\N{COMBINING RING ABOVE}",
+    "H": "\N{COMBINING DOUBLE ACUTE ACCENT}",
+    "v": "\N{COMBINING CARON}",
+    "d": "\N{COMBINING DOT BELOW}",
+    "c": "\N{COMBINING CEDILLA}",
+    "k": "\N{COMBINING OGONEK}",
+}
+# Such as `\"u`, `\c{c}` or `\'\i`.
+_ACCENTED_LETTER = re.compile(
+    r"""
+    \\ (?: (?P<sign> [`'^~=."] ) \s*
+         | (?P<named> [urHvdck] ) (?: \s+ | (?=\{) )
     )
+    (?: \{ \\? (?P<braced> [A-Za-z] ) \s* \}
+      | \\ (?P<dotless> [ij] ) \b \s*
+      | (?P<bare> [A-Za-z] )
+    )
+    """,
+    re.VERBOSE,
 )
-_ACCENTED = re.compile(
-    r"""\\(?:([`'^~=."])\s*|([urHvdck])(?:\s+|(?=\{)))(?:\{\\?([A-Za-z])\s*\}|\\([ij])\b\s*|([A-Za-z]))"""
+_COMMAND_OR_BRACE = re.compile(
+    r"""
+      \\ (?P<name> [A-Za-z]+ ) (?P<ending> \{\} | [ ]? )  # `\alpha` or `\ss{}`
+    | \\ (?P<escaped> [^A-Za-z] )                         # `\&`
+    | [{}]
+    """,
+    re.VERBOSE,
 )
-_COMMAND = re.compile(r"\\([A-Za-z]+)(\{\}| ?)|\\([^A-Za-z])|[{}]")
 _MATH = re.compile(r"(?<!\\)\$(?=[\\^_<>{])([^$]{1,80})\$")
+"""A short formula such as `$^2$`. It must start like one, since `$5 to $10` are prices."""
+_ESCAPED_LITERALS = "&%$#_{}[]"
+_ESCAPED_SPACES = " ,;\\\n"
 _SYMBOLS = {
     "ss": "ß", "o": "ø", "O": "Ø", "l": "ł", "L": "Ł", "ae": "æ", "AE": "Æ", "oe": "œ", "OE": "Œ", "aa": "å", "AA": "Å",
     "i": "ı", "endash": "–", "emdash": "—", "less": "<", "greater": ">", "leq": "≤", "le": "≤", "geq": "≥", "ge": "≥",
@@ -28,20 +57,39 @@ _SYMBOLS = {
 
 
 def plain(value: str) -> str:
+    """Return a BibTeX value without its braces, and with characters in place of the commands that are known."""
     if "\\" not in value and "{" not in value and "$" not in value:
         return value
-    accented = _ACCENTED.sub(lambda m: (m[3] or m[4] or m[5]) + _ACCENTS[m[1] or m[2]], _MATH.sub(r"{\1}", value))
-    return unicodedata.normalize("NFC", _COMMAND.sub(_replacement, accented))
+    text = _MATH.sub(r"{\1}", value)
+    text = _ACCENTED_LETTER.sub(_letter_with_accent, text)
+    text = _COMMAND_OR_BRACE.sub(_command_as_text, text)
+    return unicodedata.normalize("NFC", text)
 
 
-def _replacement(command: re.Match[str]) -> str:
-    if command[3]:
-        return command[3] if command[3] in "&%$#_{}[]" else " " if command[3] in " ,;\\\n" else command[0]
-    name = (command[1] or "").removeprefix("text")
-    if name in _SYMBOLS or not name:
-        return _SYMBOLS.get(name, "")
+def _letter_with_accent(match: re.Match[str]) -> str:
+    accent = match["sign"] or match["named"]
+    letter = match["braced"] or match["dotless"] or match["bare"]
+    return letter + _ACCENTS[accent]
+
+
+def _command_as_text(command: re.Match[str]) -> str:
+    """Return what a command stands for, or the command itself if that is not known. A brace stands for nothing."""
+    full_name, ending, escaped = command.groups("")
+    if escaped:
+        if escaped in _ESCAPED_LITERALS:
+            return escaped
+        if escaped in _ESCAPED_SPACES:
+            return " "
+        return command[0]
+    name = full_name.removeprefix("text")
+    if not name:
+        return ""
+    if name in _SYMBOLS:
+        return _SYMBOLS[name]
+    case = "SMALL" if name.islower() else "CAPITAL"
     with suppress(KeyError):
-        return unicodedata.lookup(f"GREEK {'SMALL' if name.islower() else 'CAPITAL'} LETTER {name}") + command[2].strip(
-            "{}"
-        )
-    return command[0] + " " * (not command[2])
+        return unicodedata.lookup(f"GREEK {case} LETTER {name}") + ending.strip("{}")
+    if ending:
+        return command[0]
+    # Its argument loses its braces, and must not run into the name.
+    return command[0] + " "

@@ -2,63 +2,34 @@
 
 import csv
 import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from citeproof.importers.fields import FILLER, Entry, too_many, unreadable
-from citeproof.importers.tagged import WOS_FIELDS, is_from_medline
+from citeproof.importers.spreadsheet_columns import filled_cells, find_columns, is_header, known_headings, row_as_entry
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import title_key
 
-# In order of preference. The two-letter tags of Web of Science, Ovid and RIS follow them.
-_HEADINGS = {
-    "title": "title articletitle documenttitle itemtitle primarytitle papertitle studytitle publictitle "
-    "scientifictitle brieftitle officialtitle titles titel titre titulo originaltitle t1",
-    "authors": "authors authornames author authorfullnames authorname authorlist contributors creators creator "
-    "firstauthor autoren autor auteurs autores af au a1",
-    "year": "year publicationyear publishedyear pubyear yearpublished yearofpublication jahr annee ano publicationdate "
-    "pubdate datepublished dateofpublication date coverdate firstposted dateregistration yr y1",
-    "journal": "journal sourcetitle publicationtitle journalbook journaltitle journalname secondarytitle pubtitle "
-    "publication periodical venue zeitschrift revue revista source jn jf t2",
-    "volume": "volume journalvolume vol vo",
-    "issue": "issue journalissue issuenumber ip",
-    "pages": "pages pagination pagestart startpage firstpage",
-    "last_page": "pageend endpage lastpage",
-    "article_number": "artno articlenumber",
-    "doi": "doi itemdoi digitalobjectidentifier doilink doiurl do",
-    "pmid": "pmid pubmedid medlinepmid pubmed",
-    "abstract": "abstract abstractnote abstracts briefsummary summary zusammenfassung resume resumen resumo n2",
-    "keywords": "keywords authorkeywords manualtags",
-    "url": "url link documenturl studyurl fulltextlink plink webaddress",
-    "type": "itemtype documenttype referencetype publicationtype",
-    "accession": "accessionnumber eid pui centralid utuniquewosid nctnumber trialid key",
-    "citation": "citation",
-    "note": "extra notes",
-    "database": "shortdbname source",
-    "database_id": "externalid an",
-    "springer": "bookseriestitle",
-}
-_COLUMNS = {field: [*own.split(), *WOS_FIELDS.get(field, "").lower().split()] for field, own in _HEADINGS.items()}
-_KNOWN = {heading for own in _COLUMNS.values() for heading in own}
-_CITATION = re.compile(r"\d{4}[^;.]*;([^(:.]*)(?:\(([^)]*)\))?(?::([^. ]+))?")
+_DELIMITERS = ",\t;|"
+_MAX_PREAMBLE_LINES = 200
+_MAX_CELL_CHARACTERS = 2**31 - 1
+"""The highest limit that the `csv` module takes on every platform."""
 _LINE = re.compile(r".*\n|.+")
-_GUARDED = re.compile(r"""^(?:'(?=[=+@-])|="(.*)"$)""")
-_DECIMAL_ZEROS, _GROUPED = re.compile(r"[.,]0{1,2}$"), re.compile(r"\d{1,3}(?:[ ,.'’]\d{3})+")
 _TOTAL = re.compile(r"(?:grand )?(?:total|sum|summe|count)\W*", re.IGNORECASE)
 _LISTS_FIELDS = re.compile(r":|field|search|export|column|query", re.IGNORECASE)
-_HEADING_LIKE = re.compile(r"tit|^ti$", re.IGNORECASE | re.MULTILINE)
+"""Marks a line of the preamble that only looks like a header, such as `Searched in: Abstract, Title`."""
 _SURELY_FILLER = re.compile(r"\d+\.|```\w*|link to .*https?://.*", re.IGNORECASE)
-_GLUED_NAMES = re.compile(
-    r"(?<=[^\W\dA-Z]{2})(?<!\bMac)(?=[A-Z]\S* )|(?<= [A-Z][a-z])(?<! (?:Mc|De|Di|La|Le))(?=[A-Z]\S* )"
-)
-_LONGEST_PREAMBLE = 200
+"""The filler that cannot be a title or a PMID."""
+
 Rows = list[tuple[int, list[str]]]
+"""The cells of each row, after the line on which it starts."""
 
 
 class Header(NamedTuple):
+    """Where a table starts, and how it is laid out."""
+
     line: int
     delimiter: str
     is_sideways: bool = False
@@ -66,154 +37,173 @@ class Header(NamedTuple):
 
 
 def find_header(opening: str) -> Header | None:
-    """The first line with a title's heading and another. Failing that, one that lists fields or has only the title."""
-    lines, weak = opening.split("\n")[:_LONGEST_PREAMBLE], None
-    csv.field_size_limit(2**31 - 1)
+    """Return the first line with a title's heading and another.
+
+    Failing that, return the first that lists fields or has only the title's heading.
+    """
+    csv.field_size_limit(_MAX_CELL_CHARACTERS)
+    lines = opening.split("\n")[:_MAX_PREAMBLE_LINES]
+    fallback = None
     for number, line in enumerate(lines, 1):
-        for delimiter in ",\t;|":
+        for delimiter in _DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            known = _headings(cells)
-            if len(known) > 1 and (title_key(cells[0]) in known or not _LISTS_FIELDS.search(cells[0])):
+            known = known_headings(cells)
+            if not known:
+                continue
+            is_preamble = title_key(cells[0]) not in known and _LISTS_FIELDS.search(cells[0])
+            if len(known) > 1 and not is_preamble:
                 return Header(number, delimiter)
-            if known:
-                is_sideways = any(
-                    re.match(f'"?AUTHOR NAMES"?{re.escape(delimiter)}', other) for other in lines[number:]
-                )
-                weak = weak or Header(number, delimiter, is_sideways)
-    return weak
+            if fallback is None:
+                fallback = Header(number, delimiter, _is_sideways(lines[number:], delimiter))
+    return fallback
 
 
-def _headings(cells: list[str]) -> set[str]:
-    """Those that are known, if a title's is among them."""
-    names = {title_key(cell) for cell in cells if len(cell) < 60} & _KNOWN
-    return set() if names.isdisjoint(_COLUMNS["title"]) else names
+def _is_sideways(lines_after_title: list[str], delimiter: str) -> bool:
+    """Return whether a heading starts a row, as when Embase writes a row for each field."""
+    authors_row = re.compile(f'"?AUTHOR NAMES"?{re.escape(delimiter)}')
+    return any(map(authors_row.match, lines_after_title))
 
 
 def read(text: str, header: Header, most: int, strays: list[int]) -> Iterator[Entry]:
-    """Files may have been joined, so each further header starts a new table."""
-    rows = [(line, row) for line, row in _rows(text, header, most) if any(map(str.strip, row))]
-    rows = _turned(rows) if header.is_sideways else rows
-    again = (i for i, (_, row) in enumerate(rows) if i and (row == rows[0][1] or _is_header(row)))
-    for start, end in pairwise([0, *again, len(rows)]):
-        yield from _table(
-            rows[start][1], rows[start + 1 : end], strays, is_ended=end < len(rows) or text.endswith("\n")
-        )
+    """Yield an entry for each row, and add to `strays` the line of any unknown text between them.
+
+    Files may have been joined, so each further header starts a new table.
+    """
+    rows = [(line, row) for line, row in _split_rows(text, header, most) if any(map(str.strip, row))]
+    if header.is_sideways:
+        rows = _transpose(rows)
+    _, first_header = rows[0]
+    table_starts = [i for i, (_, row) in enumerate(rows) if row == first_header or is_header(row)]
+    for start, end in pairwise([*table_starts, len(rows)]):
+        _, headings = rows[start]
+        has_line_end = end < len(rows) or text.endswith("\n")
+        yield from _read_table(headings, rows[start + 1 : end], strays, has_line_end=has_line_end)
 
 
-def _is_header(row: list[str]) -> bool:
-    return bool(_HEADING_LIKE.search("\n".join(cell for cell in row if len(cell) < 60))) and len(_headings(row)) > 1
-
-
-def _table(headings: list[str], body: Rows, strays: list[int], *, is_ended: bool) -> Iterator[Entry]:
-    names = list(map(title_key, headings))
-    columns = {
-        field: [i for own in known for i, name in enumerate(names) if name == own] for field, known in _COLUMNS.items()
-    }
-    width = max(i for i, name in enumerate(names) if name) + 1
+def _read_table(headings: list[str], body: Rows, strays: list[int], *, has_line_end: bool) -> Iterator[Entry]:
+    """Yield the entries under one header. `has_line_end` says whether a line end follows the last row."""
+    heading_keys = list(map(title_key, headings))
+    columns = find_columns(heading_keys)
+    width = max(i for i, key in enumerate(heading_keys) if key) + 1
     for line, row in body:
-        filled, is_last = [cell.strip() for cell in row if cell.strip()], line == body[-1][0]
-        if len(filled) == 1 < width and FILLER.fullmatch(filled[0]):
+        filled = list(filter(None, map(str.strip, row)))
+        is_short = len(row) < width
+        if len(filled) == 1 and width > 1 and FILLER.fullmatch(filled[0]):
             if _SURELY_FILLER.fullmatch(filled[0]):
                 continue
-            if len(row) < width or not _has(row, columns["title"] + columns["pmid"]):
+            # In a whole row, `1984` may be a title or a PMID.
+            if is_short or not filled_cells(row, columns["title"] + columns["pmid"]):
                 strays.append(line)
                 continue
-        if is_last and _TOTAL.fullmatch(filled[0]) and not any(map(str.isalpha, "".join(filled[1:]))):
+        is_last = line == body[-1][0]
+        if is_last and _is_total(filled):
             raise unreadable(line, "the row seems to be a total, and no record", "Delete it")
         if any(map(str.strip, row[len(headings) :])):
             raise unreadable(line, "the row has more cells than the header. A quotation mark may be missing")
-        is_cut = is_last and not is_ended and all(len(other) >= width for _, other in body[:-1])
-        if len(row) < width and (len(filled) == 1 or is_cut):
+        may_be_cut = is_last and not has_line_end and _are_all_whole(body[:-1], width)
+        if is_short and (len(filled) == 1 or may_be_cut):
             raise unreadable(
                 line, "the row has fewer cells than the header", "Complete it, or delete it if it is no record"
             )
-        yield _entry(line, row, columns)
+        yield row_as_entry(line, row, columns)
 
 
-def _has(row: list[str], columns: list[int]) -> bool:
-    return any(row[i].strip() for i in columns if i < len(row))
+def _is_total(filled: list[str]) -> bool:
+    """Return whether a row's filled cells are a word such as `Total` and then no more letters."""
+    label, *others = filled
+    has_letters = any(map(str.isalpha, "".join(others)))
+    return bool(_TOTAL.fullmatch(label)) and not has_letters
 
 
-def _entry(line: int, row: list[str], columns: dict[str, list[int]]) -> Entry:
-    values = {field: [_GUARDED.sub(r"\1", row[i]) for i in own if _has(row, [i])] for field, own in columns.items()}
-    values["authors"] = [
-        name for listed in values["authors"][:1] for name in ([listed] if ";" in listed else listed.split("\n"))
-    ]
-    if columns["springer"] and len(values["authors"]) == 1:  # SpringerLink puts nothing between the names.
-        values["authors"] = _GLUED_NAMES.split(values["authors"][0])
-    if values["database"] == ["MED"] or is_from_medline(values["database"]):
-        values["pmid"] += values["database_id"]
-    for field in ("pmid", "year", "volume", "issue", "pages", "last_page", "article_number"):
-        values[field] = [_whole_number(cell, grouped=field in ("pmid", "year")) for cell in values[field]]
-    if cited := _CITATION.search("".join(values["citation"])):
-        for field, value in zip(("volume", "issue", "pages"), cited.groups(""), strict=True):
-            values[field].append(value)
-    return Entry(line, values)
+def _are_all_whole(rows: Rows, width: int) -> bool:
+    return all(len(row) >= width for _, row in rows)
 
 
-def _whole_number(cell: str, *, grouped: bool) -> str:
-    """As a spreadsheet may have formatted it. In pages, `101,103` is two of them."""
-    plain = _DECIMAL_ZEROS.sub("", unicodedata.normalize("NFKC", cell).strip())
-    if grouped and _GROUPED.fullmatch(plain):
-        return re.sub(r"\D", "", plain)
-    return plain if plain.isdigit() else cell
+def _table_lines(text: str, header: Header) -> Iterator[str]:
+    """Return the lines from the header on, with their line ends, and without copying the whole text."""
+    lines = (match[0] for match in _LINE.finditer(text))
+    return islice(lines, header.line - 1, None)
 
 
-def _rows(text: str, header: Header, most: int) -> Rows:
-    """Each with the line on which it starts."""
-
-    def lines() -> Iterator[str]:
-        return islice((line[0] for line in _LINE.finditer(text)), header.line - 1, None)
-
-    def parsed(*, strict: bool) -> Rows:
-        rows, line, filled = Rows(), header.line, 0
-        reader = csv.reader(lines(), delimiter=header.delimiter, strict=strict, skipinitialspace=True)
-        try:
-            for row in reader:
-                rows.append((line, row))
-                line, filled = header.line + reader.line_num, filled + any(row)
-                if filled > most + 1 and not header.is_sideways:
-                    raise too_many()
-        except csv.Error:
-            raise unreadable(line, "a quotation mark in this row is not closed or not doubled") from None
-        return rows
-
-    tabs = next(lines()).rstrip().count("\t")
-    # Web of Science quotes nothing, so that a title may start with a quotation mark.
-    if (
-        header.delimiter == "\t"
-        and all(line.count("\t") >= tabs for line in lines() if line.strip())
-        and not _is_quoted(lines())
-    ):
+def _split_rows(text: str, header: Header, most: int) -> Rows:
+    """Split the text into rows of cells, from the header on."""
+    if header.delimiter == "\t" and _is_unquoted_tsv(text, header):
         if text.count("\n") > most + header.line:
             raise too_many()
-        return [(number, line.rstrip("\n").split("\t")) for number, line in enumerate(lines(), header.line)]
+        numbered_lines = enumerate(_table_lines(text, header), header.line)
+        return [(number, line.rstrip("\n").split("\t")) for number, line in numbered_lines]
     try:
-        return parsed(strict=True)
+        return _parse_csv(text, header, most, strict=True)
     except UserError:
         # Some databases do not double their quotation marks, which is harmless while each row keeps its shape.
         with suppress(UserError):
-            rows = [(line, row) for line, row in parsed(strict=False) if row]
-            if (
-                len({len(row) for _, row in rows}) == 1
-                and len(rows) == sum(bool(line.strip("\n")) for line in lines())
-                and text.endswith("\n")
-            ):
+            rows = [(line, row) for line, row in _parse_csv(text, header, most, strict=False) if row]
+            if _rows_keep_their_shape(rows, text, header):
                 return rows
         raise
 
 
-def _is_quoted(lines: Iterator[str]) -> bool:
-    """Whether every cell that starts with a quotation mark is quoted as CSV quotes."""
-    cells = (cell for line in lines if '"' in line for cell in line.rstrip("\n").split("\t") if cell.startswith('"'))
-    return all(len(cell) > 1 and cell.endswith('"') and '"' not in cell[1:-1].replace('""', "") for cell in cells)
+def _parse_csv(text: str, header: Header, most: int, *, strict: bool) -> Rows:
+    reader = csv.reader(_table_lines(text, header), delimiter=header.delimiter, strict=strict, skipinitialspace=True)
+    rows: Rows = []
+    line = header.line
+    max_filled_rows = most + 1  # The header is one of them.
+    filled_rows = 0
+    try:
+        for row in reader:
+            rows.append((line, row))
+            line = header.line + reader.line_num
+            if any(row):
+                filled_rows += 1
+            if filled_rows > max_filled_rows and not header.is_sideways:
+                raise too_many()
+    except csv.Error:
+        raise unreadable(line, "a quotation mark in this row is not closed or not doubled") from None
+    return rows
 
 
-def _turned(rows: Rows) -> Rows:
+def _rows_keep_their_shape(rows: Rows, text: str, header: Header) -> bool:
+    """Return whether all rows are equally wide, each is one line, and the last one is ended."""
+    widths = {len(row) for _, row in rows}
+    line_count = sum(1 for line in _table_lines(text, header) if line.strip("\n"))
+    return len(widths) == 1 and len(rows) == line_count and text.endswith("\n")
+
+
+def _is_unquoted_tsv(text: str, header: Header) -> bool:
+    """Return whether each line is a whole row, and quotation marks are plain text.
+
+    Web of Science quotes nothing, so that a title may start with a quotation mark.
+    """
+    header_tabs = next(_table_lines(text, header)).rstrip().count("\t")
+    if any(line.count("\t") < header_tabs for line in _table_lines(text, header) if line.strip()):
+        return False
+    for line in _table_lines(text, header):
+        if '"' not in line:
+            continue
+        for cell in line.rstrip("\n").split("\t"):
+            if cell.startswith('"') and not _is_quoted_as_csv(cell):
+                return True
+    return False
+
+
+def _is_quoted_as_csv(cell: str) -> bool:
+    """Return whether a cell that starts with a quotation mark ends with another, and doubles those in between."""
+    inside = cell[1:-1]
+    return len(cell) > 1 and cell.endswith('"') and '"' not in inside.replace('""', "")
+
+
+def _transpose(rows: Rows) -> Rows:
+    """Turn a row for each field into a header and a row for each record."""
+    _, first_row = rows[0]
+    first_field = first_row[0]
     records: list[tuple[int, dict[str, str]]] = []
-    for line, (name, *cells) in rows:
-        if name == rows[0][1][0]:
+    for line, (field, *cells) in rows:
+        if field == first_field:
             records.append((line, {}))
-        records[-1][1][name] = "; ".join(filter(None, cells))
-    headings = list(dict.fromkeys(name for _, record in records for name in record))
-    return [(0, headings), *((line, [record.get(name, "") for name in headings]) for line, record in records)]
+        _, record = records[-1]
+        record[field] = "; ".join(filter(None, cells))
+    headings = list(dict.fromkeys(row[0] for _, row in rows))
+    table = [(0, headings)]
+    for line, record in records:
+        table.append((line, [record.get(heading, "") for heading in headings]))
+    return table

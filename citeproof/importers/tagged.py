@@ -5,13 +5,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from citeproof.importers.fields import FILLER, Entry, taken, unreadable
+from citeproof.importers.fields import FILLER, Entry, line_at, taken, unreadable
 
 Tags = defaultdict[str, list[str]]
+"""A record's values by the format's tags."""
 Values = dict[str, list[str]]
+"""A record's values by our names for the fields."""
 
 _GLUED_FIELD = re.compile(r"\s{2,}[A-Z][A-Z0-9]  - .*", re.DOTALL)
+"""A further field on the same line, such as `    LK  - ...`."""
 _NLM_CODE = re.compile(r"(?:\w{2,4}, )?\d{7,}\w?(?:, \w+)?")
+"""A journal's code at the NLM, such as `0372351`, which some files give as the issue."""
 _FROM_MEDLINE = re.compile(r"(?:ovid )?medline|pubmed|nlm|cmedm|mdc|mnh", re.IGNORECASE)
 WOS_FIELDS = {
     "title": "TI", "year": "PY PD EA", "journal": "SO SE JI", "volume": "VL", "issue": "IS", "pages": "BP",
@@ -34,64 +38,102 @@ _ENDNOTE_FIELDS = {
 
 
 def _lines(values: list[str]) -> list[str]:
-    return [line for value in values for line in value.split("\n") if line.strip()]
+    """Return each line of the values that is not blank."""
+    return [line for line in "\n".join(values).split("\n") if line.strip()]
+
+
+def _preferred(tags: Tags, *choices: str) -> list[str]:
+    """Return the values of the first of these tags that the record has."""
+    for tag in choices:
+        if tags[tag]:
+            return tags[tag]
+    return []
 
 
 def is_from_medline(names: list[str]) -> bool:
-    """Only there is an accession number a PMID. Embase names MEDLINE too, after itself."""
-    return any(map(_FROM_MEDLINE.match, names)) and "embase" not in " ".join(names).lower()
+    """Return whether these names of a record's database say MEDLINE, since only there is an accession number a PMID.
+
+    Embase names MEDLINE too, after itself.
+    """
+    return any(map(_FROM_MEDLINE.match, names)) and not _is_from_embase(names)
 
 
-def _ris(tags: Tags) -> Values:
-    """Vendors keep the PMID in custom fields, which mean something else to other vendors."""
-    values, database = taken(tags, _RIS_FIELDS), tags["DB"] + tags["DP"]
-    custom = tags["C5"] if "embase" in str(database).lower() else tags["C2"] if "Scopus" in database else []
-    named = [
-        value
-        for tag in ("C3", "AN", "N1", "U1")
-        for value in _lines(tags[tag])
-        if value.lower().startswith(("pubmed", "pmid", "nlm", "medline:"))
-    ]
-    abstract = [part for part in tags["AB"] or tags["N2"] if not part.startswith("Copyright of ")]
-    return values | {
-        "authors": _lines(tags["AU"] or tags["A1"]),
-        "abstract": [" ".join(abstract)],
-        "keywords": _lines(tags["KW"]),
-        "issue": [issue for issue in values["issue"] if not _NLM_CODE.fullmatch(issue)],
-        "pmid": tags["PM"]
-        + named
-        + custom
-        + (tags["AN"] or tags["ID"] if is_from_medline(database) and _has_own_ids(tags) else []),
-        "url": [_GLUED_FIELD.sub("", url) for url in values["url"]],
-        "note": tags["N1"] + tags["ID"],
-    }
+def _is_from_embase(names: list[str]) -> bool:
+    return "embase" in " ".join(names).lower()
 
 
-def _has_own_ids(tags: Tags) -> bool:
-    """A reference manager puts its own running number in ID. Ovid's own files have T1."""
-    return bool(tags["AN"] or (tags["T1"] and tags["A1"]))
+def _ris_values(tags: Tags) -> Values:
+    values = taken(tags, _RIS_FIELDS)
+    abstract_parts = [part for part in _preferred(tags, "AB", "N2") if not part.startswith("Copyright of ")]
+    values["authors"] = _lines(_preferred(tags, "AU", "A1"))
+    values["abstract"] = [" ".join(abstract_parts)]
+    values["keywords"] = _lines(tags["KW"])
+    values["issue"] = [issue for issue in values["issue"] if not _NLM_CODE.fullmatch(issue)]
+    values["pmid"] = _ris_pmids(tags)
+    values["url"] = [_GLUED_FIELD.sub("", url) for url in values["url"]]
+    values["note"] = tags["N1"] + tags["ID"]
+    return values
 
 
-def _pubmed(tags: Tags) -> Values:
-    dois = [value.replace("\n", "").replace("      ", "") for value in tags["LID"] + tags["AID"] if "[doi]" in value]
-    return taken(tags, _PUBMED_FIELDS) | {"authors": (tags["FAU"] or tags["AU"]) + tags["CN"], "doi": dois}
+def _ris_pmids(tags: Tags) -> list[str]:
+    """Return the values that may be the PMID, likeliest first.
+
+    Vendors keep it in custom fields, which mean something else to other vendors.
+    """
+    pmids = list(tags["PM"])
+    for line in _lines(tags["C3"] + tags["AN"] + tags["N1"] + tags["U1"]):
+        if line.lower().startswith(("pubmed", "pmid", "nlm", "medline:")):
+            pmids.append(line)
+    databases = tags["DB"] + tags["DP"]
+    if _is_from_embase(databases):
+        pmids += tags["C5"]
+    elif "Scopus" in databases:
+        pmids += tags["C2"]
+    if is_from_medline(databases):
+        if tags["AN"]:
+            pmids += tags["AN"]
+        elif tags["T1"] and tags["A1"]:
+            # A reference manager puts its own running number in ID. Ovid's own files have T1 and A1.
+            pmids += tags["ID"]
+    return pmids
 
 
-def _wos(tags: Tags) -> Values:
-    return taken(tags, WOS_FIELDS) | {"authors": _lines(tags["AF"] or tags["AU"] or tags["CA"])}
+def _pubmed_values(tags: Tags) -> Values:
+    values = taken(tags, _PUBMED_FIELDS)
+    values["authors"] = _preferred(tags, "FAU", "AU") + tags["CN"]
+    dois = [identifier for identifier in tags["LID"] + tags["AID"] if "[doi]" in identifier]
+    # A long one is wrapped, and its next line is indented by six spaces.
+    values["doi"] = [doi.replace("\n", "").replace("      ", "") for doi in dois]
+    return values
+
+
+def _wos_values(tags: Tags) -> Values:
+    values = taken(tags, WOS_FIELDS)
+    values["authors"] = _lines(_preferred(tags, "AF", "AU", "CA"))
+    return values
+
+
+def _endnote_values(tags: Tags) -> Values:
+    return taken(tags, _ENDNOTE_FIELDS)
 
 
 @dataclass(frozen=True)
 class Dialect:
+    """How one tagged format marks its records and fields."""
+
     start: re.Pattern[str]
+    """The first line of a record."""
     tag: str
-    """A pattern for a line's start, with the tag as its group."""
+    """A pattern for a line's start, with the tag as its group. `GAP` stands for one space, where the file uses one."""
     first: str
+    """The tag that opens a record."""
     last: str | None
+    """The tag that closes a record, if the format has one."""
     once: tuple[tuple[str, str], ...]
     """Pairs of tags. A record that repeats both of a pair is two records that have lost their border."""
     values: Callable[[Tags], Values]
     outside: tuple[str, ...] = ()
+    """The tags that belong to the file, and to no record."""
     usual_last: tuple[str, ...] = ()
     """Where no tag must end a record: a whole one mostly has one of these."""
 
@@ -100,75 +142,145 @@ def _at_line_start(pattern: str) -> re.Pattern[str]:
     return re.compile(f"^{pattern}", re.MULTILINE)
 
 
-_GAP, _DASH = "[ \t\xa0]", "[-–]"
+_SPACE = "[ \t\xa0]"
+_DASH = "[-–]"
+_RECORD_NUMBER = rf"\d+\.{_SPACE}*"
+_BEFORE_RIS_DASH = f"(?:{_SPACE}{{2,}}|\t|(?<=ER) |GAP)"
 DIALECTS = {
+    # `TY  - JOUR`, or with a number, `12. TY  - JOUR`
     "ris": Dialect(
-        _at_line_start(f"{_GAP}*(?:\\d+\\.{_GAP}*)?TY{_GAP}+{_DASH}"),
-        f"{_GAP}*(?:\\d+\\.{_GAP}*(?=TY))?([A-Z][A-Z0-9])(?:{_GAP}{{2,}}|\t|(?<=ER) |GAP){_DASH}",
-        *("TY", "ER", (("TI", "PY"), ("T1", "Y1"), ("T1", "PY"), ("TI", "Y1")), _ris, ("EF",)),
+        start=_at_line_start(f"{_SPACE}*(?:{_RECORD_NUMBER})?TY{_SPACE}+{_DASH}"),
+        tag=f"{_SPACE}*(?:{_RECORD_NUMBER}(?=TY))?([A-Z][A-Z0-9]){_BEFORE_RIS_DASH}{_DASH}",
+        first="TY",
+        last="ER",
+        once=(("TI", "PY"), ("T1", "Y1"), ("T1", "PY"), ("TI", "Y1")),
+        values=_ris_values,
+        outside=("EF",),
     ),
+    # `PMID- 123` and `FAU - Smith, Jane`: a tag is padded to four characters
     "nbib": Dialect(
-        _at_line_start(f"PMID{_GAP}?-{_GAP}*\\d"),
-        f"(?=[A-Z \xa0]{{4}}-|PMID)([A-Z]{{2,4}}){_GAP}*-",
-        *("PMID", None, (("TI", "DP"),), _pubmed, (), ("SO", "BTI")),
+        start=_at_line_start(rf"PMID{_SPACE}?-{_SPACE}*\d"),
+        tag=f"(?=[A-Z \xa0]{{4}}-|PMID)([A-Z]{{2,4}}){_SPACE}*-",
+        first="PMID",
+        last=None,
+        once=(("TI", "DP"),),
+        values=_pubmed_values,
+        usual_last=("SO", "BTI"),
     ),
+    # `PT J`
     "wos": Dialect(
-        _at_line_start(f"PT{_GAP}[A-Z]{_GAP}*$"),
-        f"([A-Z][A-Z0-9])(?={_GAP}|$)",
-        *("PT", "ER", (("TI", "PY"),), _wos, ("FN", "VR", "EF")),
+        start=_at_line_start(f"PT{_SPACE}[A-Z]{_SPACE}*$"),
+        tag=f"([A-Z][A-Z0-9])(?={_SPACE}|$)",
+        first="PT",
+        last="ER",
+        once=(("TI", "PY"),),
+        values=_wos_values,
+        outside=("FN", "VR", "EF"),
     ),
+    # `%0 Journal Article`
     "endnote": Dialect(
-        _at_line_start("%0 [A-Z]"), r"%(\S)(?= )", "0", None, (("T", "D"),), lambda tags: taken(tags, _ENDNOTE_FIELDS)
+        start=_at_line_start("%0 [A-Z]"),
+        tag=r"%(\S)(?= )",
+        first="0",
+        last=None,
+        once=(("T", "D"),),
+        values=_endnote_values,
     ),
 }
 
 
 def read(dialect: Dialect, text: str, strays: list[int]) -> Iterator[Entry]:
-    """A record may lack its first tag or its last, but not both; nor its last at the end, where the file was cut."""
+    """Yield the entries, and add to `strays` the line of any unknown text between them.
+
+    A record may lack its first tag or its last, but not both; nor its last at the end, where the file was cut.
+    """
+    if not dialect.last:
+        _refuse_indented_record(dialect, text)
     tags: Tags = defaultdict(list)
-    first_line, has_ends, has_usual_ends = 0, False, False
-    if not dialect.last and (indented := re.search(f"\n{_GAP}+{dialect.start.pattern[1:]}", text)):
-        raise unreadable(text.count("\n", 0, indented.end()) + 1, "the record is indented", "Remove the spaces")
+    first_line = 0
+    has_seen_last_tag = False
+    has_seen_usual_end = False
     for line, tag, value in _fields(dialect, text):
-        if tags and (tag == dialect.last or (tag == dialect.first and tag in tags)):
-            has_usual_ends = has_usual_ends or any(map(tags.get, dialect.usual_last))
+        is_last_tag = tag == dialect.last
+        if tags and (is_last_tag or (tag == dialect.first and tag in tags)):
+            has_seen_last_tag |= is_last_tag
+            has_seen_usual_end |= _has_usual_end(dialect, tags)
             yield _entry(dialect, first_line, tags)
-            tags, has_ends = defaultdict(list), has_ends or tag == dialect.last
-        if tag in dialect.outside and not tags:
-            continue
-        if tag == dialect.last:
-            own = enumerate(map(str.strip, value.split("\n")), line)
-            strays += [number for number, stray in own if stray and not FILLER.fullmatch(stray)][:1]
+            tags = defaultdict(list)
+        if not tags:
+            if tag in dialect.outside:
+                continue
+            first_line = line
+        if is_last_tag:
+            _note_stray_text(value, line, strays)
         else:
-            first_line = first_line if tags else line
-            tags[tag].append(_without_filler(value) if "\n" in value.rstrip() else value.strip())
-    if tags and has_ends:
+            stripped = value.strip()
+            tags[tag].append(_without_filler(stripped) if "\n\n" in stripped else stripped)
+    if not tags:
+        return
+    if has_seen_last_tag:
         raise unreadable(first_line, f"the record has no {dialect.last} line, so the file seems to be cut short")
-    if tags:
-        lacks_end = bool(dialect.last) or (has_usual_ends and not any(map(tags.get, dialect.usual_last)))
-        yield _entry(dialect, first_line, tags)._replace(may_be_cut=lacks_end)
+    lacks_usual_end = has_seen_usual_end and not _has_usual_end(dialect, tags)
+    yield _entry(dialect, first_line, tags, may_be_cut=bool(dialect.last) or lacks_usual_end)
+
+
+def _refuse_indented_record(dialect: Dialect, text: str) -> None:
+    """Refuse a record that is indented, since it would be read as part of the value before it."""
+    record_start = dialect.start.pattern.removeprefix("^")
+    if indented := re.search(f"\n{_SPACE}+{record_start}", text):
+        raise unreadable(line_at(text, indented.end()), "the record is indented", "Remove the spaces")
+
+
+def _has_usual_end(dialect: Dialect, tags: Tags) -> bool:
+    return any(map(tags.get, dialect.usual_last))
+
+
+def _note_stray_text(after_record: str, first_line: int, strays: list[int]) -> None:
+    """Add to `strays` the first line that is neither blank nor a vendor's filler."""
+    for number, line in enumerate(after_record.split("\n"), first_line):
+        stripped = line.strip()
+        if stripped and not FILLER.fullmatch(stripped):
+            strays.append(number)
+            return
 
 
 def _fields(dialect: Dialect, text: str) -> Iterator[tuple[int, str, str]]:
-    """Each one's line, tag and value. A wrapped line like `BP - high` is a tag only in a file that sets all so."""
-    pattern = _at_line_start(dialect.tag.replace("GAP", " " if re.search("^ *TY -", text, re.MULTILINE) else "(?!)"))
-    fields, line, position = pattern.finditer(text), 1, 0
-    field = next(fields, None)
-    while field:
-        following = next(fields, None)
-        line, position = line + text.count("\n", position, field.start()), field.start()
-        yield line, field[1], text[field.end() : following.start() if following else None]
-        field = following
+    """Yield the line, tag and value of each field.
+
+    A wrapped line like `BP - high` is a tag only in a file that sets all its tags with one space.
+    """
+    has_one_space = re.search("^ *TY -", text, re.MULTILINE)
+    gap = " " if has_one_space else "(?!)"  # The latter never matches.
+    tags = _at_line_start(dialect.tag.replace("GAP", gap)).finditer(text)
+    line = 1
+    counted_to = 0
+    tag = next(tags, None)
+    while tag:
+        next_tag = next(tags, None)
+        start, value_start = tag.span()
+        value_end = next_tag.start() if next_tag else len(text)
+        line += text.count("\n", counted_to, start)
+        counted_to = start
+        yield line, tag[1], text[value_start:value_end]
+        tag = next_tag
 
 
 def _without_filler(value: str) -> str:
-    """Where records have no last tag, what stands between them follows an empty line."""
-    own, *others = value.strip().split("\n\n")
-    kept = (part for part in others if not all(FILLER.fullmatch(line.strip()) for line in part.strip().split("\n")))
-    return "\n".join([own, *kept])
+    """Return the value without any later paragraph that is all filler.
+
+    Where records have no last tag, what stands between them follows an empty line.
+    """
+    first_paragraph, *later_paragraphs = value.split("\n\n")
+    kept = [first_paragraph]
+    for paragraph in later_paragraphs:
+        lines = paragraph.strip().split("\n")
+        if not all(FILLER.fullmatch(line.strip()) for line in lines):
+            kept.append(paragraph)
+    return "\n".join(kept)
 
 
-def _entry(dialect: Dialect, line: int, tags: Tags) -> Entry:
-    if any(len(tags.get(one, ())) > 1 and len(tags.get(other, ())) > 1 for one, other in dialect.once):
-        raise unreadable(line, f"two records run together here, with no {dialect.first} line between them")
-    return Entry(line, dialect.values(tags))
+def _entry(dialect: Dialect, line: int, tags: Tags, *, may_be_cut: bool = False) -> Entry:
+    for one, other in dialect.once:
+        if len(tags.get(one, ())) > 1 and len(tags.get(other, ())) > 1:
+            raise unreadable(line, f"two records run together here, with no {dialect.first} line between them")
+    return Entry(line, dialect.values(tags), may_be_cut)
