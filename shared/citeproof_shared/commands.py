@@ -14,6 +14,10 @@ from citeproof_shared import __version__
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import write_atomically
 
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+"""Control characters, line and paragraph separators, and the marks that change the direction of writing."""
+_USER_ERROR_STATUS = 2
+
 
 def _show_version(wanted: bool) -> None:
     if wanted:
@@ -30,21 +34,27 @@ VersionOption = Annotated[
 
 @dataclass(frozen=True)
 class Options:
+    """The options that every command takes."""
+
     config: Path | None
     as_json: bool
 
     @classmethod
     def of(cls, context: typer.Context, config: Path | None, as_json: bool) -> "Options":
-        """These options count before the command's name as well as after it."""
+        """Combine the options that were given after the command's name with those given before it."""
         before: Options = context.obj
-        return cls(config or before.config, as_json or before.as_json)
+        if config is None:
+            config = before.config
+        return cls(config, as_json or before.as_json)
 
 
 def program(name: str) -> typer.Typer:
+    """Return an application with plain help and without shell completion."""
     return typer.Typer(name=name, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 def program_with_commands(name: str, description: str) -> typer.Typer:
+    """Return an application that takes `--config`, `--json` and `--version` before a command's name."""
     app = program(name)
 
     @app.callback(help=description, no_args_is_help=True)
@@ -57,12 +67,12 @@ def program_with_commands(name: str, description: str) -> typer.Typer:
 
 
 def printable(text: str) -> str:
-    """A title must not move the cursor, turn the line round or forge another."""
-    return re.sub("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", " ", text)
+    """Return the text with a space for each character that could move the cursor, reverse a line or forge one."""
+    return _UNPRINTABLE.sub(" ", text)
 
 
 def save_text(target: Path, text: str, flag: str = "--output") -> int:
-    """Returns the file's size."""
+    """Write the text to a file, and return its size in bytes. A refusal names `flag` as the option to change."""
     data = text.encode("utf-8", "replace")
     try:
         write_atomically(target, data)
@@ -74,11 +84,12 @@ def save_text(target: Path, text: str, flag: str = "--output") -> int:
 
 
 def print_json(value: object) -> None:
+    """Print a result as indented JSON, with paths as strings."""
     print(json.dumps(value, indent=2, default=str))
 
 
 def run(app: typer.Typer) -> None:
-    """A user's mistake ends with its message and status 2."""
+    """Run the application. A user's mistake ends with its message and status 2."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A title must not stop the run because a Windows pipe's code page lacks one of its letters.
@@ -89,4 +100,4 @@ def run(app: typer.Typer) -> None:
         print(error, file=sys.stderr)
         if "--json" in sys.argv:
             print_json({"ok": False, "code": error.code, "error": error.message})
-        sys.exit(2)
+        sys.exit(_USER_ERROR_STATUS)

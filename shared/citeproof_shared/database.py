@@ -4,20 +4,23 @@ import sqlite3
 from pathlib import Path
 
 BUSY_SECONDS = 30
+"""How long a connection waits for another writer."""
+_MEMORY_MAP_BYTES = 1 << 30
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    """A connection that begins no transaction by itself, waits for other writers and enforces foreign keys."""
+    """Open a connection that begins no transaction by itself, waits for other writers and enforces foreign keys."""
     connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
     connection.execute("pragma foreign_keys = on")
     return connection
 
 
 def connect_immutable(path: Path) -> sqlite3.Connection:
-    """A reader for a file that is never changed: it takes no locks and leaves no side files."""
-    # The empty authority keeps a UNC path's server out of the URI's host part, where SQLite refuses it.
+    """Open a file that is never changed, for reading. The connection takes no locks and leaves no side files."""
     address = path.absolute().as_uri().removeprefix("file:")
-    address = address if address.startswith("///") else f"//{address}"
+    if not address.startswith("///"):
+        # The empty authority keeps a UNC path's server out of the URI's host part, where SQLite refuses it.
+        address = f"//{address}"
     connection = sqlite3.connect(f"file:{address}?mode=ro&immutable=1", uri=True)
-    connection.execute("pragma mmap_size = 1073741824")
+    connection.execute(f"pragma mmap_size = {_MEMORY_MAP_BYTES}")
     return connection

@@ -12,35 +12,50 @@ from typing import TypeVar
 
 T = TypeVar("T")
 PARTIAL_SUFFIX = ".partial"
+"""Ends the name of a file that is still being written."""
+
+_WINDOWS_RETRIES = 8
+_FIRST_PAUSE_SECONDS = 0.01
+"""Each pause is twice the one before, so that all the retries take about two seconds."""
 
 
 def retry_while_locked(action: Callable[[], T]) -> T:
-    """Retry for about two seconds: Windows refuses a file while a reader, a renamer or a virus scanner holds it."""
-    for attempt in range(8 if os.name == "nt" else 0):
+    """Call `action` and return its result, trying again for a moment if the file is locked.
+
+    Windows refuses a file while a reader, a renamer or a virus scanner holds it.
+    """
+    retries = _WINDOWS_RETRIES if os.name == "nt" else 0
+    for attempt in range(retries):
         try:
             return action()
         except PermissionError:
-            time.sleep(0.01 * 2**attempt)
+            time.sleep(_FIRST_PAUSE_SECONDS * 2**attempt)
     return action()
 
 
 def expanded(typed: Path | str) -> Path:
-    """The full path. An unknown `~name` stays as it is."""
-    return Path(os.path.expanduser(re.sub(r"^~\\", "~/", str(typed)))).absolute()
+    """Return the absolute path, with `~/` or `~\\` as the home folder. An unknown `~name` stays as it is."""
+    with_slash = re.sub(r"^~\\", "~/", str(typed))
+    return Path(os.path.expanduser(with_slash)).absolute()
 
 
 def path_in_variable(name: str) -> Path | None:
-    """No shell has read a client's settings, so quotes and `${HOME}` are still in them."""
+    """Return the path that an environment variable holds, or None if it is unset or empty."""
+    # No shell has read a client's settings, so quotes and `${HOME}` are still in them.
     value = os.environ.get(name, "").strip().strip('"')
     return expanded(os.path.expandvars(value)) if value else None
 
 
 def is_same_place(one: Path, other: Path) -> bool:
+    """Return whether two paths lead to the same place once links are followed."""
     return os.path.realpath(one) == os.path.realpath(other)
 
 
 def read_typed(path: Path, most_bytes: int) -> str:
-    """JSON as people save it. Notepad and PowerShell write UTF-8 with a mark, UTF-16, or the Western code page."""
+    """Return the text of a JSON file that a person has saved, or raise ValueError if it is too large.
+
+    Notepad and PowerShell write UTF-8 with a byte order mark, UTF-16, or the Western code page.
+    """
     with path.open("rb") as file:
         data = file.read(most_bytes + 1)
     if len(data) > most_bytes:
@@ -53,6 +68,7 @@ def read_typed(path: Path, most_bytes: int) -> str:
 
 
 def partial_name(target: Path) -> Path:
+    """Return a new name beside the target, under which to write it until it is whole."""
     return target.with_name(f"{target.name}.{secrets.token_hex(4)}{PARTIAL_SUFFIX}")
 
 
@@ -62,16 +78,21 @@ def put_in_place(partial: Path, target: Path) -> None:
         os.fsync(file.fileno())
     retry_while_locked(lambda: partial.replace(target))
     if os.name != "nt":
-        folder = os.open(target.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        except OSError:
-            pass  # Some network file systems cannot sync a folder; the rename itself has succeeded.
-        finally:
-            os.close(folder)
+        _sync_folder(target.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError:
+        pass  # Some network file systems cannot sync a folder; the rename itself has succeeded.
+    finally:
+        os.close(descriptor)
 
 
 def write_atomically(target: Path, data: bytes) -> None:
+    """Write a file, and any folder that it needs, so that a reader sees the old bytes or all of the new."""
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = partial_name(target)
     try:

@@ -6,15 +6,22 @@ import shlex
 import sysconfig
 from pathlib import Path
 
+_NEEDS_NO_QUOTES_ON_WINDOWS = re.compile(r"[\w./\\:=-]+")
+
 
 def installed_program(name: str) -> Path | None:
-    """Its full path, which works whether or not this environment is active."""
-    path = Path(sysconfig.get_path("scripts"), f"{name}.exe" if os.name == "nt" else name)
+    """Return the full path of a program in this environment, which works whether or not that is active."""
+    file_name = f"{name}.exe" if os.name == "nt" else name
+    path = Path(sysconfig.get_path("scripts"), file_name)
     return path if path.is_file() else None
 
 
 def command_line(*words: str | Path) -> str:
-    """For this system's shell. On Windows, double quotes serve both cmd and PowerShell."""
-    if os.name != "nt":
-        return shlex.join(map(str, words))
-    return " ".join(word if re.fullmatch(r"[\w./\\:=-]+", word) else f'"{word}"' for word in map(str, words))
+    """Join the words into a command, quoted for this system's shell."""
+    quote = _quote_for_windows if os.name == "nt" else shlex.quote
+    return " ".join(quote(str(word)) for word in words)
+
+
+def _quote_for_windows(word: str) -> str:
+    """Put the word in double quotes if it needs any. They serve both cmd and PowerShell."""
+    return word if _NEEDS_NO_QUOTES_ON_WINDOWS.fullmatch(word) else f'"{word}"'
