@@ -1,3 +1,9 @@
 """Where the released names of the sync modules are now."""
 
-NAMES: dict[str, str] = {}
+NAMES: dict[str, str] = {
+    "zotero_fulltext.jobs.Watch": "zotero_fulltext.sync.jobs.Watchdog",
+    "zotero_fulltext.jobs.budget": "zotero_fulltext.sync.jobs.default_time_limit",
+    "zotero_fulltext.jobs.finished": "zotero_fulltext.sync.jobs.find_reusable_recipe",
+    "zotero_fulltext.origin.keep_origin": "zotero_fulltext.sync.library_guard.check_same_library",
+    "zotero_fulltext.workers.Finished": "zotero_fulltext.sync.workers.JobResults",
+}

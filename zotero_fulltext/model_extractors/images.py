@@ -18,7 +18,7 @@ from zotero_fulltext.model_extractors.publish import Subject
 from zotero_fulltext.model_extractors.sanitize import tidied
 from zotero_fulltext.page_images.regions import frames
 from zotero_fulltext.subprocesses import ChildFailed, SubprocessRunner
-from zotero_fulltext.sync.jobs import budget
+from zotero_fulltext.sync.jobs import default_time_limit
 from zotero_fulltext.text.outline import Outline
 from zotero_fulltext.text.recipes import Recipe
 from zotero_fulltext.text.store import BOX, IMAGE_LINK, MODEL_MARKS, Extraction, LineBox, PageMap, line_boxes
@@ -75,7 +75,9 @@ def _laid_out(subject: Subject) -> tuple[Extraction, list[Crop]]:
         ocr = Ocr(tessdata, languages)
     try:
         with closing(SubprocessRunner()) as isolation:
-            return isolation.call(budget(Recipe("layout", languages), paper.page_count), _lay_out, subject.pdf, ocr)
+            return isolation.call(
+                default_time_limit(Recipe("layout", languages), paper.page_count), _lay_out, subject.pdf, ocr
+            )
     except ChildFailed as failure:
         raise UserError(
             "ocr_failed", f"The layout extractor failed ({failure}). The paper keeps its text."

@@ -14,53 +14,95 @@ from zotero_fulltext.text.recipes import VERSION, Recipe
 from zotero_fulltext.text.store import IMAGE_LINK, ConversionStore
 
 # Only files with these names are ours to delete.
-_RECORD = re.compile(r"([0-9a-f]{64})\.([\w+-]+)\.json")
-_TEXT = re.compile(r"([0-9a-f]{64})\.md")
-_IMAGE = re.compile(r"[0-9a-f]{24}\.png")
-_PARTIAL = re.compile(rf"[0-9a-f]{{24,64}}\..+{PARTIAL_SUFFIX}")
-_USED = "select json_extract(record, '$.pdf_sha256'), json_extract(record, '$.content_sha256') from papers"
+_RECORD_NAME = re.compile(r"(?P<pdf_sha256>[0-9a-f]{64})\.(?P<recipe>[\w+-]+)\.json")
+_TEXT_NAME = re.compile(r"(?P<content_sha256>[0-9a-f]{64})\.md")
+_IMAGE_NAME = re.compile(r"[0-9a-f]{24}\.png")
+_PARTIAL_NAME = re.compile(rf"[0-9a-f]{{24,64}}\..+{PARTIAL_SUFFIX}")
+_SUBFOLDER_NAME_LENGTH = 2
+"""The store spreads its files over folders that are named by the first digits of a hash."""
+_HASHES_QUERY = "select json_extract(record, '$.pdf_sha256'), json_extract(record, '$.content_sha256') from papers"
 
 
 def clear_unused(root: Path, current: Iterable[IndexedPdf]) -> None:
-    """Whatever was written after the previous generation stays too: a killed run's work may not be indexed yet."""
-    if not (previous := read_pointer(root).previous_generation):
+    """Delete the stored files that neither the `current` papers nor those of the previous generation need.
+
+    Whatever was written after the previous generation stays too, because a killed run's work may not be indexed yet.
+    """
+    previous = read_pointer(root).previous_generation
+    if not previous:
         return
-    file, store = generation_path(root, previous), ConversionStore(root)
-    papers = list(current)
-    with closing(connect_immutable(file)) as db:
-        used = {*db.execute(_USED), *((paper.pdf_sha256, paper.content_sha256) for paper in papers)}
-    pdfs, texts = {pdf for pdf, _ in used}, {text for _, text in used}
-    indexed, since = {(paper.pdf_sha256, str(paper.recipe)) for paper in papers}, file.stat().st_mtime_ns
+    cleanup = _Cleanup(root, list(current), generation_path(root, previous))
     # Records go first, so that none is left that names a deleted text.
-    for entry, name in _files(root / "conversions", _RECORD):
-        if (name[1], name[2]) not in indexed and (recipe := Recipe.parse(name[2])):
-            text = store.content_of(name[1], recipe)
-            is_wanted = name[1] in pdfs and (recipe.version == VERSION or text in texts)
-            if is_wanted or not _delete_if_older(entry, since):
-                texts.add(text)
-    deleted = [_delete_if_older(entry, since) for entry, name in _files(root / "text", _TEXT) if name[1] not in texts]
-    if any(deleted) and (root / "images").is_dir():
-        linked = {Path(link).name for text in texts for link in IMAGE_LINK.findall(store.text(text or "") or "")}
-        for entry, name in _files(root / "images", _IMAGE):
-            if name[0] not in linked:
-                _delete_if_older(entry, since)
+    cleanup.delete_records()
+    deleted_texts = cleanup.delete_texts()
+    if deleted_texts and (root / "images").is_dir():
+        cleanup.delete_images()
 
 
-def _files(folder: Path | str, pattern: re.Pattern[str]) -> Iterator[tuple[os.DirEntry[str], re.Match[str]]]:
-    """What a killed run left half written is deleted on the way."""
+class _Cleanup:
+    """Knows which PDFs and texts are in use, and deletes the files of the others."""
+
+    def __init__(self, root: Path, papers: list[IndexedPdf], previous_file: Path) -> None:
+        self._root = root
+        self._store = ConversionStore(root)
+        with closing(connect_immutable(previous_file)) as db:
+            hashes = db.execute(_HASHES_QUERY).fetchall()
+        hashes += [(paper.pdf_sha256, paper.content_sha256) for paper in papers]
+        self._used_pdfs: set[str] = {pdf for pdf, _ in hashes}
+        self._used_texts: set[str | None] = {text for _, text in hashes}
+        self._indexed_records = {(paper.pdf_sha256, str(paper.recipe)) for paper in papers}
+        self._previous_written_ns = previous_file.stat().st_mtime_ns
+
+    def delete_records(self) -> None:
+        """Delete the unused conversion records. The text of a record that stays then counts as used."""
+        for entry, name in _matching_files(self._root / "conversions", _RECORD_NAME):
+            pdf_sha256 = name["pdf_sha256"]
+            if (pdf_sha256, name["recipe"]) in self._indexed_records:
+                continue
+            recipe = Recipe.parse(name["recipe"])
+            if recipe is None:
+                continue
+            text = self._store.content_of(pdf_sha256, recipe)
+            can_be_reused = recipe.version == VERSION or text in self._used_texts
+            is_wanted = pdf_sha256 in self._used_pdfs and can_be_reused
+            if is_wanted or not self._delete_if_old(entry):
+                self._used_texts.add(text)
+
+    def delete_texts(self) -> int:
+        """Delete the unused Markdown files, and return how many were deleted."""
+        deleted = 0
+        for entry, name in _matching_files(self._root / "text", _TEXT_NAME):
+            if name["content_sha256"] not in self._used_texts and self._delete_if_old(entry):
+                deleted += 1
+        return deleted
+
+    def delete_images(self) -> None:
+        """Delete the images to which no used text links."""
+        linked: set[str] = set()
+        for content_sha256 in filter(None, self._used_texts):
+            markdown = self._store.text(content_sha256)
+            if markdown:
+                linked.update(Path(link).name for link in IMAGE_LINK.findall(markdown))
+        for entry, _ in _matching_files(self._root / "images", _IMAGE_NAME):
+            if entry.name not in linked:
+                self._delete_if_old(entry)
+
+    def _delete_if_old(self, entry: os.DirEntry[str]) -> bool:
+        """Delete a file unless it is newer than the previous generation, and return whether it was deleted."""
+        with suppress(OSError):  # A file that is in use is deleted by a later run.
+            if entry.stat().st_mtime_ns <= self._previous_written_ns:
+                Path(entry).unlink()
+                return True
+        return False
+
+
+def _matching_files(folder: Path | str, pattern: re.Pattern[str]) -> Iterator[tuple[os.DirEntry[str], re.Match[str]]]:
+    """Yield each file whose name fits the pattern. What a killed run left half written is deleted on the way."""
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in list(entries):
             if name := pattern.fullmatch(entry.name):
                 yield entry, name
-            elif len(entry.name) == 2 and entry.is_dir(follow_symlinks=False):
-                yield from _files(entry.path, pattern)
-            elif _PARTIAL.fullmatch(entry.name):
+            elif len(entry.name) == _SUBFOLDER_NAME_LENGTH and entry.is_dir(follow_symlinks=False):
+                yield from _matching_files(entry.path, pattern)
+            elif _PARTIAL_NAME.fullmatch(entry.name):
                 Path(entry).unlink()
-
-
-def _delete_if_older(entry: os.DirEntry[str], since: int) -> bool:
-    with suppress(OSError):  # One that is in use is taken by a later run.
-        if entry.stat().st_mtime_ns <= since:
-            Path(entry).unlink()
-            return True
-    return False

@@ -13,64 +13,97 @@ from zotero_fulltext.zotero.attachments import Attachment
 from zotero_fulltext.zotero.items import Item
 
 TextFault = Literal["missing_markdown", "stale_markdown"]
-# The same bytes would fail in the same way, so these are not tried again until the file changes.
-_LASTING_FAILURES = frozenset({"empty", "corrupt", "encrypted"})
+Absence = Literal["missing", "no_linked_folder"]
+LastingFailure = Literal["empty", "corrupt", "encrypted"]
+"""The same bytes would fail in the same way, so these are not tried again until the file changes."""
+
+_LASTING_FAILURES: tuple[LastingFailure, ...] = ("empty", "corrupt", "encrypted")
+_RULES_HASH_DIGITS = 12
 
 
 class LibraryDiff:
-    """It reads no PDF."""
+    """Compares Zotero's attachments with the indexed papers, by attachment key. It reads no PDF."""
 
     def __init__(
         self, config: Config, attachments: list[Attachment], papers: dict[str, IndexedPdf], failures: dict[str, Failure]
     ) -> None:
-        self.config, self.papers, self.failures = config, papers, failures
+        self.config = config
+        self.papers = papers
+        self.failures = failures
         self.attachments = {attachment.item.attachment_key: attachment for attachment in attachments}
         self.store = ConversionStore(config.output_root)
-        # Taken before any PDF is read, so that a change during a run shows in the next one.
+        # These are taken before any PDF is read, so that a change during a run shows in the next one.
         self.pdf_states = {key: pdf_state(attachment.path) for key, attachment in self.attachments.items()}
-        self.rules = sha256_text(f"{RULES_VERSION} {config.model_dump_json(include=IDENTITY_SETTINGS)}")[:12]
+        identity_settings = config.model_dump_json(include=IDENTITY_SETTINGS)
+        self.rules = sha256_text(f"{RULES_VERSION} {identity_settings}")[:_RULES_HASH_DIGITS]
 
     def all_keys(self) -> list[str]:
-        """Those that Zotero no longer lists come first."""
-        return [*sorted(self.papers.keys() - self.attachments.keys()), *self.attachments]
+        """Return the keys in Zotero or in the index. Those that Zotero no longer lists come first."""
+        removed = self.papers.keys() - self.attachments.keys()
+        return [*sorted(removed), *self.attachments]
 
     def item(self, key: str) -> Item:
-        return (self.attachments.get(key) or self.papers[key]).item
+        """Return an attachment's metadata from Zotero, or from the index if Zotero no longer lists it."""
+        if key in self.attachments:
+            return self.attachments[key].item
+        return self.papers[key].item
 
-    def absence(self, key: str) -> str | None:
-        """The reason, if the PDF is not on the disk."""
-        attachment = self.attachments[key]
+    def path_text(self, key: str) -> str | None:
+        """Return the PDF's path for a report, or None if Zotero gives none."""
+        attachment = self.attachments.get(key)
+        if attachment is None or attachment.path is None:
+            return None
+        return str(attachment.path)
+
+    def absence(self, key: str) -> Absence | None:
+        """Return why the PDF is not on the disk, or None if it is there."""
         if self.pdf_states[key] is not None:
             return None
-        return "missing" if attachment.path or not attachment.file_name else "no_linked_folder"
+        attachment = self.attachments[key]
+        if attachment.file_name and not attachment.path:
+            return "no_linked_folder"
+        return "missing"
 
     def failure(self, key: str, reason: str) -> Failure:
+        """Return the record of a failure, which holds only for this state of the file and this extractor version."""
         return Failure(reason, f"{self.pdf_states[key]} {FAST}")
 
     def known_failure(self, key: str) -> str | None:
-        """The reason for which this very file could not be converted."""
-        failure = self.failures.get(key)
-        return failure.reason if failure and failure == self.failure(key, failure.reason) else None
+        """Return why this very file could not be converted before, or None if it has not failed."""
+        recorded = self.failures.get(key)
+        if recorded and recorded == self.failure(key, recorded.reason):
+            return recorded.reason
+        return None
 
-    def lasting_failure(self, key: str) -> str | None:
-        return reason if (reason := self.known_failure(key)) in _LASTING_FAILURES else None
+    def lasting_failure(self, key: str) -> LastingFailure | None:
+        """Return the known failure, if another try would end in the same way."""
+        reason = self.known_failure(key)
+        for lasting in _LASTING_FAILURES:
+            if reason == lasting:
+                return lasting
+        return None
 
     def is_same_file(self, paper: IndexedPdf) -> bool:
-        """False says only that it may differ: it was moved, touched or away."""
+        """Return whether the PDF is known to be unchanged. One that was only moved, touched or away is not."""
         return paper.pdf_state is not None and paper.pdf_state == self.pdf_states[paper.item.attachment_key]
 
     def has_same_metadata(self, paper: IndexedPdf) -> bool:
+        """Return whether the index has the metadata that Zotero has now."""
         attachment = self.attachments[paper.item.attachment_key]
         return paper.item == attachment.item and paper.details == attachment.details.fingerprint
 
     def is_up_to_date(self, paper: IndexedPdf) -> bool:
-        """In all but its PDF."""
+        """Return whether the text, the identity check and the metadata are current. The PDF is not checked."""
         has_same_text = paper.text_state == self.store.text_state(paper.content_sha256)
         return has_same_text and paper.rules == self.rules and self.has_same_metadata(paper)
 
     def text_fault(self, paper: IndexedPdf, *, rehash: bool = False) -> TextFault | None:
+        """Return what is wrong with the paper's Markdown file. `rehash` reads it even if it looks unchanged."""
         state = self.store.text_state(paper.content_sha256)
         if state is None:
             return "missing_markdown"
-        is_whole = (state == paper.text_state and not rehash) or self.store.text(paper.content_sha256) is not None
-        return None if is_whole else "stale_markdown"
+        if state == paper.text_state and not rehash:
+            return None
+        if self.store.text(paper.content_sha256) is None:
+            return "stale_markdown"
+        return None

@@ -12,19 +12,24 @@ from zotero_fulltext.text.recipes import VERSION, Recipe
 from zotero_fulltext.zotero.items import Item
 
 FORMAT_VERSION = 1
+Cause = Literal["timeout", "crashed", "no_better", "declined", "missing", "unreadable", "empty", "corrupt", "encrypted"]
+"""Why a job failed, or `declined` if the user chose a simpler extractor in place of this one."""
 Fallback = Literal["plain_text", "earlier_text", "failed"]
+"""What the index has in place of the attempt's text."""
 Status = Literal["pending", "skipped", "resolved"]
 
 
 @dataclass(frozen=True)
 class FailedAttempt:
+    """A try at converting one PDF by one recipe. Its fields are stored, so they keep their names."""
+
     item: Item
     pdf_sha256: str
     """Empty if even reading the file took too long."""
     recipe: Recipe
-    cause: str
-    """`timeout`, `crashed`, `no_better` for a second try, or `declined` by the user."""
+    cause: Cause
     seconds: float = 0
+    """The time that was allowed."""
     page_count: int = 0
     drawing_density: float = 0
     fallback: Fallback = "earlier_text"
@@ -34,60 +39,94 @@ class FailedAttempt:
     first_at: str = ""
     last_at: str = ""
 
+    @property
+    def is_user_decision(self) -> bool:
+        """Return whether the user has said not to use this recipe on this PDF."""
+        return self.status == "skipped" or self.cause == "declined"
+
     def stands(self, seconds: float | None) -> bool:
-        """A newer extractor deserves another try, and so does a timeout once the user allows more time."""
-        if self.status != "pending":
-            return self.status == "skipped"
-        has_more_time = self.cause == "timeout" and (seconds or 0) > self.seconds
-        return self.cause == "declined" or (self.recipe.version == VERSION and not has_more_time)
+        """Return whether this still rules out another try, in a run that allows `seconds` for each PDF.
+
+        A newer extractor deserves another try, and so does a timeout once the user allows more time.
+        """
+        if self.status == "resolved":
+            return False
+        if self.is_user_decision:
+            return True
+        has_more_time = seconds is not None and seconds > self.seconds
+        if self.cause == "timeout" and has_more_time:
+            return False
+        return self.recipe.version == VERSION
 
 
 class FailedAttempts:
-    """At most one for each attachment and kind of recipe. Change them only under the output folder's lock."""
+    """The stored attempts: at most one for each attachment and rank of recipe.
+
+    Change them only under the output folder's lock.
+    """
 
     def __init__(self, root: Path) -> None:
         self._path = root / "setbacks.json"
-        self._all = {(s.item.attachment_key, s.recipe.rank): s for s in self._read()}
+        self._attempts = {_slot(attempt.item.attachment_key, attempt.recipe): attempt for attempt in self._read()}
 
     def get(self, key: str, recipe: Recipe) -> FailedAttempt | None:
-        return self._all.get((key, recipe.rank))
+        """Return the attempt on this attachment by a recipe of this rank, if there is one."""
+        return self._attempts.get(_slot(key, recipe))
 
     def timeouts(self) -> dict[str, FailedAttempt]:
-        """The latest of each attachment, newest first."""
-        found = sorted((s for s in self._all.values() if s.cause == "timeout"), key=lambda s: s.last_at)
-        return dict(reversed({setback.item.attachment_key: setback for setback in found}.items()))
+        """Return the latest timeout of each attachment by its key, newest first."""
+        timeouts = [attempt for attempt in self._attempts.values() if attempt.cause == "timeout"]
+        timeouts.sort(key=lambda attempt: attempt.last_at)
+        latest = {attempt.item.attachment_key: attempt for attempt in timeouts}
+        return dict(reversed(latest.items()))
 
     def note(self, setback: FailedAttempt) -> None:
-        earlier = self.get(setback.item.attachment_key, setback.recipe)
-        if earlier and (earlier.pdf_sha256, earlier.cause) == (setback.pdf_sha256, setback.cause):
-            setback = replace(setback, drawing_density=setback.drawing_density or earlier.drawing_density)
-            self.put(replace(setback, occurrences=earlier.occurrences + 1, first_at=earlier.first_at, last_at=now()))
-        else:
-            self.put(replace(setback, first_at=now(), last_at=now()))
+        """Store an attempt that has just failed. The same file failing in the same way counts as a repeat."""
+        time = now()
+        attempt = replace(setback, first_at=time, last_at=time)
+        earlier = self.get(attempt.item.attachment_key, attempt.recipe)
+        if earlier and earlier.pdf_sha256 == attempt.pdf_sha256 and earlier.cause == attempt.cause:
+            attempt = replace(attempt, occurrences=earlier.occurrences + 1, first_at=earlier.first_at)
+            if not attempt.drawing_density:
+                attempt = replace(attempt, drawing_density=earlier.drawing_density)
+        self.put(attempt)
 
     def put(self, setback: FailedAttempt) -> None:
-        self._all[setback.item.attachment_key, setback.recipe.rank] = setback
+        """Store an attempt as it is, in place of any earlier one."""
+        self._attempts[_slot(setback.item.attachment_key, setback.recipe)] = setback
         self._write()
 
     def keep_only(self, keys: set[str]) -> None:
-        """And what the user has decided, since an item may come back from the trash."""
-        decided = {slot for slot, one in self._all.items() if one.status == "skipped" or one.cause == "declined"}
-        if gone := {slot for slot in self._all.keys() - decided if slot[0] not in keys}:
-            self._all = {slot: setback for slot, setback in self._all.items() if slot not in gone}
+        """Forget the attempts on other attachments. The user's decisions stay, as an item may leave the trash again."""
+        kept = {
+            slot: attempt
+            for slot, attempt in self._attempts.items()
+            if attempt.item.attachment_key in keys or attempt.is_user_decision
+        }
+        if len(kept) < len(self._attempts):
+            self._attempts = kept
             self._write()
 
     def _write(self) -> None:
-        record = {"format_version": FORMAT_VERSION, "setbacks": list(map(asdict, self._all.values()))}
+        attempts = [asdict(attempt) for attempt in self._attempts.values()]
+        record = {"format_version": FORMAT_VERSION, "setbacks": attempts}
         write_atomically(self._path, json.dumps(record, indent=1).encode("utf-8"))
 
     def _read(self) -> list[FailedAttempt]:
-        """A damaged file costs only the time of trying those conversions again."""
+        """Return the stored attempts. A damaged file gives none, which costs only the time of trying them again."""
+        attempts = []
         try:
             record = json.loads(retry_while_locked(self._path.read_bytes))
             refuse_newer(record, FORMAT_VERSION)
-            return [
-                FailedAttempt(**s | {"item": Item(**s["item"]), "recipe": Recipe(**s["recipe"])})
-                for s in record["setbacks"]
-            ]
+            for fields in record["setbacks"]:
+                fields["item"] = Item(**fields["item"])
+                fields["recipe"] = Recipe(**fields["recipe"])
+                attempts.append(FailedAttempt(**fields))
         except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
             return []
+        return attempts
+
+
+def _slot(key: str, recipe: Recipe) -> tuple[str, tuple[bool, int]]:
+    """Return what an attempt is kept under. Recipes that differ only in version or language share a slot."""
+    return key, recipe.rank

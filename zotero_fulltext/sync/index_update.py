@@ -11,61 +11,83 @@ from zotero_fulltext.text.store import Conversion
 
 
 class IndexUpdate:
+    """Puts stored conversions into the next generation, and keeps the reason for each PDF that is left out."""
+
     def __init__(self, comparison: LibraryDiff, draft: IndexWriter) -> None:
-        self.attachments, self.store, self.papers = comparison.attachments, comparison.store, draft.papers
-        self._comparison, self._draft = comparison, draft
-        self.failures = {key: Failure("pending") for key in self.attachments.keys() - self.papers.keys()}
+        self._diff = comparison
+        self._writer = draft
+        self.attachments = comparison.attachments
+        self.store = comparison.store
+        self.papers = draft.papers
+        unindexed = self.attachments.keys() - self.papers.keys()
+        self.failures = {key: Failure("pending") for key in unindexed}
         """Why a PDF's present text is not in the index, as last found out."""
-        self.failures |= {key: failure for key, failure in draft.failures.items() if key in self.attachments}
+        for key, failure in draft.failures.items():
+            if key in self.attachments:
+                self.failures[key] = failure
 
     def remove(self, key: str) -> None:
-        self._draft.remove(key)
+        """Take a paper out of the index."""
+        self._writer.remove(key)
 
     def take(self, key: str, pdf_sha256: str, recipe: Recipe) -> None:
         """Index a conversion that is in the store."""
-        if found := self.store.find(pdf_sha256, recipe):
-            self.failures.pop(key, None)
-            self._index(key, pdf_sha256, recipe, *found)
-        else:
+        stored = self.store.find(pdf_sha256, recipe)
+        if stored is None:
             self.fail(key, "crashed")
+            return
+        markdown, conversion = stored
+        self.failures.pop(key, None)
+        self._index(key, pdf_sha256, recipe, markdown, conversion)
 
     def fail(self, key: str, reason: str) -> None:
-        """An unplugged drive or a half-synced file must not cost a paper the text that it had."""
-        self.failures[key] = self._comparison.failure(key, reason)
+        """Record why a PDF cannot be indexed, by a key of `REASONS`.
+
+        The paper keeps the text that it had, since an unplugged drive or a half-synced file must not cost it that.
+        """
+        self.failures[key] = self._diff.failure(key, reason)
         paper = self.papers.get(key)
-        if paper and (paper.pdf_state is not None or not self._comparison.is_up_to_date(paper)):
+        if paper is None:
+            return
+        is_marked_as_without_pdf = paper.pdf_state is None
+        if not is_marked_as_without_pdf or not self._diff.is_up_to_date(paper):
             self.update(key)
 
     def update(self, key: str) -> None:
         """Keep a paper's text under today's metadata, or set the paper aside if that text is gone."""
         paper = self.papers[key]
-        if (markdown := self.store.text(paper.content_sha256)) is None:
-            self._draft.set_aside(key)
+        markdown = self.store.text(paper.content_sha256)
+        if markdown is None:
+            self._writer.set_aside(key)
             self.failures.setdefault(key, Failure("text_lost"))
-        else:
-            self._index(key, paper.pdf_sha256, paper.recipe, markdown, self._draft.contents.layout(key)[0])
+            return
+        conversion, _ = self._writer.contents.layout(key)
+        self._index(key, paper.pdf_sha256, paper.recipe, markdown, conversion)
 
     def compact(self) -> None:
-        self._draft.compact()
+        """Make the index smaller, if much has been written to it."""
+        self._writer.compact()
 
     def publish(self) -> tuple[bool, str]:
-        """Whether anything had to be published, and the generation that is now current."""
-        self._draft.set_failures(self.failures)
-        published = self._draft.publish()
-        self.failures = dict(self._draft.failures)
-        return published, self._draft.contents.id
+        """Publish any changes. Return whether there were some, and the id of the generation that is now current."""
+        self._writer.set_failures(self.failures)
+        published = self._writer.publish()
+        self.failures = dict(self._writer.failures)
+        return published, self._writer.contents.id
 
     def _index(self, key: str, pdf_sha256: str, recipe: Recipe, markdown: str, conversion: Conversion) -> None:
-        attachment, comparison = self.attachments[key], self._comparison
-        content_sha256, chunks = sha256_text(markdown), chunk_spans(markdown)
+        """Write the paper to the index, unless it is there exactly so."""
+        attachment = self.attachments[key]
+        content_sha256 = sha256_text(markdown)
+        chunks = chunk_spans(markdown)
         paper = IndexedPdf(
             item=attachment.item,
-            identity_status=check_identity(attachment, markdown, conversion, comparison.config),
+            identity_status=check_identity(attachment, markdown, conversion, self._diff.config),
             pdf_sha256=pdf_sha256,
             content_sha256=content_sha256,
             recipe=recipe,
-            rules=comparison.rules,
-            pdf_state=None if key in self.failures else comparison.pdf_states[key],
+            rules=self._diff.rules,
+            pdf_state=None if key in self.failures else self._diff.pdf_states[key],
             text_state=self.store.text_state(content_sha256),
             char_count=len(markdown),
             word_count=len(markdown.split()),
@@ -77,4 +99,4 @@ class IndexUpdate:
             details=attachment.details.fingerprint,
         )
         if paper != self.papers.get(key):
-            self._draft.put(paper, attachment.details, markdown, conversion, chunks)
+            self._writer.put(paper, attachment.details, markdown, conversion, chunks)

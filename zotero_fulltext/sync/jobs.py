@@ -11,40 +11,55 @@ from zotero_fulltext.extract import Ocr, Pdf, UnreadablePdf
 from zotero_fulltext.text.recipes import PLAIN, VERSION, Recipe
 from zotero_fulltext.text.store import ConversionStore, Extraction
 
+Purpose = Literal["first", "second_try", "chosen"]
+"""A first pass takes any better conversion that exists. A second try is kept only if it reads better."""
+JobFailure = Literal["timeout", "crashed", "no_better", "missing", "unreadable", "empty", "corrupt", "encrypted"]
+"""Why a job gave no text. `no_better` is for a second try that does not read better than the first."""
+
 _READING_SECONDS = 600
 """A cloud folder may have to download the file first."""
-_PLAIN_PAGE_SECONDS = (5, 30)
-_LARGEST_IN_MEMORY = 32_000_000
-_LEAST_GAIN = 0.02
+_BASE_SECONDS = 60
+_SECONDS_PER_PAGE = 0.5
+_LAYOUT_SECONDS_PER_PAGE = 15
+_OCR_SECONDS_PER_PAGE = 60
+_LEAST_PLAIN_PAGE_SECONDS = 5
+_MOST_PLAIN_PAGE_SECONDS = 30
+_MOST_BYTES_IN_MEMORY = 32_000_000
+_LEAST_QUALITY_GAIN = 0.02
+"""By how much a second try must raise the quality score, which runs from 0 to 1."""
 
 
 @dataclass(frozen=True)
 class Job:
+    """An order to convert one PDF by one recipe."""
+
     key: str
     path: Path
     recipe: Recipe
-    purpose: Literal["first", "second_try", "chosen"] = "first"
-    """A first pass takes any better conversion that exists. A second try is kept only if it reads better."""
+    purpose: Purpose = "first"
     seconds: float | None = None
-    """None scales the time by the pages."""
+    """The time limit. None scales it by the pages."""
     tessdata: Path | None = None
     plain_for: str = ""
-    """The hash of a file that has defeated this recipe, and so is read as plain text."""
+    """The hash of a file on which this recipe has timed out or crashed, and which is therefore read as plain text."""
     without_pages: tuple[int, ...] = ()
     force: bool = False
     """Do not take an earlier conversion by this recipe."""
 
     def recipe_for(self, pdf_sha256: str) -> Recipe:
+        """Return the recipe for the file, now that its hash is known."""
         return PLAIN if pdf_sha256 == self.plain_for else self.recipe
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """What came of a job, or what is known of it so far."""
+
     pdf_sha256: str = ""
     recipe: Recipe | None = None
     converted: bool = False
     """False when an earlier conversion of the same bytes was found."""
-    failure: str = ""
+    failure: Literal[JobFailure, ""] = ""
     seconds: float = 0
     """The time that was allowed."""
     page_count: int = 0
@@ -53,84 +68,147 @@ class Outcome:
     """The page that the plain fallback was reading."""
 
 
-class Watch(Protocol):
+class Watchdog(Protocol):
+    """Ends the worker process when a step of its job takes too long."""
+
     def __call__(self, so_far: Outcome) -> None:
         """Start the clock anew at `so_far.seconds`. If the process dies now, `so_far` is what is known."""
 
 
-def budget(recipe: Recipe, pages: int) -> int:
-    """In seconds: at least ten times what the work takes on two slow cores."""
-    per_page = 0.5 + 15 * (recipe.method == "layout") + 60 * bool(recipe.ocr)
-    return round(60 + per_page * pages)
+def default_time_limit(recipe: Recipe, pages: int) -> int:
+    """Return the seconds to allow for a PDF: at least ten times what the work takes on two slow cores."""
+    seconds_per_page = _SECONDS_PER_PAGE
+    if recipe.method == "layout":
+        seconds_per_page += _LAYOUT_SECONDS_PER_PAGE
+    if recipe.ocr:
+        seconds_per_page += _OCR_SECONDS_PER_PAGE
+    return round(_BASE_SECONDS + seconds_per_page * pages)
 
 
-def run(job: Job, store: ConversionStore, watch: Watch) -> Outcome:
-    watch(Outcome(seconds=job.seconds or _READING_SECONDS))
+def run(job: Job, store: ConversionStore, watch: Watchdog) -> Outcome:
+    """Convert the job's PDF and store its text, unless the store has a conversion that will do."""
+    watch(Outcome(seconds=_time_limit(job, _READING_SECONDS)))
     try:
-        before = job.path.stat()
-        # Bytes in memory cannot change while they are converted, nor keep Windows from moving the file.
-        pdf: Pdf = job.path.read_bytes() if before.st_size <= _LARGEST_IN_MEMORY else job.path
-        pdf_sha256 = hashlib.sha256(pdf).hexdigest() if isinstance(pdf, bytes) else sha256_file(pdf)
-    except OSError as error:
-        return Outcome(failure="missing" if isinstance(error, FileNotFoundError) else "unreadable")
-    outcome = Outcome(pdf_sha256, recipe := job.recipe_for(pdf_sha256))
-    if found := finished(job, pdf_sha256, store):
-        return replace(outcome, recipe=found)
+        size, modified_ns = _size_and_time(job.path)
+        pdf, pdf_sha256 = _load(job.path, size)
+    except FileNotFoundError:
+        return Outcome(failure="missing")
+    except OSError:
+        return Outcome(failure="unreadable")
+
+    stored_recipe = find_reusable_recipe(job, pdf_sha256, store)
+    if stored_recipe:
+        return Outcome(pdf_sha256, stored_recipe)
+
+    recipe = job.recipe_for(pdf_sha256)
+    outcome = Outcome(pdf_sha256, recipe)
     try:
         extraction, outcome = _extract(job, recipe, pdf, outcome, watch)
-        after = before if isinstance(pdf, bytes) else job.path.stat()
+        has_changed = not isinstance(pdf, bytes) and _size_and_time(job.path) != (size, modified_ns)
     except UnreadablePdf as error:
-        return replace(outcome, failure=error.reason)
+        return replace(outcome, failure=_failure_of(error))
     except Exception as error:  # A fault of ours on one odd PDF must not cost the user the other papers.
         print(f"{job.path.name!r} could not be converted: {error!r}", file=sys.stderr)
         return replace(outcome, failure="crashed")
-    if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
+
+    if has_changed:
         return Outcome(failure="unreadable")
-    if job.purpose == "second_try" and not _is_better(extraction, pdf_sha256, store):
+    if job.purpose == "second_try" and not _reads_better(extraction, pdf_sha256, store):
         return replace(outcome, failure="no_better")
     store.save(pdf_sha256, recipe, extraction)
     return replace(outcome, converted=True)
 
 
-def finished(job: Job, pdf_sha256: str, store: ConversionStore) -> Recipe | None:
-    """The recipe of a stored conversion that makes this job needless."""
+def find_reusable_recipe(job: Job, pdf_sha256: str, store: ConversionStore) -> Recipe | None:
+    """Return the recipe of the best stored conversion that makes this job needless, if there is one."""
     wanted = job.recipe_for(pdf_sha256)
-
-    def serves(recipe: Recipe) -> bool:
-        is_at_least_as_good = recipe.rank >= wanted.rank and (recipe.version == VERSION or recipe.is_slow)
-        return not job.force if recipe == wanted else job.purpose == "first" and is_at_least_as_good
-
-    return next((r for r in store.recipes(pdf_sha256) if serves(r) and store.find(pdf_sha256, r)), None)
+    for stored in store.recipes(pdf_sha256):
+        if _can_reuse(job, wanted, stored) and store.find(pdf_sha256, stored):
+            return stored
+    return None
 
 
-def _is_better(extraction: Extraction, pdf_sha256: str, store: ConversionStore) -> bool:
-    earlier = [found[1].quality.score for r in store.recipes(pdf_sha256) if (found := store.find(pdf_sha256, r))]
-    return extraction.conversion.quality.score >= max(earlier, default=0) + _LEAST_GAIN
+def _can_reuse(job: Job, wanted: Recipe, stored: Recipe) -> bool:
+    if stored == wanted:
+        return not job.force
+    if job.purpose != "first" or stored.rank < wanted.rank:
+        return False
+    # Slow work by an older version serves until a later pass has done it again.
+    return stored.version == VERSION or stored.is_slow
 
 
-def _extract(job: Job, recipe: Recipe, pdf: Pdf, outcome: Outcome, watch: Watch) -> tuple[Extraction, Outcome]:
-    watch(replace(outcome, seconds=budget(recipe, 0)))  # Loading a library is not the PDF's doing.
+def _failure_of(error: UnreadablePdf) -> JobFailure:
+    if error.reason == "empty":
+        return "empty"
+    if error.reason == "encrypted":
+        return "encrypted"
+    return "corrupt"
+
+
+def _time_limit(job: Job, default_seconds: float) -> float:
+    return job.seconds if job.seconds else default_seconds
+
+
+def _size_and_time(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def _load(path: Path, size: int) -> tuple[Pdf, str]:
+    """Return the PDF's bytes, or its path if it is too large for that, with its hash."""
+    if size > _MOST_BYTES_IN_MEMORY:
+        return path, sha256_file(path)
+    # Bytes in memory cannot change while they are converted, nor keep Windows from moving the file.
+    data = path.read_bytes()
+    return data, hashlib.sha256(data).hexdigest()
+
+
+def _reads_better(extraction: Extraction, pdf_sha256: str, store: ConversionStore) -> bool:
+    """Return whether the extraction's quality is clearly above that of every stored conversion of the PDF."""
+    scores = []
+    for recipe in store.recipes(pdf_sha256):
+        if stored := store.find(pdf_sha256, recipe):
+            _, conversion = stored
+            scores.append(conversion.quality.score)
+    return extraction.conversion.quality.score >= max(scores, default=0) + _LEAST_QUALITY_GAIN
+
+
+def _extract(job: Job, recipe: Recipe, pdf: Pdf, outcome: Outcome, watch: Watchdog) -> tuple[Extraction, Outcome]:
+    """Run the recipe's extractor under the watchdog. The outcome that is returned has what was learned of the PDF."""
+    # The job's own limit does not count yet, because loading a library is not the PDF's doing.
+    watch(replace(outcome, seconds=_BASE_SECONDS))
     # Only workers load PyMuPDF, and only those that need it load the model.
     from zotero_fulltext.extract import fast, plain
-    from zotero_fulltext.extract import pdf as document
+    from zotero_fulltext.extract import pdf as pdf_files
 
-    watch(outcome := replace(outcome, seconds=job.seconds or budget(recipe, 0)))
-    with document.opened(pdf) as opened:
-        pages = opened.page_count
-        density = document.drawing_density(opened) if recipe == PLAIN or recipe.is_slow else 0
-        outcome = replace(outcome, page_count=pages, drawing_density=density)
+    outcome = replace(outcome, seconds=_time_limit(job, _BASE_SECONDS))
+    watch(outcome)
+    with pdf_files.opened(pdf) as document:
+        outcome = replace(outcome, page_count=document.page_count)
+        if recipe == PLAIN or recipe.is_slow:
+            outcome = replace(outcome, drawing_density=pdf_files.drawing_density(document))
         if recipe == PLAIN:
-            least, most = _PLAIN_PAGE_SECONDS
-            each, ending = min(max(job.seconds or most, least), most), budget(recipe, pages)
+            extraction = plain.extract(document, job.without_pages, lambda page: watch(_at_page(job, outcome, page)))
+            return extraction, outcome
 
-            def starting(page: int) -> None:
-                watch(replace(outcome, page=page, seconds=each if page else ending))
-
-            return plain.extract(opened, job.without_pages, starting), outcome
-        watch(outcome := replace(outcome, seconds=job.seconds or budget(recipe, pages)))
+        seconds = _time_limit(job, default_time_limit(recipe, outcome.page_count))
+        outcome = replace(outcome, seconds=seconds)
+        watch(outcome)
         ocr = Ocr(job.tessdata, recipe.ocr) if job.tessdata and recipe.ocr else None
         if recipe.method == "fast":
-            return fast.extract(opened, ocr), outcome
+            return fast.extract(document, ocr), outcome
         from zotero_fulltext.extract import layout
 
-        return layout.extract(opened, ocr), outcome
+        return layout.extract(document, ocr), outcome
+
+
+def _at_page(job: Job, outcome: Outcome, page: int) -> Outcome:
+    """Return the outcome so far as the plain extractor begins a page. Page 0 is its work after the last page.
+
+    Each page has a time limit of its own, so that a hang names the page that is to blame.
+    """
+    if page == 0:
+        return replace(outcome, page=0, seconds=default_time_limit(PLAIN, outcome.page_count))
+    wanted_seconds = _time_limit(job, _MOST_PLAIN_PAGE_SECONDS)
+    seconds = min(max(wanted_seconds, _LEAST_PLAIN_PAGE_SECONDS), _MOST_PLAIN_PAGE_SECONDS)
+    return replace(outcome, page=page, seconds=seconds)

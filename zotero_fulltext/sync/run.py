@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypedDict
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.config import Config
@@ -14,10 +15,10 @@ from zotero_fulltext.index.writer import IndexWriter
 from zotero_fulltext.subprocesses import available_cores
 from zotero_fulltext.sync.cleanup import clear_unused
 from zotero_fulltext.sync.diff import LibraryDiff
-from zotero_fulltext.sync.failed_attempts import FailedAttempt, FailedAttempts, Fallback
+from zotero_fulltext.sync.failed_attempts import Cause, FailedAttempt, FailedAttempts, Fallback
 from zotero_fulltext.sync.index_update import IndexUpdate
 from zotero_fulltext.sync.jobs import Job, Outcome
-from zotero_fulltext.sync.library_guard import keep_origin
+from zotero_fulltext.sync.library_guard import check_same_library
 from zotero_fulltext.sync.plan import Planner, Request
 from zotero_fulltext.sync.workers import run_jobs
 from zotero_fulltext.text.recipes import FAST, PLAIN, Recipe
@@ -26,8 +27,8 @@ from zotero_fulltext.zotero.attachments import read_attachments
 Progress = Callable[[str, int, int], None]
 """Called with the name of the stage, the number of its PDFs that are done, and their total."""
 
-_DEFEATS = ("timeout", "crashed")
 _MOST_PAGES_LEFT_OUT = 3
+"""How many pages of one PDF may hang or crash the plain extractor before the PDF counts as failed."""
 _SECONDS_BETWEEN_PUBLICATIONS = 20
 _WORK_PER_PUBLICATION = 50
 """A publication copies the whole index, so they grow rarer as it grows, and cost a fiftieth of the time at most."""
@@ -41,12 +42,22 @@ class Problem:
     title: str
     path: str | None
     reason: str
+    """A key of `REASONS`."""
     message: str
     indexed: bool
 
 
+class PossibleMismatch(TypedDict):
+    """An indexed PDF that seems to be another paper than its item."""
+
+    attachment_key: str
+    title: str
+
+
 @dataclass
 class Report:
+    """What a run did. The numbers count PDFs."""
+
     pdfs: int
     converted: int = 0
     updated: int = 0
@@ -57,183 +68,250 @@ class Report:
     published: bool = False
     generation_id: str = ""
     problems: list[Problem] = field(default_factory=list)
-    possible_mismatches: list[dict[str, str]] = field(default_factory=list)
+    possible_mismatches: list[PossibleMismatch] = field(default_factory=list)
 
 
 def convert_new(config: Config, request: Request | None = None, progress: Progress = lambda *_: None) -> Report:
-    """Convert what is new or changed and publish it. Safe to interrupt and to repeat."""
-    request = request or Request()
-    with writing_to(config.output_root) as scratch:
+    """Convert what is new or changed and publish it. It is safe to interrupt and to repeat."""
+    if request is None:
+        request = Request()
+    root = config.output_root
+    with writing_to(root) as scratch:
         attachments = read_attachments(config.zotero_data_directory, config.linked_attachments, scratch)
-        with closing(IndexWriter(config.output_root, scratch)) as draft:
-            draft.recover({attachment.item.attachment_key for attachment in attachments})
-            comparison = LibraryDiff(config, attachments, draft.papers, draft.failures)
-            keep_origin(comparison, replace=request.force)
-            report = _Sync(comparison, request, draft, progress).run()
-            if report.published and not request.keys and not report.postponed:
-                clear_unused(
-                    config.output_root, [*draft.papers.values(), *(paper for paper, _ in draft.contents.lost())]
-                )
+        with closing(IndexWriter(root, scratch)) as writer:
+            writer.recover({attachment.item.attachment_key for attachment in attachments})
+            diff = LibraryDiff(config, attachments, writer.papers, writer.failures)
+            check_same_library(diff, replace=request.force)
+            report = _Sync(diff, request, writer, progress).run()
+            covered_whole_library = not request.keys and not report.postponed
+            if report.published and covered_whole_library:
+                set_aside = [paper for paper, _ in writer.contents.lost()]
+                clear_unused(root, [*writer.papers.values(), *set_aside])
             return report
 
 
 def rebuild_index(root: Path) -> Report:
     """Make the index anew from the stored Markdown. It needs neither Zotero nor the PDFs."""
-    nothing = UserError(
+    nothing_to_rebuild = UserError(
         "index_not_published", f"{root} holds nothing to rebuild from. Run `zotero-fulltext convert-new`."
     )
     if not root.is_dir():
-        raise nothing
-    with writing_to(root) as scratch, closing(IndexWriter(root, scratch, afresh=True)) as draft:
-        if not draft.was_restored:
-            raise nothing
-        report = Report(len(draft.papers.keys() | draft.failures.keys()), indexed=len(draft.papers))
-        draft.compact()
-        report.published, report.generation_id = draft.publish(), draft.contents.id
-        lost = [key for key, failure in draft.failures.items() if failure.reason == "text_lost"]
-        report.problems = [Problem(key, "", None, "text_lost", REASONS["text_lost"], False) for key in lost]
+        raise nothing_to_rebuild
+    with writing_to(root) as scratch, closing(IndexWriter(root, scratch, afresh=True)) as writer:
+        if not writer.was_restored:
+            raise nothing_to_rebuild
+        known_keys = writer.papers.keys() | writer.failures.keys()
+        report = Report(pdfs=len(known_keys), indexed=len(writer.papers))
+        writer.compact()
+        report.published = writer.publish()
+        report.generation_id = writer.contents.id
+        for key, failure in writer.failures.items():
+            if failure.reason == "text_lost":
+                problem = Problem(
+                    key, title="", path=None, reason="text_lost", message=REASONS["text_lost"], indexed=False
+                )
+                report.problems.append(problem)
         return report
 
 
 class _Sync:
-    def __init__(self, comparison: LibraryDiff, request: Request, draft: IndexWriter, progress: Progress) -> None:
-        self.request, self.progress = request, progress
-        self.shelf, self.setbacks = IndexUpdate(comparison, draft), FailedAttempts(comparison.config.output_root)
-        self.planner = Planner(comparison, request, self.setbacks)
-        self.keys = [key for key in self.planner.keys if key in comparison.attachments]
-        self.report = Report(len(comparison.attachments))
-        self.before = dict(draft.papers)
-        self.read: set[str] = set()
-        self.converted: set[str] = set()
-        self.postponed: set[str] = set()
-        self.unimproved: set[str] = set()
-        self.publish_at = time.monotonic() + _SECONDS_BETWEEN_PUBLICATIONS
-        self.setbacks.keep_only(set(comparison.attachments))
+    """One run: it carries out the planner's steps and jobs, publishes as it goes, and fills in the report."""
+
+    def __init__(self, diff: LibraryDiff, request: Request, writer: IndexWriter, progress: Progress) -> None:
+        self._diff = diff
+        self._request = request
+        self._progress = progress
+        self._index = IndexUpdate(diff, writer)
+        self._failed_attempts = FailedAttempts(diff.config.output_root)
+        self._planner = Planner(diff, request, self._failed_attempts)
+        self._keys = [key for key in self._planner.keys if key in diff.attachments]
+        self._report = Report(pdfs=len(diff.attachments))
+        self._papers_before = dict(writer.papers)
+        self._read: set[str] = set()
+        self._converted: set[str] = set()
+        self._postponed: set[str] = set()
+        self._not_improved: set[str] = set()
+        self._publish_at = time.monotonic() + _SECONDS_BETWEEN_PUBLICATIONS
 
     def run(self) -> Report:
+        """Do the fast work and publish it, so that it is searchable while the slow work goes on."""
+        self._failed_attempts.keep_only(set(self._diff.attachments))
         self._first_pass()
-        self.shelf.compact()
+        self._index.compact()
         self._publish()
         self._later_pass()
         self._publish()
-        self._summarise()
-        return self.report
+        self._count_papers()
+        self._list_problems()
+        return self._report
 
     def _first_pass(self) -> None:
-        jobs = []
-        for key, action, reason in self.planner.steps():
-            if action == "remove":
-                self.shelf.remove(key)
-                self.report.removed += 1
-            elif action == "update":
-                self.shelf.update(key)
-            elif action == "skip":
-                self.shelf.fail(key, reason)
-            elif action == "postpone":
-                self.postponed.add(key)
-            elif path := self.shelf.attachments[key].path:
-                jobs.append(self.planner.first_pass(key, path))
-        self.read = {job.key for job in jobs}
+        jobs = self._apply_steps()
+        self._read = {job.key for job in jobs}
         stage = "Converting"
         while jobs:
-            jobs = [again for job, outcome in self._results(stage, jobs) if (again := self._take_first(job, outcome))]
+            fallback_jobs = []
+            for job, outcome in self._run_stage(stage, jobs):
+                if fallback_job := self._fall_back(job, outcome):
+                    fallback_jobs.append(fallback_job)
+                else:
+                    self._finish_first_pass(job, outcome)
+            jobs = fallback_jobs
             stage = "Falling back to plain text"
 
-    def _take_first(self, job: Job, outcome: Outcome) -> Job | None:
-        """Returns the job that should follow a defeat: plain text, and then that without the page to blame."""
-        is_defeat = outcome.failure in _DEFEATS
-        if is_defeat and outcome.recipe != PLAIN:
-            self._note(job, outcome, "failed")
-            if outcome.pdf_sha256:
-                return replace(job, plain_for=outcome.pdf_sha256)
-        elif is_defeat and outcome.page and len(job.without_pages) < _MOST_PAGES_LEFT_OUT:
-            return replace(job, without_pages=(*job.without_pages, outcome.page))
-        if outcome.recipe is None or outcome.failure:
-            # When the page that was left out is all there is, the file is not thereby corrupt.
-            setback = self.setbacks.get(job.key, FAST) if job.without_pages else None
-            self.shelf.fail(job.key, setback.cause if setback else outcome.failure)
+    def _apply_steps(self) -> list[Job]:
+        """Carry out the steps that read no PDF, and return the jobs for the others."""
+        jobs = []
+        for key, action, reason in self._planner.steps():
+            if action == "remove":
+                self._index.remove(key)
+                self._report.removed += 1
+            elif action == "update":
+                self._index.update(key)
+            elif action == "skip":
+                self._index.fail(key, reason)
+            elif action == "postpone":
+                self._postponed.add(key)
+            elif path := self._diff.attachments[key].path:
+                jobs.append(self._planner.first_pass(key, path))
+        return jobs
+
+    def _fall_back(self, job: Job, outcome: Outcome) -> Job | None:
+        """Record a timeout or crash, and return the next job: plain text, then that without the page to blame."""
+        if outcome.failure != "timeout" and outcome.failure != "crashed":
             return None
-        self._take(job, outcome, outcome.recipe)
-        if outcome.recipe == PLAIN and (setback := self.setbacks.get(job.key, FAST)):
-            density = outcome.drawing_density or setback.drawing_density
-            self.setbacks.put(replace(setback, fallback="plain_text", drawing_density=density))
+        if outcome.recipe != PLAIN:
+            self._record_failure(job, outcome, outcome.failure, fallback="failed")
+            # Without a hash the file could not even be read, so plain text would fare no better.
+            return replace(job, plain_for=outcome.pdf_sha256) if outcome.pdf_sha256 else None
+        if outcome.page and len(job.without_pages) < _MOST_PAGES_LEFT_OUT:
+            return replace(job, without_pages=(*job.without_pages, outcome.page))
         return None
 
+    def _finish_first_pass(self, job: Job, outcome: Outcome) -> None:
+        """Index the job's text, or record why there is none."""
+        if outcome.recipe is None or outcome.failure:
+            # When the page that was left out is all there is, the file is not thereby corrupt.
+            first_failure = self._failed_attempts.get(job.key, FAST) if job.without_pages else None
+            self._index.fail(job.key, first_failure.cause if first_failure else outcome.failure)
+            return
+        self._accept(job, outcome, outcome.recipe)
+        if outcome.recipe == PLAIN:
+            self._record_plain_fallback(job, outcome)
+
+    def _record_plain_fallback(self, job: Job, outcome: Outcome) -> None:
+        attempt = self._failed_attempts.get(job.key, FAST)
+        if attempt is None:
+            return
+        if outcome.drawing_density:
+            attempt = replace(attempt, drawing_density=outcome.drawing_density)
+        self._failed_attempts.put(replace(attempt, fallback="plain_text"))
+
     def _later_pass(self) -> None:
-        """A failure here costs nothing: the paper keeps the text that it has."""
-        settled = [key for key in self.keys if key not in self.shelf.failures and key not in self.postponed]
-        jobs, postponed = self.planner.later_passes(settled, self.read)
-        self.postponed.update(postponed)
-        for job, outcome in self._results("Reading by OCR or layout model", jobs):
+        """Do the slow work. A failure here costs nothing, because the paper keeps the text that it has."""
+        current = [key for key in self._keys if key not in self._index.failures and key not in self._postponed]
+        jobs, postponed = self._planner.later_passes(current, self._read)
+        self._postponed.update(postponed)
+        for job, outcome in self._run_stage("Reading by OCR or layout model", jobs):
             if not outcome.failure:
-                self._take(job, outcome, job.recipe)
-                self._drop_replaced(job, outcome)
-            elif outcome.pdf_sha256:
-                self._note(job, outcome, "earlier_text")
-            if outcome.failure and job.purpose == "chosen":
-                self.unimproved.add(job.key)
+                self._accept(job, outcome, job.recipe)
+                self._forget_replaced(job, outcome.pdf_sha256)
+                continue
+            if outcome.pdf_sha256:
+                self._record_failure(job, outcome, outcome.failure, fallback="earlier_text")
+            if job.purpose == "chosen":
+                self._not_improved.add(job.key)
 
-    def _drop_replaced(self, job: Job, outcome: Outcome) -> None:
-        """A first pass takes the best conversion in the store, so none may outrank the one that was chosen."""
-        for recipe in self.shelf.store.recipes(outcome.pdf_sha256):
-            if recipe != job.recipe and recipe.rank >= job.recipe.rank:
-                self.shelf.store.forget(outcome.pdf_sha256, recipe)
-                if recipe.rank > job.recipe.rank:
-                    self.setbacks.note(
-                        FailedAttempt(self.shelf.attachments[job.key].item, outcome.pdf_sha256, recipe, "declined")
-                    )
+    def _forget_replaced(self, job: Job, pdf_sha256: str) -> None:
+        """Forget the stored conversions that rank as high as the chosen one, because a first pass takes the best."""
+        store = self._diff.store
+        for recipe in store.recipes(pdf_sha256):
+            if recipe == job.recipe or recipe.rank < job.recipe.rank:
+                continue
+            store.forget(pdf_sha256, recipe)
+            if recipe.rank > job.recipe.rank:
+                declined = FailedAttempt(self._diff.item(job.key), pdf_sha256, recipe, cause="declined")
+                self._failed_attempts.note(declined)
 
-    def _results(self, stage: str, jobs: list[Job]) -> Iterator[tuple[Job, Outcome]]:
+    def _run_stage(self, stage: str, jobs: list[Job]) -> Iterator[tuple[Job, Outcome]]:
+        """Yield each job as it finishes, and report progress once the caller has dealt with it."""
         if jobs:
-            self.progress(stage, 0, len(jobs))
-        workers = self.request.workers or available_cores()
-        with closing(run_jobs(jobs, self.shelf.store, workers, self._publish_if_due)) as results:
+            self._progress(stage, 0, len(jobs))
+        workers = self._request.workers if self._request.workers else available_cores()
+        with closing(run_jobs(jobs, self._diff.store, workers, self._publish_if_due)) as results:
             for done, result in enumerate(results, 1):
                 yield result
-                self.progress(stage, done, len(jobs))
+                self._progress(stage, done, len(jobs))
 
-    def _take(self, job: Job, outcome: Outcome, recipe: Recipe) -> None:
-        self.shelf.take(job.key, outcome.pdf_sha256, recipe)
-        self.converted |= {job.key} if outcome.converted else set()
-        if (
-            (setback := self.setbacks.get(job.key, recipe))
-            and setback.status != "resolved"
-            and (self.request.keys or job.force)
-        ):
-            self.setbacks.put(replace(setback, status="resolved"))
+    def _accept(self, job: Job, outcome: Outcome, recipe: Recipe) -> None:
+        """Index the text of a job that succeeded. If the user asked for it, an earlier failure is then resolved."""
+        self._index.take(job.key, outcome.pdf_sha256, recipe)
+        if outcome.converted:
+            self._converted.add(job.key)
+        attempt = self._failed_attempts.get(job.key, recipe)
+        was_asked_for = bool(self._request.keys) or job.force
+        if attempt and attempt.status != "resolved" and was_asked_for:
+            self._failed_attempts.put(replace(attempt, status="resolved"))
 
-    def _note(self, job: Job, outcome: Outcome, fallback: Fallback) -> None:
-        facts = outcome.failure, outcome.seconds, outcome.page_count, outcome.drawing_density
-        self.setbacks.note(
-            FailedAttempt(self.shelf.attachments[job.key].item, outcome.pdf_sha256, job.recipe, *facts, fallback)
+    def _record_failure(self, job: Job, outcome: Outcome, cause: Cause, fallback: Fallback) -> None:
+        attempt = FailedAttempt(
+            item=self._diff.item(job.key),
+            pdf_sha256=outcome.pdf_sha256,
+            recipe=job.recipe,
+            cause=cause,
+            seconds=outcome.seconds,
+            page_count=outcome.page_count,
+            drawing_density=outcome.drawing_density,
+            fallback=fallback,
         )
+        self._failed_attempts.note(attempt)
 
     def _publish_if_due(self) -> None:
-        if time.monotonic() >= self.publish_at and self.shelf.papers:
+        if time.monotonic() >= self._publish_at and self._index.papers:
             self._publish()
 
     def _publish(self) -> None:
         started = time.monotonic()
-        published, self.report.generation_id = self.shelf.publish()
-        if published:
-            pause = max(_SECONDS_BETWEEN_PUBLICATIONS, _WORK_PER_PUBLICATION * (time.monotonic() - started))
-            self.report.published, self.publish_at = True, time.monotonic() + pause
+        published, self._report.generation_id = self._index.publish()
+        if not published:
+            return
+        self._report.published = True
+        ended = time.monotonic()
+        pause = max(_SECONDS_BETWEEN_PUBLICATIONS, _WORK_PER_PUBLICATION * (ended - started))
+        self._publish_at = ended + pause
 
-    def _summarise(self) -> None:
-        self.report.indexed, self.report.converted = len(self.shelf.papers), len(self.converted)
-        changed = {key for key, paper in self.shelf.papers.items() if paper is not self.before.get(key)}
-        self.report.updated, self.report.postponed = len(changed - self.converted), len(self.postponed)
-        for key in self.keys:
-            attachment, paper = self.shelf.attachments[key], self.shelf.papers.get(key)
-            title = attachment.item.title
-            if key not in self.postponed and (reason := self._reason(key)):
-                message, path = REASONS[reason].replace("KEY", key), str(attachment.path) if attachment.path else None
-                self.report.problems.append(Problem(key, title, path, reason, message, paper is not None))
+    def _count_papers(self) -> None:
+        papers = self._index.papers
+        changed = {key for key, paper in papers.items() if paper is not self._papers_before.get(key)}
+        self._report.indexed = len(papers)
+        self._report.converted = len(self._converted)
+        self._report.updated = len(changed - self._converted)
+        self._report.postponed = len(self._postponed)
+
+    def _list_problems(self) -> None:
+        for key in self._keys:
+            paper = self._index.papers.get(key)
+            if reason := self._problem_reason(key):
+                problem = Problem(
+                    attachment_key=key,
+                    title=self._diff.item(key).title,
+                    path=self._diff.path_text(key),
+                    reason=reason,
+                    message=REASONS[reason].replace("KEY", key),
+                    indexed=paper is not None,
+                )
+                self._report.problems.append(problem)
             if paper and paper.identity_status == "possible_mismatch":
-                self.report.possible_mismatches.append({"attachment_key": key, "title": title})
+                mismatch = PossibleMismatch(attachment_key=key, title=self._diff.item(key).title)
+                self._report.possible_mismatches.append(mismatch)
 
-    def _reason(self, key: str) -> str | None:
-        if failure := self.shelf.failures.get(key):
+    def _problem_reason(self, key: str) -> str | None:
+        """Return the key of `REASONS` that says what is wrong with a PDF, if anything is."""
+        if key in self._postponed:
+            return None
+        if failure := self._index.failures.get(key):
             return failure.reason
-        paper = self.shelf.papers[key]
-        return "not_improved" if key in self.unimproved or self.planner.has_defeated_ocr(paper) else paper.shortcoming
+        paper = self._index.papers[key]
+        if key in self._not_improved or self._planner.has_defeated_ocr(paper):
+            return "not_improved"
+        return paper.shortcoming

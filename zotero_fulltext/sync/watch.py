@@ -13,26 +13,28 @@ from zotero_fulltext.sync.plan import Request
 from zotero_fulltext.sync.run import Report
 from zotero_fulltext.zotero.attachments import database_files, read_attachments
 
-_SHORTEST_PAUSE, _PAUSE_PER_LOOK = 1.0, 50
-"""Looking takes a fiftieth of the time at most. File events would cost less, but do not come from network drives."""
+_SHORTEST_PAUSE_SECONDS = 1.0
+_PAUSE_PER_POLL = 50
+"""Polling takes a fiftieth of the time at most. File events would cost less, but do not come from network drives."""
 _SECONDS_AFTER_REFUSAL = 5
+
+_FileStates = list[tuple[Path | None, str | None]]
+"""Each watched file, with its state at one time."""
 
 
 def watch(
     explicit: Path | None, request: Request, run: Callable[[Config, Request], Report]
 ) -> Iterator[Report | UserError]:
-    """Never ends. A refusal is passed on and the run tried again, since a drive or a lock may be back in a moment."""
+    """Call `run` now and after each change, and yield its reports without end. `explicit` is the config file.
+
+    A refusal is yielded too and the run tried again, since a drive or a lock may be back in a moment.
+    """
     while True:
         try:
-            config = load_config(file := find_config(explicit))
-            watched = [file, *database_files(config.zotero_data_directory)]
-            before = list(map(pdf_state, watched))
-            with suppress(OSError):  # The run meets the same fault, and explains it.
-                watched += [
-                    known.path for known in read_attachments(config.zotero_data_directory, config.linked_attachments)
-                ]
-            # Taken before the run, so that a change during it starts another.
-            before += map(pdf_state, watched[len(before) :])
+            config_file = find_config(explicit)
+            config = load_config(config_file)
+            # The states are taken before the run, so that a change during it starts another.
+            states = _file_states(config_file, config)
             report = run(config, request)
         except UserError as error:
             yield error
@@ -40,14 +42,26 @@ def watch(
             continue
         yield report
         request = replace(request, force=False)
-        if not report.postponed or not report.published:
-            _wait_for_change(watched, before)
+        can_go_on_at_once = report.postponed > 0 and report.published
+        if not can_go_on_at_once:
+            _wait_for_change(states)
 
 
-def _wait_for_change(watched: list[Path | None], before: list[str | None]) -> None:
+def _file_states(config_file: Path | None, config: Config) -> _FileStates:
+    """Return the states of the config, Zotero's database and the PDFs that it lists."""
+    files = [config_file, *database_files(config.zotero_data_directory)]
+    states = [(file, pdf_state(file)) for file in files]
+    with suppress(OSError):  # The run meets the same fault, and explains it.
+        for attachment in read_attachments(config.zotero_data_directory, config.linked_attachments):
+            states.append((attachment.path, pdf_state(attachment.path)))
+    return states
+
+
+def _wait_for_change(states: _FileStates) -> None:
     while True:
         started = time.monotonic()
-        if list(map(pdf_state, watched)) != before:
-            time.sleep(_SHORTEST_PAUSE)  # Zotero writes an item in several steps.
+        if any(pdf_state(file) != state for file, state in states):
+            time.sleep(_SHORTEST_PAUSE_SECONDS)  # Zotero writes an item in several steps.
             return
-        time.sleep(max(_SHORTEST_PAUSE, _PAUSE_PER_LOOK * (time.monotonic() - started)))
+        poll_seconds = time.monotonic() - started
+        time.sleep(max(_SHORTEST_PAUSE_SECONDS, _PAUSE_PER_POLL * poll_seconds))

@@ -11,46 +11,58 @@ from multiprocessing.connection import Connection, wait
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.subprocesses import Child
-from zotero_fulltext.sync.jobs import Job, Outcome, run
+from zotero_fulltext.sync.jobs import Job, JobFailure, Outcome, run
 from zotero_fulltext.text.store import ConversionStore
 
-Finished = Generator[tuple[Job, Outcome], None, None]
+JobResults = Generator[tuple[Job, Outcome], None, None]
 _Message = tuple[bool, Outcome] | Exception
-"""Whether the job is done, and its outcome so far."""
+"""Whether the job is done, and its outcome so far; or an error that ends the run."""
+
+_MOST_WORKERS = 60
+"""Windows cannot wait on more than about 60 pipes at once."""
+_TICK_SECONDS = 1
+_SECONDS_TO_EXIT = 1
+"""How long a worker whose pipe has closed may take to give its exit code."""
+_WATCHDOG_EXIT_CODE = 1
 
 
 def run_jobs(
     jobs: Sequence[Job], store: ConversionStore, count: int, tick: Callable[[], None] = lambda: None
-) -> Finished:
-    """Yield each job as it finishes; its text is then in the store. `tick` is called at least once a second.
+) -> JobResults:
+    """Run the jobs on `count` workers, and yield each as it finishes; its text is then in the store.
 
-    A crash may come from want of memory beside the other workers, so that job is tried once more, alone.
+    `tick` is called at least once a second. A crash may come from want of memory beside the other workers, so that
+    job is tried once more, alone.
     """
     crashed = []
-    with closing(_pooled(jobs, store, count, tick)) as together:
-        for job, outcome in together:
+    with closing(_run_in_pool(jobs, store, count, tick)) as results:
+        for job, outcome in results:
             if outcome.failure == "crashed":
                 crashed.append(job)
             else:
                 yield job, outcome
-    yield from _pooled(crashed, store, 1, tick)
+    yield from _run_in_pool(crashed, store, 1, tick)
 
 
-def _pooled(jobs: Sequence[Job], store: ConversionStore, count: int, tick: Callable[[], None]) -> Finished:
+def _run_in_pool(jobs: Sequence[Job], store: ConversionStore, count: int, tick: Callable[[], None]) -> JobResults:
     waiting = list(reversed(jobs))
-    # Windows cannot wait on more than about 60 pipes at once.
-    workers = [_Worker(store) for _ in range(min(count, len(jobs), 60))]
+    workers = [_Worker(store) for _ in range(min(count, len(jobs), _MOST_WORKERS))]
     try:
         for worker in workers:
-            worker.give(waiting.pop())
-        while busy := {worker.child.pipe: (worker, worker.job) for worker in workers if worker.job}:
+            worker.start_job(waiting.pop())
+        while busy := [(worker, worker.job) for worker in workers if worker.job]:
             tick()
-            ready = wait(list(busy), 1)
-            for worker, job in (pair for pipe, pair in busy.items() if pipe in ready):
-                if outcome := worker.listen():
-                    if waiting:
-                        worker.give(waiting.pop())
-                    yield job, outcome
+            ready = wait([worker.child.pipe for worker, _ in busy], _TICK_SECONDS)
+            for worker, job in busy:
+                if worker.child.pipe not in ready:
+                    continue
+                outcome = worker.receive()
+                if outcome is None:
+                    continue
+                # The worker goes on while the caller deals with the outcome.
+                if waiting:
+                    worker.start_job(waiting.pop())
+                yield job, outcome
     finally:
         for worker in workers:
             worker.child.stop()
@@ -61,49 +73,63 @@ class _Worker:
 
     def __init__(self, store: ConversionStore) -> None:
         self.job: Job | None = None
-        self._store, self._so_far, self._given_at = store, Outcome(), 0.0
         self.child = Child(_serve, store)
+        self._store = store
+        self._so_far = Outcome()
+        self._started_at = 0.0
 
-    def give(self, job: Job) -> None:
+    def start_job(self, job: Job) -> None:
+        """Send a job to the process, or to a new one if that has died."""
         if not self.child.process.is_alive():
             self.child.stop()
             self.child = Child(_serve, self._store)
-        self.job, self._so_far, self._given_at = job, Outcome(), time.monotonic()
-        with suppress(OSError):  # If it has just died, `listen` will say so.
+        self.job = job
+        self._so_far = Outcome()
+        self._started_at = time.monotonic()
+        with suppress(OSError):  # If it has just died, `receive` will say so.
             self.child.pipe.send(job)
 
-    def listen(self) -> Outcome | None:
-        """The job's outcome, or None if this message only told of progress."""
+    def receive(self) -> Outcome | None:
+        """Read one message. Return the job's outcome, or None if the message only told of progress."""
         try:
             message: _Message = self.child.pipe.recv()
         except (EOFError, OSError):
-            self.child.process.join(1)
-            # The watchdog ends the process with 1.
-            is_late = self.child.process.exitcode == 1 and 0 < self._so_far.seconds <= time.monotonic() - self._given_at
+            outcome = replace(self._so_far, failure=self._why_it_died())
             self.child.stop()
-            message = True, replace(self._so_far, failure="timeout" if is_late else "crashed")
+            message = (True, outcome)
         if isinstance(message, Exception):
             raise message
         is_done, self._so_far = message
-        if is_done:
-            self.job = None
-        return self._so_far if is_done else None
+        if not is_done:
+            return None
+        self.job = None
+        return self._so_far
+
+    def _why_it_died(self) -> JobFailure:
+        process = self.child.process
+        process.join(_SECONDS_TO_EXIT)
+        elapsed = time.monotonic() - self._started_at
+        is_past_limit = 0 < self._so_far.seconds <= elapsed
+        if is_past_limit and process.exitcode == _WATCHDOG_EXIT_CODE:
+            return "timeout"
+        return "crashed"
 
 
 def _serve(pipe: "Connection[_Message, Job]", store: ConversionStore) -> None:
+    """Carry out the jobs that come down the pipe. This runs in the worker process."""
     # A page is thousands of short-lived dicts with no cycles, which the collector would go through over and over.
     gc.disable()
-    nowhere = os.open(os.devnull, os.O_WRONLY)
+    null_device = os.open(os.devnull, os.O_WRONLY)
 
-    def watch(so_far: Outcome) -> None:
+    def restart_watchdog(so_far: Outcome) -> None:
         pipe.send((False, so_far))
         # A hang inside the PDF library stops every Python thread. This watchdog is not one.
-        faulthandler.dump_traceback_later(so_far.seconds, exit=True, file=nowhere)
+        faulthandler.dump_traceback_later(so_far.seconds, exit=True, file=null_device)
 
     while job := pipe.recv():
         try:
-            reply: _Message = True, run(job, store, watch)
-        except (OSError, UserError) as error:  # The output folder's fault, which ends the run.
+            reply: _Message = (True, run(job, store, restart_watchdog))
+        except (OSError, UserError) as error:  # This is the output folder's fault, which ends the run.
             reply = error
         faulthandler.cancel_dump_traceback_later()
         pipe.send(reply)

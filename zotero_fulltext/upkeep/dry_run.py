@@ -6,7 +6,7 @@ from zotero_fulltext.config import Config
 from zotero_fulltext.index.lock import refuse_foreign
 from zotero_fulltext.sync.diff import LibraryDiff
 from zotero_fulltext.sync.failed_attempts import FailedAttempts
-from zotero_fulltext.sync.jobs import finished
+from zotero_fulltext.sync.jobs import find_reusable_recipe
 from zotero_fulltext.sync.plan import Planner, Request, Step
 from zotero_fulltext.upkeep.audit import Hasher, Published
 from zotero_fulltext.zotero.attachments import read_attachments
@@ -44,7 +44,7 @@ def dry_run(config: Config, request: Request) -> Plan:
         planned = _planned(comparison, step)
         if step.action == "convert" and has_conversions and attachment and attachment.path:
             job, sha256 = planner.first_pass(step.key, attachment.path), hasher.sha256(attachment)
-            if sha256 and finished(job, sha256, comparison.store):
+            if sha256 and find_reusable_recipe(job, sha256, comparison.store):
                 planned = replace(planned, action="update", reason="converted_already")
         steps.append(planned)
     busy = {step.attachment_key for step in steps if step.action != "update"}

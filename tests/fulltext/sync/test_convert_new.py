@@ -1,3 +1,5 @@
+"""`convert-new` publishes once, names what fails, and survives bad files and dying workers."""
+
 import json
 import os
 import subprocess
@@ -81,10 +83,8 @@ def test_a_pdf_that_goes_missing_keeps_its_text_with_a_warning(library):
 
 def test_another_tokenizer_version_means_indexing_again(library):
     name = convert(library.config)["generation_id"]
-    generation, pointer = (
-        library.output / "index" / "generations" / f"{name}.sqlite",
-        library.output / "index" / "current.json",
-    )
+    generation = library.output / "index" / "generations" / f"{name}.sqlite"
+    pointer = library.output / "index" / "current.json"
     sql(generation, "update tokenizer set version = 'older'")
     sql(generation, "insert into words (words) values ('delete-all')")
     pointer.write_text(json.dumps(json.loads(pointer.read_text()) | {"sha256": {name: sha256_file(generation)}}))

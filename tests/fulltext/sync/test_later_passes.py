@@ -19,7 +19,8 @@ from zotero_fulltext.text.quality import assess
 from zotero_fulltext.text.store import line_boxes
 
 needs_tesseract = pytest.mark.skipif(not find_tessdata("eng"), reason="Tesseract's English data is not installed")
-FAST, LAYOUT = "citeproof.fast", "pymupdf4llm.to_markdown"
+FAST = "citeproof.fast"
+LAYOUT = "pymupdf4llm.to_markdown"
 RESULT = "The walruses slept for 12.5 hours after the treatment, and none of them complained about the noise."
 SENTENCES = [f"In week {n} the walruses were weighed again, and they were found to be heavier." for n in range(1, 31)]
 
@@ -98,11 +99,8 @@ def test_a_scan_that_ocr_cannot_finish_says_so_at_every_run_and_is_a_candidate(l
     for flags in (("--timeout-seconds", "1"), ()):
         assert reasons(convert(library.config, *flags)) == {"SCAN2345": "not_improved"}
     (candidate,) = candidates(library.output)
-    assert (candidate.status, candidate.setback.fallback, candidate.setback.occurrences) == (
-        "pending",
-        "earlier_text",
-        1,
-    )
+    attempt = candidate.setback
+    assert (candidate.status, attempt.fallback, attempt.occurrences) == ("pending", "earlier_text", 1)
 
 
 def test_damaged_language_data_costs_a_scan_nothing(library, monkeypatch, tmp_path):

@@ -1,4 +1,4 @@
-"""A damaged index is stood in for and mended, and a killed run loses no finished work."""
+"""A damaged index falls back to the previous one and is repaired, and a killed run loses no finished work."""
 
 import json
 import shutil
@@ -98,7 +98,8 @@ if __name__ == "__main__":
 
 
 def test_killed_before_any_rename_or_deletion_it_leaves_a_whole_index_and_its_conversions(library, tmp_path):
-    (script := tmp_path / "dying.py").write_text(DYING)
+    script = tmp_path / "dying.py"
+    script.write_text(DYING)
     sync(library)
     for step in range(1, 30):
         library.add_paper(f"NEW{step:05}", "Giants", f"Giant number{step} sneezes.")
@@ -128,7 +129,7 @@ def test_text_that_was_away_comes_back_without_its_pdf(library, tmp_path, meanwh
     assert command(library, "library-status")["unindexed_reasons"] == {}
 
 
-def test_a_pointer_of_any_shape_is_mended_even_with_no_generation_left(library):
+def test_a_pointer_of_any_shape_is_repaired_even_with_no_generation_left(library):
     sync(library)
     for content in ("", json.dumps(json.loads(pointer(library).read_text()) | {"previous_generation": [1]})):
         shutil.rmtree(library.generation_file().parent)

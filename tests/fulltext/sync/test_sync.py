@@ -66,7 +66,10 @@ def test_the_plan_the_audit_and_the_run_agree(library, change, planned, audited,
     before = files_in(library.output.parent)
     assert [step["action"] for step in command(library, "dry-run")["steps"]] == planned.split()
     counts = command(library, "library-status")["counts"]
-    assert counts[audited] == 1 if audited else counts["current"] == 3
+    if audited:
+        assert counts[audited] == 1
+    else:
+        assert counts["current"] == 3
     assert files_in(library.output.parent) == before
     report = sync(library)
     assert (report.published, report.converted) == (True, planned.count("convert"))
@@ -77,8 +80,14 @@ def test_the_plan_the_audit_and_the_run_agree(library, change, planned, audited,
 def test_with_nothing_new_no_pdf_is_read_and_nothing_is_written(library, monkeypatch):
     library.add("BADP2345", b"not a PDF", {"title": "Bad"})
     sync(library)
-    jobs, carry_out = [], syncing.run_jobs
-    monkeypatch.setattr(syncing, "run_jobs", lambda given, *more: jobs.extend(given) or carry_out(given, *more))
+    jobs = []
+    run_jobs = syncing.run_jobs
+
+    def recording(given, *more):
+        jobs.extend(given)
+        return run_jobs(given, *more)
+
+    monkeypatch.setattr(syncing, "run_jobs", recording)
     before = files_in(library.output / "index")
     assert not sync(library).published
     assert (jobs, files_in(library.output / "index")) == ([], before)
@@ -141,7 +150,8 @@ def test_unused_text_goes_with_the_last_generation_that_names_it(library):
         return [len(list(library.output.glob(kind))) for kind in ("text/*/*.md", "conversions/*/*", "index/gen*/*")]
 
     sync(library)
-    (own := library.output / "text" / "notes.md").write_text("The user's own file.")
+    own = library.output / "text" / "notes.md"
+    own.write_text("The user's own file.")
     library.trash(KEY)
     sync(library)
     assert stored() == [3, 3, 2]
@@ -156,7 +166,8 @@ def test_watching_takes_in_changes_and_outlasts_an_unreadable_database(library):
     arguments += ["--limit", "2"]
     for number in range(2):
         library.add(f"BAD{number}2345", b"not a PDF", {"title": "Bad"})
-    lines, log = Queue(), library.output.parent / "log"
+    lines = Queue()
+    log = library.output.parent / "log"
     with log.open("w") as errors, subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=errors) as watcher:
         Thread(target=lambda: list(map(lines.put, watcher.stdout)), daemon=True).start()
         try:

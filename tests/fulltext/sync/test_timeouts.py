@@ -87,9 +87,8 @@ def test_more_time_means_another_try_unless_the_pdf_is_skipped(timed_out):
     assert files_in(timed_out.output / "index") == index
     assert not convert(timed_out.config, "--timeout-seconds", "600")["published"]
     retried = json.loads(retry_timeout(timed_out, "--key", KEY.lower(), "--retry", "--timeout-seconds", "600").stdout)
-    assert (retried["new_status"], retried["extraction_tool"], tool(timed_out)) == ("resolved",) + (
-        "citeproof.fast",
-    ) * 2
+    assert retried["new_status"] == "resolved"
+    assert retried["extraction_tool"] == tool(timed_out) == "citeproof.fast"
     assert convert(timed_out.config)["problems"] == []
 
 
@@ -104,8 +103,8 @@ def test_a_retry_that_fails_keeps_the_text(library):
     convert(library.config, "--timeout-seconds", "1")
     done = retry_timeout(library, "--key", KEY, "--retry", "--multiplier", "2")
     assert (done.returncode, json.loads(done.stdout)["code"], tool(library)) == (2, "retry_failed", "pymupdf.get_text")
-    setback = FailedAttempts(library.output).timeouts()[KEY]
-    assert (setback.seconds, setback.occurrences, setback.fallback) == (2, 2, "plain_text")
+    attempt = FailedAttempts(library.output).timeouts()[KEY]
+    assert (attempt.seconds, attempt.occurrences, attempt.fallback) == (2, 2, "plain_text")
 
 
 def test_mistakes_at_the_command_line(timed_out):
@@ -137,7 +136,7 @@ def test_the_opt_in_tools(timed_out):
         assert len(server.call("search_fulltext", query="moonberry")["results"]) >= 1
 
 
-def test_a_newer_record_of_setbacks_is_refused_untouched(library):
+def test_a_newer_record_of_failed_attempts_is_refused_untouched(library):
     convert(library.config)
     (library.output / "setbacks.json").write_text('{"format_version": 99}')
     library.add(KEY, typeset(PAGES), {"title": "New"})
