@@ -1,1 +1,1 @@
-"""Look after a library: how it stands, what is loose or doubled in it, and whether the setup works."""
+"""Look after a library: its state, its unattached and duplicate PDFs, and whether the setup works."""

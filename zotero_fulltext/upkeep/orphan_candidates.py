@@ -1,4 +1,4 @@
-"""The items proposed as parents for loose PDFs, and what the user has decided about each."""
+"""The items proposed as parents for unattached PDFs, and what the user has decided about each."""
 
 import json
 from pathlib import Path
@@ -12,10 +12,14 @@ from zotero_fulltext.text.format_version import refuse_newer
 
 FORMAT_VERSION = 1
 Status = Literal["pending", "skipped", "resolved"]
+IdentityRule = Literal["doi_exact", "title_author_or_year"]
+"""What shows that the PDF is the item's paper."""
+
+_FILE_NAME = "orphans.json"
 
 
 class OrphanCandidate(BaseModel):
-    """It holds no path, so that it can go to an MCP client."""
+    """An unattached PDF and an item that it seems to belong to. It holds no path, so it can go to an MCP client."""
 
     orphan_sha256: str
     orphan_safe_folder_id: str
@@ -32,8 +36,8 @@ class OrphanCandidate(BaseModel):
     author_evidence: bool
     year_evidence: bool
     observed_dois: list[str]
-    confidence_tier: str
-    identity_rule: str
+    confidence_tier: Literal["high"]
+    identity_rule: IdentityRule
     status: Status
     occurrence_count: int
     first_detected_at: str
@@ -41,25 +45,30 @@ class OrphanCandidate(BaseModel):
 
 
 class Entry(OrphanCandidate):
+    """A candidate as it is stored, with the PDF's path and the note on its status."""
+
     orphan_path: str
     note: str = ""
 
     @property
     def pair(self) -> tuple[str, str]:
+        """Return what identifies the entry: the PDF's hash and the item's key."""
         return self.orphan_sha256, self.candidate_parent_key
 
 
 class Ledger(BaseModel):
+    """The content of `orphans.json` in the output folder."""
+
     format_version: int = FORMAT_VERSION
     read_paths: list[str] = []
-    """The loose PDFs that have had their turn, the latest last."""
+    """The unattached PDFs that have had their turn, the latest last."""
     candidates: list[Entry] = []
 
 
 def read_ledger(root: Path) -> Ledger:
-    """A damaged file is refused, not replaced, because it holds decisions."""
+    """Return the stored ledger, or an empty one. A damaged file is refused, not replaced, as it holds decisions."""
     try:
-        record = json.loads(retry_while_locked((root / "orphans.json").read_bytes))
+        record = json.loads(retry_while_locked((root / _FILE_NAME).read_bytes))
         refuse_newer(record, FORMAT_VERSION)
         return Ledger.model_validate(record)
     except (FileNotFoundError, NotADirectoryError):
@@ -73,5 +82,6 @@ def read_ledger(root: Path) -> Ledger:
 
 
 def write_ledger(root: Path, ledger: Ledger) -> None:
-    """Only under the output folder's lock."""
-    write_atomically(root / "orphans.json", json.dumps(ledger.model_dump(), indent=1).encode("utf-8"))
+    """Store the ledger. Call it only under the output folder's lock."""
+    text = json.dumps(ledger.model_dump(), indent=1)
+    write_atomically(root / _FILE_NAME, text.encode("utf-8"))

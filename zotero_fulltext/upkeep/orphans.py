@@ -1,11 +1,11 @@
-"""Find the Zotero items that loose PDFs in the linked-files folder belong to, by what the PDFs say."""
+"""Find the Zotero items that unattached PDFs in the linked-files folder belong to, by what the PDFs say."""
 
 import os
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import now
@@ -13,84 +13,120 @@ from zotero_fulltext.config import Config
 from zotero_fulltext.index.lock import writing_to
 from zotero_fulltext.sources.pdf_identity import OTHER_TITLE, SAME_TITLE, Opening, telling_pieces
 from zotero_fulltext.subprocesses import available_cores
-from zotero_fulltext.sync.jobs import Job
+from zotero_fulltext.sync.jobs import Job, JobFailure, Outcome
 from zotero_fulltext.sync.run import Progress
 from zotero_fulltext.sync.workers import run_jobs
-from zotero_fulltext.text.recipes import FAST, Recipe
+from zotero_fulltext.text.recipes import FAST
 from zotero_fulltext.text.store import ConversionStore
-from zotero_fulltext.upkeep.audit import Published
-from zotero_fulltext.upkeep.orphan_candidates import Entry, Ledger, Status, read_ledger, write_ledger
+from zotero_fulltext.upkeep.audit import PublishedIndex
+from zotero_fulltext.upkeep.orphan_candidates import Entry, IdentityRule, Ledger, Status, read_ledger, write_ledger
 from zotero_fulltext.zotero.attachments import BareItem, read_loose_ends
 
-_LAPSED = "No longer found."
+OrphanOutcome = Literal["candidates", "no_match", "copy_of_attachment", "no_text", JobFailure]
+
+_LAPSED_NOTE = "No longer found."
+"""The stored mark of an entry that a search has resolved, and not the user. It must never be reworded."""
+_TITLE_PAGES = 2
+"""The title is on the first page, or on the second if that is blank."""
+_LEAST_SHARE_OF_TITLE = 0.5
+"""An item is looked at closely if the PDF has this share of its title's long words."""
+_SHORTEST_DISTINCTIVE_TITLE = 30
+"""In characters. With the year alone beside it, a shorter title may well be another paper's."""
+_FOLDER_ID_DIGITS = 12
+# An entry goes to MCP clients, so its size is bounded.
+_MOST_FIELD_CHARS = 1000
+_MOST_DOI_CHARS = 200
+_MOST_DOIS = 10
 
 
 @dataclass(frozen=True)
 class Orphan:
+    """An unattached PDF that was read, with the items that it may belong to."""
+
     path: str
     sha256: str
-    outcome: str
-    """`candidates`, `no_match`, `copy_of_attachment`, `no_text`, or why it could not be converted."""
+    outcome: OrphanOutcome
     candidates: list[Entry]
 
 
 @dataclass(frozen=True)
 class OrphanReport:
+    """The result of one search. `loose_pdfs` counts all the unattached PDFs."""
+
     loose_pdfs: int
     orphans: list[Orphan]
     """Those that were read: all of them, unless there was a limit."""
 
 
 def find_orphan_parents(config: Config, limit: int | None = None, progress: Progress = lambda *_: None) -> OrphanReport:
-    """The conversions are stored, so a PDF that is then attached need not be converted again."""
-    root, folder = config.output_root, config.linked_attachments
+    """Read at most `limit` unattached PDFs, propose items for them, and store the proposals.
+
+    The conversions are stored too, so a PDF that is then attached need not be converted again.
+    """
+    root = config.output_root
+    folder = config.linked_attachments
     if folder is None or not os.path.isdir(folder):
         raise UserError("config_unavailable", "There is no linked-files folder to look in. Check linked_attachments.")
     with writing_to(root) as scratch:
         earlier = read_ledger(root)
-        items, known = read_loose_ends(config.zotero_data_directory, folder, scratch)
+        items, attached = read_loose_ends(config.zotero_data_directory, folder, scratch)
+        # PDFs that were never read come first, and then those that have waited longest.
         turns = {path: turn for turn, path in enumerate(earlier.read_paths)}
-        paths = sorted(_loose_pdfs(folder, known), key=lambda path: (turns.get(str(path), -1), path))
-        matcher, orphans = _Matcher(config, items), []
-        jobs = [Job(str(path), path, FAST) for path in paths[:limit]]
-        with closing(run_jobs(jobs, matcher.store, available_cores())) as results:
-            for job, outcome in results:
-                orphans.append(matcher.orphan(job.key, outcome.pdf_sha256, outcome.recipe, outcome.failure))
-                progress("Reading loose PDFs", len(orphans), len(jobs))
-        orphans.sort(key=lambda orphan: orphan.path)
-        unread = list(map(str, paths[len(jobs) :]))
-        entries = _merged(earlier.candidates, [entry for orphan in orphans for entry in orphan.candidates], set(unread))
-        read_paths = [path for path in unread if path in turns] + [job.key for job in jobs]
+        paths = sorted(_unattached_pdfs(folder, attached), key=lambda path: (turns.get(str(path), -1), path))
+        to_read = paths[:limit]
+        unread = [str(path) for path in paths[len(to_read) :]]
+
+        orphans = _read_pdfs(to_read, _Matcher(config, items), progress)
+        entries = _merge_entries(earlier.candidates, orphans, set(unread))
+        read_paths = [path for path in unread if path in turns]
+        read_paths += [str(path) for path in to_read]
         # An empty folder is more likely a drive that is not mounted, and settles nothing.
         if any(folder.iterdir()):
             write_ledger(root, Ledger(read_paths=read_paths, candidates=list(entries.values())))
-    return OrphanReport(len(paths), [replace(o, candidates=[entries[c.pair] for c in o.candidates]) for o in orphans])
+
+    with_decisions = []
+    for orphan in orphans:
+        stored = [entries[candidate.pair] for candidate in orphan.candidates]
+        with_decisions.append(replace(orphan, candidates=stored))
+    return OrphanReport(len(paths), with_decisions)
 
 
 def decide(root: Path, sha256: str, parent_key: str, status: Status, note: str) -> Entry:
-    """Later searches keep the decision."""
-    pair = sha256.strip().lower(), parent_key.strip().upper()
-    # Asked before the lock too, which would create a folder that is not there.
-    if pair not in {entry.pair for entry in read_ledger(root).candidates}:
-        raise UserError("orphan_candidate_not_found", "No such pair has been proposed. See find-orphan-parents.")
+    """Store the user's decision on a proposed pair. Later searches keep it."""
+    pair = (sha256.strip().lower(), parent_key.strip().upper())
+    # An unknown pair is refused before the lock is taken, which would create a folder that is not there.
+    _require_entry(read_ledger(root), pair)
     with writing_to(root):
         ledger = read_ledger(root)
-        entry = next(entry for entry in ledger.candidates if entry.pair == pair)
-        entry.status, entry.note = status, note
+        entry = _require_entry(ledger, pair)
+        entry.status = status
+        entry.note = note
         write_ledger(root, ledger)
     return entry
 
 
-def _loose_pdfs(folder: Path, known: list[Path]) -> Iterator[Path]:
-    """Files are compared as the disk knows them, whatever their spelling or the link that leads to them."""
-    attached = set(map(_identity, known))
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        pdfs = (Path(parent, name) for name in names if name.lower().endswith(".pdf") and not name.startswith("."))
-        yield from (path for path in pdfs if os.path.isfile(path) and _identity(path) not in attached)
+def _require_entry(ledger: Ledger, pair: tuple[str, str]) -> Entry:
+    for entry in ledger.candidates:
+        if entry.pair == pair:
+            return entry
+    raise UserError("orphan_candidate_not_found", "No such pair has been proposed. See find-orphan-parents.")
 
 
-def _identity(path: Path) -> object:
+def _unattached_pdfs(folder: Path, attached: list[Path]) -> Iterator[Path]:
+    """Yield the PDFs under the folder that are not among those attached. Hidden files and folders are left out."""
+    attached_files = {_file_identity(path) for path in attached}
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        for name in names:
+            if name.startswith(".") or not name.lower().endswith(".pdf"):
+                continue
+            path = Path(parent, name)
+            if os.path.isfile(path) and _file_identity(path) not in attached_files:
+                yield path
+
+
+def _file_identity(path: Path) -> tuple[int, int] | str:
+    """Return what the disk knows a file by, whatever its spelling or the link that leads to it."""
     with suppress(OSError, ValueError):
         status = path.stat()
         if status.st_ino:  # Some network drives number no files.
@@ -98,77 +134,151 @@ def _identity(path: Path) -> object:
     return os.path.normcase(path)
 
 
-def _merged(earlier: list[Entry], found: list[Entry], unread: set[str]) -> dict[tuple[str, str], Entry]:
-    """A pending pair that is no longer found has been dealt with: the PDF is attached or gone, or the item has one."""
+def _read_pdfs(paths: list[Path], matcher: "_Matcher", progress: Progress) -> list[Orphan]:
+    """Convert the PDFs and match each with the items. The result is in the order of their paths."""
+    jobs = [Job(str(path), path, FAST) for path in paths]
+    orphans = []
+    with closing(run_jobs(jobs, matcher.store, available_cores())) as results:
+        for job, outcome in results:
+            orphans.append(matcher.match(job.key, outcome))
+            progress("Reading loose PDFs", len(orphans), len(jobs))
+    return sorted(orphans, key=lambda orphan: orphan.path)
+
+
+def _merge_entries(earlier: list[Entry], orphans: list[Orphan], unread: set[str]) -> dict[tuple[str, str], Entry]:
+    """Return the earlier entries and those just found, by their pairs.
+
+    A pending pair that is no longer found has been dealt with: the PDF is attached or gone, or the item has one.
+    """
     entries = {}
     for entry in earlier:
-        is_settled = entry.status == "pending" and entry.orphan_path not in unread
-        entries[entry.pair] = entry.model_copy(update={"status": "resolved", "note": _LAPSED}) if is_settled else entry
-    for entry in {entry.pair: entry for entry in found}.values():
-        kept: dict[str, object] = {}
-        if old := entries.get(entry.pair):
-            kept = {"occurrence_count": old.occurrence_count + 1, "first_detected_at": old.first_detected_at}
-            kept |= {} if old.note == _LAPSED else {"status": old.status, "note": old.note}
-        entries[entry.pair] = entry.model_copy(update=kept)
+        if entry.status == "pending" and entry.orphan_path not in unread:
+            # It lapses, unless the next loop finds it again.
+            entries[entry.pair] = entry.model_copy(update={"status": "resolved", "note": _LAPSED_NOTE})
+        else:
+            entries[entry.pair] = entry
+    found = {entry.pair: entry for orphan in orphans for entry in orphan.candidates}
+    for pair, entry in found.items():
+        entries[pair] = _found_again(entry, entries[pair]) if pair in entries else entry
     return entries
 
 
+def _found_again(new: Entry, old: Entry) -> Entry:
+    """Return the new entry with the old one's history and the user's decision. A lapsed one is pending again."""
+    merged = new.model_copy()
+    merged.occurrence_count = old.occurrence_count + 1
+    merged.first_detected_at = old.first_detected_at
+    if old.note != _LAPSED_NOTE:
+        merged.status = old.status
+        merged.note = old.note
+    return merged
+
+
 class _Matcher:
+    """Compares a converted PDF with the items that have no PDF."""
+
     def __init__(self, config: Config, items: list[BareItem]) -> None:
-        self.store, self._config = ConversionStore(config.output_root), config
+        self.store = ConversionStore(config.output_root)
+        self._config = config
         self._items = [(bare, telling_pieces(bare.item.title)) for bare in items]
-        self._attached = {paper.pdf_sha256 for paper in Published.read(config).papers.values() if paper.pdf_state}
+        papers = PublishedIndex.read(config).papers.values()
+        self._attached_hashes = {paper.pdf_sha256 for paper in papers if paper.pdf_state}
 
-    def orphan(self, path: str, sha256: str, recipe: Recipe | None, failure: str) -> Orphan:
-        found = self.store.find(sha256, recipe) if recipe and not failure else None
-        if not found or not found[0]:
-            return Orphan(path, sha256, "no_text" if found else failure or "crashed", [])
-        whole = Opening.of(*found, self._config)
-        # Later pages name the papers that this one cites.
-        opening = Opening([page for page in whole.pages[:2] if page.strip()][:1] or [""], whole.margins)
-        own: dict[str, Any] = {
-            "orphan_path": path,
-            "orphan_sha256": sha256,
-            "orphan_safe_folder_id": sha256[:12],
-            "orphan_page_count": len(found[1].page_map.labels),
-        }
-        entries = [
-            Entry(**own, **evidence) for bare in self._plausible(opening) if (evidence := _evidence(opening, bare))
-        ]
-        outcome = "candidates" if entries else "copy_of_attachment" if sha256 in self._attached else "no_match"
-        return Orphan(path, sha256, outcome, entries)
+    def match(self, path: str, outcome: Outcome) -> Orphan:
+        """Return the PDF with its candidates, or with the reason why it has none."""
+        sha256 = outcome.pdf_sha256
+        if outcome.failure:
+            return Orphan(path, sha256, outcome.failure, [])
+        stored = self.store.find(sha256, outcome.recipe) if outcome.recipe else None
+        if stored is None:
+            return Orphan(path, sha256, "crashed", [])
+        markdown, conversion = stored
+        if not markdown:
+            return Orphan(path, sha256, "no_text", [])
 
-    def _plausible(self, opening: Opening) -> Iterator[BareItem]:
-        """A quick sieve, since there may be thousands of items for each PDF."""
-        words, squeezed = {f" {word} " for word in opening.words.split()}, "".join(opening.text.split())
+        title_page = _title_page(Opening.of(markdown, conversion, self._config))
+        page_count = len(conversion.page_map.labels)
+        entries = []
+        for bare in self._plausible_items(title_page):
+            if rule := _matching_rule(title_page, bare):
+                entries.append(_new_entry(path, sha256, page_count, title_page, bare, rule))
+        if entries:
+            return Orphan(path, sha256, "candidates", entries)
+        if sha256 in self._attached_hashes:
+            return Orphan(path, sha256, "copy_of_attachment", [])
+        return Orphan(path, sha256, "no_match", [])
+
+    def _plausible_items(self, page: Opening) -> Iterator[BareItem]:
+        """Yield the items that deserve a close look. This test is quick, since there may be thousands for each PDF."""
+        # A word of a title has a space on each side. A piece of a script without spaces has none.
+        words = {f" {word} " for word in page.words.split()}
+        without_spaces = "".join(page.text.split())
         for bare, pieces in self._items:
-            shared = sum(piece in words or (not piece.isascii() and piece in opening.words) for piece in pieces)
-            if 2 * shared >= len(pieces) or (bare.item.doi and bare.item.doi.lower() in squeezed):
+            shared = 0
+            for piece in pieces:
+                if piece in words or (not piece.isascii() and piece in page.words):
+                    shared += 1
+            doi = bare.item.doi.lower()
+            if shared >= _LEAST_SHARE_OF_TITLE * len(pieces) or (doi and doi in without_spaces):
                 yield bare
 
 
-def _evidence(opening: Opening, bare: BareItem) -> dict[str, Any] | None:
-    """Stricter than the check of an attached PDF, which has the user's word for it as well."""
-    item, score, dois = bare.item, opening.title_score(bare.item), opening.dois()
-    has_author, has_doi = opening.has_author(item), opening.has_doi(item)
-    by_doi = has_doi and (score >= OTHER_TITLE or has_author or len(dois) <= 1)
-    is_backed = has_author if item.surnames else opening.has_year(item) and len(item.title) >= 30
-    is_contradicted = bool(item.doi and dois) and not has_doi
-    if not by_doi and not (score >= SAME_TITLE and is_backed and not is_contradicted):
+def _title_page(opening: Opening) -> Opening:
+    """Return the first page that has text, with the margins. Later pages name the papers that this one cites."""
+    for page in opening.pages[:_TITLE_PAGES]:
+        if page.strip():
+            return Opening([page], opening.margins)
+    return Opening([""], opening.margins)
+
+
+def _matching_rule(page: Opening, bare: BareItem) -> IdentityRule | None:
+    """Return the rule by which the PDF is the item's paper, if there is one.
+
+    The rules are stricter than the check of an attached PDF, which has the user's word for it as well.
+    """
+    item = bare.item
+    title_score = page.title_score(item)
+    has_author = page.has_author(item)
+    dois = page.dois()
+    if page.has_doi(item):
+        # One DOI among several may be a cited paper's.
+        if title_score >= OTHER_TITLE or has_author or len(dois) <= 1:
+            return "doi_exact"
+    elif item.doi and dois:
+        return None  # The page has another DOI than the item.
+    if title_score < SAME_TITLE:
         return None
-    named = ("parent_key", "title", "creators", "year", "doi", "citation_key")
-    return {
-        **{f"candidate_{name}": getattr(item, name)[:1000] for name in named},
-        "candidate_item_type": bare.item_type,
-        "candidate_had_stale_attachment": bare.has_stale_attachment,
-        "title_score": round(score),
-        "author_evidence": has_author,
-        "year_evidence": opening.has_year(item),
-        "observed_dois": [doi[:200] for doi in dois[:10]],
-        "confidence_tier": "high",
-        "identity_rule": "doi_exact" if by_doi else "title_author_or_year",
-        "status": "pending",
-        "occurrence_count": 1,
-        "first_detected_at": now(),
-        "last_detected_at": now(),
-    }
+    if item.surnames:
+        return "title_author_or_year" if has_author else None
+    if page.has_year(item) and len(item.title) >= _SHORTEST_DISTINCTIVE_TITLE:
+        return "title_author_or_year"
+    return None
+
+
+def _new_entry(path: str, sha256: str, page_count: int, page: Opening, bare: BareItem, rule: IdentityRule) -> Entry:
+    item = bare.item
+    detected_at = now()
+    return Entry(
+        orphan_path=path,
+        orphan_sha256=sha256,
+        orphan_safe_folder_id=sha256[:_FOLDER_ID_DIGITS],
+        orphan_page_count=page_count,
+        candidate_parent_key=item.parent_key[:_MOST_FIELD_CHARS],
+        candidate_item_type=bare.item_type,
+        candidate_title=item.title[:_MOST_FIELD_CHARS],
+        candidate_creators=item.creators[:_MOST_FIELD_CHARS],
+        candidate_year=item.year[:_MOST_FIELD_CHARS],
+        candidate_doi=item.doi[:_MOST_FIELD_CHARS],
+        candidate_citation_key=item.citation_key[:_MOST_FIELD_CHARS],
+        candidate_had_stale_attachment=bare.has_stale_attachment,
+        title_score=round(page.title_score(item)),
+        author_evidence=page.has_author(item),
+        year_evidence=page.has_year(item),
+        observed_dois=[doi[:_MOST_DOI_CHARS] for doi in page.dois()[:_MOST_DOIS]],
+        confidence_tier="high",
+        identity_rule=rule,
+        status="pending",
+        occurrence_count=1,
+        first_detected_at=detected_at,
+        last_detected_at=detected_at,
+    )

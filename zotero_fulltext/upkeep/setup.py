@@ -6,9 +6,9 @@ import json
 import os
 import platform
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 import psutil
 
@@ -23,11 +23,17 @@ from zotero_fulltext.optional_tools import has_marker
 from zotero_fulltext.zotero.attachments import read_attachments
 from zotero_fulltext.zotero.locate import DATABASE
 
-_SERVERS = {"zotero-fulltext-mcp", "citeproof-mcp", "zotero_fulltext.server", "citeproof.server"}
+_Command = Literal["check-setup", "convert-new", "rebuild-index"]
+
+_SERVER_NAMES = {"zotero-fulltext-mcp", "citeproof-mcp", "zotero_fulltext.server", "citeproof.server"}
+_WORDS_NAMING_A_PROGRAM = 3
+"""A server's name is among the first words of its command line, as in `python -m citeproof.server`."""
 
 
 @dataclass(frozen=True)
 class Check:
+    """The result of one check. The setup works as long as no required check fails."""
+
     name: str
     ok: bool
     detail: str
@@ -37,113 +43,180 @@ class Check:
 
 
 def check_setup(explicit: Path | None, *, require_mcp: bool = False) -> list[Check]:
-    checks = [Check("python_version", True, platform.python_version()), _install_version(), _running_servers()]
-    has_mcp = importlib.util.find_spec("mcp") is not None
-    reinstall = None if has_mcp else command_line(sys.executable, "-m", "pip", "install", "mcp>=2.4,<3")
-    checks.append(Check("extra:mcp", has_mcp, "installed" if has_mcp else "not installed", require_mcp, reinstall))
-    checks.append(
-        Check(
-            "extra:marker", True, "installed" if has_marker() else "not installed; only reconvert-math needs it", False
-        )
-    )
-    file = find_config(explicit)
+    """Check the installation, the config file `explicit` or the usual one, its folders and the index.
+
+    With `require_mcp`, the checks that only the servers depend on are required too.
+    """
+    checks = [
+        Check("python_version", ok=True, detail=platform.python_version()),
+        _check_install_version(),
+        _check_running_servers(),
+        _check_mcp(required=require_mcp),
+        _check_marker(),
+    ]
+    config_file = find_config(explicit)
+    check_again = _command("check-setup", config_file)
     try:
-        config = load_config(file, check_zotero=False)
+        config = load_config(config_file, check_zotero=False)
     except UserError as error:
-        return [*checks, Check("config", False, error.message, recovery=_ours("check-setup", file))]
-    checks.append(Check("config", True, str(file or "none; the folders come from variables, or were found")))
-    for name, trouble, detail, required in _folders(config):
-        checks.append(Check(name, not trouble, trouble or detail, required, trouble and _ours("check-setup", file)))
-    return [*checks, _index(config, file, require_mcp)]
+        return [*checks, Check("config", ok=False, detail=error.message, recovery=check_again)]
+    source = str(config_file) if config_file else "none; the folders come from variables, or were found"
+    checks.append(Check("config", ok=True, detail=source))
+
+    for check_setting in (_check_zotero_folder, _check_database, _check_linked_folder, _check_output, _check_ocr):
+        check = check_setting(config)
+        checks.append(check if check.ok else replace(check, recovery=check_again))
+    checks.append(_check_index(config.output_root, config_file, required=require_mcp))
+    return checks
 
 
-def _ours(command: str, config: Path | None) -> str:
-    return command_line("zotero-fulltext", command, *(("--config", config) if config else ()))
+def _command(name: _Command, config_file: Path | None) -> str:
+    if config_file is None:
+        return command_line("zotero-fulltext", name)
+    return command_line("zotero-fulltext", name, "--config", config_file)
 
 
-def _install_version() -> Check:
-    """An editable install keeps the version and the requirements that it was made with, while its code moves on."""
+def _pip_install(*arguments: str | Path) -> str:
+    return command_line(sys.executable, "-m", "pip", "install", *arguments)
+
+
+def _check_install_version() -> Check:
+    """Compare the installed version with the code's.
+
+    An editable install keeps the version and the requirements that it was made with, while its code moves on.
+    """
     try:
         distribution = importlib.metadata.distribution("citeproof")
     except importlib.metadata.PackageNotFoundError:
-        return Check("install_version", True, f"{__version__} (run from its source)", False)
+        return Check("install_version", ok=True, detail=f"{__version__} (run from its source)", required=False)
     if distribution.version == __version__:
-        return Check("install_version", True, __version__, False)
-    origin = json.loads(distribution.read_text("direct_url.json") or "{}")
-    editable = ["--editable"] if origin.get("dir_info", {}).get("editable") else []
-    source = Path(__file__).parents[2] if editable else origin.get("url", ".")
+        return Check("install_version", ok=True, detail=__version__, required=False)
+
+    origin_text = distribution.read_text("direct_url.json")
+    origin = json.loads(origin_text) if origin_text else {}
+    if origin.get("dir_info", {}).get("editable"):
+        reinstall = _pip_install("--editable", Path(__file__).parents[2])
+    else:
+        reinstall = _pip_install(origin.get("url", "."))
     detail = f"{distribution.version} is installed, but the code is {__version__}. Quit your MCP clients and reinstall."
-    return Check(
-        "install_version", False, detail, False, command_line(sys.executable, "-m", "pip", "install", *editable, source)
-    )
+    return Check("install_version", ok=False, detail=detail, required=False, recovery=reinstall)
 
 
-def _running_servers() -> Check:
-    running = []
+def _check_running_servers() -> Check:
+    process_ids = []
     for process in psutil.process_iter(["cmdline"]):
-        if not _SERVERS.isdisjoint(
-            Path(word).name.removesuffix(".exe") for word in (process.info["cmdline"] or ())[:3]
-        ):
-            running.append(str(process.pid))
-    if not running:
-        return Check("running_server", True, "none", False)
+        words = process.info["cmdline"]
+        if words and _is_server(words):
+            process_ids.append(str(process.pid))
+    if not process_ids:
+        return Check("running_server", ok=True, detail="none", required=False)
     detail = (
-        f"process {', '.join(running)}. A server runs the code that it started with, and on Windows it blocks a "
+        f"process {', '.join(process_ids)}. A server runs the code that it started with, and on Windows it blocks a "
         "reinstall: quit your MCP clients before upgrading."
     )
-    return Check("running_server", False, detail, False)
+    return Check("running_server", ok=False, detail=detail, required=False)
 
 
-def _folders(config: Config) -> Iterator[tuple[str, str | None, str, bool]]:
-    """Each check's name, its trouble if any, what to say otherwise, and whether a conversion depends on it."""
-    data, linked, root = config.zotero_data_directory, config.linked_attachments, config.output_root
-    advice = "Set it to the folder that Zotero shows under Settings > Advanced."
-    yield "zotero_data_directory", None if os.path.isdir(data) else f"{data} is no folder. {advice}", str(data), True
+def _is_server(command_words: list[str]) -> bool:
+    first_words = command_words[:_WORDS_NAMING_A_PROGRAM]
+    return any(Path(word).name.removesuffix(".exe") in _SERVER_NAMES for word in first_words)
+
+
+def _check_mcp(*, required: bool) -> Check:
+    if importlib.util.find_spec("mcp") is not None:
+        return Check("extra:mcp", ok=True, detail="installed", required=required)
+    return Check("extra:mcp", ok=False, detail="not installed", required=required, recovery=_pip_install("mcp>=2.4,<3"))
+
+
+def _check_marker() -> Check:
+    detail = "installed" if has_marker() else "not installed; only reconvert-math needs it"
+    return Check("extra:marker", ok=True, detail=detail, required=False)
+
+
+def _check_zotero_folder(config: Config) -> Check:
+    folder = config.zotero_data_directory
+    if os.path.isdir(folder):
+        return Check("zotero_data_directory", ok=True, detail=str(folder))
+    detail = f"{folder} is no folder. Set it to the folder that Zotero shows under Settings > Advanced."
+    return Check("zotero_data_directory", ok=False, detail=detail)
+
+
+def _check_database(config: Config) -> Check:
+    folder = config.zotero_data_directory
     try:
-        trouble, count = None, len(read_attachments(data, linked))
-    except (UserError, OSError) as error:
-        trouble, count = getattr(error, "message", None) or f"{error}. Check its permissions.", 0
-    yield DATABASE, trouble, f"{data / DATABASE} lists {count} PDFs", True
-    trouble = (
-        f"{linked} is no folder. Connect its drive, or correct the config."
-        if linked and not os.path.isdir(linked)
-        else None
-    )
-    yield "linked_attachments", trouble, str(linked or "no base folder is set"), True
-    yield "output_root", _output_trouble(root), str(root), True
-    tessdata, languages = find_tessdata(config.ocr_languages), config.ocr_languages
-    trouble = None if tessdata else f"Scans are not read until Tesseract is installed with the data for {languages}."
-    yield "ocr", trouble, str(tessdata), False
+        attachments = read_attachments(folder, config.linked_attachments)
+    except UserError as error:
+        return Check(DATABASE, ok=False, detail=error.message)
+    except OSError as error:
+        return Check(DATABASE, ok=False, detail=f"{error}. Check its permissions.")
+    return Check(DATABASE, ok=True, detail=f"{folder / DATABASE} lists {len(attachments)} PDFs")
 
 
-def _output_trouble(root: Path) -> str | None:
-    nearest = next(folder for folder in (root, *root.parents) if os.path.exists(folder) or folder == folder.parent)
+def _check_linked_folder(config: Config) -> Check:
+    folder = config.linked_attachments
+    if folder is None:
+        return Check("linked_attachments", ok=True, detail="no base folder is set")
+    if os.path.isdir(folder):
+        return Check("linked_attachments", ok=True, detail=str(folder))
+    detail = f"{folder} is no folder. Connect its drive, or correct the config."
+    return Check("linked_attachments", ok=False, detail=detail)
+
+
+def _check_output(config: Config) -> Check:
+    root = config.output_root
+    # An output folder that is not there yet will be made in the nearest one that is.
+    nearest = root
+    while not os.path.exists(nearest) and nearest != nearest.parent:
+        nearest = nearest.parent
     if not os.path.isdir(nearest) or not os.access(nearest, os.W_OK):
-        return f"{nearest} is not a folder that you can write in. Choose another output_root."
+        detail = f"{nearest} is not a folder that you can write in. Choose another output_root."
+        return Check("output_root", ok=False, detail=detail)
     try:
         refuse_foreign(root)
     except UserError as error:
-        return error.message
-    return None
+        return Check("output_root", ok=False, detail=error.message)
+    return Check("output_root", ok=True, detail=str(root))
 
 
-def _index(config: Config, file: Path | None, required: bool) -> Check:
+def _check_ocr(config: Config) -> Check:
+    if tessdata := find_tessdata(config.ocr_languages):
+        return Check("ocr", ok=True, detail=str(tessdata), required=False)
+    detail = f"Scans are not read until Tesseract is installed with the data for {config.ocr_languages}."
+    return Check("ocr", ok=False, detail=detail, required=False)
+
+
+def _check_index(root: Path, config_file: Path | None, *, required: bool) -> Check:
+    def failed(detail: str, remedy: _Command) -> Check:
+        recovery = _command(remedy, config_file)
+        return Check("published_index", ok=False, detail=detail, required=required, recovery=recovery)
+
     try:
-        with current_generation(config.output_root) as generation:
-            detail, trouble = f"generation {generation.id}, {generation.paper_count()} PDFs", generation.fallback
-            texts = (paper.content_sha256 for paper in generation.all_papers().values())
-            if lost := sum(generation.store.text_state(text) is None for text in texts):
-                trouble = trouble or f"The Markdown of {lost} PDFs is missing."
-            if not generation.has_our_tokens():
-                trouble = "Another version made this index. Run `zotero-fulltext rebuild-index`."
+        with current_generation(root) as generation:
+            papers = generation.all_papers().values()
+            has_our_tokens = generation.has_our_tokens()
     except UserError as error:
-        trouble = error.message
-    if not trouble:
-        return Check("published_index", True, detail, required)
+        return failed(error.message, "rebuild-index" if _is_damaged_index(error, root) else "convert-new")
+    if not has_our_tokens:
+        return failed("Another version made this index. Run `zotero-fulltext rebuild-index`.", "rebuild-index")
+    if generation.fallback:
+        return failed(generation.fallback, "rebuild-index")
+    lost_texts = sum(generation.store.text_state(paper.content_sha256) is None for paper in papers)
+    if lost_texts:
+        return failed(f"The Markdown of {lost_texts} PDFs is missing.", "convert-new")
     return Check(
-        "published_index",
-        False,
-        trouble,
-        required,
-        _ours("rebuild-index" if "rebuild-index" in trouble else "convert-new", file),
+        "published_index", ok=True, detail=f"generation {generation.id}, {len(papers)} PDFs", required=required
     )
+
+
+def _is_damaged_index(error: UserError, root: Path) -> bool:
+    """Return whether the index could not be opened because of damage, which a rebuild repairs."""
+    from zotero_fulltext.index.pointer import read_pointer
+
+    if error.code != "index_unavailable":
+        return error.code == "index_pointer_invalid"
+    # An earlier version's index has this code too, and is told by its pointer.
+    try:
+        read_pointer(root)
+    except UserError as pointer_error:
+        return pointer_error.code != "index_unavailable"
+    return True

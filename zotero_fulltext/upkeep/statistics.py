@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -16,7 +17,9 @@ from zotero_fulltext.zotero.items import Item
 
 
 class IndexStatistics(BaseModel):
-    scope: str
+    """The counts of one generation. `records` is the number of its PDFs."""
+
+    scope: Literal["indexed_snapshot"]
     scope_note: str
     generation_id: str
     published_at: str | None
@@ -33,6 +36,7 @@ class IndexStatistics(BaseModel):
 
     @classmethod
     def of(cls, generation: Generation) -> "IndexStatistics":
+        """Count what the generation holds."""
         papers = generation.all_papers().values()
         return cls(
             scope="indexed_snapshot",
@@ -43,16 +47,18 @@ class IndexStatistics(BaseModel):
             chunks=sum(paper.chunk_count for paper in papers),
             total_chars=sum(paper.char_count for paper in papers),
             total_words=sum(paper.word_count for paper in papers),
-            by_classification=_counted(CLASSIFICATIONS[paper.identity_status] for paper in papers),
-            by_identity_status=_counted(paper.identity_status for paper in papers),
-            by_extraction_tool=_counted(paper.extraction_tool for paper in papers),
-            by_extraction_quality=_counted(paper.quality for paper in papers),
+            by_classification=_count_each(CLASSIFICATIONS[paper.identity_status] for paper in papers),
+            by_identity_status=_count_each(paper.identity_status for paper in papers),
+            by_extraction_tool=_count_each(paper.extraction_tool for paper in papers),
+            by_extraction_quality=_count_each(paper.quality for paper in papers),
             schema_current=generation.has_our_tokens(),
             zotero_metadata_populated=len(papers),
         )
 
 
 class GenerationFiles(BaseModel):
+    """The files of one generation. The two lists are None unless they were asked for."""
+
     generation_id: str
     index_file: Path
     index_bytes: int
@@ -64,6 +70,8 @@ class GenerationFiles(BaseModel):
 
 
 class OutputStatus(BaseModel):
+    """Where the files of an output folder lie, for its current and its previous generation."""
+
     output_root: Path
     index_pointer: Path
     markdown_folder: Path
@@ -73,19 +81,23 @@ class OutputStatus(BaseModel):
 
 
 def by_quality(generation: Generation, labels: list[Label]) -> list[tuple[Item, Quality]]:
-    """The papers with one of these labels, worst first."""
-    papers = {key: paper for key, paper in generation.all_papers().items() if paper.quality in labels}
-    found = [(paper.item, generation.layout(key)[0].quality) for key, paper in papers.items()]
+    """Return the papers that have one of these quality labels, worst first."""
+    found = []
+    for key, paper in generation.all_papers().items():
+        if paper.quality in labels:
+            conversion, _ = generation.layout(key)
+            found.append((paper.item, conversion.quality))
     return sorted(found, key=lambda pair: pair[1].score)
 
 
 def output_status(root: Path, *, list_files: bool = False) -> OutputStatus:
+    """Describe the files of an output folder. `list_files` names every Markdown file too."""
     with current_generation(root) as generation:
-        current, previous = _files(generation, list_files), None
-    names = [] if generation.fallback else whole_generations(root, read_pointer(root))
-    if name := next((name for name in names if name != generation.id), None):
-        with closing(connect_immutable(generation_path(root, name))) as db:
-            previous = _files(Generation(db, generation.store, name), list_files)
+        current = _describe_files(generation, list_files)
+    previous = None
+    if previous_id := _previous_generation_id(root, generation):
+        with closing(connect_immutable(generation_path(root, previous_id))) as db:
+            previous = _describe_files(Generation(db, generation.store, previous_id), list_files)
     return OutputStatus(
         output_root=root,
         index_pointer=root / "index" / "current.json",
@@ -96,19 +108,32 @@ def output_status(root: Path, *, list_files: bool = False) -> OutputStatus:
     )
 
 
-def _files(generation: Generation, list_files: bool) -> GenerationFiles:
-    texts = {key: paper.content_sha256 for key, paper in generation.all_papers().items()}
-    file, store = generation_path(generation.store.root, generation.id), generation.store
+def _previous_generation_id(root: Path, current: Generation) -> str | None:
+    """Return the id of the other undamaged generation. There is none if `current` already stands in for one."""
+    if current.fallback:
+        return None
+    for generation_id in whole_generations(root, read_pointer(root)):
+        if generation_id != current.id:
+            return generation_id
+    return None
+
+
+def _describe_files(generation: Generation, list_files: bool) -> GenerationFiles:
+    store = generation.store
+    papers = generation.all_papers()
+    texts = [paper.content_sha256 for paper in papers.values()]
+    index_file = generation_path(store.root, generation.id)
     return GenerationFiles(
         generation_id=generation.id,
-        index_file=file,
-        index_bytes=file.stat().st_size,
-        records=len(texts),
-        missing_markdown=sum(store.text_state(text) is None for text in texts.values()),
-        markdown_files=list(map(store.text_path, texts.values())) if list_files else None,
-        attachment_keys=list(texts) if list_files else None,
+        index_file=index_file,
+        index_bytes=index_file.stat().st_size,
+        records=len(papers),
+        missing_markdown=sum(store.text_state(text) is None for text in texts),
+        markdown_files=[store.text_path(text) for text in texts] if list_files else None,
+        attachment_keys=list(papers) if list_files else None,
     )
 
 
-def _counted(values: Iterable[str]) -> dict[str, int]:
+def _count_each(values: Iterable[str]) -> dict[str, int]:
+    """Return how often each value occurs, the commonest first."""
     return dict(Counter(values).most_common())

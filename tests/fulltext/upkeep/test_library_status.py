@@ -64,10 +64,8 @@ def test_only_a_full_audit_sees_an_edit_that_kept_size_and_time(library, tmp_pat
     assert [item["attachment_key"] for item in result["items"]] == ["DEMC2345"]
     assert json.loads((tmp_path / "a.json").read_text()) == result
     assert command(library, "audit-library", "--output", library.database, status=2)["code"] == "invalid_output"
-    assert (sync(library, keys=frozenset(["DEMC2345"])).converted, b"Mint" in text.read_bytes()) == (
-        1,
-        True,
-    )
+    assert sync(library, keys=frozenset(["DEMC2345"])).converted == 1
+    assert b"Mint" in text.read_bytes()
 
 
 def test_a_pdf_too_costly_to_hash_is_unchecked_and_not_current(library, monkeypatch):
@@ -111,6 +109,23 @@ def test_check_setup_writes_nothing_and_names_the_way_out(library):
     library.config.write_text("{")
     done = run("zotero-fulltext", "check-setup", "--config", library.config)
     assert (done.returncode, "[FAIL] config" in done.stdout) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("change", "remedy"),
+    [
+        ({"schema_version": 1}, "convert-new"),
+        ({"sha256": {}}, "rebuild-index"),
+    ],
+)
+def test_check_setup_tells_an_earlier_versions_index_from_a_damaged_one(library, change, remedy):
+    sync(library)
+    library.generation_file().unlink()
+    pointer = library.output / "index" / "current.json"
+    pointer.write_text(json.dumps(json.loads(pointer.read_text()) | change))
+    check = checks(library, status=0)["published_index"]
+    assert remedy in check["detail"]
+    assert check["recovery"].startswith(f"zotero-fulltext {remedy} ")
 
 
 def test_an_install_that_lags_behind_its_code_is_told_how_to_catch_up(library, monkeypatch):

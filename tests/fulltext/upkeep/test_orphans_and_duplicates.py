@@ -1,4 +1,4 @@
-"""Loose and doubled PDFs."""
+"""Unattached and duplicate PDFs."""
 
 import json
 
@@ -12,7 +12,8 @@ TITLE = "Sneezing in giants after pepper exposure: a fictional trial"
 
 @pytest.fixture
 def linked(library):
-    (folder := library.output.parent / "linked" / "deep").mkdir(parents=True)
+    folder = library.output.parent / "linked" / "deep"
+    folder.mkdir(parents=True)
     library.configure(linked_attachments="linked")
     for key, title, doi in (("GIAN2345", TITLE, ""), ("TROL2345", "Trolls and bridges", "10.5555/trolls")):
         library.add(key, b"", {"title": title, "DOI": doi}, [("Zeta", "Sprite")]).unlink()
@@ -26,7 +27,7 @@ def linked(library):
     return folder
 
 
-def test_loose_pdfs_are_paired_by_content_and_decisions_last(library, linked, tmp_path):
+def test_unattached_pdfs_are_paired_by_content_and_decisions_last(library, linked, tmp_path):
     def pairs(status):
         listed = server.call("list_orphan_candidates", status=status)["candidates"]
         assert "deep" not in json.dumps(listed)
@@ -36,12 +37,8 @@ def test_loose_pdfs_are_paired_by_content_and_decisions_last(library, linked, tm
     with serving("zotero-fulltext-mcp", "--config", library.config) as server:
         assert pairs("all") == {}
         report = command(library, "find-orphan-parents", "--output-dir", tmp_path / "out")
-        assert [orphan["outcome"] for orphan in report["orphans"]] == [
-            "corrupt",
-            "no_match",
-            "candidates",
-            "candidates",
-        ]
+        outcomes = [orphan["outcome"] for orphan in report["orphans"]]
+        assert outcomes == ["corrupt", "no_match", "candidates", "candidates"]
         assert json.loads((tmp_path / "out" / "orphan_candidates.json").read_text()) == report
         assert pairs("pending") == {"5432NAIG": "title_author_or_year", "5432LORT": "doi_exact"}
         assert (files_in(linked), files_in(library.data_directory)) == before
@@ -52,19 +49,18 @@ def test_loose_pdfs_are_paired_by_content_and_decisions_last(library, linked, tm
         assert command(library, "orphan-candidate", *pair, "5432NAIG", status=2)["code"] == "invalid_input"
         (linked / "trolls.pdf").rename(library.pdf("TROL2345"))
         command(library, "find-orphan-parents")
-        assert [list(pairs(status)) for status in ("pending", "skipped", "resolved")] == [
-            [],
-            ["5432NAIG"],
-            ["5432LORT"],
-        ]
+        assert list(pairs("pending")) == []
+        assert list(pairs("skipped")) == ["5432NAIG"]
+        assert list(pairs("resolved")) == ["5432LORT"]
     assert sync(library, keys=frozenset(["TROL2345"])).converted == 0
 
 
-def test_a_limit_gives_each_loose_pdf_its_turn_and_an_empty_folder_settles_nothing(library, linked, tmp_path):
-    read = [
-        orphan["path"] for _ in range(2) for orphan in command(library, "find-orphan-parents", "--limit", 2)["orphans"]
-    ]
-    assert len(set(read)) == 4
+def test_a_limit_gives_each_unattached_pdf_its_turn_and_an_empty_folder_settles_nothing(library, linked, tmp_path):
+    read = set()
+    for _ in range(2):
+        report = command(library, "find-orphan-parents", "--limit", 2)
+        read.update(orphan["path"] for orphan in report["orphans"])
+    assert len(read) == 4
     before = (library.output / "orphans.json").read_text()
     linked.rename(tmp_path / "away")
     assert command(library, "find-orphan-parents")["loose_pdfs"] == 0
