@@ -14,10 +14,12 @@ from drawing import drawn
 from harness import command, files_in, found, reviewing, run, serving, sync
 from stand_ins import listening
 from zotero_fulltext.index.generation import open_document
-from zotero_fulltext.model_extractors.sanitize import tidied
+from zotero_fulltext.model_extractors.sanitize import sanitize_answer
 from zotero_fulltext.text.store import IMAGE_LINK, MODEL_MARK
 
-GNOMES, KEY, BREAK = "10.5555/fictional.moonberry", {"attachment_key": "DEMA2345"}, "-" * 48
+GNOMES = "10.5555/fictional.moonberry"
+KEY = {"attachment_key": "DEMA2345"}
+BREAK = "-" * 48
 FORMULA = r"The quaffle effect is $\frac{a}{b} = 0.5$ in every garden."
 PAGES = f"\n\n{{0}}{BREAK}\n\n\n\n{{1}}{BREAK}\n\n# **Results**\n\n<span id='page-1-0'></span>{FORMULA}\n"
 MARKER = {
@@ -43,7 +45,8 @@ def marker(library, tmp_path, monkeypatch):
     """The file that holds its answer."""
     sync(library)
     for name, source in (MARKER | {"converters/answer.md": PAGES}).items():
-        (path := tmp_path / "site" / "marker" / name).parent.mkdir(parents=True, exist_ok=True)
+        path = tmp_path / "site" / "marker" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(source)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     return path
@@ -65,11 +68,9 @@ def test_markers_text_keeps_pages_is_marked_and_outlasts_a_sync(marker, library,
         hit = server.call("search_fulltext", query="quaffle")["results"][0]
         assert (hit["page_label"], hit["section"], hit["warnings"]) == ("102", "Results", ["model_read_text"])
         writes = {row["name"]: row["enabled"] for row in server.call("guide", topic="writes")["operations"]}
-        assert (writes["reconvert_with_math_ocr"], writes["retry_timeout_extraction"], writes["link-pdf"]) == (
-            True,
-            False,
-            True,
-        )
+        assert writes["reconvert_with_math_ocr"] is True
+        assert writes["retry_timeout_extraction"] is False
+        assert writes["link-pdf"] is True
     with reviewing(library.config, tmp_path) as review:
         read, kept = (review.cite(GNOMES, quote) for quote in (FORMULA, "We randomly assigned 240 gnomes"))
         assert [reply["source"]["model_read"] for reply in (read, kept)] == [True, False]
@@ -89,16 +90,16 @@ def test_markers_text_keeps_pages_is_marked_and_outlasts_a_sync(marker, library,
 @pytest.mark.parametrize("answer", ["hang", "crash", "No pages.", f"{{0}}{BREAK}\n", f"{{7}}{BREAK}\nText."])
 def test_a_failure_of_marker_changes_nothing(marker, library, answer):
     marker.write_text(answer)
-    before, seconds = files_in(library.output), "1" if answer == "hang" else "60"
+    before = files_in(library.output)
+    seconds = "1" if answer == "hang" else "60"
     refusal = command(library, "reconvert-math", "--key", "DEMA2345", "--timeout-seconds", seconds, status=2)
     assert (refusal["code"], files_in(library.output)) == ("reconversion_failed", before)
 
 
 def test_the_tool_needs_marker_and_the_config_of_its_index(marker, library, tmp_path, monkeypatch):
     def refusal(*flags):
-        return run("zotero-fulltext-mcp", "--config", library.config, "--enable-reconvert", *flags).stderr.partition(
-            ":"
-        )[0]
+        done = run("zotero-fulltext-mcp", "--config", library.config, "--enable-reconvert", *flags)
+        return done.stderr.partition(":")[0]
 
     assert refusal("--db", tmp_path / "other" / "index" / "x.sqlite") == "database_config_mismatch"
     (marker.parents[2] / "sitecustomize.py").write_text("import sys; sys.modules['marker'] = None")
@@ -111,11 +112,10 @@ def test_ollamas_readings_are_added_beside_the_papers_own_text_and_a_run_resumes
         document[0].insert_image((100, 320, 500, 620), pixmap=pymupdf.Pixmap(pymupdf.csRGB, 40, 30, noise, 0))
 
     def ollama(request):
-        asked.append(question := json.loads(request.body))
-        assert (question["stream"], pymupdf.Pixmap(base64.b64decode(question["images"][0])).width > 300) == (
-            False,
-            True,
-        )
+        question = json.loads(request.body)
+        asked.append(question)
+        assert question["stream"] is False
+        assert pymupdf.Pixmap(base64.b64decode(question["images"][0])).width > 300
         return replies.pop(0)
 
     prose = [
@@ -138,7 +138,8 @@ def test_ollamas_readings_are_added_beside_the_papers_own_text_and_a_run_resumes
     answers = (
         {"response": text, "done": True, "done_reason": "stop"} for text in ("# Gnomes per zebra at dawn", table)
     )
-    asked, replies = [], [(404, {"error": "model not found"}), (200, next(answers)), None, (200, next(answers))]
+    asked = []
+    replies = [(404, {"error": "model not found"}), (200, next(answers)), None, (200, next(answers))]
     with listening(ollama) as port:
         library.configure(image_ocr={"host": "127.0.0.1", "port": port})
         before = files_in(library.output / "index")
@@ -181,7 +182,7 @@ def test_ollamas_readings_are_added_beside_the_papers_own_text_and_a_run_resumes
     ],
 )
 def test_an_answer_becomes_our_markdown(answer, expected):
-    assert tidied(answer, headings=False) == expected
+    assert sanitize_answer(answer, headings=False) == expected
 
 
 PIECES = [
@@ -200,6 +201,6 @@ PIECES = [
     st.lists(st.sampled_from([*PIECES, "<span>", "# ", "|", "\n", "```", "!", "-", "7.5", "&#0;", "&lt;!--", "\ud800"]))
 )
 def test_no_answer_can_pass_for_our_own_marks(pieces):
-    text = tidied("".join(pieces), headings=False)
+    text = sanitize_answer("".join(pieces), headings=False)
     assert not (MODEL_MARK.search(text) or IMAGE_LINK.search(text) or "\n#" in f"\n{text}")
     assert text.encode("utf-8").decode("utf-8") == text

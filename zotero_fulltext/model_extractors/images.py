@@ -8,14 +8,14 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.extract import Ocr
 from zotero_fulltext.extract.tessdata import find_tessdata
-from zotero_fulltext.model_extractors.ollama import Ollama
+from zotero_fulltext.model_extractors.ollama import CropKind, Ollama
 from zotero_fulltext.model_extractors.publish import Subject
-from zotero_fulltext.model_extractors.sanitize import tidied
+from zotero_fulltext.model_extractors.sanitize import sanitize_answer
 from zotero_fulltext.page_images.regions import frames
 from zotero_fulltext.subprocesses import ChildFailed, SubprocessRunner
 from zotero_fulltext.sync.jobs import default_time_limit
@@ -23,124 +23,214 @@ from zotero_fulltext.text.outline import Outline
 from zotero_fulltext.text.recipes import Recipe
 from zotero_fulltext.text.store import BOX, IMAGE_LINK, MODEL_MARKS, Extraction, LineBox, PageMap, line_boxes
 
-_MOST_BYTES = 5_000_000
+CropState = Literal["waiting", "read", "unread"]
+"""The model has not been asked yet, has given a text, or has given none."""
+
+_MOST_IMAGE_BYTES = 5_000_000
+_WHOLE_PAGE = (0, 0, 1, 1)
+_BLANK_LINE = "\n\n"
 
 
 class Crop(NamedTuple):
-    kind: str
+    """The picture of an equation, a table or a figure."""
+
+    kind: CropKind
     image: bytes
     place: LineBox
     """Its `end` is where the reading goes in the text."""
 
 
+class CropSummary(TypedDict):
+    """What a run reports of one crop."""
+
+    kind: CropKind
+    page: int
+    state: CropState
+
+
+class ImagesResult(TypedDict):
+    """The fields of a `Reconversion`, and what the model was asked."""
+
+    ok: bool
+    attachment_key: str
+    previous_extraction_tool: str
+    new_extraction_tool: str
+    previous_char_count: int
+    new_char_count: int
+    reconverted_at: str
+    dry_run: bool
+    model: str
+    asked: int
+    """How many crops were sent to the model in this run."""
+    crops: list[CropSummary]
+
+
 def read_images(
     subject: Subject, *, dry_run: bool, force: bool, progress: Callable[[str, int, int], None]
-) -> dict[str, Any]:
-    """With `force`, answers that were kept are asked for again."""
-    (base, crops), model = _laid_out(subject), Ollama(subject.config.image_ocr, subject.config.output_root)
+) -> ImagesResult:
+    """Have the model read the paper's crops, and publish the text with its readings.
+
+    A `dry_run` only lists the crops. With `force`, answers that were stored are asked for again.
+    """
+    layout_text, crops = _extract_in_subprocess(subject)
+    model = Ollama(subject.config.image_ocr, subject.config.output_root)
     answers = [None if force else model.kept(crop.kind, crop.image) for crop in crops]
-    waiting = [] if dry_run else [i for i, answer in enumerate(answers) if answer is None]
-    for done, i in enumerate(waiting, 1):
-        answers[i] = model.read(crops[i].kind, crops[i].image)
-        progress("Reading crops", done, len(waiting))
-    texts = [answer and tidied(answer, headings=False) for answer in answers]
-    readings = [(crop.place, text) for crop, text in zip(crops, texts, strict=True) if text]
+    to_ask = [] if dry_run else [number for number, answer in enumerate(answers) if answer is None]
+    for done, number in enumerate(to_ask, 1):
+        crop = crops[number]
+        answers[number] = model.read(crop.kind, crop.image)
+        progress("Reading crops", done, len(to_ask))
+
+    readings = []
+    summaries = []
+    for crop, answer in zip(crops, answers, strict=True):
+        text = None if answer is None else sanitize_answer(answer, headings=False)
+        summaries.append(CropSummary(kind=crop.kind, page=crop.place.page, state=_crop_state(text)))
+        if text:
+            readings.append((crop.place, text))
     if readings and not dry_run:
-        outcome = subject.adopt("images", _spliced(base, readings, model.name))
+        outcome = subject.adopt("images", _insert_readings(layout_text, readings, model.name))
     else:
         outcome = subject.outcome(subject.document.paper)
-    listed = [
-        {
-            "kind": crop.kind,
-            "page": crop.place.page,
-            "state": "waiting" if text is None else "read" if text else "unread",
-        }
-        for crop, text in zip(crops, texts, strict=True)
-    ]
-    return outcome.model_dump() | {
-        "dry_run": dry_run,
-        "model": model.settings.model,
-        "asked": len(waiting),
-        "crops": listed,
-    }
+    return ImagesResult(
+        ok=outcome.ok,
+        attachment_key=outcome.attachment_key,
+        previous_extraction_tool=outcome.previous_extraction_tool,
+        new_extraction_tool=outcome.new_extraction_tool,
+        previous_char_count=outcome.previous_char_count,
+        new_char_count=outcome.new_char_count,
+        reconverted_at=outcome.reconverted_at,
+        dry_run=dry_run,
+        model=model.settings.model,
+        asked=len(to_ask),
+        crops=summaries,
+    )
 
 
-def _laid_out(subject: Subject) -> tuple[Extraction, list[Crop]]:
-    """It is not stored, so that a run that fails leaves nothing for `convert-new` to take up."""
+def _crop_state(text: str | None) -> CropState:
+    if text is None:
+        return "waiting"
+    return "read" if text else "unread"
+
+
+def _extract_in_subprocess(subject: Subject) -> tuple[Extraction, list[Crop]]:
+    """Return the layout extractor's text and its crops.
+
+    The text is not stored, so that a run that fails leaves nothing for `convert-new` to take up.
+    """
     paper = subject.document.paper
-    languages, ocr = paper.recipe.ocr, None
+    languages = paper.recipe.ocr
+    ocr = None
     if languages:
-        if (tessdata := find_tessdata(languages)) is None:
+        tessdata = find_tessdata(languages)
+        if tessdata is None:
             raise UserError("ocr_failed", f"This scan needs Tesseract's data for {languages}. Install it again.")
         ocr = Ocr(tessdata, languages)
+    seconds = default_time_limit(Recipe("layout", languages), paper.page_count)
     try:
-        with closing(SubprocessRunner()) as isolation:
-            return isolation.call(
-                default_time_limit(Recipe("layout", languages), paper.page_count), _lay_out, subject.pdf, ocr
-            )
+        with closing(SubprocessRunner()) as runner:
+            return runner.call(seconds, _lay_out, subject.pdf, ocr)
     except ChildFailed as failure:
-        raise UserError(
-            "ocr_failed", f"The layout extractor failed ({failure}). The paper keeps its text."
-        ) from failure
+        message = f"The layout extractor failed ({failure}). The paper keeps its text."
+        raise UserError("ocr_failed", message) from failure
 
 
 def _lay_out(pdf: Path, ocr: Ocr | None) -> tuple[Extraction, list[Crop]]:
+    """Run the layout extractor, and return its text with the crops in that text's order. This runs in the child."""
     from zotero_fulltext.extract import layout
-    from zotero_fulltext.extract import pdf as document
+    from zotero_fulltext.extract import pdf as pdf_files
+
+    with pdf_files.opened(pdf) as document:
+        extraction = layout.extract(document, ocr)
+    boxes = list(line_boxes(extraction.boxes))
+    crops = _linked_crops(extraction, boxes) + _table_crops(pdf, extraction.markdown, boxes)
+    return extraction, sorted(crops, key=lambda crop: crop.place.end)
+
+
+def _linked_crops(extraction: Extraction, boxes: list[LineBox]) -> list[Crop]:
+    """Return the equations and figures, which the layout extractor has cut out already."""
+    box_by_start = {box.start: box for box in boxes}
+    crops = []
+    for link in IMAGE_LINK.finditer(extraction.markdown):
+        kind: CropKind = "equation" if link[0].startswith("![equation") else "figure"
+        image = extraction.images[Path(link[1]).name]
+        crops.append(Crop(kind, image, box_by_start[link.start()]))
+    return crops
+
+
+def _table_crops(pdf: Path, markdown: str, boxes: list[LineBox]) -> list[Crop]:
+    """Draw each table, with one crop for every page that it is on. All its readings go after the table's end."""
     from zotero_fulltext.page_images import rendering
 
-    with document.opened(pdf) as opened:
-        base = layout.extract(opened, ocr)
-    boxes = list(line_boxes(base.boxes))
-    starts = {box.start: box for box in boxes}
-    crops = [
-        Crop(
-            "equation" if link[0].startswith("![equation") else "figure",
-            base.images[Path(link[1]).name],
-            starts[link.start()],
-        )
-        for link in IMAGE_LINK.finditer(base.markdown)
-    ]
-    for table in Outline(base.markdown).tables():
-        parts = frames(base.markdown, boxes, [(table.start, table.end)])
-        for page in dict.fromkeys(part.page for part in parts):
-            image = rendering.page_image(
-                pdf, page, (0, 0, 1, 1), [part for part in parts if part.page == page], _MOST_BYTES
-            )
-            cells = [box for box in boxes if table.start <= box.start < table.end and box.page == page]
-            end = table.start + len(base.markdown[table.start : table.end].rstrip())
-            crops.append(Crop("table", image.data, LineBox.around(cells)._replace(end=end)))
-    return base, sorted(crops, key=lambda crop: crop.place.end)
+    crops = []
+    for table in Outline(markdown).tables():
+        regions = frames(markdown, boxes, [(table.start, table.end)])
+        cells = [box for box in boxes if table.start <= box.start < table.end]
+        text_end = table.start + len(markdown[table.start : table.end].rstrip())
+        for page in dict.fromkeys(region.page for region in regions):
+            page_regions = [region for region in regions if region.page == page]
+            page_cells = [cell for cell in cells if cell.page == page]
+            image = rendering.page_image(pdf, page, _WHOLE_PAGE, page_regions, _MOST_IMAGE_BYTES)
+            place = LineBox.around(page_cells)._replace(end=text_end)
+            crops.append(Crop("table", image.data, place))
+    return crops
 
 
-def _spliced(base: Extraction, readings: Sequence[tuple[LineBox, str]], model: str) -> Extraction:
-    """`readings` are in the order of the text. Every offset after one moves on by its length."""
-    text, old_map, (opening, ending) = base.markdown, base.conversion.page_map, MODEL_MARKS
-    pieces, added, runs = [], [], {}
-    places, shifts = [0], [0]
+def _insert_readings(base: Extraction, readings: Sequence[tuple[LineBox, str]], model: str) -> Extraction:
+    """Put each reading between its marks after its crop. `readings` are in the order of the text."""
+    old_map = base.conversion.page_map
+    opening_mark, closing_mark = MODEL_MARKS
+    text = _GrowingText(base.markdown)
+    reading_boxes = []
+    page_from_offset = {}
     for place, reading in readings:
-        block = f"\n\n{opening}\n\n{reading}\n\n{ending}"
-        start = place.end + shifts[-1]
-        pieces += [text[places[-1] : place.end], block]
-        added.append(place._replace(start=start + 2, end=start + len(block)))
-        runs[start + 2] = place.page
-        runs[start + len(block)] = old_map.page_at(place.end)
-        places.append(place.end)
-        shifts.append(shifts[-1] + len(block))
+        block = _BLANK_LINE.join([opening_mark, reading, closing_mark])
+        start = text.insert(place.end, _BLANK_LINE + block) + len(_BLANK_LINE)
+        end = start + len(block)
+        reading_boxes.append(place._replace(start=start, end=end))
+        page_from_offset[start] = place.page
+        page_from_offset[end] = old_map.page_at(place.end)
 
-    def shift(offset: int) -> int:
-        return shifts[bisect_right(places, offset) - 1]
+    for offset, page in zip(old_map.offsets, old_map.pages, strict=True):
+        page_from_offset[offset + text.shift_at(offset)] = page
+    offsets = sorted(page_from_offset)
+    pages = [page_from_offset[offset] for offset in offsets]
 
-    runs |= {offset + shift(offset): page for offset, page in zip(old_map.offsets, old_map.pages, strict=True)}
-    moved = (
-        box._replace(start=box.start + shift(box.start), end=box.end + shift(box.start))
-        for box in line_boxes(base.boxes)
-    )
+    boxes = list(reading_boxes)
+    for box in line_boxes(base.boxes):
+        shift = text.shift_at(box.start)
+        boxes.append(box._replace(start=box.start + shift, end=box.end + shift))
     conversion = replace(
         base.conversion,
         extraction_tool=f"{base.conversion.extraction_tool}+{model}",
-        page_map=PageMap(sorted(runs), [runs[offset] for offset in sorted(runs)], old_map.labels),
-        model_spans=[(box.start, box.end) for box in added],
+        page_map=PageMap(offsets, pages, old_map.labels),
+        model_spans=[(box.start, box.end) for box in reading_boxes],
     )
-    boxes = b"".join(BOX.pack(*box) for box in sorted([*moved, *added]))
-    return Extraction("".join([*pieces, text[places[-1] :]]), conversion, boxes, base.images)
+    packed_boxes = b"".join(BOX.pack(*box) for box in sorted(boxes))
+    return Extraction(text.result(), conversion, packed_boxes, base.images)
+
+
+class _GrowingText:
+    """A text that takes insertions from start to end, and knows how far they have moved each original offset."""
+
+    def __init__(self, original: str) -> None:
+        self._original = original
+        self._pieces: list[str] = []
+        # The original text from `_offsets[i]` on has moved by `_shifts[i]` characters.
+        self._offsets = [0]
+        self._shifts = [0]
+
+    def insert(self, offset: int, addition: str) -> int:
+        """Insert at an offset of the original, and return where the addition starts in the result."""
+        shift = self._shifts[-1]
+        self._pieces.append(self._original[self._offsets[-1] : offset])
+        self._pieces.append(addition)
+        self._offsets.append(offset)
+        self._shifts.append(shift + len(addition))
+        return offset + shift
+
+    def shift_at(self, offset: int) -> int:
+        return self._shifts[bisect_right(self._offsets, offset) - 1]
+
+    def result(self) -> str:
+        return "".join(self._pieces) + self._original[self._offsets[-1] :]

@@ -1,4 +1,4 @@
-"""Ask an Ollama model what a crop says. Each answer is kept, so that an interrupted run goes on where it stopped."""
+"""Ask an Ollama model what a crop says. Each answer is stored, so that an interrupted run goes on where it stopped."""
 
 import base64
 import hashlib
@@ -6,6 +6,7 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import httpx
 
@@ -15,83 +16,106 @@ from zotero_fulltext.config.settings import ImageOcr
 from zotero_fulltext.text.format_version import refuse_newer
 
 FORMAT_VERSION = 1
-_MOST_TOKENS = 8192
-_PROMPTS = {
+CropKind = Literal["equation", "table", "figure"]
+
+_MOST_ANSWER_TOKENS = 8192
+_CONNECT_SECONDS = 5
+_MOST_ERROR_CHARS = 300
+_PROMPTS: dict[CropKind, str] = {
     "equation": "Transcribe this equation as LaTeX. Give only the transcription.",
     "table": "Transcribe this table as Markdown, with every number exactly as printed. Give only the table.",
     "figure": "Transcribe the text in this figure exactly as printed. Give only the transcription.",
 }
-_GLM_PROMPTS = {"equation": "Formula Recognition:", "table": "Table Recognition:", "figure": "Text Recognition:"}
-"""That model is trained on these alone."""
+_GLM_PROMPTS: dict[CropKind, str] = {
+    "equation": "Formula Recognition:",
+    "table": "Table Recognition:",
+    "figure": "Text Recognition:",
+}
+"""GLM-OCR is trained on these alone."""
 
 
 @dataclass(frozen=True)
 class Ollama:
+    """A model on an Ollama server, with its answers stored under the output folder `root`."""
+
     settings: ImageOcr
     root: Path
 
     @property
     def name(self) -> str:
-        return self.settings.model.rpartition("/")[2].partition(":")[0]
+        """Return the model's name without its owner and tag: `glm-ocr` for `someone/glm-ocr:q8_0`."""
+        name_and_tag = self.settings.model.rpartition("/")[2]
+        return name_and_tag.partition(":")[0]
 
-    def kept(self, kind: str, image: bytes) -> str | None:
+    def kept(self, kind: CropKind, image: bytes) -> str | None:
+        """Return the stored answer for this crop, or None if there is none that can be read."""
         with suppress(OSError, ValueError, KeyError, TypeError):
-            record = json.loads(self._file(kind, image).read_bytes())
+            record = json.loads(self._answer_file(kind, image).read_bytes())
             refuse_newer(record, FORMAT_VERSION)
             return str(record["answer"])
         return None
 
-    def read(self, kind: str, image: bytes) -> str:
-        """Empty if the model broke off, since half a number reads as another number."""
+    def read(self, kind: CropKind, image: bytes) -> str:
+        """Ask the model, and store and return its answer.
+
+        The answer is empty if the model broke off, since half a number reads as another number.
+        """
         request = {
             "model": self.settings.model,
             "prompt": self._prompt(kind),
             "images": [base64.b64encode(image).decode("ascii")],
             "stream": False,
-            "options": {"temperature": 0, "num_predict": _MOST_TOKENS},
+            "options": {"temperature": 0, "num_predict": _MOST_ANSWER_TOKENS},
         }
-        reply = self._ask(request)
-        answer = "" if reply.get("done_reason") == "length" else str(reply["response"])
+        answer = self._ask(request)
+        record = {"format_version": FORMAT_VERSION, "answer": answer}
         try:
-            write_atomically(
-                self._file(kind, image), json.dumps({"format_version": FORMAT_VERSION, "answer": answer}).encode()
-            )
+            write_atomically(self._answer_file(kind, image), json.dumps(record).encode())
         except OSError as error:
-            raise UserError(
-                "file_unavailable", f"{self.root}: {error.strerror}. Check its space and permissions."
-            ) from error
+            message = f"{self.root}: {error.strerror}. Check its space and permissions."
+            raise UserError("file_unavailable", message) from error
         return answer
 
-    def _ask(self, request: dict[str, object]) -> dict[str, object]:
-        host, port, seconds = self.settings.host, self.settings.port, self.settings.per_image_timeout_seconds
+    def _ask(self, request: dict[str, object]) -> str:
+        status, reply = self._post(request)
+        if status == httpx.codes.NOT_FOUND:
+            raise _failed(f"Ollama lacks the model. Run `ollama pull {self.settings.model}`.")
+        answer = reply.get("response")
+        if "error" in reply or not isinstance(answer, str) or reply.get("done") is False:
+            why = str(reply.get("error", "it gave no whole answer"))
+            raise _failed(f"Ollama failed: {why[:_MOST_ERROR_CHARS]!r}.")
+        return "" if reply.get("done_reason") == "length" else answer
+
+    def _post(self, request: dict[str, object]) -> tuple[int, dict[str, object]]:
+        """Send the request, and return the HTTP status and the JSON object of the reply."""
+        host = self.settings.host
+        port = self.settings.port
+        seconds = self.settings.per_image_timeout_seconds
         try:
             url = httpx.URL(scheme="http", host=host, port=port, path="/api/generate")
-            response = httpx.post(url, json=request, timeout=httpx.Timeout(seconds, connect=5), trust_env=False)
-            reply = dict(response.json())
+            timeout = httpx.Timeout(seconds, connect=_CONNECT_SECONDS)
+            response = httpx.post(url, json=request, timeout=timeout, trust_env=False)
+            return response.status_code, dict(response.json())
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL, OverflowError) as error:
-            raise _failed(
-                f"Ollama does not answer at {host}:{port}. Start it, or check image_ocr in the config."
-            ) from error
+            why = f"Ollama does not answer at {host}:{port}. Start it, or check image_ocr in the config."
+            raise _failed(why) from error
         except httpx.TimeoutException as error:
-            raise _failed(
-                f"Ollama took over {seconds} seconds. Raise image_ocr's per_image_timeout_seconds."
-            ) from error
+            why = f"Ollama took over {seconds} seconds. Raise image_ocr's per_image_timeout_seconds."
+            raise _failed(why) from error
         except (httpx.HTTPError, ValueError, TypeError) as error:
-            raise _failed(
-                f"The answer from {host}:{port} broke off, or is not Ollama's. Check that it runs."
-            ) from error
-        if response.status_code == 404:
-            raise _failed(f"Ollama lacks the model. Run `ollama pull {self.settings.model}`.")
-        if "error" in reply or not isinstance(reply.get("response"), str) or reply.get("done") is False:
-            raise _failed(f"Ollama failed: {str(reply.get('error', 'it gave no whole answer'))[:300]!r}.")
-        return reply
+            why = f"The answer from {host}:{port} broke off, or is not Ollama's. Check that it runs."
+            raise _failed(why) from error
 
-    def _prompt(self, kind: str) -> str:
-        return (_GLM_PROMPTS if self.name.lower().startswith("glm-ocr") else _PROMPTS)[kind]
+    def _prompt(self, kind: CropKind) -> str:
+        if self.name.lower().startswith("glm-ocr"):
+            return _GLM_PROMPTS[kind]
+        return _PROMPTS[kind]
 
-    def _file(self, kind: str, image: bytes) -> Path:
-        question = hashlib.sha256(json.dumps([self.settings.model, self._prompt(kind)]).encode() + image).hexdigest()
-        return self.root / "readings" / question[:2] / f"{question}.json"
+    def _answer_file(self, kind: CropKind, image: bytes) -> Path:
+        """Return where an answer is stored: under a hash of the model, the prompt and the image."""
+        question = json.dumps([self.settings.model, self._prompt(kind)]).encode() + image
+        sha256 = hashlib.sha256(question).hexdigest()
+        return self.root / "readings" / sha256[:2] / f"{sha256}.json"
 
 
 def _failed(why: str) -> UserError:

@@ -22,10 +22,14 @@ from zotero_fulltext.text.recipes import ModelMethod, Recipe
 from zotero_fulltext.text.store import Extraction
 from zotero_fulltext.zotero.attachments import read_attachments
 
-_LOCK_SECONDS = 600
+_LOCK_WAIT_SECONDS = 600
+"""An hour's work is not given up because another command is running."""
+_LOCK_RETRY_SECONDS = 1
 
 
 class Reconversion(BaseModel):
+    """How a paper's text has changed."""
+
     ok: bool
     attachment_key: str
     previous_extraction_tool: str
@@ -37,7 +41,7 @@ class Reconversion(BaseModel):
 
 @dataclass(frozen=True)
 class Subject:
-    """An indexed paper whose PDF is the one that was converted."""
+    """An indexed paper for a model to read again. Its PDF is the one that was converted."""
 
     config: Config
     originals: PdfLocator
@@ -46,26 +50,29 @@ class Subject:
 
     @classmethod
     def named(cls, config_file: Path | None, key: str) -> "Subject":
+        """Return the paper with this attachment key, or refuse if its PDF is gone or has changed."""
         config = load_config(config_file)
-        document, originals = open_document(config.output_root, key), PdfLocator(config.output_root, config_file)
-        return cls(config, originals, document, originals.pdf(document.paper))
+        document = open_document(config.output_root, key)
+        locator = PdfLocator(config.output_root, config_file)
+        return cls(config, locator, document, locator.pdf(document.paper))
 
     def recipe(self, method: ModelMethod) -> Recipe:
-        """It keeps the languages of OCR, for a later return to another extractor."""
+        """Return the recipe of the new text. It keeps the languages of OCR, for a later return to another extractor."""
         return Recipe(method, self.document.paper.recipe.ocr)
 
     def adopt(self, method: ModelMethod, extraction: Extraction) -> Reconversion:
-        """An hour's work is not given up because another command is running."""
-        deadline = time.monotonic() + _LOCK_SECONDS
+        """Publish the extraction as the paper's text, waiting if another command holds the output folder's lock."""
+        deadline = time.monotonic() + _LOCK_WAIT_SECONDS
         while True:
             try:
                 return self.outcome(self._publish(self.recipe(method), extraction))
             except UserError as error:
                 if error.code != "already_running" or time.monotonic() > deadline:
                     raise
-                time.sleep(1)
+                time.sleep(_LOCK_RETRY_SECONDS)
 
     def outcome(self, after: IndexedPdf) -> Reconversion:
+        """Compare the paper as it was with the paper as it is now."""
         before = self.document.paper
         return Reconversion(
             ok=True,
@@ -78,12 +85,15 @@ class Subject:
         )
 
     def _publish(self, recipe: Recipe, extraction: Extraction) -> IndexedPdf:
-        config, paper = self.config, self.document.paper
-        with writing_to(config.output_root) as scratch, closing(IndexWriter(config.output_root, scratch)) as draft:
+        config = self.config
+        paper = self.document.paper
+        key = paper.item.attachment_key
+        with writing_to(config.output_root) as scratch, closing(IndexWriter(config.output_root, scratch)) as writer:
             attachments = read_attachments(config.zotero_data_directory, config.linked_attachments, scratch)
-            shelf = IndexUpdate(LibraryDiff(config, attachments, draft.papers, draft.failures), draft)
-            self.originals.pdf(paper)  # It may have changed while the model was reading.
-            shelf.store.save(paper.pdf_sha256, recipe, extraction)
-            shelf.take(paper.item.attachment_key, paper.pdf_sha256, recipe)
-            shelf.publish()
-            return shelf.papers[paper.item.attachment_key]
+            diff = LibraryDiff(config, attachments, writer.papers, writer.failures)
+            update = IndexUpdate(diff, writer)
+            self.originals.pdf(paper)  # This refuses a PDF that has changed while the model was reading.
+            update.store.save(paper.pdf_sha256, recipe, extraction)
+            update.take(key, paper.pdf_sha256, recipe)
+            update.publish()
+            return update.papers[key]

@@ -1,105 +1,218 @@
-"""A model's answer as Markdown of our kind, which can pass for nothing but text, headings and tables."""
+"""Turn a model's answer into Markdown of our kind, which can pass for nothing but text, headings and tables."""
 
 import re
 from html.parser import HTMLParser
 
-_FENCE = re.compile(r"^[ \t]*`{3,}[ \t]*(?:[A-Za-z]+[ \t]*)?$\n?|`{3,}", re.MULTILINE)
-_LESS_THAN = re.compile(
-    r"<(?!/?(?:table|thead|tbody|tfoot|caption|colgroup|col|tr|td|th|sup|sub|br|p|div|ul|ol|li|span|math|strong|em|[abiu])"
-    r"(?:\s+[\w-]+\s*=[^<>]*|\s*/?)>|!--)",
-    re.IGNORECASE,
+_CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+"""Any but the tab and the line feed, and the surrogates, which cannot be stored."""
+_CODE_FENCE = re.compile(
+    r"""
+    ^[ \t]* `{3,} [ \t]* (?:[A-Za-z]+[ \t]*)? $\n?  # on a line of its own: ```latex
+    | `{3,}                                         # within a line: ```$x=5$```
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_HTML_TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL | re.IGNORECASE)
+_LITERAL_LESS_THAN = re.compile(
+    r"""
+    <(?!  # as in "<LOD" or "a<b", since what follows is neither
+        /?(?:table|thead|tbody|tfoot|caption|colgroup|col|tr|td|th|sup|sub|br|p|div|ul|ol|li|span|math|strong|em|[abiu])
+        (?:\s+[\w-]+\s*=[^<>]* | \s*/?)>  # a known tag, with attributes or without,
+        | !--                             # nor a comment
+    )
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_IMAGE_ANCHOR_OR_COMMENT = re.compile(
+    r"""
+    !\[[^\]\n]*\] \([^)\n]*\)  # ![](a.jpeg)
+    | </?span\b[^<>]*>         # <span id="page-1-0">
+    | <!--.*?-->
+    """,
+    re.DOTALL | re.VERBOSE,
+)
+_LINK = re.compile(
+    r"""
+    \[ (?P<label> (?:\\.|[^\]\\\n])* ) \]  # [\[1\]]
+    \( (?:\#|https?:) [^)\s]* \)           # (#page-3-0)
+    """,
+    re.VERBOSE,
+)
+_ESCAPED_BRACKET = re.compile(r"\\([\[\]()])")
+_HEADING = re.compile(r"(?P<hashes>#{1,6})\s+(?P<title>.*)")
+_HEADER_RULE = re.compile(
+    r"""
+    \|? (?:\s*:?-+:?\s*\|)+  # |:--|--:|
+    (?:\s*:?-+:?\s*)?        # The last bar may be missing.
+    """,
+    re.VERBOSE,
 )
 _FORMULA = re.compile(r"\$(?!\s)[^$]+(?<!\s)\$(?!\d)")
+"""Inline LaTeX such as `$|d|$`, but not what lies between the prices in `$5 to $6`."""
 _BAR = re.compile(r"(?<!\\)\|")
-_HTML_TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL | re.IGNORECASE)
-_PICTURE_OR_ANCHOR = re.compile(r"!\[[^\]\n]*\]\([^)\n]*\)|</?span\b[^<>]*>|<!--.*?-->", re.DOTALL)
-_LINK = re.compile(r"\[((?:\\.|[^\]\\\n])*)\]\((?:#|https?:)[^)\s]*\)")
-_RULE = re.compile(r"\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?\s*)?")
-_HEADING = re.compile(r"(#{1,6})\s+(.*)")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+_LAST_BAR = re.compile(r"(?<!\\)\|$")
+_LINE_BREAK_TAG = re.compile(r"<br ?/?>")
+
+_HIGHEST_HEADING_LEVEL = 2
+"""Level 1 is for the paper's title alone."""
+# A cell can claim to span any number of rows or columns, and each costs memory.
 _WIDEST_SPAN = 50
+_MOST_SPAN_DIGITS = 3
 
 
-def tidied(answer: str, *, headings: bool) -> str:
-    """Without `headings`, a line that looks like one stays text. Level 1 is for the paper's title alone."""
-    text = _CONTROL.sub("\ufffd", answer.replace("\r\n", "\n"))
-    text = _HTML_TABLE.sub(lambda table: f"\n\n{_pipe_table(table[0])}\n\n", _FENCE.sub("", text))
-    text = _LINK.sub(lambda link: re.sub(r"\\([\[\]()])", r"\1", link[1]), _PICTURE_OR_ANCHOR.sub("", text))
+def sanitize_answer(answer: str, *, headings: bool) -> str:
+    """Return the answer as paragraphs, pipe tables and headings. Without `headings`, a line like one stays text."""
+    text = _CONTROL_CHARACTER.sub("\ufffd", answer.replace("\r\n", "\n"))
+    text = _CODE_FENCE.sub("", text)
+    text = _HTML_TABLE.sub(lambda table: f"\n\n{_html_table_to_pipes(table[0])}\n\n", text)
+    text = _IMAGE_ANCHOR_OR_COMMENT.sub("", text)
+    text = _LINK.sub(lambda link: _ESCAPED_BRACKET.sub(r"\1", link["label"]), text)
+    # What is left of a comment or an image must not pass for one of our own marks or links.
+    text = text.replace("<!--", "\\<!--").replace("![", "\\![")
+    written = []
+    for block in _split_blocks(text, headings):
+        written.append(_write_table(block) if _is_table(block) else _write_prose(block))
+    return "\n\n".join(written)
+
+
+def _split_blocks(text: str, headings: bool) -> list[list[str]]:
+    """Return the lines in blocks, which end at a blank line, at a heading, and where table rows begin or end."""
     blocks: list[list[str]] = [[]]
-    for line in map(str.strip, text.replace("<!--", "\\<!--").replace("![", "\\![").split("\n")):
+    for line in map(str.strip, text.split("\n")):
         heading = _HEADING.fullmatch(line)
-        if blocks[-1] and (not line or heading or line.startswith("|") != blocks[-1][0].startswith("|")):
+        block = blocks[-1]
+        changes_kind = bool(block) and line.startswith("|") != block[0].startswith("|")
+        if not line or heading or changes_kind:
             blocks.append([])
         if heading and headings:
-            blocks[-1:] = [[f"{'#' * max(len(heading[1]), 2)} {heading[2].strip('* ')}"], []]
+            blocks[-1].append(_write_heading(heading))
+            blocks.append([])
         elif line:
-            blocks[-1].append("\\" * line.startswith("#") + line)
-    return "\n\n".join(_table(block) if _is_table(block) else _prose(block) for block in blocks if block)
+            blocks[-1].append(_escape_start(line, "#"))
+    return [block for block in blocks if block]
+
+
+def _write_heading(heading: re.Match[str]) -> str:
+    level = max(len(heading["hashes"]), _HIGHEST_HEADING_LEVEL)
+    title = heading["title"].strip("* ")
+    return f"{'#' * level} {title}"
+
+
+def _escape_start(line: str, mark: str) -> str:
+    return f"\\{line}" if line.startswith(mark) else line
 
 
 def _is_table(lines: list[str]) -> bool:
-    """`|x - 1| = 3` is none."""
-    return lines[0].startswith("|") and len(lines) > 1 and bool(_RULE.fullmatch(lines[1]) or lines[0].endswith("|"))
+    """Return whether a block is a table. A lone formula such as `|x - 1| = 3` is none."""
+    if len(lines) < 2 or not lines[0].startswith("|"):
+        return False
+    return lines[0].endswith("|") or _HEADER_RULE.fullmatch(lines[1]) is not None
 
 
-def _prose(lines: list[str]) -> str:
-    return "\n".join("\\" * line.startswith("|") + line for line in lines)
+def _write_prose(lines: list[str]) -> str:
+    return "\n".join(_escape_start(line, "|") for line in lines)
 
 
-def _table(lines: list[str]) -> str:
-    """Only its second line can be the rule: further down, dashes are values."""
-    lines = [line for number, line in enumerate(lines) if number != 1 or not _RULE.fullmatch(line)]
-    # The bars of `$|d|$` part no cells, if the row is as wide as the narrowest without them.
-    usual = min(len(_cells(line)) for line in lines)
-    mended = (_FORMULA.sub(lambda formula: _BAR.sub(r"\\|", formula[0]), line) for line in lines)
-    rows = [own if len(own := _cells(new)) == usual else _cells(old) for old, new in zip(lines, mended, strict=True)]
-    width = max(map(len, rows))
-    written = [f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in rows]
-    return "\n".join([written[0], "|" + "---|" * width, *written[1:]])
+def _write_table(lines: list[str]) -> str:
+    """Return a pipe table with one header rule, and rows that are all as wide as the widest."""
+    # Only the second line can be the rule: further down, dashes are values.
+    if _HEADER_RULE.fullmatch(lines[1]):
+        lines = [lines[0], *lines[2:]]
+    narrowest = min(len(_split_cells(line)) for line in lines)
+    rows = [_split_row(line, narrowest) for line in lines]
+    width = max(len(row) for row in rows)
+    written = []
+    for row in rows:
+        padding = [""] * (width - len(row))
+        written.append(f"| {' | '.join(row + padding)} |")
+    written.insert(1, "|" + "---|" * width)
+    return "\n".join(written)
 
 
-def _cells(line: str) -> list[str]:
-    cells = _BAR.split(re.sub(r"(?<!\\)\|$", "", line[1:]))
-    return [" ".join(re.sub(r"<br ?/?>", " ", cell).split()) for cell in cells]
+def _split_row(line: str, narrowest: int) -> list[str]:
+    """Return a row's cells. The bars of `$|d|$` part none, if without them the row is as wide as the narrowest."""
+    with_whole_formulas = _FORMULA.sub(lambda formula: _BAR.sub(r"\\|", formula[0]), line)
+    cells = _split_cells(with_whole_formulas)
+    return cells if len(cells) == narrowest else _split_cells(line)
 
 
-def _pipe_table(html: str) -> str:
-    grid = _Grid()
-    grid.feed(_LESS_THAN.sub("&lt;", html))
-    grid.close()
-    rows = sorted({row for row, _ in grid.cells})
-    columns = range(max((column for _, column in grid.cells), default=0) + 1)
-    lines = ["|" + "|".join("".join(grid.cells.get((row, c), ())) or " " for c in columns) + "|" for row in rows]
-    return "\n\n".join(
-        [" ".join("".join(grid.outside).split()), "\n".join([*lines[:1], "|---|", *lines[1:]] if lines else [])]
-    )
+def _split_cells(line: str) -> list[str]:
+    between_outer_bars = _LAST_BAR.sub("", line[1:])
+    return [_single_spaced(_LINE_BREAK_TAG.sub(" ", cell)) for cell in _BAR.split(between_outer_bars)]
 
 
-class _Grid(HTMLParser):
-    """A cell that spans several leaves the others empty, so that every value stays in its column."""
+def _single_spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _html_table_to_pipes(html: str) -> str:
+    """Return the text outside the table's cells, such as its caption, and then its rows as a pipe table."""
+    parser = _TableParser()
+    parser.feed(_LITERAL_LESS_THAN.sub("&lt;", html))
+    parser.close()
+    rows = sorted({row for row, _ in parser.cells})
+    last_column = max((column for _, column in parser.cells), default=0)
+    lines = []
+    for row in rows:
+        cells = [parser.cell_text(row, column) for column in range(last_column + 1)]
+        lines.append(f"|{'|'.join(cells)}|")
+    if lines:
+        lines.insert(1, "|---|")
+    caption = _single_spaced("".join(parser.outside))
+    return caption + "\n\n" + "\n".join(lines)
+
+
+class _TableParser(HTMLParser):
+    """Reads an HTML table's cells. One that spans several leaves the others empty, so every value keeps its column."""
 
     def __init__(self) -> None:
         super().__init__()
         self.cells: dict[tuple[int, int], list[str]] = {}
+        """The pieces of each cell's text, by row and column."""
         self.outside: list[str] = []
-        self._row, self._open = 0, self.outside
+        self._row = 0
+        self._pieces = self.outside
+        """Where text goes now: into the open cell, or outside."""
+
+    def cell_text(self, row: int, column: int) -> str:
+        """Return a cell's text, or a space if it has none."""
+        text = "".join(self.cells.get((row, column), ()))
+        return text if text else " "
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "tr":
             self._row += 1
         elif tag in ("td", "th"):
-            spans = {name: int(value[:3]) for name, value in attrs if value and value.isdecimal()}
-            height, width = (min(spans.get(name) or 1, _WIDEST_SPAN) for name in ("rowspan", "colspan"))
-            column = next(c for c in range(len(self.cells) + 1) if (self._row, c) not in self.cells)
-            for place in ((self._row + r, column + c) for r in range(height) for c in range(width)):
-                self.cells.setdefault(place, [])
-            self._open = self.cells[self._row, column]
-        else:
-            self._open.append(f"<{tag}>" if tag in ("sup", "sub") else " " * (tag in ("br", "p", "div", "li")))
+            self._open_cell(height=_span(attrs, "rowspan"), width=_span(attrs, "colspan"))
+        elif tag in ("sup", "sub"):
+            self._pieces.append(f"<{tag}>")
+        elif tag in ("br", "p", "div", "li"):
+            self._pieces.append(" ")
 
     def handle_endtag(self, tag: str) -> None:
-        self._open.append(f"</{tag}>" * (tag in ("sup", "sub")))
-        self._open = self.outside if tag in ("td", "th") else self._open
+        if tag in ("sup", "sub"):
+            self._pieces.append(f"</{tag}>")
+        elif tag in ("td", "th"):
+            self._pieces = self.outside
 
     def handle_data(self, data: str) -> None:
-        self._open.append(re.sub(r"\s+", " ", data).replace("|", "\\|"))
+        self._pieces.append(re.sub(r"\s+", " ", data).replace("|", "\\|"))
+
+    def _open_cell(self, height: int, width: int) -> None:
+        """Begin a cell in the row's first free column, and reserve the places that it spans."""
+        first_column = 0
+        while (self._row, first_column) in self.cells:
+            first_column += 1
+        for row in range(self._row, self._row + height):
+            for column in range(first_column, first_column + width):
+                self.cells.setdefault((row, column), [])
+        self._pieces = self.cells[self._row, first_column]
+
+
+def _span(attributes: list[tuple[str, str | None]], wanted: str) -> int:
+    """Return how many rows or columns a cell spans, by the attribute `wanted`. It is at least one."""
+    span = 1
+    for name, value in attributes:
+        if name == wanted and value and value.isdecimal():
+            span = int(value[:_MOST_SPAN_DIGITS])
+    return min(max(span, 1), _WIDEST_SPAN)
