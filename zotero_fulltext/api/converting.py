@@ -35,7 +35,7 @@ def conversion_result(config_file: Path | None, config: Config, report: "Report"
         "ok": True,
         "config": str(config_file) if config_file else None,
         "zotero_data_directory": str(config.zotero_data_directory),
-        "linked_attachments": str(config.linked_attachments) if config.linked_attachments else None,
         "output_root": str(config.output_root),
+        "linked_attachments": str(config.linked_attachments) if config.linked_attachments else None,
         **asdict(report),
     }
