@@ -6,11 +6,17 @@ from importlib.util import find_spec
 from citeproof_shared.errors import UserError
 
 MARKER_SECONDS = 5400
-USUAL_TOOL_SECONDS, _RETRY_SECONDS = 120, 3600
+"""The time that marker is allowed for one paper."""
+USUAL_TOOL_SECONDS = 120
+_RETRY_SECONDS = 3600
+_SECONDS_BESIDE_MARKER = 600
+"""What a reconversion may take beyond marker's own time."""
 
 
 @dataclass(frozen=True)
 class OptIns:
+    """The optional tools that are enabled."""
+
     retry_timeout: bool = False
     reconvert: bool = False
     bibtex: bool = False
@@ -18,6 +24,7 @@ class OptIns:
     sync: bool = False
 
     def check(self) -> None:
+        """Refuse an endpoint that is not allowed, and a tool whose package is missing."""
         if self.bibtex_endpoint is not None:
             from zotero_fulltext.live.bibtex import BetterBibtex
 
@@ -27,23 +34,42 @@ class OptIns:
 
     @property
     def flags(self) -> list[str]:
-        switches = [f"--enable-{name.replace('_', '-')}" for name, value in vars(self).items() if value is True]
-        return switches + (["--bibtex-endpoint", self.bibtex_endpoint] if self.bibtex and self.bibtex_endpoint else [])
+        """The server's arguments that enable these tools."""
+        flags = []
+        if self.retry_timeout:
+            flags.append("--enable-retry-timeout")
+        if self.reconvert:
+            flags.append("--enable-reconvert")
+        if self.bibtex:
+            flags.append("--enable-bibtex")
+        if self.sync:
+            flags.append("--enable-sync")
+        if self.bibtex and self.bibtex_endpoint:
+            flags += ["--bibtex-endpoint", self.bibtex_endpoint]
+        return flags
 
     @property
     def changes_index(self) -> bool:
+        """Whether a tool writes to the index from within the server's process."""
         return self.retry_timeout or self.reconvert
 
     @property
     def longest_call_seconds(self) -> int:
-        return MARKER_SECONDS + 600 if self.reconvert else _RETRY_SECONDS if self.retry_timeout else USUAL_TOOL_SECONDS
+        """How long a client must be willing to wait for a tool."""
+        if self.reconvert:
+            return MARKER_SECONDS + _SECONDS_BESIDE_MARKER
+        if self.retry_timeout:
+            return _RETRY_SECONDS
+        return USUAL_TOOL_SECONDS
 
 
 def has_marker() -> bool:
+    """Return whether marker-pdf is installed, without loading it."""
     return find_spec("marker") is not None
 
 
 def require_marker() -> None:
+    """Refuse to go on without marker-pdf."""
     if not has_marker():
         raise UserError(
             "marker_dependency_missing",

@@ -9,19 +9,23 @@ from citeproof_shared.errors import UserError
 
 
 class Cooldown:
-    """One at a time, and so many seconds from each start to the next."""
+    """Allows one piece of work at a time, and so many seconds from each start to the next."""
 
     def __init__(self, seconds: float, code: str) -> None:
-        self._seconds, self._code = seconds, code
-        self._running, self._free_at = threading.Lock(), 0.0
+        self._seconds = seconds
+        self._code = code
+        self._running = threading.Lock()
+        self._free_at = 0.0
 
     @contextmanager
     def turn(self) -> Iterator[None]:
+        """Let the block run, or raise a `UserError` with this cooldown's code."""
         if not self._running.acquire(blocking=False):
             raise UserError(self._code, "Another is still running. Wait for it.")
         try:
-            if (wait := self._free_at - time.monotonic()) > 0:
-                raise UserError(self._code, f"Wait {wait:.0f} seconds before the next.")
+            seconds_left = self._free_at - time.monotonic()
+            if seconds_left > 0:
+                raise UserError(self._code, f"Wait {seconds_left:.0f} seconds before the next.")
             self._free_at = time.monotonic() + self._seconds
             yield
         finally:

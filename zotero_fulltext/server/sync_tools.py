@@ -1,4 +1,4 @@
-"""The opt-in tool that runs `convert-new` for someone who has no terminal. The signatures are the contract."""
+"""The optional tool that runs `convert-new` for someone who has no terminal. The signatures are the contract."""
 
 import json
 import re
@@ -8,22 +8,31 @@ import tempfile
 import threading
 from collections import Counter
 from pathlib import Path
-from typing import IO, Literal
+from typing import Literal
 
 from pydantic import BaseModel
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer
 from citeproof_shared.stamps import now
-from zotero_fulltext.api.status import Auditor, LibraryStatus
+from zotero_fulltext.api.library import Library
+from zotero_fulltext.api.status import LibraryStatus
 from zotero_fulltext.config import config_of_index, find_config
 from zotero_fulltext.upkeep.statistics import IndexStatistics
 
-_PROGRESS = re.compile(r"^([A-Z][A-Za-z ]+) (\d+)/(\d+)\s*$", re.MULTILINE)
+_PROGRESS_LINE = re.compile(
+    r"""
+    ^ ([A-Z][A-Za-z ]+)  # The stage, as in "Converting 3/40",
+    [ ] (\d+)            # how many of its PDFs are done,
+    / (\d+) \s* $        # and their total.
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_COUNTS = ("pdfs", "indexed", "converted", "updated", "removed")
 _SETTINGS = (
     "Check this server's settings: Zotero's data folder holds zotero.sqlite, and the output folder lies outside it."
 )
-# The command's own messages hold local paths.
+# The command's own messages hold local paths, so these take their place.
 _FAILURES = {
     "already_running": "Another conversion is running on this library. Wait for it.",
     "zotero_busy": "Zotero kept changing. Wait until it has synced, then try again.",
@@ -36,12 +45,14 @@ _FAILURES = {
 
 
 class Sync(BaseModel):
+    """How far the last conversion that this server started has come."""
+
     state: Literal["never_started", "running", "finished", "failed"]
     started_at: str | None = None
     stage: str | None = None
     done: int | None = None
     total: int | None = None
-    """Of the stage's PDFs."""
+    """How many PDFs the stage has."""
     result: dict[str, int] | None = None
     problems: dict[str, int] | None = None
     """How many PDFs have each reason."""
@@ -49,51 +60,68 @@ class Sync(BaseModel):
 
 
 class StatusWithSync(LibraryStatus):
+    """The library's status, with that of the conversion."""
+
     index: IndexStatistics | None  # type: ignore[assignment]
     """None before the first publication."""
     sync: Sync
 
 
 class _Run:
-    """Its streams go to files, so that it can finish even if the server ends first."""
+    """A `convert-new` process. Its streams go to files, so that it can finish even if the server ends first."""
 
     def __init__(self, config: Path | None) -> None:
-        self._started_at, self._folder = now(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._started_at = now()
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._result_file = Path(self._folder.name, "result")
+        self._log_file = Path(self._folder.name, "log")
         command = [sys.executable, "-P", "-m", "zotero_fulltext", "convert-new", "--json"]
-        with self._open("result", "wb") as result, self._open("log", "wb") as log:
-            arguments = [*command, "--config", str(config)] if config else command
-            no_window = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+        if config:
+            command += ["--config", str(config)]
+        no_window = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+        with self._result_file.open("wb") as result, self._log_file.open("wb") as log:
             self._process = subprocess.Popen(
-                arguments, stdin=subprocess.DEVNULL, stdout=result, stderr=log, creationflags=no_window
+                command, stdin=subprocess.DEVNULL, stdout=result, stderr=log, creationflags=no_window
             )
 
     def state(self) -> Sync:
-        status = self._process.poll()
-        stage, done, total = [(None, None, None), *_PROGRESS.findall(self._read("log"))][-1]
-        sync = Sync(state="running", started_at=self._started_at, stage=stage, done=done, total=total)
-        if status is None:
-            return sync
-        try:
-            report = json.loads(self._read("result"))
-        except ValueError:
-            report = {"ok": False, "code": "interrupted"}
-        if report["ok"]:
-            sync.state, sync.problems = "finished", dict(Counter(problem["reason"] for problem in report["problems"]))
-            sync.result = {name: report[name] for name in ("pdfs", "indexed", "converted", "updated", "removed")}
-        else:
-            sync.state, sync.error = "failed", f"{report['code']}: {_FAILURES.get(report['code'], _SETTINGS)}"
+        # This is asked first, so that the files of a process that has ended are read whole.
+        has_ended = self._process.poll() is not None
+        sync = Sync(state="running", started_at=self._started_at)
+        progress_lines = _PROGRESS_LINE.findall(_read(self._log_file))
+        if progress_lines:
+            stage, done, total = progress_lines[-1]
+            sync.stage = stage
+            sync.done = int(done)
+            sync.total = int(total)
+        if has_ended:
+            self._add_outcome(sync)
         return sync
 
-    def _open(self, name: str, mode: str) -> IO[bytes]:
-        return Path(self._folder.name, name).open(mode)
+    def _add_outcome(self, sync: Sync) -> None:
+        try:
+            report = json.loads(_read(self._result_file))
+        except ValueError:
+            report = {"ok": False, "code": "interrupted"}
+        if not report["ok"]:
+            code = report["code"]
+            sync.state = "failed"
+            sync.error = f"{code}: {_FAILURES.get(code, _SETTINGS)}"
+            return
+        reasons = [problem["reason"] for problem in report["problems"]]
+        sync.state = "finished"
+        sync.problems = dict(Counter(reasons))
+        sync.result = {name: report[name] for name in _COUNTS}
 
-    def _read(self, name: str) -> str:
-        with self._open(name, "rb") as file:
-            return file.read().decode("utf-8", "replace")
+
+def _read(file: Path) -> str:
+    return file.read_bytes().decode("utf-8", "replace")
 
 
 def offer(server: StrictServer, root: Path, config: Path | None) -> None:
-    auditor, lock = Auditor(root, config), threading.Lock()
+    """Add `library_sync` to a server, and a `library_status` that also tells of its progress."""
+    library = Library(config, output_root=root)
+    lock = threading.Lock()
     run: _Run | None = None
 
     @server.offer(read_only=False)
@@ -118,7 +146,7 @@ def offer(server: StrictServer, root: Path, config: Path | None) -> None:
         """
         sync = run.state() if run else Sync(state="never_started")
         try:
-            return StatusWithSync(**dict(auditor.status()), sync=sync)
+            return StatusWithSync(**library.library_status(), sync=sync)
         except UserError as error:
             return StatusWithSync(
                 index=None,
