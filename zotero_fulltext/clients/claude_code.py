@@ -12,46 +12,70 @@ from zotero_fulltext.clients.registration import Server
 
 Outcome = Literal["added", "replaced", "unchanged"]
 _SCOPE = ("--scope", "user")
-_SECONDS = 120
+_COMMAND_SECONDS = 120
 
 
 def add_command(server: Server) -> list[str]:
-    variables = [word for name, value in server.env.items() for word in ("--env", f"{name}={value}")]
-    return ["claude", "mcp", "add", *_SCOPE, server.name, *variables, "--", server.command, *server.args]
+    """Return the words of the command that registers a server."""
+    env_options = []
+    for name, value in server.env.items():
+        env_options += ["--env", f"{name}={value}"]
+    return ["claude", "mcp", "add", *_SCOPE, server.name, *env_options, "--", server.command, *server.args]
 
 
 def register(server: Server) -> Outcome:
-    """Variables that the user has added to an earlier entry are kept."""
-    old = _registered().get(server.name)
-    if old is not None:
-        server = Server(server.name, server.command, server.args, old.get("env", {}) | server.env)
-        if Server(server.name, old.get("command"), old.get("args", []), old.get("env", {})) == server:
-            return "unchanged"
-        if refusal := _claude("mcp", "remove", *_SCOPE, server.name):
-            raise UserError("registration_failed", f"{server.name} could not be replaced, and is as it was: {refusal}")
-    try:
-        refusal = _claude(*add_command(server)[1:])
-    except KeyboardInterrupt:
-        refusal = "interrupted"
-    if not refusal:
-        return "added" if old is None else "replaced"
-    if old is None:
-        state = "It had no entry before either."
-    elif not _claude("mcp", "add-json", *_SCOPE, server.name, json.dumps(old)):
-        state = "Its old entry was restored."
-    else:
-        state = f"Its old entry could not be restored either. It was: {json.dumps(old)}"
-    raise UserError("registration_failed", f"Claude Code did not register {server.name}: {refusal} {state}")
+    """Add a server, or replace its entry. Variables that the user has added to an earlier entry are kept."""
+    old_entry = _registered().get(server.name)
+    if old_entry is None:
+        _add(server, None)
+        return "added"
+
+    old_env = old_entry.get("env", {})
+    old = Server(server.name, old_entry.get("command"), old_entry.get("args", []), old_env)
+    new = Server(server.name, server.command, server.args, old_env | server.env)
+    if new == old:
+        return "unchanged"
+    failure = _run_claude("mcp", "remove", *_SCOPE, server.name)
+    if failure:
+        raise UserError("registration_failed", f"{server.name} could not be replaced, and is as it was: {failure}")
+    _add(new, old_entry)
+    return "replaced"
 
 
 def is_installed() -> bool:
+    """Return whether the `claude` command is on the PATH."""
     return shutil.which("claude") is not None
 
 
-def _registered() -> dict[str, Any]:
-    path = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
+def _add(server: Server, old_entry: object) -> None:
+    """Add a server. If that fails, put back the entry that it had, and raise."""
     try:
-        return {name: dict(entry) for name, entry in json.loads(path.read_bytes()).get("mcpServers", {}).items()}
+        failure = _run_claude(*add_command(server)[1:])
+    except KeyboardInterrupt:
+        failure = "interrupted"
+    if failure:
+        state = _restore(server.name, old_entry)
+        raise UserError("registration_failed", f"Claude Code did not register {server.name}: {failure} {state}")
+
+
+def _restore(name: str, old_entry: object) -> str:
+    """Put back a server's entry if it had one, and return a sentence that says how things stand."""
+    if old_entry is None:
+        return "It had no entry before either."
+    as_json = json.dumps(old_entry)
+    failure = _run_claude("mcp", "add-json", *_SCOPE, name, as_json)
+    if failure:
+        return f"Its old entry could not be restored either. It was: {as_json}"
+    return "Its old entry was restored."
+
+
+def _registered() -> dict[str, Any]:
+    """Return the entries in Claude Code's settings, by the server's name."""
+    folder = os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()
+    path = Path(folder, ".claude.json")
+    try:
+        entries = json.loads(path.read_bytes()).get("mcpServers", {})
+        return {name: dict(entry) for name, entry in entries.items()}
     except FileNotFoundError:
         return {}
     except (OSError, ValueError, TypeError, AttributeError) as error:
@@ -61,8 +85,8 @@ def _registered() -> dict[str, Any]:
         ) from error
 
 
-def _claude(*arguments: str) -> str | None:
-    """What it said, if it failed."""
+def _run_claude(*arguments: str) -> str | None:
+    """Run the `claude` command. Return what it said if it failed, and otherwise None."""
     try:
         done = subprocess.run(
             [shutil.which("claude") or "claude", *arguments],
@@ -70,9 +94,12 @@ def _claude(*arguments: str) -> str | None:
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=_SECONDS,
+            timeout=_COMMAND_SECONDS,
             check=False,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)
-    return ((done.stderr or done.stdout).strip() or f"exit status {done.returncode}.") if done.returncode else None
+    if done.returncode == 0:
+        return None
+    output = done.stderr or done.stdout
+    return output.strip() or f"exit status {done.returncode}."

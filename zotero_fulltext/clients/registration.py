@@ -14,12 +14,17 @@ from citeproof_shared.shell import installed_program
 from zotero_fulltext.config import FOLDER_VARIABLES, INDEX_VARIABLE, find_config, output_root
 from zotero_fulltext.optional_tools import USUAL_TOOL_SECONDS, OptIns
 
-DEFAULT_NAME, REVIEW_NAME = "zotero-fulltext", "citeproof"
-_PASSED_ON = ("CITEPROOF_MCP_HOME", "CITEPROOF_IMPORT_FOLDERS")
+DEFAULT_NAME = "zotero-fulltext"
+REVIEW_NAME = "citeproof"
+_SERVER_NAME = re.compile(r"\w[\w-]{0,63}", re.ASCII)
+_REVIEW_VARIABLES = ("CITEPROOF_MCP_HOME", "CITEPROOF_IMPORT_FOLDERS")
+"""These name folders of the review server, and are passed on to it if they are set."""
 
 
 @dataclass(frozen=True)
 class Server:
+    """How a client is to start one server."""
+
     name: str
     command: str
     args: list[str]
@@ -29,51 +34,86 @@ class Server:
 
     @property
     def entry(self) -> dict[str, object]:
-        return {"command": self.command, "args": self.args} | ({"env": self.env} if self.env else {})
+        """Its entry in a client's JSON settings."""
+        entry: dict[str, object] = {"command": self.command, "args": self.args}
+        if self.env:
+            entry["env"] = self.env
+        return entry
 
 
 def servers(name: str, config: Path | None, db: Path | None, opt_ins: OptIns) -> list[Server]:
-    """Every path is absolute, since clients start servers in any folder and with few variables."""
-    if not re.fullmatch(r"\w[\w-]{0,63}", name, re.ASCII) or name == REVIEW_NAME:
+    """Return the full-text server and the review server.
+
+    Every path is absolute, since clients start servers in any folder and with few variables.
+    """
+    if not _SERVER_NAME.fullmatch(name) or name == REVIEW_NAME:
         raise UserError("invalid_server_name", f"--server-name takes letters, digits, - and _, and not {REVIEW_NAME}.")
     opt_ins.check()
-    by_index = db or (not config and os.environ.get(INDEX_VARIABLE))
-    file = find_config(config) if config or not by_index else None
-    index = str(output_root(file, db) / "index" / "zotero_text_index.sqlite")
-    with_config = ["--config", str(file)] if file else []
-    own = with_config + ["--db", index] * bool(by_index) + opt_ins.flags
-    variables = {
-        variable: os.pathsep.join(str(expanded(folder)) for folder in value.split(os.pathsep) if folder)
-        for variable in _PASSED_ON
-        if (value := os.environ.get(variable))
-    }
-    variables |= {INDEX_VARIABLE: index} if by_index and not file else {}
-    folders = {name: str(path) for name in FOLDER_VARIABLES.values() if (path := path_in_variable(name))}
-    return [
-        Server(
-            name,
-            *_program("zotero-fulltext-mcp", "zotero_fulltext.server", own),
-            folders,
-            opt_ins.longest_call_seconds,
-        ),
-        Server(REVIEW_NAME, *_program("citeproof-mcp", "citeproof.server", with_config), variables | folders),
-    ]
+
+    is_index_in_variable = not config and bool(os.environ.get(INDEX_VARIABLE))
+    is_index_named = db is not None or is_index_in_variable
+    # A config that is merely found may belong to another index than the one that is named.
+    config_file = None if is_index_named and not config else find_config(config)
+    index = str(output_root(config_file, db) / "index" / "zotero_text_index.sqlite")
+
+    config_args = ["--config", str(config_file)] if config_file else []
+    index_args = ["--db", index] if is_index_named else []
+    library_variables = _library_variables()
+    review_variables = _review_variables()
+    if is_index_named and not config_file:
+        review_variables[INDEX_VARIABLE] = index
+
+    command, args = _program("zotero-fulltext-mcp", "zotero_fulltext.server", config_args + index_args + opt_ins.flags)
+    fulltext = Server(name, command, args, library_variables, opt_ins.longest_call_seconds)
+    command, args = _program("citeproof-mcp", "citeproof.server", config_args)
+    review = Server(REVIEW_NAME, command, args, review_variables | library_variables)
+    return [fulltext, review]
 
 
 def json_settings(wanted: list[Server]) -> dict[str, dict[str, object]]:
-    """For the clients that keep their servers in a JSON file."""
+    """Return the settings of each client that keeps its servers in a JSON file."""
     entries = {server.name: server.entry for server in wanted}
-    typed = {name: {"type": "stdio"} | entry for name, entry in entries.items()}
-    return {"claude-desktop": {"mcpServers": entries}, "cursor": {"mcpServers": entries}, "vscode": {"servers": typed}}
+    typed_entries = {name: {"type": "stdio"} | entry for name, entry in entries.items()}
+    return {
+        "claude-desktop": {"mcpServers": entries},
+        "cursor": {"mcpServers": entries},
+        "vscode": {"servers": typed_entries},
+    }
 
 
 def toml_string(text: str) -> str:
+    """Write a text as a TOML string. That is a JSON string, but for the delete character, which must be escaped."""
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
+def _library_variables() -> dict[str, str]:
+    """Return the variables that name the library's folders in place of a config file."""
+    variables = {}
+    for name in FOLDER_VARIABLES.values():
+        folder = path_in_variable(name)
+        if folder:
+            variables[name] = str(folder)
+    return variables
+
+
+def _review_variables() -> dict[str, str]:
+    variables = {}
+    for name in _REVIEW_VARIABLES:
+        value = os.environ.get(name)
+        if value:
+            folders = [str(expanded(folder)) for folder in value.split(os.pathsep) if folder]
+            variables[name] = os.pathsep.join(folders)
+    return variables
+
+
 def _program(script: str, module: str, args: list[str]) -> tuple[str, list[str]]:
-    """What npx has started lies in a cache, which may be cleared, so the client is given npx too."""
-    if package := os.environ.get("CITEPROOF_NPX_PACKAGE"):
-        return shutil.which("npx") or "npx", ["--yes", f"--package={package}", script, *args]
-    path = installed_program(script)
-    return (str(path), args) if path else (sys.executable, ["-m", module, *args])
+    """Return the command and the arguments that start a server."""
+    npx_package = os.environ.get("CITEPROOF_NPX_PACKAGE")
+    if npx_package:
+        # What npx has started lies in a cache, which may be cleared, so the client is given npx too.
+        npx = shutil.which("npx") or "npx"
+        return npx, ["--yes", f"--package={npx_package}", script, *args]
+    installed = installed_program(script)
+    if installed:
+        return str(installed), args
+    return sys.executable, ["-m", module, *args]
