@@ -1,9 +1,11 @@
 """The commands that add one paper or PDF to a running Zotero. Those that write always answer in JSON."""
 
+import json
 import sys
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -17,7 +19,8 @@ ItemKey = Annotated[str, typer.Option("--key", help="The item's key in Zotero.")
 _FROM_COPY = "Zotero could not be asked, so a copy of its database was read."
 
 
-def _finish(result: dict[str, Any]) -> NoReturn:
+def _finish(result: Mapping[str, object]) -> NoReturn:
+    """Print a result as JSON, and exit with 1 unless it is ok."""
     print_json(result)
     raise typer.Exit(0 if result["ok"] else 1)
 
@@ -36,15 +39,16 @@ def ensure_zotero(
     """Start Zotero, unless it is running."""
     from zotero_fulltext.live import client, launching
 
-    found = launching.ensure_zotero(client.Client.at(connector), zotero_exe, wait_seconds, launch=not no_launch)
-    is_ok = found.connector_ok if require_connector else found.running
-    state = f"Zotero {'was started' if found.launched else 'is running'}{' and answers' * found.connector_ok}."
-    show(
-        Options.of(context, config, as_json),
-        {"ok": is_ok} | asdict(found),
-        *[state] * found.running,
-        *found.troubleshooting,
-    )
+    options = Options.of(context, config, as_json)
+    state = launching.ensure_zotero(client.Client.at(connector), zotero_exe, wait_seconds, launch=not no_launch)
+    is_ok = state.connector_ok if require_connector else state.running
+    lines = []
+    if state.running:
+        sentence = "Zotero was started" if state.launched else "Zotero is running"
+        if state.connector_ok:
+            sentence += " and answers"
+        lines.append(f"{sentence}.")
+    show(options, {"ok": is_ok} | asdict(state), *lines, *state.troubleshooting)
     raise typer.Exit(0 if is_ok else 1)
 
 
@@ -66,13 +70,18 @@ def import_doi(
     from zotero_fulltext.live import download, importing
     from zotero_fulltext.live.zotero import Zotero
 
-    if pdf_url is not None and download.https_url(pdf_url) and not with_pdf:
-        raise UserError("invalid_input", "--pdf-url needs --with-pdf.")
-    zotero = Zotero.at(Options.of(context, config, as_json).config, connector, bridge, token, seconds)
+    if pdf_url is not None:
+        download.https_url(pdf_url)  # A bad address is refused before anything is added.
+        if not with_pdf:
+            raise UserError("invalid_input", "--pdf-url needs --with-pdf.")
+    options = Options.of(context, config, as_json)
+    zotero = Zotero.at(options.config, connector, bridge, token, seconds)
     result = importing.add(zotero, importing.wanted_doi(doi))
     if result["duplicate_check"] == zotero.copy.name:
         print(_FROM_COPY, file=sys.stderr)
-    _finish(importing.with_pdf(zotero, result, pdf_url, wait) if with_pdf else result)
+    if with_pdf:
+        _finish(importing.with_pdf(zotero, result, pdf_url, wait))
+    _finish(result)
 
 
 @app.command()
@@ -91,13 +100,18 @@ def check_pdf(
     from zotero_fulltext.live.zotero import Zotero
 
     options = Options.of(context, config, as_json)
-    result = pdfs.check_pdf(Zotero.at(options.config, connector, bridge, token, seconds), pdfs.item_key(key))
-    lines = [f"found: {'null' if result['found'] is None else str(result['found']).lower()}"]
-    lines += [
-        pdf["attachment_key"] + " (its file is missing)" * (not pdf["file_exists"]) for pdf in result["attachments"]
-    ]
-    lines += [f"{_FROM_COPY} {result['bridge_error']}"] * bool(result["source"] and not result["live"])
-    show(options, result, *lines, *filter(None, [result.get("error")]))
+    zotero = Zotero.at(options.config, connector, bridge, token, seconds)
+    result = pdfs.check_pdf(zotero, pdfs.item_key(key))
+    lines = [f"found: {json.dumps(result['found'])}"]
+    for pdf in result["attachments"]:
+        remark = "" if pdf["file_exists"] else " (its file is missing)"
+        lines.append(pdf["attachment_key"] + remark)
+    if result["source"] and not result["live"]:
+        lines.append(f"{_FROM_COPY} {result['bridge_error']}")
+    error = result.get("error")
+    if error:
+        lines.append(error)
+    show(options, result, *lines)
     raise typer.Exit(0 if result["ok"] else 1)
 
 
@@ -117,8 +131,10 @@ def find_pdf(
     from zotero_fulltext.live import pdfs
     from zotero_fulltext.live.zotero import Zotero
 
-    zotero = Zotero.at(Options.of(context, config, as_json).config, connector, bridge, token, seconds)
-    _finish(pdfs.Attaching(zotero, pdfs.item_key(key), wait).found_by_zotero())
+    options = Options.of(context, config, as_json)
+    zotero = Zotero.at(options.config, connector, bridge, token, seconds)
+    attaching = pdfs.Attaching(zotero, pdfs.item_key(key), wait)
+    _finish(attaching.found_by_zotero())
 
 
 @app.command()
@@ -141,7 +157,8 @@ def link_pdf(
     from zotero_fulltext.live import pdfs
     from zotero_fulltext.live.zotero import Zotero
 
-    zotero = Zotero.at(Options.of(context, config, as_json).config, connector, bridge, token, seconds)
+    options = Options.of(context, config, as_json)
+    zotero = Zotero.at(options.config, connector, bridge, token, seconds)
     attaching = pdfs.Attaching(zotero, pdfs.item_key(key), wait)
     if file is not None and url is None:
         _finish(attaching.from_file(pdfs.local_pdf(file), additional=allow_additional))

@@ -4,7 +4,7 @@ import re
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -12,9 +12,6 @@ from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_j
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import storable
 from zotero_fulltext.cli.options import own_place
-
-if TYPE_CHECKING:
-    from zotero_fulltext.live.bibtex import Entries
 
 app = typer.Typer()
 Endpoint = Annotated[str | None, typer.Option("--endpoint", metavar="URL", help="[default: on Zotero's own server]")]
@@ -25,22 +22,14 @@ LibraryId = Annotated[int | None, typer.Option("--library-id", min=1, help="[def
 
 
 def _keys(single: list[str] | None, several: list[str] | None) -> list[str]:
-    keys = [key.strip() for key in single or ()] + re.findall(r"[^\s,;]+", " ".join(several or ()))
-    if not (keys := [storable(key) for key in keys if key]):
+    """Return the keys of `--citation-key`, each taken whole, and then those in the lists of `--citation-keys`."""
+    keys = [key.strip() for key in single or ()]
+    for listed in several or ():
+        keys += re.findall(r"[^\s,;]+", listed)
+    keys = [storable(key) for key in keys if key]
+    if not keys:
         raise UserError("invalid_citation_keys", "Give --citation-key or --citation-keys.")
     return keys
-
-
-def _finish(options: Options, entries: "Entries", facts: dict[str, object], text: str) -> None:
-    if options.as_json:
-        print_json({"ok": not entries.missing_keys, **asdict(entries), **facts})
-    else:
-        sys.stdout.buffer.write(
-            text.encode("utf-8", "replace")
-        )  # A .bib file is UTF-8 whatever the console's code page.
-    for key, why in entries.missing_keys.items():
-        print(printable(f"Not exported: {key} ({why})."), file=sys.stderr)
-    raise typer.Exit(1 if entries.missing_keys else 0)
 
 
 @app.command()
@@ -66,9 +55,20 @@ def bibtex_export(
     """Export entries by citation key. An unknown key is named, the others are exported, and the exit status is 1."""
     from zotero_fulltext.live.bibtex import BetterBibtex
 
+    options = Options.of(context, config, as_json)
     entries = BetterBibtex.at(endpoint).export(_keys(single, several), translator, library_id)
-    target = own_place(output, None) if output and entries.entry else None
-    if target:
+    target = None
+    text = entries.entry
+    if output and entries.entry:
+        target = own_place(output, None)
         save_text(target, entries.entry)
-    text = f"Wrote {len(entries.citation_keys)} entries to {target}\n" if target else entries.entry
-    _finish(Options.of(context, config, as_json), entries, {"translator": translator, "output": target}, text)
+        text = f"Wrote {len(entries.citation_keys)} entries to {target}\n"
+
+    if options.as_json:
+        print_json({"ok": not entries.missing_keys, **asdict(entries), "translator": translator, "output": target})
+    else:
+        # A .bib file is UTF-8 whatever the console's code page.
+        sys.stdout.buffer.write(text.encode("utf-8", "replace"))
+    for key, reason in entries.missing_keys.items():
+        print(printable(f"Not exported: {key} ({reason})."), file=sys.stderr)
+    raise typer.Exit(1 if entries.missing_keys else 0)

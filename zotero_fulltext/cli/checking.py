@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
@@ -12,10 +12,13 @@ from zotero_fulltext.cli.display import listing, show, tally
 from zotero_fulltext.cli.options import MappingReportOption, save_report
 from zotero_fulltext.config import load_config
 from zotero_fulltext.index.papers import REASONS
-from zotero_fulltext.upkeep.audit import Audit, Status, audit_library
+
+if TYPE_CHECKING:
+    from zotero_fulltext.upkeep.audit import Audit
+    from zotero_fulltext.upkeep.setup import Check
 
 app = typer.Typer()
-_BEHIND = ("source_changed", "metadata_changed", "orphaned_index", "missing_markdown", "stale_markdown")
+_FIXED_BY_CONVERTING = ("source_changed", "metadata_changed", "orphaned_index", "missing_markdown", "stale_markdown")
 FullOption = Annotated[
     bool, typer.Option("--full", help="Hash every PDF and Markdown file, even if it looks unchanged.")
 ]
@@ -34,13 +37,21 @@ def check_setup(
     from zotero_fulltext.upkeep.setup import check_setup
 
     options = Options.of(context, config, as_json)
-    checks, lines = check_setup(options.config, require_mcp=require_mcp), []
+    checks = check_setup(options.config, require_mcp=require_mcp)
+    lines = []
     for check in checks:
-        lines.append(f"[{'OK' if check.ok else 'FAIL' if check.required else 'WARN'}] {check.name}: {check.detail}")
-        lines += [f"    To go on, run: {check.recovery}"] if check.recovery else []
-    show(options, list(map(asdict, checks)), *lines)
+        lines.append(f"[{_verdict(check)}] {check.name}: {check.detail}")
+        if check.recovery:
+            lines.append(f"    To go on, run: {check.recovery}")
+    show(options, [asdict(check) for check in checks], *lines)
     if any(check.required and not check.ok for check in checks):
         raise typer.Exit(1)
+
+
+def _verdict(check: "Check") -> str:
+    if check.ok:
+        return "OK"
+    return "FAIL" if check.required else "WARN"
 
 
 @app.command("audit-library")
@@ -54,18 +65,26 @@ def audit(
     as_json: JsonOption = False,
 ) -> None:
     """Compare the index with Zotero and the disk, and name each PDF that differs."""
+    from zotero_fulltext.upkeep.audit import Status, audit_library
+
     options = Options.of(context, config, as_json)
-    if status not in (None, *get_args(Status)):
-        raise UserError("invalid_status", f"--status takes one of: {', '.join(get_args(Status))}.")
+    statuses = get_args(Status)
+    if status is not None and status not in statuses:
+        raise UserError("invalid_status", f"--status takes one of: {', '.join(statuses)}.")
     settings = load_config(options.config, check_zotero=False)
-    found = audit_library(settings, full=full)
-    chosen = [finding for finding in found.findings if status is None or status in finding.statuses]
-    result = _result(found) | {"status_counts": found.counts(), "items": list(map(asdict, chosen))}
+    report = audit_library(settings, full=full)
+    findings = [finding for finding in report.findings if status is None or status in finding.statuses]
+    items = [asdict(finding) for finding in findings]
+    result = _result(report) | {"status_counts": report.counts(), "items": items}
     if output:
         save_report(output, result, settings)
-    notable = [finding for finding in chosen if status or finding.reason or finding.statuses != ["current"]]
-    rows = [(f.attachment_key, ", ".join(f.statuses), f.reason or "", f.title) for f in notable]
-    show(options, result, *listing(rows), *_summary(found))
+
+    rows = []
+    for finding in findings:
+        is_in_order = finding.statuses == ["current"] and not finding.reason
+        if status or not is_in_order:
+            rows.append((finding.attachment_key, ", ".join(finding.statuses), finding.reason or "", finding.title))
+    show(options, result, *listing(rows), *_summary(report))
 
 
 @app.command()
@@ -77,26 +96,43 @@ def library_status(
     as_json: JsonOption = False,
 ) -> None:
     """The counts of audit-library alone."""
+    from zotero_fulltext.upkeep.audit import audit_library
+
     options = Options.of(context, config, as_json)
-    found = audit_library(load_config(options.config, check_zotero=False), full=full)
-    show(options, _result(found) | {"health": found.counts()}, *_summary(found))
+    settings = load_config(options.config, check_zotero=False)
+    report = audit_library(settings, full=full)
+    show(options, _result(report) | {"health": report.counts()}, *_summary(report))
 
 
-def _result(found: Audit) -> dict[str, Any]:
-    index = {"generation_id": found.generation_id, "published_at": found.published_at}
-    return {"ok": True, **index, **found.summary(), "total_items": len(found.findings), "notices": found.notices}
+def _result(report: "Audit") -> dict[str, object]:
+    """Return the JSON fields that audit-library and library-status share."""
+    return {
+        "ok": True,
+        "generation_id": report.generation_id,
+        "published_at": report.published_at,
+        **report.summary(),
+        "total_items": len(report.findings),
+        "notices": report.notices,
+    }
 
 
-def _summary(found: Audit) -> list[str]:
-    counts = found.counts()
-    lines = [f"{len(found.findings)} PDFs: {tally(counts)}."]
-    for heading, indexed in (("Not searchable", False), ("Searchable only in part, or by an earlier text", True)):
-        if reasons := found.reasons(indexed=indexed):
-            lines += [f"{heading}:", *listing([(count, name, REASONS[name]) for name, count in reasons.items()])]
-    if found.inventory_error:
-        lines.append(f"Which PDFs the library has is not known. {found.inventory_error}")
-    elif any(counts[name] for name in _BEHIND):
+def _summary(report: "Audit") -> list[str]:
+    """Write an audit's counts, the reasons for its gaps, and what to do next."""
+    counts = report.counts()
+    lines = [f"{len(report.findings)} PDFs: {tally(counts)}."]
+    lines += _describe_reasons("Not searchable", report.reasons(indexed=False))
+    lines += _describe_reasons("Searchable only in part, or by an earlier text", report.reasons(indexed=True))
+    if report.inventory_error:
+        lines.append(f"Which PDFs the library has is not known. {report.inventory_error}")
+    elif any(counts[status] for status in _FIXED_BY_CONVERTING):
         lines.append("Run `zotero-fulltext convert-new`. Add `--force --keys KEY` for a change that only --full shows.")
     if counts["source_unchecked"]:
         lines.append("Some PDFs were moved or touched, and were not read. --full reads them all.")
-    return lines + found.notices
+    return lines + report.notices
+
+
+def _describe_reasons(heading: str, counts: dict[str, int]) -> list[str]:
+    if not counts:
+        return []
+    rows = [(count, reason, REASONS[reason]) for reason, count in counts.items()]
+    return [f"{heading}:", *listing(rows)]

@@ -1,4 +1,4 @@
-"""`install-mcp`."""
+"""The command that tells MCP clients how to start both servers."""
 
 import json
 import sys
@@ -55,24 +55,48 @@ def install_mcp(
 ) -> None:
     """Print how to register both servers with Claude Code, Codex, Claude Desktop, Cursor and VS Code."""
     options = Options.of(context, config, as_json)
-    wanted = servers(server_name, options.config, db, OptIns(retry_timeout, reconvert, bibtex, bibtex_endpoint, sync))
-    commands = [command_line(*claude_code.add_command(server)) for server in wanted]
-    blocks, settings = "\n\n".join(map(codex.block, wanted)), json_settings(wanted)
-    file = codex.config_path(codex_config)
-    drifts = [codex.drift(server, file) for server in wanted]
-    lines = ["# Claude Code: run these, or add --apply", *commands, "", f"# Codex: {file}", blocks, ""]
+    opt_ins = OptIns(retry_timeout, reconvert, bibtex, bibtex_endpoint, sync)
+    wanted = servers(server_name, options.config, db, opt_ins)
+
+    claude_commands = [command_line(*claude_code.add_command(server)) for server in wanted]
+    lines = ["# Claude Code: run these, or add --apply", *claude_commands, ""]
+
+    codex_file = codex.config_path(codex_config)
+    codex_blocks = "\n\n".join(map(codex.block, wanted))
+    drifts = [codex.drift(server, codex_file) for server in wanted]
+    lines += [f"# Codex: {codex_file}", codex_blocks, ""]
     for drift in drifts:
-        lines.append(f"# Codex's entry for {drift.server} {_STATES[drift.state]}")
-        lines += [f"#   {what}" for what in (*drift.differences, *(f"Note: {note}" for note in drift.notes))]
+        lines += _describe_drift(drift)
+
+    settings = json_settings(wanted)
     for client, place in _JSON_FILES.items():
         lines += ["", f"# {place}", json.dumps(settings[client], indent=2, ensure_ascii=False)]
+
     applied = _apply(wanted) if apply else {}
-    lines += [""] * bool(applied) + [f"Claude Code: {name} {outcome}." for name, outcome in applied.items()]
-    clients = {"claude-code": commands, "codex": blocks, **settings}
-    show(options, {"ok": True, **clients, "codex_drift": list(map(asdict, drifts)), "applied": applied}, *lines)
+    if applied:
+        lines.append("")
+        lines += [f"Claude Code: {name} {outcome}." for name, outcome in applied.items()]
+
+    result = {
+        "ok": True,
+        "claude-code": claude_commands,
+        "codex": codex_blocks,
+        **settings,
+        "codex_drift": [asdict(drift) for drift in drifts],
+        "applied": applied,
+    }
+    show(options, result, *lines)
+
+
+def _describe_drift(drift: codex.Drift) -> list[str]:
+    lines = [f"# Codex's entry for {drift.server} {_STATES[drift.state]}"]
+    lines += [f"#   {difference}" for difference in drift.differences]
+    lines += [f"#   Note: {note}" for note in drift.notes]
+    return lines
 
 
 def _apply(wanted: list[Server]) -> dict[str, claude_code.Outcome]:
+    """Register the servers with Claude Code. A failure also says what was done before it."""
     if not claude_code.is_installed():
         print("`claude` is not on the PATH, so nothing was registered. Run the printed commands.", file=sys.stderr)
         return {}

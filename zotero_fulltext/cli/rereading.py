@@ -25,11 +25,13 @@ def reconvert_math(
 
     options = Options.of(context, config, as_json)
     require_marker()
-    done = marker.reconvert(publish.Subject.named(options.config, key), timeout_seconds)
-    said = (
-        f"{done.attachment_key} now has {done.new_char_count} characters by marker; it had {done.previous_char_count}."
+    subject = publish.Subject.named(options.config, key)
+    result = marker.reconvert(subject, timeout_seconds)
+    message = (
+        f"{result.attachment_key} now has {result.new_char_count} characters by marker; "
+        f"it had {result.previous_char_count}."
     )
-    show(options, done.model_dump(), said)
+    show(options, result.model_dump(), message)
 
 
 @app.command()
@@ -46,9 +48,8 @@ def ocr_images(
 
     options = Options.of(context, config, as_json)
     with progress_bar() as progress:
-        done = images.read_images(
-            publish.Subject.named(options.config, key), dry_run=dry_run, force=force, progress=progress
-        )
-    rows = [(f"page {crop['page']}", crop["kind"], crop["state"]) for crop in done["crops"]]
-    said = f"{len(rows)} crop(s); {done['asked']} sent to {done['model']}. Indexed: {done['new_extraction_tool']}."
-    show(options, done, *listing(rows), said)
+        subject = publish.Subject.named(options.config, key)
+        result = images.read_images(subject, dry_run=dry_run, force=force, progress=progress)
+    rows = [(f"page {crop['page']}", crop["kind"], crop["state"]) for crop in result["crops"]]
+    sent = f"{result['asked']} sent to {result['model']}"
+    show(options, result, *listing(rows), f"{len(rows)} crop(s); {sent}. Indexed: {result['new_extraction_tool']}.")

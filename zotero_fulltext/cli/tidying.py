@@ -1,7 +1,7 @@
-"""The commands for loose and doubled PDFs. They propose; the user changes Zotero."""
+"""The commands for loose and duplicate PDFs. They propose; the user changes Zotero."""
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,7 +11,12 @@ from zotero_fulltext.cli.display import listing, progress_bar, show
 from zotero_fulltext.cli.options import MappingReportOption, OutputFolderOption, save_report
 from zotero_fulltext.config import load_config, output_root
 
+if TYPE_CHECKING:
+    from zotero_fulltext.upkeep.duplicates import DuplicateGroup
+    from zotero_fulltext.upkeep.orphans import Orphan
+
 app = typer.Typer()
+_TITLE_COLUMNS = 50
 
 
 @app.command()
@@ -30,21 +35,36 @@ def find_orphan_parents(
     settings = load_config(options.config)
     with progress_bar() as progress:
         report = find_orphan_parents(settings, limit, progress)
+    orphans = []
+    candidates = []
+    for orphan in report.orphans:
+        orphans.append({"path": orphan.path, "sha256": orphan.sha256, "outcome": orphan.outcome})
+        candidates += orphan.candidates
     result = {
         "ok": True,
         "loose_pdfs": report.loose_pdfs,
-        "orphans": [{"path": o.path, "sha256": o.sha256, "outcome": o.outcome} for o in report.orphans],
-        "candidates": [entry.model_dump() for orphan in report.orphans for entry in orphan.candidates],
+        "orphans": orphans,
+        "candidates": [candidate.model_dump() for candidate in candidates],
     }
     if output_dir:
         save_report(output_dir / "orphan_candidates.json", result, settings)
     lines = [f"{report.loose_pdfs} PDFs are attached to no item; {len(report.orphans)} were read."]
     for orphan in report.orphans:
-        rows = [(c.candidate_parent_key, c.status, c.identity_rule, c.candidate_title) for c in orphan.candidates]
-        lines += [f"\n{printable(orphan.path)}", f"  {orphan.sha256 if rows else orphan.outcome}", *listing(rows)]
-    if any(entry.status == "pending" for orphan in report.orphans for entry in orphan.candidates):
+        lines += _describe_orphan(orphan)
+    if any(candidate.status == "pending" for candidate in candidates):
         lines.append("\nAttach each PDF to its item in Zotero, or turn the pair down with `orphan-candidate --skip`.")
     show(options, result, *lines)
+
+
+def _describe_orphan(orphan: "Orphan") -> list[str]:
+    lines = ["", printable(orphan.path)]
+    if not orphan.candidates:
+        return [*lines, f"  {orphan.outcome}"]
+    rows = [
+        (candidate.candidate_parent_key, candidate.status, candidate.identity_rule, candidate.candidate_title)
+        for candidate in orphan.candidates
+    ]
+    return [*lines, f"  {orphan.sha256}", *listing(rows)]
 
 
 @app.command()
@@ -65,8 +85,9 @@ def orphan_candidate(
     options = Options.of(context, config, as_json)
     if skip == mark_resolved:
         raise UserError("invalid_input", "Give one of --skip and --mark-resolved.")
-    why = " ".join(filter(None, (reason, note)))
-    entry = decide(output_root(options.config), orphan_sha256, parent_key, "skipped" if skip else "resolved", why)
+    root = output_root(options.config)
+    explanation = " ".join(text for text in (reason, note) if text)
+    entry = decide(root, orphan_sha256, parent_key, "skipped" if skip else "resolved", explanation)
     show(options, {"ok": True} | entry.model_dump(), f"The pair is {entry.status}.")
 
 
@@ -84,12 +105,22 @@ def find_duplicate_attachments(
     options = Options.of(context, config, as_json)
     settings = load_config(options.config)
     groups = find_duplicate_attachments(settings)
-    result = {"ok": True, "groups": list(map(asdict, groups))}
+    result = {"ok": True, "groups": [asdict(group) for group in groups]}
     if output_dir:
         save_report(output_dir / "duplicate_attachments.json", result, settings)
     lines = [f"{len(groups)} PDFs are attached more than once."]
     for group in groups:
-        what = "One file" if group.same_file else "The same bytes" if group.same_bytes else "The same text"
-        lines.append(f"\n{what}, under {'one item' if group.same_item else 'different items'}:")
-        lines += listing([(copy.attachment_key, copy.title[:50], copy.path) for copy in group.attachments])
+        lines += _describe_duplicates(group)
     show(options, result, *lines)
+
+
+def _describe_duplicates(group: "DuplicateGroup") -> list[str]:
+    if group.same_file:
+        likeness = "One file"
+    elif group.same_bytes:
+        likeness = "The same bytes"
+    else:
+        likeness = "The same text"
+    parents = "one item" if group.same_item else "different items"
+    rows = [(pdf.attachment_key, pdf.title[:_TITLE_COLUMNS], pdf.path) for pdf in group.attachments]
+    return ["", f"{likeness}, under {parents}:", *listing(rows)]

@@ -1,9 +1,9 @@
 """`zotero-write`: add many papers, each only once it is approved."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
@@ -22,20 +22,41 @@ app = typer.Typer(name="zotero-write", help="Add many papers to Zotero: plan, ap
 Plan = Annotated[
     Path, typer.Option("--plan", metavar="FILE", help="As `zotero-write plan` wrote it.", callback=expanded)
 ]
+_TITLE_COLUMNS = 70
 
 
-def _show(options: Options, rows: Sequence["PlanRow"], result: dict[str, Any], *closing: str) -> None:
+def _finish(options: Options, rows: Sequence["PlanRow"], result: Mapping[str, object], *closing: str) -> NoReturn:
+    """Show a plan's rows with a command's result, and exit with 1 if that is not ok."""
     from zotero_fulltext.live.plans import summary
 
-    facts, lines = summary(rows), []
-    for row in rows:
-        state = row.state + f", PDF {row.pdf_outcome}" * bool(row.pdf_outcome)
-        standing = "" if not row.is_approved else "approved" if row.state == "not_applied" else state
-        paper = " ".join(filter(None, (row.candidate.title[:70], row.candidate.doi)))
-        lines.append((row.row, row.status, standing, " | ".join(filter(None, (paper, row.message or row.reason)))))
+    facts = summary(rows)
     heading = f"{len(rows)} row(s): {tally(facts['counts'])}; {facts['approved']} approved."
-    show(options, {"ok": True} | result | facts, heading, *listing(lines), *closing)
+    table = [(row.row, row.status, _progress_of(row), _describe_paper(row)) for row in rows]
+    show(options, {"ok": True, **result, **facts}, heading, *listing(table), *closing)
     raise typer.Exit(0 if result.get("ok", True) else 1)
+
+
+def _progress_of(row: "PlanRow") -> str:
+    """Write whether a row is approved, and what applying it did."""
+    if not row.is_approved:
+        return ""
+    if row.state == "not_applied":
+        return "approved"
+    if row.pdf_outcome:
+        return f"{row.state}, PDF {row.pdf_outcome}"
+    return row.state
+
+
+def _describe_paper(row: "PlanRow") -> str:
+    """Write a row's title and DOI, and its latest remark, as far as it has them."""
+    title = row.candidate.title[:_TITLE_COLUMNS]
+    paper = " ".join(part for part in (title, row.candidate.doi) if part)
+    remark = row.message or row.reason
+    return " | ".join(part for part in (paper, remark) if part)
+
+
+def _log_row(row: "PlanRow") -> None:
+    print(f"Row {row.row}: {row.state}", file=sys.stderr)
 
 
 @app.command()
@@ -51,9 +72,13 @@ def plan(
 
     options = Options.of(context, config, as_json)
     settings = load_config(options.config)
-    rows, unused = make_plan(settings, expanded(source), target := own_place(output, settings))
-    ignored = [f"These fields were not used: {', '.join(unused)}."] * bool(unused)
-    _show(options, rows, {"plan": target, "unused_fields": unused}, *ignored, f"Wrote {target}. Approve rows next.")
+    target = own_place(output, settings)
+    rows, unused_fields = make_plan(settings, expanded(source), target)
+    closing = []
+    if unused_fields:
+        closing.append(f"These fields were not used: {', '.join(unused_fields)}.")
+    closing.append(f"Wrote {target}. Approve rows next.")
+    _finish(options, rows, {"plan": target, "unused_fields": unused_fields}, *closing)
 
 
 @app.command()
@@ -67,7 +92,8 @@ def approve(
     """Approve rows of a plan."""
     from zotero_fulltext.live import plans
 
-    _show(Options.of(context, config, as_json), plans.approve(plan, rows), {})
+    options = Options.of(context, config, as_json)
+    _finish(options, plans.approve(plan, rows), {})
 
 
 @app.command()
@@ -81,10 +107,14 @@ def validate(
     """Check that the approved rows can be applied as they stand. Exits with 1 if not."""
     from zotero_fulltext.live.plans import faults, read_plan
 
+    options = Options.of(context, config, as_json)
     rows = read_plan(plan)
-    waiting = [row.row for row in rows if require_approved and row.status == "to_add" and not row.is_approved]
-    errors = faults(rows) + [f"Row {n} is not approved." for n in waiting]
-    _show(Options.of(context, config, as_json), rows, {"ok": not errors, "errors": errors}, *errors or ["It is valid."])
+    errors = faults(rows)
+    if require_approved:
+        unapproved = [row for row in rows if row.status == "to_add" and not row.is_approved]
+        errors += [f"Row {row.row} is not approved." for row in unapproved]
+    closing = errors if errors else ["It is valid."]
+    _finish(options, rows, {"ok": not errors, "errors": errors}, *closing)
 
 
 @app.command()
@@ -110,21 +140,20 @@ def apply(
         raise UserError("confirmation_required", "This changes your Zotero library. Add --approve to go ahead.")
     if no_auto_run and not out_script:
         raise UserError("invalid_input", "--no-auto-run needs --out-script.")
-    zotero, rows = Zotero.at(options.config, connector, bridge, token, seconds), plans.read_plan(plan)
+    zotero = Zotero.at(options.config, connector, bridge, token, seconds)
+    rows = plans.read_plan(plan)
     if out_script:
         out_script = own_place(out_script, zotero.copy.config, plan)
         save_text(out_script, applying.as_script(rows), "--out-script")
     if no_auto_run:
         how = f"Run {out_script} in Zotero's Tools > Developer > Run JavaScript, as an async function."
-        _show(
-            options, rows, {"script": out_script, "added": 0}, how, "It does not fetch a pdf_url; a later apply does."
-        )
-    rows, result = applying.apply(zotero, plan, lambda row: print(f"Row {row.row}: {row.state}", file=sys.stderr))
-    closing = [
-        f"Added {result['added']}.",
-        *["Zotero did not answer (auto_run_timed_out)."] * result["auto_run_timed_out"],
-    ]
-    _show(options, rows, result | {"script": out_script}, *closing)
+        limitation = "It does not fetch a pdf_url; a later apply does."
+        _finish(options, rows, {"script": out_script, "added": 0}, how, limitation)
+    rows, result = applying.apply(zotero, plan, _log_row)
+    closing = [f"Added {result['added']}."]
+    if result["auto_run_timed_out"]:
+        closing.append("Zotero did not answer (auto_run_timed_out).")
+    _finish(options, rows, {**result, "script": out_script}, *closing)
 
 
 @app.command()
@@ -132,4 +161,5 @@ def status(context: typer.Context, plan: Plan, config: ConfigOption = None, as_j
     """Show each row of a plan, and what became of it."""
     from zotero_fulltext.live.plans import read_plan
 
-    _show(Options.of(context, config, as_json), read_plan(plan), {})
+    options = Options.of(context, config, as_json)
+    _finish(options, read_plan(plan), {})
