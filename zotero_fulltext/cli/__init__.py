@@ -13,4 +13,5 @@ def main() -> None:
         from zotero_fulltext.cli.app import app
     except KeyboardInterrupt:
         raise SystemExit(130) from None
+    gc.freeze()  # What is loaded lives until the end, and the last collection would go through it for nothing.
     run(app)
