@@ -1,32 +1,67 @@
-"""Whether a quote stands in a source. It may differ in typography and leave out citation marks, and nothing else."""
+"""Decide whether a quote stands in a source. It may differ in typography and omit citation marks, and nothing else."""
 
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
-from citeproof.rules.quotes.numerals import splits_a_number
+from citeproof.rules.quotes.number_words import splits_a_number
 from citeproof.rules.quotes.skeleton import DASH, Skeleton
 from citeproof.rules.quotes.superscripts import DASHES
 from citeproof.rules.quotes.typography import ends_cleanly, same_gap, starts_cleanly
 
 MIN_CHARACTERS = 12
+"""A shorter quote proves nothing."""
 MAX_SKIPPED = 1500
+"""The most characters that one ellipsis may stand for."""
 ELLIPSIS_SKIPS = "The ellipsis skips"
-"""How each stored warning about one begins."""
+"""How each stored warning about an ellipsis begins."""
 Span = tuple[int, int]
 
-_ELLIPSIS = re.compile(r"[\[(] ?(?:\.{3}|\. \. \.|…) ?[\])]|\.{3,}|\. \. \.(?!\d)|…")
-_WRAPPED = re.compile(r"[\"“‘'«](.*)[\"”’'»]\.?", re.DOTALL)
-_DASH = re.compile(f"[{DASHES}]")
-_NEGATION = re.compile(
-    r"\b(?:no|not|non|nor|neither|never|none|without|cannot|fail(?:ed|s)?|lack(?:ed|s|ing)?|unable|unlikely|except"
-    r"|não|nem|sem|sin|nicht|keine?[mnrs]?|ohne|pas|sans|aucune?)\b|n['’]t\b|[不无未没]",
-    re.IGNORECASE,
+_OPENING_WORDS = 3
+"""A number among this many words after an ellipsis may be taken for one that the ellipsis skips."""
+_NEGATION_LOOKBACK = 25
+"""How many characters before a quote are searched for a negation."""
+
+# The budget of a search is counted in characters compared.
+_BASE_BUDGET = 100_000
+_BUDGET_PER_SOURCE_CHARACTER = 5
+_BUDGET_PER_QUOTE_CHARACTER = 30
+_COST_PER_ATTEMPT = 10
+
+_ELLIPSIS = re.compile(
+    r"""
+    [\[(]\ ?(?:\.{3}|\.\ \.\ \.|…)\ ?[\])]  # [...] or (…)
+    |\.{3,}
+    |\.\ \.\ \.(?!\d)                       # The last point of `. . .5` belongs to the number.
+    |…
+    """,
+    re.VERBOSE,
 )
+_IN_QUOTATION_MARKS = re.compile(r"[\"“‘'«](.*)[\"”’'»]\.?", re.DOTALL)
+_DASH = re.compile(f"[{DASHES}]")
+_DIGIT = re.compile(r"\d")
+_NEGATION = re.compile(
+    r"""
+    \b(?:
+        no|not|non|nor|neither|never|none|without|cannot|fail(?:ed|s)?|lack(?:ed|s|ing)?|unable|unlikely|except
+        |não|nem|sem|sin           # Portuguese and Spanish
+        |nicht|keine?[mnrs]?|ohne  # German
+        |pas|sans|aucune?          # French
+    )\b
+    |n['’]t\b                      # didn't
+    |[不无未没]
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+# What may stand between a negation and the quote, as in `failed to *reduce`.
+_AFTER_NEGATION = re.compile(r"(?: to)?[ *_]*$")
 
 
 @dataclass(frozen=True)
 class Match:
+    """The place where a quote stands in a text."""
+
     text: str
     spans: list[Span]
     """Where each part of the quote stands in `text`."""
@@ -38,40 +73,50 @@ class Match:
 
     @property
     def skipped(self) -> list[str]:
-        return [self.text[a[1] : b[0]].strip() for a, b in zip(self.spans, self.spans[1:], strict=False)]
+        """The text that each ellipsis stands for."""
+        return [self.text[end:next_start].strip() for (_, end), (next_start, _) in pairwise(self.spans)]
 
     @property
     def skips_negation(self) -> bool:
+        """Whether an ellipsis leaves out a negation."""
         return any(_NEGATION.search(text.replace("_", " ")) for text in self.skipped)
 
     @property
     def skips_to_number(self) -> bool:
-        """Past another, as in `deaths were [30% with tea and] 12% without`, where it may pass for that one."""
-        openings = (" ".join(self.text[start:end].split()[:3]) for start, end in self.spans[1:])
-        return any(all(re.search(r"\d", text) for text in pair) for pair in zip(self.skipped, openings, strict=True))
+        """Whether an ellipsis skips one number and lands on another, which may then pass for the first.
+
+        An example is `deaths were [30% with tea and] 12% without`.
+        """
+        for skipped, (start, end) in zip(self.skipped, self.spans[1:], strict=True):
+            opening_words = self.text[start:end].split()[:_OPENING_WORDS]
+            if _DIGIT.search(skipped) and _DIGIT.search(" ".join(opening_words)):
+                return True
+        return False
 
     @property
     def follows_negation(self) -> bool:
-        start = self.spans[0][0]
-        before = re.sub(r"(?: to)?[ *_]*$", "", self.text[max(start - 25, 0) : start].replace("_", " "))
-        return any(match.end() == len(before) for match in _NEGATION.finditer(before))
+        """Whether the quote begins just after a negation."""
+        start, _ = self.spans[0]
+        before = self.text[max(start - _NEGATION_LOOKBACK, 0) : start]
+        before = _AFTER_NEGATION.sub("", before.replace("_", " "))
+        return any(negation.end() == len(before) for negation in _NEGATION.finditer(before))
 
 
 class Quote:
+    """A quote, split into the parts between its ellipses."""
+
     def __init__(self, text: str) -> None:
-        text = text.strip()
-        # Quotation marks around it and a full stop that closes it belong to the quoting, not to the paper.
-        text = wrapped[1] if (wrapped := _WRAPPED.fullmatch(text)) else text
-        parts = [part.strip() for part in _ELLIPSIS.split(text) if part.strip()]
-        self.texts = [*parts[:-1], *(last.removesuffix(".") for last in parts[-1:] if last != ".")]
+        self.texts = _split_at_ellipses(text)
         self.parts = [Skeleton(part) for part in self.texts]
 
     @cached_property
     def bare_parts(self) -> list[Skeleton]:
+        """The parts without their citation marks."""
         return [Skeleton(part, without_marks=True) for part in self.texts]
 
     @property
     def is_too_short(self) -> bool:
+        """Whether the quote has fewer than `MIN_CHARACTERS`."""
         return _length(self.parts) < MIN_CHARACTERS
 
 
@@ -84,10 +129,11 @@ class Source:
 
     @cached_property
     def bare(self) -> Skeleton:
+        """The text without its citation marks."""
         return Skeleton(self.text, without_marks=True)
 
     def find(self, quote: Quote, start: int = 0) -> Match | None:
-        """The first place where the quote stands, from the offset `start` on."""
+        """Return the first place where the quote stands, from the offset `start` on."""
         if quote.is_too_short:
             return None
         spans = _Search(self.whole, quote.parts, start).run()
@@ -96,31 +142,63 @@ class Source:
         return Match(self.text, spans) if spans else None
 
 
+def _split_at_ellipses(text: str) -> list[str]:
+    """Return the parts of a quote.
+
+    Quotation marks around it and a full stop that closes it belong to the quoting, not to the paper.
+    """
+    text = text.strip()
+    if wrapped := _IN_QUOTATION_MARKS.fullmatch(text):
+        text = wrapped[1]
+    parts = [part.strip() for part in _ELLIPSIS.split(text) if part.strip()]
+    if parts:
+        last = parts.pop()
+        if last != ".":
+            parts.append(last.removesuffix("."))
+    return parts
+
+
 def _length(parts: list[Skeleton]) -> int:
-    return sum(len(part.chars) + sum(map(bool, part.gaps[1:-1])) for part in parts)
+    """Count the characters of the parts. Each gap within a part counts as one."""
+    length = 0
+    for part in parts:
+        inner_gaps = part.gaps[1:-1]
+        length += len(part.chars) + len(inner_gaps) - inner_gaps.count(0)
+    return length
 
 
 def first_misfit(source: Skeleton, start: int, part: Skeleton) -> int | None:
-    """Given that the characters agree from `start`, the position in `part` of the first gap that does not."""
-    length = len(part.chars)
+    """Return the position in `part` of the first gap that does not fit the source, or None if all do.
+
+    The characters must be known to agree from `start` on.
+    """
     if not starts_cleanly(source, start, part.gaps[0]):
         return 0
-    written, quoted = source.gaps[start + 1 : start + length], part.gaps[1:length]
-    if written != quoted:
-        for i, (mine, theirs) in enumerate(zip(quoted, written, strict=True)):
-            if mine != theirs and not same_gap(mine, theirs, part.chars[i], part.chars[i + 1]):
+
+    length = len(part.chars)
+    end = start + length
+    written_gaps = source.gaps[start + 1 : end]
+    quoted_gaps = part.gaps[1:length]
+    if written_gaps != quoted_gaps:
+        for i, (quoted, written) in enumerate(zip(quoted_gaps, written_gaps, strict=True)):
+            if quoted != written and not same_gap(quoted, written, part.chars[i], part.chars[i + 1]):
                 return i + 1
-    wrong_marks = (i for i, mark in part.marks.items() if source.marks.get(start + i) != mark)
-    if (misfit := next(wrong_marks, None)) is not None:
-        return misfit
-    if not ends_cleanly(source, start + length, part.gaps[length]):
+    for position, mark in part.marks.items():
+        if source.marks.get(start + position) != mark:
+            return position
+    if not ends_cleanly(source, end, part.gaps[length]):
         return length
-    edges = zip((0, length), source.span(start, start + length), strict=True)
-    return next((position for position, offset in edges if splits_a_number(source.text, offset)), None)
+
+    start_offset, end_offset = source.span(start, end)
+    if splits_a_number(source.text, start_offset):
+        return 0
+    if splits_a_number(source.text, end_offset):
+        return length
+    return None
 
 
 class _Search:
-    """Depth first, and no place is tried twice for one part.
+    """A depth-first search for the parts of a quote, which tries no place twice for one part.
 
     A text made to repeat itself could still cost its length for every part. The budget keeps the time linear; a
     search that spends it has found nothing.
@@ -129,10 +207,15 @@ class _Search:
     def __init__(self, source: Skeleton, parts: list[Skeleton], start: int) -> None:
         self.source = source
         self.parts = parts
-        self.untried = [source.position_after(start - 1)] * len(parts)
-        self.budget = 100_000 + 5 * len(source.text) + 30 * sum(len(part.chars) for part in parts)
+        self.first_untried = [source.position_after(start - 1)] * len(parts)
+        """For each part, the position at which the search for it goes on."""
+        quote_length = sum(len(part.chars) for part in parts)
+        self.budget = (
+            _BASE_BUDGET + _BUDGET_PER_SOURCE_CHARACTER * len(source.text) + _BUDGET_PER_QUOTE_CHARACTER * quote_length
+        )
 
     def run(self) -> list[Span]:
+        """Return where each part stands in the text, or an empty list if the quote is not found."""
         if not all(part.chars for part in self.parts):
             return []
         starts: list[int] = []
@@ -147,26 +230,41 @@ class _Search:
         return [self._span(start, part) for start, part in zip(starts, self.parts, strict=True)]
 
     def _next_place(self, starts: list[int]) -> int | None:
-        source, level = self.source, len(starts)
-        part, first, limit = self.parts[level], 0, len(source.chars)
+        """Return the next position that fits the first part that has no start yet."""
+        source = self.source
+        index = len(starts)
+        part = self.parts[index]
+        length = len(part.chars)
+
+        # The part must start at `earliest` or later, and before `limit`.
+        earliest = 0
+        limit = len(source.chars)
         if starts:
-            first = starts[-1] + len(self.parts[level - 1].chars)
-            limit = source.position_after(source.span(starts[-1], first)[1] + MAX_SKIPPED)
+            earliest = starts[-1] + len(self.parts[index - 1].chars)
+            _, previous_end = source.span(starts[-1], earliest)
+            limit = source.position_after(previous_end + MAX_SKIPPED)
+
         while self.budget > 0:
-            begin = max(first, self.untried[level])
-            start = source.chars.find(part.chars, begin, limit - 1 + len(part.chars))
-            self.budget -= 10 + len(part.chars)
-            self.untried[level] = start + 1 if start >= 0 else max(begin, limit)
+            begin = max(earliest, self.first_untried[index])
+            start = source.chars.find(part.chars, begin, limit - 1 + length)
+            self.budget -= _COST_PER_ATTEMPT + length
             if start < 0:
-                break
+                self.first_untried[index] = max(begin, limit)
+                return None
+            self.first_untried[index] = start + 1
             if first_misfit(source, start, part) is None:
                 return start
         return None
 
     def _span(self, start: int, part: Skeleton) -> Span:
-        """With the sign that the part opens with, which lies in the gap before its first character."""
-        begin, end = self.source.span(start, start + len(part.chars))
-        if part.gaps[0] >= DASH:
-            floor = self.source.span(start - 1, start)[1] if start else 0
-            begin = max((dash.start() for dash in _DASH.finditer(self.source.text, floor, begin)), default=begin)
-        return begin, end
+        """Return where a part stands in the text, with any sign that it opens with.
+
+        Such a sign lies in the gap before the part's first character.
+        """
+        source = self.source
+        begin, end = source.span(start, start + len(part.chars))
+        if part.gaps[0] < DASH:
+            return begin, end
+        gap_start = source.span(start - 1, start)[1] if start else 0
+        dashes = [dash.start() for dash in _DASH.finditer(source.text, gap_start, begin)]
+        return max(dashes, default=begin), end

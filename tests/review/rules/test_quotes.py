@@ -237,10 +237,14 @@ def test_a_changed_digit_sign_or_word_never_passes(sentence, changes, data):
     assert not find(restyled(f"Start {sentence} end", changes), f"Start {edited} end")
 
 
-@given(*[st.text(st.sampled_from([*"ab19 .,-−|^*_\\&;[]\n'…²½中\u0301\xad", "<", ">", "/"]), max_size=60)] * 2)
+awkward_texts = st.text(st.sampled_from([*"ab19 .,-−|^*_\\&;[]\n'…²½中\u0301\xad", "<", ">", "/"]), max_size=60)
+
+
+@given(awkward_texts, awkward_texts)
 def test_any_text_gets_an_answer(source, quote):
     source = source.replace("/", "<sup>").replace(">", "</sup>")
-    match, miss = find(source, quote), closest(Source(source), Quote(quote))
+    match = find(source, quote)
+    miss = closest(Source(source), Quote(quote))
     assert all(0 <= start < end <= len(source) for start, end in (match.spans if match else []))
     assert miss is None or miss.difference
     assert Effect(1, "md", 1.0).check_against(source).not_in_quote in (
