@@ -1,4 +1,4 @@
-"""Which bibliographic records are the same paper."""
+"""Find the bibliographic records that describe the same paper."""
 
 from citeproof.rules.dedup.grouping import find_duplicates
 from citeproof.rules.dedup.records import Cluster, Doubt, Duplicates, Record

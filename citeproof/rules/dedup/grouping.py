@@ -1,167 +1,239 @@
-"""From verdicts on pairs to clusters and doubts."""
+"""Turn the verdicts on pairs into clusters and possible duplicates.
+
+Identical records share one entry. A *position* counts the sorted entries, and an *index* the records as they came.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from citeproof.rules.dedup.candidates import candidate_pairs
-from citeproof.rules.dedup.entries import Entry, completeness, read_entry
-from citeproof.rules.dedup.pairs import RULES, agreement, matches, obstacle, suspicion
+from citeproof.rules.dedup.entries import Entry, completeness, read_entry, same_doi
+from citeproof.rules.dedup.guards import obstacle
+from citeproof.rules.dedup.pairs import RULES, agreement, matches
+from citeproof.rules.dedup.possible import possible_duplicate
 from citeproof.rules.dedup.records import Cluster, Doubt, Duplicates, Record
 from citeproof.rules.dedup.sources import read_source
 from citeproof.rules.dedup.titles import Likeness, Title, likeness
 
 _NO_SOURCE = read_source(Record())
-_CROWD = 3
-_WITNESSES = 32
+_TITLES_OF_A_COLLECTION = 3
+"""A DOI with this many unrelated titles names a collection. A paper and its translation have only two."""
+_MAX_VARIANTS = 32
 """Differing forms of one paper that a newcomer is checked against. The limit keeps a huge cluster linear."""
-_DOUBTS_EACH = 2
-"""A doubt is left out when both its papers already have this many likelier ones."""
+_POSSIBLE_DUPLICATES_PER_PAPER = 2
+"""A possible duplicate is left out when both its papers already have this many likelier ones."""
+
+_Pair = tuple[int, int]
+_Strength = tuple[bool, float]
+"""Whether an identifier matches, and then how well the fields agree."""
 
 
 class _Link(NamedTuple):
+    """A match between the entries at two positions."""
+
     first: int
     second: int
     rules: list[str]
-    strength: tuple[int, float]
+    strength: _Strength
 
 
 @dataclass(slots=True)
 class _Paper:
+    """The entries that have been joined so far."""
+
     members: list[int]
-    witnesses: list[Entry]
+    """Their positions."""
+    variants: list[Entry]
+    """Those that the guards compare with the entries of another paper before the two are joined."""
     rules: set[str] = field(default_factory=set)
 
 
 def find_duplicates(records: Sequence[Record]) -> Duplicates:
     """Group the records of each paper. The groups are the same in whatever order the records come."""
-    read = [read_entry(record) for record in records]
-    entries = sorted(set(read), key=Entry.order)  # From here on, content alone breaks every tie.
-    position = {entry: at for at, entry in enumerate(entries)}
-    copies: list[list[int]] = [[] for _ in entries]
-    for index, entry in enumerate(read):
-        copies[position[entry]].append(index)
+    entries, indices = _distinct_entries(records)
     pairs = sorted(candidate_pairs(entries))
     crowded_dois = _crowded_dois(entries)
     shared_dois = crowded_dois | _disputed_dois(entries, pairs)
-    papers = _join(entries, _unambiguous(entries, _links(entries, pairs, shared_dois)))
+    links = _without_ambiguous(entries, _links(entries, pairs, shared_dois))
+    papers = _join(entries, links)
+
+    # Identical records, too, are merged only if a rule matches them.
+    for entry, same_records, paper in zip(entries, indices, papers, strict=True):
+        if len(same_records) > 1:
+            paper.rules.update(matches(entry, entry, shared_dois))
 
     clusters = []
-    for at, paper in enumerate(papers):
-        if paper.members[0] != at:
-            continue
-        for member in paper.members:
-            if len(copies[member]) > 1:
-                paper.rules.update(matches(entries[member], entries[member], shared_dois))
-        members = sorted(index for member in paper.members for index in copies[member])
-        if paper.rules:
-            kept = max(members, key=lambda index: completeness(records[index]))
-            dois = {entries[member].doi for member in paper.members} - {""}
-            clusters.append(Cluster(kept, members, [rule for rule in RULES if rule in paper.rules], len(dois) > 1))
+    for position, paper in enumerate(papers):
+        is_first_member = paper.members[0] == position
+        if is_first_member and paper.rules:
+            clusters.append(_make_cluster(paper, entries, indices, records))
     clusters.sort(key=lambda cluster: cluster.members[0])
-    return Duplicates(clusters, _doubts(entries, pairs, papers, copies, clusters, crowded_dois))
+
+    left_apart = _pairs_left_apart(pairs, papers, indices, clusters)
+    return Duplicates(clusters, _possible_duplicates(entries, left_apart, crowded_dois))
+
+
+def _distinct_entries(records: Sequence[Record]) -> tuple[list[Entry], list[list[int]]]:
+    """Return the distinct entries, and for each the indices of its records.
+
+    They are sorted, so that from here on content alone breaks every tie.
+    """
+    entry_of_record = [read_entry(record) for record in records]
+    entries = sorted(set(entry_of_record), key=Entry.order)
+    indices: dict[Entry, list[int]] = {entry: [] for entry in entries}
+    for index, entry in enumerate(entry_of_record):
+        indices[entry].append(index)
+    return entries, list(indices.values())
 
 
 def _crowded_dois(entries: list[Entry]) -> frozenset[str]:
-    """DOIs with more unrelated titles than a paper and its translation would have, as a supplement's has."""
-    titles: defaultdict[str, list[Title]] = defaultdict(list)
+    """Return the DOIs that have more unrelated titles than one paper can, as a supplement's has."""
+    unrelated_titles: defaultdict[str, list[Title]] = defaultdict(list)
+    crowded = set()
     for entry in entries:
-        if entry.doi and entry.title.key and not entry.title.translated:
-            seen = titles[entry.doi]
-            if len(seen) < _CROWD and all(likeness(entry.title, title) is Likeness.UNRELATED for title in seen):
-                seen.append(entry.title)
-    return frozenset(doi for doi, seen in titles.items() if len(seen) == _CROWD)
+        if not entry.doi or not entry.title.key or entry.title.translated or entry.doi in crowded:
+            continue
+        seen = unrelated_titles[entry.doi]
+        if all(likeness(entry.title, title) is Likeness.UNRELATED for title in seen):
+            seen.append(entry.title)
+        if len(seen) == _TITLES_OF_A_COLLECTION:
+            crowded.add(entry.doi)
+    return frozenset(crowded)
 
 
-def _disputed_dois(entries: list[Entry], pairs: list[tuple[int, int]]) -> frozenset[str]:
-    """DOIs carried by two records that a guard keeps apart."""
-    shared = set()
+def _disputed_dois(entries: list[Entry], pairs: list[_Pair]) -> frozenset[str]:
+    """Return the DOIs carried by two records that a guard keeps apart."""
+    disputed = set()
     for first, second in pairs:
-        a, b = entries[first], entries[second]
-        if a.doi and a.doi == b.doi and a.doi not in shared and obstacle(a, b):
-            shared.add(a.doi)
-    return frozenset(shared)
+        a = entries[first]
+        b = entries[second]
+        if same_doi(a, b) and a.doi not in disputed and obstacle(a, b):
+            disputed.add(a.doi)
+    return frozenset(disputed)
 
 
-def _links(entries: list[Entry], pairs: list[tuple[int, int]], shared_dois: frozenset[str]) -> list[_Link]:
-    """The matches that no guard blocks, strongest first."""
+def _links(entries: list[Entry], pairs: list[_Pair], shared_dois: frozenset[str]) -> list[_Link]:
+    """Return the matches that no guard blocks, strongest first."""
     links = []
     for first, second in pairs:
-        a, b = entries[first], entries[second]
-        if (rules := matches(a, b, shared_dois)) and not obstacle(a, b):
-            links.append(_Link(first, second, rules, (rules[0] in ("doi", "pmid"), agreement(a, b))))
+        a = entries[first]
+        b = entries[second]
+        rules = matches(a, b, shared_dois)
+        if rules and not obstacle(a, b):
+            by_identifier = rules[0] in ("doi", "pmid")
+            links.append(_Link(first, second, rules, (by_identifier, agreement(a, b))))
     return sorted(links, key=lambda link: link.strength, reverse=True)
 
 
-def _unambiguous(entries: list[Entry], links: list[_Link]) -> list[_Link]:
-    """Without the links of a record that fits two different papers equally well."""
-    best: dict[int, tuple[int, float]] = {}
-    partners = defaultdict(list)
+def _without_ambiguous(entries: list[Entry], links: list[_Link]) -> list[_Link]:
+    """Drop the links of each entry that fits two different papers equally well. The strongest must come first."""
+    best_strength: dict[int, _Strength] = {}
+    best_partners = defaultdict(list)
     for link in links:
-        for one, other in ((link.first, link.second), (link.second, link.first)):
-            if best.setdefault(one, link.strength) == link.strength:
-                partners[one].append(entries[other])
-    torn = {one for one, (first, *others) in partners.items() if _clash([first], others)}
-    return [link for link in links if link.first not in torn and link.second not in torn]
+        for position, partner in ((link.first, link.second), (link.second, link.first)):
+            best_strength.setdefault(position, link.strength)
+            if link.strength == best_strength[position]:
+                best_partners[position].append(entries[partner])
+
+    ambiguous = set()
+    for position, partners in best_partners.items():
+        if _any_obstacle(partners[:1], partners[1:]):
+            ambiguous.add(position)
+    return [link for link in links if link.first not in ambiguous and link.second not in ambiguous]
 
 
 def _join(entries: list[Entry], links: list[_Link]) -> list[_Paper]:
-    """Each entry's paper. A link is skipped if it would bring together two records that a guard keeps apart."""
-    papers = [_Paper([at], [entry] if _testifies(entry) else []) for at, entry in enumerate(entries)]
+    """Return each entry's paper. A link is skipped if it would bring together two records that a guard keeps apart."""
+    papers = []
+    for position, entry in enumerate(entries):
+        guards_can_use_it = entry.title.key or entry.source != _NO_SOURCE
+        papers.append(_Paper([position], [entry] if guards_can_use_it else []))
+
     for link in links:
         large, small = sorted((papers[link.first], papers[link.second]), key=lambda paper: -len(paper.members))
         if large is not small:
-            if _clash(large.witnesses, small.witnesses):
+            if _any_obstacle(large.variants, small.variants):
                 continue
-            large.members += small.members
-            large.rules |= small.rules
-            large.witnesses += small.witnesses
-            if len(large.witnesses) > _WITNESSES:
-                large.witnesses = _most_telling(large.witnesses)
+            _absorb(large, small)
             for member in small.members:
                 papers[member] = large
         large.rules.update(link.rules)
     return papers
 
 
-def _testifies(entry: Entry) -> bool:
-    return bool(entry.title.key) or entry.source != _NO_SOURCE
+def _absorb(paper: _Paper, other: _Paper) -> None:
+    """Add all that the other paper has to this one."""
+    paper.members += other.members
+    paper.rules |= other.rules
+    paper.variants += other.variants
+    if len(paper.variants) > _MAX_VARIANTS:
+        paper.variants = _fullest_variants(paper.variants)
 
 
-def _clash(ours: Iterable[Entry], theirs: Sequence[Entry]) -> bool:
+def _any_obstacle(ours: Iterable[Entry], theirs: Sequence[Entry]) -> bool:
     return any(obstacle(a, b) for a in ours for b in theirs)
 
 
-def _most_telling(witnesses: list[Entry]) -> list[Entry]:
-    """One entry for each title and source, the fullest first."""
-    ranked = sorted(witnesses, key=lambda entry: -agreement(entry, entry))
-    forms: dict[object, Entry] = {}
-    for entry in ranked:
-        forms.setdefault((entry.title.key, entry.source), entry)
-    return list(forms.values())[: _WITNESSES // 2]
+def _fullest_variants(variants: list[Entry]) -> list[Entry]:
+    """Return one entry for each title and source, the fullest first, up to half of the limit."""
+    fullest_first = sorted(variants, key=lambda entry: -agreement(entry, entry))
+    distinct: dict[object, Entry] = {}
+    for entry in fullest_first:
+        distinct.setdefault((entry.title.key, entry.source), entry)
+    return list(distinct.values())[: _MAX_VARIANTS // 2]
 
 
-def _doubts(
-    entries: list[Entry],
-    pairs: list[tuple[int, int]],
-    papers: list[_Paper],
-    copies: list[list[int]],
-    clusters: list[Cluster],
-    crowded_dois: frozenset[str],
-) -> list[Doubt]:
-    """At most one for each pair of papers, and at most `_DOUBTS_EACH` times as many as there are papers."""
+def _make_cluster(paper: _Paper, entries: list[Entry], indices: list[list[int]], records: Sequence[Record]) -> Cluster:
+    members = sorted(index for position in paper.members for index in indices[position])
+    dois = {entries[position].doi for position in paper.members} - {""}
+    return Cluster(
+        kept=max(members, key=lambda index: completeness(records[index])),
+        members=members,
+        matched_on=[rule for rule in RULES if rule in paper.rules],
+        conflicting_dois=len(dois) > 1,
+    )
+
+
+def _pairs_left_apart(
+    pairs: list[_Pair], papers: list[_Paper], indices: list[list[int]], clusters: list[Cluster]
+) -> Iterator[tuple[_Pair, _Pair]]:
+    """Yield each pair that was not merged: the positions of its entries, and the indices of the records kept."""
     kept = {member: cluster.kept for cluster in clusters for member in cluster.members}
-    suspects = [(copies[a][0], copies[b][0], a, b) for a, b in pairs if papers[a] is not papers[b]]
+    for first, second in pairs:
+        if papers[first] is not papers[second]:
+            ours = indices[first][0]
+            theirs = indices[second][0]
+            yield (first, second), (kept.get(ours, ours), kept.get(theirs, theirs))
+
     # Identical records stay apart when they say too little for any rule.
-    suspects += [(same[0], index, at, at) for at, same in enumerate(copies) for index in same[1:] if index not in kept]
-    ranked = [(found, i, j) for i, j, a, b in suspects if (found := suspicion(entries[a], entries[b], crowded_dois))]
-    ranked.sort(key=lambda suspect: -suspect[0][0])
-    doubts: dict[tuple[int, int], Doubt] = {}
-    mentions: Counter[int] = Counter()
-    for (_, reason), i, j in ranked:
-        low, high = sorted((kept.get(i, i), kept.get(j, j)))
-        if (low, high) not in doubts and min(mentions[low], mentions[high]) < _DOUBTS_EACH:
-            doubts[low, high] = Doubt((low, high), reason)
-            mentions.update((low, high))
-    return list(doubts.values())
+    for position, same_records in enumerate(indices):
+        for index in same_records[1:]:
+            if index not in kept:
+                yield (position, position), (same_records[0], index)
+
+
+def _possible_duplicates(
+    entries: list[Entry], left_apart: Iterable[tuple[_Pair, _Pair]], crowded_dois: frozenset[str]
+) -> list[Doubt]:
+    """Return the possible duplicates, likeliest first.
+
+    There is at most one for each pair of papers, and their number grows no faster than that of the papers.
+    """
+    scored = []
+    for (first, second), kept_records in left_apart:
+        if found := possible_duplicate(entries[first], entries[second], crowded_dois):
+            score, reason = found
+            scored.append((score, kept_records, reason))
+    scored.sort(key=lambda item: -item[0])
+
+    chosen: dict[_Pair, Doubt] = {}
+    times_listed: Counter[int] = Counter()
+    for _, kept_records, reason in scored:
+        low, high = sorted(kept_records)
+        has_room = min(times_listed[low], times_listed[high]) < _POSSIBLE_DUPLICATES_PER_PAPER
+        if has_room and (low, high) not in chosen:
+            chosen[low, high] = Doubt((low, high), reason)
+            times_listed.update((low, high))
+    return list(chosen.values())

@@ -32,7 +32,7 @@ class Cluster:
 
 @dataclass(frozen=True)
 class Doubt:
-    """Two records that were not merged, but that a reviewer should compare."""
+    """A possible duplicate: two records that were not merged, but that a reviewer should compare."""
 
     indices: tuple[int, int]
     reason: str
@@ -40,7 +40,9 @@ class Doubt:
 
 @dataclass(frozen=True)
 class Duplicates:
-    """Clusters of two or more in order of their first member, and doubts with the likeliest first."""
+    """The result of a search for duplicates."""
 
     clusters: list[Cluster]
+    """Each has two or more records. They are in order of their first member."""
     doubts: list[Doubt]
+    """The possible duplicates, with the likeliest first."""

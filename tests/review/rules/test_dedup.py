@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 from citeproof.rules.dedup import Cluster, Doubt, Duplicates, Record, find_duplicates
 from citeproof.rules.dedup.candidates import candidate_pairs
 from citeproof.rules.dedup.entries import Entry, read_entry
-from citeproof.rules.dedup.pairs import obstacle
+from citeproof.rules.dedup.guards import obstacle
 from harness import DATA, needs_data
 
 TITLE = "Teleradiology turnaround in rural hospitals"
 OTHER = "Sleep quality among night nurses"
-DOI, DOI_2 = "10.1000/one", "10.1000/two"
+DOI = "10.1000/one"
+DOI_2 = "10.1000/two"
 SPARSE = Record(title=TITLE, year="2021", first_author="Smith")
 FULL = replace(SPARSE, journal="Journal of Rural Health", volume="37", issue="2", pages="412-419")
 ABSTRACT = replace(SPARSE, doi=DOI, journal="Radiology", volume="60", issue="Suppl 1", pages="S52")
@@ -113,7 +114,7 @@ def test_merges(a, b, rule):
         ),
     ],
 )
-def test_doubts(a, b, reason):
+def test_possible_duplicates(a, b, reason):
     assert find_duplicates([a, b]) == find_duplicates([b, a]) == Duplicates([], [Doubt((0, 1), reason)])
 
 
@@ -140,7 +141,7 @@ def test_titles_of_different_papers(ours, theirs):
     assert groups([replace(SPARSE, title=form.format(TITLE)) for form in (ours, theirs)]) == []
 
 
-def test_editorials_of_different_issues_are_not_even_doubtful():
+def test_editorials_of_different_issues_are_not_even_possible_duplicates():
     editorial = replace(FULL, title="Editorial introduction", pages="1-3")
     assert find_duplicates([replace(editorial, issue=issue) for issue in "1234"]) == Duplicates([], [])
 
@@ -169,7 +170,7 @@ def test_the_fullest_record_is_kept_and_the_first_on_a_tie():
     assert find_duplicates([SPARSE, FULL, FULL]).clusters[0].kept == 1
 
 
-def test_the_likeliest_doubt_comes_first_and_names_kept_records():
+def test_the_likeliest_possible_duplicate_comes_first_and_names_kept_records():
     other = replace(SPARSE, title=OTHER)
     records = [other, replace(other, year="1999", first_author="Lee"), SPARSE, FULL, replace(SPARSE, year="2022")]
     assert [doubt.indices for doubt in find_duplicates(records).doubts] == [(3, 4), (0, 1)]
@@ -196,7 +197,7 @@ def test_empty_and_invalid_values_match_nothing():
         lambda n: replace(SPARSE, year=str(1000 + n)),
     ],
 )
-def test_crowds_cost_a_bounded_number_of_comparisons_and_doubts(vary):
+def test_crowds_cost_a_bounded_number_of_comparisons_and_possible_duplicates(vary):
     records = [vary(n) for n in range(500)]
     assert len(candidate_pairs(sorted(map(read_entry, records), key=Entry.order))) <= 3 * 500
     found = find_duplicates(records)
@@ -249,7 +250,8 @@ def test_any_record_matches_its_copy_by_doi(record):
 
 @needs_data
 def test_labelled_sets():
-    found, wrong = 0, []
+    found = 0
+    wrong = []
     for path in sorted((DATA / "dedup").glob("*.jsonl.gz")):
         rows = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
         random.Random(0).shuffle(rows)
