@@ -1,9 +1,13 @@
-"""Which of the 27 items of PRISMA 2020 a draft mentions. A keyword shows a mention, not good reporting."""
+"""Find which of the 27 items of PRISMA 2020 a draft mentions. A keyword shows a mention, not good reporting."""
 
 import re
 from dataclasses import dataclass
 
 _NEAR = r"[^.\n]{0,80}?"
+"""A few words of the same sentence."""
+_SPACE_OUTSIDE_CLASS = re.compile(r" (?![^\[]*\])")
+
+# The keywords of each topic of each section, in the order of the checklist.
 _ITEMS = {
     "Title": {
         "Title identifies the report as a systematic review": r"systematic (?:literature )?review|meta-?analys[ie]s"
@@ -75,6 +79,8 @@ _ITEMS = {
 
 @dataclass(frozen=True)
 class Item:
+    """One item of the checklist, and the keyword that was found for it."""
+
     item: int
     section: str
     topic: str
@@ -83,15 +89,26 @@ class Item:
 
 
 def check_items(draft: str) -> list[Item]:
-    """Item 1 is looked for in the first line alone."""
-    lines = [" ".join(line.split()) for line in draft.lstrip("\ufeff").strip().splitlines()]
-    title, whole = "".join(lines[:1]), "\n".join(lines)
+    """Return every item, with whether the draft mentions it. Item 1 is looked for in the first line alone."""
+    lines = draft.lstrip("\ufeff").strip().splitlines()
+    whole = "\n".join(" ".join(line.split()) for line in lines)
+    title, _, _ = whole.partition("\n")
+
     items: list[Item] = []
     for section, topics in _ITEMS.items():
         for topic, keywords in topics.items():
-            # A space in a keyword also stands for the line break of wrapped text.
-            pattern = re.sub(r" (?![^\[]*\])", r"\\s", keywords)
-            match = re.search(rf"(?<!\w)(?:{pattern})(?!\w)", whole if items else title, re.IGNORECASE | re.MULTILINE)
-            matched = " ".join(match[0].strip("#*_ ").lower().split()) if match else None
-            items.append(Item(len(items) + 1, section, topic, bool(match), matched))
+            number = len(items) + 1
+            matched = _find_keyword(keywords, title if number == 1 else whole)
+            items.append(Item(number, section, topic, matched is not None, matched))
     return items
+
+
+def _find_keyword(keywords: str, text: str) -> str | None:
+    """Return the first of the keywords in the text, in lower case and without Markdown."""
+    # A space in a keyword also stands for the line break of wrapped text.
+    pattern = _SPACE_OUTSIDE_CLASS.sub(r"\\s", keywords)
+    match = re.search(rf"(?<!\w)(?:{pattern})(?!\w)", text, re.IGNORECASE | re.MULTILINE)
+    if not match:
+        return None
+    words = match[0].strip("#*_ ").lower().split()
+    return " ".join(words)

@@ -4,39 +4,86 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 
-from citeproof_shared.folding import bare_doi
+from citeproof_shared.folding import DOI_PREFIX, bare_doi
 
-_WINDOW = 200
-_YEAR = r"(?:1[6-9]|20)\d\d"
-_YEARS = re.compile(
-    rf"(?<![\w./–-])(?:{_YEAR}[a-z]?|n\.d\.)(?:(?:[,;] ?| and | & )(?:{_YEAR}[a-z]?|[a-z](?=[,;)\]])))*"
-    r"(?![\w%/–-]|\.\d)"
-)
-_AFTER_YEAR = re.compile(r" ?[,;:)\]]| (?:and|&|pp?\.?|for) ")
-_URL_OR_DOI = r"(?:https?://|www\.|\b10\.\d{4,9}/)"
-_DOI = re.compile(r"\b10\.\d{4,9}/(?:[^\s()\[\]\"|]|\([^\s()]{0,40}\)){1,300}")
-_LINK = re.compile(rf"\[[^\[\]]{{0,300}}\]\({_URL_OR_DOI}")
-_GROUP = re.compile(r"\((?:[^()]|\([^()]{0,80}\)){1,1500}\)|\[(?:[^\[\]]|\[[^\[\]]{0,80}\]){1,1500}\]")
-_NUMERIC = re.compile(r"\[\^?[1-9]\d{0,2}(?: ?[,;–-] ?[1-9]\d{0,2})*\](?!:)")
-_REFERENCE_LIST = re.compile(
-    r"^[#*\d. ]{0,12}(?:references|bibliography|works cited|reference list)[*: \r]*$.*?(?=^#|\Z)",
-    re.IGNORECASE | re.MULTILINE | re.DOTALL,
-)
-_OTHERS = re.compile(r",? (?:et\.? al\.?|(?:and|&) (?:colleagues|co-?workers|others))$")
-_TOKEN = re.compile(r"\([A-Z]{2,9}\)|\[[A-Z]{2,9}\]|[^\W\d_][\w'’‐-]*\.?|\S")
 PARTICLES = frozenset(
     [
         *("van", "von", "der", "den", "de", "del", "della", "di", "da", "das", "do", "dos", "du", "la", "le", "el"),
         *("al", "bin", "ibn", "ben", "ter", "ten", "te", "zu", "zur", "af", "av", "het", "op"),
     ]
 )
-_JOINING = frozenset(("and", "&", ",", "of", "for", "on", "the", "y", "e", "und", "et"))
+"""The words in lower case that a surname may begin with."""
+
+_AUTHORS_LOOKBACK = 200
+"""How many characters before a year are searched for its authors."""
+_LONGEST_INITIAL = 3
+"""In characters, with the full stop. A longer word that ends in one ends a sentence."""
+
+_YEAR = r"(?:1[6-9]|20)\d\d"
+_YEARS = re.compile(
+    rf"""
+    (?<![\w./–-])
+    (?:{_YEAR}[a-z]?|n\.d\.)              # 2020, 2020a or n.d.
+    (?:
+        (?:[,;]\ ?|\ and\ |\ &\ )
+        (?:{_YEAR}[a-z]?|[a-z](?=[,;)\]]))  # More of the same authors: 2011, 2020 or 2016a,b
+    )*
+    (?![\w%/–-]|\.\d)
+    """,
+    re.VERBOSE,
+)
+_YEAR_OR_LETTER = re.compile(r"n\.d\.|\b(?:\d{4}[a-z]?|[a-z])\b")
+_AFTER_YEAR = re.compile(r" ?[,;:)\]]| (?:and|&|pp?\.?|for) ")
+# The lookahead bounds the prefix, which keeps the time linear in a long run of digits and points.
+_DOI_START = rf"\b(?=[\d.]{{1,40}}/){DOI_PREFIX}/"
+_URL_OR_DOI = re.compile(rf"https?://|www\.|{_DOI_START}")
+_DOI = re.compile(
+    rf"""
+    {_DOI_START}
+    (?:[^\s()\[\]"|]|\([^\s()]{{0,40}}\)){{1,300}}  # Parentheses come in pairs: S0140-6736(17)31869-X
+    """,
+    re.VERBOSE,
+)
+_MARKDOWN_LINK = re.compile(rf"\[[^\[\]]{{0,300}}\]\((?:{_URL_OR_DOI.pattern})")
+_IN_BRACKETS = re.compile(
+    r"""
+    \((?:[^()]|\([^()]{0,80}\)){1,1500}\)         # (see Smith (2020))
+    |\[(?:[^\[\]]|\[[^\[\]]{0,80}\]){1,1500}\]    # [see Smith [2020]]
+    """,
+    re.VERBOSE,
+)
+_NUMERIC = re.compile(r"\[\^?[1-9]\d{0,2}(?: ?[,;–-] ?[1-9]\d{0,2})*\](?!:)")  # [2, 4–6] or [^1]
+_REFERENCE_LIST = re.compile(
+    r"""
+    ^[#*\d. ]{0,12}(?:references|bibliography|works\ cited|reference\ list)[*: \r]*$  # ## 7. References
+    .*?(?=^\#|\Z)                                                                     # Up to the next heading
+    """,
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE | re.DOTALL,
+)
+_HEADING_OR_BLANK_LINE = re.compile(r"^#.*|^[ \t\r]*$", re.MULTILINE)
+_POSSESSIVE = re.compile(r"['’]s?$")
+_ET_AL = re.compile(r",? (?:et\.? al\.?|(?:and|&) (?:colleagues|co-?workers|others))$")
+_TOKEN = re.compile(
+    r"""
+    \([A-Z]{2,9}\)|\[[A-Z]{2,9}\]  # An acronym: (WHO)
+    |[^\W\d_][\w'’‐-]*\.?          # A word
+    |\S
+    """,
+    re.VERBOSE,
+)
+_JOINING_WORDS = frozenset(("and", "&", ",", "of", "for", "on", "the", "y", "e", "und", "et"))
+_SIGNAL_WORDS = re.compile(r"^(?:See(?: also)?|Cf\.?|E\.g\.,?) ")
 _NOT_A_NAME = re.compile(
-    r"(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.?|january|february|march|april|may|june|july|august|september"
-    r"|october|november|december|spring|summer|autumn|winter|fall|since|from|until|before|after|in|by|between|during"
-    r"|years?|version|prisma|consort|table|figure|published|accessed|updated",
-    re.IGNORECASE,
+    r"""
+    (?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.?
+    |january|february|march|april|may|june|july|august|september|october|november|december
+    |spring|summer|autumn|winter|fall
+    |since|from|until|before|after|in|by|between|during
+    |years?|version|prisma|consort|table|figure|published|accessed|updated
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 
 
@@ -55,59 +102,112 @@ class Mention:
     """`May 2020`, or `Smith 2020` with no brackets, is a citation only if there is such a paper."""
 
     def __str__(self) -> str:
-        return f"{self.authors}{' et al.' * self.et_al} {self.year}{self.letter}"
+        authors = f"{self.authors} et al." if self.et_al else self.authors
+        return f"{authors} {self.year}{self.letter}"
 
 
 @dataclass(frozen=True)
 class Mentions:
+    """All the citations of a draft."""
+
     author_year: list[Mention]
     dois: list[str]
     numeric: int
+    """How many citations by number there are."""
+
+
+class _Place(Enum):
+    """Where a character of the draft stands."""
+
+    RUNNING_TEXT = auto()
+    BRACKETS = auto()
+    LINK = auto()
 
 
 def find_mentions(draft: str) -> Mentions:
-    """The draft's own reference list cites nothing."""
+    """Return the citations in a draft. Its own reference list cites nothing."""
     text = _REFERENCE_LIST.sub("", unicodedata.normalize("NFKC", draft))
-    dois = [doi.lower() for match in _DOI.finditer(text) if (doi := bare_doi(match[0].rstrip(":>*_")))]
+    dois = []
+    for match in _DOI.finditer(text):
+        if doi := bare_doi(match[0].rstrip(":>*_")):
+            dois.append(doi.lower())
+
     # A name does not reach back into the heading or the paragraph before it.
-    text = re.sub(r"(?m)^#.*|^[ \t\r]*$", r"\g<0> ¶ ", text)
-    text = " ".join(re.sub(r"[*_]", "", text).split())
-    return Mentions(list(_author_year(text)), dois, len(_NUMERIC.findall(text)))
+    text = _HEADING_OR_BLANK_LINE.sub(r"\g<0> ¶ ", text)
+    without_emphasis = re.sub(r"[*_]", "", text)
+    text = " ".join(without_emphasis.split())
+    return Mentions(list(_author_year_citations(text)), dois, len(_NUMERIC.findall(text)))
 
 
-def _author_year(text: str) -> Iterator[Mention]:
-    inside = bytearray(len(text))
-    plain, linked = 1, 2
-    for group in _GROUP.finditer(text):
-        is_linked = re.search(_URL_OR_DOI, group[0]) or _LINK.match(text, group.start())
-        inside[group.start() : group.end()] = bytes([linked if is_linked else plain]) * len(group[0])
+def _author_year_citations(text: str) -> Iterator[Mention]:
+    places = _places(text)
     for years in _YEARS.finditer(text):
-        if inside[years.start()] == linked:
+        place = places[years.start()]
+        if place is _Place.LINK:
             continue
-        before = text[max(years.start() - _WINDOW, 0) : years.start()].rstrip()
-        is_narrative = before.endswith(("(", "["))
-        before = re.sub(r"['’]s?$", "", before[: len(before) - is_narrative].rstrip(" ,"))
-        before, et_al = _OTHERS.subn("", before)
-        if not (authors := _names_ending(before)):
+        before = text[max(years.start() - _AUTHORS_LOOKBACK, 0) : years.start()].rstrip()
+        is_narrative = before.endswith(("(", "["))  # Smith (2020)
+        if is_narrative:
+            before = before[:-1]
+        authors, et_al = _authors_ending(before)
+        if not authors:
             continue
-        is_bracketed = inside[years.start()] == plain and not is_narrative
-        is_set_off = (is_narrative or is_bracketed) and _AFTER_YEAR.match(text, years.end())
-        is_certain = bool(et_al or (is_set_off and not _NOT_A_NAME.fullmatch(authors.split()[-1])))
-        year = ""
-        for written in re.findall(r"n\.d\.|\b(?:\d{4}[a-z]?|[a-z])\b", years[0]):
-            year, letter = (year, written) if len(written) == 1 else (written[:4], written[4:])
-            yield Mention(authors, bool(et_al), year, letter, is_bracketed, is_certain)
+
+        is_bracketed = place is _Place.BRACKETS and not is_narrative
+        is_set_off = (is_narrative or is_bracketed) and bool(_AFTER_YEAR.match(text, years.end()))
+        last_word = authors.split()[-1]
+        is_certain = et_al or (is_set_off and not _NOT_A_NAME.fullmatch(last_word))
+        for year, letter in _split_years(years[0]):
+            yield Mention(authors, et_al, year, letter, is_bracketed, is_certain)
 
 
-def _names_ending(text: str) -> str:
-    """The run of names, particles and joining words at the end of the text."""
+def _places(text: str) -> list[_Place]:
+    """Return where each character of the text stands. Brackets that hold an address count as a link."""
+    places = [_Place.RUNNING_TEXT] * len(text)
+    for brackets in _IN_BRACKETS.finditer(text):
+        start, end = brackets.span()
+        is_link = _URL_OR_DOI.search(brackets[0]) or _MARKDOWN_LINK.match(text, start)
+        place = _Place.LINK if is_link else _Place.BRACKETS
+        places[start:end] = [place] * (end - start)
+    return places
+
+
+def _split_years(years: str) -> Iterator[tuple[str, str]]:
+    """Yield each year with its letter. A letter alone, as in `2016a,b`, takes the year before it."""
+    year = ""
+    for written in _YEAR_OR_LETTER.findall(years):
+        if len(written) == 1:
+            yield year, written
+        else:
+            year = written[:4]
+            yield year, written[4:]
+
+
+def _authors_ending(text: str) -> tuple[str, bool]:
+    """Return the authors that the text ends with, and whether `et al.` or the like follows them."""
+    text = _POSSESSIVE.sub("", text.rstrip(" ,"))
+    text, et_al_count = _ET_AL.subn("", text)
+    names = text[_start_of_names(text) :]
+    return _SIGNAL_WORDS.sub("", names), et_al_count > 0
+
+
+def _start_of_names(text: str) -> int:
+    """Return where the run of names, particles and joining words at the end of the text starts."""
     start = len(text)
     for token in reversed(list(_TOKEN.finditer(text))):
         word = token[0]
         is_last = token.end() == len(text)
-        is_name = word[0].isalpha() and not word.islower() and (is_last or word[-1] != "." or len(word) < 4)
-        if is_name or (word in PARTICLES and not is_last):
+        is_acronym = len(word) > 1 and word[0] in "(["
+        if _is_part_of_name(word, is_last):
             start = token.start()
-        elif (is_last or word not in _JOINING) and not (word[0] in "([" and len(word) > 1):
+        elif not is_acronym and (is_last or word not in _JOINING_WORDS):
             break
-    return re.sub(r"^(?:See(?: also)?|Cf\.?|E\.g\.,?) ", "", text[start:])
+    return start
+
+
+def _is_part_of_name(word: str, is_last: bool) -> bool:
+    is_capitalised = word[0].isalpha() and not word.islower()
+    if is_last:
+        return is_capitalised
+    ends_sentence = word.endswith(".") and len(word) > _LONGEST_INITIAL
+    return word in PARTICLES or (is_capitalised and not ends_sentence)

@@ -1,56 +1,63 @@
-"""Find the PRISMA counts that a draft states, and compare them with the recorded ones."""
+"""Decide which PRISMA counts a draft states, and compare them with the recorded ones."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
+from citeproof.rules.manuscript.count_syntax import NOUN, Statement, find_statements
 from citeproof.rules.prisma import Flow
-from citeproof.rules.quotes.numerals import IN_WORDS, value_of_words
 from citeproof_shared.folding import normalize_name
 
-_SNIPPET, _WINDOW = 30, 160
-_NUMBER = re.compile(
-    r"(?<![\w.,/–-])(?P<digits>[1-9]\d{0,2}(?:[, \xa0\u2009\u202f]\d{3}){1,2}|\d{1,9})(?![\w%/–-]|[.,]\d)"
-    rf"|{IN_WORDS.pattern}",
-    re.IGNORECASE,
-)
-_NOUN = (
-    r"(?:titles?(?: and | or |/)abstracts?|records?|citations?|references?|results|hits|titles|abstracts|articles?"
-    r"|papers?|publications?|reports?|stud(?:y|ies)|trials?|rcts?|duplicates?|full.texts?)"
-)
-_NOT_A_MODIFIER = r"(?!(?:of|and|or|in|on|to|for|from|with|were|was|the|by|at|reviewers?|authors?|databases?)\b)"
-_THING = rf"(?P<thing>(?:{_NOT_A_MODIFIER}[a-z-]+ ){{0,3}}{_NOUN})\b"
-_VERB = (
-    r"(?P<verb>not (?:be )?(?:retrieved|obtained)|unavailable|identified|yielded|returned|retrieved|found|screened"
-    r"|sought|assessed|reviewed|read|evaluated|examined|excluded|include[ds]|remained|leaving|remov(?:ed|ing|al of)"
-    r"|met (?:all |the |our ){0,2}(?:inclusion|eligibility) criteria|after (?:de-?duplication|duplicate\w* \w+))\b"
-)
-_PASSIVE = r"(?:(?:that|which) )?(?P<passive>(?:were|was|are|ha[sd] been|have been|could) )?(?:(?:\w+ly|then) )?"
-_ASIDE = r"(?:(?:\([^()]{1,40}\)|(?:involving|comprising|including|totall?ing|with) [^;]{1,60}?),? (?=were ))?"
-_AFTER = re.compile(rf" (?!included (?:\w+ )?{_NOUN}\b)(?:{_THING},? {_ASIDE})?{_PASSIVE}{_VERB}")
-_THING_AFTER = re.compile(rf"(?: {_THING})?")
-_VERB_BEFORE = re.compile(rf"\b{_VERB} (?:a total of |a further )?$")
-_LABEL_BEFORE = re.compile(
-    rf"{_THING} {_PASSIVE}{_VERB}(?P<rest>[^\d.;|=:]{{0,60}}?)(?:\( ?n ?= ?|: (?:n ?= ?)?|\| )$",
-)
-_DUPLICATES_BEFORE = re.compile(r"(?<!after )\bduplicates?(?: records)? \( ?n ?= ?$")
+_Field = Literal[
+    "records_identified",
+    "duplicates_removed",
+    "records_after_dedup",
+    "records_screened",
+    "excluded_title_abstract",
+    "full_text_requested",
+    "full_text_unavailable",
+    "full_text_assessed",
+    "excluded_full_text",
+    "studies_included",
+    "reports_included",
+]
+
+_SUBJECT_LOOKBACK = 60
+"""How many characters before a number are searched for `we included`."""
+_STEM_LENGTH = 6
+
+_SEARCH_VERBS = ("identified", "yielded", "returned", "retrieved", "found")
+_ASSESSMENT_VERBS = ("screened", "assessed", "reviewed", "read", "evaluated", "examined")
+
 _NOT_A_COUNT = re.compile(r"\b(?:phase|grade|stage|type|class|aged?|under|over|than|table|figure|between \d+ and) $")
+_ANY_NOUN = re.compile(rf"{NOUN}\b|duplicat")
 _OPENS_A_CLAUSE = re.compile(r"(?:[,;:(]|\b(?:and|but|which|these|them|while|whereas|only|further|remaining)) ?$")
-_NO_OBJECT = re.compile(r"$|\W{2}|[^ ]| (?:in|from|through|via|by|at|for|after|during|on|as|because|due|and|were)\b")
-_SENTENCE_END = re.compile(r"[.!?](?: |$)|\n")
-_CLAUSE_END = re.compile(r"[,;]|\d| and (?!abstract)")
+_NOT_DUPLICATES = re.compile("(?:de-?|non-?|un)duplicat")
+_AFTER_DEDUPLICATION = re.compile(r"\b(?:after|following|once)\b.{0,30}duplicat")
 _FULL_TEXT = re.compile(r"full.?text|in full|for eligibility")
-_STAGE = re.compile(rf"({_FULL_TEXT.pattern})|title|abstract")
-_SUBSET = re.compile(
-    r"meta-?analys|subgroup|sensitivity|(?<!and )quantitative|pool|comparison|(?:this|that|the) analysis"
-    r"|\b(?:each|their (?:review|study)|previous|earlier)\b"
+_STAGE = re.compile(rf"(?P<full_text>{_FULL_TEXT.pattern})|title|abstract")
+_OTHER_SET_OF_STUDIES = re.compile(
+    r"""
+    meta-?analys|subgroup|sensitivity|(?<!and\ )quantitative|pool|comparison|(?:this|that|the)\ analysis  # A subset
+    |\b(?:each|their\ (?:review|study)|previous|earlier)\b                                                # Another's
+    """,
+    re.VERBOSE,
 )
-_OUR_REVIEW = re.compile(r"\b(?:we|(?:this|our|the(?: present| final)?)(?: systematic)? review)(?: \w+ly)? include[ds]")
-_DEDUPLICATION = re.compile(r"duplicat")
+_OUR_REVIEW_INCLUDED = re.compile(
+    r"""
+    \b(?:we|(?:this|our|the(?:\ present|\ final)?)(?:\ systematic)?\ review)  # this systematic review
+    (?:\ \w+ly)?\ include[ds]                                                 # finally included
+    """,
+    re.VERBOSE,
+)
+_END_OR_IN_THIS_REVIEW = re.compile(r"$|\)| in (?:the|this|our) ")
 
 
 @dataclass(frozen=True)
 class StatedCount:
+    """A count as the draft reports it, beside the recorded one."""
+
     field: str
     reported: int
     recorded: int
@@ -58,136 +65,146 @@ class StatedCount:
     snippet: str
 
 
-@dataclass(frozen=True)
-class _Statement:
-    """A number with the words around it, in lower case."""
-
-    thing: str
-    verb: str
-    is_passive: bool
-    lead: str
-    """The sentence up to the number."""
-    rest: str
-    """What follows the noun and the verb in their clause."""
-
-
 def stated_counts(draft: str, flow: Flow) -> Iterator[StatedCount]:
-    for match in _NUMBER.finditer(draft):
-        start, end = match.span()
-        lead = _SENTENCE_END.split(_plain(draft[max(start - _WINDOW, 0) : start]))[-1]
-        following = _SENTENCE_END.split(_plain(draft[end : end + _WINDOW]))[0]
-        reported = int(re.sub(r"\D", "", match["digits"])) if match["digits"] else value_of_words(match[0])
-        statement, length = _read(lead, following)
-        if readings := [reading for field in _fields(statement, flow) for reading in _readings(field, statement, flow)]:
-            field, recorded = next((reading for reading in readings if reading[1] == reported), readings[0])
-            snippet = " ".join(draft[max(start - _SNIPPET, 0) : end + length + _SNIPPET].split())
-            yield StatedCount(field, reported, recorded, reported == recorded, snippet)
+    """Yield each count that the draft states. One that matches no recorded value is set beside the likeliest."""
+    for reported, statement, snippet in find_statements(draft):
+        readings = []
+        for field in _fields(statement, flow):
+            for recorded in _recorded_values(field, statement, flow):
+                readings.append(StatedCount(field, reported, recorded, reported == recorded, snippet))
+        if readings:
+            yield next((reading for reading in readings if reading.matches), readings[0])
 
 
-def _plain(text: str) -> str:
-    """Without emphasis. A line break stays only where a paragraph, a list item or a table row starts."""
-    text = re.sub(r"\n(?=\s*\n|\s*(?:[-*|#]) )", "\0", text.lower())
-    return re.sub(r"\s+", " ", re.sub(r"[*_]", "", text)).replace("\0", "\n")
-
-
-def _read(lead: str, following: str) -> tuple[_Statement, int]:
-    """The statement, and how much of `following` belongs to it."""
-
-    def clause(text: str) -> str:
-        return _CLAUSE_END.split(text)[0]
-
-    if label := _LABEL_BEFORE.search(lead):
-        return _Statement(label["thing"], label["verb"], True, lead, label["rest"]), 0
-    if _DUPLICATES_BEFORE.search(lead):
-        return _Statement("duplicates", "", True, lead, ""), 0
-    if after := _AFTER.match(following):
-        rest = clause(following[after.end() :])
-        if not after["passive"] and " " not in after["verb"] and not _NO_OBJECT.match(rest):
-            return _Statement("", "", False, lead, rest), 0  # The studies did it: "two studies excluded children".
-        return _Statement(after["thing"] or "", after["verb"], bool(after["passive"]), lead, rest), after.end()
-    named, verb = _THING_AFTER.match(following), _VERB_BEFORE.search(lead)
-    thing, length = (named["thing"] or "", named.end()) if named else ("", 0)
-    return _Statement(thing, verb["verb"] if verb and thing else "", False, lead, clause(following[length:])), length
-
-
-def _fields(said: _Statement, flow: Flow) -> list[str]:
-    """What the number may be a count of, the likeliest first. Nothing, if it may be something else altogether."""
-    thing, verb, clause = said.thing, said.verb, f"{said.thing} {said.rest}"
-    if _NOT_A_COUNT.search(said.lead):
+def _fields(statement: Statement, flow: Flow) -> list[_Field]:
+    """Return what the number may be a count of, the likeliest first, or nothing if it may be something else."""
+    thing = statement.thing
+    verb = statement.verb
+    if not _may_be_a_count(statement):
         return []
-    if _DEDUPLICATION.search(thing) and not re.search("(?:de-?|non-?|un)duplicat", thing):
+    if "duplicat" in thing and not _NOT_DUPLICATES.search(thing):
         return ["duplicates_removed"]
-    if not thing and not (re.search(rf"{_NOUN}\b|duplicat", said.lead) and _OPENS_A_CLAUSE.search(said.lead)):
-        return []
-    if verb.startswith(("include", "met")) or (not verb and re.search(r"\bincluded\b", thing)):
-        return _included_fields(said, flow)
+    if _is_about_inclusion(statement):
+        return _included_fields(statement, flow)
     if verb in ("excluded", "removed"):
-        return _excluded_fields(said)
+        return _excluded_fields(statement)
     if verb.startswith(("not", "unavailable")):
         return ["full_text_unavailable"]
     if verb == "sought":
         return ["full_text_requested"]
-    if _FULL_TEXT.search(clause):
-        if verb in ("screened", "assessed", "reviewed", "read", "evaluated", "examined"):
-            return ["full_text_assessed"]
-        return ["full_text_requested", "full_text_assessed"] if verb == "retrieved" else []
+    if _FULL_TEXT.search(f"{thing} {statement.rest}"):
+        return _full_text_fields(verb)
     if verb == "screened":
         return ["records_screened"]
-    is_remainder = verb in ("remained", "leaving") and _DEDUPLICATION.search(said.lead + said.rest)
-    if is_remainder or verb.startswith("after") or re.search("unique|duplicated", thing):
+    if _is_after_deduplication(statement):
         return ["records_after_dedup", "records_screened"]
-    is_of_search = re.search("record|citation|hits", thing) or re.search("search|database", said.lead + said.rest)
-    if verb in ("identified", "yielded", "returned", "retrieved", "found") and is_of_search:
-        if re.search(r"\b(?:after|following|once)\b.{0,30}duplicat", said.lead + said.rest):
-            return ["records_after_dedup"]
-        return [] if re.search("eligible|ongoing", thing) or "criteria" in said.rest else ["records_identified"]
+    return _identified_fields(statement)
+
+
+def _may_be_a_count(statement: Statement) -> bool:
+    """Return whether the number has a noun, or opens a clause after one: `325 records, of which 277 ...`."""
+    if _NOT_A_COUNT.search(statement.before):
+        return False
+    if statement.thing:
+        return True
+    return bool(_ANY_NOUN.search(statement.before) and _OPENS_A_CLAUSE.search(statement.before))
+
+
+def _is_about_inclusion(statement: Statement) -> bool:
+    if statement.verb:
+        return statement.verb.startswith(("include", "met"))
+    return bool(re.search(r"\bincluded\b", statement.thing))
+
+
+def _included_fields(statement: Statement, flow: Flow) -> list[_Field]:
+    if not _counts_whole_review(statement):
+        return []
+    if "report" in statement.thing:
+        return ["reports_included"]
+    has_companion_reports = flow.reports_included != flow.studies_included
+    if has_companion_reports and re.search("article|paper|publication", statement.thing):
+        return ["reports_included"]
+    return ["studies_included"]
+
+
+def _counts_whole_review(statement: Statement) -> bool:
+    """Return whether the number is of all that this review includes.
+
+    It is not in "three studies included children", "five were included in the meta-analysis" or another review's count.
+    """
+    if _OTHER_SET_OF_STUDIES.search(statement.rest):
+        return False
+    if not statement.verb:
+        return statement.before.endswith(("the ", "all ", "of "))  # "three included studies" are only some of them.
+    if statement.is_passive or not statement.verb.startswith("include"):
+        return True
+    if _OUR_REVIEW_INCLUDED.search(statement.before[-_SUBJECT_LOOKBACK:]):
+        return True
+    has_other_subject = statement.before.endswith(("included ", "includes ", "total of "))
+    return not has_other_subject and bool(_END_OR_IN_THIS_REVIEW.match(statement.rest))
+
+
+def _excluded_fields(statement: Statement) -> list[_Field]:
+    if "duplicat" in statement.rest and "after" not in statement.rest:
+        return ["duplicates_removed"]
+    if statement.verb == "removed" or _OTHER_SET_OF_STUDIES.search(statement.rest):
+        return []
+
+    # The stage is the first that the number's own clause names, or else the last that was named before it.
+    stage = _STAGE.search(f"{statement.thing} {statement.rest}")
+    earlier_stages = list(_STAGE.finditer(statement.before))
+    if not stage and earlier_stages:
+        stage = earlier_stages[-1]
+    if stage:
+        return ["excluded_full_text"] if stage["full_text"] else ["excluded_title_abstract"]
+    if "report" in statement.thing:
+        return ["excluded_full_text"]
+    return ["excluded_title_abstract", "excluded_full_text"]
+
+
+def _full_text_fields(verb: str) -> list[_Field]:
+    if verb in _ASSESSMENT_VERBS:
+        return ["full_text_assessed"]
+    if verb == "retrieved":
+        return ["full_text_requested", "full_text_assessed"]
     return []
 
 
-def _included_fields(said: _Statement, flow: Flow) -> list[str]:
-    """Not "three studies included children", "five were included in the meta-analysis" or another review's count."""
-    is_whole_review = (
-        said.is_passive
-        or not said.verb.startswith("include")
-        or _OUR_REVIEW.search(said.lead[-60:])
-        or (
-            not said.lead.endswith(("included ", "includes ", "total of "))
-            and re.match(r"$|\)| in (?:the|this|our) ", said.rest)
-        )
-    )
-    is_share = not said.verb and not said.lead.endswith(("the ", "all ", "of "))
-    if not is_whole_review or is_share or _SUBSET.search(said.rest):
+def _is_after_deduplication(statement: Statement) -> bool:
+    if statement.verb.startswith("after") or re.search("unique|duplicated", statement.thing):
+        return True
+    return statement.verb in ("remained", "leaving") and "duplicat" in statement.before + statement.rest
+
+
+def _identified_fields(statement: Statement) -> list[_Field]:
+    context = statement.before + statement.rest
+    is_about_search = re.search("record|citation|hits", statement.thing) or re.search("search|database", context)
+    if statement.verb not in _SEARCH_VERBS or not is_about_search:
         return []
-    counts_reports = "report" in said.thing or (
-        flow.reports_included != flow.studies_included and re.search("article|paper|publication", said.thing)
-    )
-    return ["reports_included" if counts_reports else "studies_included"]
-
-
-def _excluded_fields(said: _Statement) -> list[str]:
-    if _DEDUPLICATION.search(said.rest) and "after" not in said.rest:
-        return ["duplicates_removed"]
-    if said.verb == "removed" or _SUBSET.search(said.rest):
+    if _AFTER_DEDUPLICATION.search(context):
+        return ["records_after_dedup"]
+    if re.search("eligible|ongoing", statement.thing) or "criteria" in statement.rest:
         return []
-    both = ["excluded_title_abstract", "excluded_full_text"]
-    if own := _STAGE.search(f"{said.thing} {said.rest}"):
-        return [both[bool(own[1])]]
-    if earlier := _STAGE.findall(said.lead):
-        return [both[bool(earlier[-1])]]
-    return both[1:] if "report" in said.thing else both
+    return ["records_identified"]
 
 
-def _readings(field: str, said: _Statement, flow: Flow) -> list[tuple[str, int]]:
-    """The recorded values that would be right: the count, or the part of it that the statement names."""
-    main, other = flow.main, flow.other
-    by_column = {
-        "records_identified": (main.identified, other.identified),
-        "full_text_requested": (main.sought, other.sought),
-        "full_text_unavailable": (main.not_retrieved, other.not_retrieved),
-        "full_text_assessed": (main.assessed, other.assessed),
-        "excluded_full_text": (main.excluded, other.excluded),
-    }
-    single = {
+def _recorded_values(field: _Field, statement: Statement, flow: Flow) -> list[int]:
+    """Return the recorded values that would be right: the count, or the part of it that the statement names."""
+    totals = _totals(field, flow)
+    if field == "records_identified":
+        return _with_hits_of_sources(totals, statement, flow)
+    if field == "excluded_full_text":
+        return totals + _counts_of_named_reasons(flow.main.reasons, statement)
+    if field == "excluded_title_abstract":
+        return totals + _counts_of_named_reasons(flow.main.title_abstract_reasons, statement)
+    return totals
+
+
+def _totals(field: _Field, flow: Flow) -> list[int]:
+    """Return the count. If both columns of the diagram have one, return each and their sum."""
+    main = flow.main
+    other = flow.other
+    counted_once: dict[_Field, int] = {
         "duplicates_removed": flow.removals.duplicates_removed,
         "records_after_dedup": flow.after_dedup,
         "records_screened": main.screened,
@@ -195,24 +212,50 @@ def _readings(field: str, said: _Statement, flow: Flow) -> list[tuple[str, int]]
         "studies_included": flow.studies_included,
         "reports_included": flow.reports_included,
     }
-    values = [single[field]] if field in single else [by_column[field][0]]
-    if field in by_column and flow.has_other_methods:
-        values += [by_column[field][1], sum(by_column[field])]
-    if field == "records_identified":
-        # The words since the number before: "PubMed gave 300 records and Embase 112".
-        context = re.split(r"\d", said.lead)[-1] + said.rest
-        named = [
-            hits for name, hits in (main.by_source() | other.by_source()).items() if normalize_name(name) in context
-        ]
-        kinds = [sum(main.by_source(kind).values()) for kind in ("database", "register") if kind in context]
-        values = [*named, *values] if len(named) == 1 else [*values, sum(named) or sum(kinds) or values[0]]
-    if field.startswith("excluded"):
-        reasons = main.reasons if field == "excluded_full_text" else main.title_abstract_reasons
-        shared = {name: len(_stems(name) & _stems(said.rest)) for name in reasons}
-        most = max([1, *shared.values()])
-        values += [count for name, count in reasons.items() if shared[name] == most]
-    return [(field, value) for value in values]
+    if field in counted_once:
+        return [counted_once[field]]
+
+    counted_by_column: dict[_Field, tuple[int, int]] = {
+        "records_identified": (main.identified, other.identified),
+        "full_text_requested": (main.sought, other.sought),
+        "full_text_unavailable": (main.not_retrieved, other.not_retrieved),
+        "full_text_assessed": (main.assessed, other.assessed),
+        "excluded_full_text": (main.excluded, other.excluded),
+    }
+    in_main, in_other = counted_by_column[field]
+    if flow.has_other_methods:
+        return [in_main, in_other, in_main + in_other]
+    return [in_main]
+
+
+def _with_hits_of_sources(totals: list[int], statement: Statement, flow: Flow) -> list[int]:
+    """Add the hits of the sources, or kinds of source, that the statement names. A single source is the likeliest."""
+    # Only the words since the number before count: "PubMed gave 300 records and Embase 112".
+    context = re.split(r"\d", statement.before)[-1] + statement.rest
+    hits_by_source = flow.main.by_source() | flow.other.by_source()
+    named_hits = [hits for source, hits in hits_by_source.items() if normalize_name(source) in context]
+    if len(named_hits) == 1:
+        return named_hits + totals
+
+    subtotal = sum(named_hits)
+    if not subtotal:
+        for kind in ("database", "register"):
+            if kind in context:
+                subtotal += sum(flow.main.by_source(kind).values())
+    return [*totals, subtotal] if subtotal else totals
+
+
+def _counts_of_named_reasons(reasons: dict[str, int], statement: Statement) -> list[int]:
+    """Return the counts of the reasons for exclusion that share the most words with the statement, if any do."""
+    stated_stems = _stems(statement.rest)
+    shared_stems = {reason: len(_stems(reason) & stated_stems) for reason in reasons}
+    most = max(shared_stems.values(), default=0)
+    if not most:
+        return []
+    return [count for reason, count in reasons.items() if shared_stems[reason] == most]
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:6] for word in re.findall(r"[^\W\d]{4,}", normalize_name(text))}
+    """Return the beginning of each word of four letters or more."""
+    words = re.findall(r"[^\W\d]{4,}", normalize_name(text))
+    return {word[:_STEM_LENGTH] for word in words}

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from citeproof.review.manuscript.drafts import resolve_citations
 from citeproof.rules.dedup import Record
 from citeproof.rules.manuscript.checklist import check_items
+from citeproof.rules.manuscript.citation_syntax import find_mentions
 from citeproof.rules.manuscript.prose import prose_issues
 from citeproof.rules.manuscript.stated_counts import stated_counts
 from citeproof.rules.prisma import Flow, Removals, Report, Search
@@ -93,6 +94,15 @@ def test_links_and_numbers_are_counted_not_resolved(review_server):
     counts = {"citations_found": 0, "doi_citations_checked": 2, "numeric_citations_found": 2, "orphan_papers": []}
     assert result.items() >= (counts | {"dois_not_in_papers": ["10.5555/x"]}).items()
     assert "papers" in review_server.call("resolve_citations", text=text, papers=[{}] * 2001)["error"]
+
+
+def test_a_doi_with_a_subdivided_prefix_is_read():
+    mentions = find_mentions("Tea helps (Imp 2016, doi:10.5555.1/tea).")
+    assert (mentions.dois, mentions.author_year) == (["10.5555.1/tea"], [])
+
+
+def test_a_long_run_of_doi_prefixes_is_not_searched_for_ever():
+    assert find_mentions("10.5555." * 50_000).dois == []
 
 
 PIECES = ["Imp", "van", "et al.", "2016", "a", *"()[],;&.’ \n#", " and ", " 12 ", "records ", "were excluded", "n = "]
@@ -231,10 +241,6 @@ def test_a_count_of_something_else_does_not_pass(text):
 def test_the_checklist_through_the_server(review):
     review.search(412)
     result = review.prisma_checklist(report_text="A systematic review of 413 records identified.")
-    assert (result["found_count"], result["total"], len(result["missing"]), result["number_mismatches"]) == (
-        2,
-        27,
-        25,
-        1,
-    )
+    assert result.items() >= {"found_count": 2, "total": 27, "number_mismatches": 1}.items()
+    assert len(result["missing"]) == 25
     assert result["numbers"][0].items() >= {"reported": 413, "recorded": 412, "matches": False}.items()
