@@ -1,6 +1,7 @@
 """How a paper is named, and whether a name and a bibliographic record mean the same paper."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -12,7 +13,12 @@ from citeproof_shared.folding import bare_doi, normal_title, title_key
 
 MAIN_TITLE_LETTERS = 20
 """A title may be given without its subtitle if it is at least this long."""
-_RELATED = 80
+_RELATED_TITLE_SCORE = 80
+"""Titles whose partial ratio, from 0 to 100, is below this are taken for different titles."""
+_NO_YEAR = "nd"
+_MAX_SHOWN = 80
+"""How many characters of a wrong argument an error repeats."""
+_SPACE_NOT_BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
 _SUBTITLE = re.compile(r"[:?：—]|\. | [-–] ")
 _PMID = re.compile(r"pmid\s*:\s*0*([1-9][0-9]{0,11})", re.IGNORECASE)
 _RECORD = re.compile(r"record\s*:\s*0*([1-9][0-9]{0,11})", re.IGNORECASE)
@@ -20,6 +26,8 @@ _TITLE = re.compile(r"title\s*:(.+)\|\s*([0-9]{4}|nd)", re.IGNORECASE | re.DOTAL
 
 
 class Record(Protocol):
+    """What a reference is compared with. A missing value is empty."""
+
     @property
     def doi(self) -> str: ...
     @property
@@ -34,6 +42,8 @@ class Record(Protocol):
 
 @dataclass(frozen=True)
 class PaperRef:
+    """A reference to a paper: by its DOI, its PMID, its title and year, or the number of its imported record."""
+
     kind: Literal["doi", "pmid", "title", "record"]
     value: str
     year: str = ""
@@ -41,15 +51,19 @@ class PaperRef:
     """Every name that the paper's imported records give it, the surest kind first."""
     surnames: tuple[str, ...] = ()
     is_shared: bool = False
-    """Several papers have it, so it can tell a paper apart from others but cannot confirm it."""
+    """Whether several papers have this reference, so that it can rule a paper out but cannot confirm one."""
 
     @classmethod
     def of_title(cls, title: str, year: int | None) -> "PaperRef | None":
+        """Return the reference by title and year, or None if the title has no words."""
         words = normal_title(title)
-        return cls("title", words, str(year or "nd")) if words else None
+        if not words:
+            return None
+        return cls("title", words, str(year) if year else _NO_YEAR)
 
     @classmethod
     def parse(cls, text: str, argument: str = "paper_ref") -> "PaperRef":
+        """Read a reference as a caller writes it. `argument` is what an error calls it."""
         text = text.strip()
         if doi := bare_doi(text):
             return cls("doi", doi.lower())
@@ -57,77 +71,121 @@ class PaperRef:
             return cls("pmid", pmid[1])
         if record := _RECORD.fullmatch(text):
             return cls("record", record[1])
-        if (titled := _TITLE.fullmatch(text)) and (title := normal_title(titled[1])):
-            return cls("title", title, titled[2].lower())
+        if titled := _TITLE.fullmatch(text):
+            title = normal_title(titled[1])
+            if title:
+                return cls("title", title, titled[2].lower())
+        shown = text[:_MAX_SHOWN]
         raise UserError(
             "invalid_paper_ref",
-            f"{argument} must be a DOI, pmid:<digits>, title:<title>|<year or nd> or record:<id>; got {text[:80]!r}.",
+            f"{argument} must be a DOI, pmid:<digits>, title:<title>|<year or nd> or record:<id>; got {shown!r}.",
         )
 
     def __str__(self) -> str:
-        return {"doi": self.value, "title": f"title:{self.value}|{self.year}"}.get(
-            self.kind, f"{self.kind}:{self.value}"
-        )
+        if self.kind == "doi":
+            return self.value
+        if self.kind == "title":
+            return f"title:{self.value}|{self.year}"
+        return f"{self.kind}:{self.value}"
 
     @property
     def alias(self) -> str:
-        """The same for every spelling: `COVID-19` and `COVID19` in a title are one paper; `1.5` and `15` are not."""
-        return re.sub(r"(?<!\d) | (?!\d)", "", str(self))
+        """A key for every spelling: `COVID-19` and `COVID19` in a title are one paper; `1.5` and `15` are not."""
+        return _SPACE_NOT_BETWEEN_DIGITS.sub("", str(self))
 
     def compare(self, record: Record) -> Identity:
-        """`unconfirmed` when the record lacks what this reference goes by."""
+        """Return whether the record is this paper. It is `unconfirmed` if it lacks what this reference goes by."""
         if self.forms:
             return self._compare_forms(record)
-        verdict = self._compare_own(record)
-        return "unconfirmed" if self.is_shared and verdict == "confirmed" else verdict
+        identity = self._compare_value(record)
+        if self.is_shared and identity == "confirmed":
+            return "unconfirmed"
+        return identity
 
     def _compare_forms(self, record: Record) -> Identity:
-        """A DOI or PMID decides, unless the titles show that it covers several papers, as a supplement's DOI does."""
-        likeness = max((form._likeness(record) for form in self.forms if form.kind == "title"), default=None)
-        titled = {form.compare(record) for form in self.forms if form.kind == "title"}
+        """Compare every name of the paper. A DOI or a PMID decides, and failing those the titles."""
         for kind in ("doi", "pmid"):
-            verdicts = {form.compare(record) for form in self.forms if form.kind == kind}
-            if verdicts == {"mismatch"}:
+            identities = {form.compare(record) for form in self._forms_of(kind)}
+            if identities == {"mismatch"}:
                 return "mismatch"
-            if "confirmed" in verdicts:
-                if likeness is None or not record.title or likeness >= _RELATED:
-                    return "confirmed"
-                return "mismatch" if self._has_other_authors(record) else "unconfirmed"
-        if "confirmed" in titled:
+            if "confirmed" in identities:
+                return self._compare_with_same_identifier(record)
+
+        titles = self._forms_of("title")
+        identities = {title.compare(record) for title in titles}
+        if "confirmed" in identities:
             return "confirmed"
-        if titled != {"mismatch"}:
+        if identities != {"mismatch"}:
             return "unconfirmed"
         # Databases add notes to a title, and drop its subtitle.
-        return "unconfirmed" if any(form._is_same_but_for_its_end(record) for form in self.forms) else "mismatch"
+        if any(_differ_only_at_end(title.value, record.title) for title in titles):
+            return "unconfirmed"
+        return "mismatch"
 
-    def _likeness(self, record: Record) -> float:
-        return fuzz.partial_ratio(title_key(self.value), title_key(record.title))
+    def _forms_of(self, kind: str) -> list["PaperRef"]:
+        return [form for form in self.forms if form.kind == kind]
 
-    def _is_same_but_for_its_end(self, record: Record) -> bool:
-        short, long = sorted((title_key(self.value), title_key(record.title)), key=len)
-        return self.kind == "title" and MAIN_TITLE_LETTERS <= len(short) < len(long) and long.startswith(short)
+    def _compare_with_same_identifier(self, record: Record) -> Identity:
+        """Confirm the record, unless the titles show that the identifier covers several papers, as a supplement's."""
+        titles = self._forms_of("title")
+        if not titles or not record.title:
+            return "confirmed"
+        if any(_are_related(title.value, record.title) for title in titles):
+            return "confirmed"
+        return "mismatch" if _are_other_authors(self.surnames, record.surnames) else "unconfirmed"
 
-    def _has_other_authors(self, record: Record) -> bool:
-        """A translated title has the same authors, though perhaps in another script."""
-        ours, theirs = (
-            {word for name in names for word in normal_title(name).split()}
-            for names in (self.surnames, record.surnames)
-        )
-        return (
-            bool(ours and theirs) and ours.isdisjoint(theirs) and "".join(ours).isascii() == "".join(theirs).isascii()
-        )
-
-    def _compare_own(self, record: Record) -> Identity:
+    def _compare_value(self, record: Record) -> Identity:
+        """Compare this reference alone, without its other forms."""
         if self.kind == "record":
             return "unconfirmed"
-        if self.kind != "title":
-            theirs = record.doi.lower() if self.kind == "doi" else record.pmid
-            return "unconfirmed" if not theirs else "confirmed" if theirs == self.value else "mismatch"
-        mine, theirs = title_key(self.value), title_key(record.title)
-        main_titles = {title_key(record.title[: end.start()]) for end in _SUBTITLE.finditer(record.title)}
-        if mine != theirs and not (len(mine) >= MAIN_TITLE_LETTERS and mine in main_titles):
+        if self.kind == "title":
+            return self._compare_title(record)
+        identifier = record.doi.lower() if self.kind == "doi" else record.pmid
+        if not identifier:
+            return "unconfirmed"
+        return "confirmed" if identifier == self.value else "mismatch"
+
+    def _compare_title(self, record: Record) -> Identity:
+        ours = title_key(self.value)
+        theirs = title_key(record.title)
+        if ours != theirs and not _is_main_title(ours, record.title):
             return "mismatch" if theirs else "unconfirmed"
-        if self.year == "nd" or not record.year or self.year == record.year:
-            return "confirmed" if mine == theirs else "unconfirmed"
+        if self.year == _NO_YEAR or not record.year or self.year == record.year:
+            return "confirmed" if ours == theirs else "unconfirmed"
         # A paper is often online in the year before it is printed.
-        return "unconfirmed" if abs(int(self.year) - int(record.year)) == 1 else "mismatch"
+        years_apart = abs(int(self.year) - int(record.year))
+        return "unconfirmed" if years_apart == 1 else "mismatch"
+
+
+def _is_main_title(key: str, title: str) -> bool:
+    """Return whether the key is that of the title without its subtitle, and long enough to stand for it."""
+    if len(key) < MAIN_TITLE_LETTERS:
+        return False
+    return any(key == title_key(title[: end.start()]) for end in _SUBTITLE.finditer(title))
+
+
+def _are_related(title: str, other: str) -> bool:
+    return fuzz.partial_ratio(title_key(title), title_key(other)) >= _RELATED_TITLE_SCORE
+
+
+def _differ_only_at_end(title: str, other: str) -> bool:
+    """Return whether one title is the other with something added."""
+    short, long = sorted((title_key(title), title_key(other)), key=len)
+    return MAIN_TITLE_LETTERS <= len(short) < len(long) and long.startswith(short)
+
+
+def _are_other_authors(surnames: Iterable[str], others: Iterable[str]) -> bool:
+    """Return whether two lists in one script share no name.
+
+    A translated title has the same authors, though perhaps in another script.
+    """
+    ours = _words(surnames)
+    theirs = _words(others)
+    if not ours or not theirs:
+        return False
+    is_same_script = "".join(ours).isascii() == "".join(theirs).isascii()
+    return is_same_script and ours.isdisjoint(theirs)
+
+
+def _words(names: Iterable[str]) -> set[str]:
+    return {word for name in names for word in normal_title(name).split()}
