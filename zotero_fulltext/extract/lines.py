@@ -3,12 +3,15 @@
 import re
 from dataclasses import dataclass
 
+from zotero_fulltext.text import captions
+
 MARKUP = re.compile(r"</?su[bp]>")
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+# Such as `Table 2`, `Fig. S1` or `Supplementary Table IV`.
 CAPTION = re.compile(
-    r"(?:(?:Supplementa(?:ry|l)|Appendix|Extended Data) )?"
-    r"(?:T ?A ?B ?L ?[EA]|F ?I ?G ?U ?R ?[EA]|Fig|Tabel(?:a|le)|Tableau|Quadro"
-    r"|Abbildung|Scheme|Box|Chart|[图表])\.?\s*[AS]?(?:\d+|[IVX]+\b)",
+    rf"(?:(?:{captions.PREFIXES}) )?"
+    rf"(?:{captions.TABLE_WORDS}|{captions.TABLE_STEMS}|{captions.FIGURE_WORDS})"
+    r"\.?\s*[AS]?(?:\d+|[IVX]+\b)",
     re.IGNORECASE,
 )
 MAIN_SECTION = re.compile(

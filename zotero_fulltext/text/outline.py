@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from citeproof_shared.folding import fold
+from zotero_fulltext.text import captions
 from zotero_fulltext.text.chunks import HEADING, LIMIT, TABLE_HEAD, Span
 
 _REFERENCES = re.compile(
@@ -36,7 +37,13 @@ _PARTS_OF_A_STUDY = ("methods", "results", "discussion")
 _PART_PATTERNS = {part: re.compile(pattern) for part, pattern in _PART_NAMES.items()}
 _LINE_OF_HEADING = re.compile(rf"\n{HEADING.pattern.removeprefix('^')}")
 """Several times faster to search for than a line's start."""
-_CAPTION = re.compile(r"(?:supplement\w+ |appendix )?(?:tab(?:le|la|ela|leau|elle)?\b|quadro|cuadro|表)", re.IGNORECASE)
+# Such as `Table 2`, `Tab. 1` or `Supplementary table`. It needs no number, since a table is known to follow.
+_TABLE_CAPTION = re.compile(
+    rf"(?:(?:{captions.PREFIXES}|{captions.OUTLINE_PREFIXES}) )?"
+    rf"(?:(?:{captions.TABLE_WORDS}|{captions.OUTLINE_TABLE_WORDS})\b"
+    rf"|{captions.TABLE_STEMS}|{captions.OUTLINE_TABLE_STEMS})",
+    re.IGNORECASE,
+)
 
 
 class Section(NamedTuple):
@@ -135,7 +142,7 @@ class Outline:
         for head in TABLE_HEAD.finditer(text):
             end = text.find("\n\n", head.end() - 1) % (len(text) + 1)
             before = text[max(head.start() - LIMIT, 0) : head.start()].rstrip().rpartition("\n")[2].lstrip("# ")
-            found.append(Table(head.start(), end, before if _CAPTION.match(before) else ""))
+            found.append(Table(head.start(), end, before if _TABLE_CAPTION.match(before) else ""))
         return found
 
     def _unheaded_lists(self) -> list[Span]:

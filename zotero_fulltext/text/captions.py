@@ -1,0 +1,19 @@
+"""The words that begin the caption of a table or a figure, as parts of a pattern that ignores case.
+
+The extractor and the outline both build their patterns from these. A change to a word that the extractor uses changes
+the converted text, so `recipes.VERSION` must then be raised.
+"""
+
+PREFIXES = r"Supplementa(?:ry|l)|Appendix|Extended Data"
+"""What may stand before the word, as in `Supplementary Table 2`."""
+
+# Some journals space out the letters: `T A B L E 1`.
+TABLE_WORDS = r"T ?A ?B ?L ?[EA]|Tabel(?:a|le)|Tableau"
+TABLE_STEMS = r"Quadro|表"
+"""These also name a table with more letters after them, as in `Quadros` or `表一`."""
+FIGURE_WORDS = r"F ?I ?G ?U ?R ?[EA]|Fig|Abbildung|Scheme|Box|Chart|图"
+
+# The extractor does not use these. They count only directly above a table that has already been found.
+OUTLINE_PREFIXES = r"Supplement\w+"
+OUTLINE_TABLE_WORDS = r"Tab"
+OUTLINE_TABLE_STEMS = r"Cuadro"
