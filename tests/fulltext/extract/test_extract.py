@@ -120,7 +120,7 @@ def test_raised_and_lowered_digits_are_tagged():
 
 
 @pytest.mark.parametrize(
-    ("font", "differences", "said", "drawn"),
+    ("font", "differences", "reported", "drawn"),
     [
         ("ABCDEF+AdvP7DA6", None, ",", "<"),
         ("XyzabcAdvP4C4E74", None, "¼", "="),
@@ -131,7 +131,7 @@ def test_raised_and_lowered_digits_are_tagged():
         ("AdvPi1", None, "7", "\ufffd"),
     ],
 )
-def test_symbol_fonts_are_repaired_or_marked(font, differences, said, drawn):
+def test_symbol_fonts_are_repaired_or_marked(font, differences, reported, drawn):
     def rename(document):
         xref = next(entry[0] for entry in document[0].get_fonts() if entry[3] == "Courier")
         document.xref_set_key(xref, "BaseFont", f"/{font}")
@@ -143,7 +143,7 @@ def test_symbol_fonts_are_repaired_or_marked(font, differences, said, drawn):
 
     x = after(50, "We found p")
     markdown, _ = draw(
-        [(50, 200, "We found p"), (x, 200, said, {"fontname": "cour"}), (x + 6, 200, "0.05.")], change=rename
+        [(50, 200, "We found p"), (x, 200, reported, {"fontname": "cour"}), (x + 6, 200, "0.05.")], change=rename
     )
     assert markdown == f"We found p{drawn}0.05.\n"
 

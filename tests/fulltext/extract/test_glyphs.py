@@ -9,8 +9,8 @@ from drawing import FULL, after, draw
 from zotero_fulltext.extract.characters import tidy
 
 
-def with_glyph(before, glyph, said, following, face="cour", **options):
-    """A sentence with one glyph from an embedded font of an unknown name, which says that the glyph is `said`."""
+def with_glyph(before, glyph, reported, following, face="cour", **options):
+    """A sentence with one glyph from an embedded font of an unknown name, which reports the glyph as `reported`."""
 
     def embed(document):
         page, font = document[0], pymupdf.Font(face)
@@ -18,7 +18,7 @@ def with_glyph(before, glyph, said, following, face="cour", **options):
         page.insert_text((after(50, before), 200), glyph, fontname="unknown", fontsize=10, **options)
         x = after(50, before) + font.text_length(glyph, 10)
         page.insert_text((x, 200), following, fontname="tiro", fontsize=10)
-        meaning = said.encode("utf-16-be").hex()
+        meaning = reported.encode("utf-16-be").hex()
         mapping = f"1 beginbfchar <{font.has_glyph(ord(glyph)):04x}> <{meaning}> endbfchar"
         cmap = f"begincmap 1 begincodespacerange <0000> <ffff> endcodespacerange {mapping} endcmap"
         document.update_stream(int(document.xref_get_key(xref, "ToUnicode")[1].split()[0]), cmap.encode())
@@ -28,10 +28,10 @@ def with_glyph(before, glyph, said, following, face="cour", **options):
 
 
 @pytest.mark.parametrize(
-    ("glyph", "said"), [("<", ","), ("<", "b"), (">", "4"), ("=", "¼"), ("−", "2"), ("±", "6"), ("<", "\ue001")]
+    ("glyph", "reported"), [("<", ","), ("<", "b"), (">", "4"), ("=", "¼"), ("−", "2"), ("±", "6"), ("<", "\ue001")]
 )
-def test_a_sign_in_an_unknown_font_is_read_by_its_shape(glyph, said):
-    assert with_glyph("We found p", glyph, said, "0.05.") == f"We found p{glyph}0.05."
+def test_a_sign_in_an_unknown_font_is_read_by_its_shape(glyph, reported):
+    assert with_glyph("We found p", glyph, reported, "0.05.") == f"We found p{glyph}0.05."
 
 
 def test_micrograms_do_not_become_milligrams():
@@ -43,9 +43,9 @@ def test_a_lone_character_that_is_what_it_says_is_kept(glyph):
     assert with_glyph("We found x", glyph, glyph, "y.") == f"We found x{glyph}y."
 
 
-@pytest.mark.parametrize("said", ["4", "\ue001"])
-def test_a_shape_that_is_no_known_sign_is_marked(said):
-    assert with_glyph("We found p", "⊥", said, "0.05.", "symb") == "We found p\ufffd0.05."
+@pytest.mark.parametrize("reported", ["4", "\ue001"])
+def test_a_shape_that_is_no_known_sign_is_marked(reported):
+    assert with_glyph("We found p", "⊥", reported, "0.05.", "symb") == "We found p\ufffd0.05."
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_words_split_after_a_ligature_are_joined():
 
 
 @pytest.mark.parametrize(
-    ("said", "meant"),
+    ("reported", "meant"),
     [
         ("Naı¨ve Na¨ıve Garcı´a", "Naïve Naïve García"),
         ("vis-`a-vis Lumie`re", "vis-à-vis Lumière"),
@@ -80,8 +80,8 @@ def test_words_split_after_a_ligature_are_joined():
         ("cli\xad‐", "cli‐"),
     ],
 )
-def test_characters_are_written_as_a_reader_would_type_them(said, meant):
-    assert tidy(said) == meant
+def test_characters_are_written_as_a_reader_would_type_them(reported, meant):
+    assert tidy(reported) == meant
 
 
 def test_a_loose_accent_on_the_page_is_composed():

@@ -1,4 +1,4 @@
-"""What the characters of symbol fonts really are. Such fonts draw `<` but say `,` or draw `=` but say `¼`."""
+"""What the characters of symbol fonts really are. Such fonts draw `<` but report `,`, or draw `=` but report `¼`."""
 
 import re
 from dataclasses import dataclass
@@ -6,16 +6,21 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Family:
+    """A family of symbol fonts."""
+
     characters: dict[str, str]
+    """What it draws for each character that it reports."""
     doubtful: re.Pattern[str] | None = None
     """Characters that this family cannot really draw. If the table lacks one, it is unmapped."""
 
 
-def _pairs(said: str, drawn: str) -> dict[str, str]:
-    return dict(zip(said, drawn, strict=True))
+def _pairs(reported: str, drawn: str) -> dict[str, str]:
+    """Pair each reported character with the drawn one in the same place."""
+    return dict(zip(reported, drawn, strict=True))
 
 
 def _from_code(first: int, drawn: str) -> dict[str, str]:
+    """Pair the codes from `first` on with these drawn characters."""
     return {chr(first + i): character for i, character in enumerate(drawn)}
 
 
@@ -29,7 +34,8 @@ _ADOBE_SYMBOL = (
     | _pairs("*-@~\xa2\xa3\xa5\xab\xac\xad\xae\xaf\xb0\xb1\xb2\xb3\xb4", "∗−≅∼′≤∞↔←↑→↓°±″≥×")
     | _pairs("\xb5\xb6\xb7\xb8\xb9\xba\xbb\xbc\xce\xd2\xd3\xd4\xd6\xd7\xe2\xe3\xe4\xe5", "∝∂•÷≠≡≈…∈®©™√⋅®©™∑")
 )
-SYMBOL_PRIVATE_USE = {chr(0xF000 + ord(said)): drawn for said, drawn in _ADOBE_SYMBOL.items()}
+# The Symbol font also reports its codes in the Private Use Area, from U+F000 on.
+SYMBOL_PRIVATE_USE = {chr(0xF000 + ord(reported)): drawn for reported, drawn in _ADOBE_SYMBOL.items()}
 
 _TEX_SYMBOLS = (
     _from_code(0, "−·×*÷⋄±∓⊕⊖⊗⊘⊙○°•≍≡⊆⊇≤≥⪯⪰∼≈⊂⊃≪≫≺≻")
@@ -60,7 +66,7 @@ _FAMILIES = {
     r"AdvEls-ent4": Family({"o": "<", "p": "≤"}, _ALPHANUMERIC),
     r"AdvEls-ent5": Family({"X": "≥"}, _ALPHANUMERIC),
     r"AdvT\d{3}": Family({"\xdf": "©"}),
-    r"AdvPSSym": Family({said: drawn for said, drawn in _ADOBE_SYMBOL.items() if said in "\xd2\xd3\xd4"}),
+    r"AdvPSSym": Family({reported: _ADOBE_SYMBOL[reported] for reported in "\xd2\xd3\xd4"}),
     r"MT-Symbol": Family(_pairs("\xa2\xa3\xb2\xb3\xb4", "′≤″≥×")),
     r"AdvOT\w+(?:\.\w+)?\+e[01]": Family({"\ue103": "fi", "\ue104": "fl", "\ue09d": "ft"}),
     r"Wingdings[-\w]*": Family(_pairs("\uf0a7\uf0b7\uf06c\uf0d8\uf0fc\uf0fb\uf0e0\uf020", "••••✓✗→ ")),
@@ -75,4 +81,8 @@ GLYPH_NAMES = {f"H{entry[:-1]}": entry[-1] for entry in _CATALOGUE.split()}
 
 
 def family_of(font: str) -> Family | None:
-    return next((family for name, family in _FAMILIES.items() if re.search(f"(?:{name})$", font)), None)
+    """Return the family of the symbol font with this name, or None if it is not a known one."""
+    for name, family in _FAMILIES.items():
+        if re.search(f"(?:{name})$", font):
+            return family
+    return None
