@@ -8,6 +8,8 @@ Pdf = bytes | Path
 
 @dataclass(frozen=True)
 class Ocr:
+    """Where Tesseract's language data is, and which languages to read, such as `eng+por`."""
+
     tessdata: Path
     languages: str
 

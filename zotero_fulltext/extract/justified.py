@@ -1,52 +1,84 @@
-"""Put together the lines that justification has pulled so far apart that their words look like table cells."""
+"""Put together the lines that justification has pulled so far apart that their words look like table cells.
+
+An em is the font's size.
+"""
 
 from dataclasses import replace
 from itertools import pairwise
 
 from zotero_fulltext.extract.lines import Line
 
-_REACH = 12
+_LINES_AHEAD = 12
+_SAME_BASELINE_POINTS = 0.1
+_EQUAL_GAPS_EMS = 0.45
+_VERY_WIDE_GAP_EMS = 6
+_NEXT_LINE_EMS = 1.4
+_NEARBY_LINE_EMS = 4
+# How far the ends of a loose line may lie from those of the prose around it.
+_RIGHT_OVERHANG_POINTS = 1
+_RIGHT_SHORTFALL_EMS = 0.4
+_INDENT_EMS = 2.1
 
 
 def close_loose_lines(lines: list[Line]) -> list[Line]:
-    """A loose line has equal gaps, and fills the measure of the prose above or below it."""
+    """Join the pieces of each loose line. It has equal gaps, and is as wide as the prose above or below it."""
     result: list[Line] = []
+    count = len(lines)
     start = 0
-    while start < len(lines):
-        first, end = lines[start], start + 1
-        while end < len(lines) and -0.1 < lines[end].y - first.y < 0.1 and lines[end].x0 > lines[end - 1].x1:
+    while start < count:
+        first = lines[start]
+        end = start + 1
+        while end < count and abs(lines[end].y - first.y) < _SAME_BASELINE_POINTS and lines[end].x0 > lines[end - 1].x1:
             end += 1
         if end == start + 1:
             result.append(first)
-        elif _is_loose(row := lines[start:end], result[-1:], lines[end : end + _REACH]):
-            main = max(row, key=lambda line: len(line.text))
-            text, mixed = " ".join(line.text for line in row), any(p.mixed or p.font != main.font for p in row)
-            result.append(replace(main, text=text, x0=first.x0, x1=row[-1].x1, mixed=mixed))
         else:
-            result += row
+            row = lines[start:end]
+            neighbours = result[-1:] + lines[end : end + _LINES_AHEAD]
+            if _is_loose(row, neighbours):
+                result.append(_joined(row))
+            else:
+                result += row
         start = end
     return result
 
 
-def _is_loose(row: list[Line], before: list[Line], after: list[Line]) -> bool:
-    first, last = row[0], row[-1]
-    prose = [line for line in before + after if _shares_measure(first, last, line)]
+def _joined(row: list[Line]) -> Line:
+    main = max(row, key=lambda piece: len(piece.text))
+    text = " ".join(piece.text for piece in row)
+    mixed = any(piece.mixed or piece.font != main.font for piece in row)
+    return replace(main, text=text, x0=row[0].x0, x1=row[-1].x1, mixed=mixed)
+
+
+def _is_loose(row: list[Line], neighbours: list[Line]) -> bool:
+    """Return whether the pieces on this baseline are one line of prose."""
+    first = row[0]
+    last = row[-1]
+    prose = [line for line in neighbours if _is_prose_of_same_width(line, first, last)]
     if not prose:
         return False
-    gaps = [b.x0 - a.x1 for a, b in pairwise(row)]
-    if max(gaps) - min(gaps) > 0.45 * first.size or any((p.size, p.turn) != (first.size, first.turn) for p in row):
+    gaps = [right.x0 - left.x1 for left, right in pairwise(row)]
+    if max(gaps) - min(gaps) > _EQUAL_GAPS_EMS * first.size:
+        return False
+    if any(piece.size != first.size or piece.turn != first.turn for piece in row):
         return False
     # Figures, or very wide gaps, are more likely a table's unless the prose comes right up to them.
-    if any(line.text.count(" ") >= 3 and abs(line.y - first.y) < 1.4 * first.size for line in prose):
-        return True
-    return max(gaps) < 6 * first.size and 2 * sum(any(map(str.isalpha, line.text)) for line in row) > len(row)
+    for line in prose:
+        has_four_words = line.text.count(" ") >= 3
+        if has_four_words and abs(line.y - first.y) < _NEXT_LINE_EMS * first.size:
+            return True
+    if max(gaps) >= _VERY_WIDE_GAP_EMS * first.size:
+        return False
+    words = [piece for piece in row if any(map(str.isalpha, piece.text))]
+    return 2 * len(words) > len(row)
 
 
-def _shares_measure(first: Line, last: Line, prose: Line) -> bool:
+def _is_prose_of_same_width(line: Line, first: Line, last: Line) -> bool:
+    """Return whether `line` has three words or more, lies nearby, and reaches from `first` to `last`."""
     return (
-        -1 < prose.x1 - last.x1 < 0.4 * first.size
-        and abs(prose.x0 - first.x0) < 2.1 * first.size
-        and 0 < abs(prose.y - first.y) < 4 * first.size
-        and prose.size == first.size
-        and prose.text.count(" ") >= 2
+        -_RIGHT_OVERHANG_POINTS < line.x1 - last.x1 < _RIGHT_SHORTFALL_EMS * first.size
+        and abs(line.x0 - first.x0) < _INDENT_EMS * first.size
+        and 0 < abs(line.y - first.y) < _NEARBY_LINE_EMS * first.size
+        and line.size == first.size
+        and line.text.count(" ") >= 2
     )

@@ -14,21 +14,32 @@ CAPTION = re.compile(
     r"\.?\s*[AS]?(?:\d+|[IVX]+\b)",
     re.IGNORECASE,
 )
+# Such as `Results`, `2. Materials and Methods` or `IV | DISCUSSION:`.
 MAIN_SECTION = re.compile(
-    r"(?:[\dIVX]{1,4}\.?\s*\|?\s*|■\s*)?(?:abstract|introduction|background|(?:(?:materials?|patients|subjects) and )?"
-    r"methods?|methodology|results?(?: and discussion)?|discussion|conclusions?|references(?: cited| and notes)?"
-    r"|bibliography|reference list|literatura citada"
-    r"|literature cited|works cited|introdução|introducción|(?:material e )?métodos?|resultados(?: e discussão)?"
-    r"|discussão|discusión|referências(?: bibliográficas)?|referencias|bibliografía|références|literatur|参考文献):?",
-    re.IGNORECASE,
+    r"""
+    (?: [\dIVX]{1,4} \.? \s* \|? \s* | ■ \s* )?  # A number or a bullet.
+    (?: abstract | introduction | background
+      | (?: (?:materials?|patients|subjects) [ ]and[ ] )? methods? | methodology
+      | results? (?:[ ]and[ ]discussion)? | discussion | conclusions?
+      | references (?: [ ]cited | [ ]and[ ]notes )? | bibliography | reference[ ]list
+      | literatura[ ]citada | literature[ ]cited | works[ ]cited
+      | introdução | introducción | (?:material[ ]e[ ])? métodos?
+      | resultados (?:[ ]e[ ]discussão)? | discussão | discusión
+      | referências (?:[ ]bibliográficas)? | referencias | bibliografía | références | literatur | 参考文献
+    )
+    :?
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
+SAME_BASELINE_EMS = 0.35
+"""How far apart two baselines may be and still be one, as a share of the font's size."""
 
 
 @dataclass(slots=True)
 class Line:
     """Text on one baseline with no wide gap in it: a line of prose, or a line of one table cell.
 
-    Coordinates are in points, in a frame turned by `turn` quarter turns so that the text reads left to right.
+    Coordinates are in points, on axes turned by `turn` quarter turns so that the text reads left to right.
     """
 
     text: str
@@ -37,6 +48,7 @@ class Line:
     x0: float
     x1: float
     y: float
+    """The baseline."""
     size: float
     font: str
     """The font of most of the line."""
@@ -47,27 +59,35 @@ class Line:
 
     @property
     def width(self) -> float:
+        """The distance from its left end to its right."""
         return self.x1 - self.x0
 
     @property
     def first_word_width(self) -> float:
-        """Roughly: its share of the characters."""
-        return self.width * len(self.text.split(" ", 1)[0]) / len(self.text)
+        """The width of its first word, estimated from that word's share of the characters."""
+        first_word, _, _ = self.text.partition(" ")
+        return self.width * len(first_word) / len(self.text)
 
     def overlaps(self, other: "Line") -> bool:
+        """Return whether the two lines share some of their horizontal extent."""
         return self.x0 < other.x1 and other.x0 < self.x1
 
     def beside(self, other: "Line") -> bool:
-        return self.turn == other.turn and abs(self.y - other.y) < 0.35 * self.size and not self.overlaps(other)
+        """Return whether the two lines stand side by side on one baseline."""
+        is_level = self.turn == other.turn and abs(self.y - other.y) < SAME_BASELINE_EMS * self.size
+        return is_level and not self.overlaps(other)
 
 
 @dataclass(slots=True)
 class Page:
+    """The lines of one page, and what was noticed in reading it. Pages are numbered from 1."""
+
     number: int
     width: float
     height: float
     lines: list[Line]
     is_ocr: bool = False
+    """Its lines come from OCR: a scanner's or our own."""
     has_math: bool = False
     is_picture: bool = False
     """It has an image and next to no text: a scan, or a full-page figure."""
@@ -75,6 +95,6 @@ class Page:
     is_recognised: bool = False
     """Its lines come from our own OCR."""
     rotation: int = 0
-    """Degrees clockwise from the frame of its lines to the page as it is shown."""
+    """Degrees clockwise from the axes of its lines to the page as it is shown."""
     is_lost: bool = False
     """Some or all of its content could not be read."""

@@ -17,36 +17,61 @@ from zotero_fulltext.text.quality import UNMAPPED_GLYPH, is_garbled
 
 # MuPDF carries on past a broken stream or a missing object, and says so only in its warnings.
 _DATA_LOST = re.compile(r"treating as end of file|non-page object|content stream is not|cannot load object")
-_STAMP = re.compile(r"download|copyright|©|permission|digiti[sz]ed|scanned|https?:|www\.", re.IGNORECASE)
-_STAMP_CHARACTERS = 300
-_OUTLINED_TEXT_BYTES = 50_000
 _PAGES_BETWEEN_SWEEPS = 50
+_SAMPLED_PAGES = 8
+_SAMPLED_LINES = 100
+
+# A library or a publisher stamps a few small lines on a scan, mostly in its margins.
+_STAMP = re.compile(r"download|copyright|©|permission|digiti[sz]ed|scanned|https?:|www\.", re.IGNORECASE)
+_STAMP_MAX_CHARS = 300
+_STAMP_MAX_POINTS = 14
+_TOP_MARGIN_SHARE = 0.1
+_BOTTOM_MARGIN_SHARE = 0.9
+# The share of a page that pictures must cover for it to be a scan.
+_STAMPED_SCAN_SHARE = 0.75
+_BARE_SCAN_SHARE = 0.2
+# A page with this many drawing instructions and no text has had its letters turned into outlines.
+_OUTLINED_TEXT_BYTES = 50_000
 
 
 def read_pages(document: pymupdf.Document, ocr: Ocr | None = None) -> list[Page]:
+    """Read every page into lines. With `ocr`, a page that has no usable text layer is read from its picture."""
     pages = [read_one(document, number, read_page) for number in range(1, document.page_count + 1)]
     restore_spaces(document, pages)
-    sampled = pages[:: len(pages) // 8 + 1]
-    if is_garbled("\n".join(line.text for page in sampled for line in page.lines[:100])):
-        for page in pages:
-            page.needs_ocr = page.needs_ocr or is_garbled("\n".join(line.text for line in page.lines))
-    return _with_ocr(document, pages, ocr) if ocr else pages
+    _mark_garbled_pages(pages)
+    if ocr:
+        return _with_ocr(document, pages, ocr)
+    return pages
+
+
+def _mark_garbled_pages(pages: list[Page]) -> None:
+    """Mark the pages whose text is garbled as needing OCR. They are judged one by one only if a sample is garbled."""
+    step = len(pages) // _SAMPLED_PAGES + 1
+    sample = [line.text for page in pages[::step] for line in page.lines[:_SAMPLED_LINES]]
+    if not is_garbled("\n".join(sample)):
+        return
+    for page in pages:
+        if not page.needs_ocr:
+            page.needs_ocr = is_garbled("\n".join(line.text for line in page.lines))
 
 
 def _with_ocr(document: pymupdf.Document, pages: list[Page], ocr: Ocr) -> list[Page]:
-    read = {p.number: read_one(document, p.number, partial(recognise, ocr=ocr)) for p in pages if p.needs_ocr}
-    if read and all(page.is_lost and not page.lines for page in read.values()):
+    """Return the pages, with those that need OCR replaced by what it reads."""
+    read = partial(recognise, ocr=ocr)
+    recognised = {page.number: read_one(document, page.number, read) for page in pages if page.needs_ocr}
+    if recognised and all(page.is_lost and not page.lines for page in recognised.values()):
         raise RuntimeError("OCR read no page. Tesseract's language data may be damaged.")
-    return [read.get(page.number, page) for page in pages]
+    return [recognised.get(page.number, page) for page in pages]
 
 
 def read_one(document: pymupdf.Document, number: int, read: Callable[[pymupdf.Page, int], Page]) -> Page:
-    """A page that MuPDF cannot read costs that page alone."""
+    """Read one page with `read`. A page that MuPDF cannot read is marked as lost, and costs that page alone."""
     pymupdf.TOOLS.mupdf_warnings(reset=True)
     try:
         source = document.load_page(number - 1)
         page = read(source, number)
-        page.is_lost = bool(_DATA_LOST.search(pymupdf.TOOLS.mupdf_warnings(reset=True)))
+        warnings = pymupdf.TOOLS.mupdf_warnings(reset=True)
+        page.is_lost = bool(_DATA_LOST.search(warnings))
         if not page.is_recognised:
             page.rotation = source.rotation
             _judge_text_layer(page, source)
@@ -58,29 +83,39 @@ def read_one(document: pymupdf.Document, number: int, read: Callable[[pymupdf.Pa
 
 
 def free_memory() -> None:
-    """MuPDF would keep up to 256 MB of fonts and pictures, and a worker does not collect its garbage by itself."""
-    gc.collect(0)
+    """Empty MuPDF's store, which would keep up to 256 MB of fonts and pictures."""
+    gc.collect(0)  # A worker does not collect its garbage by itself.
     pymupdf.TOOLS.store_shrink(100)
 
 
 def lost_page(number: int) -> Page:
+    """Return an empty page that stands for one which could not be read."""
     return Page(number, 1, 1, [], is_lost=True)
 
 
 def _judge_text_layer(page: Page, source: pymupdf.Page) -> None:
-    """A captioned figure, or a slide on a background, has a text layer. A scan with a library's stamp has none."""
+    """Note whether the page is a picture, and whether it needs OCR.
+
+    A captioned figure, or a slide on a background, has a text layer. A scan with a library's stamp has none.
+    """
     text = "".join([line.text for line in page.lines])
-    if 3 * text.count(UNMAPPED_GLYPH) > len(text):
+    is_a_third_unmapped = 3 * text.count(UNMAPPED_GLYPH) > len(text)
+    if is_a_third_unmapped:
         page.needs_ocr = True
-    elif len(text) < _STAMP_CHARACTERS:
-        pictures = [pymupdf.Rect(image["bbox"]) for image in source.get_image_info()]
-        covered = sum(picture.get_area() for picture in pictures) / (page.width * page.height)
-        page.is_picture = bool(pictures)
-        is_outlined = not text and len(source.read_contents()) > _OUTLINED_TEXT_BYTES
-        has_own_text = not all(_is_stamp(line, page) for line in page.lines)
-        page.needs_ocr = (covered > (0.75 if text else 0.2) and not has_own_text) or is_outlined
+        return
+    if len(text) >= _STAMP_MAX_CHARS:
+        return
+    pictures = [pymupdf.Rect(image["bbox"]) for image in source.get_image_info()]
+    page.is_picture = bool(pictures)
+    covered_share = sum(picture.get_area() for picture in pictures) / (page.width * page.height)
+    scan_share = _STAMPED_SCAN_SHARE if text else _BARE_SCAN_SHARE
+    is_scan = covered_share > scan_share and all(_is_stamp(line, page) for line in page.lines)
+    is_outlined = not text and len(source.read_contents()) > _OUTLINED_TEXT_BYTES
+    page.needs_ocr = is_scan or is_outlined
 
 
 def _is_stamp(line: Line, page: Page) -> bool:
-    is_in_margin = line.turn or not 0.1 < line.y / page.height < 0.9
-    return bool(_STAMP.search(line.text) or (is_in_margin and line.size < 14 and not CAPTION.match(line.text)))
+    if _STAMP.search(line.text):
+        return True
+    is_in_margin = line.turn != 0 or not _TOP_MARGIN_SHARE < line.y / page.height < _BOTTOM_MARGIN_SHARE
+    return is_in_margin and line.size < _STAMP_MAX_POINTS and not CAPTION.match(line.text)

@@ -1,225 +1,230 @@
-"""Read a page's spans into lines, in the order in which the PDF draws them."""
+"""Read a page's spans into lines, in the order in which the PDF draws them.
+
+The loops here run for every span of every page, so they avoid function calls. An em is the font's size.
+"""
 
 import re
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from collections.abc import Iterable
 
 import pymupdf
+from pymupdf import mupdf
 
-from zotero_fulltext.extract.characters import tidy
 from zotero_fulltext.extract.fonts.glyphs import GlyphRepair
 from zotero_fulltext.extract.justified import close_loose_lines
 from zotero_fulltext.extract.lines import Line, Page
+from zotero_fulltext.extract.runs import Run, line_from_runs
+from zotero_fulltext.extract.spans import Span, SpanLine
 
 # Never TEXT_DEHYPHENATE: it turns a range broken at the line's end into one number.
-_STRICT = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
-_WITH_CODES = _STRICT | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
+_WITHOUT_CODES = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
+_WITH_CODES = _WITHOUT_CODES | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
+
 # Bits of a span's char_flags.
-_INFERRED_SPACE, _PAINTED, _HAS_CODES = 4 | 512, 16 | 32, 128
-_CELL_GAP = 0.75
-_TAG_OR_IMAGE = re.compile(r"<(?=[/!]?[A-Za-z-][^<>]*>)|!(?=\[)")
-_BOLD = re.compile(r"bold|black|heavy|demi|semib|smbd|medi\b|[-.](?:Bd|B|BI|Md)(?![a-z])|CMBX", re.IGNORECASE)
-_ITALIC = re.compile(r"ital|obli|(?:It|[-.]B?I)(?![a-z])")
-_MATH = re.compile(r"CMEX|Maths?_?Extension|AdvP4C4E46|MTEX|CambriaMath|MathExt|STIXSize", re.IGNORECASE)
+_INFERRED_SPACE = 4 | 512
+_PAINTED = 16 | 32
+_HAS_CODES = 128
 
+_MATH_FONT = re.compile(r"CMEX|Maths?_?Extension|AdvP4C4E46|MTEX|CambriaMath|MathExt|STIXSize", re.IGNORECASE)
 
-@dataclass(slots=True)
-class _Run:
-    text: str
-    font: str
-    flags: int
-    size: float
-    x0: float
-    x1: float
-    y: float
+_COS_45_DEGREES = 0.7
+_CELL_GAP_EMS = 0.75
+_NO_GAP_EMS = 0.07
+
+# How far the baselines of two runs on one line may differ.
+_SCRIPT_SHIFT_EMS = 0.7
+_WORD_SHIFT_EMS = 0.3
+_SAME_SIZE_EMS = 0.1
+_SYMBOL_CHARS = 3
+# How small a run may be beside its neighbour on the line.
+_MIN_DIGIT_SIZE_SHARE = 0.3
+_MIN_TEXT_SIZE_SHARE = 0.4
+
+_OVERPRINT_MIN_EMS = 0.2
+_OVERPRINT_SHIFT_EMS = 0.1
+_OVERPRINT_MAX_CHARS = 200
+_NARROWEST_CHAR_EMS = 0.2
+_WIDEST_CHAR_EMS = 1.1
 
 
 def plain_text(page: pymupdf.Page, stretch: float) -> str:
-    """The page's characters as they come, at a fraction of the cost of its lines."""
-    text: str = _text_page(page, _frame(page, stretch)[1], _STRICT).extractText()
+    """Return the page's characters as they come, at a fraction of the cost of its lines."""
+    _, matrix = _upright(page, stretch)
+    text: str = _text_page(page, matrix, _WITHOUT_CODES).extractText()
     return text
 
 
-def _frame(page: pymupdf.Page, stretch: float = 1) -> tuple[pymupdf.Rect, pymupdf.Matrix]:
-    """The page without its rotation, and the matrix that takes it there and widens it."""
+def read_page(page: pymupdf.Page, number: int) -> Page:
+    """Read the page's text layer into lines."""
+    area, matrix = _upright(page)
+    span_lines = _span_lines(page, matrix, _WITH_CODES)
+    glyphs = GlyphRepair(page, span_lines, lambda: _span_lines(page, matrix, _WITHOUT_CODES))
+    lines, fonts = _lines_and_fonts(span_lines, glyphs, number)
+    # A scanner lays its reading over the page's picture as text that is never painted.
+    unpainted = [line for line in span_lines if not line["spans"][0]["char_flags"] & _PAINTED]
+    is_ocr = 2 * len(unpainted) > len(lines) > 0
+    has_math = any(map(_MATH_FONT.search, fonts))
+    return Page(number, area.width, area.height, close_loose_lines(lines), is_ocr=is_ocr, has_math=has_math)
+
+
+def _upright(page: pymupdf.Page, stretch: float = 1) -> tuple[pymupdf.Rect, pymupdf.Matrix]:
+    """Return the page's area without its rotation, and the matrix that takes it there and widens it."""
     if not page.rotation:
         return page.rect, pymupdf.Matrix(stretch, 0, 0, 1 / stretch, 0, 0)
-    unturn = pymupdf.Matrix(-page.rotation)
-    upright = page.rect * unturn
-    return upright, unturn * pymupdf.Matrix(stretch, 0, 0, 1 / stretch, -upright.x0 * stretch, -upright.y0 / stretch)
+    unrotate = pymupdf.Matrix(-page.rotation)
+    area = page.rect * unrotate
+    widen = pymupdf.Matrix(stretch, 0, 0, 1 / stretch, -area.x0 * stretch, -area.y0 / stretch)
+    return area, unrotate * widen
 
 
-def read_page(page: pymupdf.Page, number: int) -> Page:
-    upright, matrix = _frame(page)
-    result = Page(number, upright.width, upright.height, [])
-    lines = _text_lines(page, matrix, _WITH_CODES)
-    glyphs = GlyphRepair(page, lines, lambda: _text_lines(page, matrix, _STRICT))
-    runs: list[_Run] = []
-    drawn: dict[str, _Run] = {}
-    fonts = set()
-    turn = unpainted = 0
-    for line in lines:
-        dx, dy = line["dir"]
-        line_turn = 0 if dx > 0.7 else 1 if dy < -0.7 else 2 if dx < -0.7 else 3
-        unpainted += not line["spans"][0]["char_flags"] & _PAINTED
-        for run in _runs(line, line_turn, glyphs):
-            twin, drawn[run.text] = drawn.get(run.text), run
-            if twin and -run.size < twin.y - run.y < run.size and not _trim_overprint(run, twin):
-                continue
-            if runs and -run.size < runs[-1].y - run.y < run.size and not _trim_overprint(run, runs[-1]):
-                continue
-            if runs and (line_turn != turn or not _follows(runs[-1], run)):
-                result.lines.append(_line(runs, number, turn))
-                runs = []
-            runs.append(run)
-            fonts.add(run.font)
-            turn = line_turn
-    if runs:
-        result.lines.append(_line(runs, number, turn))
-    result.has_math = any(map(_MATH.search, fonts))
-    # A scanner lays its reading over the page's picture as text that is never painted.
-    result.is_ocr = 2 * unpainted > len(result.lines) > 0
-    result.lines = close_loose_lines(result.lines)
-    return result
-
-
-def _text_lines(page: pymupdf.Page, matrix: pymupdf.Matrix, flags: int) -> list[dict[str, Any]]:
+def _span_lines(page: pymupdf.Page, matrix: pymupdf.Matrix, flags: int) -> list[SpanLine]:
     blocks = _text_page(page, matrix, flags).extractDICT()["blocks"]
     return [line for block in blocks for line in block.get("lines", ()) if line["spans"]]
 
 
 def _text_page(page: pymupdf.Page, matrix: pymupdf.Matrix, flags: int) -> pymupdf.TextPage:
-    """The page's content and form fields. `get_textpage` would add what a reader has typed as an annotation."""
-    mupdf = pymupdf.mupdf
-    frame = mupdf.FzMatrix(matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f)
-    text = mupdf.FzStextPage(mupdf.fz_transform_rect(mupdf.fz_bound_page(page.this), frame))
+    """Return the page's content and form fields. `get_textpage` would add what a reader has typed as an annotation."""
+    transform = mupdf.FzMatrix(matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f)
+    bounds = mupdf.fz_transform_rect(mupdf.fz_bound_page(page.this), transform)
+    text = mupdf.FzStextPage(bounds)
     device = mupdf.fz_new_stext_device(text, mupdf.FzStextOptions(flags))
-    mupdf.fz_run_page_contents(page.this, device, frame, mupdf.FzCookie())
-    mupdf.fz_run_page_widgets(page.this, device, frame, mupdf.FzCookie())
+    mupdf.fz_run_page_contents(page.this, device, transform, mupdf.FzCookie())
+    mupdf.fz_run_page_widgets(page.this, device, transform, mupdf.FzCookie())
     mupdf.fz_close_device(device)
     return pymupdf.TextPage(text)
 
 
-def _runs(line: dict[str, Any], turn: int, glyphs: GlyphRepair) -> list[_Run]:
-    """Spans of one style joined up; many PDFs make a span of every word and every space."""
-    runs: list[_Run] = []
-    last, ends_at_x1 = None, False
+def _lines_and_fonts(span_lines: Iterable[SpanLine], glyphs: GlyphRepair, page: int) -> tuple[list[Line], set[str]]:
+    """Return the lines of a page, without any text that is drawn twice, and the fonts that they use."""
+    lines: list[Line] = []
+    fonts: set[str] = set()
+    latest_by_text: dict[str, Run] = {}
+    open_runs: list[Run] = []
+    open_turn = 0
+    for span_line in span_lines:
+        direction = span_line["dir"]
+        turn = 0 if direction[0] > _COS_45_DEGREES else _turn_of_rotated_text(*direction)
+        for run in _runs(span_line, turn, glyphs):
+            twin = latest_by_text.get(run.text)
+            latest_by_text[run.text] = run
+            if twin and -run.size < twin.y - run.y < run.size and not _trim_overprint(run, twin):
+                continue
+            if open_runs:
+                previous = open_runs[-1]
+                if -run.size < previous.y - run.y < run.size and not _trim_overprint(run, previous):
+                    continue
+                if turn != open_turn or not _is_next_on_line(previous, run):
+                    lines.append(line_from_runs(open_runs, page, open_turn))
+                    open_runs = []
+            open_runs.append(run)
+            open_turn = turn
+            fonts.add(run.font)
+    if open_runs:
+        lines.append(line_from_runs(open_runs, page, open_turn))
+    return lines, fonts
+
+
+def _turn_of_rotated_text(dx: float, dy: float) -> int:
+    """Return by how many quarter turns anticlockwise text is turned, given that it does not run to the right."""
+    if dy < -_COS_45_DEGREES:
+        return 1
+    if dx < -_COS_45_DEGREES:
+        return 2
+    return 3
+
+
+def _runs(line: SpanLine, turn: int, glyphs: GlyphRepair) -> list[Run]:
+    """Repair the spans and join those of one style. Many PDFs make a span of every word and every space."""
+    runs: list[Run] = []
+    last = None
+    last_span_ends_in_ink = False
     for span in line["spans"]:
-        text, flags = span["text"], span["char_flags"]
-        if text == " " and not flags & _HAS_CODES:
+        text = span["text"]
+        flags = span["char_flags"]
+        if flags & _HAS_CODES:
+            if text != " " or not flags & _INFERRED_SPACE:
+                text = glyphs.decode(line, span)
+        elif text != " " and (span["font"] not in glyphs.text_fonts or not text.isprintable()):
+            text = glyphs.repair(text, span["font"])
+        if not text.strip():
             if last:
                 last.text += text
             continue
-        font = span["font"]
-        if flags & _HAS_CODES and not (text == " " and flags & _INFERRED_SPACE):
-            text = glyphs.decode(line, span)
-        elif text != " " and (font not in glyphs.text_fonts or not text.isprintable()):
-            text = glyphs.repair(text, font)
-        if not text or text.isspace():
-            if last:
-                last.text += text
-            continue
-        left, top, right, bottom = span["bbox"]
-        x, y = span["origin"]
+
+        left, _, right, _ = span["bbox"]
+        _, y = span["origin"]
         if turn:
-            left, right, y = ((-bottom, -top, x), (-right, -left, -y), (top, bottom, -x))[turn - 1]
+            left, right, y = _turned_place(span, turn)
+        font = span["font"]
         size = span["size"]
-        gap = left - last.x1 if last else 0
-        if last and -0.07 * size < gap < 0.07 * size and ends_at_x1:
-            last.text = last.text.rstrip()  # A space that takes no room: it would make `30 0 0` of 3000.
-        ends_at_x1 = not text[-1].isspace()
-        if last and last.font == font and last.size == size and last.y == y and gap < _CELL_GAP * size:
+        is_same_run = False
+        if last:
+            gap = left - last.x1
+            if last_span_ends_in_ink and abs(gap) < _NO_GAP_EMS * size:
+                last.text = last.text.rstrip()  # A space that takes no room: it would make `30 0 0` of 3000.
+            is_same_run = last.font == font and last.size == size and last.y == y and gap < _CELL_GAP_EMS * size
+        if last and is_same_run:
             last.text += text
             last.x1 = right
         else:
-            last = _Run(text, font, span["flags"], size, left, right, y)
+            last = Run(text, font, span["flags"], size, left, right, y)
             runs.append(last)
+        last_span_ends_in_ink = not text[-1].isspace()
     return runs
 
 
-def _trim_overprint(run: _Run, earlier: _Run) -> str:
+def _turned_place(span: Span, turn: int) -> tuple[float, float, float]:
+    """Return the left end, right end and baseline of a rotated span, turned so that it reads left to right."""
+    left, top, right, bottom = span["bbox"]
+    x, y = span["origin"]
+    if turn == 1:
+        return -bottom, -top, x
+    if turn == 2:
+        return -right, -left, -y
+    return top, bottom, -x
+
+
+def _trim_overprint(run: Run, earlier: Run) -> str:
     """Cut what `run` draws again on top of `earlier`, and return the rest. Faked bold must not make 1515 of 15."""
     overlap = earlier.x1 - run.x0
-    if overlap > 0.2 * run.size and abs(earlier.y - run.y) < 0.1 * run.size and run.x1 > earlier.x1 - 0.1 * run.size:
-        under = earlier.text.rstrip()
-        repeated = next((n for n in range(min(len(run.text), 200), 0, -1) if under.endswith(run.text[:n])), 0)
-        is_whole = repeated == len(run.text.rstrip()) and run.x1 < earlier.x1 + 0.1 * run.size
-        if is_whole or (repeated < len(run.text.rstrip()) and 0.2 < overlap / (repeated or 1e-9) / run.size < 1.1):
-            run.text, run.x0 = run.text[repeated:], earlier.x1
+    if overlap > _OVERPRINT_MIN_EMS * run.size:
+        shift = _OVERPRINT_SHIFT_EMS * run.size
+        if abs(earlier.y - run.y) < shift and run.x1 > earlier.x1 - shift:
+            repeated = _repeated_length(earlier.text.rstrip(), run.text)
+            length = len(run.text.rstrip())
+            repeats_all = repeated == length and run.x1 < earlier.x1 + shift
+            repeats_start = 0 < repeated < length and (
+                _NARROWEST_CHAR_EMS < overlap / repeated / run.size < _WIDEST_CHAR_EMS
+            )
+            if repeats_all or repeats_start:
+                run.text = run.text[repeated:]
+                run.x0 = earlier.x1
     return run.text.strip()
 
 
-def _follows(before: _Run, run: _Run) -> bool:
-    size = before.size if before.size > run.size else run.size
-    if abs(run.y - before.y) >= 0.7 * size or run.x0 - before.x1 >= _CELL_GAP * size:
+def _repeated_length(earlier: str, later: str) -> int:
+    """Return how many characters at the start of `later` repeat the end of `earlier`."""
+    for length in range(min(len(later), _OVERPRINT_MAX_CHARS), 0, -1):
+        if earlier.endswith(later[:length]):
+            return length
+    return 0
+
+
+def _is_next_on_line(previous: Run, run: Run) -> bool:
+    """Return whether `run` continues the line that `previous` is on."""
+    size = previous.size if previous.size > run.size else run.size
+    shift = abs(run.y - previous.y)
+    gap = run.x0 - previous.x1
+    if shift >= _SCRIPT_SHIFT_EMS * size or gap >= _CELL_GAP_EMS * size:
         return False
-    near = -size < run.x0 - before.x1 or before.x0 <= run.x0 < before.x1 <= run.x1 + size
-    level = 0.3 if abs(before.size - run.size) < 0.1 * size and min(len(before.text), len(run.text)) > 3 else 0.7
+    is_near = gap > -size or previous.x0 <= run.x0 < previous.x1 <= run.x1 + size
+    if not is_near:
+        return False
+    if shift >= _WORD_SHIFT_EMS * size:
+        is_same_size = abs(previous.size - run.size) < _SAME_SIZE_EMS * size
+        if is_same_size and min(len(previous.text), len(run.text)) > _SYMBOL_CHARS:
+            return False
     # A tiny exponent belongs to its line. The line beside a drop capital is as much smaller, and does not.
-    smallest = 0.3 if (run if run.size < before.size else before).text.strip().isdigit() else 0.4
-    return near and abs(run.y - before.y) < level * size and min(before.size, run.size) > smallest * size
-
-
-def _line(runs: list[_Run], page: int, turn: int) -> Line:
-    main, mixed = runs[0], False
-    if len(runs) == 1:
-        text = escaped(main.text) if ">" in main.text or "!" in main.text else main.text
-    else:
-        main = _main_run(runs)
-        worded = {_style(run.font, run.flags)[1:] for run in runs if len(run.text) > 3 and run.size > 0.85 * main.size}
-        mixed = bool(worded - {_style(main.font, main.flags)[1:]})
-        text = _marked_up(runs, main)
-    font, _, bold, italic = _style(main.font, main.flags)
-    x1 = main.x1 if main.x1 > runs[-1].x1 else runs[-1].x1
-    return Line(tidy(text).strip(), page, turn, runs[0].x0, x1, main.y, round(main.size, 1), font, bold, italic, mixed)
-
-
-def _main_run(runs: list[_Run]) -> _Run:
-    """The run that gives the line its size and baseline: the longest, unless that is raised or lowered."""
-    longest = max(runs, key=lambda run: len(run.text))
-    larger = [r for r in runs if 0.87 * r.size > longest.size and abs(r.y - longest.y) > 0.1 * r.size]
-    return max(larger, key=lambda run: len(run.text)) if larger and len(longest.text) < 30 else longest
-
-
-def _marked_up(runs: list[_Run], main: _Run) -> str:
-    """Raised and lowered runs get tags, so that 10⁶ is not 106 and a citation mark is not a digit."""
-    groups: list[list[str]] = []
-    before: _Run | None = None
-    for run in runs:
-        rise = (main.y - run.y) / main.size if main.size else 0
-        small = run.size < 0.92 * main.size
-        raised = rise > 0.15 if small else rise > 0.28 and run.text.strip().lstrip("-−–").isdigit()
-        tag = "sup" if raised else "sub" if small and rise < -0.08 else ""
-        same_group = before is not None and groups[-1][0] == tag
-        # Digits on different baselines, or on top of each other, are never one number.
-        apart = before and (abs(run.y - before.y) > 0.2 * run.size or before.x1 - run.x0 > 0.4 * run.size)
-        stacked = before and same_group and apart and before.text[-1].isdigit() and run.text[0].isdigit()
-        space = " " if before and (stacked or run.x0 - before.x1 > 0.17 * main.size) else ""
-        if same_group:
-            groups[-1][1] += space + run.text
-        else:
-            groups.append([tag, space + run.text])
-        before = run
-    return "".join(_tagged(tag, escaped(text)) for tag, text in groups)
-
-
-def _tagged(tag: str, text: str) -> str:
-    inner = text.strip()
-    if tag == "sup" and inner in ("◦", "∘", "○"):
-        return text.replace(inner, "°")
-    return text.replace(inner, f"<{tag}>{inner}</{tag}>") if tag and inner not in ("®", "™", "°", "′") else text
-
-
-def escaped(text: str) -> str:
-    """The paper's own text must never turn into markup."""
-    return _TAG_OR_IMAGE.sub(r"\\\g<0>", text) if ">" in text or "![" in text else text
-
-
-@lru_cache(maxsize=1024)
-def _style(font: str, flags: int) -> tuple[str, str, bool, bool]:
-    """The typeface, its family, and whether it is bold and italic."""
-    # A large font is cut into many Type 3 fonts, which have no name but their object's number.
-    typeface = "Type3" if font.startswith("Type3 (") else font
-    bold = flags & pymupdf.TEXT_FONT_BOLD or _BOLD.search(font)
-    return typeface, typeface[:12], bool(bold), bool(flags & pymupdf.TEXT_FONT_ITALIC or _ITALIC.search(font))
+    smaller = run if run.size < previous.size else previous
+    if smaller.size > _MIN_TEXT_SIZE_SHARE * size:
+        return True
+    return smaller.size > _MIN_DIGIT_SIZE_SHARE * size and smaller.text.strip().isdigit()

@@ -2,41 +2,64 @@
 
 import pymupdf
 
-_LEFT, _RIGHT, _TOP = 72, 523, 100
-_STYLES = {"#": ("Helvetica-Bold", 17), "##": ("Helvetica-Bold", 12.5), "": ("Times-Roman", 10.5)}
+# All lengths are in points.
+_LEFT = 72
+_TOP = 100.0
+_WIDTH = 451
+_RUNNING_HEAD_PLACE = (_LEFT, 50)
+_PAGE_NUMBER_PLACE = (290, 805)
+_MARGIN_FONT_SIZE = 8
+_TABLE_FONT_SIZE = 9
+_ROW_HEIGHT = 16
+_PARAGRAPH_GAP = 10
+_LINE_SPACING = 1.25
+_HEADING_STYLES = {"#": ("Helvetica-Bold", 17), "##": ("Helvetica-Bold", 12.5)}
+_BODY_STYLE = ("Times-Roman", 10.5)
 
 
 def typeset(pages: list[str], running_head: str = "", first_page: int = 1) -> bytes:
-    """Each line of a page is a title (`# `), a heading (`## `), a table row (cells parted by `|`) or a paragraph."""
+    """Return a PDF of these pages.
+
+    Each line of a page is a title (`# `), a heading (`## `), a table row (cells parted by `|`) or a paragraph.
+    """
     with pymupdf.open() as document:
         for number, content in enumerate(pages, first_page):
             page = document.new_page()
             writer = pymupdf.TextWriter(page.rect)
-            writer.append((_LEFT, 50), running_head or " ", pymupdf.Font("Helvetica"), 8)
-            y = float(_TOP)
-            for block in filter(None, map(str.strip, content.splitlines())):
-                y = _set_block(writer, block, y)
-            writer.append((290, 805), str(number), pymupdf.Font("Helvetica"), 8)
+            margin_font = pymupdf.Font("Helvetica")
+            writer.append(_RUNNING_HEAD_PLACE, running_head or " ", margin_font, _MARGIN_FONT_SIZE)
+            y = _TOP
+            for line in content.splitlines():
+                if line.strip():
+                    y = _write_block(writer, line.strip(), y)
+            writer.append(_PAGE_NUMBER_PLACE, str(number), margin_font, _MARGIN_FONT_SIZE)
             writer.write_text(page)
         pdf: bytes = document.tobytes(deflate=True, garbage=3)
     return pdf
 
 
-def _set_block(writer: pymupdf.TextWriter, block: str, y: float) -> float:
+def _write_block(writer: pymupdf.TextWriter, block: str, y: float) -> float:
+    """Write a heading, a table row or a paragraph at this height, and return the height of the next block."""
     marker, _, heading = block.partition(" ")
-    name, size = _STYLES.get(marker, _STYLES[""])
-    font = pymupdf.Font(name)
+    font_name, size = _HEADING_STYLES.get(marker, _BODY_STYLE)
+    font = pymupdf.Font(font_name)
     if "|" in block:
         cells = block.split("|")
         for column, cell in enumerate(cells):
-            writer.append((_LEFT + column * (_RIGHT - _LEFT) / len(cells), y), cell.strip(), font, 9)
-        return y + 16
+            x = _LEFT + column * _WIDTH / len(cells)
+            writer.append((x, y), cell.strip(), font, _TABLE_FONT_SIZE)
+        return y + _ROW_HEIGHT
+    text = heading if marker in _HEADING_STYLES else block
+    for line in _wrapped(text, font, size):
+        writer.append((_LEFT, y), line.rstrip(), font, size)
+        y += _LINE_SPACING * size
+    return y + _PARAGRAPH_GAP
+
+
+def _wrapped(text: str, font: pymupdf.Font, size: float) -> list[str]:
     lines = [""]
-    for word in (heading if marker in _STYLES else block).split():
-        if font.text_length(lines[-1] + word, size) > _RIGHT - _LEFT:
+    for word in text.split():
+        if font.text_length(lines[-1] + word, size) > _WIDTH:
             lines.append("")
         lines[-1] += word + " "
-    for line in lines:
-        writer.append((_LEFT, y), line.rstrip(), font, size)
-        y += 1.25 * size
-    return y + 10
+    return lines
