@@ -1,5 +1,7 @@
 """Where the released names of the extract modules are now."""
 
 NAMES: dict[str, str] = {
+    "zotero_fulltext.extract.flow.Body": "zotero_fulltext.extract.body.Body",
+    "zotero_fulltext.extract.flow.join_across": "zotero_fulltext.extract.continuations.join_across",
     "zotero_fulltext.extract.reader.escaped": "zotero_fulltext.extract.runs.escaped",
 }

@@ -2,139 +2,269 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
+from zotero_fulltext.extract.body import Body
 from zotero_fulltext.extract.lines import MAIN_SECTION, MARKUP
-from zotero_fulltext.extract.paragraphs import Block, Body, Paragraph, ends_sentence
+from zotero_fulltext.extract.paragraphs import Block, Paragraph, ends_sentence
 
+# Such as `2. ` or `2.1 | ` before a word.
 _NUMBERING = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s*\|?\s+(?=[^\W\d])")
+# Three letters, or two characters of an East Asian script.
 _WORD = re.compile(r"[^\W\d]{3}|[^\W\d\x00-\u2fff]{2}")
 _NOT_IN_HEADINGS = re.compile(r"[@=∑∫]|^[•●▪(.,;:]|[,;，。]$")
 _BYLINE = re.compile(r"<sup>|[,*†·]|\b[A-Z]\. ")
 _OPENING = re.compile(r"[\W\dI]*(?:introdu|background)", re.IGNORECASE)
 _ALWAYS_MAIN = re.compile(r"abstract$|refer[eê]nc\w+s$|bibliogra|literature? cit", re.IGNORECASE)
-_Style = tuple[float, bool, bool, bool]
+
+_TITLE = 1
+_SECTION = 2
+_SUBSECTION = 3
+_SUBSUBSECTION = 4
+
+_TITLE_MIN_CHARS = 20
+_TITLE_MAX_CHARS = 400
+_HEADING_MAX_LINES = 3
+_HEADING_MAX_CHARS = 160
+_HEADING_MAX_COMMAS = 2
+_ACRONYM_CHARS = 4
+_TEXT_CHARS = 50
+_RUNNING_TEXT_CHARS = 250
+_BYLINE_MAX_PARAGRAPHS = 30
+_BYLINE_MAX_CHARS = 400
+_FIRST_AUTHOR_CHARS = 40
+
+# Sizes, as multiples of that of the running text.
+_TITLE_SIZE = 1.15
+_LARGE_SIZE = 1.08
+_SMALL_SIZE = 0.93
+_MIN_HEADING_SIZE = 0.8
+
+
+class _Style(NamedTuple):
+    """How a heading is set. Styles sort from the least prominent to the most."""
+
+    size: float
+    in_capitals: bool
+    bold: bool
+    upright: bool
 
 
 def mark_headings(blocks: list[Block], body: Body) -> None:
-    """Level 1 is the paper's title, 2 a main section, 3 and 4 what lies within. Front matter is moved to the front."""
-    title = _title([block for block in blocks if isinstance(block, Paragraph)], body)
+    """Give each heading its level, and move the front matter to the front.
+
+    Level 1 is the paper's title, 2 a main section, 3 and 4 what lies within.
+    """
+    title = _find_title(_paragraphs(blocks), body)
     if title:
         _lead_with_front_matter(blocks, title)
-    paragraphs = [block for block in blocks if isinstance(block, Paragraph)]
-    byline = {id(paragraph) for paragraph in _byline(paragraphs, title)} if title else set()
-    headings: list[Paragraph] = []
-    leads_to_text = False
-    # Backwards, because a heading is known by what follows it: text, or another heading.
-    for paragraph, following in zip(reversed(paragraphs), [None, *reversed(paragraphs)], strict=False):
-        is_front = paragraph is title or id(paragraph) in byline or _is_above(paragraph, title)
-        if not is_front and _is_heading(paragraph, body, leads_to_text) and not _runs_into(paragraph, following):
-            headings.append(paragraph)
-            leads_to_text = True
-        else:
-            leads_to_text = (len(paragraph.lines[0].text) > 50 or len(paragraph.text) > 50) and not paragraph.is_caption
-    _set_levels(headings[::-1])
+    _set_levels(_find_headings(_paragraphs(blocks), title, body))
     if title:
-        title.level = 1
-        place = next(i for i, block in enumerate(blocks) if block is title)
-        if any(isinstance(block, Paragraph) and block.level for block in blocks[:place]):
+        title.level = _TITLE
+        place = _index_of(title, blocks)
+        if any(paragraph.level for paragraph in _paragraphs(blocks[:place])):
             blocks.insert(0, blocks.pop(place))
 
 
-def _set_levels(headings: list[Paragraph]) -> None:
-    main = Counter(_style(h) for h in headings if MAIN_SECTION.fullmatch(h.text))
-    styles = {_style(h) for h in headings}
-    prominent = [style for style, count in main.items() if count > 1] or list(main)
-    top = max(prominent, default=max(styles, default=None))
-    lesser = [style for style in styles if top and style < top]
-    open_ranks: list[int] = []
-    for heading in headings:
-        style, numbering = _style(heading), _NUMBERING.match(heading.text)
-        if numbering and "." in numbering[1]:
-            rank = min(2 + numbering[1].count("."), 4)
-        elif style not in lesser or _ALWAYS_MAIN.match(heading.text):
-            rank = 2
-        else:
-            rank = 4 if heading.lines[0].italic and any(s[2] for s in lesser) and not style[2] else 3
-        # A level is a depth, so none is skipped.
-        open_ranks = [*(above for above in open_ranks if above < rank), rank]
-        heading.level = 1 + len(open_ranks)
+def _paragraphs(blocks: list[Block]) -> list[Paragraph]:
+    return [block for block in blocks if isinstance(block, Paragraph)]
+
+
+def _index_of(paragraph: Paragraph, blocks: Sequence[Block]) -> int:
+    """Return the place of this very paragraph. `list.index` would stop at an equal one."""
+    return next(i for i, block in enumerate(blocks) if block is paragraph)
+
+
+def _find_title(paragraphs: list[Paragraph], body: Body) -> Paragraph | None:
+    """Return the paragraph in the largest type on the first page with text, if that is larger than the running text."""
+    if not paragraphs:
+        return None
+    first_page = paragraphs[0].lines[0].page
+    candidates = []
+    for paragraph in paragraphs:
+        line = paragraph.lines[0]
+        if line.page == first_page and not line.turn and line.size > _TITLE_SIZE * body.size:
+            text = paragraph.text
+            if _TITLE_MIN_CHARS <= len(text) <= _TITLE_MAX_CHARS and not MAIN_SECTION.fullmatch(text):
+                candidates.append(paragraph)
+    return max(candidates, key=lambda paragraph: paragraph.lines[0].size, default=None)
 
 
 def _lead_with_front_matter(blocks: list[Block], title: Paragraph) -> None:
-    """A title or an abstract that is drawn after the opening section would otherwise cut that section short."""
+    """Move what stands above the opening section, but is drawn after it, to before that section.
+
+    A title or an abstract would otherwise cut the section short.
+    """
     page = title.lines[0].page
-    own = [(i, b) for i, b in enumerate(blocks) if isinstance(b, Paragraph) and b.lines[0].page == page]
-    openings = [(i, p.lines[0]) for i, p in own if MAIN_SECTION.fullmatch(p.text) and _OPENING.match(p.text)]
+    on_page = {
+        i: block for i, block in enumerate(blocks) if isinstance(block, Paragraph) and block.lines[0].page == page
+    }
+    openings = [i for i, paragraph in on_page.items() if _is_opening(paragraph.text)]
     if not openings:
         return
     # A structured abstract has an opening of its own, higher up.
-    start, opening = max(openings, key=lambda pair: pair[1].y)
-    right = max(line.x1 for i, p in own if start <= i <= start + 1 for line in p.lines)
-    late = {i for i, p in own if i > start and p.lines[-1].y < opening.y - opening.size and p.lines[0].x0 < right}
-    if late:
-        blocks[start:] = [blocks[i] for i in sorted(range(start, len(blocks)), key=lambda i: i not in late)]
+    start = max(openings, key=lambda i: on_page[i].lines[0].y)
+    opening = on_page[start].lines[0]
+    column = list(on_page[start].lines)
+    if start + 1 in on_page:
+        column += on_page[start + 1].lines
+    right = max(line.x1 for line in column)
+    top = opening.y - opening.size
+    front_matter: list[Block] = []
+    rest = [blocks[start]]
+    for i, block in enumerate(blocks[start + 1 :], start + 1):
+        paragraph = on_page.get(i)
+        if paragraph and paragraph.lines[-1].y < top and paragraph.lines[0].x0 < right:
+            front_matter.append(block)
+        else:
+            rest.append(block)
+    blocks[start:] = front_matter + rest
+
+
+def _is_opening(text: str) -> bool:
+    """Return whether this is the heading of an introduction."""
+    return bool(MAIN_SECTION.fullmatch(text) and _OPENING.match(text))
+
+
+def _find_headings(paragraphs: list[Paragraph], title: Paragraph | None, body: Body) -> list[Paragraph]:
+    """Return the headings other than the title, in order."""
+    front_matter = _front_matter(paragraphs, title) if title else []
+    front_matter_ids = {id(paragraph) for paragraph in front_matter}
+    headings: list[Paragraph] = []
+    leads_to_text = False
+    following = None
+    # Backwards, because a heading is known by what follows it: text, or another heading.
+    for paragraph in reversed(paragraphs):
+        may_be_heading = id(paragraph) not in front_matter_ids
+        if may_be_heading and _is_heading(paragraph, body, leads_to_text) and not _runs_into(paragraph, following):
+            headings.append(paragraph)
+            leads_to_text = True
+        else:
+            # The first line mostly settles it, and saves joining the others.
+            is_long = len(paragraph.lines[0].text) > _TEXT_CHARS or len(paragraph.text) > _TEXT_CHARS
+            leads_to_text = is_long and not paragraph.is_caption
+        following = paragraph
+    headings.reverse()
+    return headings
+
+
+def _front_matter(paragraphs: list[Paragraph], title: Paragraph) -> list[Paragraph]:
+    """Return the title, the journal's banner above it, and the authors below it."""
+    first = title.lines[0]
+    on_page = [paragraph for paragraph in paragraphs if paragraph.lines[0].page == first.page]
+    banner = [paragraph for paragraph in on_page if paragraph.lines[0].y < first.y]
+    return [*banner, title, *_byline(paragraphs, title)]
 
 
 def _byline(paragraphs: list[Paragraph], title: Paragraph) -> list[Paragraph]:
-    """The authors: what follows the title up to the first section, short of a plain heading over running text."""
-    start = next(i for i, paragraph in enumerate(paragraphs) if paragraph is title) + 1
-    found: list[Paragraph] = []
-    for paragraph, following in pairwise(paragraphs[start : start + 30]):
+    """Return what follows the title up to the first section, short of a plain heading over running text."""
+    start = _index_of(title, paragraphs) + 1
+    byline: list[Paragraph] = []
+    for paragraph, following in pairwise(paragraphs[start : start + _BYLINE_MAX_PARAGRAPHS]):
         text = paragraph.text
-        opens_text = len(following.text) > 250 and "<sup>" not in following.text[:40] and not _BYLINE.search(text)
-        is_section = MAIN_SECTION.fullmatch(text) or _NUMBERING.match(text) or opens_text
-        if is_section or paragraph.lines[0].page != title.lines[0].page or len(text) > 400:
+        if paragraph.lines[0].page != title.lines[0].page or len(text) > _BYLINE_MAX_CHARS:
             break
-        found.append(paragraph)
-    return found
-
-
-def _title(paragraphs: list[Paragraph], body: Body) -> Paragraph | None:
-    first_page = [p for p in paragraphs if p.lines[0].page == paragraphs[0].lines[0].page and not p.lines[0].turn]
-    worded = [p for p in first_page if 20 <= len(p.text) <= 400 and not MAIN_SECTION.fullmatch(p.text)]
-    largest = max(worded, key=lambda p: p.lines[0].size, default=None)
-    return largest if largest and largest.lines[0].size > 1.15 * body.size else None
+        if MAIN_SECTION.fullmatch(text) or _NUMBERING.match(text):
+            break
+        below = following.text
+        is_over_running_text = len(below) > _RUNNING_TEXT_CHARS and "<sup>" not in below[:_FIRST_AUTHOR_CHARS]
+        if is_over_running_text and not _BYLINE.search(text):
+            break
+        byline.append(paragraph)
+    return byline
 
 
 def _runs_into(paragraph: Paragraph, following: Paragraph | None) -> bool:
-    """A box has a font of its own, in which a lone first line at the foot of a column looks like a heading."""
+    """Return whether the next paragraph carries on this one's sentence, in the same type.
+
+    A box has a font of its own, in which a lone first line at the foot of a column looks like a heading.
+    """
     if following is None:
         return False
-    last, first = paragraph.lines[-1], following.lines[0]
-    return first.text[0].islower() and (first.font, first.size) == (last.font, last.size)
-
-
-def _is_above(paragraph: Paragraph, title: Paragraph | None) -> bool:
-    """What stands above the title is the journal's banner."""
-    line = paragraph.lines[0]
-    return title is not None and line.page == title.lines[0].page and line.y < title.lines[0].y
+    last = paragraph.lines[-1]
+    first = following.lines[0]
+    return first.text[0].islower() and first.font == last.font and first.size == last.size
 
 
 def _is_heading(paragraph: Paragraph, body: Body, leads_to_text: bool) -> bool:
-    lines = paragraph.lines
-    if len(lines) > 3 or paragraph.is_caption:
+    if len(paragraph.lines) > _HEADING_MAX_LINES or paragraph.is_caption:
         return False
-    first, text = lines[0], MARKUP.sub("", paragraph.text)
-    if MAIN_SECTION.fullmatch(text) and not text[0].islower():
-        return leads_to_text or first.size >= body.size
-    if not leads_to_text or len(text) > 160 or text[0].islower() or first.turn or first.size < 0.8 * body.size:
+    text = MARKUP.sub("", paragraph.text)
+    if text[:1].islower():
         return False
-    if 2 * sum(c.isalpha() for c in text) <= len(text) or _NOT_IN_HEADINGS.search(text) or text.count(",") > 2:
+    if MAIN_SECTION.fullmatch(text):
+        return leads_to_text or paragraph.lines[0].size >= body.size
+    return leads_to_text and _is_set_as_heading(paragraph, text, body) and _reads_as_heading(paragraph, text)
+
+
+def _is_set_as_heading(paragraph: Paragraph, text: str, body: Body) -> bool:
+    """Return whether the paragraph's type sets it off from the running text. `text` is without markup."""
+    first = paragraph.lines[0]
+    if first.turn or first.size < _MIN_HEADING_SIZE * body.size:
         return False
-    if not _WORD.search(MARKUP.sub(" ", paragraph.text)):
-        return False
-    # A bold label with plain text after it is a run-in heading.
-    if any(line.mixed for line in lines) and (not first.bold or (": " in text and not _NUMBERING.match(text))):
-        return False
-    if text[-1] == "." and ends_sentence(lines[-1]) and not _NUMBERING.match(text):
-        return False
-    if first.size < 0.93 * body.size:
+    if first.size < _SMALL_SIZE * body.size:
         return first.bold
-    return first.font != body.font or first.size > 1.08 * body.size or (text.isupper() and len(text) > 4)
+    is_in_capitals = text.isupper() and len(text) > _ACRONYM_CHARS
+    return first.font != body.font or first.size > _LARGE_SIZE * body.size or is_in_capitals
+
+
+def _reads_as_heading(paragraph: Paragraph, text: str) -> bool:
+    """Return whether the paragraph is a few words, and no sentence, list or formula. `text` is without markup."""
+    if len(text) > _HEADING_MAX_CHARS or text.count(",") > _HEADING_MAX_COMMAS or _NOT_IN_HEADINGS.search(text):
+        return False
+    is_mostly_letters = 2 * sum(map(str.isalpha, text)) > len(text)
+    if not is_mostly_letters or not _WORD.search(MARKUP.sub(" ", paragraph.text)):
+        return False
+    is_numbered = bool(_NUMBERING.match(text))
+    if any(line.mixed for line in paragraph.lines):
+        # A bold label with plain text after it is a run-in heading.
+        is_run_in = ": " in text and not is_numbered
+        if is_run_in or not paragraph.lines[0].bold:
+            return False
+    is_sentence = text.endswith(".") and ends_sentence(paragraph.lines[-1])
+    return is_numbered or not is_sentence
+
+
+def _set_levels(headings: list[Paragraph]) -> None:
+    minor_styles = _minor_styles(headings)
+    open_ranks: list[int] = []
+    for heading in headings:
+        rank = _rank(heading, minor_styles)
+        # A level is a depth, so none is skipped.
+        open_ranks = [above for above in open_ranks if above < rank]
+        open_ranks.append(rank)
+        heading.level = _TITLE + len(open_ranks)
+
+
+def _minor_styles(headings: list[Paragraph]) -> set[_Style]:
+    """Return the styles that are less prominent than that of the main sections."""
+    styles = {_style(heading) for heading in headings}
+    main_styles = Counter(_style(heading) for heading in headings if MAIN_SECTION.fullmatch(heading.text))
+    repeated = [style for style, count in main_styles.items() if count > 1]
+    for candidates in (repeated, main_styles, styles):
+        if candidates:
+            main_style = max(candidates)
+            return {style for style in styles if style < main_style}
+    return set()
+
+
+def _rank(heading: Paragraph, minor_styles: set[_Style]) -> int:
+    """Return the level that a heading's number or style suggests."""
+    numbering = _NUMBERING.match(heading.text)
+    if numbering and "." in numbering[1]:
+        return min(_SECTION + numbering[1].count("."), _SUBSUBSECTION)
+    style = _style(heading)
+    if style not in minor_styles or _ALWAYS_MAIN.match(heading.text):
+        return _SECTION
+    is_plain_italic = not style.upright and not style.bold
+    if is_plain_italic and any(minor.bold for minor in minor_styles):
+        return _SUBSUBSECTION
+    return _SUBSECTION
 
 
 def _style(heading: Paragraph) -> _Style:
-    """Sorts from the least prominent to the most."""
     line = heading.lines[0]
-    return round(line.size * 2) / 2, heading.text.isupper(), line.bold, not line.italic
+    size_to_half_point = round(line.size * 2) / 2
+    return _Style(size_to_half_point, heading.text.isupper(), line.bold, not line.italic)

@@ -1,281 +1,298 @@
-"""Gather lines into paragraphs, so that a sentence stays whole across columns, floats and pages."""
+"""Gather the lines of a page into paragraphs, each of which runs down one column.
+
+An em is the font's size.
+"""
 
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import zip_longest
 
 from citeproof_shared.folding import UNSPACED
-from zotero_fulltext.extract.lines import CAPTION, MAIN_SECTION, RIGHT_TO_LEFT, Line, Page
+from zotero_fulltext.extract.body import Body
+from zotero_fulltext.extract.lines import CAPTION, MAIN_SECTION, RIGHT_TO_LEFT, SAME_BASELINE_EMS, Line, Page
 from zotero_fulltext.extract.tables import Table, split_tables
 
-_SENTENCE_END = re.compile(r"[.?!:。！？][\"'”’)\]]*(?: ?<sup>[^<]*</sup>| ?\[[\d,–\- ]+\])*$")
-_AFTER_A = frozenset({"total", "number", "recent", "large", "growing", "major", "key", "wide", "common", "new", "few"})
+# Such as `• `, `[12] ` or `3. Smith`.
+LIST_ITEM = re.compile(r"[•●▪■◦‣►▶]|\[\d{1,3}\] |\d{1,3}\. +[^\W\d]")
+# Such as `.`, `?”`, `.<sup>12</sup>` or `. [3, 4]`.
+_SENTENCE_END = re.compile(
+    r"""
+    [.?!:。！？]
+    ["'”’)\]]*
+    (?: [ ]? <sup>[^<]*</sup> | [ ]? \[ [\d,–\- ]+ \] )*  # Citation marks.
+    $
+    """,
+    re.VERBOSE,
+)
+_SENTENCE_END_CHARS = 60
 _ABBREVIATION = re.compile(r"\b(?:al|vs|e\.g|i\.e|Figs?|approx|cf|no|[A-Z])\.$")
-_ITEM = re.compile(r"[•●▪■◦‣►▶]|\[\d{1,3}\] |\d{1,3}\. +[^\W\d]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
-_BEFORE_NUMBER = re.compile(r"(?: [a-z]+| Table| Figure|\d[-–]|[=<>≤≥±−])$")
-# Symbols and names such as `p = 0.2`, `β-cells` or `mRNA` can open a sentence.
-_LOWER_CASE_START = re.compile(r"[α-ω](?![α-ωά-ώ])|[a-z]{1,2}[A-Z]|[a-z] ?[=<>]")
 _SUBSECTION = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.?\s+\|?\s*[A-Z]")
-_CAPTION_LEAD = re.compile(CAPTION.pattern + r"(?-i:\s*(?:$|[.:|—–]|[A-Z(]\w*[ .]))", re.IGNORECASE)
+# `Table 2.` and `Table 2 Weights of` begin a caption, and `Table 2 shows` does not.
+_CAPTION_START = re.compile(CAPTION.pattern + r"(?-i:\s*(?:$|[.:|—–]|[A-Z(]\w*[ .]))", re.IGNORECASE)
 
+_DROP_CAPITAL_SIZE_RATIO = 1.8
+_COMMON_AFTER_A = frozenset(
+    {"total", "number", "recent", "large", "growing", "major", "key", "wide", "common", "new", "few"}
+)
+_SHORT_WORD_CHARS = 4
+_WIDEST_GAP_EMS = 5
+_LIST_MARK_CHARS = 6
 
-@dataclass(frozen=True)
-class Body:
-    """How the running text is set."""
+# The step from one baseline to the next.
+_MIN_STEP_EMS = 0.3
+_FIRST_STEP_EMS = 1.3
+# How far a step may exceed the paragraph's usual one: ever, in the middle of a sentence, and otherwise.
+_MAX_EXTRA_STEP_EMS = 1.2
+_MID_SENTENCE_EXTRA_STEP_EMS = 0.5
+_EXTRA_STEP_EMS = 0.35
+# How far the font's size may change from line to line: ever, and other than in the middle of a sentence.
+_MAX_SIZE_CHANGE_SHARE = 0.12
+_SIZE_CHANGE_POINTS = 0.45
 
-    size: float
-    font: str
-    leading: float
-    """The distance between baselines, in sizes."""
-    width: float
-
-    @classmethod
-    def of(cls, pages: list[Page]) -> "Body":
-        lines = [line for page in pages for line in page.lines]
-        narrow = 0.2 * max((min(page.width, page.height) for page in pages), default=0)
-        # The reference list and the tables, often smaller, can be longer than the paper.
-        early = lines[: max(len(lines) // 2, 40)]
-        styles: Counter[tuple[float, str]] = Counter()
-        for line in [line for line in early if line.width > narrow and not line.turn] or early:
-            styles[line.size, line.font] += len(line.text)
-        size, font = styles.most_common(1)[0][0] if styles else (10.0, "")
-        size = size or 10.0
-        own = [line for line in lines if line.size == size]
-        steps = Counter(round((b.y - a.y) / size, 1) for a, b in pairwise(own) if 0.8 < (b.y - a.y) / size < 3)
-        widths = sorted(line.width for line in own if len(line.text) > 30) or [0.0]
-        return cls(size, font, steps.most_common(1)[0][0] if steps else 1.2, widths[len(widths) // 2])
-
-    def sets(self, line: Line) -> bool:
-        return abs(line.size - self.size) < 0.35
+_SHORT_RULE_CHARS = 5
+_HYPHENATED_LINE_CHARS = 10
+_RAGGED_EDGE_EMS = 1.5
+_SHORT_LINE_SHARE = 0.7
+_DISPLAY_SIZE_RATIO = 1.25
+_TITLE_SIZE_RATIO = 1.5
+_ACRONYM_CHARS = 5
+_HEADING_MAX_LINES = 3
+_INDENT_EMS = 0.5
+_ALIGNED_EMS = 0.3
+_FULL_LINE_EMS = 2
 
 
 @dataclass
 class Paragraph:
+    """The lines of a paragraph or a heading."""
+
     lines: list[Line]
     level: int = 0
     """Above zero for a heading."""
 
     @property
     def text(self) -> str:
-        return " ".join(line.text for line in self.lines)
+        """Its lines with a space between them. Hyphens at their ends are left as they are."""
+        return " ".join([line.text for line in self.lines])
 
     @property
     def is_caption(self) -> bool:
-        return bool(_CAPTION_LEAD.match(self.lines[0].text))
+        """Whether it begins as the caption of a table or a figure does."""
+        return bool(_CAPTION_START.match(self.lines[0].text))
 
 
 Block = Paragraph | Table
 
 
 def page_blocks(page: Page, body: Body) -> list[Block]:
-    """The page's tables, and its pieces of paragraph: lines that follow each other down one column."""
+    """Return the page's tables, and its pieces of paragraph: lines that follow each other down one column."""
     blocks: list[Block] = []
     pieces = _whole_lines(split_tables(page.lines, body.size))
-    for i, piece in enumerate(pieces):
-        last = blocks[-1] if blocks else None
-        following = pieces[i + 1] if i + 1 < len(pieces) else None
+    paragraph = None
+    for piece, following in zip_longest(pieces, pieces[1:]):
         if isinstance(piece, Table):
             blocks.append(piece)
-        elif isinstance(last, Paragraph) and _goes_on(last, piece, following, body):
-            last.lines.append(piece)
+            paragraph = None
+        elif paragraph and _is_next_line(paragraph.lines, piece, following, body):
+            paragraph.lines.append(piece)
         else:
-            blocks.append(Paragraph([piece]))
+            paragraph = Paragraph([piece])
+            blocks.append(paragraph)
     return blocks
 
 
+def ends_sentence(line: Line) -> bool:
+    """Return whether the line ends with the end of a sentence, or with citation marks after one."""
+    if line.text[-1].isalnum():
+        return False
+    ending = line.text[-_SENTENCE_END_CHARS:]
+    return bool(_SENTENCE_END.search(ending)) and not _ABBREVIATION.search(ending)
+
+
+def unbreakable_width(line: Line) -> float:
+    """Estimate the room that the start of this line would have needed on the line before."""
+    if _is_unspaced(line):
+        return line.size  # Text without spaces may be wrapped after any character.
+    return line.first_word_width
+
+
+def _is_unspaced(line: Line) -> bool:
+    """Return whether the line is in a script that has no spaces between words."""
+    return not line.text.isascii() and bool(_UNSPACED.search(line.text))
+
+
 def _whole_lines(pieces: list[Line | Table]) -> list[Line | Table]:
-    """Outside tables, a wide gap is only a loose line or a list's indent. A drop capital joins its word."""
+    """Join a drop capital to its word, and the pieces of a line to each other.
+
+    Outside tables, a wide gap is only a loose line or a list's indent.
+    """
     result: list[Line | Table] = []
     for piece in pieces:
         last = result[-1] if result else None
-        if isinstance(last, Table) or isinstance(piece, Table) or last is None:
+        if not isinstance(last, Line) or not isinstance(piece, Line):
             result.append(piece)
-        elif len(last.text) == 1 and last.text.isupper() and last.size > 1.8 * piece.size and piece.y < last.y + 1:
-            space = " " * _is_a_word(last.text, piece, pieces)
+        elif len(last.text) == 1 and _is_drop_capital(last, piece):
+            space = " " if _is_a_word(last.text, piece, pieces) else ""
             result[-1] = replace(piece, text=last.text + space + piece.text, x0=last.x0)
         elif _is_same_line(last, piece):
-            main = max(last, piece, key=lambda line: len(line.text))
-            mixed = last.mixed or piece.mixed or (last.font != piece.font and min(len(last.text), len(piece.text)) > 6)
-            x0, x1 = min(last.x0, piece.x0), max(last.x1, piece.x1)
-            result[-1] = replace(main, text=f"{last.text} {piece.text}", x0=x0, x1=x1, mixed=mixed)
+            result[-1] = _joined(last, piece)
         else:
             result.append(piece)
     return result
 
 
+def _is_drop_capital(letter: Line, line: Line) -> bool:
+    is_large = letter.size > _DROP_CAPITAL_SIZE_RATIO * line.size
+    reaches_down_to_line = line.y < letter.y + 1
+    return letter.text.isupper() and is_large and reaches_down_to_line
+
+
 def _is_a_word(capital: str, line: Line, pieces: list[Line | Table]) -> bool:
-    """`A` before `total`, but not before `lthough`: the page has the rest as a word elsewhere, and not the whole."""
+    """Return whether a drop capital is a word by itself: `A` before `total`, but not before `lthough`."""
     if capital not in ("A", "I"):
         return False
-    words = Counter(re.findall(r"[a-z]+", " ".join(p.text for p in pieces if isinstance(p, Line)).lower()))
     rest = line.text.split()[0].lower().rstrip(",.")
-    return rest in _AFTER_A or (len(rest) > 4 and words[rest] > 1 and not words[capital.lower() + rest])
+    if rest in _COMMON_AFTER_A:
+        return True
+    # Otherwise the page must have the rest as a word elsewhere, and not the whole.
+    page_text = " ".join(piece.text for piece in pieces if isinstance(piece, Line))
+    words = Counter(re.findall(r"[a-z]+", page_text.lower()))
+    return len(rest) > _SHORT_WORD_CHARS and words[rest] > 1 and not words[capital.lower() + rest]
 
 
 def _is_same_line(last: Line, piece: Line) -> bool:
-    if last.turn != piece.turn or abs(last.y - piece.y) >= 0.35 * last.size:
+    if last.turn != piece.turn or abs(last.y - piece.y) >= SAME_BASELINE_EMS * last.size:
         return False
-    return 0 <= piece.x0 - last.x1 < 5 * piece.size or bool(RIGHT_TO_LEFT.search(last.text + piece.text))
-
-
-def ends_sentence(line: Line) -> bool:
-    if line.text[-1].isalnum():
-        return False
-    ending = line.text[-60:]
-    return bool(_SENTENCE_END.search(ending)) and not _ABBREVIATION.search(ending)
-
-
-def _goes_on(paragraph: Paragraph, line: Line, following: Line | Table | None, body: Body) -> bool:
-    lines = paragraph.lines
-    last = lines[-1]
-    step = (line.y - last.y) / (last.size or 1)
-    usual = (last.y - lines[-2].y) / (last.size or 1) if len(lines) > 1 else max(body.leading, 1.3)
-    if line.turn != last.turn or not 0.3 < step < max(usual, body.leading) + 1.2 or not line.overlaps(last):
-        return False
-    if abs(line.size - last.size) > 0.12 * last.size:
-        return False
-    if not last.text[0].isalnum() and len(last.text) > 5 and not any(map(str.isalnum, last.text)):
-        return False
-    ended = ends_sentence(last)
-    reads_on = (line.text[0].islower() and not ended) or (last.text[-1] in "-‐\xad" and len(last.text) > 10)
-    if reads_on and step < usual + 0.5:
+    if 0 <= piece.x0 - last.x1 < _WIDEST_GAP_EMS * piece.size:
         return True
-    right = max(line.x1, *(other.x1 for other in lines[-3:]))
-    stops_short = right - last.x1 > _first_word(line) + 1.5 * line.size
-    if not ended and not stops_short and step < usual + 0.35 and _is_unspaced(last) and _is_unspaced(line):
-        return last.bold == line.bold  # There is no lower case to go by, and the font changes with every figure.
-    if reads_on:
-        return not stops_short
-    if step > usual + 0.35 or abs(line.size - last.size) > 0.45 or (_ITEM.match(line.text) and (ended or stops_short)):
-        return False
-    if len(lines) < 3 and _starts_subheading(lines, line, body):
-        return False
-    if _stands_out(last, line) and (len(lines) < 4 and (stops_short or not line.mixed)):
-        return False
-    if _stands_out(line, last) and (ended or stops_short):
-        return False
-    if ended and _is_indented(line, lines, following):
-        return False
-    return not (stops_short and (ended or last.width < 0.7 * line.width)) or line.size > 1.25 * body.size
+    return bool(RIGHT_TO_LEFT.search(last.text + piece.text))
 
 
-def _first_word(line: Line) -> float:
-    """Its width, roughly. Text without spaces may be wrapped after any character."""
-    return line.size if _is_unspaced(line) else line.first_word_width
-
-
-def _is_unspaced(line: Line) -> bool:
-    return not line.text.isascii() and bool(_UNSPACED.search(line.text))
-
-
-def _starts_subheading(lines: list[Line], line: Line, body: Body) -> bool:
-    """A heading and the subheading right under it often share their font."""
-    last = lines[-1]
-    if last.mixed or (last.font == body.font and body.sets(last)):
-        return False
-    leaves_capitals = last.bold and lines[0].text.isupper() and last.text.isupper() and not line.text.isupper()
-    return bool(
-        (leaves_capitals and len(last.text) > 5 and last.size < 1.5 * body.size)
-        or _SUBSECTION.match(line.text)
-        or (len(lines) == 1 and MAIN_SECTION.fullmatch(last.text))
+def _joined(first: Line, second: Line) -> Line:
+    main = max(first, second, key=lambda line: len(line.text))
+    both_have_words = min(len(first.text), len(second.text)) > _LIST_MARK_CHARS
+    changes_font = both_have_words and first.font != second.font
+    return replace(
+        main,
+        text=f"{first.text} {second.text}",
+        x0=min(first.x0, second.x0),
+        x1=max(first.x1, second.x1),
+        mixed=first.mixed or second.mixed or changes_font,
     )
 
 
+def _is_next_line(lines: list[Line], line: Line, following: Line | Table | None, body: Body) -> bool:
+    """Return whether `line` is the next line of the paragraph that has these lines so far."""
+    last = lines[-1]
+    em = last.size or 1
+    step = (line.y - last.y) / em
+    usual_step = (last.y - lines[-2].y) / em if len(lines) > 1 else max(body.leading, _FIRST_STEP_EMS)
+    is_close_below = _MIN_STEP_EMS < step < max(usual_step, body.leading) + _MAX_EXTRA_STEP_EMS
+    if not is_close_below or not _may_share_paragraph(last, line):
+        return False
+
+    ended = ends_sentence(last)
+    is_mid_sentence = (not ended and line.text[0].islower()) or _ends_in_hyphen(last)
+    if is_mid_sentence and step < usual_step + _MID_SENTENCE_EXTRA_STEP_EMS:
+        return True
+    stops_short = _stops_short(lines, line)
+    widest_step = usual_step + _EXTRA_STEP_EMS
+    if not ended and not stops_short and step < widest_step and _is_unspaced(last) and _is_unspaced(line):
+        return last.bold == line.bold  # There is no lower case to go by, and the font changes with every figure.
+    if is_mid_sentence:
+        return not stops_short
+    if step > widest_step:
+        return False
+    return not _starts_paragraph(lines, line, following, body, ended=ended, stops_short=stops_short)
+
+
+def _may_share_paragraph(last: Line, line: Line) -> bool:
+    """Return whether the lines are in one column and of much the same size, and the first is not a ruled line."""
+    if line.turn != last.turn or not line.overlaps(last):
+        return False
+    if abs(line.size - last.size) > _MAX_SIZE_CHANGE_SHARE * last.size:
+        return False
+    if last.text[0].isalnum() or len(last.text) <= _SHORT_RULE_CHARS:
+        return True
+    return any(map(str.isalnum, last.text))
+
+
+def _ends_in_hyphen(line: Line) -> bool:
+    return line.text[-1] in "-‐\xad" and len(line.text) > _HYPHENATED_LINE_CHARS
+
+
+def _stops_short(lines: list[Line], line: Line) -> bool:
+    """Return whether the paragraph's last line leaves ample room for the first word of `line`."""
+    right_edge = line.x1
+    for earlier in lines[-3:]:
+        if earlier.x1 > right_edge:
+            right_edge = earlier.x1
+    room = right_edge - lines[-1].x1
+    return room > unbreakable_width(line) + _RAGGED_EDGE_EMS * line.size
+
+
+def _starts_paragraph(
+    lines: list[Line], line: Line, following: Line | Table | None, body: Body, *, ended: bool, stops_short: bool
+) -> bool:
+    """Return whether a line that stands where the paragraph's next one would begins a new paragraph all the same.
+
+    `ended` and `stops_short` say whether the paragraph's last line ends a sentence, and whether it leaves room.
+    """
+    last = lines[-1]
+    if abs(line.size - last.size) > _SIZE_CHANGE_POINTS or _ends_heading(lines, line, body, stops_short):
+        return True
+    if not ended and not stops_short:
+        return False
+    if LIST_ITEM.match(line.text) or _stands_out(line, last):
+        return True
+    if ended and _is_indented(line, lines, following):
+        return True
+    if line.size > _DISPLAY_SIZE_RATIO * body.size:
+        return False  # A title is broken where it looks best.
+    return stops_short and (ended or last.width < _SHORT_LINE_SHARE * line.width)
+
+
+def _ends_heading(lines: list[Line], line: Line, body: Body, stops_short: bool) -> bool:
+    """Return whether these lines look like a heading that ends before `line`."""
+    if len(lines) > _HEADING_MAX_LINES:
+        return False
+    if len(lines) < _HEADING_MAX_LINES and _starts_subheading(lines, line, body):
+        return True
+    return _stands_out(lines[-1], line) and (stops_short or not line.mixed)
+
+
+def _starts_subheading(lines: list[Line], line: Line, body: Body) -> bool:
+    """Return whether `line` is a subheading right under a heading, with which it often shares its font."""
+    last = lines[-1]
+    if last.mixed or (last.font == body.font and body.sets(last)):
+        return False
+    if _SUBSECTION.match(line.text):
+        return True
+    if len(lines) == 1 and MAIN_SECTION.fullmatch(last.text):
+        return True
+    is_in_capitals = lines[0].text.isupper() and last.text.isupper() and len(last.text) > _ACRONYM_CHARS
+    is_heading = last.bold and last.size < _TITLE_SIZE_RATIO * body.size
+    return is_heading and is_in_capitals and not line.text.isupper()
+
+
 def _stands_out(line: Line, other: Line) -> bool:
+    """Return whether all of `line` is in another font than `other`."""
     return not line.mixed and line.font != other.font
 
 
 def _is_indented(line: Line, lines: list[Line], following: Line | Table | None) -> bool:
-    """A first line differs from those around it: inwards in prose, outwards in a list."""
+    """Return whether `line` is set off like a first line: inwards in prose, outwards in a list."""
     shift = line.x0 - lines[-1].x0
-    if abs(shift) < 0.5 * line.size:
+    if abs(shift) < _INDENT_EMS * line.size:
         return False
     if len(lines) > 1:
         return True
-    if shift > 0 and _ITEM.match(lines[0].text) and lines[0].x1 > line.x1 - 2 * line.size:
-        return False  # The second line of an entry hangs under its number.
-    return shift > 0 and not (isinstance(following, Line) and abs(following.x0 - line.x0) < 0.3 * line.size)
-
-
-def join_across(blocks: list[Block], body: Body) -> list[Block]:
-    """Add each piece to the paragraph that it continues. Whatever interrupted that paragraph then follows it."""
-    result: list[Block] = []
-    unfinished: list[Paragraph] = []
-    latest_prose = None
-    for block in blocks:
-        if isinstance(block, Table) or block.level:
-            result.append(block)
-            continue
-        paragraph = (result and _continued(block, result[-1], unfinished, latest_prose, body)) or block
-        if paragraph is block:
-            result.append(block)
-        else:
-            paragraph.lines += block.lines
-        unfinished = [p for p in unfinished[-30:] if p is not paragraph]
-        if _fills_line(paragraph, body):
-            unfinished.append(paragraph)
-        if _is_running_text(paragraph, body):
-            latest_prose = paragraph
-    return result
-
-
-def _continued(
-    piece: Paragraph, previous: Block, unfinished: list[Paragraph], latest_prose: Paragraph | None, body: Body
-) -> Paragraph | None:
-    first = piece.lines[0]
-    resumes = first.text[0].islower() and not _LOWER_CASE_START.match(first.text)
-    is_prose = len(piece.lines) > 1 or first.width > 0.75 * body.width or ends_sentence(first)
-    opens_section = isinstance(previous, Paragraph) and previous.level and not resumes
-    if not is_prose or opens_section or piece.is_caption:
-        return None
-    if _ITEM.match(first.text):
-        # `aged over | 65. They` only looks like the start of a list.
-        is_due = latest_prose and first.text[0].isdigit() and _awaits_number(latest_prose)
-        unfinished = [paragraph for paragraph in unfinished if is_due and paragraph is latest_prose]
-    if not any(map(str.isalnum, first.text)):
-        return None
-    for paragraph in reversed(unfinished):
-        last = paragraph.lines[-1]
-        if abs(last.size - first.size) > 0.35 or last.turn != first.turn or first.page - last.page > 6:
-            continue
-        # Past other prose (a box, or a table of sentences), only a broken-off sentence is taken up again.
-        is_latest = paragraph is previous or (paragraph is latest_prose and body.sets(last))
-        if (is_latest or (resumes and not ends_sentence(last))) and _continues(paragraph, piece, previous, body):
-            return paragraph
-    return None
-
-
-def _awaits_number(paragraph: Paragraph) -> bool:
-    return bool(_BEFORE_NUMBER.search(paragraph.lines[-1].text)) and not _ITEM.match(paragraph.lines[0].text)
-
-
-def _is_running_text(paragraph: Paragraph, body: Body) -> bool:
-    lines = paragraph.lines
-    wide = [line for line in lines[-3:] if line.width > 0.6 * body.width and body.sets(line)]
-    return any(line.font == body.font for line in wide) and not paragraph.is_caption
-
-
-def _fills_line(paragraph: Paragraph, body: Body) -> bool:
-    last = paragraph.lines[-1]
-    if len(paragraph.lines) == 1:
-        return last.width > 0.75 * body.width or len(last.text) > 40
-    return last.width > 0.7 * paragraph.lines[-2].width or not ends_sentence(last)
-
-
-def _continues(paragraph: Paragraph, piece: Paragraph, previous: Block, body: Body) -> bool:
-    last, first, adjacent = paragraph.lines[-1], piece.lines[0], paragraph is previous
-    fonts = {line.font for line in paragraph.lines[-3:]}
-    if not any(line.font in fonts for line in piece.lines[:3]):
+    if shift <= 0:
         return False
-    lower = first.text[0].islower()
-    moved = first.page != last.page or first.y < last.y or not first.overlaps(last) or not adjacent
-    if ends_sentence(last):
-        return lower and body.sets(first) and moved and len(piece.lines) > 1 and not paragraph.is_caption
-    if paragraph.is_caption or not body.sets(first):
-        near = first.page - last.page <= 1 and len(paragraph.lines) > 1
-        return near and (lower or (adjacent and moved and not paragraph.is_caption))
-    measure = max(line.width for line in paragraph.lines[-3:])
-    full = last.width > 0.7 * measure or (len(paragraph.lines) > 1 and last.width + _first_word(first) > measure)
-    return lower or (moved and full)
+    first_line_is_full = lines[0].x1 > line.x1 - _FULL_LINE_EMS * line.size
+    if first_line_is_full and LIST_ITEM.match(lines[0].text):
+        return False  # The second line of an entry hangs under its number.
+    next_is_aligned = isinstance(following, Line) and abs(following.x0 - line.x0) < _ALIGNED_EMS * line.size
+    return not next_is_aligned

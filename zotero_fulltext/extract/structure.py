@@ -1,14 +1,19 @@
 """From pages of lines to the headings, paragraphs and tables of a paper."""
 
+from zotero_fulltext.extract.body import Body
+from zotero_fulltext.extract.continuations import join_across
 from zotero_fulltext.extract.headings import mark_headings
 from zotero_fulltext.extract.lines import Page
-from zotero_fulltext.extract.paragraphs import Block, Body, join_across, page_blocks
+from zotero_fulltext.extract.paragraphs import Block, page_blocks
 from zotero_fulltext.extract.tables.joining import join_continued, place_captions
 
 
 def structure(pages: list[Page]) -> list[Block]:
-    """The pages must be without their furniture."""
+    """Return the blocks of a paper in reading order. The running heads must already be off its pages."""
     body = Body.of(pages)
-    blocks = [block for page in pages for block in place_captions(page_blocks(page, body))]
+    blocks: list[Block] = []
+    for page in pages:
+        blocks += place_captions(page_blocks(page, body))
     mark_headings(blocks, body)
-    return join_continued(join_across(blocks, body))
+    blocks = join_across(blocks, body)
+    return join_continued(blocks)
