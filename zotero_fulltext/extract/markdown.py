@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from zotero_fulltext.extract.geometry import Box, shown_box, shown_direction
 from zotero_fulltext.extract.hyphenation import Joiner
@@ -13,10 +14,14 @@ from zotero_fulltext.extract.tables import Table
 from zotero_fulltext.text.store import AREA, BOX, PageMap
 
 _LOOKS_LIKE_MARKUP = re.compile(r"[#|>]|```|~~~")
+_IMAGE_NAME_DIGITS = 24
+_SAME_PAGE = 0
 
 
 @dataclass(frozen=True)
 class Crop:
+    """A picture of a figure or an equation, and where it stands on its page."""
+
     page: int
     kind: str
     box: Box
@@ -24,61 +29,78 @@ class Crop:
 
     @property
     def name(self) -> str:
-        return f"{hashlib.sha256(self.png).hexdigest()[:24]}.png"
+        """The name of its file, which is made from its content."""
+        digest = hashlib.sha256(self.png).hexdigest()
+        return f"{digest[:_IMAGE_NAME_DIGITS]}.png"
 
 
 class Writer:
+    """Writes one paper, and fills `page_map` and `boxes` as it goes."""
+
     def __init__(self, pages: list[Page], labels: list[str | None]) -> None:
         self.page_map = PageMap([], [], labels)
         self.boxes = bytearray()
         self._pages = pages
         self._joiner = Joiner(line.text for page in pages for line in page.lines)
         self._parts: list[str] = []
-        self._length = self._page = 0
+        self._length = 0
+        self._page = 0
 
     def write(self, blocks: Sequence[Block | Crop]) -> str:
+        """Return the Markdown of these blocks, with an empty line between them."""
         for block in blocks:
             if isinstance(block, Table):
-                self._table(block)
+                self._write_table(block)
             elif isinstance(block, Crop):
-                start = self._length
-                self._put(f"![{block.kind}](../../images/{block.name})", block.page)
-                self.boxes += BOX.pack(start, self._length, block.page, AREA, *block.box)
+                self._write_crop(block)
             else:
-                self._paragraph(block)
+                self._write_paragraph(block)
             self._put("\n\n")
-        return "".join(self._parts)[:-1].replace("\xad", "-")
+        markdown = "".join(self._parts).removesuffix("\n")
+        return markdown.replace("\xad", "-")
 
-    def _paragraph(self, paragraph: Paragraph) -> None:
+    def _write_crop(self, crop: Crop) -> None:
+        start = self._length
+        self._put(f"![{crop.kind}](../../images/{crop.name})", crop.page)
+        self.boxes += BOX.pack(start, self._length, crop.page, AREA, *crop.box)
+
+    def _write_paragraph(self, paragraph: Paragraph) -> None:
         first = paragraph.lines[0]
         if paragraph.level:
             self._put("#" * paragraph.level + " ", first.page)
         elif _LOOKS_LIKE_MARKUP.match(first.text):
             self._put("\\", first.page)
-        self._lines(paragraph.lines)
+        self._write_lines(paragraph.lines)
 
-    def _table(self, table: Table) -> None:
+    def _write_table(self, table: Table) -> None:
         for number, row in enumerate(table.rows):
-            self._put("\n" * bool(number))
-            self._put("| ", next((cell[0].page for cell in row if cell), 0))
+            is_header = number == 0
+            if not is_header:
+                self._put("\n")
+            page = next((cell[0].page for cell in row if cell), _SAME_PAGE)
+            self._put("| ", page)
             for column, cell in enumerate(row, 1):
-                self._lines(cell, in_cell=True)
+                if cell:
+                    self._write_lines(cell, in_cell=True)
                 self._put(" | " if column < len(row) else " |")
-            if not number:
+            if is_header:
                 self._put("\n|" + "---|" * len(row))
 
-    def _lines(self, lines: list[Line], *, in_cell: bool = False) -> None:
-        if not lines:
-            return
-        texts = [line.text for line in lines]
-        texts[:-1] = map(self._joiner.ending, texts, texts[1:])
-        for line, text in zip(lines, texts, strict=True):
-            start, page = self._length, self._pages[line.page - 1]
-            self._put(text.replace("|", "\\|") if in_cell else text, line.page)
+    def _write_lines(self, lines: list[Line], *, in_cell: bool = False) -> None:
+        for line, following in zip_longest(lines, lines[1:]):
+            text = line.text
+            if following:
+                text = self._joiner.ending(text, following.text)
+            if in_cell:
+                text = text.replace("|", "\\|")
+            start = self._length
+            self._put(text, line.page)
+            page = self._pages[line.page - 1]
             self.boxes += BOX.pack(start, self._length, line.page, shown_direction(line, page), *shown_box(line, page))
 
-    def _put(self, text: str, page: int = 0) -> None:
-        if page and page != self._page:
+    def _put(self, text: str, page: int = _SAME_PAGE) -> None:
+        """Add text that stands on this page."""
+        if page not in (_SAME_PAGE, self._page):
             self._page = page
             self.page_map.offsets.append(self._length)
             self.page_map.pages.append(page)
