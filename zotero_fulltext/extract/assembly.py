@@ -8,14 +8,18 @@ import pymupdf
 from zotero_fulltext.extract import UnreadablePdf
 from zotero_fulltext.extract.lines import Line, Page
 from zotero_fulltext.extract.markdown import Crop, Writer
+from zotero_fulltext.extract.page_labels import page_labels, printed_labels
 from zotero_fulltext.extract.paragraphs import Block
-from zotero_fulltext.extract.pdf import is_cut_short, page_labels
-from zotero_fulltext.extract.running_heads import printed_labels
+from zotero_fulltext.extract.pdf import is_cut_short
 from zotero_fulltext.text.quality import assess
 from zotero_fulltext.text.store import Conversion, Extraction
 
 PLAIN_TOOL = "pymupdf.get_text"
-_LONG_LINE = 30
+_MARGIN_TEXT_PAGES = 3
+_PROSE_LINE_CHARS = 30
+_MIN_PROSE_LINES = 30
+# Where columns are interleaved, about one line in three is seen to run into the line beside it.
+_LINES_PER_CROSSING = 3
 
 
 def assemble(
@@ -25,34 +29,63 @@ def assemble(
     blocks: Sequence[Block | Crop],
     furniture: list[list[Line]],
 ) -> Extraction:
+    """Write the blocks as Markdown and record how the conversion went, or raise UnreadablePdf if nothing is left.
+
+    `furniture` holds the running heads that were taken off each page.
+    """
     lost = [page.number for page in pages if page.is_lost]
     unread = [page.number for page in pages if page.needs_ocr]
     damaged = bool(lost) or is_cut_short(document)
     if damaged and not blocks and not unread:
         raise UnreadablePdf("corrupt")
-    writer = Writer(pages, page_labels(document, printed_labels(furniture)))
+    labels = page_labels(document, printed_labels(furniture))
+    writer = Writer(pages, labels)
     markdown = writer.write(blocks)
-    shares = {"unread": len(unread) / len(pages), "lost": len(lost) / len(pages), "interleaved": _interleaved(pages)}
+    quality = assess(
+        markdown,
+        unread=len(unread) / len(pages),
+        lost=len(lost) / len(pages),
+        interleaved=_interleaved_share(pages),
+        is_plain=tool == PLAIN_TOOL,
+    )
     conversion = Conversion(
-        extraction_tool=tool + "+tesseract" * any(page.is_recognised for page in pages),
+        extraction_tool=_with_ocr_engine(tool, pages),
         page_map=writer.page_map,
-        margin_text="\n".join(dict.fromkeys(line.text for lines in furniture[:3] for line in lines)),
+        margin_text=_margin_text(furniture),
         has_math=any(page.has_math for page in pages),
         ocr_pages=[page.number for page in pages if page.is_ocr],
         unread_pages=unread,
         lost_pages=lost,
         damaged=damaged,
-        quality=assess(markdown, **shares, is_plain=tool == PLAIN_TOOL),
+        quality=quality,
     )
     images = {block.name: block.png for block in blocks if isinstance(block, Crop)}
     return Extraction(markdown, conversion, bytes(writer.boxes), images)
 
 
-def _interleaved(pages: list[Page]) -> float:
-    """The share of the prose that runs from a column into the line beside it. A third of such lines show it."""
-    long = crossings = 0
+def _with_ocr_engine(tool: str, pages: list[Page]) -> str:
+    """Return the tool's name, with that of Tesseract if it read a page."""
+    if any(page.is_recognised for page in pages):
+        return tool + "+tesseract"
+    return tool
+
+
+def _margin_text(running_heads: list[list[Line]]) -> str:
+    """Return the running heads of the first pages, each once."""
+    texts = [line.text for lines in running_heads[:_MARGIN_TEXT_PAGES] for line in lines]
+    return "\n".join(dict.fromkeys(texts))
+
+
+def _interleaved_share(pages: list[Page]) -> float:
+    """Estimate the share of the prose that runs from a column into the line beside it."""
+    prose_lines = 0
+    crossings = 0
     for page in pages:
-        lines = [line for line in page.lines if len(line.text) > _LONG_LINE]
-        long += len(lines)
-        crossings += sum(b.x0 > a.x1 and abs(b.y - a.y) < a.size and b.text[0].islower() for a, b in pairwise(lines))
-    return min(3 * crossings / max(long, _LONG_LINE), 1)
+        prose = [line for line in page.lines if len(line.text) > _PROSE_LINE_CHARS]
+        prose_lines += len(prose)
+        for line, following in pairwise(prose):
+            is_beside = following.x0 > line.x1 and abs(following.y - line.y) < line.size
+            if is_beside and following.text[0].islower():
+                crossings += 1
+    share = _LINES_PER_CROSSING * crossings / max(prose_lines, _MIN_PROSE_LINES)
+    return min(share, 1)

@@ -1,226 +1,260 @@
-"""Take running heads, page numbers and manuscript line numbers off the pages, and learn the page numbers."""
+"""Take running heads, page numbers and manuscript line numbers off the pages.
+
+A running head here is any line that recurs in a margin: at the top, at the foot or at a side. An em is the font's size.
+"""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from functools import lru_cache
-from itertools import groupby, islice, pairwise
+from itertools import pairwise
 
 from zotero_fulltext.extract.line_numbers import line_numbers
-from zotero_fulltext.extract.lines import CAPTION, Line, Page
+from zotero_fulltext.extract.lines import Line, Page
+from zotero_fulltext.extract.margins import (
+    Margins,
+    Row,
+    is_table_header,
+    is_table_row,
+    lines_beside_text,
+    margins_of,
+    reads_as_content,
+)
 
 _NUMBER = re.compile(r"\d+")
-_PAGE_NUMBER = re.compile(r"(?<![\w.,])([A-Za-z]?)(\d{1,5})(?![\w,]|\.\d)")
+# Such as `120`, `<0.05` or `12 (3.4)*`.
 _VALUE = re.compile(r"\W{0,2}[\d.,]+(?: ?\([^a-z]*\))?\W?")
-_TABLE_NOTE = re.compile(r"\b[pP] ?[<≤=] ?0?[.,·]\d|\bmean\b|\b[Ii]bid\b")
-_MARGIN = 0.14
+_MAX_PAGE_DIGITS = 5
+_COMPARED_DIGITS = 9
+_HEIGHT_BAND_POINTS = 4
+_SENTENCE_MIN_SPACES = 5
+_LOGO_POINTS = 13
+
+# Counting nearby pages only lets a book's heads change with its chapters.
+_NEARBY_PAGES = 6
+_MIN_REPEATS = 3
+_SHORT_PAPER_PAGES = 6
+_SHORT_PAPER_MIN_REPEATS = 2
+_SIDE_HEAD_PAGE_SHARE = 0.3
+
+_LONE_HEAD_MAX_PIECES = 3
+_LONE_HEAD_MAX_CHARS = 119
+_LONE_HEAD_GAP_EMS = 2.2
+_MIN_NUMBERED_PAGES = 2
+
+_TEXT_LINE_CHARS = 20
+_NEXT_LINE_EMS = 1.6
+_INDENT_EMS = 2
+
 _Place = tuple[str, int, int]
+"""A line's text without its numbers and spaces, its turn, and the band of heights that it is in."""
+_Numbering = tuple[int, float, int]
+"""The height and size of a line, and how far a number in it runs ahead of the page's own."""
 
 
-def remove_furniture(pages: list[Page]) -> list[list[Line]]:
-    """Remove the furniture from each page's lines and return it, page by page."""
+def remove_running_heads(pages: list[Page]) -> list[list[Line]]:
+    """Remove the running heads and line numbers from each page's lines, and return the running heads page by page."""
     _remove(pages, line_numbers(pages))
-    edges = [_edge_rows(page) for page in pages]
-    seen: dict[_Place, dict[int, Line]] = defaultdict(dict)
-    for line in (line for sides in edges for rows in sides for row in rows for line in row):
-        seen[_place(line)][line.page] = line
+    margins = [margins_of(page) for page in pages]
+    heads = _recurring_heads(pages, margins)
+    side_heads = _side_heads(pages)
+    lone_heads = _lone_heads(margins, heads)
+    for found, at_side, lone in zip(heads, side_heads, lone_heads, strict=True):
+        others = {id(line): line for line in at_side + lone if line not in found}
+        found.extend(others.values())
+    if not _leaves_content(pages, heads):
+        # Nothing would be left, so this is the text.
+        heads = [[line for line in found if line.text.isdecimal()] for found in heads]
+    _remove(pages, heads)
+    return heads
 
-    def recurs(line: Line) -> bool:
-        text, turn, y = _place(line)
-        places = [seen[key] for near in (y - 1, y, y + 1) if (key := (text, turn, near)) in seen]
-        # Counting nearby pages only lets a book's heads change with its chapters.
-        nearby = (n for n in range(line.page - 6, line.page + 7) for place in places if n in place)
-        repeats = (n for n in nearby if any(n in place and _same_but_for_page(line, place[n]) for place in places))
-        wanted = 2 if len(pages) < 7 else 3
-        return len(list(islice(groupby(repeats), wanted))) == wanted and not _reads_as_content(
-            line, pages[line.page - 1]
-        )
 
-    furniture = [
-        [line for rows in sides for line in _peeled(rows, page, recurs)]
-        for page, sides in zip(pages, edges, strict=True)
-    ]
-    for lines, *more in zip(furniture, _beside_the_text(pages), _lone_heads(edges, furniture), strict=True):
-        lines.extend({id(line): line for found in more for line in found if line not in lines}.values())
-    if not any(page.is_picture or len(page.lines) > len(lines) for page, lines in zip(pages, furniture, strict=True)):
-        # Nothing would be left, so this is the text. Only a scan has nothing but its stamps.
-        furniture = [[line for line in lines if line.text.isdecimal()] for lines in furniture]
-    _remove(pages, furniture)
-    return furniture
+def _leaves_content(pages: list[Page], heads: list[list[Line]]) -> bool:
+    """Return whether any page has more than its heads. Only a scan has nothing but its stamps."""
+    return any(page.is_picture or len(page.lines) > len(found) for page, found in zip(pages, heads, strict=True))
 
 
 def _remove(pages: list[Page], unwanted: list[list[Line]]) -> None:
     for page, lines in zip(pages, unwanted, strict=True):
-        if gone := {id(line) for line in lines}:
-            page.lines = [line for line in page.lines if id(line) not in gone]
+        if lines:
+            page.lines = _without(page.lines, lines)
 
 
-def _lone_heads(edges: list[list[list[list[Line]]]], furniture: list[list[Line]]) -> list[list[Line]]:
-    """In a short paper the head of the odd pages has no twin, but it stands where the others do and counts along."""
-    known = Counter(key for lines in furniture for key in {key for line in lines for key in _page_counts(line)})
-    found: list[list[Line]] = []
-    for (top, bottom, *_), lines in zip(edges, furniture, strict=True):
-        rows = [rows[0] for rows in (top, bottom) if rows and len(rows[0]) <= 3 and _stands_apart(rows)]
-        # Where the number was found by its recurrence, so was all else that recurs.
-        rows = [row for row in rows if not any(line in lines for line in row)]
-        numbered = [row for row in rows if any(known[key] >= 2 for line in row for key in _page_counts(line))]
-        found.append([line for row in numbered for line in row if line.size == row[0].size and len(line.text) < 120])
+def _without(lines: list[Line], unwanted: list[Line]) -> list[Line]:
+    unwanted_ids = {id(line) for line in unwanted}
+    return [line for line in lines if id(line) not in unwanted_ids]
+
+
+class _MarginLines:
+    """The lines in the margins of all pages, by their place."""
+
+    def __init__(self, margins: list[Margins]) -> None:
+        is_short_paper = len(margins) <= _SHORT_PAPER_PAGES
+        self._min_repeats = _SHORT_PAPER_MIN_REPEATS if is_short_paper else _MIN_REPEATS
+        self._by_place: dict[_Place, dict[int, Line]] = defaultdict(dict)
+        for page_margins in margins:
+            for rows in page_margins:
+                for row in rows:
+                    for line in row:
+                        self._by_place[_place(line)][line.page] = line
+
+    def recurs(self, line: Line) -> bool:
+        """Return whether enough nearby pages have this line at much the same height, but for its page number."""
+        text, turn, band = _place(line)
+        nearby = range(line.page - _NEARBY_PAGES, line.page + _NEARBY_PAGES + 1)
+        pages_with_line = set()
+        for near_band in (band, band - 1, band + 1):
+            by_page = self._by_place.get((text, turn, near_band))
+            if not by_page:
+                continue
+            for number in nearby:
+                if number in by_page and _is_same_but_for_page(line, by_page[number]):
+                    pages_with_line.add(number)
+                    if len(pages_with_line) == self._min_repeats:
+                        return True
+        return False
+
+
+def _recurring_heads(pages: list[Page], margins: list[Margins]) -> list[list[Line]]:
+    """Return each page's lines that recur in the same place in a margin."""
+    margin_lines = _MarginLines(margins)
+    heads = []
+    for page, page_margins in zip(pages, margins, strict=True):
+        found: list[Line] = []
+        for rows in page_margins:
+            recurring = _recurring_lines(rows, page, margin_lines)
+            if recurring:
+                found += _apart_from_text(recurring, page)
+        heads.append(found)
+    return heads
+
+
+def _recurring_lines(rows: list[Row], page: Page, margin_lines: _MarginLines) -> list[Line]:
+    """Return the recurring lines of one margin, up to the first row with anything else in it, the inmost row first."""
+    found: list[Line] = []
+    for row in rows:
+        recurring = [line for line in row if margin_lines.recurs(line) and not reads_as_content(line, page)]
+        # The header of a long table recurs too, and so do some cells of its rows.
+        if not recurring or is_table_header(row, page):
+            break
+        if len(recurring) < len(row):
+            return found if is_table_row(row, page) else recurring + found
+        found = recurring + found
     return found
 
 
-def _stands_apart(rows: list[list[Line]]) -> bool:
-    """A page number may be level with the first line of the text, which is then no head."""
-    return len(rows) == 1 or abs(rows[1][0].y - rows[0][0].y) > 2.2 * rows[0][0].size
-
-
-def _page_counts(line: Line) -> list[tuple[int, float, int]]:
-    """For a number at either end of the line: the line's height and size, and how far it runs ahead of the page."""
-    ends = {line.text.partition(" ")[0], line.text.rpartition(" ")[2]}
-    return [(round(line.y), line.size, int(end) - line.page) for end in ends if end.isdecimal() and len(end) < 6]
-
-
-def _beside_the_text(pages: list[Page]) -> list[list[Line]]:
-    """Heads and page numbers in a side margin, level with the text. They must recur on a good share of the pages."""
-    seen: dict[tuple[_Place, bool], list[Line]] = defaultdict(list)
-    for page in pages:
-        for line in _outside_lines(page):
-            seen[_place(line), line.x0 < page.width / 2].append(line)
-    found: dict[int, list[Line]] = defaultdict(list)
-    for lines in seen.values():
-        alike = {id(line): line for a, b in pairwise(lines) if _same_but_for_page(a, b) for line in (a, b)}
-        if len({line.page for line in alike.values()}) >= max(3, 0.3 * len(pages)):
-            for line in alike.values():
-                found[line.page].append(line)
-    return [found[page.number] for page in pages]
-
-
-def _outside_lines(page: Page) -> list[Line]:
-    """Short lines to the left or right of all the prose, in a corner or at the very edge, and in no table's row."""
-    prose = [line for line in page.lines if len(line.text) > 45 and not line.turn]
-    left = min([line.x0 for line in prose], default=0.08 * page.width)
-    right = max([line.x1 for line in prose], default=0.92 * page.width)
-    outside = [
-        line
-        for line in page.lines
-        if (line.x1 < left or line.x0 > right)
-        and not line.turn
-        and not (_MARGIN < line.y / page.height < 1 - _MARGIN and line.x1 > 0.08 * page.width < page.width - line.x0)
-    ]
-    return [
-        line
-        for line in outside[:20]
-        if not _reads_as_content(line, page)
-        and sum(abs(other.y - line.y) < 2 and len(other.text) <= 45 for other in page.lines) <= 2
-    ]
-
-
-def _reads_as_content(line: Line, page: Page) -> bool:
-    """A caption, a table's note or a slide's title; or a numbered heading or a sentence, clear of the very edge."""
-    if CAPTION.match(line.text) or _TABLE_NOTE.search(line.text) or (line.size >= 20 and not line.turn):
-        return True
-    if line.turn or not 0.075 < line.y / page.height < 0.9:
-        return False
-    is_prominent = line.size >= 13 or (line.bold and line.size >= 11 and 0.1 < line.y / page.height < 0.5)
-    is_heading = is_prominent and line.text[0].isalpha() and any(map(str.isdigit, line.text))
-    return is_heading or (line.size >= 10 and line.text.endswith(".") and line.text.count(" ") >= 4)
-
-
-def _peeled(rows: list[list[Line]], page: Page, recurs: Callable[[Line], bool]) -> list[Line]:
-    """The recurring lines of one margin, up to the first row with anything else in it."""
-    peeled: list[list[Line]] = []
-    for row in rows:
-        # A long table's header recurs too, but is never at the paper's very edge.
-        is_header = len(row) > 4 or (len(row) > 1 and _heads_columns(row, page))
-        may_go = not is_header or not 0.05 < row[0].y / page.height < 0.95
-        recurring = [line for line in row if may_go and recurs(line)]
-        if len(recurring) < len(row):
-            # Cells of a table's row recur too, but that row has the next one close by.
-            near = (0.5 < abs(other.y - row[0].y) / other.size < 1.9 for other in page.lines if other.size)
-            peeled.append([] if len(row) > 2 and recurring and any(near) else recurring)
-            break
-        peeled.append(recurring)
-    gone = {id(line) for row in peeled for line in row}
-    kept = [line for line in page.lines if id(line) not in gone] if gone else []
-    removed = []
-    for line in (line for row in reversed(peeled) for line in row):
-        if len(line.text) > 20 and any(_is_next_line(line, other) for other in kept if other.size == line.size):
-            kept.append(line)
+def _apart_from_text(recurring: list[Line], page: Page) -> list[Line]:
+    """Return the lines that stand apart. One set close to the text, in its style, is text however often it recurs."""
+    text = _without(page.lines, recurring)
+    apart = []
+    for line in recurring:
+        is_long = len(line.text) > _TEXT_LINE_CHARS
+        if is_long and any(_is_next_line(line, other) for other in text if other.size == line.size):
+            text.append(line)
         else:
-            removed.append(line)
-    return removed
-
-
-def _heads_columns(row: list[Line], page: Page) -> bool:
-    """Each of its pieces has a column of short lines close beneath it."""
-    first = row[0]
-    if first.turn or first.y > page.height / 2:
-        return False
-    below = [line for line in page.lines if 0.5 < (line.y - first.y) / (first.size or 1) < 6 and len(line.text) < 35]
-    columns = [[line.y for line in below if line.overlaps(head)] for head in row]
-    return all(len(column) >= 3 and min(column) - first.y < 2.3 * first.size for column in columns)
+            apart.append(line)
+    return apart
 
 
 def _is_next_line(line: Line, other: Line) -> bool:
-    """Furniture stands apart. A line set close to the text, in its style, belongs to it however often it recurs."""
-    close = 0 < abs(line.y - other.y) < 1.6 * line.size and abs(line.x0 - other.x0) < 2 * line.size
-    return close and (line.size, line.font, line.turn) == (other.size, other.font, other.turn)
+    """Return whether two lines of one size are in the same font, and one stands right under the other."""
+    return (
+        0 < abs(line.y - other.y) < _NEXT_LINE_EMS * line.size
+        and abs(line.x0 - other.x0) < _INDENT_EMS * line.size
+        and line.font == other.font
+        and line.turn == other.turn
+    )
+
+
+def _side_heads(pages: list[Page]) -> list[list[Line]]:
+    """Return the heads and page numbers in a side margin, level with the text. They must recur on many pages."""
+    by_place: dict[tuple[_Place, bool], list[Line]] = defaultdict(list)
+    for page in pages:
+        for line in lines_beside_text(page):
+            is_on_left = line.x0 < page.width / 2
+            by_place[_place(line), is_on_left].append(line)
+    min_pages = max(_MIN_REPEATS, _SIDE_HEAD_PAGE_SHARE * len(pages))
+    by_page: dict[int, list[Line]] = defaultdict(list)
+    for lines in by_place.values():
+        alike: dict[int, Line] = {}
+        for line, later in pairwise(lines):
+            if _is_same_but_for_page(line, later):
+                alike[id(line)] = line
+                alike[id(later)] = later
+        if len({line.page for line in alike.values()}) >= min_pages:
+            for line in alike.values():
+                by_page[line.page].append(line)
+    return [by_page[page.number] for page in pages]
+
+
+def _lone_heads(margins: list[Margins], heads: list[list[Line]]) -> list[list[Line]]:
+    """Return the heads that do not recur, but stand where the others do and count along with them.
+
+    In a short paper the head of the odd pages has no twin.
+    """
+    page_counts: Counter[_Numbering] = Counter()
+    for found in heads:
+        page_counts.update(_numberings(found))
+    known = {numbering for numbering, count in page_counts.items() if count >= _MIN_NUMBERED_PAGES}
+    lone_heads = []
+    for page_margins, found in zip(margins, heads, strict=True):
+        at_top = _lone_head(page_margins.top, found, known)
+        at_bottom = _lone_head(page_margins.bottom, found, known)
+        lone_heads.append(at_top + at_bottom)
+    return lone_heads
+
+
+def _lone_head(rows: list[Row], found: list[Line], known: set[_Numbering]) -> list[Line]:
+    """Return the outermost row of a margin, if it has a page number in one of the known places."""
+    if not rows or len(rows[0]) > _LONE_HEAD_MAX_PIECES:
+        return []
+    row = rows[0]
+    first = row[0]
+    # A page number may be level with the first line of the text, which is then no head.
+    if len(rows) > 1 and abs(rows[1][0].y - first.y) <= _LONE_HEAD_GAP_EMS * first.size:
+        return []
+    # Where the number was found by its recurrence, so was all else that recurs.
+    if any(line in found for line in row) or known.isdisjoint(_numberings(row)):
+        return []
+    return [line for line in row if line.size == first.size and len(line.text) <= _LONE_HEAD_MAX_CHARS]
+
+
+def _numberings(lines: list[Line]) -> set[_Numbering]:
+    """Return a numbering for each number that stands at either end of one of these lines."""
+    numberings = set()
+    for line in lines:
+        words = line.text.split(" ")
+        for word in (words[0], words[-1]):
+            if word.isdecimal() and len(word) <= _MAX_PAGE_DIGITS:
+                numberings.add((round(line.y), line.size, int(word) - line.page))
+    return numberings
 
 
 def _place(line: Line) -> _Place:
-    return _masked(line.text), line.turn, round(line.y / 4)
+    return _masked(line.text), line.turn, round(line.y / _HEIGHT_BAND_POINTS)
 
 
 @lru_cache(maxsize=1024)
 def _masked(text: str) -> str:
+    """Return the text with `#` for each number, and without spaces."""
     return "".join(_NUMBER.sub("#", text).split())
 
 
-def _same_but_for_page(line: Line, other: Line) -> bool:
-    """Rows of a long table also differ in their numbers alone, but theirs do not count along with the pages."""
-    if line.text.endswith(".") and line.text.count(" ") >= 5:
+def _is_same_but_for_page(line: Line, other: Line) -> bool:
+    """Return whether each number of two like lines is the same in both, or counts along with the pages.
+
+    Rows of a long table also differ in their numbers alone, but theirs do not count along.
+    """
+    if line is other:
+        return True
+    if line.text.endswith(".") and line.text.count(" ") >= _SENTENCE_MIN_SPACES:
         return line.text == other.text  # A sentence carries no page number.
-    pairs = list(zip(_NUMBER.findall(line.text), _NUMBER.findall(other.text), strict=False))
-    if pairs and line.text == other.text and line is not other and line.size < 13 and _VALUE.fullmatch(line.text):
-        return False  # A lone number that stays the same is a table's value, unless as large as a logo.
-    return all(a == b or int(a[-9:]) - int(b[-9:]) == line.page - other.page for a, b in pairs)
-
-
-def _edge_rows(page: Page) -> list[list[list[Line]]]:
-    """For each margin, its rows of lines from the outside in."""
-    upright = sorted((line for line in page.lines if not line.turn), key=lambda line: line.y)
-    top = [line for line in upright if line.y < _MARGIN * page.height]
-    bottom = [line for line in reversed(upright) if line.y > (1 - _MARGIN) * page.height]
-    turned = [(line.y if line.turn == 1 else -line.y, line) for line in page.lines if line.turn % 2]
-    turned.sort(key=lambda pair: pair[0])
-    left = [line for x, line in turned if x < 0.09 * page.width]
-    right = [line for x, line in reversed(turned) if x > 0.91 * page.width]
-    return [_rows(side)[:5] for side in (top, bottom, left, right)]
-
-
-def _rows(lines: list[Line]) -> list[list[Line]]:
-    rows: list[list[Line]] = []
-    for line in lines:
-        if rows and abs(line.y - rows[-1][0].y) < 0.5 * line.size:
-            rows[-1].append(line)
-        else:
-            rows.append([line])
-    return rows
-
-
-def printed_labels(furniture: list[list[Line]]) -> list[str | None]:
-    """The number in each page's margins that counts along with the pages."""
-    repeats = Counter(text for lines in furniture for text in {line.text for line in lines})
-    changing = [" ; ".join(line.text for line in lines if repeats[line.text] == 1) for lines in furniture]
-    found = [[(m[1], int(m[2]) - index) for m in _PAGE_NUMBER.finditer(text)] for index, text in enumerate(changing)]
-    votes = Counter(series for page in found for series in set(page))
-    labels: list[str | None] = []
-    for index, page in enumerate(found):
-        best = max(page, key=votes.__getitem__, default=None)
-        labels.append(f"{best[0]}{best[1] + index}" if best and votes[best] >= 2 else None)
-    if votes and (common := votes.most_common(1)[0])[1] >= max(2, 0.5 * len(found)):
-        prefix, first = common[0]
-        # What follows the last numbered page is often a supplement, with no place in the volume.
-        last = max(i for i, page in enumerate(found) if common[0] in page)
-        for i in range(max(1 - first, 0), last):
-            labels[i] = labels[i] or f"{prefix}{first + i}"
-    return labels
+    if line.text == other.text:
+        # A lone number that stays the same is a table's value, unless as large as a logo.
+        is_value = _VALUE.fullmatch(line.text) and _NUMBER.search(line.text)
+        return not is_value or line.size >= _LOGO_POINTS
+    pages_apart = line.page - other.page
+    for number, other_number in zip(_NUMBER.findall(line.text), _NUMBER.findall(other.text), strict=False):
+        difference = int(number[-_COMPARED_DIGITS:]) - int(other_number[-_COMPARED_DIGITS:])
+        if number != other_number and difference != pages_apart:
+            return False
+    return True

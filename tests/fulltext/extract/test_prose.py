@@ -1,4 +1,4 @@
-"""Paragraphs, furniture and headings, on small PDFs drawn for one feature each."""
+"""Paragraphs, running heads and headings, on small PDFs drawn for one feature each."""
 
 from itertools import accumulate
 
