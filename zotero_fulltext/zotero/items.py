@@ -179,12 +179,14 @@ class Records:
 def doi_of(fields: dict[str, str]) -> str:
     """Return the DOI among an item's fields, or "". Imports leave notes beside it, as in `10.1234/abc [doi]`."""
     written = fields.get("DOI", "")
-    for candidate in (written, *written.split()):
-        doi = bare_doi(candidate)
-        if doi:
-            return doi
-    doi = bare_doi(_from_extra(fields, "DOI"))
-    return doi if doi else ""
+    if written:
+        for candidate in (written, *written.split()):
+            if doi := bare_doi(candidate):
+                return doi
+    in_extra = _from_extra(fields, "DOI")
+    if in_extra:
+        return bare_doi(in_extra) or ""
+    return ""
 
 
 def _date_as_written(stored: str) -> str:
