@@ -58,20 +58,15 @@ def names_table(line: Line) -> bool:
 
 def _build_table(lines: list[Line], steps: list[Step], before: list[Line], body_size: float) -> Table | None:
     """Return the table that a region's lines make, or None if they are something else."""
-    if len(lines) < _MIN_LINES:
+    if len(lines) < _MIN_LINES or _has_right_to_left_text(lines):
         return None
-    text = "".join([line.text for line in lines])
-    if not text.isascii() and RIGHT_TO_LEFT.search(text):
-        return None  # Such text falls into pieces at every number, and a grid would set them in reverse.
     first_cell, _ = steps[0]
     first = first_cell[0]
     has_caption = _has_caption(first, before)
     if not has_caption and is_formula(lines):
         return None
 
-    stand_ins = {id(line): _stand_in(line, first.turn) for line in lines if line.turn != first.turn}
-    originals = {id(stand_ins[id(line)]): line for line in lines if id(line) in stand_ins}
-    placed = [stand_ins.get(id(line), line) for line in lines if not is_rule(line)]
+    placed, originals = _in_one_direction(lines, first.turn)
     rows = _build_grid(placed, steps, stand_in_ids=set(originals))
     rows_of_several_cells = sum(filled_count(row) > 1 for row in rows)
     if rows_of_several_cells < 2:
@@ -87,6 +82,12 @@ def _build_table(lines: list[Line], steps: list[Step], before: list[Line], body_
     if originals:
         rows = [_with_originals(row, originals) for row in rows]
     return Table(first.page, rows)
+
+
+def _has_right_to_left_text(lines: list[Line]) -> bool:
+    """Return whether there is such text, which falls into pieces at every number that a grid would set in reverse."""
+    text = "".join([line.text for line in lines])
+    return not text.isascii() and bool(RIGHT_TO_LEFT.search(text))
 
 
 def _has_caption(first: Line, before: list[Line]) -> bool:
@@ -113,6 +114,22 @@ def _build_grid(lines: list[Line], steps: list[Step], stand_in_ids: set[int]) ->
     if not borders:
         return []
     return group_rows(lines, borders)
+
+
+def _in_one_direction(lines: list[Line], turn: int) -> tuple[list[Line], dict[int, Line]]:
+    """Return the lines without rules and with a stand-in for each turned one, and the turned ones by stand-in `id`."""
+    placed = []
+    originals = {}
+    for line in lines:
+        if is_rule(line):
+            continue
+        if line.turn == turn:
+            placed.append(line)
+        else:
+            stand_in = _stand_in(line, turn)
+            placed.append(stand_in)
+            originals[id(stand_in)] = line
+    return placed, originals
 
 
 def _stand_in(line: Line, turn: int) -> Line:

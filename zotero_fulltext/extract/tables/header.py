@@ -1,5 +1,7 @@
 """Make one row that names each column out of a header of several lines or levels."""
 
+from typing import NamedTuple
+
 from zotero_fulltext.extract.tables.cells import (
     Cell,
     Extent,
@@ -28,6 +30,19 @@ _FLUSH_RIGHT_EMS = 0.05
 # A centred heading may be off centre by the sum of these two.
 _OFF_CENTRE_EMS = 0.6
 _OFF_CENTRE_SHARE = 0.05
+
+
+class _RowSigns(NamedTuple):
+    """What speaks for and against a row's being part of the header."""
+
+    filled: list[int]
+    """The columns after the first in which it has a cell."""
+    newly_named: int
+    """How many of those have no heading yet."""
+    has_row_label: bool
+    """Its first cell stands under a heading, and does not continue it."""
+    is_bold: bool
+    """It is bold like the row above, and the table's body is not."""
 
 
 def header_depth(rows: list[Row]) -> int:
@@ -68,32 +83,49 @@ def _holds_data(row: Row, numeric: list[bool]) -> bool:
 
 
 def _is_header_row(row: Row, above: list[Row], numeric: list[bool], body_is_bold: bool) -> bool:
-    """Return whether the row belongs to the header, as the rows above it do. Its first cell is called its stub."""
-    stub = row[0]
-    filled = [column for column in range(1, len(row)) if row[column]]
+    """Return whether the row belongs to the header, as the rows above it do."""
     headings = _lowest_headings(above)
+    filled = [column for column in range(1, len(row)) if row[column]]
+    first_cell = row[0]
+    starts_under_heading = bool(first_cell) and 0 in headings
     if not filled:
         # A unit in brackets, under the heading of the first column.
-        return bool(stub) and 0 in headings and stub[0].text[0] in "(["
-
-    has_row_label = bool(stub) and 0 in headings and not reads_on(headings[0][-1], stub[0])
-    is_bold = not body_is_bold and is_all_bold(row + above[-1])
-    newly_named = len(set(filled) - headings.keys())
+        return starts_under_heading and first_cell[0].text[0] in "(["
+    signs = _RowSigns(
+        filled,
+        newly_named=len(set(filled) - headings.keys()),
+        has_row_label=starts_under_heading and not reads_on(headings[0][-1], first_cell[0]),
+        is_bold=not body_is_bold and is_all_bold(row + above[-1]),
+    )
     numbers = [row[column] for column in filled if is_number(row[column])]
     if numbers:
-        # Years, doses or time points under a common heading.
-        may_be_headings = newly_named > 0 and not has_row_label and (is_bold or not stub)
-        return may_be_headings and all(map(_is_whole_number, numbers))
-
-    is_over_numbers = 2 * sum(numeric[column] for column in filled) >= len(filled)
-    looks_like_header = is_over_numbers or is_bold
-    if has_row_label:
-        return looks_like_header and newly_named >= (1 if is_bold else 2)
-    if len(above) > 1 and not is_bold and _is_lone_label(row, filled, headings):
+        return _are_numbers_headings(numbers, first_cell, signs)
+    if len(above) > 1 and _is_lone_label(row, signs, headings):
         return False
-    if stub and 0 not in headings:
-        return looks_like_header and any(not above[-1][column] for column in filled)
-    return looks_like_header or newly_named > 0
+    return _are_words_headings(row, above, numeric, signs)
+
+
+def _are_numbers_headings(numbers: list[Cell], first_cell: Cell, signs: _RowSigns) -> bool:
+    """Return whether a row's numbers are years, doses or time points under a common heading."""
+    if signs.has_row_label or signs.newly_named == 0:
+        return False
+    if first_cell and not signs.is_bold:
+        return False
+    return all(len(cell) == 1 and cell[0].text.isdecimal() for cell in numbers)
+
+
+def _are_words_headings(row: Row, above: list[Row], numeric: list[bool], signs: _RowSigns) -> bool:
+    """Return whether a row without numbers names its columns."""
+    is_over_numbers = 2 * sum(numeric[column] for column in signs.filled) >= len(signs.filled)
+    looks_like_header = is_over_numbers or signs.is_bold
+    if signs.has_row_label:
+        needed = 1 if signs.is_bold else 2
+        return looks_like_header and signs.newly_named >= needed
+    names_first_column = bool(row[0]) and not any(upper[0] for upper in above)
+    if names_first_column:
+        fills_a_gap = any(not above[-1][column] for column in signs.filled)
+        return looks_like_header and fills_a_gap
+    return looks_like_header or signs.newly_named > 0
 
 
 def _lowest_headings(header_rows: list[Row]) -> dict[int, Cell]:
@@ -106,15 +138,11 @@ def _lowest_headings(header_rows: list[Row]) -> dict[int, Cell]:
     return headings
 
 
-def _is_whole_number(cell: Cell) -> bool:
-    return len(cell) == 1 and cell[0].text.isdecimal()
-
-
-def _is_lone_label(row: Row, filled: list[int], headings: dict[int, Cell]) -> bool:
-    """Return whether the row has one cell beside its stub, which does not continue the heading above it."""
-    if len(filled) != 1:
+def _is_lone_label(row: Row, signs: _RowSigns, headings: dict[int, Cell]) -> bool:
+    """Return whether the row is one plain cell over the values, which does not continue the heading above it."""
+    if signs.has_row_label or signs.is_bold or len(signs.filled) != 1:
         return False
-    column = filled[0]
+    column = signs.filled[0]
     cell = row[column]
     heading = headings.get(column, cell)
     return not reads_on(heading[-1], cell[0])
