@@ -1,7 +1,6 @@
 """Where on this machine the file of an attachment lies."""
 
 import os
-import re
 import unicodedata
 from pathlib import Path
 
@@ -55,7 +54,7 @@ def _joined(folder: Path, parts: list[str]) -> str:
 
 def _parts(path: str) -> list[str]:
     """Split a path at either kind of slash. There is always a last part, if only an empty one."""
-    parts = [part for part in re.split(r"[/\\]", path) if part]
+    parts = [part for part in path.replace("\\", "/").split("/") if part]
     return parts if parts else [""]
 
 
