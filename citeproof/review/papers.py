@@ -1,28 +1,33 @@
 """The papers of a review. Every row refers to a paper by its id, so that its names can be joined later.
 
 An imported record gets a paper when something is first recorded about it. Papers whose records are duplicates are
-linked by `merged_into`, which the `current_` views follow. No row is moved, so a merge can be undone.
+linked by `merged_into` to the first of them, their head, which the `current_` views follow. No row is moved, so a
+merge can be undone.
 """
 
-from collections.abc import Collection
+import json
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple, TypedDict
 
-from citeproof.review.records import are_one_paper, best_name, members, named_records, names_of, successors
+from citeproof.model.identification import MergeConflict
+from citeproof.model.kinds import FINDING_TABLES
+from citeproof.model.states import Stage
+from citeproof.review.records import (
+    are_one_paper,
+    best_name,
+    members,
+    named_records,
+    names_of,
+    record_ref,
+    successors,
+)
 from citeproof.rules.names import surnames
 from citeproof.rules.paper_ref import PaperRef
-from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, Writer, stored_list
+from citeproof.store.rows import PaperRow, RecordRow
 from citeproof_shared.errors import UserError
 
-_CANDIDATES_SHOWN = 10
-# Where a paper may have one row only. Two decisions or studies clash only if they differ.
-_KEYS = {
-    "screening": ("screening", "stage, reviewer", "decision"),
-    "study_link": ("study_links", "paper_ref", "study"),
-    "evidence": ("evidence", "result_key", "id"),
-    "claim": ("claims", "claim_key", "id"),
-    "rob": ("risk_of_bias", "outcome_key, domain", "id"),
-}
 JOINED = """
     select id, merged_into as head from papers where merged_into is not null
     union select merged_into, merged_into from papers where merged_into is not null
@@ -30,159 +35,296 @@ JOINED = """
 """The papers that share their rows with another, each with the one that they show under."""
 HOW_TO_RESOLVE = "Withdraw one row of each with record_retract, record the decision anew, or split with dedup_decide."
 
+_PAPERS_NAMED_IN_A_MESSAGE = 10
+_TITLE_CHARACTERS_IN_A_MESSAGE = 80
+_NO_PAPER = 0
+"""No row has this id, so a query for it finds nothing."""
+
+
+class PaperColumns(TypedDict):
+    """The two columns by which a row refers to its paper."""
+
+    paper_id: int
+    paper_ref: str
+
 
 @dataclass(frozen=True)
 class Paper:
+    """A paper that rows can be recorded for. `id` and `ref` are as the `current_` views show them."""
+
     id: int
     ref: str
-    """These two are as the `current_` views show them."""
-    columns: Row
+    columns: PaperColumns
     """For a new row. They name the very record that was meant, with which the row stays if a merge is undone."""
 
 
 def find_record(reader: Reader, ref: PaperRef, argument: str = "paper_ref") -> tuple[int, int] | None:
-    """The kept record of the paper that is meant, and the one that was named."""
+    """Return the ids of the paper's kept record and of the record that was named, or None if it has no record."""
     found = named_records(reader, ref)
     if len(found) > 1:
-        shown = (members(reader, kept)[0] for kept in sorted(found)[:_CANDIDATES_SHOWN])
-        listed = "; ".join(f"record:{row['id']} ({row['title'][:80]})" for row in shown)
-        raise UserError(
-            "ambiguous_paper_ref",
-            f"{argument} fits {len(found)} papers: {listed}. Use one of these references. If they are one paper, "
-            "run dedup_papers, or merge them with dedup_decide.",
-        )
+        raise _ambiguous(reader, sorted(found), argument)
     if not found and ref.kind == "record":
         # A paper keeps its name when its record is withdrawn and another takes its place.
         query = "select kept_id, id from current_records where id in (select record_id from papers where paper_ref = ?)"
         found = reader.pairs(query, str(ref))
-    if not found and ref.kind == "record":
-        raise UserError("invalid_paper_ref", f"This review has no {ref}. Take {argument} from screening_next.")
+        if not found:
+            raise UserError("invalid_paper_ref", f"This review has no {ref}. Take {argument} from screening_next.")
     return next(iter(found.items()), None)
 
 
+def _ambiguous(reader: Reader, kept_ids: Sequence[int], argument: str) -> UserError:
+    candidates = []
+    for kept_id in kept_ids[:_PAPERS_NAMED_IN_A_MESSAGE]:
+        record = members(reader, kept_id)[0]
+        title = record["title"][:_TITLE_CHARACTERS_IN_A_MESSAGE]
+        candidates.append(f"{record_ref(record['id'])} ({title})")
+    return UserError(
+        "ambiguous_paper_ref",
+        f"{argument} fits {len(kept_ids)} papers: {'; '.join(candidates)}. Use one of these references. "
+        "If they are one paper, run dedup_papers, or merge them with dedup_decide.",
+    )
+
+
 def find_paper_id(reader: Reader, ref: PaperRef) -> int:
-    """0, which no row has, for a paper that nothing is recorded about."""
-    return _paper_id(reader, ref, find_record(reader, ref))
+    """Return the paper's id, or 0, which no row has, if nothing is recorded about it."""
+    return _head_id(reader, ref, find_record(reader, ref))
 
 
-def _paper_id(reader: Reader, ref: PaperRef, record: tuple[int, int] | None) -> int:
-    own = "select coalesce(merged_into, id) from papers where"
+def _head_id(reader: Reader, ref: PaperRef, record: tuple[int, int] | None) -> int:
+    """Find the paper by its record if it has one, or else by its name."""
+    select = "select coalesce(merged_into, id) from papers where"
     if record:
-        query = "record_id in (select ?1 union select record_id from current_duplicates where kept_id = ?1)"
-        ids = reader.column(f"{own} {query}", record[0])
+        kept_id, _ = record
+        its_records = "select ?1 union select record_id from current_duplicates where kept_id = ?1"
+        ids = reader.column(f"{select} record_id in ({its_records})", kept_id)
     else:
-        ids = reader.column(f"{own} id in (select paper_id from paper_aliases where alias = ?)", ref.alias)
-    return int(ids[0]) if ids else 0
+        ids = reader.column(f"{select} id in (select paper_id from paper_aliases where alias = ?)", ref.alias)
+    return int(ids[0]) if ids else _NO_PAPER
 
 
 def ensure_paper(writer: Writer, ref: PaperRef) -> Paper:
+    """Return the paper that a reference names, and add it if nothing is recorded about it yet."""
+    select = "select id as paper_id, paper_ref from papers where"
     record = find_record(writer, ref)
-    head = writer.row("select * from papers where id = ?", _paper_id(writer, ref, record))
-    record_id = record[1] if record else None
-    own = writer.row("select * from papers where record_id = ? order by id", record_id) if record_id else head
+    head = writer.select_one(PaperColumns, f"{select} id = ?", _head_id(writer, ref, record))
+    if record:
+        _, record_id = record
+        own = writer.select_one(PaperColumns, f"{select} record_id = ? order by id", record_id)
+    else:
+        record_id = None
+        own = head
     if own is None:
-        named = writer.rows("select * from records where id = ?", record_id)
-        name = PaperRef.parse(best_name(writer, named)) if ref.kind == "record" else ref
-        own = writer.save(
-            "papers", {"paper_ref": str(name), "record_id": record_id, "merged_into": head and head["id"]}
-        )
-        writer.save("paper_aliases", {"alias": name.alias, "paper_id": own["id"]})
-    head = head or own
-    return Paper(head["id"], head["paper_ref"], {"paper_id": own["id"], "paper_ref": own["paper_ref"]})
+        own = _add_paper(writer, ref, record_id, head)
+    if head is None:
+        head = own
+    return Paper(head["paper_id"], head["paper_ref"], own)
+
+
+def _add_paper(writer: Writer, ref: PaperRef, record_id: int | None, head: PaperColumns | None) -> PaperColumns:
+    name = ref
+    if ref.kind == "record":
+        records = writer.select(RecordRow, "select * from records where id = ?", record_id)
+        name = PaperRef.parse(best_name(writer, records))
+    merged_into = head["paper_id"] if head else None
+    saved = writer.save("papers", {"paper_ref": str(name), "record_id": record_id, "merged_into": merged_into})
+    writer.save("paper_aliases", {"alias": name.alias, "paper_id": saved["id"]})
+    return {"paper_id": saved["id"], "paper_ref": saved["paper_ref"]}
 
 
 def with_all_names(reader: Reader, ref: PaperRef) -> PaperRef:
-    """So that the library knows the paper by any name. Its duplicates give only the kinds that its record lacks."""
-    if (record := find_record(reader, ref)) is None:
+    """Add the names and authors of the paper's records to a reference, so that the library knows it by any of them.
+
+    Its duplicates give only the kinds of name that the named record lacks.
+    """
+    found = find_record(reader, ref)
+    if found is None:
         return ref
-    records = members(reader, record[0])
-    named = next(row for row in records if row["id"] == record[1])
-    own = names_of([named])
-    names = own + [name for name in names_of(records) if name.kind not in {form.kind for form in own}]
-    forms = tuple(replace(name, is_shared=_is_shared(reader, name, record[0], named)) for name in names)
-    return replace(ref, forms=forms, surnames=tuple(surnames(stored_list(named["authors"]))))
+    kept_id, record_id = found
+    records = members(reader, kept_id)
+    record = next(row for row in records if row["id"] == record_id)
+    names = names_of([record])
+    own_kinds = {name.kind for name in names}
+    names += [name for name in names_of(records) if name.kind not in own_kinds]
+    forms = [replace(name, is_shared=_is_shared(reader, name, kept_id, record)) for name in names]
+    authors = stored_list(record["authors"])
+    return replace(ref, forms=tuple(forms), surnames=tuple(surnames(authors)))
+
+
+class _PaperName(TypedDict):
+    paper_ref: str
+    current_record_id: int | None
 
 
 def names_of_paper(reader: Reader, paper_id: int) -> PaperRef:
-    """By its own record where it has one, since its DOI may have come to fit several."""
-    own_record = "(select r.id from current_records r where r.id = record_id) as id"
-    (paper,) = reader.rows(f"select paper_ref, {own_record} from papers where papers.id = ?", paper_id)
-    ref = PaperRef("record", str(paper["id"])) if paper["id"] else PaperRef.parse(paper["paper_ref"])
+    """Return a paper's reference with all its names.
+
+    It goes by the paper's own record where there is one, since its DOI may have come to fit several.
+    """
+    (paper,) = reader.select(
+        _PaperName,
+        """
+        select paper_ref, (select r.id from current_records r where r.id = record_id) as current_record_id
+        from papers where papers.id = ?
+        """,
+        paper_id,
+    )
+    if paper["current_record_id"]:
+        ref = PaperRef("record", str(paper["current_record_id"]))
+    else:
+        ref = PaperRef.parse(paper["paper_ref"])
     try:
         return with_all_names(reader, ref)
     except UserError:
         return ref
 
 
-def _is_shared(reader: Reader, name: PaperRef, kept_id: int, record: Row) -> bool:
-    """With a paper that is plainly another, not with a duplicate that has yet to be merged."""
-    others = (members(reader, kept)[0] for kept in named_records(reader, name) if kept != kept_id)
-    return any(not are_one_paper(record, other) for other in others)
+def _is_shared(reader: Reader, name: PaperRef, kept_id: int, record: RecordRow) -> bool:
+    """Return whether a plainly different paper has this name too. A duplicate that is yet to be merged is none."""
+    for other_id in named_records(reader, name):
+        if other_id != kept_id and not are_one_paper(record, members(reader, other_id)[0]):
+            return True
+    return False
+
+
+class _PaperToLink(PaperRow):
+    kept_id: int | None
+    """None if the paper has no record, or only a withdrawn one."""
+
+
+# The papers of the given records, and all those that have no current record.
+_AFFECTED_PAPERS = """
+    select id from papers where record_id is null
+    union select id from papers where record_id in (select value from json_each(?))
+    union select p.id from imports i cross join records r on import_id = i.id
+        cross join papers p on record_id = r.id where i.retracted_at is not null
+"""
 
 
 def link_papers(writer: Writer, among: Collection[int] | None = None) -> None:
-    """Call it whenever the records or their duplicates have changed; with `among`, only those of these records."""
-    affected = """
-        where papers.id in (
-            select id from papers where record_id is null
-            union select id from papers where record_id in (select value from json_each(?))
-            union select p.id from imports i cross join records r on import_id = i.id
-                cross join papers p on record_id = r.id where i.retracted_at is not null
-        )
+    """Tie each paper to its record, and merge the papers whose records are duplicates.
+
+    Call it whenever the records or their duplicates have changed. `among` names the records, if only some have.
     """
-    papers = writer.rows(
-        "select papers.*, (select kept_id from current_records r where r.id = record_id) as kept_id from papers "
-        f"{'' if among is None else affected} order by 1",
-        *([] if among is None else [str(list(among))]),
-    )
     heads: dict[int, int] = {}
-    for paper in papers:
-        kept_id, record_id = (paper["kept_id"], paper["record_id"]) if paper["kept_id"] else _found_again(writer, paper)
-        head = heads.setdefault(kept_id, paper["id"]) if kept_id else paper["id"]
-        links = {"record_id": record_id, "merged_into": None if head == paper["id"] else head}
-        if not links.items() <= paper.items():
-            writer.save("papers", links, paper)
+    for paper in _papers_to_link(writer, among):
+        kept_id, record_id = _present_record(writer, paper)
+        merged_into = None
+        if kept_id in heads:
+            merged_into = heads[kept_id]
+        elif kept_id:
+            heads[kept_id] = paper["id"]
+        if record_id != paper["record_id"] or merged_into != paper["merged_into"]:
+            writer.save("papers", {"record_id": record_id, "merged_into": merged_into}, paper)
 
 
-def _found_again(reader: Reader, paper: Row) -> tuple[int, int | None]:
-    """The kept and the own record of a paper that was named before its record came, or whose record was withdrawn."""
+def _papers_to_link(reader: Reader, among: Collection[int] | None) -> list[_PaperToLink]:
+    select = "select papers.*, (select kept_id from current_records r where r.id = record_id) as kept_id from papers"
+    if among is None:
+        return reader.select(_PaperToLink, f"{select} order by 1")
+    query = f"{select} where papers.id in ({_AFFECTED_PAPERS}) order by 1"
+    return reader.select(_PaperToLink, query, json.dumps(list(among)))
+
+
+def _present_record(reader: Reader, paper: _PaperToLink) -> tuple[int | None, int | None]:
+    """Return the ids of a paper's kept record and of its own.
+
+    They are looked for anew if the paper was named before its record came, or if its record was withdrawn.
+    """
+    if paper["kept_id"]:
+        return paper["kept_id"], paper["record_id"]
     if paper["record_id"]:
         found = successors(reader, paper["record_id"])
     else:
         found = named_records(reader, PaperRef.parse(paper["paper_ref"]))
-    return next(iter(found.items())) if len(found) == 1 else (0, paper["record_id"])
+    if len(found) == 1:
+        return found.popitem()
+    return None, paper["record_id"]
 
 
-def merge_conflicts(reader: Reader) -> list[Row]:
-    """Rows that a merge has brought under one paper, and of which only one can stand."""
-    conflicts = []
-    for kind, (table, key, value) in _KEYS.items():
-        shown = "stage, reviewer, group_concat(decision) as decisions," if kind == "screening" else ""
-        for row in reader.rows(
-            f"select paper_ref, {shown} group_concat(id) as ids from current_{table} "
-            f"where id in (select t.id from ({JOINED}) p cross join {table} t on t.paper_id = p.id "
-            "where t.retracted_at is null) "
-            f"group by paper_id, {key} having count(distinct {value}) > 1"
-        ):
-            lists = {"ids": list(map(int, row["ids"].split(",")))}
-            conflicts.append(
-                {"kind": kind} | row | lists | ({"decisions": row["decisions"].split(",")} if shown else {})
-            )
+class _UniqueKey(NamedTuple):
+    """The columns for which a paper may have only one row. Two rows conflict if they differ in `value_column`."""
+
+    kind: str
+    table: str
+    columns: tuple[str, ...]
+    value_column: str
+
+
+_DECISION_KEY = _UniqueKey("screening", "screening", ("stage", "reviewer"), "decision")
+_KEYS = (
+    _UniqueKey("study_link", "study_links", ("paper_ref",), "study"),
+    # Two findings conflict whatever they say.
+    *(_UniqueKey(finding.kind, finding.table, finding.key_columns, "id") for finding in FINDING_TABLES),
+)
+
+
+class _ConflictingRows(TypedDict):
+    paper_ref: str
+    ids: str
+
+
+class _ConflictingDecisions(_ConflictingRows):
+    stage: Stage
+    reviewer: str
+    decisions: str
+
+
+def merge_conflicts(reader: Reader) -> list[MergeConflict]:
+    """Return the rows that a merge has brought under one paper, and of which only one can stand."""
+    conflicts = _decision_conflicts(reader)
+    for key in _KEYS:
+        for row in reader.select(_ConflictingRows, _conflict_query(key)):
+            conflicts.append({"kind": key.kind, "paper_ref": row["paper_ref"], "ids": _ids(row)})
     return conflicts
 
 
-def conflict_warnings(conflicts: list[Row]) -> list[str]:
-    named = ", ".join(dict.fromkeys(conflict["paper_ref"] for conflict in conflicts[:_CANDIDATES_SHOWN]))
-    return [f"Merged papers have {len(conflicts)} conflict(s) between their rows: {named}. {HOW_TO_RESOLVE}"] * bool(
-        conflicts
-    )
+def _decision_conflicts(reader: Reader) -> list[MergeConflict]:
+    query = _conflict_query(_DECISION_KEY, "stage", "reviewer", "group_concat(decision) as decisions")
+    return [
+        {
+            "kind": _DECISION_KEY.kind,
+            "paper_ref": row["paper_ref"],
+            "stage": row["stage"],
+            "reviewer": row["reviewer"],
+            "decisions": row["decisions"].split(","),
+            "ids": _ids(row),
+        }
+        for row in reader.select(_ConflictingDecisions, query)
+    ]
+
+
+def _conflict_query(key: _UniqueKey, *more_columns: str) -> str:
+    """Return a query that reads only the rows of merged papers, so that it stays fast as a review grows."""
+    columns = ", ".join(["paper_ref", *more_columns, "group_concat(id) as ids"])
+    return f"""
+        select {columns} from current_{key.table}
+        where id in (
+            select t.id from ({JOINED}) p cross join {key.table} t on t.paper_id = p.id where t.retracted_at is null
+        )
+        group by paper_id, {", ".join(key.columns)} having count(distinct {key.value_column}) > 1
+    """
+
+
+def _ids(rows: _ConflictingRows) -> list[int]:
+    return [int(row_id) for row_id in rows["ids"].split(",")]
+
+
+def conflict_warnings(conflicts: list[MergeConflict]) -> list[str]:
+    """Return one warning for all these conflicts, or none if there are none."""
+    if not conflicts:
+        return []
+    papers = dict.fromkeys(conflict["paper_ref"] for conflict in conflicts[:_PAPERS_NAMED_IN_A_MESSAGE])
+    named = ", ".join(papers)
+    return [f"Merged papers have {len(conflicts)} conflict(s) between their rows: {named}. {HOW_TO_RESOLVE}"]
 
 
 def titles(reader: Reader) -> dict[int, str]:
-    """The title that was last given for each paper, by any reviewer, or else its record's."""
-    recorded = (
-        "select coalesce(merged_into, p.id), title from papers p join records r on r.id = record_id "
-        "where title != '' order by merged_into is null"
+    """Return, by paper, the title that any reviewer last gave it, or else that of its record."""
+    of_records = reader.pairs(
+        """
+        select coalesce(merged_into, p.id), title from papers p join records r on r.id = record_id
+        where title != '' order by merged_into is null
+        """
     )
-    given = "select paper_id, title from current_screening where title is not null order by position"
-    return reader.pairs(recorded) | reader.pairs(given)
+    given = reader.pairs("select paper_id, title from current_screening where title is not null order by position")
+    return of_records | given

@@ -1,101 +1,141 @@
 """The imported records, and which of them are one paper. A paper's records go by the id of the one that is kept."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TypeVar
 
+from citeproof.model.identification import DescribedRecord
 from citeproof.rules.dedup import Record, find_duplicates
 from citeproof.rules.paper_ref import PaperRef
-from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, stored_list
+from citeproof.store.rows import CurrentRecordRow, RecordRow
 
-_FILLED_IN = (
-    "title",
-    "authors",
-    "year",
-    "journal",
-    "volume",
-    "issue",
-    "pages",
-    "doi",
-    "pmid",
-    "abstract",
-    "keywords",
-    "url",
-)
-_COLUMNS = {"record": "id", "doi": "doi", "pmid": "pmid", "title": "title_alias"}
+_T = TypeVar("_T")
+_COLUMN_BY_KIND = {"record": "id", "doi": "doi", "pmid": "pmid", "title": "title_alias"}
+_EMPTY_CELLS = (None, "", "[]")
+
+
+def record_ref(record_id: int) -> str:
+    """Return the paper_ref that names one imported record."""
+    return f"record:{record_id}"
 
 
 def named_records(reader: Reader, ref: PaperRef) -> dict[int, int]:
-    """For each paper that goes by this name, by its kept record: the first of its records that does."""
-    query = f"select kept_id, id from current_records where {_COLUMNS[ref.kind]} = ? order by id desc"
-    return reader.pairs(query, ref.alias if ref.kind == "title" else ref.value)
+    """Find the papers that go by this name. Each one's kept record leads to its first record with the name."""
+    column = _COLUMN_BY_KIND[ref.kind]
+    value = ref.alias if ref.kind == "title" else ref.value
+    return reader.pairs(f"select kept_id, id from current_records where {column} = ? order by id desc", value)
 
 
-def members(reader: Reader, kept_id: int) -> list[Row]:
-    """The kept record first."""
-    return reader.rows(
-        "select * from current_records where id in "
-        "(select ?1 union select record_id from current_duplicates where kept_id = ?1) order by id != ?1, id",
+def members(reader: Reader, kept_id: int) -> list[CurrentRecordRow]:
+    """Return all the records of one paper, the kept one first."""
+    return reader.select(
+        CurrentRecordRow,
+        """
+        select * from current_records
+        where id in (select ?1 union select record_id from current_duplicates where kept_id = ?1)
+        order by id != ?1, id
+        """,
         kept_id,
     )
 
 
-def compared(row: Row) -> Record:
+def compared(row: Mapping[str, object]) -> Record:
+    """Return a stored record in the form that deduplication compares, with those of its fields that the row has."""
     texts = {name: str(row[name] or "") for name in Record.__dataclass_fields__ if name in row}
     authors = stored_list(texts.pop("authors"))
-    return Record(**texts, authors=authors[0] if len(authors) == 1 else tuple(authors))
+    if len(authors) == 1:
+        return Record(**texts, authors=authors[0])
+    return Record(**texts, authors=tuple(authors))
 
 
-def are_one_paper(one: Row, other: Row) -> bool:
-    return compared(one) == compared(other) or bool(find_duplicates([compared(one), compared(other)]).clusters)
+def are_one_paper(one: RecordRow, other: RecordRow) -> bool:
+    """Return whether two records are alike, or would be merged as duplicates."""
+    first = compared(one)
+    second = compared(other)
+    return first == second or bool(find_duplicates([first, second]).clusters)
 
 
 def successors(reader: Reader, record_id: int, *, only_copies: bool = False) -> dict[int, int]:
-    """For a withdrawn record, by kept record: its newest exact copy, or else its duplicates."""
-    (gone,) = reader.rows("select * from records where id = ?", record_id)
-    papers = sorted({kept for name in names_of([gone]) for kept in named_records(reader, name)})
-    candidates = sorted((row for kept in papers for row in members(reader, kept)), key=lambda row: row["id"])
-    copies = [row for row in candidates if compared(row) == compared(gone)][-1:]
-    found = copies if copies or only_copies else [row for row in candidates if are_one_paper(gone, row)]
+    """Find what takes the place of a withdrawn record: its newest exact copy, or else its duplicates.
+
+    Each is returned under the id of its paper's kept record.
+    """
+    (withdrawn,) = reader.select(RecordRow, "select * from records where id = ?", record_id)
+    candidates = _records_sharing_a_name(reader, withdrawn)
+    copies = [row for row in candidates if compared(row) == compared(withdrawn)]
+    found = copies[-1:]
+    if not found and not only_copies:
+        found = [row for row in candidates if are_one_paper(withdrawn, row)]
     return {row["kept_id"]: row["id"] for row in found}
 
 
-def names_of(records: Collection[Row]) -> list[PaperRef]:
-    """The surest kind first."""
-    names = [PaperRef(kind, row[kind]) for kind in ("doi", "pmid") for row in records if row[kind]]
-    return list(
-        dict.fromkeys(names + [name for row in records if (name := PaperRef.of_title(row["title"], row["year"]))])
-    )
+def _records_sharing_a_name(reader: Reader, record: RecordRow) -> list[CurrentRecordRow]:
+    """Return all the records of the papers that have this record's DOI, PMID or title, oldest first."""
+    kept_ids: set[int] = set()
+    for name in names_of([record]):
+        kept_ids.update(named_records(reader, name))
+    rows = []
+    for kept_id in kept_ids:
+        rows += members(reader, kept_id)
+    return sorted(rows, key=lambda row: row["id"])
 
 
-def best_name(reader: Reader, records: list[Row]) -> str:
-    """A DOI or PMID, if no other paper has it."""
-    own = (name for name in names_of(records) if name.kind != "title" and len(named_records(reader, name)) == 1)
-    return str(next(own, f"record:{records[0]['id']}"))
+def names_of(records: Collection[RecordRow]) -> list[PaperRef]:
+    """Return each name that these records give their paper: DOIs first, then PMIDs, then titles."""
+    names = [PaperRef("doi", row["doi"]) for row in records if row["doi"]]
+    names += [PaperRef("pmid", row["pmid"]) for row in records if row["pmid"]]
+    for row in records:
+        title = PaperRef.of_title(row["title"], row["year"])
+        if title:
+            names.append(title)
+    return list(dict.fromkeys(names))
 
 
-def described(reader: Reader, kept_id: int) -> Row:
-    """The kept record, with what it lacks taken from its duplicates."""
+def best_name(reader: Reader, records: Sequence[RecordRow]) -> str:
+    """Return the paper's DOI or PMID if no other paper has it, or else the reference of its first record."""
+    for name in names_of(records):
+        if name.kind != "title" and len(named_records(reader, name)) == 1:
+            return str(name)
+    return record_ref(records[0]["id"])
+
+
+def described(reader: Reader, kept_id: int) -> DescribedRecord:
+    """Return the kept record, with what it lacks taken from its duplicates."""
     records = members(reader, kept_id)
-    fields = {
-        name: next((row[name] for row in records if row[name] not in (None, "", "[]")), None) for name in _FILLED_IN
-    }
-    lists = {name: stored_list(fields[name]) for name in ("authors", "keywords")}
     return {
         "paper_ref": best_name(reader, records),
         "record_id": kept_id,
-        **fields | lists,
+        "title": _first_filled(row["title"] for row in records),
+        "authors": stored_list(_first_filled(row["authors"] for row in records)),
+        "year": _first_filled(row["year"] for row in records),
+        "journal": _first_filled(row["journal"] for row in records),
+        "volume": _first_filled(row["volume"] for row in records),
+        "issue": _first_filled(row["issue"] for row in records),
+        "pages": _first_filled(row["pages"] for row in records),
+        "doi": _first_filled(row["doi"] for row in records),
+        "pmid": _first_filled(row["pmid"] for row in records),
+        "abstract": _first_filled(row["abstract"] for row in records),
+        "keywords": stored_list(_first_filled(row["keywords"] for row in records)),
+        "url": _first_filled(row["url"] for row in records),
         "ris_type": records[0]["ris_type"],
         "sources": list(dict.fromkeys(row["source"] for row in records)),
     }
 
 
+def _first_filled(cells: Iterable[_T]) -> _T | None:
+    for cell in cells:
+        if cell not in _EMPTY_CELLS:
+            return cell
+    return None
+
+
 def held_papers(reader: Reader) -> dict[int, bool]:
-    """Each kept record's id, and whether the paper was found by other methods alone."""
+    """Return, by each kept record's id, whether its paper was found by other methods alone."""
     return reader.pairs("select kept_id, min(source_kind = 'other') from current_records group by kept_id")
 
 
 def kept_records(reader: Reader) -> dict[int, int]:
-    """By the id of each paper that has a record."""
+    """Return the id of each paper's kept record, by the paper's id. A paper without a record is left out."""
     return reader.pairs(
         "select coalesce(merged_into, papers.id), kept_id from papers join current_records r on r.id = papers.record_id"
     )
