@@ -1,9 +1,28 @@
 """A review's description and its protocol, and the results of the tools that set them down."""
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from citeproof.model.results import Result
 from citeproof.model.states import PlannedBiasTool
+
+ProtocolField = Literal[
+    "population",
+    "intervention",
+    "comparator",
+    "outcomes",
+    "study_designs",
+    "inclusion_criteria",
+    "exclusion_criteria",
+    "databases",
+    "search_strategy",
+    "languages",
+    "registration",
+    "synthesis_method",
+    "rob_tool",
+    "year_min",
+    "year_max",
+]
+"""The keys of `Protocol`, in their order."""
 
 ProtocolValue = str | int | list[str]
 """What one field of a protocol holds."""

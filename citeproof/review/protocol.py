@@ -2,81 +2,141 @@
 
 import re
 from collections.abc import Mapping
+from typing import get_args
 
+from citeproof.model.protocol import (
+    Amendment,
+    Protocol,
+    ProtocolCompleteness,
+    ProtocolField,
+    ProtocolResult,
+    ProtocolValue,
+)
 from citeproof.review.results import Cap
 from citeproof.review.reviews import check_years
 from citeproof.store.history import Row, parsed
-from citeproof.store.review_file import Reader, ReviewFile, stored_list
+from citeproof.store.review_file import Reader, ReviewFile, Writer, stored_list
+from citeproof.store.rows import HistoryRow
 
-FIELDS = (
-    *("population", "intervention", "comparator", "outcomes", "study_designs", "inclusion_criteria"),
-    *("exclusion_criteria", "databases", "search_strategy", "languages", "registration", "synthesis_method"),
-    *("rob_tool", "year_min", "year_max"),
-)
-_LISTS = ("outcomes", "study_designs", "inclusion_criteria", "exclusion_criteria", "databases", "languages")
+FIELDS: tuple[ProtocolField, ...] = get_args(ProtocolField)
 _REQUIRED = (
-    *("population", "intervention", "outcomes", "inclusion_criteria", "exclusion_criteria", "databases"),
+    "population",
+    "intervention",
+    "outcomes",
+    "inclusion_criteria",
+    "exclusion_criteria",
+    "databases",
     "search_strategy",
 )
 _RECOMMENDED = (
-    *("comparator", "study_designs", "year_range", "languages", "registration", "rob_tool", "synthesis_method"),
+    "comparator",
+    "study_designs",
+    "year_range",
+    "languages",
+    "registration",
+    "rob_tool",
+    "synthesis_method",
 )
-Value = str | int | list[str]
 
 
-def record_protocol(file: ReviewFile, given: Mapping[str, Value | None], reason: str | None = None) -> Row:
-    """None keeps a field as it is, and an empty value clears it."""
-    wanted = {name: _tidied(value) for name in FIELDS if (value := given.get(name)) is not None}
-    earlier: Row = {}
-    changes: Row = {}
+def record_protocol(
+    file: ReviewFile, given: Mapping[str, ProtocolValue | None], reason: str | None = None
+) -> ProtocolResult:
+    """Record or amend the protocol, and return it. None keeps a field as it is, and an empty value clears it."""
+    wanted = _wanted_values(given)
+    updated: list[str] = []
+    amended: list[str] = []
     if wanted:
         with file.writing() as writer:
-            earlier = read_protocol(writer)
-            changes = {name: value for name, value in wanted.items() if value != earlier.get(name)}
-            check_years(*((earlier | changes).get(name) for name in ("year_min", "year_max")))
-            if changes:
-                writer.record("protocol", changes | {"amendment_reason": reason}, writer.row("select * from protocol"))
+            updated, amended = _save(writer, wanted, reason)
     with file.reading() as reader:
-        protocol, log = read_protocol(reader), amendments(reader)
-    state, cap = completeness(protocol), Cap()
+        protocol = read_protocol(reader)
+        log = amendments(reader)
+    state = completeness(protocol)
+    cap = Cap()
     return {
         "protocol": protocol,
-        "updated_fields": list(changes),
-        "amended_fields": [name for name in changes if name in earlier],
-        **state,
+        "updated_fields": updated,
+        "amended_fields": amended,
+        "complete": state["complete"],
+        "missing_required": state["missing_required"],
+        "missing_recommended": state["missing_recommended"],
         "amendments": len(log),
         "amendment_log": cap(log[::-1]),
         "truncated": cap.truncated,
-        "next_step": (
-            "The protocol is complete. Run the searches, and log each with prisma_record_search."
-            if state["complete"]
-            else f"Add with protocol_record: {', '.join(state['missing_required'])}."
-        ),
+        "next_step": _next_step(state),
     }
 
 
+def _wanted_values(given: Mapping[str, ProtocolValue | None]) -> dict[str, ProtocolValue | None]:
+    """Return the fields that were given, with None for those that are to be cleared."""
+    wanted: dict[str, ProtocolValue | None] = {}
+    for name in FIELDS:
+        value = given.get(name)
+        if value is not None:
+            wanted[name] = _stripped(value)
+    return wanted
+
+
+def _stripped(value: ProtocolValue) -> ProtocolValue | None:
+    """Return the value without outer spaces or blank entries, or None if nothing is left."""
+    if isinstance(value, list):
+        return [item.strip() for item in value if item.strip()] or None
+    if isinstance(value, str):
+        return value.strip() or None
+    return value
+
+
+def _save(
+    writer: Writer, wanted: Mapping[str, ProtocolValue | None], reason: str | None
+) -> tuple[list[str], list[str]]:
+    """Save what differs. Return the fields that changed, and those of them that had a value."""
+    earlier = read_protocol(writer)
+    changes = {name: value for name, value in wanted.items() if value != earlier.get(name)}
+    if changes:
+        writer.record("protocol", changes | {"amendment_reason": reason}, writer.row("select id from protocol"))
+    # Either year may be from an earlier call. A refusal rolls the change back.
+    saved = read_protocol(writer)
+    check_years(saved.get("year_min"), saved.get("year_max"))
+    return list(changes), [name for name in changes if name in earlier]
+
+
+def _next_step(state: ProtocolCompleteness) -> str:
+    if state["complete"]:
+        return "The protocol is complete. Run the searches, and log each with prisma_record_search."
+    return f"Add with protocol_record: {', '.join(state['missing_required'])}."
+
+
 def entries(text: str) -> list[str]:
-    """A list that was typed as one text."""
+    """Split a list that was typed as one text, at line ends and semicolons."""
     return re.split(r"[\r\n;]", text)
 
 
-def _tidied(value: Value) -> Value | None:
-    if isinstance(value, list):
-        return [item.strip() for item in value if item.strip()] or None
-    return (value.strip() or None) if isinstance(value, str) else value
+def read_protocol(reader: Reader) -> Protocol:
+    """Return the fields of the protocol that have a value."""
+    row = reader.row("select * from protocol")
+    return _protocol(row) if row else {}
 
 
-def read_protocol(reader: Reader) -> Row:
-    """The fields that have a value."""
-    return _fields(reader.row("select * from protocol") or {})
+def _protocol(row: Row) -> Protocol:
+    """Read the row of `protocol`, or a state of it from the history, in which an edit may have left anything."""
+    protocol: Protocol = {}
+    for name in FIELDS:
+        if not row.get(name):
+            continue
+        match name:
+            case "outcomes" | "study_designs" | "inclusion_criteria" | "exclusion_criteria" | "databases" | "languages":
+                protocol[name] = stored_list(row[name])
+            case _:
+                protocol[name] = row[name]
+    return protocol
 
 
-def _fields(row: Row) -> Row:
-    return {name: stored_list(row[name]) if name in _LISTS else row[name] for name in FIELDS if row.get(name)}
-
-
-def completeness(protocol: Row) -> Row:
-    present = {*protocol, "year_range"} if protocol.keys() & {"year_min", "year_max"} else set(protocol)
+def completeness(protocol: Protocol) -> ProtocolCompleteness:
+    """Say which fields a protocol still lacks. Either year is enough for `year_range`."""
+    present = set(protocol)
+    if "year_min" in present or "year_max" in present:
+        present.add("year_range")
     missing = [name for name in _REQUIRED if name not in present]
     return {
         "complete": not missing,
@@ -85,19 +145,29 @@ def completeness(protocol: Row) -> Row:
     }
 
 
-def amendments(reader: Reader) -> list[Row]:
-    """Each change to a field that had a value, oldest first."""
-    screening_began = min(
-        reader.column("select id from history where table_name = 'screening' order by row_id, id limit 1"), default=None
-    )
+def amendments(reader: Reader) -> list[Amendment]:
+    """Return each change to a field that had a value, oldest first."""
+    first_vote = reader.column("select id from history where table_name = 'screening' order by row_id, id limit 1")
     log = []
-    for entry in reader.rows("select * from history where table_name = 'protocol' order by id"):
-        before, after = _fields(parsed(entry["before"])), _fields(state := parsed(entry["after"]))
-        circumstances = {
-            "reason": state.get("amendment_reason"),
-            "at": entry["at"],
-            "after_screening_began": screening_began is not None and entry["id"] > screening_began,
-        }
-        changed = [name for name in before if before[name] != after.get(name)]
-        log += [{"field": name, "before": before[name], "after": after.get(name), **circumstances} for name in changed]
+    for entry in reader.select(HistoryRow, "select * from history where table_name = 'protocol' order by id"):
+        after_screening_began = bool(first_vote) and entry["id"] > first_vote[0]
+        log += _amendments_in(entry, after_screening_began)
     return log
+
+
+def _amendments_in(entry: HistoryRow, after_screening_began: bool) -> list[Amendment]:
+    row_after = parsed(entry["after"])
+    before = _protocol(parsed(entry["before"]))
+    after = _protocol(row_after)
+    return [
+        {
+            "field": name,
+            "before": before[name],
+            "after": after.get(name),
+            "reason": row_after.get("amendment_reason"),
+            "at": entry["at"],
+            "after_screening_began": after_screening_began,
+        }
+        for name in FIELDS
+        if name in before and before[name] != after.get(name)
+    ]
