@@ -14,21 +14,46 @@ from citeproof_shared.stamps import sha256_text
 
 FOLDERS_VARIABLE = "CITEPROOF_IMPORT_FOLDERS"
 Named = tuple[str, Export]
+"""An export with the name of its file or collection."""
+
+_GIGABYTE = 10**9
 
 
 def allowed_file(given: str, inbox: Path) -> Path:
-    """For a client, which may name only what is in the inbox or an allowed folder. Other paths are not looked at."""
-    named = [Path(os.path.expanduser(folder)) for folder in os.environ.get(FOLDERS_VARIABLE, "").split(os.pathsep)]
-    folders = [inbox, *(folder for folder in named if folder.is_absolute())]
-    roots = [Path(os.path.realpath(folder)) for folder in folders]
-    if "\0" not in given:
-        path = Path(os.path.expanduser(given.strip()))
-        for candidate in (Path(os.path.normpath(folder / path)) for folder in (*folders, inbox.parent)):
-            if any(map(candidate.is_relative_to, folders + roots)):
-                real = Path(os.path.realpath(candidate))
-                if any(map(real.is_relative_to, roots)) and os.path.isfile(real):
-                    return real
-    raise UserError(
+    """Return the file that a client names, which must be in the inbox or an allowed folder.
+
+    Other paths are not looked at.
+    """
+    if "\0" in given:
+        raise _not_allowed()
+    folders = [inbox, *_allowed_folders()]
+    real_folders = [Path(os.path.realpath(folder)) for folder in folders]
+    path = Path(os.path.expanduser(given.strip()))
+    # The inbox's parent is tried too, so that `inbox/export.ris` is found.
+    for start in (*folders, inbox.parent):
+        candidate = Path(os.path.normpath(start / path))
+        if not _is_within(candidate, folders + real_folders):
+            continue
+        # A link in an allowed folder may lead out of it.
+        real = Path(os.path.realpath(candidate))
+        if _is_within(real, real_folders) and os.path.isfile(real):
+            return real
+    raise _not_allowed()
+
+
+def _allowed_folders() -> list[Path]:
+    """Return the folders that the user has named, but for relative ones."""
+    names = os.environ.get(FOLDERS_VARIABLE, "").split(os.pathsep)
+    folders = [Path(os.path.expanduser(name)) for name in names]
+    return [folder for folder in folders if folder.is_absolute()]
+
+
+def _is_within(path: Path, folders: Sequence[Path]) -> bool:
+    return any(path.is_relative_to(folder) for folder in folders)
+
+
+def _not_allowed() -> UserError:
+    return UserError(
         "file_not_allowed",
         f"There is no such file in the inbox folder of CITEPROOF_MCP_HOME, or in a folder named by {FOLDERS_VARIABLE}, "
         "and no other place is read. Ask the user to put it in the inbox, or to run `citeproof import`.",
@@ -36,20 +61,24 @@ def allowed_file(given: str, inbox: Path) -> Path:
 
 
 def read_files(paths: Sequence[Path]) -> list[Named]:
-    """Their size is checked before any is read."""
-    if sum(map(_size, paths)) > MAX_BYTES:
-        raise UserError("import_too_large", f"One import takes at most {MAX_BYTES // 10**9} GB. Import it in parts.")
+    """Read export files. Their total size is checked before any is read."""
+    if sum(_size(path) for path in paths) > MAX_BYTES:
+        gigabytes = MAX_BYTES // _GIGABYTE
+        raise UserError("import_too_large", f"One import takes at most {gigabytes} GB. Import it in parts.")
     exports: list[Named] = []
+    records_left = MAX_RECORDS
     for path in paths:
-        room = MAX_RECORDS - sum(len(export.references) for _, export in exports)
         try:
-            exports.append(read_named(path.name, path.read_bytes(), room))
+            name, export = read_named(path.name, path.read_bytes(), records_left)
         except OSError as error:
             raise _unavailable(path, error.strerror) from error
+        exports.append((name, export))
+        records_left -= len(export.references)
     return exports
 
 
 def read_named(name: str, content: bytes | str, most: int = MAX_RECORDS) -> Named:
+    """Read one export of at most so many records. A refusal begins with its name."""
     name = storable(name)
     try:
         return name, read_export(content, most)
@@ -58,7 +87,7 @@ def read_named(name: str, content: bytes | str, most: int = MAX_RECORDS) -> Name
 
 
 def read_collection(library: Library, collection: str) -> Named:
-    """A record's `line` is its place in the collection."""
+    """Read a Zotero collection as an export. A record's `line` is its place in the collection."""
     name, items = library.collection(collection)
     references = [reference(Entry(number, values)) for number, values in enumerate(items, 1)]
     return name, Export(ZOTERO, references, sha256_text(repr(references)), [])
