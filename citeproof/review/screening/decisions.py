@@ -1,21 +1,28 @@
 """Record and list screening decisions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import get_args
 
+from citeproof.model.screening import DecisionList, DecisionResult, DecisionsResult, ListedDecision
 from citeproof.model.states import SourceKind, Stage, Verdict
 from citeproof.review.papers import JOINED, ensure_paper, find_paper_id, titles
-from citeproof.review.results import Cap, applying, paging
+from citeproof.review.results import Cap, paging
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.paper_ref import PaperRef
-from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile, Writer
+from citeproof.store.rows import ScreeningRow
 from citeproof_shared.errors import UserError
+from citeproof_shared.folding import normalize_name
+
+_NO_LIMIT = -1
+"""SQLite takes a negative limit for none."""
 
 
 @dataclass(frozen=True)
 class Decision:
+    """A screening decision that is to be recorded. With `consensus` it is the agreed outcome, and not a vote."""
+
     paper_ref: str
     stage: Stage
     decision: Verdict
@@ -26,51 +33,46 @@ class Decision:
     consensus: bool = False
 
 
-def record_decision(file: ReviewFile, decision: Decision) -> Row:
+def record_decision(file: ReviewFile, decision: Decision) -> DecisionResult:
+    """Record or change one reviewer's decision on a paper at one stage."""
     with file.writing() as writer:
-        row, earlier = _save(writer, decision)
-        counts, warnings = _stage_counts(writer, decision.reviewer, decision.stage), _warnings(writer, row)
+        saved, earlier = _save(writer, decision)
+        counts = _stage_counts(writer, saved["reviewer"], saved["stage"])
+        warnings = _warnings(writer, saved)
     return {
-        "decision_id": row["id"],
+        "decision_id": saved["id"],
         "updated": earlier is not None,
-        **{name: row[name] for name in ("paper_ref", "stage", "reviewer", "decision")},
-        "previous_decision": earlier and earlier["decision"],
+        "paper_ref": saved["paper_ref"],
+        "stage": saved["stage"],
+        "reviewer": saved["reviewer"],
+        "decision": saved["decision"],
+        "previous_decision": earlier["decision"] if earlier else None,
         "stage_counts": counts,
         "warnings": warnings,
     }
 
 
-def _stage_counts(reader: Reader, reviewer: str, stage: Stage) -> dict[str, int]:
-    """Of papers. Only those that a merge has joined can have two votes, so only their rows are read."""
+def _stage_counts(reader: Reader, reviewer: str, stage: Stage) -> dict[Verdict, int]:
+    """Count a reviewer's papers by decision. Only merged papers can have two votes, so only their rows are read."""
     votes = reader.pairs("select decision, votes from vote_tallies where reviewer = ? and stage = ?", reviewer, stage)
-    doubled = reader.pairs(
-        f"select decision, count(*) - count(distinct head) from ({JOINED}) p cross join screening on paper_id = p.id "
-        "where reviewer = ? and stage = ? and retracted_at is null group by decision",
+    repeated = reader.pairs(
+        f"""
+        select decision, count(*) - count(distinct head) from ({JOINED}) p cross join screening on paper_id = p.id
+        where reviewer = ? and stage = ? and retracted_at is null group by decision
+        """,
         reviewer,
         stage,
     )
-    return {verdict: votes.get(verdict, 0) - doubled.get(verdict, 0) for verdict in get_args(Verdict)}
+    return {verdict: votes.get(verdict, 0) - repeated.get(verdict, 0) for verdict in get_args(Verdict)}
 
 
-def record_decisions(file: ReviewFile, decisions: Sequence[Decision]) -> Row:
-    """All or nothing."""
-    rows: list[Row] = []
-    inserted = 0
-    indices: dict[int, int] = {}
+def record_decisions(file: ReviewFile, decisions: Sequence[Decision]) -> DecisionsResult:
+    """Record several decisions, all or nothing."""
+    warnings = []
     with file.writing() as writer:
-        for index, decision in enumerate(decisions):
-            try:
-                row, earlier = _save(writer, decision)
-                if (first := indices.setdefault(row["id"], index)) != index:
-                    raise UserError(
-                        "repeated_decision",
-                        f"It repeats the paper, stage and reviewer of decisions[{first}]. Send one.",
-                    )
-            except UserError as error:
-                raise UserError(error.code, f"decisions[{index}]: {error.message} Nothing was written.") from error
-            rows.append(row)
-            inserted += earlier is None
-        warnings = [f"decisions[{i}]: {warning}" for i, row in enumerate(rows) for warning in _warnings(writer, row)]
+        rows, inserted = _save_all(writer, decisions)
+        for index, row in enumerate(rows):
+            warnings += [f"decisions[{index}]: {warning}" for warning in _warnings(writer, row)]
     cap = Cap()
     return {
         "count": len(rows),
@@ -82,82 +84,181 @@ def record_decisions(file: ReviewFile, decisions: Sequence[Decision]) -> Row:
     }
 
 
-def _save(writer: Writer, given: Decision) -> tuple[Row, Row | None]:
+def _save_all(writer: Writer, decisions: Sequence[Decision]) -> tuple[list[ScreeningRow], int]:
+    """Save the decisions. Return their rows, and how many of those are new."""
+    rows = []
+    inserted = 0
+    index_by_row_id: dict[int, int] = {}
+    for index, decision in enumerate(decisions):
+        try:
+            saved, earlier = _save(writer, decision)
+            first_index = index_by_row_id.setdefault(saved["id"], index)
+            if first_index != index:
+                message = f"It repeats the paper, stage and reviewer of decisions[{first_index}]. Send one."
+                raise UserError("repeated_decision", message)
+        except UserError as error:
+            raise UserError(error.code, f"decisions[{index}]: {error.message} Nothing was written.") from error
+        rows.append(saved)
+        if earlier is None:
+            inserted += 1
+    return rows, inserted
+
+
+def _save(writer: Writer, given: Decision) -> tuple[ScreeningRow, ScreeningRow | None]:
+    """Save a decision. Return its row as the `current_` views show it, and the row as it was before."""
     ref = PaperRef.parse(given.paper_ref)
+    given = replace(given, reviewer=normalize_name(given.reviewer))
+    _check(given)
+    paper = ensure_paper(writer, ref)
+    last_entry_id, _ = writer.head()
+    on_paper = _decisions_on(writer, paper.id)
+    # After a merge there may be several, and a new decision replaces them all.
+    own = [row for row in on_paper if row["stage"] == given.stage and row["reviewer"] == given.reviewer]
+    earlier = own[0] if own else None
+    values = _columns(given, on_paper, own, position=last_entry_id + 1)
+    for row in own[1:]:
+        writer.record("screening", values, row)
+    saved = writer.record_as(ScreeningRow, "screening", {**paper.columns, **values}, earlier)
+    saved["paper_id"] = paper.id
+    saved["paper_ref"] = paper.ref
+    return saved, earlier
+
+
+def _check(given: Decision) -> None:
+    """Refuse a decision that the counts could make no sense of."""
+    _check_choice("stage", given.stage, get_args(Stage))
+    _check_choice("decision", given.decision, get_args(Verdict))
+    if given.source_kind:
+        _check_choice("source_kind", given.source_kind, get_args(SourceKind))
+    if not given.reviewer:
+        raise UserError("invalid_reviewer", "reviewer must not be blank. Give a name, or leave it out for primary.")
     if given.decision == "not_retrieved" and given.stage != "full_text":
         raise UserError("invalid_decision", "decision not_retrieved is for stage full_text. Use include or exclude.")
     if given.decision == "exclude" and not given.reason:
         raise UserError("invalid_reason", "reason is required to exclude. Name the criterion that the paper fails.")
     if given.consensus and given.reviewer != PRIMARY:
         raise UserError("invalid_consensus", "consensus is recorded under the reviewer primary. Leave out either.")
-    paper, position = ensure_paper(writer, ref), writer.head()[0] + 1
-    rows = writer.rows("select * from current_screening where paper_id = ? order by position", paper.id)
-    # After a merge there may be several, and a new decision replaces them all.
-    own = [row for row in rows if (row["stage"], row["reviewer"]) == (given.stage, given.reviewer)]
-    earlier = own[0] if own else None
-    values = {
-        **{name: getattr(given, name) for name in ("stage", "reviewer", "decision", "reason")},
-        "title": given.title or (earlier and earlier["title"]),
-        "source_kind": given.source_kind or (rows[-1]["source_kind"] if rows else None),
+
+
+def _check_choice(argument: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise UserError(f"invalid_{argument}", f"{argument} must be one of: {', '.join(choices)}.")
+
+
+def _decisions_on(reader: Reader, paper_id: int) -> list[ScreeningRow]:
+    """Return everyone's decisions on a paper, the last changed one last."""
+    return reader.select(ScreeningRow, "select * from current_screening where paper_id = ? order by position", paper_id)
+
+
+def _columns(
+    given: Decision, on_paper: Sequence[ScreeningRow], own: Sequence[ScreeningRow], position: int
+) -> dict[str, object]:
+    """Return the columns to write. `own` are those of the decisions on the paper that this one replaces."""
+    earlier_title = own[0]["title"] if own else None
+    earlier_source_kind = on_paper[-1]["source_kind"] if on_paper else None
+    values: dict[str, object] = {
+        "stage": given.stage,
+        "reviewer": given.reviewer,
+        "decision": given.decision,
+        "reason": given.reason,
+        "title": given.title or earlier_title,
+        "source_kind": given.source_kind or earlier_source_kind,
         "position": position,
     }
+    is_new = not own
+    is_changed = any(row["decision"] != given.decision for row in own)
     # A call that is only retried, or only adds a title, neither settles a conflict nor opens one again.
-    if earlier is None or given.consensus or any(row["decision"] != given.decision for row in own):
-        is_shared = any(row["stage"] == given.stage and row["reviewer"] != PRIMARY for row in rows)
-        is_consensus = given.consensus or (earlier is not None and given.reviewer == PRIMARY and is_shared)
-        values |= {"consensus": is_consensus, "decision_position": position}
-    if earlier is None and not given.consensus:
+    if is_new or is_changed or given.consensus:
+        values["consensus"] = given.consensus or (is_changed and _change_is_consensus(given, on_paper))
+        values["decision_position"] = position
+    if is_new and not given.consensus:
         values["first_decision"] = given.decision
-    for twin in own[1:]:
-        writer.record("screening", values, twin)
-    saved = writer.record("screening", paper.columns | values, earlier)
-    return saved | {"paper_id": paper.id, "paper_ref": paper.ref}, earlier
+    return values
 
 
-def _warnings(reader: Reader, row: Row) -> list[str]:
-    rows = reader.rows("select * from current_screening where paper_id = ? order by position", row["paper_id"])
-    own = {other["stage"]: other["decision"] for other in rows if other["reviewer"] == row["reviewer"]}
-    if "full_text" not in own:
+def _change_is_consensus(given: Decision, on_paper: Sequence[ScreeningRow]) -> bool:
+    """Return whether a changed decision is the agreed outcome, because `primary` changes it after others have voted."""
+    others_have_voted = any(row["stage"] == given.stage and row["reviewer"] != PRIMARY for row in on_paper)
+    return given.reviewer == PRIMARY and others_have_voted
+
+
+def _warnings(reader: Reader, saved: ScreeningRow) -> list[str]:
+    """Warn if the reviewer now has a full-text decision on a paper whose full text was never sought."""
+    on_paper = _decisions_on(reader, saved["paper_id"])
+    own = {row["stage"]: row["decision"] for row in on_paper if row["reviewer"] == saved["reviewer"]}
+    if "full_text" not in own or own.get("title_abstract") == "include":
         return []
-    agreed = [
-        r["decision"] for r in rows if r["stage"] == "title_abstract" and r["consensus"] and row["stage"] == "full_text"
-    ]
-    routes = reader.column(
-        "select source_kind from papers p join current_records r on r.id = p.record_id "
-        "where coalesce(merged_into, p.id) = ?",
-        row["paper_id"],
-    )
-    is_other = set(routes or [rows[-1]["source_kind"]]) == {"other"}
-    is_sought = "include" in (*agreed, own.get("title_abstract", "include" if is_other else None))
-    message = (
-        f"{row['paper_ref']} has no title/abstract include from {row['reviewer']}. Record one, or give source_kind "
+    if "title_abstract" not in own and _is_by_other_methods(reader, on_paper[-1]):
+        return []
+    paper_ref = saved["paper_ref"]
+    if saved["stage"] != "full_text":
+        return [f"{paper_ref} is excluded at title/abstract, but has a full-text decision. Retract or mend one."]
+    agreed = [row["decision"] for row in on_paper if row["stage"] == "title_abstract" and row["consensus"]]
+    if "include" in agreed:
+        return []
+    return [
+        f"{paper_ref} has no title/abstract include from {saved['reviewer']}. Record one, or give source_kind "
         "'other' if it was not found in a database or register."
-        if row["stage"] == "full_text"
-        else f"{row['paper_ref']} is excluded at title/abstract, but has a full-text decision. Retract or mend one."
+    ]
+
+
+def _is_by_other_methods(reader: Reader, last_decision: ScreeningRow) -> bool:
+    """Return whether other methods alone found a paper. Its records tell, or else the last decision on it."""
+    source_kinds = reader.column(
+        """
+        select source_kind from papers p join current_records r on r.id = p.record_id
+        where coalesce(merged_into, p.id) = ?
+        """,
+        last_decision["paper_id"],
     )
-    return applying({message: not is_sought})
+    if source_kinds:
+        return all(kind == "other" for kind in source_kinds)
+    return last_decision["source_kind"] == "other"
 
 
 def list_decisions(
-    reader: Reader, filters: Row, ref: PaperRef | None = None, limit: int | None = None, offset: int = 0
-) -> Row:
-    """Newest first. `filters` holds the wanted value of a column, or None for any."""
-    wanted = filters | {"paper_id": ref and find_paper_id(reader, ref)}
-    wanted = {column: value for column, value in wanted.items() if value is not None}
-    matching = f"current_screening where {' and '.join(['1', *(f'{column} = ?' for column in wanted)])}"
-    (total,) = reader.column(f"select count(*) from {matching}", *wanted.values())
-    rows = reader.rows(
-        "select id as decision_id, paper_id, paper_ref, stage, reviewer, decision, reason, title, source_kind, "
-        f"consensus, first_decision, updated_at from {matching} order by position desc limit ? offset ?",
-        *wanted.values(),
-        limit or -1,
-        offset,
-    )
-    known = titles(reader)
-    for row in rows:
-        row.update(title=known.get(row.pop("paper_id")), consensus=bool(row["consensus"]))
-    return {"records": rows, "count": len(rows), "total": total, **paging(offset, len(rows), total)}
+    reader: Reader,
+    filters: Mapping[str, object],
+    ref: PaperRef | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> DecisionList:
+    """List decisions, newest first. `filters` holds the wanted value of a column, or None for any."""
+    wanted = {column: value for column, value in filters.items() if value is not None}
+    if ref is not None:
+        wanted["paper_id"] = find_paper_id(reader, ref)
+    conditions = [f"{column} = ?" for column in wanted]
+    where = " and ".join(["1", *conditions])
+    (total,) = reader.column(f"select count(*) from current_screening where {where}", *wanted.values())
+    query = f"select * from current_screening where {where} order by position desc limit ? offset ?"
+    rows = reader.select(ScreeningRow, query, *wanted.values(), limit or _NO_LIMIT, offset)
+    known_titles = titles(reader)
+    page = paging(offset, len(rows), total)
+    return {
+        "records": [_listed(row, known_titles) for row in rows],
+        "count": len(rows),
+        "total": total,
+        "truncated": page["truncated"],
+        "next_offset": page["next_offset"],
+    }
+
+
+def _listed(row: ScreeningRow, known_titles: Mapping[int, str]) -> ListedDecision:
+    return {
+        "decision_id": row["id"],
+        "paper_ref": row["paper_ref"],
+        "stage": row["stage"],
+        "reviewer": row["reviewer"],
+        "decision": row["decision"],
+        "reason": row["reason"],
+        "title": known_titles.get(row["paper_id"]),
+        "source_kind": row["source_kind"],
+        "consensus": bool(row["consensus"]),
+        "first_decision": row["first_decision"],
+        "updated_at": row["updated_at"],
+    }
 
 
 def reviewers(reader: Reader) -> list[str]:
+    """Return the names of all who have recorded a decision."""
     return reader.column("select distinct reviewer from current_screening order by reviewer")

@@ -4,7 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from citeproof.review.screening.decisions import Decision, record_decision, record_decisions
 from citeproof.rules.kappa import agreement
+from citeproof.store.history import Author
+from citeproof.store.review_file import ReviewFile
+from citeproof_shared.errors import UserError
 
 VOTE = {"paper_ref": "10.5555/A", "stage": "title_abstract", "decision": "include"}
 PAIR = {"stage": "title_abstract", "reviewer_a": "Primary", "reviewer_b": "second"}
@@ -45,6 +49,44 @@ def test_a_bad_decision_is_refused_alone_or_with_its_whole_batch(review, wrong, 
     error = review.refusal("screening_record_many", decisions=[VOTE | {"paper_ref": "pmid:1"}, VOTE | wrong])
     assert named in error
     assert "decisions[1]" in error
+
+
+@pytest.fixture
+def file(review):
+    """The review as a Python caller has it, with no server to validate the arguments."""
+    return ReviewFile(review.file, Author("script", "test"))
+
+
+@pytest.mark.parametrize(
+    ("argument", "value"),
+    [
+        ("stage", "abstract"),
+        ("stage", None),
+        ("decision", "maybe"),
+        ("decision", "Include"),
+        ("source_kind", "website"),
+        ("reviewer", " "),
+    ],
+)
+def test_a_python_caller_cannot_store_what_is_no_choice(review, file, argument, value):
+    wrong = Decision(**VOTE | {argument: value})
+    with pytest.raises(UserError) as alone:
+        record_decision(file, wrong)
+    with pytest.raises(UserError) as in_batch:
+        record_decisions(file, [Decision("pmid:1", "title_abstract", "include"), wrong])
+    assert alone.value.code == in_batch.value.code == f"invalid_{argument}"
+    assert in_batch.value.message.startswith(f"decisions[1]: {argument} must")
+    assert review.screening_list()["total"] == 0
+
+
+def test_a_python_caller_cannot_store_one_reviewer_in_two_spellings(review, file):
+    first = record_decision(file, Decision(**VOTE, reviewer=" Ana  Lee"))
+    assert first["reviewer"] == "ana lee"
+    assert first["stage_counts"]["include"] == 1
+    again = record_decisions(file, [Decision(**VOTE, reviewer="ANA LEE")])
+    assert again["updated_count"] == 1
+    record_decision(file, Decision(**VOTE, reviewer="Primary", consensus=True))
+    assert [row["reviewer"] for row in review.screening_list()["records"]] == ["primary", "ana lee"]
 
 
 @pytest.mark.parametrize(
