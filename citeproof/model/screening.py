@@ -3,6 +3,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from citeproof.model.identification import DescribedRecord, MergeConflict
+from citeproof.model.protocol import ProtocolValue
 from citeproof.model.results import Result
 from citeproof.model.states import SourceKind, Stage, Verdict
 
@@ -162,7 +163,7 @@ class ScreeningQueue(Result):
 
     reviewer: str
     stage: Stage
-    criteria: dict[str, object]
+    criteria: dict[str, ProtocolValue]
     records: list[QueuedRecord]
     count: int
     remaining: int
