@@ -6,6 +6,14 @@ from citeproof.model.results import Result
 from citeproof.model.states import DoiStatus
 
 
+class Notice(TypedDict):
+    """A notice about a work, such as its retraction or an erratum."""
+
+    type: str
+    doi: str
+    date: str | None
+
+
 class DoiVerdict(TypedDict):
     """What the registries say of a DOI. The facts about the work are None unless Crossref has its record."""
 
@@ -18,8 +26,7 @@ class DoiVerdict(TypedDict):
     is_retraction_notice: bool | None
     expression_of_concern: bool | None
     corrected: bool | None
-    updates: list[dict[str, str | None]] | None
-    """The notices about the work, each with its `type`, `doi` and `date`."""
+    updates: list[Notice] | None
     registry: str | None
     note: str | None
 
