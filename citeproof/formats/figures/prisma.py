@@ -3,75 +3,109 @@
 import re
 
 from citeproof.formats.figures.prisma_svg import flow_svg
-from citeproof.formats.figures.prisma_text import Box, Line, included, main_steps, named, other_steps
+from citeproof.formats.figures.prisma_text import Box, Line, Step, included, main_steps, named, other_steps
 from citeproof.formats.tables import markdown_table
 from citeproof.model.prisma import DiagramFormat as DiagramFormat
 from citeproof.rules.prisma import Column, Flow
 
-# Anything that could close a label, start markup, an entity, a formula, an icon or a directive, or end a fence.
-_MERMAID = re.compile(r"[\"#%&;<>`$\\\[\]{}|*_~\x00-\x1f]|(?<=fa):|(?<=fa[a-z]):")
+_MERMAID_SYNTAX = re.compile(
+    r"""
+    ["\#%&;<>`$\\\[\]{}|*_~]    # Could close a label, start markup, an entity, a formula or a directive, or end a fence
+    | [\x00-\x1f]               # A control character
+    | (?<=fa): | (?<=fa[a-z]):  # The colon of an icon, as in fa:fa-user or fab:fa-github
+    """,
+    re.VERBOSE,
+)
 
 
 def render(flow: Flow, diagram_format: DiagramFormat) -> str:
-    return {"mermaid": _mermaid, "svg": flow_svg, "markdown": _markdown}[diagram_format](flow)
+    """Draw the flow as Mermaid, as SVG or as Markdown tables."""
+    renderers = {"mermaid": _mermaid, "svg": flow_svg, "markdown": _markdown}
+    return renderers[diagram_format](flow)
 
 
 def _markdown(flow: Flow) -> str:
-    sides = {"Via databases and registers": main_steps(flow)}
+    tables = [_table("Via databases and registers", _lines_of(main_steps(flow)))]
     if flow.has_other_methods:
-        sides["Via other methods"] = other_steps(flow)
-    tables = {
-        heading: [line for step in steps for line in (*(step.box or ()), *(step.branch or ()))]
-        for heading, steps in sides.items()
-    }
-    return "\n\n".join(
-        markdown_table((heading, "n"), ((f"{'– ' * line.depth}{line.label}", line.count) for line in lines))
-        for heading, lines in (tables | {"Included": included(flow)}).items()
-    )
+        tables.append(_table("Via other methods", _lines_of(other_steps(flow))))
+    tables.append(_table("Included", included(flow)))
+    return "\n\n".join(tables)
+
+
+def _lines_of(steps: list[Step]) -> list[Line]:
+    lines: list[Line] = []
+    for step in steps:
+        if step.box:
+            lines += step.box
+        if step.branch:
+            lines += step.branch
+    return lines
+
+
+def _table(heading: str, lines: list[Line]) -> str:
+    rows = [("– " * line.depth + line.label, line.count) for line in lines]
+    return markdown_table((heading, "n"), rows)
 
 
 def _mermaid(flow: Flow) -> str:
-    main, removals = flow.main, flow.removals
-    origin = "databases and registers" if main.by_source("register") else "databases"
-    unfinished = [] if flow.is_deduplicated else [Line("Deduplication is not complete")]
-    others = [
-        Line("Records marked as ineligible by automation tools", removals.removed_by_automation),
-        Line("Records removed for other reasons", removals.removed_for_other_reasons),
+    lines = [
+        "flowchart TD",
+        *_subgraph("Identification", _identification(flow)),
+        *_subgraph("Screening", _screening(flow)),
+        *_subgraph("Included", _inclusion(flow)),
     ]
-    identification = [
-        _node("id1", [Line(f"Records identified from {origin}", main.identified), *named(main.by_source(), "others")]),
-        _node("id2", [Line("Duplicates removed", removals.duplicates_removed), *unfinished]),
-        _node("id3", [Line("Records after deduplication", flow.after_dedup)]),
-        *("id1 --> id2", "id2 --> id3"),
-        *_branch("id3", "id_rem", [line for line in others if line.count]),
-    ]
-    screening = [
-        _node("sc1", [Line("Records screened (title/abstract)", main.screened)]),
-        _node("sc_exc", [Line("Records excluded (title/abstract)", main.excluded_title_abstract)]),
-        *("id3 --> sc1", "sc1 --> sc_exc"),
-        *_branch("id3", "sc_wait", [Line("Records awaiting screening", flow.awaiting)] * bool(flow.awaiting)),
-        *_retrieval("sc", main),
-    ]
-    reports = [Line("Reports of included studies", flow.reports_included)]
-    ending = [
-        _node("inc", included(flow)[:1] + reports * (flow.reports_included != flow.studies_included)),
-        "sc3 --> inc",
-    ]
-    if flow.has_other_methods:
-        sources = named(flow.other.by_source(), "others")
-        identification.append(
-            _node("om1", [Line("Records identified by other methods", flow.other.identified), *sources])
-        )
-        screening += _retrieval("om", flow.other)
-        ending.append("om3 --> inc")
-    lines = ["flowchart TD"]
-    for name, statements in (("Identification", identification), ("Screening", screening), ("Included", ending)):
-        lines += [f"    subgraph {name}", *(f"        {statement}" for statement in statements), "    end"]
     return "\n".join(lines)
 
 
+def _subgraph(name: str, statements: list[str]) -> list[str]:
+    indented = [f"        {statement}" for statement in statements]
+    return [f"    subgraph {name}", *indented, "    end"]
+
+
+def _identification(flow: Flow) -> list[str]:
+    origin = "databases and registers" if flow.main.by_source("register") else "databases"
+    duplicates = [Line("Duplicates removed", flow.removals.duplicates_removed)]
+    if not flow.is_deduplicated:
+        duplicates.append(Line("Deduplication is not complete"))
+    other_removals = [
+        Line("Records marked as ineligible by automation tools", flow.removals.removed_by_automation),
+        Line("Records removed for other reasons", flow.removals.removed_for_other_reasons),
+    ]
+    statements = [
+        _node("id1", _identified(f"Records identified from {origin}", flow.main)),
+        _node("id2", duplicates),
+        _node("id3", [Line("Records after deduplication", flow.after_dedup)]),
+        "id1 --> id2",
+        "id2 --> id3",
+        *_branch("id3", "id_rem", [line for line in other_removals if line.count]),
+    ]
+    if flow.has_other_methods:
+        statements.append(_node("om1", _identified("Records identified by other methods", flow.other)))
+    return statements
+
+
+def _identified(label: str, column: Column) -> Box:
+    return [Line(label, column.identified), *named(column.by_source(), "others")]
+
+
+def _screening(flow: Flow) -> list[str]:
+    statements = [
+        _node("sc1", [Line("Records screened (title/abstract)", flow.main.screened)]),
+        _node("sc_exc", [Line("Records excluded (title/abstract)", flow.main.excluded_title_abstract)]),
+        "id3 --> sc1",
+        "sc1 --> sc_exc",
+    ]
+    if flow.awaiting:
+        statements += _branch("id3", "sc_wait", [Line("Records awaiting screening", flow.awaiting)])
+    statements += _retrieval("sc", flow.main)
+    if flow.has_other_methods:
+        statements += _retrieval("om", flow.other)
+    return statements
+
+
 def _retrieval(prefix: str, column: Column) -> list[str]:
-    sought, assessed = f"{prefix}2", f"{prefix}3"
+    sought = f"{prefix}2"
+    assessed = f"{prefix}3"
     pending = [Line("Reports pending a full-text decision", len(column.pending))] if column.pending else []
     excluded = [Line("Reports excluded (full-text)", column.excluded), *named(column.reasons, "other reasons")]
     return [
@@ -83,15 +117,37 @@ def _retrieval(prefix: str, column: Column) -> list[str]:
     ]
 
 
+def _inclusion(flow: Flow) -> list[str]:
+    studies, reports = included(flow)
+    box = [studies] if reports.count == studies.count else [studies, reports]
+    statements = [_node("inc", box), "sc3 --> inc"]
+    if flow.has_other_methods:
+        statements.append("om3 --> inc")
+    return statements
+
+
 def _branch(parent: str, name: str, box: Box) -> list[str]:
-    return [_node(name, box), f"{parent} --> {name}"] if box else []
+    """Return a node with the arrow that leads to it, or nothing for an empty box."""
+    if not box:
+        return []
+    return [_node(name, box), f"{parent} --> {name}"]
 
 
 def _node(name: str, box: Box) -> str:
-    def shown(line: Line) -> str:
-        label = _MERMAID.sub(lambda match: f"#{ord(match[0])};" if match[0] >= " " else "", line.label)
-        return (
-            label if line.count is None else f"{label}: {line.count}" if line.depth else f"{label} (n = {line.count})"
-        )
+    text = "<br/>".join(_line_text(line) for line in box)
+    return f'{name}["{text}"]'
 
-    return f'{name}["{"<br/>".join(map(shown, box))}"]'
+
+def _line_text(line: Line) -> str:
+    label = _MERMAID_SYNTAX.sub(_entity, line.label)
+    if line.count is None:
+        return label
+    if line.depth:
+        return f"{label}: {line.count}"
+    return f"{label} (n = {line.count})"
+
+
+def _entity(match: re.Match[str]) -> str:
+    """Return Mermaid's code for a character, or nothing for a control character."""
+    character = match[0]
+    return f"#{ord(character)};" if character.isprintable() else ""

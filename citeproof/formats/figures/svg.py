@@ -6,38 +6,61 @@ from collections.abc import Iterable, Iterator
 from xml.sax.saxutils import escape
 
 FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
-SIZE, LEADING = 13, 17
-BOLD, QUIET, ALARMING = 'font-weight="bold"', 'fill="#555"', 'fill="#a3320b"'
-# Widths in hundredths of the font size, rounded up from those that these fonts share.
-_WIDTHS = {
-    character: width
-    for width, characters in {
-        23: "ijl'",
-        28: " !,./:;I[\\]ft|",
-        36: '"()-`r{}*',
-        50: "Jcksvxyz^",
-        56: "0123456789#$?L_abdeghnopqu",
-        62: "+<=>~FTZ",
-        67: "&ABEKPSVXY",
-        73: "CDHNRUw",
-        84: "GOQMm",
-        102: "%W@",
-    }.items()
-    for character in characters
+SIZE = 13
+"""The font size, in pixels."""
+LEADING = 17
+"""From one baseline to the next, in pixels."""
+BOLD = 'font-weight="bold"'
+QUIET = 'fill="#555"'
+ALARMING = 'fill="#a3320b"'
+
+# Widths are in hundredths of the font size, rounded up from those that these fonts share.
+_CHARACTERS_BY_WIDTH = {
+    23: "ijl'",
+    28: " !,./:;I[\\]ft|",
+    36: '"()-`r{}*',
+    50: "Jcksvxyz^",
+    56: "0123456789#$?L_abdeghnopqu",
+    62: "+<=>~FTZ",
+    67: "&ABEKPSVXY",
+    73: "CDHNRUw",
+    84: "GOQMm",
+    102: "%W@",
 }
-_NOT_SHOWN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_WIDTHS = {character: width for width, characters in _CHARACTERS_BY_WIDTH.items() for character in characters}
+_WIDTHS_BY_CATEGORY = {
+    "Mn": 0,  # An accent
+    "Cf": 0,  # An invisible mark
+    "Ll": 64,  # A lower-case letter
+    "Lu": 80,  # A capital
+    "So": 125,  # A symbol, such as an emoji
+}
+_FULL_WIDTH = 100
+# How much wider the text may be on a system without these fonts.
+_FALLBACK_FONT_FACTOR = 1.15
+_BOLD_FALLBACK_FONT_FACTOR = 1.3
+_NOT_SHOWN = re.compile(
+    r"""
+    [\x00-\x08\x0e-\x1f\x7f-\x9f]       # Control characters, other than white space
+    | [\u202a-\u202e\u2066-\u2069]      # Those that change the direction of writing
+    | [\ud800-\udfff\ufffe\uffff]       # Lone surrogates and non-characters
+    """,
+    re.VERBOSE,
+)
 
 
 def showable(text: str) -> str:
-    """Without the characters that XML forbids, or that would turn the rest of a line round."""
+    """Return the text without the characters that XML forbids, or that would turn the rest of a line round."""
     return _NOT_SHOWN.sub("", text)
 
 
 def escaped(text: str) -> str:
+    """Return the text as it can stand in an element or an attribute."""
     return escape(showable(text), {'"': "&quot;"})
 
 
 def figure(title: str, width: int, height: int, parts: Iterable[str]) -> str:
+    """Return a whole SVG document with these elements on a white ground."""
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
@@ -51,45 +74,49 @@ def figure(title: str, width: int, height: int, parts: Iterable[str]) -> str:
 
 
 def paragraph(text: str, x: float, top: float, room: float, style: str = "") -> list[str]:
-    """An element for each line, LEADING apart. It leaves room for the wider fonts of a system without these."""
-    lines = wrapped(text.split(), room / (1.3 if style == BOLD else 1.15), SIZE)
-    return [
-        f'<text x="{x:g}" y="{top + SIZE + i * LEADING:g}" {style}>{escaped(line)}</text>'
-        for i, line in enumerate(lines)
-    ]
+    """Return an element for each line of a text, LEADING apart. It leaves room for a wider font than ours."""
+    factor = _BOLD_FALLBACK_FONT_FACTOR if style == BOLD else _FALLBACK_FONT_FACTOR
+    elements = []
+    for number, line in enumerate(wrapped(text.split(), room / factor, SIZE)):
+        baseline = top + SIZE + number * LEADING
+        elements.append(f'<text x="{x:g}" y="{baseline:g}" {style}>{escaped(line)}</text>')
+    return elements
 
 
 def text_width(text: str, size: float) -> float:
-    return sum(map(_width, unicodedata.normalize("NFD", text))) * size / 100
+    """Estimate how wide a text is at this font size."""
+    hundredths = sum(map(_width, unicodedata.normalize("NFD", text)))
+    return hundredths * size / 100
 
 
 def _width(character: str) -> int:
     if character in _WIDTHS:
         return _WIDTHS[character]
-    category = unicodedata.category(character)
-    if category in ("Mn", "Cf"):
-        return 0
-    return 125 if category == "So" else 64 if category == "Ll" else 80 if category == "Lu" else 100
+    return _WIDTHS_BY_CATEGORY.get(unicodedata.category(character), _FULL_WIDTH)
 
 
 def wrapped(words: Iterable[str], room: float, size: float) -> list[str]:
-    """A word is split only if it is wider than a whole line."""
+    """Break words into lines that are at most `room` wide. A word is split only if it is wider than a whole line."""
     lines: list[str] = []
     for word in words:
-        for i, piece in enumerate(_pieces(word, room, size)):
-            if lines and not i and text_width(f"{lines[-1]} {piece}", size) <= room:
-                lines[-1] += f" {piece}"
-            else:
-                lines.append(piece)
+        start, *rest = _pieces(word, room, size)
+        if lines and text_width(f"{lines[-1]} {start}", size) <= room:
+            lines[-1] += f" {start}"
+        else:
+            lines.append(start)
+        lines += rest
     return lines
 
 
 def _pieces(word: str, room: float, size: float) -> Iterator[str]:
-    start, width = 0, 0.0
-    for i, character in enumerate(word):
-        step = text_width(character, size)
-        if width + step > room and i > start:
-            yield word[start:i]
-            start, width = i, 0.0
-        width += step
+    """Split a word into pieces that each fit a line."""
+    start = 0
+    width = 0.0
+    for position, character in enumerate(word):
+        character_width = text_width(character, size)
+        if width + character_width > room and position > start:
+            yield word[start:position]
+            start = position
+            width = 0.0
+        width += character_width
     yield word[start:]
