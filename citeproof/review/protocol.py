@@ -18,7 +18,9 @@ from citeproof.store.history import Row, parsed
 from citeproof.store.review_file import Reader, ReviewFile, Writer, stored_list
 from citeproof.store.rows import HistoryRow
 
-FIELDS: tuple[ProtocolField, ...] = get_args(ProtocolField)
+_PROTOCOL_KEYS: tuple[ProtocolField, ...] = get_args(ProtocolField)
+FIELDS: tuple[str, ...] = _PROTOCOL_KEYS
+"""The names of the fields, as a caller gives them."""
 _REQUIRED = (
     "population",
     "intervention",
@@ -121,7 +123,7 @@ def read_protocol(reader: Reader) -> Protocol:
 def _protocol(row: Row) -> Protocol:
     """Read the row of `protocol`, or a state of it from the history, in which an edit may have left anything."""
     protocol: Protocol = {}
-    for name in FIELDS:
+    for name in _PROTOCOL_KEYS:
         if not row.get(name):
             continue
         match name:
@@ -168,6 +170,6 @@ def _amendments_in(entry: HistoryRow, after_screening_began: bool) -> list[Amend
             "at": entry["at"],
             "after_screening_began": after_screening_began,
         }
-        for name in FIELDS
+        for name in _PROTOCOL_KEYS
         if name in before and before[name] != after.get(name)
     ]
