@@ -6,7 +6,7 @@ from typing import get_args
 
 from citeproof.model.screening import DecisionList, DecisionResult, DecisionsResult, ListedDecision
 from citeproof.model.states import SourceKind, Stage, Verdict
-from citeproof.review.papers import JOINED, ensure_paper, find_paper_id, titles
+from citeproof.review.papers import JOINED, PaperColumns, ensure_paper, find_paper_id, titles
 from citeproof.review.results import Cap, paging
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.paper_ref import PaperRef
@@ -216,6 +216,18 @@ def _is_by_other_methods(reader: Reader, last_decision: ScreeningRow) -> bool:
     return last_decision["source_kind"] == "other"
 
 
+class _DecisionToList(PaperColumns):
+    id: int
+    stage: Stage
+    reviewer: str
+    decision: Verdict
+    reason: str | None
+    source_kind: SourceKind | None
+    consensus: int
+    first_decision: Verdict | None
+    updated_at: str
+
+
 def list_decisions(
     reader: Reader,
     filters: Mapping[str, object],
@@ -230,8 +242,12 @@ def list_decisions(
     conditions = [f"{column} = ?" for column in wanted]
     where = " and ".join(["1", *conditions])
     (total,) = reader.column(f"select count(*) from current_screening where {where}", *wanted.values())
-    query = f"select * from current_screening where {where} order by position desc limit ? offset ?"
-    rows = reader.select(ScreeningRow, query, *wanted.values(), limit or _NO_LIMIT, offset)
+    query = f"""
+        select id, paper_id, paper_ref, stage, reviewer, decision, reason, source_kind, consensus, first_decision,
+            updated_at
+        from current_screening where {where} order by position desc limit ? offset ?
+    """
+    rows = reader.select(_DecisionToList, query, *wanted.values(), limit or _NO_LIMIT, offset)
     known_titles = titles(reader)
     page = paging(offset, len(rows), total)
     return {
@@ -243,7 +259,7 @@ def list_decisions(
     }
 
 
-def _listed(row: ScreeningRow, known_titles: Mapping[int, str]) -> ListedDecision:
+def _listed(row: _DecisionToList, known_titles: Mapping[int, str]) -> ListedDecision:
     return {
         "decision_id": row["id"],
         "paper_ref": row["paper_ref"],
