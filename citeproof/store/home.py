@@ -17,24 +17,28 @@ _REVIEW_ID = re.compile(r"[a-z0-9_-]{6,40}")
 
 @dataclass(frozen=True)
 class Home:
+    """The folder that holds the reviews and the inbox."""
+
     folder: Path
     author: Callable[[], Author]
-    """Who is asking at this moment."""
+    """It tells who is asking at this moment."""
 
     @classmethod
     def from_environment(cls, author: Callable[[], Author]) -> "Home":
+        """Return the folder that CITEPROOF_MCP_HOME names, or else the usual one."""
         return cls(path_in_variable("CITEPROOF_MCP_HOME") or expanded("~/.citeproof-mcp"), author)
 
     @property
     def inbox(self) -> Path:
-        """Where the user puts the exports that a client may import."""
+        """The folder in which the user puts the exports that a client may import."""
         return self.folder / "inbox"
 
     def review_ids(self) -> list[str]:
+        """Return the id of every review in the folder."""
         return [path.stem for path in (self.folder / "reviews").glob("*.db") if _REVIEW_ID.fullmatch(path.stem)]
 
     def review(self, review_id: str) -> ReviewFile:
-        """A review that exists."""
+        """Return the file of a review. An id that is malformed or unknown is refused."""
         if not _REVIEW_ID.fullmatch(review_id):
             raise UserError(
                 "invalid_review_id",
@@ -49,9 +53,8 @@ class Home:
 
     @contextmanager
     def creating(self) -> Iterator[tuple[str, Writer]]:
-        """A new review's id and writer. The file gets its name only once it is whole."""
-        while self._file(review_id := f"rev-{secrets.token_hex(4)}").exists():
-            pass
+        """Give a new review's id and writer. The file gets its name only once it is whole."""
+        review_id = self._unused_id()
         partial = partial_name(self._file(review_id))
         try:
             partial.parent.mkdir(parents=True, exist_ok=True)
@@ -67,6 +70,12 @@ class Home:
                 "home_unavailable",
                 f"The review could not be created ({error.strerror}). Set CITEPROOF_MCP_HOME to a writable folder.",
             ) from error
+
+    def _unused_id(self) -> str:
+        while True:
+            review_id = f"rev-{secrets.token_hex(4)}"
+            if not self._file(review_id).exists():
+                return review_id
 
     def _file(self, review_id: str) -> Path:
         return self.folder / "reviews" / f"{review_id}.db"

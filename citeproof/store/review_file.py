@@ -64,6 +64,10 @@ class Reader:
         """Return every sign that the file was edited outside CiteProof."""
         return list(history.breaches(self._db))
 
+    def is_edited(self, table: str, row_id: int) -> bool:
+        """Return whether one row was edited outside CiteProof. It is cheap, however long the history is."""
+        return history.is_row_edited(self._db, table, row_id)
+
 
 class Writer(Reader):
     """Changes a review file, and enters each change in its history."""
@@ -128,7 +132,7 @@ def _cells(values: Mapping[str, object]) -> list[object]:
 
 
 def stored_list(cell: str | None) -> list[str]:
-    """A cell that was edited by hand into something else is shown as it stands."""
+    """Return the list that a cell holds as JSON. A cell that was edited into something else is given as it stands."""
     try:
         items = json.loads(cell or "[]")
     except ValueError:
@@ -138,16 +142,20 @@ def stored_list(cell: str | None) -> list[str]:
 
 @dataclass(frozen=True)
 class ReviewFile:
+    """A review's file, and who is about to use it."""
+
     path: Path
     author: Author
 
     @contextmanager
     def reading(self) -> Iterator[Reader]:
+        """Open the file to read one state of it."""
         with _opened(self.path, to_read=True) as db, _transaction(db, "deferred"), _blaming_edits(db):
             yield Reader(db, self.path.stem)
 
     @contextmanager
     def writing(self, *, create: bool = False) -> Iterator[Writer]:
+        """Open the file for changes that are all saved, or none of them."""
         # A transaction that starts as a reader and then writes fails at once under contention, whatever the timeout.
         with _opened(self.path, create=create) as db, _transaction(db, "immediate"), _blaming_edits(db):
             yield Writer(db, self.path.stem, self.author)
@@ -155,22 +163,25 @@ class ReviewFile:
 
 @contextmanager
 def _blaming_edits(db: Database) -> Iterator[None]:
-    """An SQLite browser can put anything in any cell. That is the user's to mend, not a crash to report."""
+    """Turn an error that an edited cell has caused into a refusal. An SQLite browser can put anything in any cell."""
     try:
         yield
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, sqlite3.OperationalError) as error:
-        if _remedy(error) or (breach := next(history.breaches(db), None)) is None:
+        if _remedy(error):
+            raise
+        violation = next(history.breaches(db), None)
+        if violation is None:
             raise
         raise UserError(
             "review_edited",
-            f"The review holds a value that cannot be used: {breach}. "
+            f"The review holds a value that cannot be used: {violation}. "
             "review_history shows every such row and what it held. Put that back, or restore a backup.",
         ) from error
 
 
 @contextmanager
 def _transaction(db: Database, mode: str) -> Iterator[None]:
-    """Closing the connection rolls back whatever was not committed."""
+    """Commit at the end. After an error, closing the connection rolls everything back."""
     db.execute(f"begin {mode}")
     yield
     db.execute("commit")
@@ -179,40 +190,49 @@ def _transaction(db: Database, mode: str) -> Iterator[None]:
 @contextmanager
 def _opened(path: Path, *, create: bool = False, to_read: bool = False) -> Iterator[Database]:
     try:
-        with closing(_copy_in_memory(path) if to_read and _is_archived(path) else connect(path)) as connection:
+        connection = _copy_in_memory(path) if to_read and _is_archived(path) else connect(path)
+        with closing(connection):
             db = Database(connection, execute_plugins=False)
             if create:
                 db.execute(f"pragma application_id = {APPLICATION_ID}")
                 db.enable_wal()
             if _version(db) < FORMAT_VERSION:
-                with _transaction(db, "immediate"):
-                    _version(db)  # A newer release may have upgraded the file while this one waited.
-                    migrations.apply(db)
-                    db.execute(f"pragma user_version = {FORMAT_VERSION}")
+                _upgrade(db)
             yield db
     except sqlite3.DatabaseError as error:
-        if (remedy := _remedy(error)) is None:
+        remedy = _remedy(error)
+        if remedy is None:
             raise
         raise UserError("review_unavailable", f"Nothing was saved or changed. {remedy}") from error
 
 
+def _upgrade(db: Database) -> None:
+    with _transaction(db, "immediate"):
+        _version(db)  # A newer release may have upgraded the file while this one waited.
+        migrations.apply(db)
+        db.execute(f"pragma user_version = {FORMAT_VERSION}")
+
+
 def _is_archived(path: Path) -> bool:
-    """Even a reader of a file in WAL mode has to write beside it."""
+    """Return whether the file is in a read-only folder. Even a reader of a file in WAL mode has to write beside it."""
     return not os.access(path.parent, os.W_OK) and not os.path.exists(f"{path}-wal")
 
 
 def _copy_in_memory(path: Path) -> sqlite3.Connection:
-    """A copy, because a file of an earlier version has to be upgraded to be read."""
+    """Return a copy, because a file of an earlier version has to be upgraded to be read."""
+    copy = connect(Path(":memory:"))
     with closing(connect_immutable(path)) as original:
-        original.backup(copy := connect(Path(":memory:")))
+        original.backup(copy)
     return copy
 
 
 def _remedy(error: Exception) -> str | None:
-    return _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+    primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return _REMEDIES.get(primary_code)
 
 
 def _version(db: Database) -> int:
+    """Return the file's format version. Another program's file, or a newer one, is refused."""
     if db.execute("pragma application_id").fetchone()[0] != APPLICATION_ID:
         raise UserError("review_unavailable", "The file is not a CiteProof review, and was left untouched.")
     version: int = db.execute("pragma user_version").fetchone()[0]
