@@ -177,6 +177,7 @@ class FindingRow(RowOfPaper):
     quote_note: str | None
     quote_spans: str | None
     quote_warnings: str | None
+    quote_flags: str | None
     source_kind: QuoteSourceKind | None
     source_length: int | None
     source_sha256: str | None

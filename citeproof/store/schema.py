@@ -6,8 +6,8 @@ from functools import cache
 
 from sqlite_utils import Database, Migrations
 
-FORMAT_VERSION = 4
-"""Kept in `pragma user_version`. Raise it with each migration."""
+FORMAT_VERSION = 5
+"""It is kept in `pragma user_version`. Raise it with each migration."""
 APPLICATION_ID = 0x43505246
 
 migrations = Migrations("citeproof")
@@ -157,11 +157,12 @@ RECORDED_TABLES = (
     *_FIRST_RETRACTABLE_TABLES,
     *_RECORD_TABLES,
 )
-"""Those whose every row is in the history. The rows of `records` are there as a hash in their import."""
+"""Every row of these is in the history. The rows of `records` are there as a hash in their import."""
 
 
 @migrations()
 def create_first_tables(db: Database) -> None:
+    """Create the review, its papers, its history and what is recorded about them."""
     # One statement at a time, because a script would commit the transaction that it runs in.
     for statement in _FIRST_TABLES.split(";"):
         db.execute(statement)
@@ -171,6 +172,7 @@ def create_first_tables(db: Database) -> None:
 
 @migrations()
 def hold_records(db: Database) -> None:
+    """Add imported records, their duplicates, and the merging of papers."""
     _create_retractable(db, _RECORD_TABLES)
     for statement in _RECORDS.split(";"):
         db.execute(statement)
@@ -179,6 +181,7 @@ def hold_records(db: Database) -> None:
 
 @migrations()
 def mark_model_read_quotes(db: Database) -> None:
+    """Add whether a quote is from text that a model has read."""
     tables = ("evidence", "claims", "risk_of_bias")
     for table in tables:
         db.execute(f"alter table {table} add column model_read integer")
@@ -187,25 +190,41 @@ def mark_model_read_quotes(db: Database) -> None:
 
 @migrations()
 def tally_votes(db: Database) -> None:
-    """So that a vote can be answered with its reviewer's counts, without counting them all again."""
+    """Keep each reviewer's counts, so that a vote can be answered without counting them all again."""
     db.execute("create table vote_tallies (reviewer, stage, decision, votes, primary key (reviewer, stage, decision))")
     db.execute(
         "insert into vote_tallies select reviewer, stage, decision, count(*) from screening "
         "where retracted_at is null group by 1, 2, 3"
     )
-    added, removed = (
-        f"insert into vote_tallies select {row}.reviewer, {row}.stage, {row}.decision, {step} "
-        f"where {row}.retracted_at is null "
-        f"on conflict (reviewer, stage, decision) do update set votes = votes + {step};"
-        for row, step in (("new", 1), ("old", -1))
-    )
+    added = _tally_step("new", 1)
+    removed = _tally_step("old", -1)
     for event, steps in (("insert", added), ("update", removed + added), ("delete", removed)):
         db.execute(f"create trigger tally_{event} after {event} on screening begin {steps} end")
     db.execute("create index screening_at_stage on screening (stage, decision, retracted_at)")
 
 
+def _tally_step(row: str, step: int) -> str:
+    return (
+        f"insert into vote_tallies select {row}.reviewer, {row}.stage, {row}.decision, {step} "
+        f"where {row}.retracted_at is null "
+        f"on conflict (reviewer, stage, decision) do update set votes = votes + {step};"
+    )
+
+
+@migrations()
+def store_flag_codes(db: Database) -> None:
+    """Add the codes of a quote's flags. Earlier rows keep an empty cell, and their warnings are read instead."""
+    tables = ("evidence", "claims", "risk_of_bias")
+    for table in tables:
+        db.execute(f"alter table {table} add column quote_flags text")
+    _follow_merges(db, tables)
+
+
 def _follow_merges(db: Database, tables: tuple[str, ...]) -> None:
-    """A row of a merged paper shows under the paper that it was merged into."""
+    """Make each table's view show a merged paper's rows under the paper that it was merged into.
+
+    The SQL of a view is compared as text, so tidying it would make every stored review read as edited.
+    """
     merged = {
         "paper_id": "coalesce(own.merged_into, own.id) as paper_id",
         "paper_ref": "coalesce(head.paper_ref, t.paper_ref) as paper_ref",
@@ -221,7 +240,7 @@ def _follow_merges(db: Database, tables: tuple[str, ...]) -> None:
 
 @cache
 def definitions() -> dict[str, str | None]:
-    """The tables and views of a whole file, with each view's SQL. A view that was changed could hide a row."""
+    """Return the tables and views of a whole file, with each view's SQL. A changed view could hide a row."""
     with closing(sqlite3.connect(":memory:")) as connection:
         migrations.apply(Database(connection, execute_plugins=False))
         query = "select name, iif(type = 'view', sql, null) from sqlite_master where type in ('table', 'view')"
