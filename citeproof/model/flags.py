@@ -1,0 +1,168 @@
+"""Flags, which say that a stored row may be wrong. A warning, in contrast, is about the call or the workflow.
+
+A flag needs evidence: of a conflict, or that the checked text is not the paper's own print. What merely cannot be
+confirmed is shown as unconfirmed, and is no flag.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, TypedDict
+
+FlagCode = Literal[
+    "edited_outside",
+    "doubled_by_merge",
+    "paper_retracted",
+    "quote_not_verified",
+    "other_paper",
+    "numbers_not_in_quote",
+    "sign_inferred",
+    "supplied_source",
+    "reference_list",
+    "follows_negation",
+    "ellipsis_skips_negation",
+    "ellipsis_skips_number",
+    "model_read",
+    "ocr_text",
+    "fallback_text",
+    "unmapped_glyph",
+    "recheck_failed",
+    "not_rechecked",
+]
+"""Programs rely on these, and review files store some, so none is ever renamed."""
+
+
+class Flag(TypedDict):
+    """One reason to check a row. The message names the problem and the remedy."""
+
+    code: FlagCode
+    message: str
+
+
+class Flagged(TypedDict):
+    """The flags of a row. It needs checking exactly when it has one."""
+
+    flags: list[Flag]
+    needs_checking: bool
+
+
+class FlagText(NamedTuple):
+    """How a flag is worded."""
+
+    label: str
+    """A few words, for a figure or a table's cell."""
+    problem: str
+    remedy: str = ""
+    """It is empty where `problem` names the remedy already."""
+
+
+FLAG_TEXTS: dict[FlagCode, FlagText] = {
+    "edited_outside": FlagText(
+        "edited outside CiteProof",
+        "The history does not account for this row.",
+        "See what it held in review_history, then retract it and record it anew.",
+    ),
+    "doubled_by_merge": FlagText(
+        "doubled by a merge",
+        "A merge of two records has left this paper with two rows for the same finding.",
+        "Withdraw one with record_retract, or split the records with dedup_decide.",
+    ),
+    "paper_retracted": FlagText(
+        "paper retracted",
+        "This paper is retracted.",
+        "Read the notice, and exclude the paper or say why it stays.",
+    ),
+    "quote_not_verified": FlagText(
+        "quote not verified",
+        "The quote is not verified.",
+        "Copy it from the paper and record the row again, or retract the row.",
+    ),
+    "other_paper": FlagText(
+        "PDF of another paper",
+        "The PDF is not the paper that paper_ref names.",
+        "Correct paper_ref or the item in Zotero, then record the row again.",
+    ),
+    "numbers_not_in_quote": FlagText(
+        "numbers not in the quote",
+        "A number that was entered is not in the quote.",
+        "Correct the entry, or quote the passage that states it.",
+    ),
+    "sign_inferred": FlagText(
+        "sign inferred",
+        "A number was entered with a minus that the quote does not write.",
+        "Check its direction in the paper.",
+    ),
+    "supplied_source": FlagText(
+        "supplied text only",
+        "Checked against supplied text only, not against the paper.",
+        "Add its PDF to the library and record the row again, or check it by eye.",
+    ),
+    "reference_list": FlagText(
+        "quote from the reference list",
+        "The quote is from the reference list, so it is about another work.",
+        "Quote the paper's own text.",
+    ),
+    "follows_negation": FlagText(
+        "quote follows a negation",
+        "The quote starts just after a negation. Check that it keeps the paper's meaning.",
+    ),
+    "ellipsis_skips_negation": FlagText(
+        "ellipsis skips a number or negation",
+        "The ellipsis skips a negation. Check that the quote keeps the paper's meaning.",
+    ),
+    "ellipsis_skips_number": FlagText(
+        "ellipsis skips a number or negation",
+        "The ellipsis skips from one number to another. Check that the quoted one is meant.",
+    ),
+    "model_read": FlagText(
+        "text read by a model",
+        "The quote is from text that a model read, and a model can invent words and numbers. Check the page.",
+    ),
+    "ocr_text": FlagText(
+        "text read by OCR",
+        "The quote is from OCR text, which can misread digits. Check the page.",
+    ),
+    "fallback_text": FlagText(
+        "fallback text",
+        "The quote is from fallback text, which can misread signs and exponents. Check the page.",
+    ),
+    "unmapped_glyph": FlagText(
+        "unreadable character at the quote",
+        "An unmapped glyph (\ufffd) stands in or beside the quote, and may be a sign. Check the page.",
+    ),
+    "recheck_failed": FlagText(
+        "quote no longer holds",
+        "The library no longer bears out this row.",
+        "Restore the paper, or record the row again from it.",
+    ),
+    "not_rechecked": FlagText(
+        "not checked again",
+        "The quote could not be looked for again.",
+        "Verify the review where its library can be read.",
+    ),
+}
+
+
+def make_flag(code: FlagCode, problem: str | None = None) -> Flag:
+    """Return the flag with this code. `problem` takes the place of its general wording."""
+    text = FLAG_TEXTS[code]
+    message = f"{problem or text.problem} {text.remedy}"
+    return {"code": code, "message": message.strip()}
+
+
+def flagged(flags: Iterable[Flag]) -> Flagged:
+    """Return the first flag of each code, in the order of `FLAG_TEXTS`, and whether there is any."""
+    by_code: dict[FlagCode, Flag] = {}
+    for flag in flags:
+        by_code.setdefault(flag["code"], flag)
+    ordered = [by_code[code] for code in FLAG_TEXTS if code in by_code]
+    return {"flags": ordered, "needs_checking": bool(ordered)}
+
+
+def flag_codes(flags: Iterable[Flag]) -> list[FlagCode]:
+    """Return the codes of these flags."""
+    return [flag["code"] for flag in flags]
+
+
+def flag_labels(flags: Iterable[Flag]) -> list[str]:
+    """Return the short labels of these flags, each once."""
+    labels = [FLAG_TEXTS[flag["code"]].label for flag in flags]
+    return list(dict.fromkeys(labels))
