@@ -10,8 +10,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypedDict
 
+from citeproof.kinds import KINDS
 from citeproof.model.identification import MergeConflict
-from citeproof.model.kinds import FINDING_TABLES
 from citeproof.model.states import Stage
 from citeproof.review.records import (
     are_one_paper,
@@ -254,7 +254,7 @@ _DECISION_KEY = _UniqueKey("screening", "screening", ("stage", "reviewer"), "dec
 _KEYS = (
     _UniqueKey("study_link", "study_links", ("paper_ref",), "study"),
     # Two findings conflict whatever they say.
-    *(_UniqueKey(finding.kind, finding.table, finding.key_columns, "id") for finding in FINDING_TABLES),
+    *(_UniqueKey(name, kind.table, kind.key_columns, "id") for name, kind in KINDS.items()),
 )
 
 

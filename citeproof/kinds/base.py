@@ -1,0 +1,103 @@
+"""What each kind of finding says about itself, and the one place that decides a row's flags."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from citeproof.kinds.stored_proof import proof_flags
+from citeproof.model.flags import Flag, Flagged, flagged, make_flag
+from citeproof.model.proofs import ShownFinding
+from citeproof.store.review_file import Reader
+from citeproof.store.rows import FindingRow
+
+Stored = TypeVar("Stored", bound=FindingRow)
+Shown = TypeVar("Shown", bound=ShownFinding)
+
+
+@dataclass(frozen=True)
+class RowContext:
+    """What the rest of the review knows about a row."""
+
+    study: str | None = None
+    is_edited: bool = False
+    is_doubled: bool = False
+    """A merge of two records has brought it together with another row for the same finding."""
+    is_retracted: bool = False
+    """Its paper is retracted, by a DOI check or by Zotero."""
+    recheck_flags: tuple[Flag, ...] = ()
+    """What was found when its quote was looked for again. Only a verification and the report do that."""
+
+
+NO_CONTEXT = RowContext()
+
+
+@dataclass(frozen=True)
+class CardText:
+    """What the report shows of a finding, beside its quote."""
+
+    heading: str
+    finding: str
+    facts: dict[str, object]
+    remarks: dict[str, str] = field(default_factory=dict)
+    """What a reader should know although it is no flag, by its topic in the report."""
+
+
+class FindingKind(ABC, Generic[Stored, Shown]):
+    """One kind of finding. `Stored` is a row of its table, and `Shown` is that row as a user gets it."""
+
+    name: str
+    """The `kind` that record_retract and review_history take."""
+    title: str
+    """Its heading in the report."""
+    activity: str
+    """What the disclosure of who recorded what calls its rows."""
+    table: str
+    row_type: type[Stored]
+    key_columns: tuple[str, ...]
+    """A paper has one row for each value of these."""
+    internal_columns: tuple[str, ...]
+    """These only serve to find a row, so the history does not show them."""
+    summary_columns: tuple[str, ...]
+    """These tell a person which row is meant."""
+    order: str
+    """The columns by which its rows are listed."""
+    where_id_is_shown: str
+
+    def stored(self, reader: Reader) -> list[Stored]:
+        """Return the rows that are not withdrawn."""
+        return reader.select(self.row_type, f"select * from current_{self.table} order by {self.order}")
+
+    def stored_for(self, reader: Reader, paper_id: int) -> list[Stored]:
+        """Return one paper's rows that are not withdrawn."""
+        return reader.select(self.row_type, f"select * from current_{self.table} where paper_id = ?", paper_id)
+
+    def flags(self, row: Stored, context: RowContext = NO_CONTEXT) -> Flagged:
+        """Decide the row's flags. Every reply, table, export, figure, status and report asks this method."""
+        found = [*proof_flags(row), *self.own_flags(row), *context.recheck_flags]
+        if context.is_edited:
+            found.append(make_flag("edited_outside"))
+        if context.is_doubled:
+            found.append(make_flag("doubled_by_merge"))
+        if context.is_retracted:
+            found.append(make_flag("paper_retracted"))
+        return flagged(found)
+
+    def own_flags(self, row: Stored) -> list[Flag]:
+        """Return the flags that only this kind can have."""
+        return []
+
+    def numbers_missing(self, row: Stored, printed: str) -> list[str]:
+        """Return the fields whose number is not in the paper's wording of the quote."""
+        return []
+
+    def numbers_recorded_missing(self, row: Stored) -> list[str]:
+        """Return the fields whose number was not in the quote when the row was recorded."""
+        return []
+
+    @abstractmethod
+    def show(self, row: Stored, context: RowContext = NO_CONTEXT) -> Shown:
+        """Return the row as tools and exports give it."""
+
+    @abstractmethod
+    def card_text(self, shown: Shown) -> CardText:
+        """Return what the report shows of the row."""

@@ -1,0 +1,119 @@
+"""An evidence row: one result of a paper, whose numbers must stand in its quote."""
+
+import re
+from collections.abc import Mapping
+
+from citeproof.kinds.base import NO_CONTEXT, CardText, FindingKind, RowContext
+from citeproof.kinds.stored_proof import shown_proof
+from citeproof.model.findings import ShownEvidence
+from citeproof.model.flags import Flag, flag_codes, make_flag
+from citeproof.rules.direction import states_decrease
+from citeproof.rules.effects import Effect, written
+from citeproof.store.review_file import stored_list
+from citeproof.store.rows import EvidenceRow
+
+_NUMBER_NAMES = {
+    "sample_size": "sample size",
+    "effect_estimate": "estimate",
+    "ci_lower": "lower limit",
+    "ci_upper": "upper limit",
+    "ci_level": "interval level",
+}
+
+
+class EvidenceKind(FindingKind[EvidenceRow, ShownEvidence]):
+    """The results that were extracted from the papers."""
+
+    name = "evidence"
+    title = "Evidence"
+    activity = "extracted results"
+    table = "evidence"
+    row_type = EvidenceRow
+    key_columns = ("result_key",)
+    internal_columns = ("result_key",)
+    summary_columns = ("paper_ref", "outcome", "result_label")
+    order = "paper_ref, id"
+    where_id_is_shown = "evidence_id from evidence_table as json"
+
+    def own_flags(self, row: EvidenceRow) -> list[Flag]:
+        flags = []
+        if missing := self.numbers_recorded_missing(row):
+            flags.append(make_flag("numbers_not_in_quote", f"Not in the quote: {_list_numbers(row, missing)}."))
+        inferred = stored_list(row["signs_inferred"])
+        if inferred and not _words_give_the_sign(row):
+            flags.append(make_flag("sign_inferred", f"The quote writes no minus for: {_list_numbers(row, inferred)}."))
+        return flags
+
+    def numbers_missing(self, row: EvidenceRow, printed: str) -> list[str]:
+        return Effect.of(row).check_against(printed).not_in_quote
+
+    def numbers_recorded_missing(self, row: EvidenceRow) -> list[str]:
+        return stored_list(row["numbers_not_in_quote"])
+
+    def show(self, row: EvidenceRow, context: RowContext = NO_CONTEXT) -> ShownEvidence:
+        return {
+            "evidence_id": row["id"],
+            "paper_ref": row["paper_ref"],
+            "study": context.study,
+            "outcome": row["outcome"],
+            "study_design": row["study_design"],
+            "result_label": row["result_label"],
+            "population": row["population"],
+            "intervention": row["intervention"],
+            "comparator": row["comparator"],
+            "timepoint": row["timepoint"],
+            "notes": row["notes"],
+            "sample_size": row["sample_size"],
+            "effect_measure": row["effect_measure"],
+            "effect_estimate": row["effect_estimate"],
+            "ci_lower": row["ci_lower"],
+            "ci_upper": row["ci_upper"],
+            "ci_level": row["ci_level"],
+            "effect": Effect.of(row).describe(),
+            **shown_proof(row),
+            "numbers_not_in_quote": stored_list(row["numbers_not_in_quote"]),
+            "signs_inferred": stored_list(row["signs_inferred"]),
+            "updated_at": row["updated_at"],
+            **self.flags(row, context),
+        }
+
+    def card_text(self, shown: ShownEvidence) -> CardText:
+        heading = str(shown["outcome"])
+        if shown["result_label"]:
+            heading += f" ({shown['result_label']})"
+        with_true_minus = re.sub(r"-(?=\d)", "−", shown["effect"])
+        facts: dict[str, object] = {
+            "Study design": shown["study_design"],
+            "Sample size": shown["sample_size"],
+            "Population": shown["population"],
+            "Intervention": shown["intervention"],
+            "Comparator": shown["comparator"],
+            "Timepoint": shown["timepoint"],
+            "Notes": shown["notes"],
+        }
+        if shown["signs_inferred"] and "sign_inferred" not in flag_codes(shown["flags"]):
+            facts["Minus taken from the words"] = _list_numbers(shown, shown["signs_inferred"])
+        return CardText(heading, with_true_minus, facts)
+
+
+def crosses_zero(effect: Effect) -> bool:
+    """Return whether the interval of an effect that has a negative number also reaches above zero."""
+    return isinstance(effect.ci_upper, int | float) and effect.ci_upper > 0
+
+
+def _words_give_the_sign(row: EvidenceRow) -> bool:
+    """Return whether the quote says that the value went down. No word can say that of just one limit."""
+    return states_decrease(str(row["quote"])) and not crosses_zero(Effect.of(row))
+
+
+def _list_numbers(row: Mapping[str, object], fields: list[str]) -> str:
+    """Write these fields with their values, such as `estimate -12.5, sample size 240`."""
+    parts = []
+    for field in fields:
+        value = row.get(field)
+        number = written(value) if isinstance(value, float) else value
+        parts.append(f"{_NUMBER_NAMES.get(field, field)} {number}")
+    return ", ".join(parts)
+
+
+EVIDENCE = EvidenceKind()
