@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from citeproof.model.states import Identity
+from citeproof.model.status import LibraryState
 from citeproof.rules.paper_ref import MAIN_TITLE_LETTERS, PaperRef
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import title_key
@@ -22,9 +23,27 @@ from zotero_fulltext.text.quality import UNMAPPED_GLYPH
 from zotero_fulltext.zotero.collections import read_collected
 from zotero_fulltext.zotero.items import Details, Item
 
-__all__ = ["UNMAPPED_GLYPH", "Document", "Excerpt", "Highlight", "Library", "LibraryPdf", "Painter", "PdfFault", "Pdfs"]
+__all__ = [
+    "UNMAPPED_GLYPH",
+    "Document",
+    "Excerpt",
+    "Highlight",
+    "Item",
+    "Library",
+    "LibraryPdf",
+    "Painter",
+    "PdfFault",
+    "Pdfs",
+]
+
+ItemFields = dict[str, list[str]]
+"""The values of each field of a Zotero item, as an importer gives those of a record."""
 
 _LONGEST_OPENING = 12_000
+"""A locator without a chunk names a paper's opening text, which has at most this many characters."""
+_COLLECTIONS_NAMED = 10
+_TITLE_LETTERS_SHOWN = 120
+_SUREST_FIRST = ("confirmed", "unconfirmed", "mismatch")
 
 
 @dataclass(frozen=True)
@@ -34,53 +53,70 @@ class LibraryPdf:
     document: Document
     identity: Identity
     why: str
-    """Empty when the identity is confirmed."""
+    """It is empty when the identity is confirmed."""
 
     @property
     def key(self) -> str:
+        """Zotero's key of the attachment."""
         return self.document.paper.item.attachment_key
 
     @property
     def is_readable(self) -> bool:
-        """Not a scan that has at most a stamp or a cover sheet as text, nor a font that nobody can decode."""
+        """It is false for a scan whose only text is a stamp or a cover sheet, and for a font that nobody can decode."""
         return self.document.paper.quality != "unusable"
 
 
 class Pdfs:
-    """The files behind the copies, for one pass over a review."""
+    """Finds the files behind the library's PDFs, for one pass over a review."""
 
     def __init__(self, config: Path | None) -> None:
         self._config = config
-        self._originals: PdfLocator | None = None
+        self._locator: PdfLocator | None = None
         self.unavailable: str | None = None
         """Why Zotero could not be asked, once that has happened."""
 
     @property
     def warnings(self) -> list[str]:
-        said = f"The PDFs themselves were not compared, only their converted text. {self.unavailable}"
-        return [said] if self.unavailable else []
+        """What a user should know if Zotero could not be asked."""
+        if not self.unavailable:
+            return []
+        return [f"The PDFs themselves were not compared, only their converted text. {self.unavailable}"]
 
     def find(self, copy: LibraryPdf) -> Path | PdfFault | None:
-        if not self.unavailable:
-            self._originals = self._originals or PdfLocator(copy.document.store.root, self._config)
-            try:
-                return self._originals.pdf(copy.document.paper)
-            except PdfFault as fault:
-                return fault
-            except UserError as error:
-                self.unavailable = error.message
-        return None
+        """Return the file, or what is wrong with it. Return None if Zotero cannot be asked."""
+        if self.unavailable:
+            return None
+        if self._locator is None:
+            self._locator = PdfLocator(copy.document.store.root, self._config)
+        try:
+            return self._locator.pdf(copy.document.paper)
+        except PdfFault as fault:
+            return fault
+        except UserError as error:
+            self.unavailable = error.message
+            return None
 
 
 @dataclass(frozen=True)
 class Library:
+    """The converted library that a config file describes. Each call reads its current index."""
+
     config: Path | None = None
+
+    @classmethod
+    def checked(cls, config: Path | None) -> "Library":
+        """Return the library, but refuse a config file that was named and cannot be used."""
+        library = cls(config)
+        if config:
+            library.check()
+        return library
 
     def check(self) -> None:
         """Refuse a config file that cannot be used."""
         output_root(self.config)
 
-    def status(self) -> dict[str, object]:
+    def status(self) -> LibraryState:
+        """Say whether the index can be read, and how many PDFs it has."""
         try:
             with self._generation() as generation:
                 return {"connected": True, "pdfs": generation.paper_count(), "note": generation.fallback}
@@ -88,37 +124,41 @@ class Library:
             return {"connected": False, "pdfs": 0, "note": error.message}
 
     def passage(self, locator: SourceLocator, ref: PaperRef) -> tuple[LibraryPdf, range]:
-        """The paper that a locator leads to, and the numbers of its chunks. A stale locator is refused."""
-        if not (locator.content_sha256 if locator.chunk_index is None else locator.chunk_sha256):
+        """Return the PDF that a locator leads to, and the numbers of its chunks. A stale locator is refused."""
+        chunk = locator.chunk_index
+        needed_hash = locator.content_sha256 if chunk is None else locator.chunk_sha256
+        if not needed_hash:
             raise UserError(
                 "invalid_source_locator",
                 "source_locator lacks its hash. Pass it exactly as the full-text server gave it.",
             )
         with self._generation() as generation:
-            copy = _copy(generation, generation.paper(locator.attachment_key), ref)
-        copy.document.check(locator.chunk_index, locator.chunk_sha256, locator.content_sha256)
-        if locator.chunk_index is not None:
-            return copy, range(locator.chunk_index, locator.chunk_index + 1)
+            pdf = _library_pdf(generation, generation.paper(locator.attachment_key), ref)
+        pdf.document.check(chunk, locator.chunk_sha256, locator.content_sha256)
+        if chunk is not None:
+            return pdf, range(chunk, chunk + 1)
         end = min(locator.char_end or _LONGEST_OPENING, _LONGEST_OPENING)
-        return copy, range(copy.document.chunk_at(end - 1) + 1)
+        return pdf, range(pdf.document.chunk_at(end - 1) + 1)
 
     def copies(self, ref: PaperRef) -> list[LibraryPdf]:
-        """Every PDF of the paper, the surest first."""
+        """Return every PDF of the paper, the surest first."""
         with self._generation() as generation:
-            copies = [_copy(generation, paper, ref) for paper in _papers_of(generation, ref)]
-        return sorted(copies, key=_doubt)
+            pdfs = [_library_pdf(generation, paper, ref) for paper in _papers_of(generation, ref)]
+        return sorted(pdfs, key=_uncertainty)
 
     def attachment(self, key: str, pdf_sha256: str, ref: PaperRef) -> LibraryPdf | None:
-        """The PDF with this key, or else the same file under another."""
+        """Return the PDF with this key, or else the same file under another."""
         with self._generation() as generation:
             papers = generation.papers("attachment_key", key) or generation.papers_with_pdf(pdf_sha256)
-            return min((_copy(generation, paper, ref) for paper in papers), key=_doubt, default=None)
+            pdfs = [_library_pdf(generation, paper, ref) for paper in papers]
+        return min(pdfs, key=_uncertainty, default=None)
 
     def pdfs(self) -> Pdfs:
+        """Start a pass over the files behind the PDFs."""
         return Pdfs(self.config)
 
     def items(self, refs: Sequence[PaperRef]) -> list[list[Item]]:
-        """Zotero's records of each paper, as far as a library can be read."""
+        """Return Zotero's items of each paper. Where no library can be read, no paper has any."""
         try:
             with self._generation() as generation:
                 return [[paper.item for paper in _papers_of(generation, ref)] for ref in refs]
@@ -126,40 +166,37 @@ class Library:
             return [[] for _ in refs]
 
     def holdings(self, refs: Sequence[PaperRef]) -> list[list[str]]:
-        """The attachment keys of each paper, but for PDFs that are plainly another."""
+        """Return the attachment keys of each paper, without the PDFs that are plainly another paper."""
+        keys = []
         with self._generation() as generation:
-            found = [_papers_of(generation, ref) for ref in refs]
-        return [[p.item.attachment_key for p in papers if p.identity_status != "possible_mismatch"] for papers in found]
+            for ref in refs:
+                papers = [
+                    paper for paper in _papers_of(generation, ref) if paper.identity_status != "possible_mismatch"
+                ]
+                keys.append([paper.item.attachment_key for paper in papers])
+        return keys
 
-    def collection(self, wanted: str) -> tuple[str, list[dict[str, list[str]]]]:
-        """Its full path, and the fields of each item in it or below it. This reads Zotero, not the index."""
+    def collection(self, wanted: str) -> tuple[str, list[ItemFields]]:
+        """Return a collection's full path, and each item in it or below it. This reads Zotero, not the index."""
         try:
             items = read_collected(load_config(self.config).zotero_data_directory)
         except (UserError, OSError) as error:
             raise UserError(
                 "zotero_unavailable", "Zotero cannot be read; `zotero-fulltext check-setup` says why."
             ) from error
-        found: dict[tuple[str, str], dict[str, dict[str, list[str]]]] = {}
-        wanted_key = label_key("collection", wanted)
+        found: dict[tuple[str, str], dict[str, ItemFields]] = {}
         for item, details in items:
-            for names, keys in details.collections:
-                for depth, key in enumerate(keys, 1):
-                    path = [details.library, *names[:depth]]
-                    own = {
-                        label_key("collection", name) for name in (key, *("/".join(path[i:]) for i in range(depth + 1)))
-                    }
-                    if wanted_key in own:
-                        found.setdefault(("/".join(path), key), {})[item.parent_key] = _fields(item, details)
-        if len(found) != 1:
-            several = (
-                f"Several collections have that name: {'; '.join(f'{path} ({key})' for path, key in list(found)[:10])}."
-            )
+            for collection in _collections_named(wanted, details):
+                found.setdefault(collection, {})[item.parent_key] = _item_fields(item, details)
+        if not found:
+            raise UserError("invalid_collection", "No collection of that name has any item. Give its path or key.")
+        if len(found) > 1:
+            listed = "; ".join(f"{path} ({key})" for path, key in list(found)[:_COLLECTIONS_NAMED])
             raise UserError(
-                "invalid_collection",
-                f"{several if found else 'No collection of that name has any item.'} Give its path or key.",
+                "invalid_collection", f"Several collections have that name: {listed}. Give its path or key."
             )
-        (((path_name, _), fields),) = found.items()
-        return path_name, list(fields.values())
+        (path, _), fields_by_item = found.popitem()
+        return path, list(fields_by_item.values())
 
     @contextmanager
     def _generation(self) -> Iterator[Generation]:
@@ -174,53 +211,75 @@ class Library:
             yield generation
 
 
-def _fields(item: Item, details: Details) -> dict[str, list[str]]:
-    people = [person for person in details.creators if person[0] == "author"] or details.creators
+def _collections_named(wanted: str, details: Details) -> Iterator[tuple[str, str]]:
+    """Yield the path and key of each collection around an item that goes by this key, or this end of its path."""
+    wanted_key = label_key("collection", wanted)
+    for names, keys in details.collections:
+        for depth, key in enumerate(keys, 1):
+            path = [details.library, *names[:depth]]
+            spellings = [key, *("/".join(path[start:]) for start in range(len(path)))]
+            if any(label_key("collection", spelling) == wanted_key for spelling in spellings):
+                yield "/".join(path), key
+
+
+def _item_fields(item: Item, details: Details) -> ItemFields:
+    authors = [creator for creator in details.creators if creator[0] == "author"] or details.creators
+    fields = details.fields
+    url = fields.get("url", "")
     return {
-        **{name: [getattr(item, name)] for name in ("year", "doi", "pmid")},
-        **{name: [details.fields.get(name, "")] for name in ("volume", "issue", "pages", "abstract")},
+        "year": [item.year],
+        "doi": [item.doi],
+        "pmid": [item.pmid],
+        **{name: [fields.get(name, "")] for name in ("volume", "issue", "pages", "abstract")},
         "title": [item.title or f"Untitled Zotero item {item.parent_key}"],
-        "authors": [", ".join(filter(None, (family, given))) for _, given, family in people],
-        "journal": [details.fields.get("venue", "")],
-        "url": [url] if (url := details.fields.get("url", "")).startswith("http") else [],
+        "authors": [", ".join(filter(None, (family, given))) for _, given, family in authors],
+        "journal": [fields.get("venue", "")],
+        "url": [url] if url.startswith("http") else [],
         "type": [details.item_type],
         "accession": [item.parent_key],
     }
 
 
 def _papers_of(generation: Generation, ref: PaperRef) -> list[IndexedPdf]:
+    """Return the indexed PDFs whose items go by any of a paper's names, and are not plainly another paper."""
     if ref.forms:
-        named = {p.item.attachment_key: p for form in ref.forms for p in _papers_of(generation, form)}
-        return [paper for paper in named.values() if ref.compare(paper.item) != "mismatch"]
-    if ref.kind == "record":
+        by_key = {paper.item.attachment_key: paper for form in ref.forms for paper in _papers_of(generation, form)}
+        candidates = list(by_key.values())
+    elif ref.kind == "title":
+        candidates = _papers_titled(generation, title_key(ref.value))
+    elif ref.kind == "record":
         return []
-    if ref.kind == "title":
-        key = title_key(ref.value)
-        titled = generation.papers("title_key", key)
-        titled = titled or (generation.papers_with_title_from(key) if len(key) >= MAIN_TITLE_LETTERS else [])
-        return [paper for paper in titled if ref.compare(paper.item) != "mismatch"]
-    return generation.papers(ref.kind, ref.value)
+    else:
+        return generation.papers(ref.kind, ref.value)
+    return [paper for paper in candidates if ref.compare(paper.item) != "mismatch"]
 
 
-def _doubt(copy: LibraryPdf) -> int:
-    return ("confirmed", "unconfirmed", "mismatch").index(copy.identity)
+def _papers_titled(generation: Generation, key: str) -> list[IndexedPdf]:
+    """Return the PDFs with this title, or else those of which it could be the title without its subtitle."""
+    papers = generation.papers("title_key", key)
+    if papers or len(key) < MAIN_TITLE_LETTERS:
+        return papers
+    return generation.papers_with_title_from(key)
 
 
-def _copy(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> LibraryPdf:
-    return LibraryPdf(generation.document(paper), *_identity(generation, paper, ref))
+def _uncertainty(pdf: LibraryPdf) -> int:
+    return _SUREST_FIRST.index(pdf.identity)
+
+
+def _library_pdf(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> LibraryPdf:
+    identity, why = _identity(generation, paper, ref)
+    return LibraryPdf(generation.document(paper), identity, why)
 
 
 def _identity(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> tuple[Identity, str]:
+    """Decide whether a PDF is the paper that a reference names, and say why not."""
     item = paper.item
-    name = f'"{item.title[:120]}"' + (f" ({item.doi or item.year})" if item.doi or item.year else "")
     if not item.parent_key:
         return "unconfirmed", "The PDF has no parent item in Zotero, so it cannot be compared with paper_ref."
     identity = ref.compare(item)
-    if identity == "unconfirmed" and (ref.forms or ref.kind != "title"):
-        # The item lacks this kind of identifier, but the library may know whose it is.
-        owners = _papers_of(generation, ref)
-        if owners and not any(_is_same_work(owner, paper) for owner in owners):
-            identity = "mismatch"
+    if identity == "unconfirmed" and _belongs_to_another(generation, paper, ref):
+        identity = "mismatch"
+    name = _item_name(item)
     if identity == "mismatch":
         return identity, f"The PDF is of another paper than paper_ref: {name}."
     if paper.identity_status == "possible_mismatch":
@@ -231,6 +290,20 @@ def _identity(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> tuple
     if identity == "unconfirmed":
         return identity, f"paper_ref cannot be compared with Zotero's record of {name}. Check that they are one paper."
     return identity, ""
+
+
+def _belongs_to_another(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> bool:
+    """Return whether the library knows an identifier that this PDF's item lacks as that of another work."""
+    if ref.kind == "title" and not ref.forms:
+        return False
+    owners = _papers_of(generation, ref)
+    return bool(owners) and not any(_is_same_work(owner, paper) for owner in owners)
+
+
+def _item_name(item: Item) -> str:
+    title = f'"{item.title[:_TITLE_LETTERS_SHOWN]}"'
+    detail = item.doi or item.year
+    return f"{title} ({detail})" if detail else title
 
 
 def _is_same_work(one: IndexedPdf, other: IndexedPdf) -> bool:

@@ -1,6 +1,7 @@
 """Where the modules and names of earlier releases are now. Each key is a path that was released."""
 
 MODULES: dict[str, str] = {
+    "citeproof.formats.doubts": "citeproof._compat.findings",
     "citeproof.formats.exports": "citeproof.importers",
     "citeproof.formats.exports.bibtex": "citeproof.importers.bibtex",
     "citeproof.formats.exports.decoding": "citeproof.importers.decoding",
@@ -57,12 +58,25 @@ MODULES: dict[str, str] = {
 }
 
 NAMES: dict[str, str] = {
+    "citeproof.formats.report.cards.Card": "citeproof._compat.cards.Card",
+    "citeproof.formats.report.cards.FLAGS": "citeproof.formats.report.cards.TOPICS",
+    "citeproof.formats.report.cards.KINDS": "citeproof._compat.cards.KINDS",
     "citeproof.library.Copy": "citeproof.library.LibraryPdf",
+    "citeproof.review.bias.shown_judgement": "citeproof._compat.findings.shown_judgement",
     "citeproof.review.claims.Label": "citeproof.model.states.ClaimLabel",
+    "citeproof.review.claims.shown_claim": "citeproof._compat.findings.shown_claim",
+    "citeproof.review.evidence.shown_evidence": "citeproof._compat.findings.shown_evidence",
+    "citeproof.review.figures.Faults": "citeproof._compat.findings.Faults",
     "citeproof.review.figures.Findings": "citeproof.review.audit.figures.FigureExporter",
+    "citeproof.review.figures.faults": "citeproof._compat.findings.faults",
+    "citeproof.review.listing.applying": "citeproof._compat.findings.applying",
     "citeproof.review.merging.Choice": "citeproof.model.states.PairDecision",
     "citeproof.review.prisma.Counted": "citeproof.review.screening.prisma.ReviewerFlow",
     "citeproof.review.proof.Citation": "citeproof.review.findings.proof.QuoteRequest",
+    "citeproof.review.quotations.shown_proof": "citeproof.kinds.stored_proof.shown_proof",
+    "citeproof.review.quotations.source_counts": "citeproof._compat.findings.source_counts",
+    "citeproof.review.rechecks.QUOTING": "citeproof._compat.findings.QUOTING",
+    "citeproof.review.rechecks.Status": "citeproof.model.proofs.RecheckStatus",
     "citeproof.review.screening.Decision": "citeproof.review.screening.decisions.Decision",
     "citeproof.review.screening.Stage": "citeproof.model.states.Stage",
     "citeproof.review.screening.Verdict": "citeproof.model.states.Verdict",

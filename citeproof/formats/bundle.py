@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from citeproof.formats import sections
 from citeproof.formats.blocks import Block, Items, Text, as_markdown, facts, named
 from citeproof.formats.tables import markdown_text
-from citeproof.store.history import Row
+from citeproof.model.exports import AuditRecord
 
 
-def render(record: Row) -> str:
-    parts: dict[str, Callable[[Row], Iterable[Block]]] = {
+def render(record: AuditRecord) -> str:
+    """Write the whole record as one Markdown document."""
+    parts: dict[str, Callable[[AuditRecord], Iterable[Block]]] = {
         "Needs attention": _attention,
         "Protocol": sections.protocol,
         "Searches": sections.searches,
@@ -26,24 +27,31 @@ def render(record: Row) -> str:
         "History": sections.history,
     }
     review = record["review"]
-    about = {"Question": review["question"], "Review": review["review_id"], "Created": review["created_at"]}
-    years = {"From year": review["year_min"], "To year": review["year_max"]}
-    blocks = [f"# {markdown_text(review['title'])}", as_markdown(facts(about | years | {"Phase": record["phase"]}))]
+    about = {
+        "Question": review["question"],
+        "Review": review["review_id"],
+        "Created": review["created_at"],
+        "From year": review["year_min"],
+        "To year": review["year_max"],
+        "Phase": record["phase"],
+    }
+    blocks = [f"# {markdown_text(review['title'])}", as_markdown(facts(about))]
     for heading, section in parts.items():
-        blocks += [f"## {heading}", *map(as_markdown, section(record))]
+        blocks.append(f"## {heading}")
+        blocks += map(as_markdown, section(record))
     return "\n\n".join(blocks) + "\n"
 
 
-def _attention(record: Row) -> Iterator[Block]:
+def _attention(record: AuditRecord) -> Iterator[Block]:
     gaps = {
         "Included, with no evidence row": record["included_without_rows"],
         "Included, with no risk-of-bias judgement": record["included_without_rob"],
     }
-    items = [*(("", warning) for warning in record["warnings"]), *named(gaps)]
+    items = [("", warning) for warning in record["warnings"]] + named(gaps)
     yield Items(items) if items else Text("paragraph", "Nothing is flagged.")
 
 
-def _prisma(record: Row) -> Iterator[Block]:
+def _prisma(record: AuditRecord) -> Iterator[Block]:
     yield from sections.prisma(record)
     yield Text("mermaid", record["flow_diagram"])
     yield from sections.study_links(record)

@@ -1,26 +1,60 @@
 """The evidence table. Every form of it tells a quote proved in the library from one checked against supplied text."""
 
-from typing import Literal
-
 from citeproof.formats.tables import csv_table, markdown_table
-from citeproof.store.history import Row
-
-TableFormat = Literal["markdown", "csv", "json"]
+from citeproof.model.findings import ShownEvidence, TableFormat
+from citeproof.model.flags import flag_codes, flag_labels
+from citeproof.model.proofs import ShownFinding
 
 HEADER = (
-    *("Study", "Design", "N", "Population", "Intervention", "Comparator"),
-    *("Outcome", "Effect", "Source quote", "Checks"),
+    "Study",
+    "Design",
+    "N",
+    "Population",
+    "Intervention",
+    "Comparator",
+    "Outcome",
+    "Effect",
+    "Source quote",
+    "Checks",
 )
 _CSV_COLUMNS = (
-    *("paper_ref", "study_design", "sample_size", "population", "intervention", "comparator", "outcome"),
-    *("result_label", "timepoint", "effect_measure", "effect_estimate", "ci_lower", "ci_upper", "ci_level"),
-    *("quote", "quote_verified", "numbers_not_in_quote", "signs_inferred", "source_kind"),
-    *("attachment_key", "page", "page_label", "section", "zotero_url", "identity", "notes"),
-    *("quote_warnings", "study", "evidence_id", "model_read"),
+    "paper_ref",
+    "study_design",
+    "sample_size",
+    "population",
+    "intervention",
+    "comparator",
+    "outcome",
+    "result_label",
+    "timepoint",
+    "effect_measure",
+    "effect_estimate",
+    "ci_lower",
+    "ci_upper",
+    "ci_level",
+    "quote",
+    "quote_verified",
+    "numbers_not_in_quote",
+    "signs_inferred",
+    "source_kind",
+    "attachment_key",
+    "page",
+    "page_label",
+    "section",
+    "zotero_url",
+    "identity",
+    "notes",
+    "quote_warnings",
+    "study",
+    "evidence_id",
+    "model_read",
+    "needs_checking",
+    "flags",
 )
 
 
-def render(rows: list[Row], table_format: TableFormat) -> str | list[Row]:
+def render(rows: list[ShownEvidence], table_format: TableFormat) -> str | list[ShownEvidence]:
+    """Return the table as text, or for the format `json` the rows themselves."""
     if table_format == "json":
         return rows
     if table_format == "csv":
@@ -28,37 +62,79 @@ def render(rows: list[Row], table_format: TableFormat) -> str | list[Row]:
     return markdown_table(HEADER, map(cells, rows))
 
 
-def _csv_row(row: Row) -> list[object]:
-    source = row["source"] or {}
-    flat = row | source | {"source_kind": source.get("kind"), "quote_verified": str(row["quote_verified"]).lower()}
-    flat["model_read"] = str(bool(source.get("model_read"))).lower()
-    return ["; ".join(value) if isinstance(value := flat.get(name), list) else value for name in _CSV_COLUMNS]
+def _csv_row(row: ShownEvidence) -> list[object]:
+    source: dict[str, object] = {**row["source"]} if row["source"] else {}
+    fields: dict[str, object] = {
+        **row,
+        **source,
+        "source_kind": source.get("kind"),
+        "quote_verified": str(row["quote_verified"]).lower(),
+        "model_read": str(bool(source.get("model_read"))).lower(),
+        "needs_checking": str(row["needs_checking"]).lower(),
+        "flags": flag_codes(row["flags"]),
+    }
+    values = [fields.get(column) for column in _CSV_COLUMNS]
+    return ["; ".join(value) if isinstance(value, list) else value for value in values]
 
 
-def cells(row: Row) -> list[object]:
-    detail = "; ".join(dict.fromkeys(row[name] for name in ("result_label", "timepoint") if row[name]))
-    study = row["paper_ref"] if row["study"] in (None, row["paper_ref"]) else f"{row['study']} ({row['paper_ref']})"
-    described = [study, *(row[name] for name in _CSV_COLUMNS[1:6])]
-    return [*described, row["outcome"] + (f" ({detail})" if detail else ""), row["effect"], row["quote"], checks(row)]
+def cells(row: ShownEvidence) -> list[object]:
+    """Return the row's cells under `HEADER`."""
+    study = row["paper_ref"]
+    if row["study"] not in (None, study):
+        study = f"{row['study']} ({study})"
+    outcome = row["outcome"]
+    if details := result_details(row):
+        outcome += f" ({'; '.join(details)})"
+    return [
+        study,
+        row["study_design"],
+        row["sample_size"],
+        row["population"],
+        row["intervention"],
+        row["comparator"],
+        outcome,
+        row["effect"],
+        row["quote"],
+        checks(row),
+    ]
 
 
-def proof_summary(row: Row) -> str:
-    """Such as `quote verified (library, p. 12)`."""
-    source, verified = row["source"], row["quote_verified"]
-    if source is None:
-        return "no quote"
-    where = "supplied text only" if source["kind"] == "supplied" else "library"
-    page = f", p. {source['page_label']}" if verified and source["kind"] == "library" else ""
-    found = [f"quote {'verified' if verified else 'NOT verified'} ({where}{page})"]
-    if source.get("identity") in ("unconfirmed", "mismatch"):
-        found.append(f"identity {source['identity']}")
-    return "; ".join([*found, *(f"warning: {text}" for text in row["quote_warnings"] if source["kind"] == "library")])
+def result_details(row: ShownEvidence) -> list[str]:
+    """Return the label and the time point that tell a result from others of its outcome."""
+    details = [detail for detail in (row["result_label"], row["timepoint"]) if detail]
+    return list(dict.fromkeys(details))
 
 
-def checks(row: Row) -> str:
-    found = [proof_summary(row)]
+def proof_summary(row: ShownFinding) -> str:
+    """Sum up the checks of any finding, such as `quote verified (library, p. 12)`."""
+    return "; ".join(_describe_proof(row) + _describe_flags(row))
+
+
+def checks(row: ShownEvidence) -> str:
+    """Sum up the checks of an evidence row, those of its numbers too."""
+    parts = _describe_proof(row)
     if row["numbers_not_in_quote"]:
-        found.append(f"numbers not in quote: {', '.join(row['numbers_not_in_quote'])}")
+        parts.append(f"numbers not in quote: {', '.join(row['numbers_not_in_quote'])}")
     if row["signs_inferred"]:
-        found.append(f"signs inferred: {', '.join(row['signs_inferred'])}")
-    return "; ".join(found)
+        parts.append(f"signs inferred: {', '.join(row['signs_inferred'])}")
+    return "; ".join(parts + _describe_flags(row))
+
+
+def _describe_proof(row: ShownFinding) -> list[str]:
+    source = row["source"]
+    if source is None:
+        return ["no quote"]
+    verdict = "verified" if row["quote_verified"] else "NOT verified"
+    if source["kind"] != "library":
+        return [f"quote {verdict} (supplied text only)"]
+    page = f", p. {source['page_label']}" if row["quote_verified"] else ""
+    parts = [f"quote {verdict} (library{page})"]
+    if source["identity"] in ("unconfirmed", "mismatch"):
+        parts.append(f"identity {source['identity']}")
+    return parts + [f"warning: {warning}" for warning in row["quote_warnings"]]
+
+
+def _describe_flags(row: ShownFinding) -> list[str]:
+    if not row["needs_checking"]:
+        return []
+    return [f"needs checking: {', '.join(flag_labels(row['flags']))}"]

@@ -3,63 +3,141 @@
 import math
 from collections.abc import Sequence
 from statistics import NormalDist
+from typing import NamedTuple
 
-from citeproof.formats.doubts import paper_doubts, row_doubts
 from citeproof.formats.evidence_table import checks
-from citeproof.formats.figures.traffic_lights import Assessed, grade_name
-from citeproof.formats.labels import Labels
+from citeproof.formats.figures.traffic_lights import Assessed
+from citeproof.formats.labels import Label, Labels, unconfirmed
 from citeproof.formats.tables import csv_table
+from citeproof.kinds.bias import grade_name
+from citeproof.model.findings import ShownEvidence
+from citeproof.model.flags import flag_codes, flag_labels
 from citeproof.rules.bias import INSTRUMENTS, NO_INFORMATION
 from citeproof.rules.effects import Effect
-from citeproof.store.history import Row
 
 _USUAL_LEVEL = 95.0
-_LOPSIDED = 0.1
+_MOST_ASYMMETRY = 0.1
 """How far the estimate may lie from the middle of its interval, as a share of the width."""
-_AS_RECORDED = ("outcome", "result_label", "timepoint", "effect_estimate", "ci_lower", "ci_upper", "ci_level")
+_WIDEST_INTERVAL = 1e150
+"""The square of a wider one would overflow."""
+
+
+class _MetaforLine(NamedTuple):
+    """The fields are the file's columns."""
+
+    study: str
+    yi: float | None
+    vi: float | None
+    sei: float | None
+    ni: int | None
+    measure: str
+    scale: str
+    outcome: str
+    result_label: str | None
+    timepoint: str | None
+    effect_estimate: float | None
+    ci_lower: float | None
+    ci_upper: float | None
+    ci_level: float | None
+    report: str
+    paper_ref: str
+    evidence_id: int
+    quote_verified: str
+    source_kind: str | None
+    doubts: str
+    caveats: str
+    checks: str
+    needs_checking: str
+    flags: str
+
+
+class _Estimate(NamedTuple):
+    """An effect on the scale of its analysis, which for a ratio is logarithmic."""
+
+    value: float | None
+    standard_error: float | None
+    caveats: list[str]
 
 
 def robvis_csv(tool: str, rows: Sequence[Assessed]) -> tuple[str, list[str]]:
-    """And its warnings. robvis counts the columns and has no empty cell, so nothing else can be said in the file."""
-    cells = ([row.label, *(grade_name(grade or NO_INFORMATION) for grade in row.judgements.values())] for row in rows)
-    unfinished = [row.label for row in rows if None in row.judgements.values()]
-    warnings = [f"{label}: what is not judged yet, and the overall, stand as No information." for label in unfinished]
-    warnings += [f"{row.label}: {row.doubt}." for row in rows if row.doubt]
-    return csv_table(["Study", *INSTRUMENTS[tool].domains, "Overall"], cells), warnings
+    """Return the file and its warnings. robvis counts the columns and takes no empty cell, so the file has no notes."""
+    lines = []
+    warnings = []
+    for row in rows:
+        grades = [grade_name(grade or NO_INFORMATION) for grade in row.judgements.values()]
+        lines.append([row.label, *grades])
+        if None in row.judgements.values():
+            warnings.append(f"{row.label}: what is not judged yet, and the overall, stand as No information.")
+    for row in rows:
+        if remarks := [remark for remark in (row.doubt, row.note) if remark]:
+            warnings.append(f"{row.label}: {'; '.join(remarks)}.")
+    return csv_table(["Study", *INSTRUMENTS[tool].domains, "Overall"], lines), warnings
 
 
-def metafor_csv(evidence: Sequence[Row], labels: Labels) -> tuple[str, list[str]]:
-    """And its warnings. Every evidence row has a line, whether or not it can be analysed."""
-    lines, warnings = [], []
+def metafor_csv(evidence: Sequence[ShownEvidence], labels: Labels) -> tuple[str, list[str]]:
+    """Return the file and its warnings. Every evidence row has a line, whether or not it can be analysed."""
+    lines = []
+    warnings = []
     for row in evidence:
-        effect, label = Effect.of(row), labels[row["paper_ref"]]
-        estimate, error, caveats = _on_analysis_scale(effect)
-        doubts = paper_doubts(label) + row_doubts(row)
-        problems = doubts + caveats
-        warnings += [f"Evidence {row['evidence_id']} ({label}): {'; '.join(problems)}."] * bool(problems)
-        lines.append(
-            [
-                *(label.study or label.name, estimate, error and error * error, error, effect.sample_size),
-                *((effect.effect_measure or "").upper(), ("log" if effect.is_ratio else "raw") * bool(effect.values)),
-                *map(row.get, _AS_RECORDED),
-                *(label.name, row["paper_ref"], row["evidence_id"], str(row["quote_verified"]).upper()),
-                *((row["source"] or {}).get("kind"), "; ".join(doubts), "; ".join(caveats), checks(row)),
-            ]
-        )
-    header = ("study", "yi", "vi", "sei", "ni", "measure", "scale", *_AS_RECORDED, "report", "paper_ref", "evidence_id")
-    return csv_table([*header, "quote_verified", "source_kind", "doubts", "caveats", "checks"], lines), warnings
+        label = labels[row["paper_ref"]]
+        line = _metafor_line(row, label)
+        lines.append(line)
+        if problems := [problem for problem in (line.doubts, line.caveats) if problem]:
+            warnings.append(f"Evidence {row['evidence_id']} ({label}): {'; '.join(problems)}.")
+    return csv_table(_MetaforLine._fields, lines), warnings
 
 
-def _on_analysis_scale(effect: Effect) -> tuple[float | None, float | None, list[str]]:
-    """The estimate and its standard error, from a Wald interval."""
+def _metafor_line(row: ShownEvidence, label: Label) -> _MetaforLine:
+    effect = Effect.of(row)
+    estimate = _on_analysis_scale(effect)
+    error = estimate.standard_error
+    scale = "log" if effect.is_ratio else "raw"
+    return _MetaforLine(
+        study=label.study or label.name,
+        yi=estimate.value,
+        vi=None if error is None else error * error,
+        sei=error,
+        ni=effect.sample_size,
+        measure=(effect.effect_measure or "").upper(),
+        scale=scale if effect.values else "",
+        outcome=row["outcome"],
+        result_label=row["result_label"],
+        timepoint=row["timepoint"],
+        effect_estimate=effect.effect_estimate,
+        ci_lower=effect.ci_lower,
+        ci_upper=effect.ci_upper,
+        ci_level=effect.ci_level,
+        report=label.name,
+        paper_ref=row["paper_ref"],
+        evidence_id=row["evidence_id"],
+        quote_verified=str(row["quote_verified"]).upper(),
+        source_kind=row["source"]["kind"] if row["source"] else None,
+        doubts="; ".join(label.warnings + flag_labels(row["flags"])),
+        caveats="; ".join(unconfirmed([row]) + estimate.caveats),
+        checks=checks(row),
+        needs_checking=str(row["needs_checking"]).upper(),
+        flags="; ".join(flag_codes(row["flags"])),
+    )
+
+
+def _on_analysis_scale(effect: Effect) -> _Estimate:
+    """Return the estimate, with its standard error from a Wald interval."""
     values = {name: math.log(value) if effect.is_ratio else value for name, value in effect.values.items()}
-    estimate, low, high = map(values.get, ("effect_estimate", "ci_lower", "ci_upper"))
-    caveats = ["no estimate"] * (estimate is None)
+    estimate = values.get("effect_estimate")
+    lower = values.get("ci_lower")
+    upper = values.get("ci_upper")
+    caveats = ["no estimate"] if estimate is None else []
     if effect.effect_measure == "other":
-        return estimate, None, [*caveats, "the measure's scale is not known, so no variance"]
-    if low is None or high is None or not 0 < high - low < 1e150:
-        return estimate, None, [*caveats, "no interval, so no variance"]
-    caveats += [f"the interval's level was not recorded, and is taken as {_USUAL_LEVEL:g}%"] * (effect.ci_level is None)
-    if estimate is not None and abs((low + high) / 2 - estimate) > _LOPSIDED * (high - low):
+        return _Estimate(estimate, None, [*caveats, "the measure's scale is not known, so no variance"])
+    if lower is None or upper is None or not 0 < upper - lower < _WIDEST_INTERVAL:
+        return _Estimate(estimate, None, [*caveats, "no interval, so no variance"])
+
+    if effect.ci_level is None:
+        caveats.append(f"the interval's level was not recorded, and is taken as {_USUAL_LEVEL:g}%")
+    width = upper - lower
+    middle = (lower + upper) / 2
+    if estimate is not None and abs(middle - estimate) > _MOST_ASYMMETRY * width:
         caveats.append("the interval is not symmetric, so the variance is doubtful")
-    return estimate, (high - low) / 2 / NormalDist().inv_cdf(0.5 + (effect.ci_level or _USUAL_LEVEL) / 200), caveats
+    level = effect.ci_level or _USUAL_LEVEL
+    z = NormalDist().inv_cdf(0.5 + level / 200)
+    return _Estimate(estimate, width / 2 / z, caveats)

@@ -1,16 +1,18 @@
 """The parts of the audit record, as the bundle and the report both show them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterator, Mapping
 
 from citeproof.formats import evidence_table
-from citeproof.formats.blocks import NOTHING, Block, Columns, Table, Text, cell, facts, table
+from citeproof.formats.blocks import NOTHING, Block, Table, Text, cell, facts, table
 from citeproof.formats.evidence_table import proof_summary
+from citeproof.model.exports import AuditRecord
+from citeproof.model.findings import Assessment
+from citeproof.model.history import Contribution
+from citeproof.model.screening import ListedDecision, PairAgreement
 from citeproof.rules.bias import INSTRUMENTS
-from citeproof.store.history import Row
 
-_COUNTS = {
+_PRISMA_COUNTS = {
     "Records identified": "records_identified",
     "Duplicates removed": "duplicates_removed",
     "Removed by automation tools": "removed_by_automation",
@@ -24,47 +26,76 @@ _COUNTS = {
     "Reports assessed": "full_text_assessed",
     "Reports excluded": "excluded_full_text",
 }
+_DISCLOSURE_NOTE = (
+    "Clients and reviewers go by the names that the client gave. The record cannot tell whether a person or a "
+    "model made a decision, nor which model ran. A disclosure must add the model and its version, the prompts, and "
+    "what people checked. Every change counts as an entry, and times are in UTC."
+)
 
 
-def _omitted(count: int, what: str) -> list[Block]:
-    return [Text("paragraph", f"{count} {what} are left out. The command citeproof export writes them all.")] * bool(
-        count
-    )
+def _omitted(count: int, what: str) -> Iterator[Block]:
+    if count:
+        yield Text("paragraph", f"{count} {what} are left out. The command citeproof export writes them all.")
 
 
-def protocol(record: Row) -> Iterator[Block]:
-    fields = dict(record["protocol"])
+def _fields_as_facts(fields: Mapping[str, object]) -> Block:
+    return facts({name.replace("_", " ").capitalize(): value for name, value in fields.items()})
+
+
+def protocol(record: AuditRecord) -> Iterator[Block]:
+    """Show the protocol, its search strategy and its amendments."""
+    fields = record["protocol"].copy()
     strategy = fields.pop("search_strategy", None)
-    yield facts({name.replace("_", " ").capitalize(): value for name, value in fields.items()})
-    yield from (
-        Text("heading", "Search strategy"),
-        Text("code", strategy) if strategy else NOTHING,
-        Text("heading", "Amendments"),
+    yield _fields_as_facts(fields)
+    yield Text("heading", "Search strategy")
+    yield Text("code", strategy) if strategy else NOTHING
+    yield Text("heading", "Amendments")
+    yield table(
+        record["amendments"],
+        {
+            "When": "at",
+            "Field": "field",
+            "Before": "before",
+            "After": "after",
+            "Reason": "reason",
+            "After screening began": "after_screening_began",
+        },
     )
-    columns = {"When": "at", "Field": "field", "Before": "before", "After": "after", "Reason": "reason"}
-    yield table(record["amendments"], columns | {"After screening began": "after_screening_began"})
 
 
-def searches(record: Row) -> Iterator[Block]:
+def searches(record: AuditRecord) -> Iterator[Block]:
+    """Show the searches, their imported exports, and the deduplication."""
     columns = {"Source": "source", "Kind": "source_kind", "Run on": "date_run", "Hits": "hits", "Query": "query"}
     yield table(record["searches"], columns)
     if record["imports"]:
         sources = {search["search_id"]: search["source"] for search in record["searches"]}
-        files: Columns = {"File": "name", "Source": lambda row: sources.get(row["search_id"]), "Format": "format"}
-        yield from (
-            Text("heading", "Imported exports"),
-            table(record["imports"], {**files, "Records": "records", "SHA-256": "sha256"}),
+        yield Text("heading", "Imported exports")
+        yield table(
+            record["imports"],
+            {
+                "File": "name",
+                "Source": lambda row: sources.get(row["search_id"]),
+                "Format": "format",
+                "Records": "records",
+                "SHA-256": "sha256",
+            },
         )
     yield Text("heading", "Deduplication")
-    yield facts({name.replace("_", " ").capitalize(): v for name, v in (record["dedup"] or {}).items()})
+    yield _fields_as_facts(record["dedup"] or {})
     if record["dedup_decisions"]:
-        pair: Columns = {"Records": lambda row: [row["record_a"], row["record_b"]]}
         yield table(
-            record["dedup_decisions"], {**pair, "Decision": "decision", "Reason": "reason", "When": "updated_at"}
+            record["dedup_decisions"],
+            {
+                "Records": lambda row: [row["record_a"], row["record_b"]],
+                "Decision": "decision",
+                "Reason": "reason",
+                "When": "updated_at",
+            },
         )
 
 
-def prisma(record: Row) -> Iterator[Block]:
+def prisma(record: AuditRecord) -> Iterator[Block]:
+    """Show the PRISMA counts. Other methods get a column only if they found something."""
     counts = record["prisma"]
     other = counts["other_methods"]
     yield facts(
@@ -76,22 +107,24 @@ def prisma(record: Row) -> Iterator[Block]:
             "Reports of included studies": counts["reports_included"],
         }
     )
-    rows = [(label, counts[n], other.get(n)) for label, n in _COUNTS.items()]
-    reasons = dict.fromkeys([*counts["exclusion_reasons"], *other["exclusion_reasons"]])
-    rows += [(f"– {r}", counts["exclusion_reasons"].get(r), other["exclusion_reasons"].get(r)) for r in reasons]
-    width = 3 if other["records_by_source"] or other["full_text_requested"] else 2
-    yield Table(("Count", "Databases and registers", "Other methods")[:width], [[*map(cell, r[:width])] for r in rows])
+    rows = [(label, counts.get(field), other.get(field)) for label, field in _PRISMA_COUNTS.items()]
+    for reason in counts["exclusion_reasons"] | other["exclusion_reasons"]:
+        rows.append((f"– {reason}", counts["exclusion_reasons"].get(reason), other["exclusion_reasons"].get(reason)))
+    header = ["Count", "Databases and registers"]
+    if other["records_by_source"] or other["full_text_requested"]:
+        header.append("Other methods")
+    yield Table(header, [[cell(value) for value in row[: len(header)]] for row in rows])
 
 
-def study_links(record: Row) -> Iterator[Block]:
+def study_links(record: AuditRecord) -> Iterator[Block]:
+    """Show which papers report one study, if any do."""
     if record["study_links"]:
-        yield from (
-            Text("heading", "Linked reports"),
-            table(record["study_links"], {"Study": "study", "Paper": "paper_ref"}),
-        )
+        yield Text("heading", "Linked reports")
+        yield table(record["study_links"], {"Study": "study", "Paper": "paper_ref"})
 
 
-def screening(record: Row) -> Iterator[Block]:
+def screening(record: AuditRecord) -> Iterator[Block]:
+    """Show the screening decisions, oldest first."""
     yield from _omitted(record["omitted"]["screening"], "earlier decisions")
     yield table(
         record["screening"],
@@ -100,21 +133,24 @@ def screening(record: Row) -> Iterator[Block]:
             "Title": "title",
             "Stage": "stage",
             "Reviewer": "reviewer",
-            "Decision": lambda row: (
-                row["decision"]
-                + f" (first: {row['first_decision']})" * (row["first_decision"] not in (None, row["decision"]))
-                + " (consensus)" * row["consensus"]
-            ),
+            "Decision": _describe_decision,
             "Reason": "reason",
             "When": "updated_at",
         },
     )
 
 
-def agreement(record: Row) -> Iterator[Block]:
-    def kappa(value: float | None, band: str) -> str:
-        return band if value is None else f"{value} ({band})"
+def _describe_decision(row: ListedDecision) -> str:
+    text: str = row["decision"]
+    if row["first_decision"] not in (None, row["decision"]):
+        text += f" (first: {row['first_decision']})"
+    if row["consensus"]:
+        text += " (consensus)"
+    return text
 
+
+def agreement(record: AuditRecord) -> Iterator[Block]:
+    """Show how far each pair of reviewers agrees at each stage."""
     yield table(
         record["agreement"],
         {
@@ -122,49 +158,84 @@ def agreement(record: Row) -> Iterator[Block]:
             "Reviewers": lambda row: [row["reviewer_a"], row["reviewer_b"]],
             "Papers": "shared",
             "Agreed": "agree",
-            "Kappa, first votes": lambda row: kappa(row["kappa_initial"], row["interpretation_initial"]),
-            "Kappa now": lambda row: kappa(row["kappa"], row["interpretation"]),
-            "Unsettled": lambda row: [d["paper_ref"] for d in row["disagreements"] if not d["settled"]] or "none",
+            "Kappa, first votes": lambda row: _describe_kappa(row["kappa_initial"], row["interpretation_initial"]),
+            "Kappa now": lambda row: _describe_kappa(row["kappa"], row["interpretation"]),
+            "Unsettled": _unsettled_papers,
         },
     )
 
 
-def evidence(record: Row) -> Iterator[Block]:
-    yield (
-        Table(evidence_table.HEADER, [[*map(cell, evidence_table.cells(row))] for row in record["evidence"]])
-        if record["evidence"]
-        else NOTHING
-    )
-    if noted := [row for row in record["evidence"] if row["notes"]]:
+def _describe_kappa(kappa: float | None, interpretation: str) -> str:
+    return interpretation if kappa is None else f"{kappa} ({interpretation})"
+
+
+def _unsettled_papers(pair: PairAgreement) -> list[str]:
+    papers = [disagreement["paper_ref"] for disagreement in pair["disagreements"] if not disagreement["settled"]]
+    return papers or ["none"]
+
+
+def evidence(record: AuditRecord) -> Iterator[Block]:
+    """Show the evidence table, and the rows' notes below it."""
+    rows = record["evidence"]
+    lines = [[cell(value) for value in evidence_table.cells(row)] for row in rows]
+    yield Table(evidence_table.HEADER, lines) if lines else NOTHING
+    if noted := [row for row in rows if row["notes"]]:
         yield table(noted, {"Paper": "paper_ref", "Outcome": "outcome", "Result": "result_label", "Notes": "notes"})
 
 
-def bias(record: Row) -> Iterator[Block]:
+def bias(record: AuditRecord) -> Iterator[Block]:
+    """Show a table of the assessments for each tool, and then every judgement."""
     summary = record["risk_of_bias"]
-    for tool, group in groupby(sorted(summary["papers"], key=lambda p: p["tool"]), lambda p: p["tool"]):
-        papers = list(group)
+    papers_by_tool = defaultdict(list)
+    for paper in summary["papers"]:
+        papers_by_tool[paper["tool"]].append(paper)
+    for tool, papers in sorted(papers_by_tool.items()):
+        domains = list(INSTRUMENTS[tool].domains)
         yield Text("heading", f"{tool} ({papers[0]['tool_version']})")
-        domains = INSTRUMENTS[tool].domains
-        yield Table(
-            ("Paper", "For outcome", *domains, "Overall", "Notes"),
-            [
-                [*map(cell, (p["paper_ref"], p["outcome"], *map(p["domains"].get, domains), p["overall"], p["notes"]))]
-                for p in papers
-            ],
-        )
+        header = ("Paper", "For outcome", *domains, "Overall", "Notes")
+        yield Table(header, [_assessment_cells(paper, domains) for paper in papers])
     if summary["papers"]:
-        yield from (Text("paragraph", f"Overall rule: {summary['overall_rule']}."), Text("heading", "Judgements"))
-    columns: Columns = {"Paper": "paper_ref", "For outcome": "outcome", "Domain": "domain", "Judgement": "judgement"}
-    yield table(summary["judgements"], {**columns, "Rationale": "rationale", "Quote": "quote", "Checks": proof_summary})
+        yield Text("paragraph", f"Overall rule: {summary['overall_rule']}.")
+        yield Text("heading", "Judgements")
+    yield table(
+        summary["judgements"],
+        {
+            "Paper": "paper_ref",
+            "For outcome": "outcome",
+            "Domain": "domain",
+            "Judgement": "judgement",
+            "Rationale": "rationale",
+            "Quote": "quote",
+            "Checks": proof_summary,
+        },
+    )
 
 
-def claims(record: Row) -> Iterator[Block]:
+def _assessment_cells(paper: Assessment, domains: list[str]) -> list[str]:
+    judgements = [paper["domains"].get(domain) for domain in domains]
+    values = [paper["paper_ref"], paper["outcome"], *judgements, paper["overall"], paper["notes"]]
+    return [cell(value) for value in values]
+
+
+def claims(record: AuditRecord) -> Iterator[Block]:
+    """Show the claims with their labels and checks."""
     yield from _omitted(record["omitted"]["claims"], "later claims")
-    columns: Columns = {"Id": "claim_id", "Claim": "claim_text", "Paper": "paper_ref", "Label": "label"}
-    yield table(record["claims"], {**columns, "Reason": "reason", "Quote": "quote", "Checks": proof_summary})
+    yield table(
+        record["claims"],
+        {
+            "Id": "claim_id",
+            "Claim": "claim_text",
+            "Paper": "paper_ref",
+            "Label": "label",
+            "Reason": "reason",
+            "Quote": "quote",
+            "Checks": proof_summary,
+        },
+    )
 
 
-def dois(record: Row) -> Iterator[Block]:
+def dois(record: AuditRecord) -> Iterator[Block]:
+    """Show what the registries said of each DOI."""
     yield table(
         record["doi_checks"],
         {
@@ -173,46 +244,60 @@ def dois(record: Row) -> Iterator[Block]:
             "Registry": "registry",
             "Title": "title",
             "Retracted": lambda row: "not known" if row["retracted"] is None else row["retracted"],
-            "Notices": lambda row: [f"{update['type']} {update['doi']}" for update in row["updates"]],
+            "Notices": lambda row: [f"{update['type']} {update['doi']}" for update in row["updates"] or []],
             "Checked": "checked_at",
         },
     )
 
 
-def source_changes(record: Row) -> Iterator[Block]:
-    columns = {"Paper": "paper_ref", "Source": "kind", "SHA-256 before": "previous_sha256", "SHA-256 after": "sha256"}
-    yield table(record["source_changes"], columns | {"When": "first_seen_at"})
+def source_changes(record: AuditRecord) -> Iterator[Block]:
+    """Show each time that a paper's quotes were checked against another text than before."""
+    columns = {
+        "Paper": "paper_ref",
+        "Source": "kind",
+        "SHA-256 before": "previous_sha256",
+        "SHA-256 after": "sha256",
+        "When": "first_seen_at",
+    }
+    yield table(record["source_changes"], columns)
 
 
-def retractions(record: Row) -> Iterator[Block]:
+def retractions(record: AuditRecord) -> Iterator[Block]:
+    """Show the rows that were withdrawn, with their reasons."""
     columns = {"Kind": "kind", "Id": "id", "Record": "record", "Reason": "reason", "When": "retracted_at"}
     yield table(record["retracted_records"], columns)
 
 
-def contributions(record: Row) -> Iterator[Block]:
-    """Worded so that it can go into a disclosure of the use of AI."""
-    clients = defaultdict(list)
+def contributions(record: AuditRecord) -> Iterator[Block]:
+    """Show who recorded what, in words that can go into a disclosure of the use of AI."""
+    rows_by_client = defaultdict(list)
     for row in record["contributions"]:
-        clients[row["client"]].append(row)
-    for client, rows in clients.items():
-        first, last = min(row["first_at"] for row in rows)[:10], max(row["last_at"] for row in rows)[:10]
-        done = (
-            f"{r['what']} ({r['entries']}" + f", as reviewer “{r['reviewer']}”" * bool(r["reviewer"]) + ")"
-            for r in rows
-        )
-        when = f"On {first}" if first == last else f"From {first} to {last}"
-        yield Text("paragraph", f"{when}, the client “{client}” recorded: {'; '.join(done)}.")
-    columns = {"Client": "client", "Reviewer": "reviewer", "Recorded": "what", "Entries": "entries"}
-    yield table(record["contributions"], columns | {"First": "first_at", "Last": "last_at"})
-    yield Text(
-        "paragraph",
-        "Clients and reviewers go by the names that the client gave. The record cannot tell whether a person or a "
-        "model made a decision, nor which model ran. A disclosure must add the model and its version, the prompts, and "
-        "what people checked. Every change counts as an entry, and times are in UTC.",
-    )
+        rows_by_client[row["client"]].append(row)
+    for client, rows in rows_by_client.items():
+        first_day = min(row["first_at"] for row in rows)[:10]
+        last_day = max(row["last_at"] for row in rows)[:10]
+        when = f"On {first_day}" if first_day == last_day else f"From {first_day} to {last_day}"
+        recorded = "; ".join(map(_describe_contribution, rows))
+        yield Text("paragraph", f"{when}, the client “{client}” recorded: {recorded}.")
+    columns = {
+        "Client": "client",
+        "Reviewer": "reviewer",
+        "Recorded": "what",
+        "Entries": "entries",
+        "First": "first_at",
+        "Last": "last_at",
+    }
+    yield table(record["contributions"], columns)
+    yield Text("paragraph", _DISCLOSURE_NOTE)
 
 
-def history(record: Row) -> Iterator[Block]:
+def _describe_contribution(row: Contribution) -> str:
+    reviewer = f", as reviewer “{row['reviewer']}”" if row["reviewer"] else ""
+    return f"{row['what']} ({row['entries']}{reviewer})"
+
+
+def history(record: AuditRecord) -> Iterator[Block]:
+    """Show the history's head hash, and any sign of an edit outside CiteProof."""
     chain = record["history"]
     yield facts({"Entries": chain["chain_length"], "Head hash": chain["head_hash"], "Intact": chain["intact"]})
     yield Text("paragraph", chain["note"])

@@ -7,39 +7,69 @@ from collections.abc import Iterable, Sequence
 
 from citeproof.rules.effects import written
 
-_MARKDOWN = re.compile(r"[\\|`*]|(?<!\w)_|_(?!\w)|(?<=\])[(\[]|<(?=[A-Za-z/!?])|&(?=#?\w+;)")
+_MARKDOWN = re.compile(
+    r"""
+    [\\|`*]
+    | (?<!\w) _ | _ (?!\w)      # Emphasis, but not snake_case.
+    | (?<=\]) [(\[]             # The second half of a link.
+    | < (?=[A-Za-z/!?])         # A tag, but not p<0.05.
+    | & (?=\#?\w+;)             # An entity.
+    """,
+    re.VERBOSE,
+)
+_ENTITIES = {"<": "&lt;", "&": "&amp;"}
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [f"| {' | '.join(map(markdown_text, row))} |" for row in (header, *rows)]
-    return "\n".join([lines[0], "|" + "---|" * len(header), *lines[1:]])
+    """Write a Markdown table whose cells are all plain text."""
+    rule = "|" + "---|" * len(header)
+    return "\n".join([_markdown_row(header), rule, *map(_markdown_row, rows)])
+
+
+def _markdown_row(cells: Sequence[object]) -> str:
+    return f"| {' | '.join(map(markdown_text, cells))} |"
 
 
 def fenced(text: str, language: str = "") -> str:
-    """A block that no run of backticks inside it can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    """Write a code block that no run of backticks inside it can close."""
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest_run + 1)
     return f"{fence}{language}\n{text}\n{fence}"
 
 
 def csv_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Write a CSV file in which no cell is a formula."""
     output = io.StringIO()
-    csv.writer(output).writerows([_csv_cell(cell) for cell in row] for row in (header, *rows))
+    writer = csv.writer(output)
+    for row in (header, *rows):
+        writer.writerow(map(_csv_cell, row))
     return output.getvalue()
 
 
 def plain_text(cell: object) -> str:
-    return "" if cell is None else written(cell) if isinstance(cell, float) else str(cell)
+    """Write a value for a person. None is empty, and a number has just the digits that were entered."""
+    if cell is None:
+        return ""
+    return written(cell) if isinstance(cell, float) else str(cell)
 
 
 def markdown_text(cell: object) -> str:
-    """On one line, with no markup that would act."""
-    entities = {"<": "&lt;", "&": "&amp;"}
-    text = _MARKDOWN.sub(lambda match: entities.get(match[0], f"\\{match[0]}"), " ".join(plain_text(cell).split()))
+    """Write a value on one line, with no markup that would act."""
+    one_line = " ".join(plain_text(cell).split())
+    text = _MARKDOWN.sub(_escape, one_line)
     for mark in "~$":  # A pair of these strikes text out, or makes a formula of it.
-        text = text.replace(mark, f"\\{mark}") if text.count(mark) > 1 else text
+        if text.count(mark) > 1:
+            text = text.replace(mark, f"\\{mark}")
     return text
 
 
+def _escape(mark: re.Match[str]) -> str:
+    return _ENTITIES.get(mark[0], f"\\{mark[0]}")
+
+
 def _csv_cell(cell: object) -> str:
-    """A spreadsheet would run text that starts like a formula. A negative number stays a number."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else plain_text(cell)
+    """Guard text that a spreadsheet would run as a formula. A negative number stays a number."""
+    if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS):
+        return f"'{cell}"
+    return plain_text(cell)

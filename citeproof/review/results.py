@@ -35,8 +35,3 @@ def paging(offset: int, count: int, total: int) -> Page:
     if end < total:
         return {"truncated": True, "next_offset": end}
     return {"truncated": False, "next_offset": None}
-
-
-def applying(messages: Mapping[str, object]) -> list[str]:
-    """Return the messages whose condition holds."""
-    return [message for message, holds in messages.items() if holds]

@@ -5,7 +5,7 @@ import re
 from citeproof.formats.figures.prisma_svg import flow_svg
 from citeproof.formats.figures.prisma_text import Box, Line, Step, included, main_steps, named, other_steps
 from citeproof.formats.tables import markdown_table
-from citeproof.model.prisma import DiagramFormat as DiagramFormat
+from citeproof.model.prisma import DiagramFormat
 from citeproof.rules.prisma import Column, Flow
 
 _MERMAID_SYNTAX = re.compile(

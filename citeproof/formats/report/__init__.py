@@ -4,6 +4,7 @@ import base64
 import hashlib
 from collections.abc import Sequence
 from importlib.resources import files
+from typing import cast
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -15,9 +16,13 @@ from citeproof.formats.figures.svg import showable
 from citeproof.formats.figures.traffic_lights import assessed_by_tool, traffic_lights_svg
 from citeproof.formats.labels import Labels
 from citeproof.formats.report.attention import Concern
-from citeproof.formats.report.cards import FLAGS, KINDS, Card
+from citeproof.formats.report.cards import TOPICS, FindingCard
+from citeproof.kinds import KINDS
+from citeproof.kinds.base import FindingKind, Shown, Stored
+from citeproof.kinds.bias import BIAS
+from citeproof.kinds.evidence import EVIDENCE
+from citeproof.model.exports import AuditRecord
 from citeproof.rules.prisma import Flow
-from citeproof.store.history import Row
 from citeproof_shared import __version__
 from citeproof_shared.stamps import now
 
@@ -26,9 +31,14 @@ _ROWS_ON_A_SHEET = 20
 
 
 def render(
-    record: Row, flow: Flow | None, labels: Labels, cards: Sequence[Card], concerns: Sequence[Concern], images: bool
+    record: AuditRecord,
+    flow: Flow | None,
+    labels: Labels,
+    cards: Sequence[FindingCard],
+    concerns: Sequence[Concern],
+    images: bool,
 ) -> str:
-    """`flow` is None where no one reviewer's decisions count."""
+    """Write the page. `flow` is None where no one reviewer's decisions count."""
     environment = Environment(
         loader=PackageLoader(__name__, "."),
         autoescape=True,
@@ -37,35 +47,47 @@ def render(
         lstrip_blocks=True,
         finalize=lambda value: showable(value) if type(value) is str else value,
     )
-    style, script = (files(__name__).joinpath(name).read_text("utf-8") for name in ("style.css", "filter.js"))
-    at_full_text = record | {"screening": [row for row in record["screening"] if row["stage"] == "full_text"]}
+    style = files(__name__).joinpath("style.css").read_text("utf-8")
+    script = files(__name__).joinpath("filter.js").read_text("utf-8")
+    script_hash = base64.b64encode(hashlib.sha256(script.encode("utf-8")).digest()).decode("ascii")
+    full_text_decisions = [row for row in record["screening"] if row["stage"] == "full_text"]
+    used_topics = {topic for card in cards for topic in card.topics}
     return environment.get_template("page.html").render(
-        record=at_full_text,
+        record={**record, "screening": full_text_decisions},
         sections=sections,
         cards=cards,
-        kinds=KINDS,
-        flags={flag: text for flag, text in FLAGS.items() if any(flag in card.flags for card in cards)},
+        kinds={name: kind.title for name, kind in KINDS.items()},
+        topics={topic: heading for topic, heading in TOPICS.items() if topic in used_topics},
         concerns=concerns,
         images=images,
-        prisma=flow and Markup(flow_svg(flow)),
-        forests=list(map(Markup, _forests(labels, cards))),
-        lights=list(map(Markup, _lights(record["risk_of_bias"], labels, cards))),
+        prisma=Markup(flow_svg(flow)) if flow else None,
+        forests=_forests(labels, cards),
+        lights=_traffic_lights(record, labels, cards),
         style=Markup(style),
         script=Markup(script),
-        script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode("utf-8")).digest()).decode("ascii")),
+        script_hash=Markup(script_hash),
         version=__version__,
         written_at=now(),
     )
 
 
-def _forests(labels: Labels, cards: Sequence[Card]) -> list[str]:
-    plots = forests([card.as_it_stands for card in cards if card.kind == "evidence"], labels)
-    return [forest_svg(plot, part) for plot in plots for part in _sheets(len(plot.points))]
+def _rows_of(kind: FindingKind[Stored, Shown], cards: Sequence[FindingCard]) -> list[Shown]:
+    """Return the rows of one kind, with the flags that checking them again has added."""
+    return [cast(Shown, card.row) for card in cards if card.kind == kind.name]
 
 
-def _lights(bias: Row, labels: Labels, cards: Sequence[Card]) -> list[str]:
-    tools = assessed_by_tool(bias["papers"], [card.as_it_stands for card in cards if card.kind == "rob"], labels)
-    return [traffic_lights_svg(tool, rows[part]) for tool, rows in tools.items() for part in _sheets(len(rows))]
+def _forests(labels: Labels, cards: Sequence[FindingCard]) -> list[Markup]:
+    figures = []
+    for plot in forests(_rows_of(EVIDENCE, cards), labels):
+        figures += [Markup(forest_svg(plot, part)) for part in _sheets(len(plot.points))]
+    return figures
+
+
+def _traffic_lights(record: AuditRecord, labels: Labels, cards: Sequence[FindingCard]) -> list[Markup]:
+    figures = []
+    for tool, rows in assessed_by_tool(record["risk_of_bias"]["papers"], _rows_of(BIAS, cards), labels).items():
+        figures += [Markup(traffic_lights_svg(tool, rows[part])) for part in _sheets(len(rows))]
+    return figures
 
 
 def _sheets(count: int) -> list[slice]:

@@ -1,110 +1,153 @@
 """What a person should look at first."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from citeproof.formats.labels import STAGE_NAMES, Labels
-from citeproof.formats.report.cards import FLAGS, Card
-from citeproof.store.history import Row
+from citeproof.formats.report.cards import TOPICS, FindingCard, Tone
+from citeproof.model.exports import AuditRecord
+from citeproof.model.history import FileProblem
+from citeproof.model.prisma import PrismaCounts
+from citeproof.model.status import DoiStatusCounts, Summary
 
-_GRAVE = frozenset(["edited", "not_found", "broken", "numbers", "unsupported"])
+_GRAVE_TOPICS = ("not_found", "broken", "numbers", "unsupported")
 
 
 class Point(NamedTuple):
+    """One thing to look at. `anchor` is the id of the element that shows it, if any does."""
+
     subject: str
     text: str
     anchor: str = ""
 
 
 class Concern(NamedTuple):
+    """The points under one heading."""
+
     heading: str
-    tone: str
+    tone: Tone
     points: list[Point]
 
 
 def concerns(
-    record: Row, status: Row, edits: Sequence[Row], cards: Sequence[Card], labels: Labels, limits: Sequence[str]
+    record: AuditRecord,
+    status: Summary,
+    edits: Sequence[FileProblem],
+    cards: Sequence[FindingCard],
+    labels: Labels,
+    limits: Sequence[str],
 ) -> list[Concern]:
-    """The grave ones first. `limits` say what this report could not check."""
-    anchors = {card.anchor for card in cards}
-    changes = [
-        Point(e["paper_ref"] or "", e["note"], a if (a := f"{e['kind']}-{e['id']}") in anchors else "") for e in edits
-    ]
-    found = [Concern("Edits outside CiteProof", "bad", changes)]
-    found.append(Concern("Limits of this report", "doubt", [Point("", text) for text in limits]))
-    for flag, heading in FLAGS.items():
-        points = [Point(f"{c.paper}, {c.heading}", c.flags[flag], c.anchor) for c in cards if flag in c.flags]
-        found += [Concern(heading, "bad" if flag in _GRAVE else "doubt", points)] * (flag != "edited")
-    found += [
+    """Collect all that needs a human eye, the grave things first. `limits` say what this report could not check."""
+    found = [
+        Concern("Edits outside CiteProof", "bad", _edits(edits, cards)),
+        Concern("Limits of this report", "doubt", [Point("", limit) for limit in limits]),
+        *_card_concerns(cards),
         Concern("Retracted or doubted papers", "bad", _retracted(status["dois"], labels)),
         Concern("Unresolved conflicts", "bad", _conflicts(status, labels)),
-        Concern("Gaps", "doubt", _gaps(record, status, labels)),
+        Concern("Gaps", "doubt", _gaps_of_review(record, status) + _gaps_of_papers(status, labels)),
     ]
-    return sorted((concern for concern in found if concern.points), key=lambda concern: concern.tone != "bad")
+    with_points = [concern for concern in found if concern.points]
+    return sorted(with_points, key=lambda concern: concern.tone != "bad")
 
 
-def _named(ref: str, labels: Labels) -> str:
+def _edits(edits: Sequence[FileProblem], cards: Sequence[FindingCard]) -> list[Point]:
+    anchors = {(card.kind, card.id): card.anchor for card in cards}
+    points = []
+    for edit in edits:
+        anchor = anchors.get((edit["kind"], edit["id"] or 0), "")
+        points.append(Point(edit["paper_ref"] or "", edit["note"], anchor))
+    return points
+
+
+def _card_concerns(cards: Sequence[FindingCard]) -> list[Concern]:
+    found = []
+    for topic, heading in TOPICS.items():
+        if topic == "edited":
+            continue  # These rows are listed with every other edit.
+        listed = [card for card in cards if topic in card.topics]
+        points = [Point(f"{card.paper}, {card.heading}", card.topics[topic], card.anchor) for card in listed]
+        found.append(Concern(heading, "bad" if topic in _GRAVE_TOPICS else "doubt", points))
+    return found
+
+
+def _about_papers(refs: Iterable[str], text: str, labels: Labels) -> list[Point]:
+    return [Point(_name(ref, labels), text) for ref in refs]
+
+
+def _name(ref: str, labels: Labels) -> str:
+    """Return a paper's label with its reference or its DOI."""
     label = labels.get(ref) or next((label for label in labels.values() if label.doi == ref), None)
     return ref if label is None or label.name == ref else f"{label.name} ({ref})"
 
 
-def _retracted(dois: Row, labels: Labels) -> list[Point]:
-    lists = {
-        "Retracted.": dict.fromkeys(
-            [*dois["retracted"], *(one.doi or ref for ref, one in labels.items() if one.is_retracted)]
-        ),
-        "Under an expression of concern.": dois["expression_of_concern"],
-        "This DOI is not registered.": dois["not_found"],
-    }
-    return [Point(_named(ref, labels), text) for text, refs in lists.items() for ref in refs]
-
-
-def _conflicts(status: Row, labels: Labels) -> list[Point]:
+def _retracted(dois: DoiStatusCounts, labels: Labels) -> list[Point]:
+    labelled = [label.doi or ref for ref, label in labels.items() if label.is_retracted]
     return [
-        Point(
-            _named(conflict["paper_ref"], labels),
-            f"The reviewers disagree at {STAGE_NAMES[conflict['stage']]}.",
-            "agreement",
-        )
-        for conflict in status["screening"]["unsettled_conflicts"]
-    ] + [
-        Point(_named(conflict["paper_ref"], labels), f"A merge left {conflict['kind']} rows {conflict['ids']} at odds.")
-        for conflict in status["merge_conflicts"]
+        *_about_papers(dict.fromkeys(dois["retracted"] + labelled), "Retracted.", labels),
+        *_about_papers(dois["expression_of_concern"], "Under an expression of concern.", labels),
+        *_about_papers(dois["not_found"], "This DOI is not registered.", labels),
     ]
 
 
-def _gaps(record: Row, status: Row, labels: Labels) -> list[Point]:
-    counts, bias, missing = record["prisma"], status["risk_of_bias"], status["protocol"]["missing_required"]
-    late = dict.fromkeys(change["field"] for change in record["amendments"] if change["after_screening_began"])
-    unchecked = status["dois"]["included_dois_unchecked"] + len(status["dois"]["retraction_unknown"])
-    general = {
-        ("protocol", f"The protocol lacks: {', '.join(missing).replace('_', ' ')}."): missing,
-        ("protocol", f"Amended after screening began: {', '.join(late).replace('_', ' ')}."): late,
-        ("searches", "No search is logged."): not counts["searches_recorded"],
-        ("searches", "No deduplication is recorded."): not counts["dedup_recorded"],
-        ("prisma", f"{counts['records_awaiting_screening']} record(s) await screening."): counts["reviewer_used"]
-        and counts["records_awaiting_screening"],
-        ("prisma", f"{len(counts['full_text_pending_papers'])} report(s) await a full-text decision."): counts[
-            "full_text_pending_papers"
-        ],
-        **{("prisma", text): True for text in (*counts["warnings"], *counts["invariant_errors"])},
-        **{
-            ("agreement", f"One reviewer alone screened at {STAGE_NAMES[stage]}."): True
-            for stage in status["screening"]["single_reviewer_stages"]
-        },
-        ("dois", f"{unchecked} DOI(s) have not been checked for retraction."): unchecked,
-    }
-    by_paper = {
-        "Included, with no evidence row.": status["extraction"]["included_without_rows"],
-        "Included, with no risk-of-bias judgement.": bias["included_without_rob"] * bias["planned"],
-        "Its risk-of-bias assessment is incomplete.": bias["incomplete"],
-        "It has evidence rows, but is not included.": status["extraction"]["not_included"],
-        "It has bias judgements, but is not included.": bias["not_included"],
-        "Included by another reviewer, but never decided by the one who is counted.": status["screening"][
-            "included_by_others_only"
-        ],
-    }
+def _conflicts(status: Summary, labels: Labels) -> list[Point]:
+    points = []
+    for conflict in status["screening"]["unsettled_conflicts"]:
+        text = f"The reviewers disagree at {STAGE_NAMES[conflict['stage']]}."
+        points.append(Point(_name(conflict["paper_ref"], labels), text, "agreement"))
+    for clash in status["merge_conflicts"]:
+        text = f"A merge left {clash['kind']} rows {clash['ids']} at odds."
+        points.append(Point(_name(clash["paper_ref"], labels), text))
+    return points
+
+
+def _gaps_of_review(record: AuditRecord, status: Summary) -> list[Point]:
+    points = []
+    if missing := status["protocol"]["missing_required"]:
+        points.append(Point("", f"The protocol lacks: {_list_fields(missing)}.", "protocol"))
+    if late := [change["field"] for change in record["amendments"] if change["after_screening_began"]]:
+        points.append(Point("", f"Amended after screening began: {_list_fields(late)}.", "protocol"))
+    points += _gaps_of_flow(record["prisma"])
+    for stage in status["screening"]["single_reviewer_stages"]:
+        points.append(Point("", f"One reviewer alone screened at {STAGE_NAMES[stage]}.", "agreement"))
+    dois = status["dois"]
+    if unchecked := dois["included_dois_unchecked"] + len(dois["retraction_unknown"]):
+        points.append(Point("", f"{unchecked} DOI(s) have not been checked for retraction.", "dois"))
+    return points
+
+
+def _list_fields(fields: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(fields)).replace("_", " ")
+
+
+def _gaps_of_flow(counts: PrismaCounts) -> list[Point]:
+    points = []
+    if not counts["searches_recorded"]:
+        points.append(Point("", "No search is logged.", "searches"))
+    if not counts["dedup_recorded"]:
+        points.append(Point("", "No deduplication is recorded.", "searches"))
+    if counts["reviewer_used"] and counts["records_awaiting_screening"]:
+        points.append(Point("", f"{counts['records_awaiting_screening']} record(s) await screening.", "prisma"))
+    if pending := counts["full_text_pending_papers"]:
+        points.append(Point("", f"{len(pending)} report(s) await a full-text decision.", "prisma"))
+    for text in dict.fromkeys(counts["warnings"] + counts["invariant_errors"]):
+        points.append(Point("", text, "prisma"))
+    return points
+
+
+def _gaps_of_papers(status: Summary, labels: Labels) -> list[Point]:
+    extraction = status["extraction"]
+    bias = status["risk_of_bias"]
+    unassessed = bias["included_without_rob"] if bias["planned"] else []
+    overlooked = status["screening"]["included_by_others_only"]
+    without_doi = status["dois"]["included_without_doi"]
     return [
-        *(Point("", text, anchor) for (anchor, text), holds in general.items() if holds),
-        *(Point(_named(ref, labels), text) for text, refs in by_paper.items() for ref in refs),
+        *_about_papers(extraction["included_without_rows"], "Included, with no evidence row.", labels),
+        *_about_papers(unassessed, "Included, with no risk-of-bias judgement.", labels),
+        *_about_papers(bias["incomplete"], "Its risk-of-bias assessment is incomplete.", labels),
+        *_about_papers(extraction["not_included"], "It has evidence rows, but is not included.", labels),
+        *_about_papers(bias["not_included"], "It has bias judgements, but is not included.", labels),
+        *_about_papers(
+            overlooked, "Included by another reviewer, but never decided by the one who is counted.", labels
+        ),
+        *_about_papers(without_doi, "Included, with no known DOI, so not checked for retraction.", labels),
     ]

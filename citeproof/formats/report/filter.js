@@ -10,7 +10,7 @@ function filter() {
   const wanted = fold(words).split(/\s+/).filter(Boolean);
   if (wanted.length) texts ??= cards.map((card) => fold(card.textContent));
   cards.forEach((card, i) => {
-    const flags = card.dataset.flags ? ["flagged", ...card.dataset.flags.split(" ")] : ["clear"];
+    const flags = [card.dataset.needsChecking === "true" ? "flagged" : "clear", ...card.dataset.flags.split(" ")];
     const isOfKind = !kind || card.dataset.kind === kind;
     card.hidden = !(isOfKind && (!flag || flags.includes(flag)) && wanted.every((word) => texts[i].includes(word)));
   });

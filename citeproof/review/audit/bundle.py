@@ -1,17 +1,21 @@
 """The whole record as one document. The same record always gives the same text, so it can be fetched in parts."""
 
 import json
-from dataclasses import asdict
-from typing import Literal
 
 from citeproof.formats import bundle
 from citeproof.formats.figures import prisma
+from citeproof.kinds.bias import BIAS
+from citeproof.kinds.claims import CLAIMS
+from citeproof.kinds.evidence import EVIDENCE
+from citeproof.library import Library
+from citeproof.model.exports import AuditRecord, BundleFormat, BundlePart
+from citeproof.model.identification import RemovalCounts
+from citeproof.model.status import Summary
 from citeproof.review.audit.contributions import contributions
 from citeproof.review.audit.history import HEAD_NOTE, retractions
 from citeproof.review.audit.status import summarise
-from citeproof.review.findings.bias import bias_summary, shown_judgement, stored_judgements
-from citeproof.review.findings.claims import shown_claim, stored_claims
-from citeproof.review.findings.evidence import shown_evidence, stored_evidence
+from citeproof.review.findings.bias import bias_summary
+from citeproof.review.findings.context import show_rows
 from citeproof.review.findings.stored_proof import source_changes
 from citeproof.review.identification.dedup_imported import decision_log
 from citeproof.review.identification.imports import import_log
@@ -23,13 +27,12 @@ from citeproof.review.screening.agreement import all_agreements
 from citeproof.review.screening.decisions import list_decisions
 from citeproof.review.screening.prisma import ReviewerFlow, count_flow, prisma_counts
 from citeproof.review.studies import study_links
-from citeproof.store.history import Row
+from citeproof.rules.prisma import Removals
 from citeproof.store.review_file import Reader
 
-BundleFormat = Literal["markdown", "json"]
 BUNDLE_VERSION = 1
 MAX_EXPORTED = 5000
-"""Of screening decisions, and of claims, in a tool's result."""
+"""A tool's result holds at most this many screening decisions, and as many claims."""
 
 
 def export_bundle(
@@ -39,18 +42,27 @@ def export_bundle(
     most: int | None = None,
     max_chars: int | None = None,
     offset: int = 0,
-) -> Row:
+    library: Library | None = None,
+) -> BundlePart:
+    """Write the audit bundle, and return the part of it that starts at `offset`."""
     counted = count_flow(reader, reviewer)
-    record = gather(reader, counted, summarise(reader, counted, Cap(None)), most)
-    whole = json.dumps(record, ensure_ascii=False, indent=1) if bundle_format == "json" else bundle.render(record)
+    status = summarise(reader, counted, Cap(None), library)
+    record = gather(reader, counted, status, most, library)
+    if bundle_format == "json":
+        whole = json.dumps(record, ensure_ascii=False, indent=1)
+        ending = "json"
+    else:
+        whole = bundle.render(record)
+        ending = "md"
     content = whole[offset:][:max_chars]
     page = paging(offset, len(content), len(whole))
     return {
+        "ok": True,
         "format": bundle_format,
         "content": content,
         "chars": len(content),
         "total_chars": len(whole),
-        "suggested_filename": f"{reader.review_id}-audit-bundle.{'json' if bundle_format == 'json' else 'md'}",
+        "suggested_filename": f"{reader.review_id}-audit-bundle.{ending}",
         **page,
         "truncated": page["truncated"] or any(record["omitted"].values()),
         "omitted": record["omitted"],
@@ -60,33 +72,51 @@ def export_bundle(
     }
 
 
-def gather(reader: Reader, counted: ReviewerFlow, status: Row, most: int | None = None) -> Row:
-    whole = Cap(None)
-    decisions, claims = list_decisions(reader, {}, limit=most), stored_claims(reader)
+def gather(
+    reader: Reader, counted: ReviewerFlow, status: Summary, most: int | None = None, library: Library | None = None
+) -> AuditRecord:
+    """Collect all that a review has recorded, with at most `most` screening decisions and as many claims."""
+    uncapped = Cap(None)
+    decisions = list_decisions(reader, {}, limit=most)
+    claims = show_rows(reader, library, CLAIMS, CLAIMS.stored(reader))
+    shown_claims = claims[:most]
+    judgements = show_rows(reader, library, BIAS, BIAS.stored(reader))
     return {
         "format_version": BUNDLE_VERSION,
-        **{name: status[name] for name in ("review", "phase", "warnings", "merge_conflicts")},
-        "history": status["history"] | {"note": HEAD_NOTE},
-        "omitted": {"screening": decisions["total"] - decisions["count"], "claims": len(claims) - len(claims[:most])},
+        "review": status["review"],
+        "phase": status["phase"],
+        "warnings": status["warnings"],
+        "merge_conflicts": status["merge_conflicts"],
+        "history": {**status["history"], "note": HEAD_NOTE},
+        "omitted": {"screening": decisions["total"] - decisions["count"], "claims": len(claims) - len(shown_claims)},
         "protocol": read_protocol(reader),
         "amendments": amendments(reader),
         "searches": search_log(reader),
         "imports": import_log(reader),
         "dedup_decisions": decision_log(reader),
-        "dedup": asdict(counted.flow.removals) if counted.flow.dedup_recorded else None,
-        "prisma": prisma_counts(counted, whole),
+        "dedup": _removal_counts(counted.flow.removals) if counted.flow.dedup_recorded else None,
+        "prisma": prisma_counts(counted, uncapped),
         "flow_diagram": prisma.render(counted.flow, "mermaid"),
         "screening": decisions["records"][::-1],
         "agreement": all_agreements(reader),
         "study_links": study_links(reader),
-        "evidence": [shown_evidence(row, counted.studies) for row in stored_evidence(reader)],
+        "evidence": show_rows(reader, library, EVIDENCE, EVIDENCE.stored(reader)),
         "included_without_rows": status["extraction"]["included_without_rows"],
-        "risk_of_bias": bias_summary(reader, whole)
-        | {"judgements": list(map(shown_judgement, stored_judgements(reader)))},
+        "risk_of_bias": {**bias_summary(reader, uncapped, library), "judgements": judgements},
         "included_without_rob": status["risk_of_bias"]["included_without_rob"],
-        "claims": list(map(shown_claim, claims[:most])),
+        "claims": shown_claims,
         "doi_checks": doi_checks(reader),
         "source_changes": source_changes(reader),
         "retracted_records": retractions(reader),
         "contributions": contributions(reader),
+    }
+
+
+def _removal_counts(removals: Removals) -> RemovalCounts:
+    return {
+        "duplicates_removed": removals.duplicates_removed,
+        "method": removals.method,
+        "records_checked": removals.records_checked,
+        "removed_by_automation": removals.removed_by_automation,
+        "removed_for_other_reasons": removals.removed_for_other_reasons,
     }

@@ -1,9 +1,10 @@
 """Which clients and reviewers recorded what, and when, as the history has it."""
 
-from citeproof.store.history import Row
+from citeproof.kinds import KINDS
+from citeproof.model.history import Contribution
 from citeproof.store.review_file import Reader
 
-_WHAT = {
+_ACTIVITIES = {
     "review": "the review's creation",
     "protocol": "the protocol and its amendments",
     "searches": "searches",
@@ -15,17 +16,17 @@ _WHAT = {
     "full_text": "full-text decisions",
     "full_text consensus": "full-text consensus decisions",
     "study_links": "links between reports of one study",
-    "evidence": "extracted results",
-    "risk_of_bias": "risk-of-bias judgements",
-    "claims": "claim checks",
+    **{kind.table: kind.activity for kind in KINDS.values()},
     "doi_checks": "DOI checks",
     "withdrawn": "withdrawals of rows",
 }
 """The other entries are CiteProof's own bookkeeping."""
 
 
-def contributions(reader: Reader) -> list[Row]:
-    rows = reader.rows(
+def contributions(reader: Reader) -> list[Contribution]:
+    """Count the history's entries by client, reviewer and activity, in the order in which each began."""
+    rows = reader.select(
+        Contribution,
         """
         select client, iif(tool = 'record_retract', null, json_extract(after, '$.reviewer')) as reviewer,
             case
@@ -37,6 +38,6 @@ def contributions(reader: Reader) -> list[Row]:
             end as what,
             count(*) as entries, min(at) as first_at, max(at) as last_at
         from history where json_valid(after) group by 1, 2, 3 order by min(id)
-        """
+        """,
     )
-    return [row | {"what": _WHAT[row["what"]]} for row in rows if row["what"] in _WHAT]
+    return [{**row, "what": _ACTIVITIES[row["what"]]} for row in rows if row["what"] in _ACTIVITIES]

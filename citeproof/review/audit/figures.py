@@ -1,91 +1,90 @@
 """A review's figures, and its tables for R, each as a file's content."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
-from citeproof.formats.doubts import EDITED
-from citeproof.formats.figures.forest import forest_svg, forests
+from citeproof.formats.figures.forest import Forest, forest_svg, forests
 from citeproof.formats.figures.traffic_lights import Assessed, assessed_by_tool, traffic_lights_svg
 from citeproof.formats.labels import Labels
 from citeproof.formats.r_tables import metafor_csv, robvis_csv
+from citeproof.kinds.bias import BIAS
+from citeproof.kinds.evidence import EVIDENCE
 from citeproof.library import Library
-from citeproof.review.audit.history import edits
+from citeproof.model.exports import Figure
+from citeproof.model.findings import ShownEvidence
 from citeproof.review.audit.labels import paper_labels
-from citeproof.review.findings.bias import assessments, shown_judgement, stored_judgements
-from citeproof.review.findings.evidence import shown_evidence, stored_evidence
-from citeproof.review.papers import merge_conflicts
+from citeproof.review.findings.bias import assessments
+from citeproof.review.findings.context import show_rows
 from citeproof.review.screening.prisma import flow_diagram
 from citeproof.review.studies import Studies
 from citeproof.rules.bias import INSTRUMENTS
-from citeproof.store.history import Row
 from citeproof.store.review_file import Reader
+from citeproof.store.rows import JudgementRow
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import normal_title, normalize_name
 
-Figure = Literal["prisma", "bias", "forest"]
-
-Faults = defaultdict[tuple[str, int], list[str]]
-"""By a row's kind and id."""
-
-
-def faults(changes: Sequence[Row], conflicts: Sequence[Row]) -> Faults:
-    found: Faults = defaultdict(list)
-    for key in dict.fromkeys((change["kind"], change["id"]) for change in changes):
-        found[key].append(EDITED)
-    for key in ((conflict["kind"], row_id) for conflict in conflicts for row_id in conflict["ids"]):
-        found[key].append("doubled by a merge")
-    return found
+_OUTCOME_LETTERS_IN_A_NAME = 40
+_OUTCOMES_NAMED = 30
 
 
 @dataclass
 class Files:
+    """Some files, and what a user should know about them."""
+
     contents: dict[str, str] = field(default_factory=dict)
-    """By a name such as `bias-rob2.svg`."""
+    """Each is under a name such as `bias-rob2.svg`."""
     warnings: list[str] = field(default_factory=list)
 
 
 @dataclass
 class FigureExporter:
+    """Draws a review's figures and writes its tables for R, with the verdicts as they were recorded."""
+
     reader: Reader
     library: Library
     reviewer: str | None
     outcome: str | None
-    """With it, only that outcome's effects, and the bias judgements that bear on it."""
+    """With it, only that outcome's effects are exported, and the bias judgements that bear on it."""
 
     def figures(self, only: Figure | None) -> Files:
+        """Draw every figure as SVG, or only those of one kind."""
         files = Files()
         if only in (None, "prisma"):
             diagram = flow_diagram(self.reader, "svg", self.reviewer)
-            files = Files({"prisma.svg": diagram["diagram"]}, diagram["warnings"])
+            files.contents["prisma.svg"] = diagram["diagram"]
+            files.warnings += diagram["warnings"]
         if only in (None, "bias"):
-            files.contents |= {f"bias-{tool}.svg": traffic_lights_svg(tool, rows) for tool, rows in self._bias.items()}
-            files.warnings += self._absent(self._judgements, "bias judgement")
+            for tool, rows in self._assessed.items():
+                files.contents[f"bias-{tool}.svg"] = traffic_lights_svg(tool, rows)
+            files.warnings += self._warn_of_unjudged()
         if only in (None, "forest"):
-            files.warnings += self._absent([row for row in self._evidence if row["effect"]], "effect")
+            with_effect = [row["paper_ref"] for row in self._evidence if row["effect"]]
+            files.warnings += self._warn_of_absent(with_effect, "effect")
             for forest in forests(self._evidence, self._labels):
-                stem = f"forest-{normal_title(forest.outcome).replace(' ', '-')[:40]}-{forest.measure}"
-                names = (f"{stem}{f'-{n}' * (n > 1)}.svg" for n in range(1, len(files.contents) + 2))
-                files.contents[next(name for name in names if name not in files.contents)] = forest_svg(forest)
+                files.contents[_forest_name(forest, files.contents)] = forest_svg(forest)
         return self._finished(files, "bias judgement" if only == "bias" else "effect")
 
     def robvis(self) -> Files:
-        files = Files({}, self._absent(self._judgements, "bias judgement"))
-        for tool, rows in self._bias.items():
-            if INSTRUMENTS[tool].grades:
-                files.contents[f"robvis-{tool}.csv"], warnings = robvis_csv(tool, rows)
+        """Write a CSV file for each bias tool that robvis has a layout for."""
+        files = Files(warnings=self._warn_of_unjudged())
+        for tool, rows in self._assessed.items():
+            instrument = INSTRUMENTS[tool]
+            if instrument.grades:
+                content, warnings = robvis_csv(tool, rows)
+                files.contents[f"robvis-{tool}.csv"] = content
                 files.warnings += warnings
             else:
                 left_out = "; ".join(row.label for row in rows)
-                files.warnings.append(f"robvis has no layout for {INSTRUMENTS[tool].title}. Left out: {left_out}.")
+                files.warnings.append(f"robvis has no layout for {instrument.title}. Left out: {left_out}.")
         return self._finished(files, "RoB 2 or ROBINS-I judgement")
 
     def metafor(self) -> Files:
+        """Write a CSV file with a line for each evidence row."""
         content, warnings = metafor_csv(self._evidence, self._labels)
-        warnings += self._absent(self._evidence, "evidence row")
-        return self._finished(Files({"metafor.csv": content} if self._evidence else {}, warnings), "evidence row")
+        warnings += self._warn_of_absent([row["paper_ref"] for row in self._evidence], "evidence row")
+        contents = {"metafor.csv": content} if self._evidence else {}
+        return self._finished(Files(contents, warnings), "evidence row")
 
     @cached_property
     def _studies(self) -> Studies:
@@ -96,51 +95,73 @@ class FigureExporter:
         return paper_labels(self.reader, self.library, self._studies)
 
     @cached_property
-    def _edits(self) -> list[Row]:
-        return edits(self.reader)
+    def _evidence(self) -> list[ShownEvidence]:
+        rows = [row for row in EVIDENCE.stored(self.reader) if self._is_wanted(row["outcome"])]
+        return show_rows(self.reader, self.library, EVIDENCE, rows)
 
     @cached_property
-    def _faults(self) -> Faults:
-        return faults(self._edits, merge_conflicts(self.reader))
+    def _judgements(self) -> list[JudgementRow]:
+        """Each paper's judgements for the outcome, or else its general ones."""
+        rows = BIAS.stored(self.reader)
+        judged_for_outcome = {row["paper_id"] for row in rows if self._is_wanted(row["outcome"])}
+        chosen = []
+        for row in rows:
+            stands_in = not row["outcome"] and row["paper_id"] not in judged_for_outcome
+            if self._is_wanted(row["outcome"]) or stands_in:
+                chosen.append(row)
+        return chosen
 
     @cached_property
-    def _evidence(self) -> list[Row]:
-        rows = [row for row in stored_evidence(self.reader) if self._is_wanted(row["outcome"])]
-        return [shown_evidence(row, self._studies) | {"faults": self._faults["evidence", row["id"]]} for row in rows]
-
-    @cached_property
-    def _judgements(self) -> list[Row]:
-        rows = stored_judgements(self.reader)
-        own = {row["paper_id"] for row in rows if self.outcome and self._is_wanted(row["outcome"])}
-        return [
-            row for row in rows if self._is_wanted(row["outcome"]) or not (row["outcome"] or row["paper_id"] in own)
-        ]
-
-    @cached_property
-    def _bias(self) -> dict[str, list[Assessed]]:
-        shown = [shown_judgement(row) | {"faults": self._faults["rob", row["id"]]} for row in self._judgements]
+    def _assessed(self) -> dict[str, list[Assessed]]:
+        shown = show_rows(self.reader, self.library, BIAS, self._judgements)
         return assessed_by_tool(assessments(self._judgements), shown, self._labels)
+
+    @property
+    def _scope(self) -> str:
+        return " for that outcome" if self.outcome else ""
 
     def _is_wanted(self, outcome: str | None) -> bool:
         return not self.outcome or normalize_name(outcome) == normalize_name(self.outcome)
 
-    def _absent(self, present: Sequence[Row], what: str) -> list[str]:
-        """Names the studies that a file would otherwise leave out without a word."""
+    def _warn_of_unjudged(self) -> list[str]:
+        return self._warn_of_absent([row["paper_ref"] for row in self._judgements], "bias judgement")
+
+    def _warn_of_absent(self, present: Sequence[str], what: str) -> list[str]:
+        """Name the included studies that a file with these papers would otherwise leave out without a word."""
         ids = self.reader.pairs("select paper_ref, id from papers where merged_into is null")
-        refs = self._studies.lacking({ids.get(row["paper_ref"], 0) for row in present})
-        scope = " for that outcome" * bool(self.outcome)
-        return [f"Included, but with no {what}{scope}: {'; '.join(str(self._labels[ref]) for ref in refs)}."] * bool(
-            refs
-        )
+        absent = self._studies.lacking({ids.get(ref, 0) for ref in present})
+        if not absent:
+            return []
+        names = "; ".join(str(self._labels[ref]) for ref in absent)
+        return [f"Included, but with no {what}{self._scope}: {names}."]
 
     def _finished(self, files: Files, what: str) -> Files:
-        query = (
+        """Refuse an export that has nothing in it, and warn of edits outside CiteProof."""
+        if self.outcome:
+            self._require_known_outcome()
+        if not files.contents:
+            raise UserError("nothing_to_export", f"The review has no {what}{self._scope}. Record one first.")
+        if violations := self.reader.breaches():
+            edited = f"The review was edited outside CiteProof in {len(violations)} place(s); see `citeproof verify`."
+            files.warnings.insert(0, edited)
+        return files
+
+    def _require_known_outcome(self) -> None:
+        known = self.reader.column(
             "select outcome from current_evidence union select outcome from current_risk_of_bias where outcome != ''"
         )
-        if self.outcome and not any(map(self._is_wanted, known := self.reader.column(query))):
-            raise UserError("invalid_outcome", f"No row has that outcome. The review has: {'; '.join(known[:30])}.")
-        if not files.contents:
-            which = " for that outcome" if self.outcome else ""
-            raise UserError("nothing_to_export", f"The review has no {what}{which}. Record one first.")
-        edited = [f"The review was edited outside CiteProof in {len(self._edits)} place(s); see `citeproof verify`."]
-        return Files(files.contents, edited * bool(self._edits) + files.warnings)
+        if not any(map(self._is_wanted, known)):
+            listed = "; ".join(known[:_OUTCOMES_NAMED])
+            raise UserError("invalid_outcome", f"No row has that outcome. The review has: {listed}.")
+
+
+def _forest_name(forest: Forest, taken: Container[str]) -> str:
+    """Return a file name such as `forest-sleep-onset-md.svg`, with a number if another plot has it."""
+    outcome = normal_title(forest.outcome).replace(" ", "-")[:_OUTCOME_LETTERS_IN_A_NAME]
+    stem = f"forest-{outcome}-{forest.measure}"
+    name = f"{stem}.svg"
+    number = 1
+    while name in taken:
+        number += 1
+        name = f"{stem}-{number}.svg"
+    return name

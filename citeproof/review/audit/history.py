@@ -1,130 +1,179 @@
 """Withdraw a mistaken row, and read the history."""
 
-from dataclasses import asdict
-from typing import Literal
+from typing import Literal, NamedTuple, cast
 
+from citeproof.kinds import KINDS, KindName
+from citeproof.model.history import (
+    ChainProblem,
+    ChainState,
+    EntrySubject,
+    FileProblem,
+    HistoryEntry,
+    HistoryPage,
+    Retraction,
+    RetractionResult,
+)
 from citeproof.review.identification.imports import after_withdrawal
 from citeproof.review.identification.searches import clear_removals
 from citeproof.review.papers import find_paper_id
 from citeproof.review.results import Cap, paging
 from citeproof.rules.paper_ref import PaperRef
-from citeproof.store.history import Row, changed_columns, parsed
+from citeproof.store.history import IntegrityViolation, Row, changed_columns, parsed
 from citeproof.store.review_file import Reader, ReviewFile
+from citeproof.store.rows import HistoryRow, RetractableRow
 from citeproof_shared.errors import UserError
 
-Retractable = Literal[
-    "search", "import", "dedup", "dedup_decision", "screening", "study_link", "evidence", "claim", "rob", "doi_check"
-]
+Retractable = Literal["search", "import", "dedup", "dedup_decision", "screening", "study_link", KindName, "doi_check"]
 Kind = Literal[Retractable, "duplicate", "review", "protocol"]
+HEAD_NOTE = "Keep the head hash elsewhere: only such a copy can show that the whole chain was rewritten."
 
-# A kind's table, where its id is shown, and the columns that tell a person which row is meant.
+
+class _RetractableTable(NamedTuple):
+    table: str
+    where_id_is_shown: str
+    summary_columns: tuple[str, ...]
+    """These tell a person which row is meant."""
+
+
 _RETRACTABLE = {
-    "search": ("searches", "search_id from prisma_status", ("source", "date_run", "hits")),
-    "dedup": ("dedup", "dedup_id from prisma_status", ("duplicates_removed", "method")),
-    "import": ("imports", "import_id from prisma_status", ("name", "format", "records")),
-    "dedup_decision": ("dedup_decisions", "id from review_history", ("record_a", "record_b", "decision")),
-    "screening": ("screening", "decision_id from screening_list", ("paper_ref", "stage", "reviewer", "decision")),
-    "study_link": ("study_links", "link_id from study_link or review_history", ("paper_ref", "study")),
-    "evidence": ("evidence", "evidence_id from evidence_table as json", ("paper_ref", "outcome", "result_label")),
-    "claim": ("claims", "claim_id from claim_record or review_history", ("paper_ref", "claim_text", "label")),
-    "rob": ("risk_of_bias", "judgement_ids from rob_summary", ("paper_ref", "outcome", "domain", "judgement")),
-    "doi_check": ("doi_checks", "id from review_history", ("doi", "status", "retracted")),
+    "search": _RetractableTable("searches", "search_id from prisma_status", ("source", "date_run", "hits")),
+    "dedup": _RetractableTable("dedup", "dedup_id from prisma_status", ("duplicates_removed", "method")),
+    "import": _RetractableTable("imports", "import_id from prisma_status", ("name", "format", "records")),
+    "dedup_decision": _RetractableTable(
+        "dedup_decisions", "id from review_history", ("record_a", "record_b", "decision")
+    ),
+    "screening": _RetractableTable(
+        "screening", "decision_id from screening_list", ("paper_ref", "stage", "reviewer", "decision")
+    ),
+    "study_link": _RetractableTable("study_links", "link_id from study_link or review_history", ("paper_ref", "study")),
+    **{
+        name: _RetractableTable(kind.table, kind.where_id_is_shown, kind.summary_columns)
+        for name, kind in KINDS.items()
+    },
+    "doi_check": _RetractableTable("doi_checks", "id from review_history", ("doi", "status", "retracted")),
 }
-_TABLES = {kind: table for kind, (table, _, _) in _RETRACTABLE.items()} | {
+_TABLE_OF_KIND = {
+    **{kind: retractable.table for kind, retractable in _RETRACTABLE.items()},
     "duplicate": "duplicates",
     "review": "review",
     "protocol": "protocol",
 }
-_KINDS = {table: kind for kind, table in _TABLES.items()}
-_BOOKKEEPING = frozenset(
-    [
-        *("id", "paper_id", "position", "decision_position", "updated_at", "quote_spans", "source_locator"),
-        *("source_key", "result_key", "claim_key", "outcome_key"),
-    ]
-)
-HEAD_NOTE = "Keep the head hash elsewhere: only such a copy can show that the whole chain was rewritten."
+_KIND_OF_TABLE = {table: kind for kind, table in _TABLE_OF_KIND.items()}
+_INTERNAL_COLUMNS = {
+    "id",
+    "paper_id",
+    "position",
+    "decision_position",
+    "updated_at",
+    "quote_spans",
+    "quote_flags",
+    "source_locator",
+    "source_key",
+    *(column for kind in KINDS.values() for column in kind.internal_columns),
+}
 
 
-def retract(file: ReviewFile, kind: Retractable, row_id: int, reason: str) -> Row:
-    table, where, _ = _RETRACTABLE[kind]
+def retract(file: ReviewFile, kind: Retractable, row_id: int, reason: str) -> RetractionResult:
+    """Withdraw a row. It no longer counts, but stays in the file and in the history."""
+    table, where_id_is_shown, _ = _RETRACTABLE[kind]
     with file.writing() as writer:
-        row = writer.row(f"select * from {table} where id = ?", row_id)
+        row = writer.select_one(RetractableRow, f"select * from {table} where id = ?", row_id)
         if row is None:
-            raise UserError("invalid_id", f"No row of kind {kind} has the id {row_id}. Take the {where}.")
+            raise UserError("invalid_id", f"No row of kind {kind} has the id {row_id}. Take the {where_id_is_shown}.")
         if row["retracted_at"]:
             raise UserError(
                 "already_retracted",
                 f"id {row_id} was retracted at {row['retracted_at']}. To restore it, record it anew.",
             )
-        row = writer.retract(table, row, reason)
-        warnings = after_withdrawal(writer, kind, row) if kind in ("search", "import") else []
-        warnings += clear_removals(writer, "a decision on duplicates was withdrawn") if kind == "dedup_decision" else []
-    return _retraction(kind, row) | {"warnings": warnings}
+        withdrawn = writer.retract(table, row, reason)
+        warnings = []
+        if kind in ("search", "import"):
+            warnings = after_withdrawal(writer, kind, withdrawn)
+        elif kind == "dedup_decision":
+            warnings = clear_removals(writer, "a decision on duplicates was withdrawn")
+    return {"ok": True, **_retraction(kind, withdrawn), "warnings": warnings}
 
 
-def retractions(reader: Reader) -> list[Row]:
-    return [
-        _retraction(kind, row)
-        for kind, (table, _, _) in _RETRACTABLE.items()
-        for row in reader.rows(f"select * from {table} where retracted_at is not null order by id")
-    ]
+def retractions(reader: Reader) -> list[Retraction]:
+    """Return every withdrawn row, by kind."""
+    found = []
+    for kind, retractable in _RETRACTABLE.items():
+        rows = reader.rows(f"select * from {retractable.table} where retracted_at is not null order by id")
+        found += [_retraction(kind, row) for row in rows]
+    return found
 
 
-def _retraction(kind: str, row: Row) -> Row:
+def _retraction(kind: str, row: Row) -> Retraction:
     return {
         "kind": kind,
         "id": row["id"],
-        "record": {name: row[name] for name in _RETRACTABLE[kind][2]},
+        "record": {column: row[column] for column in _RETRACTABLE[kind].summary_columns},
         "reason": row["retraction_reason"],
         "retracted_at": row["retracted_at"],
     }
 
 
-def chain_state(reader: Reader, cap: Cap) -> Row:
+def chain_state(reader: Reader, cap: Cap) -> ChainState:
+    """Replay the history, and say whether it is whole and accounts for every row."""
     length, head_hash = reader.head()
-    breaches = reader.breaches()
+    violations = reader.breaches()
     return {
         "chain_length": length,
         "head_hash": head_hash,
-        "intact": not breaches,
-        "problem_count": len(breaches),
-        "problems": list(map(asdict, cap(breaches))),
+        "intact": not violations,
+        "problem_count": len(violations),
+        "problems": [
+            ChainProblem(table=each.table, row_id=each.row_id, problem=each.problem) for each in cap(violations)
+        ],
     }
 
 
-def edits(reader: Reader) -> list[Row]:
-    """Each sign of an edit outside CiteProof, with the paper that its row was recorded for."""
-    found = []
-    for breach in reader.breaches():
-        query = "select after from history where table_name = ? and row_id = ? order by id desc limit 1"
-        state = parsed(next(iter(reader.column(query, breach.table, breach.row_id)), None) if breach.row_id else None)
-        named = {"kind": _KINDS.get(breach.table, breach.table), "id": breach.row_id}
-        found.append(
-            named | {"paper_ref": state.get("paper_ref"), "status": "edited", "note": f"In the review file, {breach}."}
-        )
-    return found
+def edits(reader: Reader) -> list[FileProblem]:
+    """Return each sign of an edit outside CiteProof, with the paper that its row was recorded for."""
+    return [
+        {
+            "kind": _KIND_OF_TABLE.get(violation.table, violation.table),
+            "id": violation.row_id,
+            "paper_ref": _recorded_paper(reader, violation),
+            "status": "edited",
+            "note": f"In the review file, {violation}.",
+        }
+        for violation in reader.breaches()
+    ]
+
+
+def _recorded_paper(reader: Reader, violation: IntegrityViolation) -> str | None:
+    if not violation.row_id:
+        return None
+    query = "select after from history where table_name = ? and row_id = ? order by id desc limit 1"
+    states = reader.column(query, violation.table, violation.row_id)
+    return parsed(states[0]).get("paper_ref") if states else None
 
 
 def read_history(
     reader: Reader, kind: Kind | None, row_id: int | None, ref: PaperRef | None, limit: int, offset: int
-) -> Row:
-    """Newest first, and without the entries that only number papers, note their sources or link duplicates."""
+) -> HistoryPage:
+    """List the changes, newest first, without those that only number papers, note sources or link duplicates."""
     if row_id is not None and kind is None:
         raise UserError("invalid_kind", "kind is required with id, because each kind of row is numbered by itself.")
-    tables = [_TABLES[kind]] if kind else [table for table in _KINDS if table != "duplicates"]
+    tables = [_TABLE_OF_KIND[kind]] if kind else [table for table in _KIND_OF_TABLE if table != "duplicates"]
+    quoted_tables = ", ".join(f"'{table}'" for table in tables)
     matching = f"""
-        history where table_name in ({", ".join(f"'{table}'" for table in tables)}) and (?1 is null or row_id = ?1)
+        history where table_name in ({quoted_tables}) and (?1 is null or row_id = ?1)
         and (?2 is null or json_valid(after) and (
             json_extract(after, '$.paper_id') in (select id from papers where coalesce(merged_into, id) = ?2)
             or json_extract(after, '$.doi') = ?3
         ))
     """
-    parameters, cap = (row_id, ref and find_paper_id(reader, ref), ref and str(ref)), Cap()
+    parameters = (row_id, find_paper_id(reader, ref), str(ref)) if ref else (row_id, None, None)
     (total,) = reader.column(f"select count(*) from {matching}", *parameters)
-    rows = reader.rows(f"select * from {matching} order by id desc limit ?4 offset ?5", *parameters, limit, offset)
+    query = f"select * from {matching} order by id desc limit ?4 offset ?5"
+    rows = reader.select(HistoryRow, query, *parameters, limit, offset)
     page = paging(offset, len(rows), total)
+    cap = Cap()
     return {
-        "entries": list(map(_entry, rows)),
+        "ok": True,
+        "entries": [_entry(row) for row in rows],
         "count": len(rows),
         "total": total,
         **chain_state(reader, cap),
@@ -134,18 +183,27 @@ def read_history(
     }
 
 
-def _entry(row: Row) -> Row:
-    """`before` and `after` hold the columns that changed."""
-    before, after = parsed(row["before"]), parsed(row["after"])
-    changed = [column for column in changed_columns(before, after) if column not in _BOOKKEEPING]
+def _entry(row: HistoryRow) -> HistoryEntry:
+    before = parsed(row["before"])
+    after = parsed(row["after"])
+    changed = [column for column in changed_columns(before, after) if column not in _INTERNAL_COLUMNS]
+    subject = {column: after[column] for column in EntrySubject.__annotations__ if column in after}
     return {
         "entry": row["id"],
-        **{name: row[name] for name in ("at", "tool", "client")},
-        "action": "retracted" if after.get("retracted_at") else "changed" if before else "added",
-        "kind": _KINDS[row["table_name"]],
+        "at": row["at"],
+        "tool": row["tool"],
+        "client": row["client"],
+        "action": _action(before, after),
+        "kind": _KIND_OF_TABLE[row["table_name"]],
         "id": row["row_id"],
-        **{name: after[name] for name in ("paper_ref", "doi", "stage", "reviewer") if name in after},
+        **cast(EntrySubject, subject),
         "before": {column: before.get(column) for column in changed} if before else None,
         "after": {column: after[column] for column in changed},
         "hash": row["hash"],
     }
+
+
+def _action(before: Row, after: Row) -> Literal["added", "changed", "retracted"]:
+    if after.get("retracted_at"):
+        return "retracted"
+    return "changed" if before else "added"

@@ -1,59 +1,88 @@
 """What a reader calls each paper, from its imported record, Zotero, a DOI check or its screening."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import TypeVar
 
 from citeproof.formats.labels import Label, Labels
 from citeproof.formats.record_files import short_name
+from citeproof.kinds import KINDS
 from citeproof.library import Library
-from citeproof.review.findings.recheck import QUOTING
-from citeproof.review.papers import names_of_paper, titles
+from citeproof.model.identification import DescribedRecord
+from citeproof.review.findings.paper_facts import PaperFacts, paper_facts
+from citeproof.review.papers import titles
 from citeproof.review.records import described, kept_records
 from citeproof.review.studies import Studies
-from citeproof.store.history import Row
 from citeproof.store.review_file import Reader
+
+T = TypeVar("T")
 
 
 def paper_labels(reader: Reader, library: Library, studies: Studies) -> Labels:
-    """Of the papers that are included, or have a finding. No two share a name."""
+    """Label the papers that are included or have a finding. No two share a name."""
     papers = dict(studies.included)
-    for table in QUOTING.values():
-        papers |= reader.pairs(f"select paper_id, paper_ref from current_{table}")
-    refs = [names_of_paper(reader, paper) for paper in papers]
-    records, screened = kept_records(reader), titles(reader)
-    checked = reader.pairs("select doi, title from current_doi_checks")
-    retracted = reader.column("select doi from current_doi_checks where retracted")
-    has_screening, labels = bool(reader.row("select 1 from current_screening limit 1")), {}
-    for (paper, name), ref, items in zip(papers.items(), refs, library.items(refs), strict=True):
-        known: list[Row] = [described(reader, records[paper])] if paper in records else []
-        known += [vars(item) | {"authors": [f"{name}," for name in item.surnames]} for item in items]
-        known += [{"title": checked.get(name)}]
-        known += [{"title": screened.get(paper), "doi": ref.value if ref.kind == "doi" else None}]
-        authors, year, title, doi = (
-            next((facts[field] for facts in known if facts.get(field) not in (None, "", [])), "")
-            for field in ("authors", "year", "title", "doi")
+    for kind in KINDS.values():
+        papers |= reader.pairs(f"select paper_id, paper_ref from current_{kind.table}")
+    all_facts = paper_facts(reader, library, papers)
+    kept_ids = kept_records(reader)
+    screened_titles = titles(reader)
+    registered_titles = reader.pairs("select doi, title from current_doi_checks")
+    has_screening = bool(reader.column("select 1 from current_screening limit 1"))
+
+    labels = {}
+    for paper_id, paper_ref in papers.items():
+        facts = all_facts[paper_id]
+        record = described(reader, kept_ids[paper_id]) if paper_id in kept_ids else None
+        known_titles = [
+            record["title"] if record else None,
+            *(item.title for item in facts.items),
+            registered_titles.get(paper_ref),
+            screened_titles.get(paper_id),
+        ]
+        labels[paper_ref] = Label(
+            name=_author_and_year(record, facts) or paper_ref,
+            title=_first(known_titles) or "",
+            doi=facts.doi or "",
+            study=studies.name(paper_id),
+            is_retracted=facts.is_retracted,
+            is_included=paper_id in studies.included or not has_screening,
         )
-        short = short_name(authors, year) if authors else name
-        is_retracted = doi.lower() in retracted or any(item.retracted for item in items)
-        is_included = paper in studies.included or not has_screening
-        labels[name] = Label(short, title, doi.lower(), studies.name(paper), is_retracted, is_included)
-    return _with_studies(_told_apart(labels))
+    return _with_study_names(_told_apart(labels))
+
+
+def _author_and_year(record: DescribedRecord | None, facts: PaperFacts) -> str | None:
+    """Return a name such as `Gnome 2021`. The imported record goes before Zotero."""
+    years = [record["year"] if record else None, *(item.year for item in facts.items)]
+    year = _first(years) or ""
+    if record and record["authors"]:
+        return short_name(record["authors"], year)
+    surnames = _first(item.surnames for item in facts.items)
+    return f"{surnames[0]} {year}".strip() if surnames else None
+
+
+def _first(values: Iterable[T | None]) -> T | None:
+    """Return the first value that is not empty."""
+    return next((value for value in values if value), None)
 
 
 def _told_apart(labels: Labels) -> Labels:
-    sharing = defaultdict(list)
+    """Add its reference to each name that several papers have."""
+    refs_by_name = defaultdict(list)
     for ref, label in labels.items():
-        sharing[label.name.casefold()].append(ref)
-    return {
-        ref: replace(labels[ref], name=f"{labels[ref].name} [{ref}]") if len(refs) > 1 else labels[ref]
-        for refs in sharing.values()
-        for ref in refs
-    }
+        refs_by_name[label.name.casefold()].append(ref)
+    distinct = {}
+    for refs in refs_by_name.values():
+        for ref in refs:
+            label = labels[ref]
+            distinct[ref] = replace(label, name=f"{label.name} [{ref}]") if len(refs) > 1 else label
+    return distinct
 
 
-def _with_studies(labels: Labels) -> Labels:
-    """A study that was given no name has that of its first paper."""
-    return {
-        ref: replace(label, study=labels[label.study].name) if label.study in labels else label
-        for ref, label in labels.items()
-    }
+def _with_study_names(labels: Labels) -> Labels:
+    """Call a study that was given no name, and so goes by its first paper's reference, by that paper's name."""
+    named = dict(labels)
+    for ref, label in labels.items():
+        if label.study in labels:
+            named[ref] = replace(label, study=labels[label.study].name)
+    return named

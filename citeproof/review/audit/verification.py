@@ -2,82 +2,138 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
-from citeproof.library import Library
+from citeproof.kinds import KINDS
+from citeproof.library import Library, Pdfs
+from citeproof.model.flags import Flagged
+from citeproof.model.history import CheckedRow, EarlierHead, FileProblem, Verification
 from citeproof.review.audit.history import HEAD_NOTE, edits
+from citeproof.review.findings.context import row_contexts
 from citeproof.review.findings.recheck import Recheck, recheck_quotes
-from citeproof.review.results import Cap, applying
-from citeproof.store.history import Row
+from citeproof.review.results import Cap
 from citeproof.store.review_file import Reader, ReviewFile
+from citeproof.store.rows import FindingRow
 from citeproof_shared.errors import UserError
 
+_HEAD_NOT_FOUND = "The history does not hold that head hash: it was rewritten or cut short, or is another review's."
 
-def verify_review(file: ReviewFile, library: Library, cap: Cap, head: str | None = None) -> Row:
-    """`problems` are what does not hold. `notes` hold, but are not simply verified and unchanged."""
-    head, pdfs = _head_hash(head), library.pdfs()
+
+def verify_review(file: ReviewFile, library: Library, cap: Cap, head: str | None = None) -> Verification:
+    """Check that the history accounts for every row, and that each quote still stands in its paper.
+
+    With `head`, the history must also have only grown since it had that hash.
+    """
+    if head is not None:
+        head = _parse_head(head)
     with file.reading() as reader:
-        problems = edits(reader)
-        has_history = not any(problem["kind"] == "history" and problem["id"] is None for problem in problems)
+        file_problems = edits(reader)
+        has_history = not any(problem["kind"] == "history" and problem["id"] is None for problem in file_problems)
         length, head_hash = reader.head() if has_history else (0, "")
-        later = _entries_after(reader, head) if head and has_history else None
-    is_intact, quotes, unreadable = not problems, [], None
-    if head and later is None:
-        note = "The history does not hold that head hash: it was rewritten or cut short, or is another review's."
-        problems.append({"kind": "history", "id": None, "paper_ref": None, "status": "head_not_found", "note": note})
+        earlier_head = _find_head(reader, head, has_history=has_history) if head else None
+    is_intact = not file_problems
+    if earlier_head and not earlier_head["found"]:
+        file_problems.append(
+            FileProblem(kind="history", id=None, paper_ref=None, status="head_not_found", note=_HEAD_NOT_FOUND)
+        )
+
+    pdfs = library.pdfs()
     try:
         with file.reading() as reader:
-            quotes = [_shown(*checked) for paper in recheck_quotes(reader, library, pdfs) for checked in paper]
+            rows = _check_findings(reader, library, pdfs)
+        warnings = _warnings(rows)
     except UserError as error:
         if is_intact:
             raise
-        unreadable = error.message
-    problems += [quote for quote in quotes if not quote["holds"]]
-    notes = [quote for quote in quotes if quote["holds"] and (quote["status"] != "unchanged" or quote["warnings"])]
-    warned = sum(bool(quote["warnings"]) for quote in quotes)
-    counts = Counter(quote["status"] for quote in quotes)
-    cautions = {
-        f"{counts['never_verified']} quote(s) are recorded as NOT verified, and remain so.": counts["never_verified"],
-        f"{counts['supplied_only']} quote(s) rest on supplied text only.": counts["supplied_only"],
-        f"{counts['numbers_flagged']} row(s) have numbers that are not in their quote.": counts["numbers_flagged"],
-        f"{warned} quote(s) carry a warning.": warned,
-        f"No quote could be checked. {unreadable}": unreadable,
-    }
+        rows = []
+        warnings = [f"No quote could be checked. {error.message}"]
+
+    quotes = [row for row in rows if row["status"] != "no_quote"]
+    problems: list[FileProblem | CheckedRow] = [*file_problems, *(row for row in rows if not row["holds"])]
     return {
         "holds": not problems,
         "history": {"intact": is_intact, "chain_length": length, "head_hash": head_hash},
-        "head": head and {"hash": head, "found": later is not None, "entries_since": later},
+        "head": earlier_head,
         "quotes_checked": len(quotes),
-        "counts_by_status": dict(counts),
+        "counts_by_status": dict(Counter(quote["status"] for quote in quotes)),
+        "rows_needing_checking": sum(row["needs_checking"] for row in rows),
         "problem_count": len(problems),
         "problems": cap(problems),
-        "notes": cap(notes),
+        "notes": cap([row for row in rows if _is_worth_a_note(row)]),
         "truncated": cap.truncated,
-        "warnings": applying(cautions) + pdfs.warnings,
+        "warnings": warnings + pdfs.warnings,
         "note": HEAD_NOTE,
     }
 
 
-def _head_hash(given: str | None) -> str | None:
-    if given is not None and not re.fullmatch("[0-9a-f]{64}", given := "".join(given.lower().split())):
+def _parse_head(given: str) -> str:
+    head = "".join(given.lower().split())
+    if not re.fullmatch("[0-9a-f]{64}", head):
         raise UserError(
             "invalid_head", "head must be the 64 hexadecimal digits of a head hash. Copy it from an export."
         )
-    return given
+    return head
 
 
-def _entries_after(reader: Reader, head: str) -> int | None:
-    """None if the chain never had this head."""
+def _find_head(reader: Reader, head: str, *, has_history: bool) -> EarlierHead:
     query = "select (select count(*) from history later where later.id > own.id) from history own where hash = ?"
-    return next(iter(reader.column(query, head)), None)
+    entries_since = reader.column(query, head) if has_history else []
+    if not entries_since:
+        return {"hash": head, "found": False, "entries_since": None}
+    return {"hash": head, "found": True, "entries_since": entries_since[0]}
 
 
-def _shown(kind: str, row: Row, recheck: Recheck) -> Row:
-    source = recheck.proof.source if recheck.proof and recheck.proof.verified else {}
-    return {
+def _check_findings(reader: Reader, library: Library, pdfs: Pdfs) -> list[CheckedRow]:
+    """Check each finding that has a quote, then add those that have none but are flagged."""
+    stored = {name: kind.stored(reader) for name, kind in KINDS.items()}
+    contexts = {name: row_contexts(reader, library, kind, stored[name]) for name, kind in KINDS.items()}
+    checked = []
+    for paper in recheck_quotes(reader, library, pdfs):
+        for name, row, recheck in paper:
+            context = recheck.added_to(contexts[name][row["id"]])
+            checked.append(_checked_row(name, row, KINDS[name].flags(row, context), recheck))
+    for name, kind in KINDS.items():
+        for row in stored[name]:
+            flags = kind.flags(row, contexts[name][row["id"]])
+            if row["quote"] is None and flags["needs_checking"]:
+                checked.append(_checked_row(name, row, flags, None))
+    return checked
+
+
+def _checked_row(kind: str, row: FindingRow, flags: Flagged, recheck: Recheck | None) -> CheckedRow:
+    checked: CheckedRow = {
         "kind": kind,
         "id": row["id"],
         "paper_ref": row["paper_ref"],
-        **{name: getattr(recheck, name) for name in ("status", "holds", "note")},
-        **{name: source.get(name) for name in ("attachment_key", "page", "page_label")},
-        "warnings": recheck.proof.warnings if recheck.proof and source else [],
+        "status": recheck.status if recheck else "no_quote",
+        "holds": recheck.holds if recheck else True,
+        "note": recheck.note if recheck else "It has no quote.",
+        "attachment_key": None,
+        "page": None,
+        "page_label": None,
+        "warnings": [],
+        **flags,
     }
+    proof = recheck.proof if recheck else None
+    if proof and proof.verified and proof.source["kind"] == "library":
+        checked["attachment_key"] = proof.source["attachment_key"]
+        checked["page"] = proof.source["page"]
+        checked["page_label"] = proof.source["page_label"]
+        checked["warnings"] = proof.warnings
+    return checked
+
+
+def _is_worth_a_note(row: CheckedRow) -> bool:
+    is_plainly_verified = row["status"] == "unchanged" and not row["warnings"] and not row["needs_checking"]
+    return row["holds"] and not is_plainly_verified
+
+
+def _warnings(rows: Sequence[CheckedRow]) -> list[str]:
+    statuses = Counter(row["status"] for row in rows)
+    counts = (
+        (statuses["never_verified"], "quote(s) are recorded as NOT verified, and remain so."),
+        (statuses["supplied_only"], "quote(s) rest on supplied text only."),
+        (statuses["numbers_flagged"], "row(s) have numbers that are not in their quote."),
+        (sum(bool(row["warnings"]) for row in rows), "quote(s) carry a warning."),
+    )
+    return [f"{count} {what}" for count, what in counts if count]

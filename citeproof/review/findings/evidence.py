@@ -1,26 +1,25 @@
 """Record extracted results with their proof, and tabulate them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from citeproof.formats.evidence_table import TableFormat, render
+from citeproof.formats.evidence_table import render
+from citeproof.kinds.evidence import EVIDENCE, crosses_zero
+from citeproof.kinds.stored_proof import count_sources
 from citeproof.library import Library
+from citeproof.model.findings import EvidenceCounts, EvidenceResult, EvidenceTable, TableFormat
+from citeproof.model.flags import Flagged
+from citeproof.review.findings.context import row_contexts
 from citeproof.review.findings.proof import QuoteRequest, prove
-from citeproof.review.findings.stored_proof import (
-    SOURCE_CHANGED,
-    note_source,
-    proof_columns,
-    proof_reply,
-    shown_proof,
-    source_counts,
-)
-from citeproof.review.papers import ensure_paper, find_paper_id
-from citeproof.review.results import Cap, applying, paging
+from citeproof.review.findings.recording import SavedFinding, save_finding
+from citeproof.review.findings.stored_proof import SOURCE_CHANGED
+from citeproof.review.papers import find_paper_id
+from citeproof.review.results import Cap, paging
 from citeproof.review.studies import NOT_INCLUDED, Studies, is_included
-from citeproof.rules.effects import Effect
+from citeproof.rules.effects import Effect, NumberCheck
 from citeproof.rules.paper_ref import PaperRef
-from citeproof.store.history import Row
 from citeproof.store.review_file import Reader, ReviewFile, stored_list
+from citeproof.store.rows import EvidenceRow
 from citeproof_shared.folding import normalize_name
 
 
@@ -39,95 +38,110 @@ class Finding:
 
     @property
     def key(self) -> str:
+        """The outcome and the label, whatever their case and spacing."""
         return f"{normalize_name(self.outcome)}\n{normalize_name(self.result_label)}"
 
 
 def record_evidence(
     file: ReviewFile, library: Library, finding: Finding, effect: Effect, citation: QuoteRequest
-) -> Row:
-    """A quote that fails is stored and flagged. Input that makes no sense is refused, and nothing is written."""
+) -> EvidenceResult:
+    """Check and store one result. Input that makes no sense is refused, and nothing is written."""
     effect.validate()
     proof = prove(file, library, citation)
     # The source's own spelling decides: it shows which digits are a citation mark, and which dash is a sign.
     numbers = effect.check_against(proof.match.found if proof.match else citation.quote)
-    checks = {"numbers_not_in_quote": numbers.not_in_quote, "signs_inferred": numbers.signs_inferred}
-    values = asdict(finding) | asdict(effect) | proof_columns(citation, proof) | checks | {"result_key": finding.key}
+    values = {
+        **asdict(finding),
+        **asdict(effect),
+        "numbers_not_in_quote": numbers.not_in_quote,
+        "signs_inferred": numbers.signs_inferred,
+        "result_key": finding.key,
+    }
     with file.writing() as writer:
-        paper = ensure_paper(writer, citation.paper)
-        rows = writer.rows("select * from current_evidence where paper_id = ?", paper.id)
-        earlier = next((row for row in rows if row["result_key"] == finding.key), None)
-        saved = writer.record("evidence", paper.columns | values, earlier)
-        reply = proof_reply(proof, note_source(writer, paper.id, proof))
-        counts = is_included(writer, paper.id)
-    cautions = {
-        f"This replaced the row whose timepoint was {(earlier and earlier['timepoint']) or 'not given'}. To keep both, "
-        "record each with its own result_label.": earlier
-        and normalize_name(earlier["timepoint"]) != normalize_name(finding.timepoint),
-        f"Not written in the quote: {', '.join(numbers.not_in_quote)}.": numbers.not_in_quote,
-        "The interval crosses zero only by a minus that the quote does not write. Check its direction.": (
-            numbers.signs_inferred and (effect.ci_upper or 0) > 0
-        ),
-        SOURCE_CHANGED: reply["source_changed"] and SOURCE_CHANGED not in reply["warnings"],
-        NOT_INCLUDED: not counts,
-    }
+        saved = save_finding(writer, library, EVIDENCE, values, citation, proof)
+        is_paper_included = is_included(writer, saved.row["paper_id"])
+
+    warnings = saved.reply["warnings"] + _warnings(saved, effect, numbers)
+    if not is_paper_included:
+        warnings.append(NOT_INCLUDED)
     return {
-        "evidence_id": saved["id"],
-        "updated": earlier is not None,
-        **{name: saved[name] for name in ("paper_ref", "outcome", "result_label")},
-        **reply,
-        **checks,
+        "evidence_id": saved.row["id"],
+        "outcome": finding.outcome,
+        "result_label": finding.result_label,
+        **saved.reply,
+        "numbers_not_in_quote": numbers.not_in_quote,
+        "signs_inferred": numbers.signs_inferred,
         "effect": effect.describe(),
-        "rows_for_paper": len(rows) + (earlier is None),
-        "warnings": reply["warnings"] + applying(cautions),
+        "rows_for_paper": len(saved.rows_of_paper),
+        "warnings": warnings,
     }
+
+
+def _warnings(saved: SavedFinding[EvidenceRow], effect: Effect, numbers: NumberCheck) -> list[str]:
+    warnings = []
+    replaced = saved.replaced
+    if replaced and normalize_name(replaced["timepoint"]) != normalize_name(saved.row["timepoint"]):
+        warnings.append(
+            f"This replaced the row whose timepoint was {replaced['timepoint'] or 'not given'}. "
+            "To keep both, record each with its own result_label."
+        )
+    if numbers.not_in_quote:
+        warnings.append(f"Not written in the quote: {', '.join(numbers.not_in_quote)}.")
+    if numbers.signs_inferred and crosses_zero(effect):
+        warnings.append("The interval crosses zero only by a minus that the quote does not write. Check its direction.")
+    # The reply to every kind of finding warns of a changed PDF already.
+    if saved.reply["source_changed"] and saved.row["source_kind"] == "supplied":
+        warnings.append(SOURCE_CHANGED)
+    return warnings
 
 
 def evidence_table(
-    reader: Reader, table_format: TableFormat, ref: PaperRef | None = None, limit: int | None = None, offset: int = 0
-) -> Row:
-    """The counts are of all the rows asked for, whichever page is shown."""
-    stored, studies, cap = stored_evidence(reader), Studies(reader), Cap()
-    without_rows = studies.lacking({row["paper_id"] for row in stored})
-    only = ref and find_paper_id(reader, ref)
-    rows = [row for row in stored if only in (None, row["paper_id"])]
-    shown = [shown_evidence(row, studies) for row in rows[offset:][:limit]]
+    reader: Reader,
+    table_format: TableFormat,
+    ref: PaperRef | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+    library: Library | None = None,
+) -> EvidenceTable:
+    """Tabulate one page of the evidence rows. The counts are of all the rows asked for, whichever page is shown."""
+    rows = stored_evidence(reader)
+    without_rows = Studies(reader).lacking({row["paper_id"] for row in rows})
+    if ref:
+        paper_id = find_paper_id(reader, ref)
+        rows = [row for row in rows if row["paper_id"] == paper_id]
+    contexts = row_contexts(reader, library, EVIDENCE, rows)
+    flags = {row["id"]: EVIDENCE.flags(row, contexts[row["id"]]) for row in rows}
+    shown = [EVIDENCE.show(row, contexts[row["id"]]) for row in rows[offset:][:limit]]
     page = paging(offset, len(shown), len(rows))
+    cap = Cap()
     return {
+        "ok": True,
         "format": table_format,
         "row_count": len(shown),
         "total": len(rows),
         "table": render(shown, table_format),
         "included_without_rows": cap(without_rows),
         "included_without_rows_count": len(without_rows),
-        **check_counts(rows),
+        **check_counts(rows, flags),
         **page,
         "truncated": page["truncated"] or cap.truncated,
     }
 
 
-def stored_evidence(reader: Reader) -> list[Row]:
-    return reader.rows("select * from current_evidence order by paper_ref, id")
+def stored_evidence(reader: Reader) -> list[EvidenceRow]:
+    """Return the evidence rows that are not withdrawn, by paper."""
+    return EVIDENCE.stored(reader)
 
 
-def check_counts(rows: Sequence[Row]) -> Row:
+def check_counts(rows: Sequence[EvidenceRow], flags: Mapping[int, Flagged] | None = None) -> EvidenceCounts:
+    """Count the rows by what their checks found. Without `flags`, a row has those that it can tell by itself."""
+    flags = flags or {row["id"]: EVIDENCE.flags(row) for row in rows}
+    sources = count_sources(rows)
     return {
         "rows_quote_not_verified": sum(row["quote_verified"] != 1 for row in rows),
         "rows_numbers_not_in_quote": sum(bool(stored_list(row["numbers_not_in_quote"])) for row in rows),
         "rows_signs_inferred": sum(bool(stored_list(row["signs_inferred"])) for row in rows),
-        **source_counts(rows, "rows"),
-    }
-
-
-def shown_evidence(row: Row, studies: Studies) -> Row:
-    effect = Effect.of(row)
-    return {
-        "evidence_id": row["id"],
-        "paper_ref": row["paper_ref"],
-        "study": studies.name(row["paper_id"]),
-        **{name: row[name] for name in Finding.__dataclass_fields__},
-        **asdict(effect),
-        "effect": effect.describe(),
-        **shown_proof(row),
-        **{name: stored_list(row[name]) for name in ("numbers_not_in_quote", "signs_inferred")},
-        "updated_at": row["updated_at"],
+        "rows_source_library": sources["quotes_source_library"],
+        "rows_source_supplied": sources["quotes_source_supplied"],
+        "rows_needing_checking": sum(flags[row["id"]]["needs_checking"] for row in rows),
     }

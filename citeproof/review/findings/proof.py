@@ -1,30 +1,31 @@
 """Check a quote against the paper itself, and against text from the caller only where the library has none."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from citeproof.library import UNMAPPED_GLYPH, Library, LibraryPdf
+from citeproof.model.flags import FLAG_TEXTS, FlagCode
+from citeproof.model.proofs import LibrarySource, QuoteSource, SuppliedSource
 from citeproof.review.papers import with_all_names
-from citeproof.review.results import applying
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.rules.quotes.closest import Miss, closest
-from citeproof.rules.quotes.match import ELLIPSIS_SKIPS, MIN_CHARACTERS, Match, Quote, Source, Span
+from citeproof.rules.quotes.match import MIN_CHARACTERS, Match, Quote, Source, Span
 from citeproof.store.review_file import ReviewFile
 from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
 from citeproof_shared.stamps import sha256_text
 
 SUPPLIED_ONLY = "Checked against supplied text only, not against the paper."
-_NO_LIBRARY = "No library is connected."
+_GLYPH_REACH = 3
+"""An unreadable character this close to a quote may be the sign of its number."""
 
 
 @dataclass(frozen=True)
 class QuoteRequest:
-    """A quote and where the caller says that it is from."""
+    """A quote, and where the caller says that it is from."""
 
     paper: PaperRef
     quote: str
-    """Empty for a judgement that needs none."""
+    """It is empty for a judgement that needs none."""
     locator: SourceLocator | None = None
     source_text: str | None = None
     is_supplement: bool = False
@@ -32,174 +33,269 @@ class QuoteRequest:
 
 @dataclass(frozen=True)
 class Proof:
+    """What the search for a quote found."""
+
     verified: bool
     note: str
-    source: dict[str, Any]
-    """Always `kind`, `length` and `sha256`; for the library also the attachment, the page and the identity."""
+    source: QuoteSource
     match: Match | None = None
     miss: Miss | None = None
+    """For a quote that failed, the passage that is most like it."""
     warnings: list[str] = field(default_factory=list)
+    """These are for people. Logic goes by `flag_codes`."""
+    flag_codes: list[FlagCode] = field(default_factory=list)
+    """The flags that only the paper's text can tell, such as that the quote follows a negation."""
 
     @property
     def likeness(self) -> float:
+        """How like the quote its closest passage is."""
         return self.miss.similarity if self.miss else 0
+
+    @property
+    def page_label(self) -> str | None:
+        """The printed number of the page, for a source in the library."""
+        return self.source["page_label"] if self.source["kind"] == "library" else None
+
+
+@dataclass
+class _Remarks:
+    """Collects a proof's warnings, and the flag that some of them raise."""
+
+    warnings: list[str] = field(default_factory=list)
+    flag_codes: list[FlagCode] = field(default_factory=list)
+
+    def warn(self, warning: str) -> None:
+        self.warnings.append(warning)
+
+    def flag(self, code: FlagCode, warning: str | None = None) -> None:
+        self.flag_codes.append(code)
+        self.warn(warning or FLAG_TEXTS[code].problem)
+
+
+@dataclass(frozen=True)
+class _Holdings:
+    """The library's PDFs of a paper that have any text."""
+
+    pdfs: list[LibraryPdf]
+    absence: str
+    """What to say if they are of no use."""
+    has_library: bool = True
 
 
 def prove(file: ReviewFile, library: Library, citation: QuoteRequest) -> Proof:
-    """The text comes from the locator, else from the library's copy of the paper, else from the caller."""
+    """Look for a quote: in the passage of its locator, else in the library's PDFs, else in the caller's text."""
     with file.reading() as reader:
-        citation = replace(citation, paper=with_all_names(reader, citation.paper))
+        paper = with_all_names(reader, citation.paper)
     quote = Quote(citation.quote)
     if citation.locator:
-        return _by_locator(library, citation.locator, citation.paper, quote)
-    copies, absence = _copies(library, citation.paper)
-    sources = [(copy, Source(copy.document.text)) for copy in copies]
-    for copy, source in sources:
+        return _by_locator(library, citation.locator, paper, quote)
+    holdings = _holdings(library, paper)
+    sources = [(pdf, Source(pdf.document.text)) for pdf in holdings.pdfs]
+    for pdf, source in sources:
         if match := source.find(quote):
-            return _found_in_library(copy, match)
-    is_held = any(copy.is_readable and copy.identity != "mismatch" for copy in copies)
-    if citation.source_text and (citation.is_supplement or not is_held):
-        why = "It was declared a supplement." if citation.is_supplement else absence
-        return _by_supplied_text(citation.source_text, quote, why)
-    if not any(copy.is_readable for copy in copies):
-        raise UserError(
-            "source_required", f"{absence} Pass the source_locator of the passage, or its text as source_text."
-        )
-    proof = max((_not_in_copy(copy, source, quote) for copy, source in sources), key=lambda proof: proof.likeness)
+            return _found_in_library(pdf, match)
+
+    readable = [pdf for pdf in holdings.pdfs if pdf.is_readable]
+    has_paper = any(pdf.identity != "mismatch" for pdf in readable)
+    if citation.source_text and citation.is_supplement:
+        return _by_supplied_text(citation.source_text, quote, "It was declared a supplement.")
+    if citation.source_text and not has_paper:
+        # With no library every quote is of this kind, and its flag says enough.
+        return _by_supplied_text(citation.source_text, quote, holdings.absence if holdings.has_library else None)
+    if not readable:
+        remedy = "Pass the source_locator of the passage, or its text as source_text."
+        raise UserError("source_required", f"{holdings.absence} {remedy}")
+
+    failures = [_not_in_pdf(pdf, source, quote) for pdf, source in sources]
+    proof = max(failures, key=lambda failure: failure.likeness)
+    if not citation.source_text:
+        return proof
     ignored = "source_text was ignored, because the library has this paper. For a supplement, set source_is_supplement."
-    return replace(proof, warnings=[*proof.warnings, ignored]) if citation.source_text else proof
+    return replace(proof, warnings=[*proof.warnings, ignored])
 
 
 def prove_in_copy(copy: LibraryPdf, source: Source, quote: Quote, start: int) -> Proof:
-    """A sentence that is repeated is cited from the first place after `start`."""
-    match = source.find(quote, start) or (source.find(quote) if start else None)
-    return _found_in_library(copy, match) if match else _not_in_copy(copy, source, quote)
+    """Look for a quote in one PDF. A sentence that is repeated is cited from its first place after `start`."""
+    match = source.find(quote, start)
+    if match is None and start:
+        match = source.find(quote)
+    return _found_in_library(copy, match) if match else _not_in_pdf(copy, source, quote)
 
 
-def _not_in_copy(copy: LibraryPdf, source: Source, quote: Quote) -> Proof:
-    return _not_in_library(copy, closest(source, quote), quote, "the library's copy")
-
-
-def _copies(library: Library, ref: PaperRef) -> tuple[list[LibraryPdf], str]:
-    """The copies that have any text, and what to say if they are of no use."""
+def _holdings(library: Library, paper: PaperRef) -> _Holdings:
     try:
-        held = library.copies(ref)
+        pdfs = library.copies(paper)
     except UserError as error:
-        unpublished = error.code == "index_not_published"
-        return [], _NO_LIBRARY if unpublished else f"The library could not be read. {error.message}"
-    readable, absence = [], "The library has no readable text of this paper."
-    for copy in held:
+        if error.code == "index_not_published":
+            return _Holdings([], "No library is connected.", has_library=False)
+        return _Holdings([], f"The library could not be read. {error.message}")
+    if not pdfs:
+        return _Holdings([], "The library has no paper with this paper_ref.")
+    with_text = []
+    absence = "The library has no readable text of this paper."
+    for pdf in pdfs:
         try:
-            readable += [copy] if copy.document.text else []
+            if pdf.document.text:
+                with_text.append(pdf)
         except UserError as error:
             absence = error.message
-    return readable, absence if held else "The library has no paper with this paper_ref."
+    return _Holdings(with_text, absence)
 
 
-def _by_locator(library: Library, locator: SourceLocator, ref: PaperRef, quote: Quote) -> Proof:
+def _by_locator(library: Library, locator: SourceLocator, paper: PaperRef, quote: Quote) -> Proof:
+    """Look in the locator's passage and in the chunk on either side of it."""
     try:
-        copy, chunks = library.passage(locator, ref)
-        text, spans = copy.document.text, copy.document.chunks
+        pdf, chunk_numbers = library.passage(locator, paper)
+        text = pdf.document.text
+        chunks = pdf.document.chunks
     except UserError as error:
         raise UserError(error.code, f"source_locator cannot be used ({error.code}). {error.message}") from error
-    own_start, own_end = spans[chunks[0]][0], spans[chunks[-1]][1]
-    start, end = spans[max(chunks[0] - 1, 0)][0], spans[min(chunks[-1] + 1, len(spans) - 1)][1]
+    first = chunk_numbers[0]
+    last = chunk_numbers[-1]
+    passage_start = chunks[first][0]
+    passage_end = chunks[last][1]
+    start = chunks[max(first - 1, 0)][0]
+    end = chunks[min(last + 1, len(chunks) - 1)][1]
     source = Source(text[start:end])
+
     if match := source.find(quote):
         # A sentence that is repeated is cited from the passage that was read.
-        own = source.find(quote, own_start - start)
-        match = own if own and start + own.spans[0][0] < own_end else match
-        return _found_in_library(copy, Match(text, [(a + start, b + start) for a, b in match.spans]))
+        in_passage = source.find(quote, passage_start - start)
+        if in_passage and start + in_passage.spans[0][0] < passage_end:
+            match = in_passage
+        return _found_in_library(pdf, Match(text, [_shifted(span, start) for span in match.spans]))
+
     miss = closest(source, quote)
-    miss = miss and replace(miss, span=(miss.span[0] + start, miss.span[1] + start))
-    proof = _not_in_library(copy, miss, quote, "the passage or its neighbours", (own_start, own_end))
-    if copy.identity != "mismatch" and (elsewhere := Source(text).find(quote)):
-        chunk = copy.document.chunk_at(elsewhere.spans[0][0])
-        return replace(proof, note=f"{proof.note} It stands in chunk {chunk}: use that chunk's source_locator.")
-    return proof
+    if miss:
+        miss = replace(miss, span=_shifted(miss.span, start))
+    proof = _not_in_library(pdf, miss, quote, "the passage or its neighbours", (passage_start, passage_end))
+    elsewhere = None if pdf.identity == "mismatch" else Source(text).find(quote)
+    if elsewhere is None:
+        return proof
+    chunk = pdf.document.chunk_at(elsewhere.spans[0][0])
+    return replace(proof, note=f"{proof.note} It stands in chunk {chunk}: use that chunk's source_locator.")
 
 
-def _found_in_library(copy: LibraryPdf, match: Match) -> Proof:
-    document = copy.document
-    start, end = match.spans[0][0], match.spans[-1][1]
-    source = _library_source(copy, (start, end))
-    if copy.identity == "mismatch":
-        return Proof(False, f"Quote not verified. {copy.why}", source, warnings=[copy.why])
-    cautions = {
-        copy.why: copy.identity == "unconfirmed",
-        "The PDF could not be matched to its Zotero item by DOI or title. Check that it is that paper.": (
-            copy.identity == "confirmed" and document.paper.identity_status == "unverified"
-        ),
-        "The quote is from the reference list, so it is about another work.": document.outline.in_references(start),
-        "The quote is from OCR text, which can misread digits. Check the page.": document.is_ocr(start, end),
-        f"The quote is from text that a model read ({document.paper.extraction_tool}), and a model can invent words "
-        "and numbers. Check the page.": source["model_read"],
-        "The quote is from fallback text, which can misread signs and exponents. Check the page.": (
-            document.paper.recipe.method == "plain"
-        ),
-        "An unmapped glyph (\ufffd) stands in or beside the quote, and may be a sign. Check the page.": (
-            UNMAPPED_GLYPH in document.text[max(start - 3, 0) : end + 3]
-        ),
-        "The PDF is missing or unreadable at present; its earlier text was used.": document.paper.pdf_state is None,
-        "Zotero marks this paper as retracted.": document.paper.item.retracted,
-        **dict.fromkeys(document.notices, True),
-    }
-    warnings = applying(cautions) + _meaning_warnings(match)
-    return Proof(
-        True, f"Quote found in the library's copy, on page {source['page_label']}.", source, match, None, warnings
-    )
+def _shifted(span: Span, offset: int) -> Span:
+    return span[0] + offset, span[1] + offset
 
 
-def _not_in_library(
-    copy: LibraryPdf, miss: Miss | None, quote: Quote, where: str, passage: Span | None = None
-) -> Proof:
-    """The page given is that of the closest passage, or else of the passage that was named."""
-    note = f"{_failure_note(quote, miss, where)} {copy.why if copy.identity == 'mismatch' else ''}".strip()
-    source = _library_source(copy, miss.span if miss else passage)
-    return Proof(False, note, source, miss=miss, warnings=[copy.why] if copy.why else [])
+def _found_in_library(pdf: LibraryPdf, match: Match) -> Proof:
+    span = (match.spans[0][0], match.spans[-1][1])
+    source = _library_source(pdf, span)
+    if pdf.identity == "mismatch":
+        return Proof(False, f"Quote not verified. {pdf.why}", source, warnings=[pdf.why])
+    remarks = _Remarks()
+    _check_identity(pdf, remarks)
+    _check_text(pdf, span, remarks)
+    _check_pdf(pdf, remarks)
+    _check_meaning(match, remarks)
+    note = f"Quote found in the library's copy, on page {source['page_label']}."
+    return Proof(True, note, source, match, None, remarks.warnings, remarks.flag_codes)
 
 
-def _library_source(copy: LibraryPdf, span: Span | None) -> dict[str, Any]:
-    paper = copy.document.paper
-    place = copy.document.place(*span, focus=span[0]) if span else None
-    return {
+def _check_identity(pdf: LibraryPdf, remarks: _Remarks) -> None:
+    if pdf.identity == "unconfirmed":
+        remarks.warn(pdf.why)
+    elif pdf.document.paper.identity_status == "unverified":
+        remarks.warn("The PDF could not be matched to its Zotero item by DOI or title. Check that it is that paper.")
+
+
+def _check_text(pdf: LibraryPdf, span: Span, remarks: _Remarks) -> None:
+    """Flag a quote that is not of the paper's own findings, or whose text may differ from the print."""
+    document = pdf.document
+    start, end = span
+    if document.outline.in_references(start):
+        remarks.flag("reference_list")
+    if document.is_ocr(start, end):
+        remarks.flag("ocr_text")
+    if document.is_model_read(start, end):
+        remarks.flag(
+            "model_read",
+            f"The quote is from text that a model read ({document.paper.extraction_tool}), and a model can invent "
+            "words and numbers. Check the page.",
+        )
+    if document.paper.recipe.method == "plain":
+        remarks.flag("fallback_text")
+    surroundings = document.text[max(start - _GLYPH_REACH, 0) : end + _GLYPH_REACH]
+    if UNMAPPED_GLYPH in surroundings:
+        remarks.flag("unmapped_glyph")
+
+
+def _check_pdf(pdf: LibraryPdf, remarks: _Remarks) -> None:
+    paper = pdf.document.paper
+    if paper.pdf_state is None:
+        remarks.warn("The PDF is missing or unreadable at present; its earlier text was used.")
+    if paper.item.retracted:
+        remarks.flag("paper_retracted", "Zotero marks this paper as retracted.")
+    for notice in pdf.document.notices:
+        remarks.warn(notice)
+
+
+def _check_meaning(match: Match, remarks: _Remarks) -> None:
+    """Flag a quote whose words are the paper's, but whose cuts may turn their meaning."""
+    if match.skips_negation:
+        remarks.flag("ellipsis_skips_negation")
+    if match.skips_to_number:
+        remarks.flag("ellipsis_skips_number")
+    if match.follows_negation:
+        remarks.flag("follows_negation")
+
+
+def _not_in_pdf(pdf: LibraryPdf, source: Source, quote: Quote) -> Proof:
+    return _not_in_library(pdf, closest(source, quote), quote, "the library's copy")
+
+
+def _not_in_library(pdf: LibraryPdf, miss: Miss | None, quote: Quote, where: str, passage: Span | None = None) -> Proof:
+    """Return a failed proof. Its page is that of the closest passage, or else of the passage that was named."""
+    note = _failure_note(quote, miss, where)
+    if pdf.identity == "mismatch":
+        note += f" {pdf.why}"
+    source = _library_source(pdf, miss.span if miss else passage)
+    return Proof(False, note.strip(), source, miss=miss, warnings=[pdf.why] if pdf.why else [])
+
+
+def _library_source(pdf: LibraryPdf, span: Span | None) -> LibrarySource:
+    paper = pdf.document.paper
+    source: LibrarySource = {
         "kind": "library",
         "length": paper.char_count,
         "sha256": paper.content_sha256,
         "attachment_key": paper.item.attachment_key,
-        "page": place and place.page,
-        "page_label": place and place.page_label,
-        "section": place and place.section,
-        "zotero_url": place.zotero_url if place else paper.item.url(1),
+        "page": None,
+        "page_label": None,
+        "section": None,
+        "zotero_url": paper.item.url(1),
         "pdf_sha256": paper.pdf_sha256,
-        "identity": copy.identity,
-        "model_read": bool(span and copy.document.is_model_read(*span)),
+        "identity": pdf.identity,
+        "model_read": False,
     }
+    if span:
+        place = pdf.document.place(*span, focus=span[0])
+        source["page"] = place.page
+        source["page_label"] = place.page_label
+        source["section"] = place.section
+        source["zotero_url"] = place.zotero_url
+        source["model_read"] = bool(pdf.document.is_model_read(*span))
+    return source
 
 
-def _by_supplied_text(text: str, quote: Quote, why: str) -> Proof:
-    facts = {"kind": "supplied", "length": len(text), "sha256": sha256_text(text)}
-    # With no library every quote is of this kind, and the note and the source say so.
-    warnings = applying({f"{SUPPLIED_ONLY} {why}": why != _NO_LIBRARY})
+def _by_supplied_text(text: str, quote: Quote, why_not_the_library: str | None) -> Proof:
+    supplied: SuppliedSource = {"kind": "supplied", "length": len(text), "sha256": sha256_text(text)}
+    remarks = _Remarks()
+    if why_not_the_library:
+        remarks.warn(f"{SUPPLIED_ONLY} {why_not_the_library}")
     source = Source(text)
     if match := source.find(quote):
-        return Proof(
-            True, "Quote found in the supplied source text.", facts, match, None, warnings + _meaning_warnings(match)
-        )
+        _check_meaning(match, remarks)
+        note = "Quote found in the supplied source text."
+        return Proof(True, note, supplied, match, None, remarks.warnings, remarks.flag_codes)
     miss = closest(source, quote)
-    return Proof(False, _failure_note(quote, miss, "the supplied source text"), facts, None, miss, warnings)
+    return Proof(False, _failure_note(quote, miss, "the supplied source text"), supplied, None, miss, remarks.warnings)
 
 
 def _failure_note(quote: Quote, miss: Miss | None, where: str) -> str:
     if quote.is_too_short:
         return f"Quote not verified: it must have at least {MIN_CHARACTERS} characters. Quote the whole sentence."
-    return f"Quote not found in {where}. {miss.difference if miss else 'Nothing there is like it.'}"
-
-
-def _meaning_warnings(match: Match) -> list[str]:
-    cautions = {
-        f"{ELLIPSIS_SKIPS} a negation. Check that the quote keeps the paper's meaning.": match.skips_negation,
-        f"{ELLIPSIS_SKIPS} from one number to another. Check that the quoted one is meant.": match.skips_to_number,
-        "The quote starts just after a negation. Check that it keeps the paper's meaning.": match.follows_negation,
-    }
-    return applying(cautions)
+    difference = miss.difference if miss else "Nothing there is like it."
+    return f"Quote not found in {where}. {difference}"

@@ -2,40 +2,38 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
+from citeproof.kinds import KINDS, AnyKind
+from citeproof.kinds.base import RowContext
 from citeproof.library import Library, LibraryPdf, PdfFault, Pdfs
+from citeproof.model.flags import make_flag
+from citeproof.model.proofs import RecheckStatus
 from citeproof.review.findings.proof import Proof, prove_in_copy
 from citeproof.review.findings.stored_proof import recorded_start
 from citeproof.review.papers import names_of_paper
-from citeproof.rules.effects import Effect
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.rules.quotes.match import Quote, Source
-from citeproof.store.history import Row
-from citeproof.store.review_file import Reader, stored_list
+from citeproof.store.review_file import Reader
+from citeproof.store.rows import FindingRow
 from citeproof_shared.errors import UserError
 
-Status = Literal[
-    "unchanged", "found_again", "pdf_changed", "found_in_library", "supplied_only", "never_verified",
-    "numbers_flagged",
-    "quote_vanished", "paper_removed", "pdf_missing", "other_paper", "not_in_paper", "numbers_differ", "not_checked",
-]  # fmt: skip
-QUOTING = {"evidence": "evidence", "claim": "claims", "rob": "risk_of_bias"}
-"""The kinds of row that hold a quote, and their tables."""
-_FAULTS: dict[str, Status] = {
+_STATUS_OF_FAULT: dict[str, RecheckStatus] = {
     "source_removed": "paper_removed",
     "source_missing": "pdf_missing",
     "source_changed": "pdf_changed",
 }
+_PAPER_REMOVED = "The library no longer has this paper. Restore it in Zotero, and run `zotero-fulltext convert-new`."
 
 
 @dataclass(frozen=True)
 class Recheck:
-    status: Status
+    """What became of one recorded quote."""
+
+    status: RecheckStatus
     holds: bool
     """Whether the record is still right about this quote. It is right about one that it calls not verified."""
     note: str
@@ -43,95 +41,141 @@ class Recheck:
     proof: Proof | None = None
     pdf: Path | None = None
 
-
-def recheck_quotes(reader: Reader, library: Library, pdfs: Pdfs) -> Iterator[list[tuple[str, Row, Recheck]]]:
-    """A paper at a time, so that only its text is held: the kind of each row, the row, and what was found."""
-    papers: dict[int, list[tuple[str, Row]]] = defaultdict(list)
-    for kind, table in QUOTING.items():
-        # Under the paper that it was recorded for, whose names may differ from those of one it is merged into.
-        owners = reader.pairs(f"select id, paper_id from {table}")
-        for row in reader.rows(f"select * from current_{table} where quote is not null order by id"):
-            papers[owners[row["id"]]].append((kind, row))
-    for paper_id, rows in papers.items():
-        paper = _Paper(library, pdfs, *(names_of_paper(reader, own) for own in (paper_id, rows[0][1]["paper_id"])))
-        yield [(kind, row, _with_numbers(row, paper.recheck(row))) for kind, row in rows]
+    def added_to(self, context: RowContext) -> RowContext:
+        """Return a row's context with the flags that this check has raised."""
+        codes = list(self.proof.flag_codes) if self.proof else []
+        if not self.holds:
+            codes.append("not_rechecked" if self.status == "not_checked" else "recheck_failed")
+        return replace(context, recheck_flags=tuple(make_flag(code) for code in codes))
 
 
-class _Paper:
+class RecheckedRow(NamedTuple):
+    """A finding, and what became of its quote."""
+
+    kind: str
+    row: FindingRow
+    recheck: Recheck
+
+
+class _Attempt(NamedTuple):
+    """The search for a quote in one PDF."""
+
+    pdf: LibraryPdf
+    proof: Proof
+
+
+def recheck_quotes(reader: Reader, library: Library, pdfs: Pdfs) -> Iterator[list[RecheckedRow]]:
+    """Check every finding that has a quote. They come a paper at a time, so that only one paper's text is held."""
+    rows_by_paper: dict[int, list[tuple[AnyKind, FindingRow]]] = defaultdict(list)
+    for kind in KINDS.values():
+        # A row goes under the paper that it was recorded for. The one that it is merged into may have other names.
+        recorded_for = reader.pairs(f"select id, paper_id from {kind.table}")
+        query = f"select * from current_{kind.table} where quote is not null order by id"
+        for row in reader.select(FindingRow, query):
+            rows_by_paper[recorded_for[row["id"]]].append((kind, row))
+    for paper_id, rows in rows_by_paper.items():
+        _, first_row = rows[0]
+        merged_into = names_of_paper(reader, first_row["paper_id"])
+        checker = _PaperChecker(library, pdfs, names_of_paper(reader, paper_id), merged_into)
+        yield [RecheckedRow(kind.name, row, _check_numbers(kind, row, checker.recheck(row))) for kind, row in rows]
+
+
+class _PaperChecker:
+    """Checks the quotes of one paper, and reads each of its PDFs once."""
+
     def __init__(self, library: Library, pdfs: Pdfs, ref: PaperRef, merged_into: PaperRef) -> None:
-        self._library, self._pdfs, self._ref, self._merged_into = library, pdfs, ref, merged_into
+        self._library = library
+        self._pdfs = pdfs
+        self._ref = ref
+        self._merged_into = merged_into
         self._sources: dict[str, Source] = {}
         self._files: dict[str, Path | PdfFault | None] = {}
-        self._attachments: dict[tuple[str, str], LibraryPdf | None] = {}
+        self._cited_pdfs: dict[tuple[str, str], LibraryPdf | None] = {}
 
-    def recheck(self, row: Row) -> Recheck:
-        is_proved = row["quote_verified"] == 1 and row["source_kind"] == "library"
+    def recheck(self, row: FindingRow) -> Recheck:
+        if row["quote_verified"] == 1 and row["source_kind"] == "library":
+            return self._recheck_proved(row)
+        return self._recheck_unproved(row)
+
+    def _recheck_proved(self, row: FindingRow) -> Recheck:
+        """Check a quote that the record calls verified in the library."""
         try:
-            found = self._search(row)
+            attempt = self._search(row)
         except UserError as error:
-            return Recheck("not_checked", False, error.message) if is_proved else _unproved(row, None)
-        if found is None:
-            gone = "The library no longer has this paper. Restore it in Zotero, and run `zotero-fulltext convert-new`."
-            return Recheck("paper_removed", False, gone) if is_proved else _unproved(row, None)
-        copy, proof = found
-        file = self._file(copy)
+            return Recheck("not_checked", False, error.message)
+        if attempt is None:
+            return Recheck("paper_removed", False, _PAPER_REMOVED)
+        file = self._file(attempt.pdf)
         if isinstance(file, PdfFault):
-            if is_proved:
-                return Recheck(_FAULTS[file.code], False, file.message)
-            if file.code != "source_missing":  # Its text is of a file that the library no longer has.
-                return _unproved(row, None)
+            return Recheck(_STATUS_OF_FAULT[file.code], False, file.message)
+        return replace(_judge_proved(row, attempt), copy=attempt.pdf, proof=attempt.proof, pdf=file)
+
+    def _recheck_unproved(self, row: FindingRow) -> Recheck:
+        """Check a quote that failed, or that was checked against supplied text."""
+        try:
+            attempt = self._search(row)
+        except UserError:
+            attempt = None
+        if attempt is None:
+            return _judge_unproved(row, None)
+        file = self._file(attempt.pdf)
+        if isinstance(file, PdfFault):
+            if file.code != "source_missing":  # The text is of a file that the library no longer has.
+                return _judge_unproved(row, None)
             file = None
-        return replace(_proved(row, *found) if is_proved else _unproved(row, found), copy=copy, proof=proof, pdf=file)
+        return replace(_judge_unproved(row, attempt), copy=attempt.pdf, proof=attempt.proof, pdf=file)
 
-    def _search(self, row: Row) -> tuple[LibraryPdf, Proof] | None:
-        """In the PDF that was cited, then in the paper's others."""
-        own, quote = self._cited(row), Quote(str(row["quote"]))
-        others = [copy for copy in self._copies if own is None or copy.key != own.key]
-        failed = []
-        for copy in [own, *others] if own else others:
-            if copy.key not in self._sources:
-                self._sources[copy.key] = Source(copy.document.text)
-            proof = prove_in_copy(copy, self._sources[copy.key], quote, recorded_start(row, copy.document))
+    def _search(self, row: FindingRow) -> _Attempt | None:
+        """Look in the PDF that was cited, then in the paper's others. Without any PDF, return None."""
+        quote = Quote(str(row["quote"]))
+        cited = self._cited_pdf(row)
+        candidates = self._paper_pdfs
+        if cited:
+            candidates = [cited, *(pdf for pdf in candidates if pdf.key != cited.key)]
+        failures = []
+        for pdf in candidates:
+            proof = prove_in_copy(pdf, self._source(pdf), quote, recorded_start(row, pdf.document))
             if proof.verified:
-                return copy, proof
-            failed.append((copy, proof))
-        return max(failed[: 1 if own else None], key=lambda pair: pair[1].likeness, default=None)
+                return _Attempt(pdf, proof)
+            failures.append(_Attempt(pdf, proof))
+        if cited:
+            return failures[0]
+        return max(failures, key=lambda failure: failure.proof.likeness, default=None)
 
-    def _cited(self, row: Row) -> LibraryPdf | None:
+    def _cited_pdf(self, row: FindingRow) -> LibraryPdf | None:
         if row["source_kind"] != "library":
             return None
-        if (cited := (row["attachment_key"], row["pdf_sha256"])) not in self._attachments:
-            self._attachments[cited] = self._library.attachment(*cited, self._ref)
-        return self._attachments[cited]
+        cited = (row["attachment_key"] or "", row["pdf_sha256"] or "")
+        if cited not in self._cited_pdfs:
+            self._cited_pdfs[cited] = self._library.attachment(*cited, self._ref)
+        return self._cited_pdfs[cited]
 
     @cached_property
-    def _copies(self) -> list[LibraryPdf]:
-        held = self._library.copies(self._ref) or self._library.copies(self._merged_into)
-        return [copy for copy in held if copy.identity != "mismatch"]
+    def _paper_pdfs(self) -> list[LibraryPdf]:
+        pdfs = self._library.copies(self._ref) or self._library.copies(self._merged_into)
+        return [pdf for pdf in pdfs if pdf.identity != "mismatch"]
 
-    def _file(self, copy: LibraryPdf) -> Path | PdfFault | None:
-        if copy.key not in self._files:
-            self._files[copy.key] = self._pdfs.find(copy)
-        return self._files[copy.key]
+    def _source(self, pdf: LibraryPdf) -> Source:
+        if pdf.key not in self._sources:
+            self._sources[pdf.key] = Source(pdf.document.text)
+        return self._sources[pdf.key]
+
+    def _file(self, pdf: LibraryPdf) -> Path | PdfFault | None:
+        if pdf.key not in self._files:
+            self._files[pdf.key] = self._pdfs.find(pdf)
+        return self._files[pdf.key]
 
 
-def _proved(row: Row, copy: LibraryPdf, proof: Proof) -> Recheck:
-    """Of a quote that the record calls verified in the library."""
-    is_same_pdf = proof.source["pdf_sha256"] == row["pdf_sha256"]
-    if copy.identity == "mismatch":
+def _judge_proved(row: FindingRow, attempt: _Attempt) -> Recheck:
+    pdf, proof = attempt
+    is_same_pdf = pdf.document.paper.pdf_sha256 == row["pdf_sha256"]
+    if pdf.identity == "mismatch":
         changed = "" if is_same_pdf else "The PDF has changed. "
-        return Recheck("other_paper", False, f"{changed}{copy.why} Mend the item in Zotero, or retract the row.")
+        return Recheck("other_paper", False, f"{changed}{pdf.why} Correct the item in Zotero, or retract the row.")
     if not proof.verified:
-        if is_same_pdf:
-            cause = (
-                "The PDF is the same, but its new conversion differs. Quote that, or go back to the earlier extractor"
-            )
-        elif copy.key == row["attachment_key"]:
-            cause = "The PDF has changed"
-        else:
-            cause = "The cited PDF is no longer in the library, which has others of this paper. Restore it in Zotero"
-        return Recheck("quote_vanished", False, f"The quote has vanished. {cause}. {proof.note}")
-    where = f"on page {proof.source['page_label']}"
+        cause = _why_vanished(is_same_pdf=is_same_pdf, is_same_attachment=pdf.key == row["attachment_key"])
+        return Recheck("quote_vanished", False, f"The quote has vanished. {cause} {proof.note}")
+    where = f"on page {proof.page_label}"
     if not is_same_pdf:
         return Recheck("pdf_changed", True, f"The PDF has changed. The quote stands in the present one too, {where}.")
     if proof.source["sha256"] != row["source_sha256"]:
@@ -139,34 +183,44 @@ def _proved(row: Row, copy: LibraryPdf, proof: Proof) -> Recheck:
     return Recheck("unchanged", True, proof.note)
 
 
-def _unproved(row: Row, found: tuple[LibraryPdf, Proof] | None) -> Recheck:
-    """Of a quote that failed, or that was checked against supplied text."""
-    if found and found[1].verified:
-        return Recheck("found_in_library", True, f"{found[1].note} Record the row again to store that proof.")
+def _why_vanished(*, is_same_pdf: bool, is_same_attachment: bool) -> str:
+    if is_same_pdf:
+        return "The PDF is the same, but its new conversion differs. Quote that, or go back to the earlier extractor."
+    if is_same_attachment:
+        return "The PDF has changed."
+    return "The cited PDF is no longer in the library, which has others of this paper. Restore it in Zotero."
+
+
+def _judge_unproved(row: FindingRow, attempt: _Attempt | None) -> Recheck:
+    if attempt and attempt.proof.verified:
+        return Recheck("found_in_library", True, f"{attempt.proof.note} Record the row again to store that proof.")
     if row["quote_verified"] != 1:
         return Recheck("never_verified", True, f"Recorded as NOT verified. {row['quote_note']}")
-    if found and found[0].is_readable and not row["source_is_supplement"]:
+    if row["source_is_supplement"]:
         return Recheck(
-            "not_in_paper", False, f"Its source was only supplied, and the library now has the paper. {found[1].note}"
+            "supplied_only", True, "It was checked against supplied text only. It was declared a supplement."
         )
-    why = "It was declared a supplement" if row["source_is_supplement"] else "The library has no readable copy"
-    return Recheck("supplied_only", True, f"It was checked against supplied text only. {why}.")
+    if attempt and attempt.pdf.is_readable:
+        note = f"Its source was only supplied, and the library now has the paper. {attempt.proof.note}"
+        return Recheck("not_in_paper", False, note)
+    return Recheck(
+        "supplied_only", True, "It was checked against supplied text only. The library has no readable copy."
+    )
 
 
-def _with_numbers(row: Row, recheck: Recheck) -> Recheck:
-    if "effect_estimate" not in row or recheck.proof is None or recheck.proof.match is None:
+def _check_numbers(kind: AnyKind, row: FindingRow, recheck: Recheck) -> Recheck:
+    """Look for the row's numbers in the paper's wording of a quote that was found."""
+    if recheck.proof is None or recheck.proof.match is None:
         return recheck
-    missing = ["a value that is no number"]
-    with suppress(ArithmeticError):  # An edit outside CiteProof can leave anything in a cell.
-        found = Effect.of(row).check_against(recheck.proof.match.found).not_in_quote
-        missing = [name for name in found if name not in stored_list(row["numbers_not_in_quote"])]
-    if not missing:
-        flagged = ", ".join(stored_list(row["numbers_not_in_quote"]))
-        note = f"{recheck.note} As recorded, it does NOT state: {flagged}."
-        return (
-            replace(recheck, status="numbers_flagged", note=note)
-            if flagged and recheck.status in ("unchanged", "found_again")
-            else recheck
-        )
-    note = f"The quote stands in the paper, but does not state: {', '.join(missing)}."
-    return replace(recheck, status="numbers_differ", holds=False, note=note)
+    recorded = kind.numbers_recorded_missing(row)
+    try:
+        missing = kind.numbers_missing(row, recheck.proof.match.found)
+    except ArithmeticError:  # An edit outside CiteProof can leave anything in a cell.
+        missing = ["a value that is no number"]
+    if newly_missing := [name for name in missing if name not in recorded]:
+        note = f"The quote stands in the paper, but does not state: {', '.join(newly_missing)}."
+        return replace(recheck, status="numbers_differ", holds=False, note=note)
+    if recorded and recheck.status in ("unchanged", "found_again"):
+        note = f"{recheck.note} As recorded, it does NOT state: {', '.join(recorded)}."
+        return replace(recheck, status="numbers_flagged", note=note)
+    return recheck
