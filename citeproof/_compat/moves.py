@@ -55,6 +55,13 @@ MODULES: dict[str, str] = {
     "citeproof.rules.skeleton": "citeproof.rules.quotes.skeleton",
     "citeproof.rules.stated_counts": "citeproof.rules.manuscript.stated_counts",
     "citeproof.rules.works": "citeproof.rules.crossref",
+    "citeproof.server.arguments": "citeproof.api.arguments",
+    "citeproof.server.check_tools": "citeproof._compat.tool_groups",
+    "citeproof.server.finding_tools": "citeproof._compat.tool_groups",
+    "citeproof.server.record_tools": "citeproof._compat.tool_groups",
+    "citeproof.server.records": "citeproof.api.inputs",
+    "citeproof.server.review_tools": "citeproof._compat.tool_groups",
+    "citeproof.server.screening_tools": "citeproof._compat.tool_groups",
 }
 
 NAMES: dict[str, str] = {
@@ -95,5 +102,17 @@ NAMES: dict[str, str] = {
     "citeproof.rules.quotes.Source": "citeproof.rules.quotes.match.Source",
     "citeproof.rules.quotes.Span": "citeproof.rules.quotes.match.Span",
     "citeproof.rules.quotes.first_misfit": "citeproof.rules.quotes.match.first_misfit",
+    "citeproof.server.finding_tools.Number": "citeproof.api.arguments.Number",
+    "citeproof.server.record_tools.Name": "citeproof.api.arguments.Name",
+    "citeproof.server.record_tools.RecordRef": "citeproof.api.arguments.RecordRef",
+    "citeproof.server.review_tools.Clearable": "citeproof.api.arguments.Clearable",
+    "citeproof.server.review_tools.Entries": "citeproof.api.arguments.Entries",
+    "citeproof.server.review_tools.Prose": "citeproof.api.arguments.Prose",
+    "citeproof.server.screening_tools.Consensus": "citeproof.api.arguments.Consensus",
+    "citeproof.server.screening_tools.DecisionItem": "citeproof.api.inputs.DecisionItem",
+    "citeproof.server.screening_tools.Reason": "citeproof.api.arguments.Reason",
+    "citeproof.server.screening_tools.Route": "citeproof.api.arguments.Route",
+    "citeproof.server.screening_tools.Stage": "citeproof.api.arguments.Stage",
+    "citeproof.server.screening_tools.Verdict": "citeproof.api.arguments.Verdict",
     "citeproof.store.history.Breach": "citeproof.store.history.IntegrityViolation",
 }

@@ -40,4 +40,5 @@ def demo(
 
 
 def main() -> None:
+    """Run the program."""
     run(app)

@@ -4,13 +4,10 @@ from typing import Annotated
 
 import typer
 
-from citeproof.cli.outputs import OutputOption, places, warn
-from citeproof.cli.records import Review, Reviewer, home_of, library_of
+from citeproof.cli.outputs import OutputOption, places, print_head_hash, print_written, warn
+from citeproof.cli.records import Review, Reviewer, reviews_of
 from citeproof.cli.status_text import describe_verification
-from citeproof.review.audit.verification import verify_review
-from citeproof.review.results import Cap
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, save_text
-from citeproof_shared.folding import normalize_name
 
 
 def verify(
@@ -25,9 +22,9 @@ def verify(
 ) -> None:
     """Prove a review again: its history, its rows and every quote. Exits with 1 unless all holds."""
     options = Options.of(context, config, as_json)
-    result = verify_review(home_of(context).review(review_id), library_of(options), Cap(None), head)
+    result = reviews_of(context, options).open(review_id).verify_all(head)
     if options.as_json:
-        print_json({"ok": True, **result})
+        print_json(result)
     else:
         print(describe_verification(result))
     raise typer.Exit(0 if result["holds"] else 1)
@@ -45,18 +42,15 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Write one HTML page that shows every quote on its PDF page, replacing a file of that name."""
-    from citeproof.review.audit.report import audit_report  # The template engine need not slow the other commands.
-
     options = Options.of(context, config, as_json)
-    file, target = home_of(context).review(review_id), places(output, review_id, ["report.html"])[0]
-    with file.reading() as reader:
-        page, facts = audit_report(
-            reader, library_of(options), normalize_name(reviewer) or None, with_images=not no_images
-        )
-    size = save_text(target, page)
+    review = reviews_of(context, options).open(review_id)
+    (target,) = places(output, review_id, ["report.html"])
+    result = review.export_report(reviewer, images=not no_images)
+    size = save_text(target, result["content"])
     if options.as_json:
-        print_json({"ok": True, "output": target, "bytes": size, **facts})
+        print_written(target, result, bytes=size)
         return
-    print(f"Wrote {target} ({size / 1e6:.1f} MB): {facts['rows']} rows, {facts['rows_with_images']} with their page.")
-    print(f"{facts['needs_attention']} point(s) need a human eye.\nHead hash, to keep elsewhere: {facts['head_hash']}")
-    warn(facts["warnings"])
+    print(f"Wrote {target} ({size / 1e6:.1f} MB): {result['rows']} rows, {result['rows_with_images']} with their page.")
+    print(f"{result['needs_attention']} point(s) need a human eye.")
+    print_head_hash(result["head_hash"])
+    warn(result["warnings"])

@@ -7,14 +7,10 @@ from typing import Annotated
 
 import typer
 
-from citeproof.cli.records import Review, home_of
+from citeproof.cli.records import Review, reviews_of
 from citeproof.cli.status_text import describe_import
-from citeproof.library import Library
 from citeproof.model.states import SourceKind
-from citeproof.review.identification.import_files import read_collection, read_files
-from citeproof.review.identification.imports import Origin, import_records
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json
-from citeproof_shared.errors import UserError
 from citeproof_shared.folding import storable
 
 
@@ -31,23 +27,24 @@ def import_command(
     as_json: JsonOption = False,
 ) -> None:
     """Import search exports: RIS, PubMed, Web of Science, BibTeX, EndNote XML, CSV or TSV. All or nothing."""
-    options, review = Options.of(context, config, as_json), home_of(context).review(review_id)
-    if not source.strip():
-        raise UserError("invalid_source", "--source must name the database, such as PubMed.")
-    if not files and not zotero_collection:
-        raise UserError("invalid_input", "Give the files to import, or --zotero-collection.")
-    exports = read_files([path for name in files or () for path in _expanded(name)])
-    exports += [read_collection(Library(options.config), zotero_collection)] if zotero_collection else []
-    source, query, date = (storable(text.strip()) for text in (source, query, date))
-    result = import_records(review, Origin(source, query, date, source_kind), exports)
+    options = Options.of(context, config, as_json)
+    review = reviews_of(context, options).open(review_id)
+    result = review.import_files(
+        [path for name in files or () for path in _matching_files(name)],
+        source=storable(source),
+        zotero_collection=storable(zotero_collection),
+        query=storable(query),
+        date_run=storable(date),
+        source_kind=source_kind,
+    )
     if options.as_json:
-        print_json({"ok": True, **result})
+        print_json(result)
     else:
         print(describe_import(result))
 
 
-def _expanded(name: str) -> list[Path]:
-    """Windows shells leave `*.ris` to the program."""
+def _matching_files(name: str) -> list[Path]:
+    """Expand a pattern such as `*.ris`, which Windows shells leave to the program."""
     name = os.path.expanduser(name)
     matches = [] if os.path.exists(name) else sorted(glob.glob(name))  # noqa: PTH207
-    return list(map(Path, matches or [name]))
+    return [Path(match) for match in matches or [name]]

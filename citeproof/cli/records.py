@@ -4,39 +4,43 @@ from typing import Annotated
 
 import typer
 
+from citeproof.api import Reviews
+from citeproof.api.base import Workspace
 from citeproof.cli.status_text import describe_reviews, describe_status
 from citeproof.library import Library
-from citeproof.review.audit.status import review_status
-from citeproof.review.reviews import list_reviews
 from citeproof.store.history import Author
 from citeproof.store.home import Home
 from citeproof_shared import __version__
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json
-from citeproof_shared.folding import normalize_name
 
 Review = Annotated[str, typer.Argument(metavar="REVIEW", help="The review's id, from `citeproof list`.")]
 Reviewer = Annotated[str | None, typer.Option(metavar="NAME", help="Whose decisions count. [default: primary]")]
 
 
 def home_of(context: typer.Context) -> Home:
-    return Home.from_environment(lambda: Author(context.info_name or "", f"citeproof {__version__}"))
+    """Return the folder of reviews, whose history will name this command."""
+    author = Author(context.info_name or "", f"citeproof {__version__}")
+    return Home.from_environment(lambda: author)
 
 
 def library_of(options: Options) -> Library:
-    library = Library(options.config)
-    if options.config:
-        library.check()
-    return library
+    """Return the library that `--config` names, or else the usual one."""
+    return Library.checked(options.config)
+
+
+def reviews_of(context: typer.Context, options: Options) -> Reviews:
+    """Return the reviews that this command works on."""
+    return Reviews.of_workspace(Workspace(home_of(context), library_of(options)))
 
 
 def list_command(context: typer.Context, config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """List the reviews in CITEPROOF_MCP_HOME, newest first."""
-    home = home_of(context)
-    listed = list_reviews(home)
+    reviews = Reviews.of_workspace(Workspace(home_of(context)))
+    listed = reviews.list_all()
     if Options.of(context, config, as_json).as_json:
-        print_json({"ok": True, **listed})
+        print_json(listed)
     else:
-        print(describe_reviews(listed, home.folder))
+        print(describe_reviews(listed, reviews.home))
 
 
 def status(
@@ -48,9 +52,8 @@ def status(
 ) -> None:
     """Show a review's phase, counts, warnings and next steps."""
     options = Options.of(context, config, as_json)
-    with home_of(context).review(review_id).reading() as reader:
-        state = review_status(reader, library_of(options), normalize_name(reviewer) or None)
+    state = reviews_of(context, options).open(review_id).review_status(reviewer)
     if options.as_json:
-        print_json({"ok": True, **state})
+        print_json(state)
     else:
         print(describe_status(state))

@@ -1,6 +1,7 @@
-"""The review server's manners: the shape of a reply, and who is asking."""
+"""The shape of the review server's replies, and who is asking."""
 
 import json
+from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import Any
 
@@ -11,21 +12,22 @@ from citeproof.store.history import Author
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer, error_text
 
+_LONGEST_CLIENT_NAME = 200
 _caller: ContextVar[Author] = ContextVar("caller")
 
 
 def caller() -> Author:
-    """The tool that is running, and the client that called it."""
+    """Return the tool that is running, and the client that called it."""
     return _caller.get()
 
 
 class ReviewServer(StrictServer):
+    """A server whose refusals are results too, with `ok` false. Only a malformed call is an MCP error."""
+
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        parameters = context.session.client_params if context else None
-        client = parameters.client_info if parameters else None
-        _caller.set(Author(name, f"{client.name} {client.version}".strip()[:200] if client else "unknown"))
+        _caller.set(Author(name, _client_name(context)))
         return await super().call_tool(name, arguments, context)
 
     def failure(self, error: UserError, *, malformed: bool) -> CallToolResult:
@@ -33,10 +35,19 @@ class ReviewServer(StrictServer):
         return error_text(json.dumps(content, ensure_ascii=False)) if malformed else _reply(content)
 
 
-def success(fields: dict[str, Any]) -> CallToolResult:
+def _client_name(context: Context[None, Any] | None) -> str:
+    parameters = context.session.client_params if context else None
+    client = parameters.client_info if parameters else None
+    if client is None:
+        return "unknown"
+    return f"{client.name} {client.version}".strip()[:_LONGEST_CLIENT_NAME]
+
+
+def success(fields: Mapping[str, object]) -> CallToolResult:
+    """Return the reply of a tool that has done its work."""
     return _reply({"ok": True, **fields})
 
 
-def _reply(content: dict[str, Any]) -> CallToolResult:
+def _reply(content: dict[str, object]) -> CallToolResult:
     text = TextContent(type="text", text=json.dumps(content, ensure_ascii=False))
     return CallToolResult(content=[text], structured_content=content)

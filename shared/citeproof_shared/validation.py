@@ -1,6 +1,7 @@
 """Check a call's arguments against its signature, with the same refusals for a Python caller and an MCP client."""
 
 import inspect
+import os
 from collections.abc import Callable, Collection, Mapping
 from functools import cache, wraps
 from typing import Annotated, Any, ParamSpec, TypeVar, get_args, get_origin
@@ -51,11 +52,16 @@ def _validated(method: Callable[..., object], positional: list[object], named: M
     switches = [name for name, field in model.model_fields.items() if _is_boolean(field.annotation)]
     if refusal := refuse_unfit(method.__name__, given, model.model_fields, switches):
         raise refusal
-    present = {name: value for name, value in given.items() if value is not None}
+    present = {name: _as_plain(value) for name, value in given.items() if value is not None}
     try:
         return dict(model.model_validate(present))
     except ValidationError as error:
         raise describe_invalid(error) from None
+
+
+def _as_plain(value: object) -> object:
+    """Let a path stand where a tool takes a file's name as text."""
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 @cache

@@ -1,0 +1,97 @@
+"""The objects that tools take in lists: bibliographic records and screening decisions. A dict does for each."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from citeproof.api.arguments import (
+    MAX_TEXT,
+    Consensus,
+    NumberAsText,
+    OptionalText,
+    PaperRefText,
+    Reason,
+    Reviewer,
+    Route,
+    Stage,
+    Verdict,
+    shown_as,
+)
+from citeproof.review.studies import PRIMARY
+from citeproof.rules.dedup import Record
+
+_NAME_PARTS = ("family", "lastName", "name", "literal", "given", "firstName")
+"""CSL and Zotero give a name in some of these."""
+
+
+def _author_names(value: object) -> list[object]:
+    """Take all the names as one text, and a name in parts, too."""
+    authors = value if isinstance(value, list) else [value]
+    return [_author_name(author) for author in authors if author]
+
+
+def _author_name(author: object) -> object:
+    if not isinstance(author, dict):
+        return author
+    return ", ".join(str(author[part]) for part in _NAME_PARTS if author.get(part))
+
+
+Cell = Annotated[str, Field(max_length=MAX_TEXT), NumberAsText, shown_as("string")]
+
+
+class CitedPaper(BaseModel):
+    """Exports have many more fields, which are passed over."""
+
+    title: Cell = ""
+    authors: Annotated[list[Cell], BeforeValidator(_author_names)] = []
+    first_author: Cell = ""
+    year: Annotated[Cell, shown_as("integer")] = ""
+    doi: Cell = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _normalize_fields(cls, fields: object) -> object:
+        if not isinstance(fields, dict):
+            return fields
+        normalized = {}
+        for name, value in fields.items():
+            # A spreadsheet makes 12345678.0 of a PMID.
+            is_whole_float = isinstance(value, float) and value.is_integer()
+            if value is not None:
+                normalized[str(name).lower()] = int(value) if is_whole_float else value
+        return normalized
+
+    def record(self) -> Record:
+        """Return the record as deduplication and the matching of citations take it."""
+        return Record(authors=tuple(self.authors), **self.model_dump(exclude={"id", "authors"}))
+
+
+# A docstring of the next two would go into the tool list, which has to stay small.
+class ExportedRecord(CitedPaper):
+    id: Annotated[int | Cell | None, shown_as("string")] = None
+    pmid: Cell = ""
+    journal: Cell = ""
+    volume: Cell = ""
+    issue: Cell = ""
+    pages: Cell = ""
+    abstract: Cell = ""
+
+
+class DecisionItem(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    paper_ref: PaperRefText
+    stage: Stage
+    decision: Verdict
+    reason: Reason = None
+    reviewer: Reviewer = PRIMARY
+    title: OptionalText = None
+    source_kind: Route = None
+    consensus: Consensus = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, fields: object) -> object:
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if value is not None}

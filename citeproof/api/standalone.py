@@ -1,0 +1,90 @@
+"""The tools that need no review. Both `Reviews` and `Review` have them."""
+
+import os
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from citeproof.api.arguments import Count, Draft, Filled, OptionalText, Text, Year
+from citeproof.api.base import Workspace, tool
+from citeproof.api.inputs import CitedPaper, ExportedRecord
+from citeproof.model.identification import ImportedDedupResult, SuppliedDedupResult
+from citeproof.model.manuscript import CitationResolution, DoiVerification, ProseAdvice
+from citeproof.model.protocol import ReviewCreated, ReviewList
+from citeproof.review import reviews
+from citeproof.review.identification import dedup_imported, dedup_supplied
+from citeproof.review.manuscript import dois as doi_checks
+from citeproof.review.manuscript import drafts
+from citeproof.store.review_file import ReviewFile
+from citeproof_shared.errors import UserError
+
+
+def _text_as_dois(value: object) -> object:
+    return doi_checks.split_dois(value) if isinstance(value, str) else value
+
+
+class StandaloneTools:
+    """Called on a review, `dedup_papers` and `verify_dois` save what they find in it."""
+
+    _workspace: Workspace
+
+    def _file_to_save_in(self) -> ReviewFile | None:
+        return None
+
+    @tool
+    def review_create(
+        self,
+        title: Annotated[str, Field(max_length=500), Filled],
+        question: Annotated[str, Field(max_length=2000), Filled],
+        year_min: Year | None = None,
+        year_max: Year | None = None,
+    ) -> ReviewCreated:
+        """Start a review. The other tools need the review_id that this returns."""
+        return reviews.create_review(self._workspace.home, title, question, year_min, year_max)
+
+    @tool
+    def review_list(self, limit: Annotated[int, Field(ge=1, description="At most 200 are listed.")] = 50) -> ReviewList:
+        """List the reviews, newest first."""
+        return reviews.list_reviews(self._workspace.home, limit)
+
+    @tool
+    def dedup_papers(
+        self,
+        papers: Annotated[list[ExportedRecord] | None, Field(min_length=1, max_length=10_000)] = None,
+        offset: Annotated[Count, Field(description="Without papers: pages through the lists.")] = 0,
+    ) -> SuppliedDedupResult | ImportedDedupResult:
+        """Find duplicates by DOI, PMID, title with year and first author, and near matches. Without papers, merges
+        the review's imported records. Otherwise send every record in one call, with journal, volume and pages if
+        known. Pairs in possible_duplicates were not merged.
+        """
+        file = self._file_to_save_in()
+        if papers:
+            records = [paper.record() for paper in papers]
+            return dedup_supplied.deduplicate(records, [paper.id for paper in papers], file)
+        if file is None:
+            raise UserError("invalid_papers", "Give papers, or the review_id of a review with imported records.")
+        return dedup_imported.deduplicate_records(file, offset)
+
+    @tool
+    def verify_dois(
+        self,
+        dois: Annotated[list[Draft], Field(min_length=1, max_length=100), BeforeValidator(_text_as_dois)],
+        contact_email: Annotated[OptionalText, Field(description="The user's own, for Crossref's faster pool.")] = None,
+    ) -> DoiVerification:
+        """Ask Crossref and doi.org whether DOIs exist, and whether the papers were retracted, corrected or put under
+        an expression of concern. unverified means that no registry answered, not that the DOI is false.
+        """
+        contact = contact_email or os.environ.get("CITEPROOF_CONTACT_EMAIL", "")
+        return doi_checks.verify_dois(self._workspace.registry, dois, self._file_to_save_in(), contact.strip())
+
+    @tool
+    def resolve_citations(
+        self, text: Text, papers: Annotated[list[CitedPaper], Field(max_length=2000)]
+    ) -> CitationResolution:
+        """Match a draft's author-year and DOI citations with a list of papers, and name the papers never cited."""
+        return drafts.resolve_citations(text, [paper.record() for paper in papers])
+
+    @tool
+    def lint_prose(self, text: Text) -> ProseAdvice:
+        """Advice on a Markdown draft's style: em dashes, talk of the drafting, fragile DOI links, headings."""
+        return drafts.lint_prose(text)
