@@ -56,6 +56,8 @@ def describe(thing):
     """Describe a function by its parameters, and a class by its parameters and members."""
     if not _is_ours(thing):
         return {}
+    if inspect.isclass(thing) and getattr(thing, "model_config", {}).get("defer_build"):
+        return {"parameters": "", "members": _members(thing)}  # It has a signature only after its first use.
     if inspect.isclass(thing):
         return {"parameters": _parameters(thing), "members": _members(thing)}
     if inspect.isroutine(inspect.unwrap(thing)):
