@@ -28,10 +28,10 @@ _NOTICE_TITLE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _WORD = re.compile(r"[^\W\d_]+")
-_MOST_JOINED_INITIALS = 3  # A given name such as `AJ` is initials already.
+_MAX_JOINED_INITIALS = 3  # A given name such as `AJ` is initials already.
 # These keep the answer for a hundred DOIs small, whatever their records hold.
-_MOST_TEXT_CHARACTERS = 500
-_MOST_TYPE_CHARACTERS = 60
+_MAX_TEXT_CHARACTERS = 500
+_MAX_TYPE_CHARACTERS = 60
 _AUTHORS_SHOWN = 3
 _NOTICES_SHOWN = 20
 
@@ -111,20 +111,20 @@ def _is_retraction_notice(work: RegisteredWork, has_retraction: bool) -> bool:
 
 def _reported(notice: Update) -> Notice:
     return {
-        "type": notice.type[:_MOST_TYPE_CHARACTERS],
-        "doi": notice.doi[:_MOST_TEXT_CHARACTERS],
+        "type": notice.type[:_MAX_TYPE_CHARACTERS],
+        "doi": notice.doi[:_MAX_TEXT_CHARACTERS],
         "date": notice.date or None,
     }
 
 
 def _shortened(text: str) -> str | None:
-    return text[:_MOST_TEXT_CHARACTERS] or None
+    return text[:_MAX_TEXT_CHARACTERS] or None
 
 
 def _with_initials(author: PersonName) -> str:
     """Return the name in the form `Page MJ`."""
     initials = ""
     for word in _WORD.findall(author.given):
-        is_initials = word.isupper() and len(word) <= _MOST_JOINED_INITIALS
+        is_initials = word.isupper() and len(word) <= _MAX_JOINED_INITIALS
         initials += word if is_initials else word[0].upper()
     return f"{author.family} {initials}".strip()

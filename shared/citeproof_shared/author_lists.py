@@ -187,11 +187,15 @@ def _are_given_names(segment: str, previous: str, expects_given: bool) -> bool:
     if is_organisation(segment):
         return False
     if FAMILY_NAME_FIRST.match(previous):
-        # A family name has one character, or two. Two may also be a whole name, if another such name follows.
-        if len(previous) == 2:
-            return expects_given and not FAMILY_NAME_FIRST.match(segment)
-        return len(previous) == 1
+        return _is_east_asian_family_name(previous, segment, expects_given)
     return expects_given or is_initials(words[-1])
+
+
+def _is_east_asian_family_name(segment: str, following: str, expects_given: bool) -> bool:
+    """A family name has one character, or two. Two may also be a whole name, if another such name follows."""
+    if len(segment) == 2:
+        return expects_given and not FAMILY_NAME_FIRST.match(following)
+    return len(segment) == 1
 
 
 def _is_complete_name(segment: str, expects_given: bool) -> bool:

@@ -14,64 +14,91 @@ UNSPACED = (
 DOI_PREFIX = r"10\.\d{4,9}(?:\.\d+)*"
 """What every DOI has before its slash, such as `10.1136`. Where a DOI ends depends on the text around it."""
 
-_BEFORE_DOI = re.compile(r"^(?:doi\b\s*:?\s*|(?:https?://)?(?:dx\.|www\.)?doi\.org/)+", re.IGNORECASE)
+_BEFORE_DOI = re.compile(
+    r"""
+    ^(?: doi\b \s* :? \s*                               # doi: 10.1136/bmj.n71
+       | (?:https?://)? (?:dx\.|www\.)? doi\.org/       # https://dx.doi.org/10.1136/bmj.n71
+    )+
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_AFTER_DOI_IN_URL = re.compile(r"/?(?:\?\w+=.*)?$")  # What a browser adds to the address: a slash, or a query.
 _DOI = re.compile(rf"{DOI_PREFIX}/\S+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _ASCII_WORD = re.compile("[a-z0-9]+")
+# Unicode does not decompose these into a plain letter and an accent.
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_POWER = re.compile(r"(?<=[0-9]) ?<sup\b[^<>]*>([^<>0-9]{0,8}[0-9][^<>]*)</sup>", re.IGNORECASE)
-_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+_POWER = re.compile(
+    r"""
+    (?<=[0-9]) [ ]? <sup\b[^<>]*>       # After a digit, as in 10<sup>-6</sup>,
+    ( [^<>0-9]{0,8} [0-9] [^<>]* )      # a superscript with a digit near its start.
+    </sup>
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _TITLE_MARKUP = re.compile(r"</?(?:i|b|em|sub|sup|sc|span)\b[^<>]*>", re.IGNORECASE)
 
 
 def bare_doi(text: str) -> str | None:
-    """The DOI without its prefix or URL encoding, or None when `text` is not one. Compare DOIs in lower case."""
+    """Return the DOI without its prefix or URL encoding, or None if `text` is not one. Compare DOIs in lower case."""
     doi = _BEFORE_DOI.sub("", text.strip())
     if "doi.org/" in text.lower():
-        doi = re.sub(r"/?(?:\?\w+=.*)?$", "", doi, count=1)  # What a browser adds to the address.
+        doi = _AFTER_DOI_IN_URL.sub("", doi, count=1)
     doi = unquote(doi).rstrip(".,;")
-    return doi if _DOI.fullmatch(doi) and doi.isprintable() else None
+    if _DOI.fullmatch(doi) and doi.isprintable():
+        return doi
+    return None
 
 
 def fold(text: str) -> str:
-    """Without case and accents: `Müller` becomes `muller`."""
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+    """Return the text without case and accents: `Müller` becomes `muller`."""
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
+    unaccented = _ACCENTS.sub("", decomposed)
+    return unicodedata.normalize("NFC", unaccented).translate(_PLAIN_LETTERS)
 
 
 def normalize_name(text: str | None) -> str:
-    """Equal for names that differ only in case and spacing."""
-    return " ".join(unicodedata.normalize("NFC", text or "").casefold().split())
+    """Return a key that is equal for names that differ only in case and spacing."""
+    composed = unicodedata.normalize("NFC", text or "")
+    return " ".join(composed.casefold().split())
 
 
 def storable(text: str) -> str:
-    """With `?` for lone surrogates, which arguments and file names can hold and SQLite refuses."""
+    """Return the text with `?` for lone surrogates, which arguments and file names can hold and SQLite refuses."""
     return text.encode("utf-8", "replace").decode("utf-8")
 
 
 def is_word_character(character: str) -> bool:
-    """Letters, digits, and the vowel signs that Indic scripts write as combining marks."""
+    """Return whether it is a letter, a digit, or a combining mark such as the vowel signs of Indic scripts."""
     return unicodedata.category(character)[0] in "LNM"
 
 
 def without_title_markup(title: str) -> str:
-    """A power stays one: `10<sup>6</sup>` becomes `10⁶`, and never `106`."""
-    return html.unescape(_TITLE_MARKUP.sub("", _POWER.sub(_raised, title) if "<" in title else title))
+    """Return a title without its HTML. A power stays one: `10<sup>6</sup>` becomes `10⁶`, and never `106`."""
+    if "<" in title:
+        title = _POWER.sub(_plain_exponent, title)
+        title = _TITLE_MARKUP.sub("", title)
+    return html.unescape(title)
 
 
-def _raised(power: re.Match[str]) -> str:
+def _plain_exponent(power: re.Match[str]) -> str:
+    """Return the exponent in superscript characters, or after a `^` if Unicode lacks one of them."""
     exponent = html.unescape(power[1]).strip()
-    return exponent.translate(_RAISED) if set(map(ord, exponent)) <= _RAISED.keys() else f"^{exponent}"
+    if all(ord(character) in _SUPERSCRIPTS for character in exponent):
+        return exponent.translate(_SUPERSCRIPTS)
+    return f"^{exponent}"
 
 
 def normal_title(title: str) -> str:
-    """The folded words of a title in any script, with single spaces and no punctuation."""
+    """Return the folded words of a title in any script, with single spaces and no punctuation."""
     folded = fold(without_title_markup(title))
     if folded.isascii():
         return " ".join(_ASCII_WORD.findall(folded))
-    return " ".join("".join(c if is_word_character(c) else " " for c in folded).split())
+    spaced = "".join(character if is_word_character(character) else " " for character in folded)
+    return " ".join(spaced.split())
 
 
 def title_key(title: str) -> str:
-    """Equal for titles that differ only in case, accents, punctuation and spacing."""
+    """Return a key that is equal for titles that differ only in case, accents, punctuation and spacing."""
     return normal_title(title).replace(" ", "")

@@ -45,8 +45,8 @@ _STOP_WORDS = frozenset(["&", "and", "author", "authors", "et", "for", "of", "on
 _INITIALS_PUNCTUATION = str.maketrans("", "", ".-‐")
 _VOWELS = frozenset("AEIOUY")
 # Four capitals with a vowel among them are more often a name, such as `WANG`.
-_MOST_INITIALS_WITH_VOWEL = 3
-_MOST_INITIALS = 4
+_MAX_INITIALS_WITH_VOWEL = 3
+_MAX_INITIALS = 4
 _CACHED_WORDS = 4096  # The same few initials and particles recur in every list of authors.
 
 
@@ -134,8 +134,8 @@ def is_initials(word: str) -> bool:
         return False
     if word.endswith(".") and all(len(part.strip("-‐")) <= 1 for part in word.split(".")):
         return True
-    most_letters = _MOST_INITIALS if _VOWELS.isdisjoint(letters) else _MOST_INITIALS_WITH_VOWEL
-    return letters.isupper() and len(letters) <= most_letters
+    max_letters = _MAX_INITIALS if _VOWELS.isdisjoint(letters) else _MAX_INITIALS_WITH_VOWEL
+    return letters.isupper() and len(letters) <= max_letters
 
 
 @lru_cache(_CACHED_WORDS)

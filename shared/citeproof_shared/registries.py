@@ -2,9 +2,12 @@
 
 from urllib.parse import quote
 
-CROSSREF, DOI_ORG = "https://api.crossref.org/works/", "https://doi.org/"
+CROSSREF = "https://api.crossref.org/works/"
+DOI_ORG = "https://doi.org/"
 
 
 def doi_path(doi: str) -> str:
-    """What follows either address. A client or a server would resolve `/../` and merge `//`."""
-    return quote(doi, safe="" if {"", ".", ".."} & set(doi.split("/")) else "/")
+    """Return the DOI encoded to follow either address."""
+    # A client or a server would resolve `/../` and merge `//`, so such a DOI has its slashes encoded too.
+    has_special_segment = any(segment in ("", ".", "..") for segment in doi.split("/"))
+    return quote(doi, safe="" if has_special_segment else "/")
