@@ -19,13 +19,24 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.registries import CROSSREF, DOI_ORG, doi_path
 
 _TIMEOUT = httpx.Timeout(15, connect=5)
-_WHOLE_CALL_SECONDS, _LONGEST_PAUSE = 120, 20
-_MOST_AT_ONCE = 3
-_TRIES, _MOST_FAILURES_IN_A_ROW = 4, 4
+_WHOLE_CALL_SECONDS = 120
+_MAX_WAIT_SECONDS = 20  # If a host asks for a longer pause, its DOIs are reported as unverified.
+_MAX_RETRY_AFTER_SECONDS = 3600  # A wrong header must not silence a running server for good.
+_THREADS = 3
+_MAX_ATTEMPTS = 4
+_MAX_FAILURES_IN_A_ROW = 4
+# The limits of Crossref's public pool, which hold until a host states its own.
+_DEFAULT_SPACING_SECONDS = 0.2
+_DEFAULT_CONCURRENCY = 1
+# Requests leave a little slower than allowed, because they do not arrive as evenly as they leave.
+_SPACING_MARGIN = 1.1
+_HEADER_NUMBER = re.compile(r"([0-9]{1,6})s?")
 
 
 @dataclass(frozen=True)
 class Lookup:
+    """The verdict on one DOI, and the registry that gave it."""
+
     status: Literal["resolved", "not_found", "unverified", "invalid"]
     registry: str | None = None
     note: str | None = None
@@ -34,23 +45,28 @@ class Lookup:
 
 @dataclass(frozen=True)
 class Clock:
+    """The passing of time, which a test can replace."""
+
     now: Callable[[], float] = time.monotonic
     sleep: Callable[[float], None] = time.sleep
 
 
-class _Pace:
-    """Keeps to a host's limits over all calls. Until the host states them, they are those of Crossref's public pool."""
+class _RateLimiter:
+    """Keeps to one host's limits, over all calls and threads."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._changed = threading.Condition()
-        self._spacing, self._at_once = 0.2, 1
-        self._running, self._next_start = 0, 0.0
+        self._spacing = _DEFAULT_SPACING_SECONDS
+        self._concurrency = _DEFAULT_CONCURRENCY
+        self._running = 0
+        self._next_start = 0.0
 
     @contextmanager
-    def place(self) -> Iterator[None]:
+    def slot(self) -> Iterator[None]:
+        """Wait until fewer requests are running than the host allows, and count as one of them."""
         with self._changed:
-            self._changed.wait_for(lambda: self._running < self._at_once)
+            self._changed.wait_for(lambda: self._running < self._concurrency)
             self._running += 1
         try:
             yield
@@ -59,80 +75,114 @@ class _Pace:
                 self._running -= 1
                 self._changed.notify_all()
 
-    def await_turn(self) -> bool:
-        """False if the host has asked for a longer pause than a caller can wait."""
+    def wait_for_turn(self) -> bool:
+        """Wait until a request may start. Return False if the host wants a longer pause than a caller can wait."""
         while True:
             with self._changed:
-                if (wait := self._next_start - self._clock.now()) <= 0:
-                    # A little slower than allowed, because requests do not arrive as evenly as they leave.
-                    self._next_start = self._clock.now() + 1.1 * self._spacing
+                wait = self._next_start - self._clock.now()
+                if wait <= 0:
+                    self._next_start = self._clock.now() + _SPACING_MARGIN * self._spacing
                     return True
-            if wait > _LONGEST_PAUSE:
+            if wait > _MAX_WAIT_SECONDS:
                 return False
             self._clock.sleep(wait)
 
     def pause(self, seconds: float) -> None:
+        """Let no request start for this long."""
         with self._changed:
             self._next_start = max(self._next_start, self._clock.now() + seconds)
 
-    def heed(self, headers: httpx.Headers) -> None:
-        limit, interval, at_once = (
-            int(found[1]) if (found := re.fullmatch(r"([0-9]{1,6})s?", headers.get(name, ""))) else 0
-            for name in ("x-rate-limit-limit", "x-rate-limit-interval", "x-concurrency-limit")
-        )
+    def update_limits(self, headers: httpx.Headers) -> None:
+        """Adopt the limits that an answer states."""
+        requests = _header_number(headers, "x-rate-limit-limit")
+        interval = _header_number(headers, "x-rate-limit-interval")
+        concurrency = _header_number(headers, "x-concurrency-limit")
         with self._changed:
-            if limit and interval:
-                self._next_start += 1.1 * max(interval / limit - self._spacing, 0)
-                self._spacing = interval / limit
-            self._at_once = at_once or self._at_once
+            if requests and interval:
+                spacing = interval / requests
+                # The next start was planned with the old spacing.
+                self._next_start += _SPACING_MARGIN * max(spacing - self._spacing, 0)
+                self._spacing = spacing
+            if concurrency:
+                self._concurrency = concurrency
 
 
 class _Host:
-    """One host during one call. Once it is given up, the remaining DOIs do not each wait for it."""
+    """One host during one call. Once it has failed too often, the remaining DOIs do not each wait for it."""
 
-    def __init__(self, client: httpx.Client, pace: _Pace, is_late: Callable[[], bool]) -> None:
-        self._client, self._pace, self._is_late = client, pace, is_late
+    def __init__(self, client: httpx.Client, limiter: _RateLimiter, is_past_deadline: Callable[[], bool]) -> None:
+        self._client = client
+        self._limiter = limiter
+        self._is_past_deadline = is_past_deadline
         self._failures = 0
         self.has_answered = False
 
     def get(self, url: str, parameters: dict[str, str] | None = None) -> httpx.Response | None:
-        for attempt in range(_TRIES):
-            with self._pace.place():
-                if self._failures >= _MOST_FAILURES_IN_A_ROW or self._is_late() or not self._pace.await_turn():
+        """Return the host's answer, or None if it gives no usable one.
+
+        A request is repeated after a pause while the host says that there are too many, and once after a failure.
+        """
+        for attempt in range(_MAX_ATTEMPTS):
+            with self._limiter.slot():
+                if self._should_stop() or not self._limiter.wait_for_turn():
                     return None
                 try:
-                    response = self._client.get(url, params=parameters)
+                    response = self._send(url, parameters)
                 except httpx.TimeoutException:
-                    self._failures += _MOST_FAILURES_IN_A_ROW // (2 if self.has_answered else 1)
+                    self._count_timeout()
                     return None
-                except httpx.HTTPError:
-                    response = None
-                if response is not None:
-                    self.has_answered = True
-                    self._pace.heed(response.headers)
-                    if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
-                        self._pace.pause(_retry_after(response) or 2**attempt)
-                        continue
-                    if not response.is_server_error:
-                        self._failures = 0
-                        return response
-                self._failures += 1
-                if attempt:
-                    return None
-        self._failures = _MOST_FAILURES_IN_A_ROW
+                if response is None or response.is_server_error:
+                    self._failures += 1
+                    if attempt > 0:
+                        return None
+                elif response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+                    self._limiter.pause(_retry_after(response) or 2**attempt)
+                else:
+                    self._failures = 0
+                    return response
+        self._failures = _MAX_FAILURES_IN_A_ROW
         return None
+
+    def _should_stop(self) -> bool:
+        return self._failures >= _MAX_FAILURES_IN_A_ROW or self._is_past_deadline()
+
+    def _send(self, url: str, parameters: dict[str, str] | None) -> httpx.Response | None:
+        """Send one request. Return None if the connection fails, but let a timeout through."""
+        try:
+            response = self._client.get(url, params=parameters)
+        except httpx.TimeoutException:
+            raise
+        except httpx.HTTPError:
+            return None
+        self.has_answered = True
+        self._limiter.update_limits(response.headers)
+        return response
+
+    def _count_timeout(self) -> None:
+        """Allow a host two timeouts in a row, or only one if it has never answered, because each takes so long."""
+        timeouts_allowed = 2 if self.has_answered else 1
+        self._failures += _MAX_FAILURES_IN_A_ROW // timeouts_allowed
 
 
 class Registry:
+    """Crossref and doi.org. One instance should serve all calls, so that they share each host's rate limit."""
+
     def __init__(self, transport: httpx.BaseTransport | None = None, clock: Clock | None = None) -> None:
-        self._transport, self._clock = transport, clock or Clock()
-        self._paces = _Pace(self._clock), _Pace(self._clock)
+        self._transport = transport
+        self._clock = clock or Clock()
+        self._crossref_limiter = _RateLimiter(self._clock)
+        self._doi_org_limiter = _RateLimiter(self._clock)
 
     def look_up(self, dois: Sequence[str], contact: str | None = None) -> tuple[list[Lookup], bool]:
-        """A verdict for each DOI, and whether either host answered at all. `contact` goes to Crossref alone."""
+        """Return a verdict for each DOI, and whether either host answered at all. `contact` goes to Crossref alone."""
         deadline = self._clock.now() + _WHOLE_CALL_SECONDS
-        with self._client() as client, ThreadPoolExecutor(_MOST_AT_ONCE) as pool:
-            crossref, doi_org = (_Host(client, pace, lambda: self._clock.now() > deadline) for pace in self._paces)
+
+        def is_past_deadline() -> bool:
+            return self._clock.now() > deadline
+
+        with self._client() as client, ThreadPoolExecutor(_THREADS) as pool:
+            crossref = _Host(client, self._crossref_limiter, is_past_deadline)
+            doi_org = _Host(client, self._doi_org_limiter, is_past_deadline)
             lookups = list(pool.map(lambda doi: _look_up(doi, crossref, doi_org, contact), dois))
         return lookups, crossref.has_answered or doi_org.has_answered
 
@@ -149,36 +199,56 @@ class Registry:
 
 
 def _look_up(doi: str, crossref: _Host, doi_org: _Host, contact: str | None) -> Lookup:
+    """Ask Crossref for the record. Without one, doi.org can still say whether the DOI is registered."""
     path = doi_path(doi)
     response = crossref.get(CROSSREF + path, {"mailto": contact} if contact else None)
-    if response is not None and response.status_code == httpx.codes.OK and (facts := _facts(response)):
+    if facts := _read_facts(response):
         return Lookup("resolved", "crossref", None, facts)
-    is_unknown = response is not None and response.status_code == httpx.codes.NOT_FOUND
     handle = doi_org.get(DOI_ORG + path)
     if handle is not None and handle.is_redirect:
-        why = "Crossref does not hold it" if is_unknown else "Crossref gave no record; check it again later"
-        return Lookup("resolved", "doi.org", f"Registered, but whether it is retracted is not known: {why}.")
-    if handle is not None and handle.status_code == httpx.codes.NOT_FOUND:
+        if _has_status(response, httpx.codes.NOT_FOUND):
+            reason = "Crossref does not hold it"
+        else:
+            reason = "Crossref gave no record; check it again later"
+        return Lookup("resolved", "doi.org", f"Registered, but whether it is retracted is not known: {reason}.")
+    if _has_status(handle, httpx.codes.NOT_FOUND):
         return Lookup("not_found", "doi.org", "No such DOI is registered. Check it against the paper.")
     return Lookup("unverified", None, "No verdict: the registries gave no usable answer in time. Check it again later.")
 
 
-def _facts(response: httpx.Response) -> WorkFacts | None:
+def _has_status(response: httpx.Response | None, status: int) -> bool:
+    return response is not None and response.status_code == status
+
+
+def _read_facts(response: httpx.Response | None) -> WorkFacts | None:
+    """Return what Crossref's answer says of the work, or None if it holds no record."""
+    if response is None or response.status_code != httpx.codes.OK:
+        return None
     try:
         body = response.json()
     except ValueError:
         return None
-    record = body.get("message") if isinstance(body, dict) else None
-    return read_work(record) if isinstance(record, dict) and record else None
+    match body:
+        case {"message": dict() as record} if record:
+            return read_work(record)
+    return None
+
+
+def _header_number(headers: httpx.Headers, name: str) -> int:
+    """Return the number in a header such as `5` or `1s`, or 0 if there is none."""
+    found = _HEADER_NUMBER.fullmatch(headers.get(name, ""))
+    return int(found[1]) if found else 0
 
 
 def _retry_after(response: httpx.Response) -> float:
-    """Seconds or a date. At most an hour, so that a wrong header cannot silence a running server for good."""
+    """Return how many seconds the host asks to be left alone. It may give a number or a date."""
     value = response.headers.get("retry-after", "")
     try:
-        seconds = (
-            float(value) if value[:1].isdigit() else (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
-        )
+        if value[:1].isdigit():
+            seconds = float(value)
+        else:
+            remaining = parsedate_to_datetime(value) - datetime.now(UTC)
+            seconds = remaining.total_seconds()
     except (ValueError, TypeError):
         return 0
-    return min(max(seconds, 0), 3600)
+    return min(max(seconds, 0), _MAX_RETRY_AFTER_SECONDS)
