@@ -8,31 +8,35 @@ from pathlib import Path
 from zotero_fulltext.config import user_config_path
 
 FORMAT_VERSION = 1
+_OWNER_ONLY = 0o600
 
 
-def _file() -> Path:
+def load_key(server_id: str) -> str:
+    """Return the key that this Zotero granted, or an empty string."""
+    stored = _read_file()
+    if stored.get("format_version") != FORMAT_VERSION or stored.get("server_id") != server_id:
+        return ""
+    return str(stored.get("key", ""))
+
+
+def save_key(server_id: str, key: str) -> None:
+    """Store the key where only this user can read it. A newer release's file is left as it is."""
+    if _read_file().get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        return
+    path = _key_file()
+    with suppress(OSError):  # A key that cannot be kept costs only another question.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, _OWNER_ONLY)
+        with os.fdopen(descriptor, "w", encoding="ascii") as file:
+            json.dump({"format_version": FORMAT_VERSION, "server_id": server_id, "key": key}, file)
+
+
+def _key_file() -> Path:
     return user_config_path().with_name("zotero-key.json")
 
 
-def _stored() -> dict[str, object]:
+def _read_file() -> dict[str, object]:
     try:
-        return dict(json.loads(_file().read_bytes()))
+        return dict(json.loads(_key_file().read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
-
-
-def remembered(server_id: str) -> str:
-    stored = _stored()
-    is_ours = (stored.get("format_version"), stored.get("server_id")) == (FORMAT_VERSION, server_id)
-    return str(stored.get("key", "")) if is_ours else ""
-
-
-def remember(server_id: str, key: str) -> None:
-    """A key that cannot be kept costs only another question. A newer release's file is left as it is."""
-    if _stored().get("format_version", FORMAT_VERSION) == FORMAT_VERSION:
-        with suppress(OSError):
-            _file().parent.mkdir(parents=True, exist_ok=True)
-            with os.fdopen(
-                os.open(_file(), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="ascii"
-            ) as file:
-                json.dump({"format_version": FORMAT_VERSION, "server_id": server_id, "key": key}, file)

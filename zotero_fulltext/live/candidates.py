@@ -3,25 +3,27 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from citeproof_shared.author_lists import split_authors
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import read_typed
 from citeproof_shared.folding import bare_doi, storable
 from citeproof_shared.people import given_and_family
-from zotero_fulltext.live.items import Wanted
+from zotero_fulltext.live.items import WantedPaper
 from zotero_fulltext.live.metadata import new_item
 
-MOST_BYTES = 100_000_000
-_SPACE = re.compile(r"[\s\ufeff\x1a]*")
+MAX_BYTES = 100_000_000
+# Files that were joined on Windows have byte order marks and end-of-file marks between their values.
+_START_OF_VALUE = re.compile(r"[^\s\ufeff\x1a]")
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A paper that is proposed for Zotero. A field that was not given is empty."""
+
     doi: str = ""
     title: str = ""
     authors: tuple[str, ...] = ()
@@ -32,73 +34,99 @@ class Candidate:
     pdf_path: str = ""
 
     @classmethod
-    def of(cls, fields: dict[str, Any], folder: Path) -> "Candidate":
-        """A relative `pdf_path` starts at `folder`. Raises ValueError."""
-        fields = {name.strip().lower(): value for name, value in fields.items()}
+    def of(cls, fields: Mapping[str, object], folder: Path) -> "Candidate":
+        """Read a candidate from a JSON object, or raise ValueError. A relative `pdf_path` starts at `folder`."""
+        fields = _by_plain_name(fields)
         texts = {name: _text(name, fields.get(name)) for name in cls.__dataclass_fields__ if name != "authors"}
         texts["doi"] = bare_doi(texts["doi"]) or texts["doi"]
-        texts["pdf_path"] = texts["pdf_path"] and str(folder / os.path.expanduser(texts["pdf_path"]))
-        return cls(**texts, authors=tuple(filter(None, _authors(fields.get("authors")))))
+        if texts["pdf_path"]:
+            texts["pdf_path"] = str(folder / os.path.expanduser(texts["pdf_path"]))
+        authors = tuple(name for name in _authors(fields.get("authors")) if name)
+        return cls(**texts, authors=authors)
 
     @property
     def fault(self) -> str | None:
         """Why it cannot be added as it stands."""
         if self.doi and not bare_doi(self.doi):
             return "Its doi is not a DOI."
-        return None if self.doi or self.title else "It has neither a doi nor a title."
+        if not self.doi and not self.title:
+            return "It has neither a doi nor a title."
+        return None
 
-    def wanted(self, despite: tuple[str, ...]) -> Wanted:
+    def wanted(self, despite: tuple[str, ...]) -> WantedPaper:
+        """Return the paper to ask Zotero for. `despite` has the keys of the items that are known to be other papers."""
+        if not self.title:
+            return WantedPaper(self.doi, None, despite)
+        authors = [given_and_family(author) for author in self.authors]
         fields = {"title": self.title, "date": self.year, "publicationTitle": self.venue, "url": self.url}
-        item = new_item("journalArticle", self.doi, list(map(given_and_family, self.authors)), **fields)
-        return Wanted(self.doi, item if self.title else None, despite)
+        return WantedPaper(self.doi, new_item("journalArticle", self.doi, authors, **fields), despite)
 
 
 def read_candidates(path: Path) -> tuple[list[Candidate], list[str]]:
-    """And the names of the fields that were not used."""
-    candidates, unused = [], set[str]()
+    """Return the file's candidates, and the names of the fields that were not used."""
+    candidates = []
+    field_names: set[str] = set()
     for number, row in enumerate(json_objects(path, "invalid_input"), 1):
-        unused |= {name.strip().lower() for name in row} - Candidate.__dataclass_fields__.keys()
+        field_names.update(_by_plain_name(row))
         try:
             candidates.append(Candidate.of(row, path.absolute().parent))
         except ValueError as error:
             raise UserError("invalid_input", f"{path}, candidate {number}: {error} Nothing was planned.") from error
-    return candidates, sorted(unused)
+    return candidates, sorted(field_names.difference(Candidate.__dataclass_fields__))
 
 
-def json_objects(path: Path, code: str) -> list[dict[str, Any]]:
-    """Of a JSON list, or of JSON Lines."""
+def json_objects(path: Path, code: str) -> list[dict[str, object]]:
+    """Return the objects of a JSON list or of JSON Lines. Any other file is refused with this error code."""
+    values = _read_values(path, code)
+    match values:
+        case [{"candidates": list() as wrapped}]:
+            values = wrapped
+    rows: list[object] = []
+    for value in values:
+        rows += value if isinstance(value, list) else [value]
+    objects = [row for row in rows if isinstance(row, dict)]
+    if not objects or len(objects) < len(rows):
+        raise UserError(code, f'{path} must hold objects such as {{"doi": "10.1234/abc"}}, in a list or one to a line.')
+    return objects
+
+
+def _read_values(path: Path, code: str) -> list[object]:
     try:
-        values = list(_values(read_typed(path, MOST_BYTES)))
+        return list(_json_values(read_typed(path, MAX_BYTES)))
     except OSError as error:
         raise UserError(code, f"{path} cannot be read ({error.strerror}). Check its name.") from error
     except json.JSONDecodeError as error:
-        raise UserError(
-            code, f"{path}, line {error.lineno}, column {error.colno} is not JSON: {error.msg}. Mend it."
-        ) from error
+        place = f"{path}, line {error.lineno}, column {error.colno}"
+        raise UserError(code, f"{place} is not JSON: {error.msg}. Mend it.") from error
     except (ValueError, RecursionError) as error:
         raise UserError(code, f"{path} cannot be used: {error}") from error
-    if len(values) == 1 and isinstance(values[0], dict) and isinstance(values[0].get("candidates"), list):
-        values = values[0]["candidates"]
-    rows = [row for value in values for row in (value if isinstance(value, list) else [value])]
-    if not rows or not all(isinstance(row, dict) for row in rows):
-        raise UserError(code, f'{path} must hold objects such as {{"doi": "10.1234/abc"}}, in a list or one to a line.')
-    return rows
 
 
-def _values(text: str) -> Iterator[Any]:
-    decoder, offset = json.JSONDecoder(), 0
-    while (space := _SPACE.match(text, offset)) and space.end() < len(text):
-        value, offset = decoder.raw_decode(text, space.end())
+def _json_values(text: str) -> Iterator[object]:
+    """Yield each of the JSON values that follow one another in the text."""
+    decoder = json.JSONDecoder()
+    offset = 0
+    while start := _START_OF_VALUE.search(text, offset):
+        value, offset = decoder.raw_decode(text, start.start())
         yield value
 
 
+def _by_plain_name(fields: Mapping[str, object]) -> dict[str, object]:
+    return {name.strip().lower(): value for name, value in fields.items()}
+
+
 def _text(name: str, value: object) -> str:
+    """Return a field's value on one line. A spreadsheet may have made 2020.0 of a year."""
+    if value is None:
+        return ""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    if not isinstance(value, str | int | None) or isinstance(value, bool):
+    if not isinstance(value, str | int) or isinstance(value, bool):
         raise ValueError(f"{name} must be text.")
-    text = storable("" if value is None else str(value)).strip()
-    return text if name == "pdf_path" else " ".join(text.split())
+    text = storable(str(value)).strip()
+    if name == "pdf_path":  # The spaces inside a file's name are part of it.
+        return text
+    return " ".join(text.split())
 
 
 def _authors(value: object) -> list[str]:
@@ -109,10 +137,18 @@ def _authors(value: object) -> list[str]:
     return [_joined_name(author) if isinstance(author, dict) else _text("authors", author) for author in listed]
 
 
-def _joined_name(author: dict[str, object]) -> str:
+def _joined_name(author: Mapping[str, object]) -> str:
     """Return `Family, Given` for a name in parts, as CSL and Zotero give it. A lone family name keeps its comma."""
-    family = _text("authors", author.get("family") or author.get("lastName") or author.get("name") or None)
-    given = _text("authors", author.get("given") or author.get("firstName") or None)
+    family = _name_part(author, "family", "lastName", "name")
+    given = _name_part(author, "given", "firstName")
     if not family:
         raise ValueError('each of authors must be a name, or have "family" and "given".')
     return f"{family}, {given}".strip()
+
+
+def _name_part(author: Mapping[str, object], *keys: str) -> str:
+    """Return the first of these fields that is filled."""
+    for key in keys:
+        if author.get(key):
+            return _text("authors", author[key])
+    return ""

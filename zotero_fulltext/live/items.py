@@ -12,13 +12,18 @@ from rapidfuzz import fuzz
 from citeproof_shared.folding import normal_title, title_key
 from zotero_fulltext.zotero.items import doi_of
 
-_ONE_PAPER = 70
+CHILD_TYPES = ("attachment", "note", "annotation")
+"""The types of item that are not papers, and can have no attachments."""
 ItemJson = dict[str, Any]
-"""As Zotero's API writes an item: `itemType`, `creators` and its fields."""
+"""An item as Zotero's API writes it: `itemType`, `creators`, and whichever fields its type has."""
+
+_MIN_SAME_TITLE_SCORE = 70  # Out of 100, for the best match of the shorter title within the longer.
+_SEARCHABLE_WORD = re.compile("[A-Za-z]{4,}")
+_PDF_CONTENT_TYPES = ("application/pdf", "application/x-pdf")
 
 
 @dataclass(frozen=True)
-class Known:
+class LibraryItem:
     """An item in Zotero."""
 
     key: str
@@ -30,7 +35,7 @@ class Known:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedPaper:
     """A paper to be added. `item` is its record, where that is known without looking the DOI up."""
 
     doi: str
@@ -40,28 +45,36 @@ class Wanted:
 
     @property
     def search_texts(self) -> list[str]:
-        """An item that is this paper has one of these in its DOI, which may be URL-encoded, or else in its title."""
+        """What to search Zotero for: the DOI, which may be stored URL-encoded, or else the title's longest word."""
         if self.doi or not self.item:
-            return list(dict.fromkeys([self.doi, quote(self.doi, safe="/")]))
-        return [max(re.findall("[A-Za-z]{4,}", self.item["title"]), key=len, default=self.item["title"])]
+            encoded = quote(self.doi, safe="/")
+            return [self.doi] if encoded == self.doi else [self.doi, encoded]
+        title = self.item["title"]
+        return [max(_SEARCHABLE_WORD.findall(title), key=len, default=title)]
 
-    def among(self, items: Iterable[Known]) -> list[Known]:
-        """Those that are this paper: by its DOI, or else by its title, unless the year or the authors differ."""
+    def among(self, items: Iterable[LibraryItem]) -> list[LibraryItem]:
+        """Return the items that are this paper: by DOI, or else by title, unless the year or the authors differ."""
         if self.doi or not self.item:
             return [item for item in items if item.doi.lower() == self.doi.lower()]
-        own = known(self.item | {"key": ""})
-        title = title_key(own.title)
-        namesakes = (item for item in items if item.key not in self.despite and title_key(item.title) == title)
-        return [item for item in namesakes if not _differ(own, item)]
+        paper = read_item(self.item | {"key": ""})
+        title = title_key(paper.title)
+        same_title = [item for item in items if title_key(item.title) == title]
+        return [item for item in same_title if item.key not in self.despite and not _are_other_papers(paper, item)]
 
 
-def _differ(one: Known, other: Known) -> bool:
-    ours, theirs = name_words(one.surnames), name_words(other.surnames)
-    return bool((one.year and other.year and one.year != other.year) or (ours and theirs and not ours & theirs))
+def _are_other_papers(one: LibraryItem, other: LibraryItem) -> bool:
+    """Return whether the years differ, or no author is shared. What either item lacks says nothing."""
+    if one.year and other.year and one.year != other.year:
+        return True
+    names = name_words(one.surnames)
+    other_names = name_words(other.surnames)
+    return bool(names and other_names) and names.isdisjoint(other_names)
 
 
 @dataclass(frozen=True)
-class File:
+class AttachedFile:
+    """An attachment, which is stored in Zotero or linked. `path` is None where the file's place is not known."""
+
     key: str
     is_pdf: bool
     is_linked: bool
@@ -74,35 +87,49 @@ class Parent:
 
     key: str
     item_type: str
-    files: list[File] = field(default_factory=list)
+    files: list[AttachedFile] = field(default_factory=list)
     moves_files: bool = False
     """ZotMoov is known to be about to replace a new stored file by a link."""
 
     @property
-    def pdfs(self) -> list[File]:
+    def pdfs(self) -> list[AttachedFile]:
+        """Those of its files that are PDFs."""
         return [file for file in self.files if file.is_pdf]
 
     @property
     def takes_files(self) -> bool:
-        return self.item_type not in ("attachment", "note", "annotation")
+        """Whether a file can be attached to it."""
+        return self.item_type not in CHILD_TYPES
 
 
-def known(item: ItemJson) -> Known:
+def read_item(item: ItemJson) -> LibraryItem:
+    """Return what identifies the paper in an item's JSON."""
     year = re.search("[0-9]{4}", item.get("date", ""))
-    surnames = tuple(each.get("lastName") or each.get("name", "") for each in item.get("creators", ()))
-    return Known(item["key"], item["itemType"], item.get("title", ""), doi_of(item), year[0] if year else "", surnames)
+    creators = item.get("creators", ())
+    return LibraryItem(
+        key=item["key"],
+        item_type=item["itemType"],
+        title=item.get("title", ""),
+        doi=doi_of(item),
+        year=year[0] if year else "",
+        surnames=tuple(creator.get("lastName") or creator.get("name", "") for creator in creators),
+    )
 
 
 def name_words(surnames: Iterable[str]) -> set[str]:
-    return {word for surname in surnames for word in normal_title(surname).split()}
+    """Return the folded words of all the surnames, so that half of a double name still matches."""
+    return set(normal_title(" ".join(surnames)).split())
 
 
-def are_other_titles(one: str, other: str) -> bool:
-    """Too unlike to be one paper's, even with a subtitle left off. A missing title says nothing."""
-    return bool(one and other) and fuzz.partial_ratio(title_key(one), title_key(other)) < _ONE_PAPER
+def titles_differ(one: str, other: str) -> bool:
+    """Return whether two titles cannot be one paper's, even with a subtitle left off. A missing one says nothing."""
+    if not one or not other:
+        return False
+    return fuzz.partial_ratio(title_key(one), title_key(other)) < _MIN_SAME_TITLE_SCORE
 
 
 def is_pdf(content_type: str | None, path: str | None) -> bool:
-    return (content_type or "").lower() in ("application/pdf", "application/x-pdf") or (path or "").lower().endswith(
-        ".pdf"
-    )
+    """Return whether an attachment is a PDF, by its content type or by its file's name."""
+    if content_type and content_type.lower() in _PDF_CONTENT_TYPES:
+        return True
+    return path is not None and path.lower().endswith(".pdf")

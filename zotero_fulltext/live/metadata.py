@@ -14,7 +14,7 @@ from zotero_fulltext.live.items import ItemJson
 
 # Each registry, with the media type to ask it for. Crossref does not know the DOIs of other agencies.
 _REGISTRIES = {CROSSREF: "application/json", DOI_ORG: "application/vnd.citationstyles.csl+json"}
-_MOST_BYTES = 20_000_000
+_MAX_BYTES = 20_000_000
 _TYPES_WITH_DOI_FIELD = ("journalArticle", "conferencePaper", "preprint")
 
 
@@ -92,7 +92,7 @@ def _read_json(response: httpx.Response) -> object:
     body = bytearray()
     for piece in response.iter_bytes():
         body += piece
-        if len(body) > _MOST_BYTES:
+        if len(body) > _MAX_BYTES:
             return None
     try:
         return json.loads(body)

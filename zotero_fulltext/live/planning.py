@@ -2,118 +2,168 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import title_key
-from citeproof_shared.people import given_and_family
+from citeproof_shared.people import parse_name
 from zotero_fulltext.config import Config
 from zotero_fulltext.live.candidates import Candidate, read_candidates
 from zotero_fulltext.live.download import https_url
-from zotero_fulltext.live.items import are_other_titles, name_words
+from zotero_fulltext.live.items import name_words, titles_differ
 from zotero_fulltext.live.pdfs import local_pdf
-from zotero_fulltext.live.plans import PlanRow, Status, locked, read_plan, write_plan
+from zotero_fulltext.live.plans import PlanRow, Status, lock_plan, read_plan, write_plan
 from zotero_fulltext.zotero.attachments import Holding, read_holdings
 
-_LIKE, _MAIN_TITLE_LETTERS = 92, 30
+_MIN_SIMILAR_TITLE_SCORE = 92  # Out of 100.
+_DISTINCTIVE_TITLE_LETTERS = 30  # A shorter title may be that of many papers.
+
+
+class _Verdict(NamedTuple):
+    """Whether the library has a candidate, and the items that are, or are like, that paper."""
+
+    status: Status
+    reason: str
+    matches: list[Holding]
 
 
 def make_plan(config: Config, source: Path, target: Path) -> tuple[list[PlanRow], list[str]]:
-    """Also gives the names of the input's fields that were not used."""
-    candidates, unused = read_candidates(source)
+    """Write a plan for the candidates in `source`. Return its rows, and the input's fields that were not used."""
+    candidates, unused_fields = read_candidates(source)
     try:
         library = _Library(read_holdings(config.zotero_data_directory))
     except OSError as error:
         raise UserError("zotero_unreadable", f"{error.filename}: {error.strerror}. Check its permissions.") from error
-    rows, first_rows = [], dict[str, int]()
+    rows = []
+    first_rows: dict[str, int] = {}  # By DOI, and by title.
     for number, candidate in enumerate(candidates, 1):
-        status, reason, matches = library.judge(candidate)
-        names = filter(None, (candidate.doi.lower(), title_key(candidate.title)))
-        first = min((first_rows.setdefault(name, number) for name in names), default=number)
-        doubts = [*_doubts(candidate), *[f"It has the DOI or the title of row {first}."] * (first < number)]
-        if doubts and status != "already_present":
-            status, reason = "needs_review", " ".join([*doubts, reason]).strip()
-        keys = [held.item.parent_key for held in matches]
-        rows.append(PlanRow(row=number, status=status, reason=reason, matches=keys, candidate=candidate))
-    with locked(target):
-        _refuse_to_replace(target)
+        problems = _problems(candidate)
+        identifiers = [text for text in (candidate.doi.lower(), title_key(candidate.title)) if text]
+        first_row = min((first_rows.setdefault(text, number) for text in identifiers), default=number)
+        if first_row < number:
+            problems.append(f"It has the DOI or the title of row {first_row}.")
+        rows.append(_plan_row(number, candidate, library.judge(candidate), problems))
+    with lock_plan(target):
+        _check_replaceable(target)
         write_plan(target, rows)
-    return rows, unused
+    return rows, unused_fields
 
 
-def _refuse_to_replace(target: Path) -> None:
-    """Only a plan on which nothing is decided may be written over."""
-    if os.path.isfile(target) and target.stat().st_size:
-        with suppress(UserError):
-            if not any(row.is_approved for row in read_plan(target)):
-                return
-        raise UserError("invalid_output", f"{target} has approvals, or is no plan. Give --output another name.")
+def _plan_row(number: int, candidate: Candidate, verdict: _Verdict, problems: list[str]) -> PlanRow:
+    status, reason, matches = verdict
+    if problems and status != "already_present":
+        status = "needs_review"
+        reason = " ".join([*problems, reason]).strip()
+    keys = [holding.item.parent_key for holding in matches]
+    return PlanRow(row=number, status=status, reason=reason, matches=keys, candidate=candidate)
 
 
-def _doubts(candidate: Candidate) -> Iterator[str]:
-    yield from filter(None, [candidate.fault])
+def _check_replaceable(target: Path) -> None:
+    """Refuse to write over any file but a plan on which nothing is decided."""
+    if not os.path.isfile(target) or target.stat().st_size == 0:
+        return
+    with suppress(UserError):
+        if not any(row.is_approved for row in read_plan(target)):
+            return
+    raise UserError("invalid_output", f"{target} has approvals, or is no plan. Give --output another name.")
+
+
+def _problems(candidate: Candidate) -> list[str]:
+    """Return what the user should look at in the candidate itself."""
+    problems = []
+    if candidate.fault:
+        problems.append(candidate.fault)
     if candidate.title and not (candidate.doi or candidate.year or candidate.authors):
-        yield "It has only a title."
-    for name, check in (("pdf_url", https_url), ("pdf_path", lambda text: local_pdf(Path(text)))):
-        try:
-            if given := getattr(candidate, name):
-                check(given)
-        except UserError as error:
-            yield f"{name}: {error.message}"
+        problems.append("It has only a title.")
+    try:
+        if candidate.pdf_url:
+            https_url(candidate.pdf_url)
+    except UserError as error:
+        problems.append(f"pdf_url: {error.message}")
+    try:
+        if candidate.pdf_path:
+            local_pdf(Path(candidate.pdf_path))
+    except UserError as error:
+        problems.append(f"pdf_path: {error.message}")
+    return problems
 
 
 class _Library:
+    """The papers in Zotero, by DOI and by title."""
+
     def __init__(self, holdings: Sequence[Holding]) -> None:
         self._by_doi: dict[str, list[Holding]] = defaultdict(list)
         self._by_title: dict[str, list[Holding]] = defaultdict(list)
-        for held in (held for held in holdings if held.item_type != "attachment"):
-            self._by_doi[held.item.doi.lower()].append(held)
-            self._by_title[title_key(held.item.title)].append(held)
-        self._titles = list(filter(None, self._by_title))
+        for holding in holdings:
+            if holding.item_type == "attachment":
+                continue
+            if doi := holding.item.doi.lower():
+                self._by_doi[doi].append(holding)
+            if title := title_key(holding.item.title):
+                self._by_title[title].append(holding)
+        self._titles = list(self._by_title)
 
-    def judge(self, candidate: Candidate) -> tuple[Status, str, list[Holding]]:
+    def judge(self, candidate: Candidate) -> _Verdict:
+        """Look the candidate up by its DOI, then by its title, and then by similar titles."""
+        if same_doi := self._by_doi.get(candidate.doi.lower()):
+            return _judge_found(candidate, same_doi, "DOI")
+        same_title = self._by_title.get(title_key(candidate.title), [])
+        if same_paper := [holding for holding in same_title if _details_agree(candidate, holding)]:
+            return _judge_found(candidate, same_paper, "title")
+        if similar := self._with_similar_title(candidate):
+            item = similar[0].item
+            detail = item.doi or item.year or "no year"
+            return _Verdict("needs_review", f'Zotero has a like title: "{item.title}" ({detail}).', similar)
+        return _Verdict("to_add", "", [])
+
+    def _with_similar_title(self, candidate: Candidate) -> list[Holding]:
+        """Return the items with nearly this title, and those that add a subtitle to it or leave one off.
+
+        A short main title counts only with the same year and author.
+        """
         title = title_key(candidate.title)
-        by_doi = self._by_doi.get(candidate.doi.lower(), []) if candidate.doi else []
-        same = by_doi or [held for held in self._by_title.get(title, []) if title and _agree(candidate, held)]
-        if own := [held for held in same if held.item.group_id is None]:
-            if all(are_other_titles(candidate.title, held.item.title) for held in own):
-                return "needs_review", f'Zotero has this DOI under another title: "{own[0].item.title}".', own
-            lacking = "" if any(held.pdfs for held in own) else " It has no PDF; find-pdf or link-pdf gives it one."
-            return "already_present", f"Zotero has this {'DOI' if by_doi else 'title'}.{lacking}", own
-        if same:
-            return "needs_review", "A group library has it, but My Library does not.", same
-        if like := self._like(candidate):
-            item = like[0].item
-            return (
-                "needs_review",
-                f'Zotero has a like title: "{item.title}" ({item.doi or item.year or "no year"}).',
-                like,
-            )
-        return "to_add", "", []
-
-    def _like(self, candidate: Candidate) -> list[Holding]:
-        """Also one with or without its subtitle. A short main title needs the same year and author."""
-        if not (title := title_key(candidate.title)):
+        if not title:
             return []
-        near = [other for other, *_ in process.extract(title, self._titles, scorer=fuzz.ratio, score_cutoff=_LIKE)]
-        nested = (t for t in self._titles if t.startswith(title) or title.startswith(t))
-        return [
-            held
-            for other in dict.fromkeys([*near, *nested])
-            for held in self._by_title[other]
-            if other in near or min(len(other), len(title)) >= _MAIN_TITLE_LETTERS or _agree(candidate, held)
-        ]
+        scored = process.extract(title, self._titles, scorer=fuzz.ratio, score_cutoff=_MIN_SIMILAR_TITLE_SCORE)
+        near = [other for other, _score, _index in scored]
+        nested = [other for other in self._titles if other.startswith(title) or title.startswith(other)]
+        similar = []
+        for other in dict.fromkeys(near + nested):
+            is_distinctive = min(len(other), len(title)) >= _DISTINCTIVE_TITLE_LETTERS
+            for holding in self._by_title[other]:
+                if other in near or is_distinctive or _details_agree(candidate, holding):
+                    similar.append(holding)
+        return similar
 
 
-def _agree(candidate: Candidate, held: Holding) -> bool:
-    """Of two records with one title: the year is the same, and neither the DOI nor the authors tell them apart."""
-    item = held.item
-    ours, theirs = name_words(given_and_family(author)[1] for author in candidate.authors), name_words(item.surnames)
-    has_same_authors = bool(ours & theirs) or (
-        not (ours and theirs) and len(title_key(item.title)) >= _MAIN_TITLE_LETTERS
-    )
-    return not (candidate.doi and item.doi) and bool(item.year) and item.year in candidate.year and has_same_authors
+def _judge_found(candidate: Candidate, holdings: list[Holding], found_by: str) -> _Verdict:
+    """Judge a candidate that these items have the DOI or the title of."""
+    in_my_library = [holding for holding in holdings if holding.item.group_id is None]
+    if not in_my_library:
+        return _Verdict("needs_review", "A group library has it, but My Library does not.", holdings)
+    titles = [holding.item.title for holding in in_my_library]
+    if all(titles_differ(candidate.title, title) for title in titles):
+        return _Verdict("needs_review", f'Zotero has this DOI under another title: "{titles[0]}".', in_my_library)
+    reason = f"Zotero has this {found_by}."
+    if not any(holding.pdfs for holding in in_my_library):
+        reason += " It has no PDF; find-pdf or link-pdf gives it one."
+    return _Verdict("already_present", reason, in_my_library)
+
+
+def _details_agree(candidate: Candidate, holding: Holding) -> bool:
+    """Return whether two records with one title have the same year, and neither DOI nor authors tell them apart."""
+    item = holding.item
+    if candidate.doi and item.doi:  # Equal DOIs were matched before the titles.
+        return False
+    if not item.year or item.year not in candidate.year:
+        return False
+    candidate_names = name_words(parse_name(author).family for author in candidate.authors)
+    item_names = name_words(item.surnames)
+    if candidate_names and item_names:
+        return not candidate_names.isdisjoint(item_names)
+    return len(title_key(item.title)) >= _DISTINCTIVE_TITLE_LETTERS

@@ -16,7 +16,7 @@ from stand_ins import HANG, TOKEN, needs_node
 from zotero_fulltext.live import importing, launching
 from zotero_fulltext.live.client import loopback_url
 from zotero_fulltext.live.download import Web
-from zotero_fulltext.live.items import Wanted
+from zotero_fulltext.live.items import WantedPaper
 from zotero_fulltext.live.pdfs import Attaching
 from zotero_fulltext.live.zotero import Zotero
 
@@ -102,8 +102,8 @@ def test_the_copy_finds_a_duplicate_and_without_it_nothing_is_imported(zotero, l
 )
 def test_without_a_plugin_the_record_comes_from_the_registry(zotero, library, api, route, source):
     zotero.api_version = api
-    assert "not registered" in importing.add(within(zotero, library, web=web(None)), Wanted(DOI))["error"]
-    first, second = (importing.add(within(zotero, library), Wanted(DOI)) for _ in range(2))
+    assert "not registered" in importing.add(within(zotero, library, web=web(None)), WantedPaper(DOI))["error"]
+    first, second = (importing.add(within(zotero, library), WantedPaper(DOI)) for _ in range(2))
     assert (first["route"], first["key_source"], second["outcome"]) == (route, source, "already_in_library")
     (item,) = zotero.items
     assert (item["key"], item["title"], item["DOI"], item["creators"][0]["lastName"]) == (
@@ -117,12 +117,12 @@ def test_without_a_plugin_the_record_comes_from_the_registry(zotero, library, ap
 @needs_node
 def test_the_connector_takes_over_when_the_translators_fail_but_not_after_they_have_saved(zotero, library):
     zotero.has_bridge = True
-    assert importing.add(within(zotero, library), Wanted(DOI))["key_source"] == "connector_lookup"
+    assert importing.add(within(zotero, library), WantedPaper(DOI))["key_source"] == "connector_lookup"
     zotero.state["registered"], zotero.interfere = (
         {"10.5555/b": ["B"]},
         writing("create", (500, f"Oops {TOKEN}".encode())),
     )
-    assert importing.add(within(zotero, library), Wanted("10.5555/b"))["route"] == "debug_bridge"
+    assert importing.add(within(zotero, library), WantedPaper("10.5555/b"))["route"] == "debug_bridge"
     assert len(zotero.items) == 2
 
 
@@ -132,7 +132,7 @@ def test_recorded_replies_of_crossref_become_items(zotero, library):
     for path in sorted((DATA / "crossref").rglob("*.json")):
         work = json.loads(path.read_bytes())
         if isinstance(work := isinstance(work, dict) and work.get("message"), dict) and work.get("title"):
-            assert importing.add(within(zotero, library, web=web(work)), Wanted(work["DOI"]))["ok"], path
+            assert importing.add(within(zotero, library, web=web(work)), WantedPaper(work["DOI"]))["ok"], path
             made += 1
     assert made
     assert all(item["title"] and "&amp;" not in item["title"] for item in zotero.items)
@@ -156,7 +156,7 @@ def test_zoteros_key_is_asked_for_as_the_user_has_chosen(zotero, library, pdf):
 
 def test_a_failed_entry_and_a_failed_upload_are_errors_and_leave_nothing(zotero, library, pdf):
     zotero.api_version, key = 10, zotero.add(title="Tea")
-    refused = importing.add(within(zotero, library, web=web({"title": "Refuse me"})), Wanted(DOI))
+    refused = importing.add(within(zotero, library, web=web({"title": "Refuse me"})), WantedPaper(DOI))
     assert (refused["outcome"], "Invalid item" in refused["error"]) == ("error", True)
     zotero.interfere = lambda request, answer: (400, b"Wrong MD5") if "uploads" in request.path else answer()
     assert "trash" in Attaching(within(zotero, library), key).from_file(pdf)["error"]
@@ -193,7 +193,7 @@ def test_with_pdf_goes_on_to_the_address_and_staging_is_always_removed(zotero, l
     monkeypatch.setattr(tempfile, "tempdir", str(staging))
     client = within(zotero, library)
     results = [
-        importing.with_pdf(client, importing.add(client, Wanted(DOI)), f"https://papers.example/{name}", 0)
+        importing.with_pdf(client, importing.add(client, WantedPaper(DOI)), f"https://papers.example/{name}", 0)
         for name in ("gone", "tea.pdf", "tea.pdf")
     ]
     assert [result["pdf_outcome"] for result in results] == ["error", "attached", "already_has_pdf"]
@@ -300,7 +300,7 @@ def test_a_real_zotero_takes_a_paper_and_its_pdf_once(library):
 @pytest.mark.parametrize("stored", ["https://dx.doi.org/10.5555/S1%2820%293-5", "10.5555/S1(20)3-5 [doi]"])
 def test_an_untidy_doi_in_zotero_is_a_duplicate(zotero, library, stored, has_bridge):
     zotero.has_bridge, zotero.api_version, key = has_bridge, 10, zotero.add(title="Hats", DOI=stored)
-    result = importing.add(within(zotero, library), Wanted("10.5555/s1(20)3-5"))
+    result = importing.add(within(zotero, library), WantedPaper("10.5555/s1(20)3-5"))
     assert (result["outcome"], result["key"]) == ("already_in_library", key)
 
 
@@ -314,7 +314,7 @@ def test_powers_survive_and_an_item_that_went_to_a_group_is_pointed_out(zotero, 
     zotero.api_version, zotero.interfere = 7, into_group
     abstract = "<jats:p>2×10<jats:sup>&#8722;6</jats:sup> or 10<jats:sup>2.5</jats:sup></jats:p>"
     work = WORK | {"title": ["10<sup>6</sup> cells, 2<sup>nd</sup> dose"], "abstract": abstract}
-    assert "group" in importing.add(within(zotero, library, web=web(work)), Wanted(DOI))["message"]
+    assert "group" in importing.add(within(zotero, library, web=web(work)), WantedPaper(DOI))["message"]
     assert (zotero.items[0]["title"], zotero.items[0]["abstractNote"]) == ("10⁶ cells, 2nd dose", "2×10⁻⁶ or 10^2.5")
 
 
@@ -330,7 +330,7 @@ def test_an_epub_that_zotero_finds_is_not_the_pdf(zotero, library, tmp_path):
     zotero.has_bridge, zotero.state["findable"], zotero.interfere = True, str(book), as_epub
     zotero.add(title="Tea", DOI=DOI)
     live = within(zotero, library)
-    result = importing.with_pdf(live, importing.add(live, Wanted(DOI)), "https://papers.example/a.pdf", 0)
+    result = importing.with_pdf(live, importing.add(live, WantedPaper(DOI)), "https://papers.example/a.pdf", 0)
     assert (result["steps"][-1]["step"], result["pdf_outcome"]) == ("link-pdf", "attached")
 
 
