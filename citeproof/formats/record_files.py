@@ -1,89 +1,123 @@
-"""Records as RIS, and as CSV under the headings of Zotero's own."""
+"""Write records as RIS, as CSV under Zotero's own headings, as candidates for Zotero, and as a table of exclusions."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from citeproof.formats.labels import STAGE_NAMES
 from citeproof.formats.tables import csv_table, markdown_table
-from citeproof.store.history import Row
+from citeproof.model.identification import DescribedRecord
+from citeproof.model.screening import ListedRecord
 from citeproof_shared.author_lists import split_authors
 from citeproof_shared.people import inverted, parse_name
 
 _ITEM_TYPES = {"CHAP": "bookSection", "CONF": "conferencePaper", "BOOK": "book", "THES": "thesis", "RPRT": "report"}
+# The columns of the CSV that hold one field of the record as it is.
+_PLAIN_COLUMNS = {
+    "Publication Year": "year",
+    "Title": "title",
+    "Publication Title": "journal",
+    "DOI": "doi",
+    "Url": "url",
+    "Abstract Note": "abstract",
+    "Pages": "pages",
+    "Issue": "issue",
+    "Volume": "volume",
+    "PMID": "pmid",
+    "Paper Ref": "paper_ref",
+    "Decision": "decision",
+    "Stage": "stage",
+    "Reason": "reason",
+}
+_END_OF_RIS_RECORD = "ER  - \r\n\r\n"
 
 
-def ris(records: Sequence[Row]) -> str:
-    """Every value stands on one line, so that none can forge a tag."""
-    lines = (
-        f"{tag}  - {' '.join(str(value).split())}"
-        for record in records
-        for tag, value in _tags(record)
-        if value or tag == "ER"
-    )
-    return "".join(line + "\r\n" * (1 + line.startswith("ER")) for line in lines)
+def ris(records: Sequence[ListedRecord]) -> str:
+    """Return the records as RIS. Every value stands on one line, so that none can forge a tag."""
+    lines = []
+    for record in records:
+        for tag, value in _ris_fields(record):
+            if value:
+                one_line = " ".join(str(value).split())
+                lines.append(f"{tag}  - {one_line}\r\n")
+        lines.append(_END_OF_RIS_RECORD)
+    return "".join(lines)
 
 
-def _tags(record: Row) -> Iterator[tuple[str, object]]:
+def _ris_fields(record: ListedRecord) -> list[tuple[str, object]]:
     first_page, _, last_page = (record["pages"] or "").partition("-")
-    yield "TY", record["ris_type"]
-    yield "TI", record["title"]
-    yield from (("AU", inverted(author)) for author in record["authors"])
-    yield from zip(("PY", "T2", "VL", "IS"), map(record.get, ("year", "journal", "volume", "issue")), strict=True)
-    yield from (
+    authors = [("AU", inverted(author)) for author in record["authors"]]
+    keywords = [("KW", keyword) for keyword in record["keywords"]]
+    accession = f"PMID: {record['pmid']}" if record["pmid"] else None
+    return [
+        ("TY", record["ris_type"]),
+        ("TI", record["title"]),
+        *authors,
+        ("PY", record.get("year")),
+        ("T2", record.get("journal")),
+        ("VL", record.get("volume")),
+        ("IS", record.get("issue")),
         ("SP", first_page),
         ("EP", last_page),
         ("DO", record["doi"]),
         ("UR", record["url"]),
         ("AB", record["abstract"]),
-    )
-    yield from (("KW", keyword) for keyword in record["keywords"])
-    yield "AN", record["pmid"] and f"PMID: {record['pmid']}"
-    yield "N1", _note(record)
-    yield "ER", ""
+        *keywords,
+        ("AN", accession),
+        ("N1", _outcome_note(record)),
+    ]
 
 
-def _note(record: Row) -> str:
-    outcome = record["decision"] + (f" at {STAGE_NAMES[record['stage']]}" if record["stage"] else "")
-    return f"CiteProof {record['paper_ref']}: {outcome}" + (f". {record['reason']}" if record["reason"] else "")
+def _outcome_note(record: ListedRecord) -> str:
+    """Return a note such as `CiteProof pmid:12: excluded at full text. Wrong population`."""
+    note = f"CiteProof {record['paper_ref']}: {record['decision']}"
+    if record["stage"]:
+        note += f" at {STAGE_NAMES[record['stage']]}"
+    if record["reason"]:
+        note += f". {record['reason']}"
+    return note
 
 
-def zotero_csv(records: Sequence[Row]) -> str:
-    plain = {
-        "Publication Year": "year", "Title": "title", "Publication Title": "journal", "DOI": "doi", "Url": "url",
-        "Abstract Note": "abstract", "Pages": "pages", "Issue": "issue", "Volume": "volume", "PMID": "pmid",
-        "Paper Ref": "paper_ref", "Decision": "decision", "Stage": "stage", "Reason": "reason",
-    }  # fmt: skip
-    rows = (
-        [
-            _ITEM_TYPES.get(record["ris_type"], "journalArticle"),
-            "; ".join(map(inverted, record["authors"])),
-            *map(record.get, plain.values()),
-            *("; ".join(record[name]) for name in ("keywords", "sources")),
-        ]
-        for record in records
-    )
-    return csv_table(["Item Type", "Author", *plain, "Manual Tags", "Sources"], rows)
+def zotero_csv(records: Sequence[ListedRecord]) -> str:
+    """Return the records as CSV, under the headings of Zotero's own export and some for the screening outcome."""
+    header = ["Item Type", "Author", *_PLAIN_COLUMNS, "Manual Tags", "Sources"]
+    return csv_table(header, map(_csv_row, records))
 
 
-def candidates(records: Sequence[Row]) -> str:
-    """JSON Lines, as `zotero-fulltext zotero-write plan` reads them."""
-    lines = []
-    for record in records:
-        url = record["url"] or (record["pmid"] and f"https://pubmed.ncbi.nlm.nih.gov/{record['pmid']}/")
-        fields = {name: record[name] for name in ("doi", "title", "authors", "year")} | {
-            "venue": record["journal"],
-            "url": url,
-        }
-        lines.append(json.dumps({name: value for name, value in fields.items() if value}) + "\n")
-    return "".join(lines)
+def _csv_row(record: ListedRecord) -> list[object]:
+    item_type = _ITEM_TYPES.get(record["ris_type"], "journalArticle")
+    authors = "; ".join(map(inverted, record["authors"]))
+    plain_cells = [record.get(field) for field in _PLAIN_COLUMNS.values()]
+    return [item_type, authors, *plain_cells, "; ".join(record["keywords"]), "; ".join(record["sources"])]
 
 
-def exclusions_table(records: Sequence[Row], table_format: str) -> str:
+def candidates(records: Sequence[DescribedRecord]) -> str:
+    """Return the records as JSON Lines, as `zotero-fulltext zotero-write plan` reads them."""
+    return "".join(json.dumps(_candidate(record)) + "\n" for record in records)
+
+
+def _candidate(record: DescribedRecord) -> dict[str, object]:
+    url = record["url"]
+    if not url and record["pmid"]:
+        url = f"https://pubmed.ncbi.nlm.nih.gov/{record['pmid']}/"
+    fields = {
+        "doi": record["doi"],
+        "title": record["title"],
+        "authors": record["authors"],
+        "year": record["year"],
+        "venue": record["journal"],
+        "url": url,
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def exclusions_table(records: Sequence[ListedRecord], table_format: str) -> str:
+    """Return the reports that were excluded at full text, by author and year, as CSV or Markdown."""
     header = ("Study", "Title", "Journal", "Reference", "Reason for exclusion")
-    rows = sorted(
-        ([short_name(r["authors"], r["year"]), r["title"], r["journal"], r["paper_ref"], r["reason"]] for r in records),
-        key=lambda row: row[0].casefold(),
-    )
+    rows = []
+    for record in records:
+        study = short_name(record["authors"], record["year"])
+        rows.append((study, record["title"], record["journal"], record["paper_ref"], record["reason"]))
+    rows.sort(key=lambda row: row[0].casefold())
     if table_format == "csv":
         return csv_table(header, rows)
     return f"# Reports excluded at full text\n\n{markdown_table(header, rows)}\n"
@@ -91,6 +125,6 @@ def exclusions_table(records: Sequence[Row], table_format: str) -> str:
 
 def short_name(authors: Sequence[str], year: object) -> str:
     """Return the first author's family name and the year, such as `King 2020`."""
-    names = split_authors(authors[:1])
+    names = split_authors(authors[:1])  # An export may have put the whole list into one entry.
     surname = parse_name(names[0]).family if names else ""
     return f"{surname} {year or ''}".strip()
