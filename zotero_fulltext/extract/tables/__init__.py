@@ -14,8 +14,10 @@ from zotero_fulltext.extract.tables.header import header_depth, merge_header
 from zotero_fulltext.extract.tables.lookalikes import is_formula, looks_tabular
 from zotero_fulltext.extract.tables.regions import find_regions
 from zotero_fulltext.extract.tables.rows import group_rows
+from zotero_fulltext.text.captions import TABLE_STEMS, TABLE_WORDS
 
-_TABLE_WORD = re.compile(r"(?:Supplementary |Appendix )?(?:T|Quadro|表)", re.IGNORECASE)
+# It takes fewer prefixes than `captions.PREFIXES`. To take them all would change the converted text.
+_TABLE_WORD = re.compile(rf"(?:Supplementary |Appendix )?(?:{TABLE_WORDS}|{TABLE_STEMS})", re.IGNORECASE)
 _MIN_LINES = 4  # Two rows of two cells.
 _CAPTION_SEARCH_LINES = 8
 _CAPTION_ABOVE_EMS = 9
