@@ -1,6 +1,6 @@
 """The audit record of a systematic review, in which every quote is checked against its paper."""
 
-from citeproof._compat import MODULES, NAMES
+from citeproof._compat.moves import MODULES, NAMES
 from citeproof_shared.moved import keep_importable, load_on_first_use
 
 __all__ = ["Review", "Reviews", "UserError"]

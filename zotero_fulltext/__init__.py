@@ -1,7 +1,7 @@
 """A Zotero library's PDFs as Markdown, a search index over it, and an MCP server over both."""
 
 from citeproof_shared.moved import keep_importable, load_on_first_use
-from zotero_fulltext._compat import MODULES, NAMES, moves_server
+from zotero_fulltext._compat.moves import MODULES, NAMES
 
 __all__ = ["Library", "UserError"]
 
@@ -14,4 +14,4 @@ else:
         __name__, {"Library": "zotero_fulltext.api.library.Library", "UserError": "citeproof_shared.errors.UserError"}
     )
 
-keep_importable(MODULES | moves_server.MODULES, NAMES)
+keep_importable(MODULES, NAMES)

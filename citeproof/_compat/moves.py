@@ -65,6 +65,7 @@ MODULES: dict[str, str] = {
 }
 
 NAMES: dict[str, str] = {
+    "citeproof.formats.flow.DiagramFormat": "citeproof.model.prisma.DiagramFormat",
     "citeproof.formats.report.cards.Card": "citeproof._compat.cards.Card",
     "citeproof.formats.report.cards.FLAGS": "citeproof.formats.report.cards.TOPICS",
     "citeproof.formats.report.cards.KINDS": "citeproof._compat.cards.KINDS",
@@ -80,6 +81,7 @@ NAMES: dict[str, str] = {
     "citeproof.review.merging.Choice": "citeproof.model.states.PairDecision",
     "citeproof.review.prisma.Counted": "citeproof.review.screening.prisma.ReviewerFlow",
     "citeproof.review.proof.Citation": "citeproof.review.findings.proof.QuoteRequest",
+    "citeproof.review.protocol.Value": "citeproof.model.protocol.ProtocolValue",
     "citeproof.review.quotations.shown_proof": "citeproof.kinds.stored_proof.shown_proof",
     "citeproof.review.quotations.source_counts": "citeproof._compat.findings.source_counts",
     "citeproof.review.rechecks.QUOTING": "citeproof._compat.findings.QUOTING",
@@ -91,8 +93,13 @@ NAMES: dict[str, str] = {
     "citeproof.review.screening.record_decision": "citeproof.review.screening.decisions.record_decision",
     "citeproof.review.screening.record_decisions": "citeproof.review.screening.decisions.record_decisions",
     "citeproof.review.screening.reviewers": "citeproof.review.screening.decisions.reviewers",
+    "citeproof.rules.dedup.pairs.obstacle": "citeproof.rules.dedup.guards.obstacle",
+    "citeproof.rules.dedup.pairs.suspicion": "citeproof.rules.dedup.possible.possible_duplicate",
     "citeproof.rules.dedup.verdicts.respecting": "citeproof.rules.dedup.verdicts.apply_reviewer_decisions",
     "citeproof.rules.identity.Identity": "citeproof.model.states.Identity",
+    "citeproof.rules.numerals.IN_WORDS": "citeproof.rules.quotes.number_words.IN_WORDS",
+    "citeproof.rules.numerals.splits_a_number": "citeproof.rules.quotes.number_words.splits_a_number",
+    "citeproof.rules.numerals.value_of_words": "citeproof.rules.quotes.number_words.value_of_words",
     "citeproof.rules.prisma.SourceKind": "citeproof.model.states.SourceKind",
     "citeproof.rules.quotes.ELLIPSIS_SKIPS": "citeproof.rules.quotes.match.ELLIPSIS_SKIPS",
     "citeproof.rules.quotes.MAX_SKIPPED": "citeproof.rules.quotes.match.MAX_SKIPPED",

@@ -1,3 +1,0 @@
-"""Where the released names of the importers modules are now."""
-
-NAMES: dict[str, str] = {}
