@@ -95,6 +95,7 @@ NAMES: dict[str, str] = {
     "citeproof.review.screening.reviewers": "citeproof.review.screening.decisions.reviewers",
     "citeproof.rules.dedup.pairs.obstacle": "citeproof.rules.dedup.guards.obstacle",
     "citeproof.rules.dedup.pairs.suspicion": "citeproof.rules.dedup.possible.possible_duplicate",
+    "citeproof.rules.dedup.records.Doubt": "citeproof.rules.dedup.records.PossibleDuplicate",
     "citeproof.rules.dedup.verdicts.respecting": "citeproof.rules.dedup.verdicts.apply_reviewer_decisions",
     "citeproof.rules.identity.Identity": "citeproof.model.states.Identity",
     "citeproof.rules.numerals.IN_WORDS": "citeproof.rules.quotes.number_words.IN_WORDS",

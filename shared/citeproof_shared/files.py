@@ -51,7 +51,7 @@ def is_same_place(one: Path, other: Path) -> bool:
     return os.path.realpath(one) == os.path.realpath(other)
 
 
-def read_typed(path: Path, most_bytes: int) -> str:
+def read_user_text(path: Path, most_bytes: int) -> str:
     """Return the text of a JSON file that a person has saved, or raise ValueError if it is too large.
 
     Notepad and PowerShell write UTF-8 with a byte order mark, UTF-16, or the Western code page.

@@ -80,6 +80,8 @@ NAMES: dict[str, str] = {
         "zotero_fulltext.extract.tables.fusions.split_tight_rows"
     ),
     "zotero_fulltext.frames.Frame": "zotero_fulltext.page_images.regions.PageRegion",
+    "zotero_fulltext.frames.frames": "zotero_fulltext.page_images.regions.page_regions",
+    "zotero_fulltext.identity.telling_pieces": "zotero_fulltext.sources.pdf_identity.distinctive_words",
     "zotero_fulltext.index.draft.Draft": "zotero_fulltext.index.writer.IndexWriter",
     "zotero_fulltext.index.papers.Paper": "zotero_fulltext.index.papers.IndexedPdf",
     "zotero_fulltext.index.query.SMALL_WORDS": "zotero_fulltext.index.stop_words.STOP_WORDS",
@@ -89,6 +91,7 @@ NAMES: dict[str, str] = {
     "zotero_fulltext.live.api_keys.remember": "zotero_fulltext.live.api_keys.save_key",
     "zotero_fulltext.live.api_keys.remembered": "zotero_fulltext.live.api_keys.load_key",
     "zotero_fulltext.live.applying.due": "zotero_fulltext.live.applying.unfinished_rows",
+    "zotero_fulltext.live.bibtex.USUAL_TRANSLATOR": "zotero_fulltext.live.bibtex.DEFAULT_TRANSLATOR",
     "zotero_fulltext.live.candidates.MOST_BYTES": "zotero_fulltext.live.candidates.MAX_BYTES",
     "zotero_fulltext.live.client.USUAL_ORIGIN": "zotero_fulltext.live.client.DEFAULT_ORIGIN",
     "zotero_fulltext.live.client.USUAL_SECONDS": "zotero_fulltext.live.client.DEFAULT_SECONDS",
@@ -102,12 +105,15 @@ NAMES: dict[str, str] = {
     "zotero_fulltext.live.items.are_other_titles": "zotero_fulltext.live.items.titles_differ",
     "zotero_fulltext.live.items.known": "zotero_fulltext.live.items.read_item",
     "zotero_fulltext.live.launching.Presence": "zotero_fulltext.live.launching.ZoteroStatus",
+    "zotero_fulltext.live.pdfs.Attaching": "zotero_fulltext.live.pdfs.PdfAttacher",
     "zotero_fulltext.live.plans.locked": "zotero_fulltext.live.plans.lock_plan",
     "zotero_fulltext.live.results.reported": "zotero_fulltext.live.results.failure_as_outcome",
     "zotero_fulltext.live.zotero.Reading": "zotero_fulltext.live.zotero.Answer",
+    "zotero_fulltext.models.adoption.Subject": "zotero_fulltext.model_extractors.publish.PaperToReread",
     "zotero_fulltext.models.tidying.tidied": "zotero_fulltext.model_extractors.sanitize.sanitize_answer",
     "zotero_fulltext.origin.keep_origin": "zotero_fulltext.sync.library_guard.check_same_library",
     "zotero_fulltext.originals.Originals": "zotero_fulltext.sources.pdf_files.PdfLocator",
+    "zotero_fulltext.pictures.passage_frames": "zotero_fulltext.page_images.painter.passage_regions",
     "zotero_fulltext.server.bibtex_tools.Keys": "zotero_fulltext.api.arguments.CitationKeys",
     "zotero_fulltext.server.bibtex_tools.offer": "zotero_fulltext._compat.server_tools.offer_bibtex",
     "zotero_fulltext.server.guide.offer": "zotero_fulltext.server.read_tools.offer_guide",
@@ -145,4 +151,7 @@ NAMES: dict[str, str] = {
     "zotero_fulltext.upkeep.duplicates.Copy": "zotero_fulltext.upkeep.duplicates.DuplicateAttachment",
     "zotero_fulltext.workers.Finished": "zotero_fulltext.sync.workers.JobResults",
     "zotero_fulltext.workers.carry_out": "zotero_fulltext.sync.workers.run_jobs",
+    "zotero_fulltext.zotero.attachments.read_loose_ends": (
+        "zotero_fulltext.zotero.attachments.read_bare_items_and_paths"
+    ),
 }

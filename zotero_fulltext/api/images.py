@@ -64,7 +64,7 @@ def draw_page(
         )
     parts: list[PageRegion] = []
     if wants_passage:
-        parts = painter.passage_frames(document, _find_passage(document, chunk_index, text, page))
+        parts = painter.passage_regions(document, _find_passage(document, chunk_index, text, page))
         _check_passage_is_on(page, parts)
     if page is None:
         page = _first_page(parts)

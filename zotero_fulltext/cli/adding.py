@@ -133,7 +133,7 @@ def find_pdf(
 
     options = Options.of(context, config, as_json)
     zotero = Zotero.at(options.config, connector, bridge, token, seconds)
-    attaching = pdfs.Attaching(zotero, pdfs.item_key(key), wait)
+    attaching = pdfs.PdfAttacher(zotero, pdfs.item_key(key), wait)
     _finish(attaching.found_by_zotero())
 
 
@@ -159,7 +159,7 @@ def link_pdf(
 
     options = Options.of(context, config, as_json)
     zotero = Zotero.at(options.config, connector, bridge, token, seconds)
-    attaching = pdfs.Attaching(zotero, pdfs.item_key(key), wait)
+    attaching = pdfs.PdfAttacher(zotero, pdfs.item_key(key), wait)
     if file is not None and url is None:
         _finish(attaching.from_file(pdfs.local_pdf(file), additional=allow_additional))
     if url is not None and file is None:

@@ -25,7 +25,7 @@ def reconvert_math(
 
     options = Options.of(context, config, as_json)
     require_marker()
-    subject = publish.Subject.named(options.config, key)
+    subject = publish.PaperToReread.named(options.config, key)
     result = marker.reconvert(subject, timeout_seconds)
     message = (
         f"{result.attachment_key} now has {result.new_char_count} characters by marker; "
@@ -48,7 +48,7 @@ def ocr_images(
 
     options = Options.of(context, config, as_json)
     with progress_bar() as progress:
-        subject = publish.Subject.named(options.config, key)
+        subject = publish.PaperToReread.named(options.config, key)
         result = images.read_images(subject, dry_run=dry_run, force=force, progress=progress)
     rows = [(f"page {crop['page']}", crop["kind"], crop["state"]) for crop in result["crops"]]
     sent = f"{result['asked']} sent to {result['model']}"

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from citeproof_shared.errors import UserError
-from citeproof_shared.files import read_typed
+from citeproof_shared.files import read_user_text
 from zotero_fulltext.config.settings import Config
 
 _MAX_BYTES = 1_000_000
@@ -34,7 +34,7 @@ _ESCAPED_PROPERLY = re.compile(r"(?:[^\\]|\\\\|\\/|\\u[0-9a-fA-F]{4})*")
 def uses_our_keys(path: Path) -> bool:
     """Return whether the file is a config of ours, even one that is not valid JSON."""
     try:
-        text = read_typed(path, _MAX_BYTES)
+        text = read_user_text(path, _MAX_BYTES)
     except (OSError, ValueError):
         return False
     try:
@@ -47,7 +47,7 @@ def uses_our_keys(path: Path) -> bool:
 def read_config(path: Path) -> Config:
     """Return the settings in a config file, or raise a UserError that says how to fix it."""
     try:
-        typed = read_typed(path, _MAX_BYTES)
+        typed = read_user_text(path, _MAX_BYTES)
         text = _WINDOWS_STRING.sub(_with_doubled_backslashes, typed)
         content = json.loads(text, object_pairs_hook=_refuse_repeated_keys)
     except OSError as error:

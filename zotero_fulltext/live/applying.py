@@ -9,7 +9,7 @@ from citeproof_shared.errors import UserError
 from zotero_fulltext.live.bridge import script
 from zotero_fulltext.live.importing import add
 from zotero_fulltext.live.items import WantedPaper, titles_differ
-from zotero_fulltext.live.pdfs import Attaching, check_pdf
+from zotero_fulltext.live.pdfs import PdfAttacher, check_pdf
 from zotero_fulltext.live.plans import MAX_FAULTS_SHOWN, PlanRow, State, faults, lock_plan, read_plan, write_plan
 from zotero_fulltext.live.results import Result, failure_as_outcome
 from zotero_fulltext.live.zotero import Zotero
@@ -155,7 +155,7 @@ def _attach_pdf(zotero: Zotero, row: PlanRow, save: Callable[[], None]) -> bool:
     row.pdf_outcome = "unknown"
     row.message = _LOOK_FIRST
     save()
-    attaching = Attaching(zotero, row.key, wait=0)
+    attaching = PdfAttacher(zotero, row.key, wait=0)
     with failure_as_outcome() as result:
         if row.candidate.pdf_path:
             result.update(attaching.from_file(Path(row.candidate.pdf_path), beside_others=False))

@@ -9,7 +9,7 @@ from citeproof_shared.errors import UserError
 from zotero_fulltext.live.client import DEFAULT_ORIGIN, Client, Unanswered, Unavailable, json_of, loopback_url
 
 PATH = "/better-bibtex/json-rpc"
-USUAL_TRANSLATOR: Final = "Better BibLaTeX"
+DEFAULT_TRANSLATOR: Final = "Better BibLaTeX"
 _INVALID_PARAMS = -32602  # JSON-RPC's code, which the plugin uses for a bad citation key too.
 # How the plugin's message for a bad key begins, and the reason that is reported for it.
 _BAD_KEY_REASONS = {"not found": "no item has it", "duplicates found": "several items have it"}
@@ -62,7 +62,7 @@ class BetterBibtex:
         """Return the versions of Zotero and of the plugin, as the plugin gives them."""
         return _result(self._call("api.ready", []))
 
-    def export(self, keys: Sequence[str], translator: str = USUAL_TRANSLATOR, library: int | None = None) -> Entries:
+    def export(self, keys: Sequence[str], translator: str = DEFAULT_TRANSLATOR, library: int | None = None) -> Entries:
         """Export the entries. One bad key fails a whole call, so a call that fails for that is made again in halves."""
         options: list[object] = [translator] if library is None else [translator, library]
         entries = Entries()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from citeproof_shared.author_lists import split_authors
 from citeproof_shared.errors import UserError
-from citeproof_shared.files import read_typed
+from citeproof_shared.files import read_user_text
 from citeproof_shared.folding import bare_doi, storable
 from citeproof_shared.people import given_and_family
 from zotero_fulltext.live.items import WantedPaper
@@ -92,7 +92,7 @@ def json_objects(path: Path, code: str) -> list[dict[str, object]]:
 
 def _read_values(path: Path, code: str) -> list[object]:
     try:
-        return list(_json_values(read_typed(path, MAX_BYTES)))
+        return list(_json_values(read_user_text(path, MAX_BYTES)))
     except OSError as error:
         raise UserError(code, f"{path} cannot be read ({error.strerror}). Check its name.") from error
     except json.JSONDecodeError as error:

@@ -4,7 +4,7 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.folding import bare_doi
 from zotero_fulltext.live.client import Unavailable, unknown_form_as_unanswered
 from zotero_fulltext.live.items import LibraryItem, WantedPaper
-from zotero_fulltext.live.pdfs import Attaching, check_pdf
+from zotero_fulltext.live.pdfs import PdfAttacher, check_pdf
 from zotero_fulltext.live.results import SUCCESSES, Result, failure_as_outcome
 from zotero_fulltext.live.zotero import Zotero
 
@@ -52,7 +52,7 @@ def add(zotero: Zotero, wanted: WantedPaper, *, only_look: bool = False) -> Resu
 def with_pdf(zotero: Zotero, added: Result, url: str | None, wait: float | None) -> Result:
     """Give the item that `add` reported a PDF, unless it has one. Return that result with the steps taken."""
     if added["ok"] and added["key"]:
-        outcome, steps = _get_pdf(Attaching(zotero, added["key"], wait), url)
+        outcome, steps = _get_pdf(PdfAttacher(zotero, added["key"], wait), url)
     else:
         outcome = "skipped"
         steps = []
@@ -69,7 +69,7 @@ def _item_fields(items: list[LibraryItem], key_source: str | None) -> Result:
     return {"key": item.key, "keys": keys, "item_type": item.item_type, "title": item.title, "key_source": key_source}
 
 
-def _get_pdf(attaching: Attaching, url: str | None) -> tuple[str | None, list[dict[str, object]]]:
+def _get_pdf(attaching: PdfAttacher, url: str | None) -> tuple[str | None, list[dict[str, object]]]:
     """Check for a PDF, have Zotero look for one, and then download it. Return the outcome and each step's result."""
     checked = check_pdf(attaching.zotero, attaching.key)
     steps: list[dict[str, object]] = [{"step": "check-pdf", **checked}]

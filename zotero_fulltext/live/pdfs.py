@@ -101,7 +101,7 @@ def _checked(pdf: AttachedFile) -> CheckedPdf:
 
 
 @dataclass(frozen=True)
-class Attaching:
+class PdfAttacher:
     """Gives one item a PDF. Each method's `outcome` is `attached` only with the key that the attachment keeps."""
 
     zotero: Zotero

@@ -14,9 +14,9 @@ from citeproof_shared.errors import UserError
 from zotero_fulltext.extract import Ocr
 from zotero_fulltext.extract.tessdata import find_tessdata
 from zotero_fulltext.model_extractors.ollama import CropKind, Ollama
-from zotero_fulltext.model_extractors.publish import Subject
+from zotero_fulltext.model_extractors.publish import PaperToReread
 from zotero_fulltext.model_extractors.sanitize import sanitize_answer
-from zotero_fulltext.page_images.regions import frames
+from zotero_fulltext.page_images.regions import page_regions
 from zotero_fulltext.subprocesses import ChildFailed, SubprocessRunner
 from zotero_fulltext.sync.jobs import default_time_limit
 from zotero_fulltext.text.outline import Outline
@@ -66,7 +66,7 @@ class ImagesResult(TypedDict):
 
 
 def read_images(
-    subject: Subject, *, dry_run: bool, force: bool, progress: Callable[[str, int, int], None]
+    subject: PaperToReread, *, dry_run: bool, force: bool, progress: Callable[[str, int, int], None]
 ) -> ImagesResult:
     """Have the model read the paper's crops, and publish the text with its readings.
 
@@ -113,7 +113,7 @@ def _crop_state(text: str | None) -> CropState:
     return "read" if text else "unread"
 
 
-def _extract_in_subprocess(subject: Subject) -> tuple[Extraction, list[Crop]]:
+def _extract_in_subprocess(subject: PaperToReread) -> tuple[Extraction, list[Crop]]:
     """Return the layout extractor's text and its crops.
 
     The text is not stored, so that a run that fails leaves nothing for `convert-new` to take up.
@@ -164,7 +164,7 @@ def _table_crops(pdf: Path, markdown: str, boxes: list[LineBox]) -> list[Crop]:
 
     crops = []
     for table in Outline(markdown).tables():
-        regions = frames(markdown, boxes, [(table.start, table.end)])
+        regions = page_regions(markdown, boxes, [(table.start, table.end)])
         cells = [box for box in boxes if table.start <= box.start < table.end]
         text_end = table.start + len(markdown[table.start : table.end].rstrip())
         for page in dict.fromkeys(region.page for region in regions):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.index.document import Document
-from zotero_fulltext.model_extractors.publish import Reconversion, Subject
+from zotero_fulltext.model_extractors.publish import PaperToReread, Reconversion
 from zotero_fulltext.model_extractors.sanitize import sanitize_answer
 from zotero_fulltext.subprocesses import ChildFailed, SubprocessRunner
 from zotero_fulltext.text.quality import assess
@@ -25,7 +25,7 @@ _SETTINGS = {
 }
 
 
-def reconvert(subject: Subject, seconds: float) -> Reconversion:
+def reconvert(subject: PaperToReread, seconds: float) -> Reconversion:
     """Have marker read the paper within this time limit, and publish its text."""
     try:
         with closing(SubprocessRunner()) as runner:

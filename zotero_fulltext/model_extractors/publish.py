@@ -40,7 +40,7 @@ class Reconversion(BaseModel):
 
 
 @dataclass(frozen=True)
-class Subject:
+class PaperToReread:
     """An indexed paper for a model to read again. Its PDF is the one that was converted."""
 
     config: Config
@@ -49,7 +49,7 @@ class Subject:
     pdf: Path
 
     @classmethod
-    def named(cls, config_file: Path | None, key: str) -> "Subject":
+    def named(cls, config_file: Path | None, key: str) -> "PaperToReread":
         """Return the paper with this attachment key, or refuse if its PDF is gone or has changed."""
         config = load_config(config_file)
         document = open_document(config.output_root, key)

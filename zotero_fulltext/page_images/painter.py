@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.index.document import Document
-from zotero_fulltext.page_images.regions import PageRegion, Span, frames
+from zotero_fulltext.page_images.regions import PageRegion, Span, page_regions
 from zotero_fulltext.page_images.types import Excerpt, Highlight, Image
 from zotero_fulltext.subprocesses import ChildFailed, SubprocessRunner, available_cores
 from zotero_fulltext.text.store import IMAGE_LINK, LineBox
@@ -67,9 +67,9 @@ class Painter:
         return runner
 
 
-def passage_frames(document: Document, span: Span) -> list[PageRegion]:
+def passage_regions(document: Document, span: Span) -> list[PageRegion]:
     """Return the regions of the PDF's pages that show a passage, in reading order."""
-    return frames(document.text, _line_boxes(document), [span])
+    return page_regions(document.text, _line_boxes(document), [span])
 
 
 def page_image(pdf: Path, page: int, region: Sequence[float] = WHOLE_PAGE, parts: Sequence[PageRegion] = ()) -> Image:

@@ -68,7 +68,7 @@ class PageRegion:
         return self.page == other.page and self.direction == other.direction
 
 
-def frames(markdown: str, boxes: Sequence[LineBox], spans: Sequence[Span]) -> list[PageRegion]:
+def page_regions(markdown: str, boxes: Sequence[LineBox], spans: Sequence[Span]) -> list[PageRegion]:
     """Return the regions that show these spans of the Markdown, in reading order."""
     pieces = [piece for start, end in spans for piece in _pieces(markdown, boxes, start, end)]
     regions: list[PageRegion] = []

@@ -11,7 +11,7 @@ from zotero_fulltext.extract import Pdf
 from zotero_fulltext.extract.pdf import opened
 from zotero_fulltext.page_images.highlights import Finder
 from zotero_fulltext.page_images.png import Colour, highlighted_png
-from zotero_fulltext.page_images.regions import PageRegion, frames
+from zotero_fulltext.page_images.regions import PageRegion, page_regions
 from zotero_fulltext.page_images.types import Excerpt, Highlight, Image, Rectangle
 from zotero_fulltext.text.store import LineBox
 
@@ -49,7 +49,7 @@ def excerpts(
         results = []
         for highlight in highlights:
             marks = [mark for start, end in highlight.spans for mark in finder.rectangles(start, end)]
-            regions = frames(markdown, boxes, highlight.spans)
+            regions = page_regions(markdown, boxes, highlight.spans)
             for resolution in _RESOLUTIONS:
                 drawn = [
                     _excerpt(drawing_of(region.page), region, marks, highlight.tint, resolution) for region in regions

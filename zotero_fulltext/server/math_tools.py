@@ -9,7 +9,7 @@ from zotero_fulltext.api.arguments import AttachmentKey
 from zotero_fulltext.api.replies import Provenance
 from zotero_fulltext.index.generation import open_document
 from zotero_fulltext.model_extractors import marker
-from zotero_fulltext.model_extractors.publish import Reconversion, Subject
+from zotero_fulltext.model_extractors.publish import PaperToReread, Reconversion
 from zotero_fulltext.optional_tools import MARKER_SECONDS
 from zotero_fulltext.server.cooldown import Cooldown
 
@@ -34,7 +34,7 @@ def offer(server: StrictServer, config: Path | None) -> None:
         its locators go stale. It blocks, perhaps for an hour. Ask the user first.
         """
         try:
-            subject = Subject.named(config, attachment_key)
+            subject = PaperToReread.named(config, attachment_key)
             with cooldown.turn():
                 reconversion = marker.reconvert(subject, MARKER_SECONDS)
         except UserError as error:

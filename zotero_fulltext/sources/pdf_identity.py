@@ -143,7 +143,7 @@ class Opening:
             return bool(item.doi) or lacks_authors
         if not lacks_authors or not _has_title_of_a_paper(first_page):
             return False
-        pieces = telling_pieces(item.title)
+        pieces = distinctive_words(item.title)
         shared = sum(piece in self.words for piece in pieces)
         return shared < len(pieces) / 2
 
@@ -168,7 +168,7 @@ def _is_accepted_by_user(attachment: Attachment, config: Config) -> bool:
     return False
 
 
-def telling_pieces(title: str) -> list[str]:
+def distinctive_words(title: str) -> list[str]:
     """Return the title's long words, or in a script without spaces each run of three characters."""
     pieces = []
     for word in normal_title(title).split():

@@ -11,7 +11,7 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import now
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.lock import writing_to
-from zotero_fulltext.sources.pdf_identity import OTHER_TITLE, SAME_TITLE, Opening, telling_pieces
+from zotero_fulltext.sources.pdf_identity import OTHER_TITLE, SAME_TITLE, Opening, distinctive_words
 from zotero_fulltext.subprocesses import available_cores
 from zotero_fulltext.sync.jobs import Job, JobFailure, Outcome
 from zotero_fulltext.sync.run import Progress
@@ -20,7 +20,7 @@ from zotero_fulltext.text.recipes import FAST
 from zotero_fulltext.text.store import ConversionStore
 from zotero_fulltext.upkeep.audit import PublishedIndex
 from zotero_fulltext.upkeep.orphan_candidates import Entry, IdentityRule, Ledger, Status, read_ledger, write_ledger
-from zotero_fulltext.zotero.attachments import BareItem, read_loose_ends
+from zotero_fulltext.zotero.attachments import BareItem, read_bare_items_and_paths
 
 OrphanOutcome = Literal["candidates", "no_match", "copy_of_attachment", "no_text", JobFailure]
 
@@ -69,7 +69,7 @@ def find_orphan_parents(config: Config, limit: int | None = None, progress: Prog
         raise UserError("config_unavailable", "There is no linked-files folder to look in. Check linked_attachments.")
     with writing_to(root) as scratch:
         earlier = read_ledger(root)
-        items, attached = read_loose_ends(config.zotero_data_directory, folder, scratch)
+        items, attached = read_bare_items_and_paths(config.zotero_data_directory, folder, scratch)
         # PDFs that were never read come first, and then those that have waited longest.
         turns = {path: turn for turn, path in enumerate(earlier.read_paths)}
         paths = sorted(_unattached_pdfs(folder, attached), key=lambda path: (turns.get(str(path), -1), path))
@@ -180,7 +180,7 @@ class _Matcher:
     def __init__(self, config: Config, items: list[BareItem]) -> None:
         self.store = ConversionStore(config.output_root)
         self._config = config
-        self._items = [(bare, telling_pieces(bare.item.title)) for bare in items]
+        self._items = [(bare, distinctive_words(bare.item.title)) for bare in items]
         papers = PublishedIndex.read(config).papers.values()
         self._attached_hashes = {paper.pdf_sha256 for paper in papers if paper.pdf_state}
 

@@ -103,7 +103,9 @@ def read_attachments(data_directory: Path, linked: Path | None, scratch: Path | 
     return list(attachments.values())
 
 
-def read_loose_ends(data_directory: Path, linked: Path | None, scratch: Path) -> tuple[list[BareItem], list[Path]]:
+def read_bare_items_and_paths(
+    data_directory: Path, linked: Path | None, scratch: Path
+) -> tuple[list[BareItem], list[Path]]:
     """Return the items that lack a PDF, and the path of every PDF that Zotero knows of, in the trash or not."""
     with snapshot(data_directory / DATABASE, scratch) as database:
         pdfs = _read_pdfs(database)

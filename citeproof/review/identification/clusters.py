@@ -7,7 +7,7 @@ from dataclasses import asdict
 from citeproof.model.identification import ImportedCluster, ImportedPossibleDuplicate
 from citeproof.review.identification.dedup_supplied import TITLE_CHARACTERS_SHOWN
 from citeproof.review.records import record_ref
-from citeproof.rules.dedup import Cluster, Doubt, Record
+from citeproof.rules.dedup import Cluster, PossibleDuplicate, Record
 from citeproof.store.review_file import Reader, Writer, stored_list
 from citeproof.store.rows import DuplicateRow
 
@@ -72,7 +72,7 @@ def shown_cluster(cluster: Cluster, records: Mapping[int, Record]) -> ImportedCl
     }
 
 
-def shown_pair(pair: Doubt, records: Mapping[int, Record]) -> ImportedPossibleDuplicate:
+def shown_pair(pair: PossibleDuplicate, records: Mapping[int, Record]) -> ImportedPossibleDuplicate:
     """Return two possible duplicates as a result shows them."""
     first, second = pair.indices
     return {

@@ -20,7 +20,7 @@ from citeproof.review.identification.searches import read_removals, save_removal
 from citeproof.review.papers import conflict_warnings, find_record, link_papers, merge_conflicts
 from citeproof.review.records import compared, members, record_ref, successors
 from citeproof.review.results import Cap, paging
-from citeproof.rules.dedup import Cluster, Doubt, Record, find_duplicates
+from citeproof.rules.dedup import Cluster, PossibleDuplicate, Record, find_duplicates
 from citeproof.rules.dedup.verdicts import Verdict, apply_reviewer_decisions, are_consistent
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.rules.prisma import Removals
@@ -92,7 +92,7 @@ def _import_ids(reader: Reader) -> list[int]:
     return reader.column("select id from current_imports order by id")
 
 
-def _find_duplicates(records: Mapping[int, Record]) -> tuple[list[Cluster], list[Doubt]]:
+def _find_duplicates(records: Mapping[int, Record]) -> tuple[list[Cluster], list[PossibleDuplicate]]:
     """Return the clusters and the possible duplicates, with the records' ids in place of their positions."""
     ids = list(records)
     found = find_duplicates(list(records.values()))
@@ -117,7 +117,9 @@ def _count_removals(reader: Reader) -> Removals:
     return replace(earlier, duplicates_removed=duplicates, method=METHOD, records_checked=records)
 
 
-def _undecided_pairs(pairs: Iterable[Doubt], clusters: Sequence[Cluster], verdicts: Sequence[Verdict]) -> list[Doubt]:
+def _undecided_pairs(
+    pairs: Iterable[PossibleDuplicate], clusters: Sequence[Cluster], verdicts: Sequence[Verdict]
+) -> list[PossibleDuplicate]:
     """Return the first possible duplicate for each two papers that are neither merged nor decided by a reviewer."""
     kept_ids: dict[int, int] = {}
     for cluster in clusters:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from citeproof.model.identification import SuppliedCluster, SuppliedDedupResult, SuppliedPossibleDuplicate
 from citeproof.review.identification.searches import record_removals
 from citeproof.review.results import Cap
-from citeproof.rules.dedup import Cluster, Doubt, Record, find_duplicates
+from citeproof.rules.dedup import Cluster, PossibleDuplicate, Record, find_duplicates
 from citeproof.rules.prisma import Removals
 from citeproof.store.review_file import ReviewFile
 
@@ -85,7 +85,7 @@ def _shown_cluster(cluster: Cluster, ids: Sequence[object]) -> SuppliedCluster:
     }
 
 
-def _shown_pair(pair: Doubt, records: Sequence[Record], ids: Sequence[object]) -> SuppliedPossibleDuplicate:
+def _shown_pair(pair: PossibleDuplicate, records: Sequence[Record], ids: Sequence[object]) -> SuppliedPossibleDuplicate:
     first, second = pair.indices
     return {
         "indices": [first, second],

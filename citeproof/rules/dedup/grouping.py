@@ -13,7 +13,7 @@ from citeproof.rules.dedup.entries import Entry, completeness, read_entry, same_
 from citeproof.rules.dedup.guards import obstacle
 from citeproof.rules.dedup.pairs import RULES, agreement, matches
 from citeproof.rules.dedup.possible import possible_duplicate
-from citeproof.rules.dedup.records import Cluster, Doubt, Duplicates, Record
+from citeproof.rules.dedup.records import Cluster, Duplicates, PossibleDuplicate, Record
 from citeproof.rules.dedup.sources import read_source
 from citeproof.rules.dedup.titles import Likeness, Title, likeness
 
@@ -216,7 +216,7 @@ def _pairs_left_apart(
 
 def _possible_duplicates(
     entries: list[Entry], left_apart: Iterable[tuple[_Pair, _Pair]], crowded_dois: frozenset[str]
-) -> list[Doubt]:
+) -> list[PossibleDuplicate]:
     """Return the possible duplicates, likeliest first.
 
     There is at most one for each pair of papers, and their number grows no faster than that of the papers.
@@ -228,12 +228,12 @@ def _possible_duplicates(
             scored.append((score, kept_records, reason))
     scored.sort(key=lambda item: -item[0])
 
-    chosen: dict[_Pair, Doubt] = {}
+    chosen: dict[_Pair, PossibleDuplicate] = {}
     times_listed: Counter[int] = Counter()
     for _, kept_records, reason in scored:
         low, high = sorted(kept_records)
         has_room = min(times_listed[low], times_listed[high]) < _POSSIBLE_DUPLICATES_PER_PAPER
         if has_room and (low, high) not in chosen:
-            chosen[low, high] = Doubt((low, high), reason)
+            chosen[low, high] = PossibleDuplicate((low, high), reason)
             times_listed.update((low, high))
     return list(chosen.values())

@@ -31,7 +31,7 @@ class Cluster:
 
 
 @dataclass(frozen=True)
-class Doubt:
+class PossibleDuplicate:
     """A possible duplicate: two records that were not merged, but that a reviewer should compare."""
 
     indices: tuple[int, int]
@@ -44,5 +44,5 @@ class Duplicates:
 
     clusters: list[Cluster]
     """Each has two or more records. They are in order of their first member."""
-    doubts: list[Doubt]
+    doubts: list[PossibleDuplicate]
     """The possible duplicates, with the likeliest first."""

@@ -17,7 +17,7 @@ from zotero_fulltext.live import importing, launching
 from zotero_fulltext.live.client import loopback_url
 from zotero_fulltext.live.download import Web
 from zotero_fulltext.live.items import WantedPaper
-from zotero_fulltext.live.pdfs import Attaching
+from zotero_fulltext.live.pdfs import PdfAttacher
 from zotero_fulltext.live.zotero import Zotero
 
 DOI, PDF = "10.5555/new.tea", b"%PDF-1.4 of tea"
@@ -159,7 +159,7 @@ def test_a_failed_entry_and_a_failed_upload_are_errors_and_leave_nothing(zotero,
     refused = importing.add(within(zotero, library, web=web({"title": "Refuse me"})), WantedPaper(DOI))
     assert (refused["outcome"], "Invalid item" in refused["error"]) == ("error", True)
     zotero.interfere = lambda request, answer: (400, b"Wrong MD5") if "uploads" in request.path else answer()
-    assert "trash" in Attaching(within(zotero, library), key).from_file(pdf)["error"]
+    assert "trash" in PdfAttacher(within(zotero, library), key).from_file(pdf)["error"]
     assert [item["key"] for item in zotero.items] == [key]
 
 
@@ -203,7 +203,7 @@ def test_with_pdf_goes_on_to_the_address_and_staging_is_always_removed(zotero, l
         True,
         "https://papers.example/tea.pdf",
     )
-    attaching = Attaching(within(zotero, library, seconds=2), results[0]["key"], 0)
+    attaching = PdfAttacher(within(zotero, library, seconds=2), results[0]["key"], 0)
     assert attaching.from_url("https://papers.example/tea.pdf")["outcome"] == "refused_existing_pdf"
     zotero.interfere = lambda request, answer: None if b"attach" in request.body else answer()
     assert attaching.from_url("https://papers.example/tea.pdf", additional=True)["outcome"] == "unknown"

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citeproof.rules.dedup import Cluster, Doubt, Duplicates, Record, find_duplicates
+from citeproof.rules.dedup import Cluster, Duplicates, PossibleDuplicate, Record, find_duplicates
 from citeproof.rules.dedup.candidates import candidate_pairs
 from citeproof.rules.dedup.entries import Entry, read_entry
 from citeproof.rules.dedup.guards import obstacle
@@ -115,7 +115,7 @@ def test_merges(a, b, rule):
     ],
 )
 def test_possible_duplicates(a, b, reason):
-    assert find_duplicates([a, b]) == find_duplicates([b, a]) == Duplicates([], [Doubt((0, 1), reason)])
+    assert find_duplicates([a, b]) == find_duplicates([b, a]) == Duplicates([], [PossibleDuplicate((0, 1), reason)])
 
 
 @pytest.mark.parametrize(
