@@ -54,7 +54,7 @@ def _validated(method: Callable[..., object], positional: list[object], named: M
         raise refusal
     present = {name: _as_plain(value) for name, value in given.items() if value is not None}
     try:
-        return dict(model.model_validate(present))
+        return vars(model.model_validate(present))
     except ValidationError as error:
         raise describe_invalid(error) from None
 

@@ -19,10 +19,7 @@ def parse_keys(given: list[str] | str | None) -> frozenset[str]:
     """Return Zotero keys in capitals. `["a", "b"]`, `"a b"` and `"a,b"` are the same, and None gives no keys."""
     if given is None:
         return frozenset()
-    try:
-        text = given if isinstance(given, str) else " ".join(given)
-    except TypeError:
-        raise UserError("invalid_keys", "keys must be a text, or a list of texts.") from None
+    text = given if isinstance(given, str) else " ".join(given)
     keys = frozenset(_KEY.findall(text.upper()))
     if not keys:
         raise UserError("invalid_keys", "--keys names no attachment. Leave it out to mean the whole library.")

@@ -40,7 +40,7 @@ from zotero_fulltext.api.bibtex import Bibliography, export_entries
 from zotero_fulltext.api.converting import conversion_result, parse_keys
 from zotero_fulltext.api.guide import Guide, Topic, read_guide
 from zotero_fulltext.api.items import CitationKeyLookup, ItemContexts, find_by_citation_key, find_item
-from zotero_fulltext.api.methods import Result, checked_but_for_keys, size_limited, tool_method
+from zotero_fulltext.api.methods import Result, size_limited, tool_method
 from zotero_fulltext.api.outlines import PaperOutline
 from zotero_fulltext.api.replies import Chunk, SearchResults
 from zotero_fulltext.api.status import Auditor, LibraryStatus, OrphanCandidates
@@ -248,7 +248,7 @@ class Library:
         """How to use this server. The topic writes lists every tool and command that changes anything."""
         return read_guide(topic, offered_tools=())
 
-    @checked_but_for_keys
+    @checked
     def convert_new(
         self,
         *,

@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 from pydantic import BaseModel
 
 from citeproof_shared.errors import UserError
-from citeproof_shared.validation import checked, parameters_of
+from citeproof_shared.validation import checked
 from zotero_fulltext.api.replies import check_response_size
 
 P = ParamSpec("P")
@@ -37,30 +37,6 @@ def tool_method(method: Callable[P, BaseModel]) -> Callable[P, Result]:
                 raise UserError(documented_code(error), error.message) from None
             raise
         return reply.model_dump(mode="json")
-
-    return call
-
-
-def checked_but_for_keys(method: Callable[P, Result]) -> Callable[P, Result]:
-    """Make a method validate every argument but `keys`, which it must check itself.
-
-    `checked` turns a model of the arguments into a dict, and `dict()` takes a model with a field `keys` for a mapping.
-    This can go, for plain `checked`, when that no longer holds.
-    """
-
-    @wraps(method)
-    def others(owner: object, **arguments: object) -> dict[str, object]:
-        return arguments
-
-    parameters = [parameter for parameter in parameters_of(method) if parameter.name != "keys"]
-    vars(others)["__signature__"] = inspect.Signature(parameters)
-    validate: Callable[..., dict[str, object]] = checked(others)
-
-    @wraps(method)
-    def call(*args: P.args, **kwargs: P.kwargs) -> Result:
-        keys = kwargs.pop("keys", None)
-        run: Callable[..., Result] = method
-        return run(args[0], keys=keys, **validate(*args, **kwargs))
 
     return call
 
