@@ -93,6 +93,7 @@ NAMES: dict[str, str] = {
     "citeproof.review.screening.record_decision": "citeproof.review.screening.decisions.record_decision",
     "citeproof.review.screening.record_decisions": "citeproof.review.screening.decisions.record_decisions",
     "citeproof.review.screening.reviewers": "citeproof.review.screening.decisions.reviewers",
+    "citeproof.rules.dedup.Doubt": "citeproof.rules.dedup.records.PossibleDuplicate",
     "citeproof.rules.dedup.pairs.obstacle": "citeproof.rules.dedup.guards.obstacle",
     "citeproof.rules.dedup.pairs.suspicion": "citeproof.rules.dedup.possible.possible_duplicate",
     "citeproof.rules.dedup.records.Doubt": "citeproof.rules.dedup.records.PossibleDuplicate",
