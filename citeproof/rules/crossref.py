@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypedDict
 
+from citeproof.model.manuscript import Notice
 from citeproof_shared.people import PersonName
 from citeproof_shared.works import RegisteredWork, Update, parse_work
 
@@ -34,14 +34,6 @@ _MAX_TEXT_CHARACTERS = 500
 _MAX_TYPE_CHARACTERS = 60
 _AUTHORS_SHOWN = 3
 _NOTICES_SHOWN = 20
-
-
-class Notice(TypedDict):
-    """A notice about a work, such as its retraction or an erratum."""
-
-    type: str
-    doi: str
-    date: str | None
 
 
 @dataclass(frozen=True)

@@ -85,6 +85,7 @@ NAMES: dict[str, str] = {
     "zotero_fulltext.index.draft.Draft": "zotero_fulltext.index.writer.IndexWriter",
     "zotero_fulltext.index.papers.Paper": "zotero_fulltext.index.papers.IndexedPdf",
     "zotero_fulltext.index.query.SMALL_WORDS": "zotero_fulltext.index.stop_words.STOP_WORDS",
+    "zotero_fulltext.index.search.MAX_OFFSET": "zotero_fulltext.api.arguments.MAX_OFFSET",
     "zotero_fulltext.jobs.Watch": "zotero_fulltext.sync.jobs.Watchdog",
     "zotero_fulltext.jobs.budget": "zotero_fulltext.sync.jobs.default_time_limit",
     "zotero_fulltext.jobs.finished": "zotero_fulltext.sync.jobs.find_reusable_recipe",

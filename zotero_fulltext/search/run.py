@@ -16,7 +16,6 @@ from zotero_fulltext.search.query import Mode, Query, Term
 from zotero_fulltext.search.ranking import FIELD_WEIGHTS, Ranked, Ranker
 from zotero_fulltext.search.snippets import snippet
 
-MAX_OFFSET = 100_000
 _RERANKED_PAPERS = 10
 """So many of the best papers are ordered by their best passages too. It is fixed, so that pages never overlap."""
 _PASSAGE_WEIGHT = 2.0

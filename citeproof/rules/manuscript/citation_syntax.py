@@ -36,7 +36,6 @@ _YEARS = re.compile(
 )
 _YEAR_OR_LETTER = re.compile(r"n\.d\.|\b(?:\d{4}[a-z]?|[a-z])\b")
 _AFTER_YEAR = re.compile(r" ?[,;:)\]]| (?:and|&|pp?\.?|for) ")
-# The lookahead bounds the prefix, which keeps the time linear in a long run of digits and points.
 _DOI_START = rf"\b(?=[\d.]{{1,40}}/){DOI_PREFIX}/"
 _URL_OR_DOI = re.compile(rf"https?://|www\.|{_DOI_START}")
 _DOI = re.compile(
