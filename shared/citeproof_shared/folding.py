@@ -11,8 +11,11 @@ UNSPACED = (
     "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
 )
 
-DOI_PREFIX = r"10\.\d{4,9}(?:\.\d+)*"
-"""What every DOI has before its slash, such as `10.1136`. Where a DOI ends depends on the text around it."""
+DOI_PREFIX = r"10\.\d{4,9}(?:\.\d+){0,9}"
+"""What every DOI has before its slash, such as `10.1136`. Where a DOI ends depends on the text around it.
+
+The subdivisions are limited, so that a search through a long run of digits and points stays linear.
+"""
 
 _BEFORE_DOI = re.compile(
     r"""

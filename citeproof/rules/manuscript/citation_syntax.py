@@ -36,7 +36,7 @@ _YEARS = re.compile(
 )
 _YEAR_OR_LETTER = re.compile(r"n\.d\.|\b(?:\d{4}[a-z]?|[a-z])\b")
 _AFTER_YEAR = re.compile(r" ?[,;:)\]]| (?:and|&|pp?\.?|for) ")
-_DOI_START = rf"\b(?=[\d.]{{1,40}}/){DOI_PREFIX}/"
+_DOI_START = rf"\b{DOI_PREFIX}/"
 _URL_OR_DOI = re.compile(rf"https?://|www\.|{_DOI_START}")
 _DOI = re.compile(
     rf"""
