@@ -121,7 +121,7 @@ def _read_digits(match: re.Match[str], separators: Separators) -> Iterator[Numer
         yield Numeral(size, sign, "thousands or more")
     elif not is_percent:
         yield Numeral(size, sign)
-    elif size >= _LOWEST_CONFIDENCE_LEVEL and _LEVEL.match(after):
+    elif size.is_finite() and size >= _LOWEST_CONFIDENCE_LEVEL and _LEVEL.match(after):
         yield Numeral(size, sign, "level")
     else:
         yield Numeral(size, sign, "percent")

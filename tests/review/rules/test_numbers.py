@@ -114,3 +114,8 @@ def test_anything_else_is_no_paper_ref(text):
 )
 def test_a_number_in_the_quote_vouches_for_one_entry(lower, upper, missing):
     assert Effect(None, "rr", 0.8, lower, upper, 95).check_against("0.80 (95% CI 0.65 to 0.98)").not_in_quote == missing
+
+
+def test_a_date_before_a_percent_sign_is_no_number_and_no_crash():
+    effect = Effect(effect_measure="md", effect_estimate=12.03, ci_level=95)
+    assert effect.check_against("on 12.03.2020% CI").not_in_quote == ["effect_estimate", "ci_level"]
