@@ -115,7 +115,7 @@ class Reference:
     """What its database calls it."""
 
 
-def unreadable(line: int, what: str, remedy: str = "Mend it there, or export it again") -> UserError:
+def unreadable(line: int, what: str, remedy: str = "Correct it there, or export it again") -> UserError:
     """Return the error that refuses a file for what stands on this line."""
     return UserError("invalid_export", f"Line {line}: {what}. {remedy}.")
 

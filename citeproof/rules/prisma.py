@@ -160,7 +160,7 @@ class Flow:
         if self.main.screened > self.to_screen:
             errors.append(
                 f"{self.main.screened} records were screened, but the searches and removals leave {self.to_screen}. "
-                "Log the missing search, mend the duplicate count, or retract a paper's second paper_ref."
+                "Log the missing search, correct the duplicate count, or retract a paper's second paper_ref."
             )
         if self.held and len(self.without_record) > self.unheld:
             errors.append(

@@ -108,7 +108,7 @@ _TOOLS = {
 }
 _COMMANDS = {
     "convert-new": _Command(_TEXT_AND_INDEX, "Bring the index in line with Zotero."),
-    "rebuild-index": _Command("The index.", "Mend the index from the stored text."),
+    "rebuild-index": _Command("The index.", "Repair the index from the stored text."),
     "retry-timeout": _Command(_TEXT_AND_INDEX, "Retry or skip a PDF that timed out.", "--key KEY --retry"),
     "find-orphan-parents": _Command("Proposals and converted text.", "Find the items that loose PDFs belong to."),
     "orphan-candidate": _Command(

@@ -18,7 +18,7 @@ REPLACED = {
     "update-index": "`convert-new`, which publishes what it converts",
     "plan-provenance-reconvert": "`dry-run` and then `convert-new`; every text here has its PDF's hash",
     "apply-provenance-reconvert": "`convert-new`, with `--force --keys KEY` to convert a PDF again",
-    "plan-index-repair": "`dry-run` to see what `convert-new` would mend",
+    "plan-index-repair": "`dry-run` to see what `convert-new` would repair",
     "apply-index-repair": "`convert-new`, or `rebuild-index` for a damaged index",
     "ingest-candidates": "`zotero-write plan`",
     "ingest-approved": "`zotero-write apply`",

@@ -81,7 +81,7 @@ def _registered() -> dict[str, Any]:
     except (OSError, ValueError, TypeError, AttributeError) as error:
         raise UserError(
             "registration_failed",
-            f"{path} cannot be read, so nothing was changed. Mend it, or run the printed commands.",
+            f"{path} cannot be read, so nothing was changed. Repair it, or run the printed commands.",
         ) from error
 
 

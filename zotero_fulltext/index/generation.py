@@ -19,7 +19,7 @@ from zotero_fulltext.text.store import Conversion, ConversionStore
 from zotero_fulltext.zotero.items import Details
 
 Lookup = Literal["id", "attachment_key", "parent_key", "citation_key", "doi", "pmid", "title_key"]
-_REPAIR_ADVICE = "Run `zotero-fulltext rebuild-index` to mend it."
+_REPAIR_ADVICE = "Run `zotero-fulltext rebuild-index` to repair it."
 
 
 @dataclass(frozen=True)

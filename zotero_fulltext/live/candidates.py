@@ -97,7 +97,7 @@ def _read_values(path: Path, code: str) -> list[object]:
         raise UserError(code, f"{path} cannot be read ({error.strerror}). Check its name.") from error
     except json.JSONDecodeError as error:
         place = f"{path}, line {error.lineno}, column {error.colno}"
-        raise UserError(code, f"{place} is not JSON: {error.msg}. Mend it.") from error
+        raise UserError(code, f"{place} is not JSON: {error.msg}. Correct it.") from error
     except (ValueError, RecursionError) as error:
         raise UserError(code, f"{path} cannot be used: {error}") from error
 

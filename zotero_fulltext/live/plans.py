@@ -123,7 +123,7 @@ def _read_row(entry: dict[str, object], path: Path, number: int) -> PlanRow:
         message = f"{place}, {field}: {problem['msg']}. Make a plan with `zotero-write plan`."
         raise UserError("invalid_plan", message) from error
     except ValueError as error:
-        raise UserError("invalid_plan", f"{place}: {error} Mend it.") from error
+        raise UserError("invalid_plan", f"{place}: {error} Correct it.") from error
 
 
 def write_plan(path: Path, rows: Sequence[PlanRow]) -> None:

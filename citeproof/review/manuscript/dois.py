@@ -35,7 +35,7 @@ def verify_dois(
     if contact and not _EMAIL_ADDRESS.fullmatch(contact):
         raise UserError(
             "invalid_contact_email",
-            "contact_email (or CITEPROOF_CONTACT_EMAIL) must be an e-mail address. Mend it or leave it out.",
+            "contact_email (or CITEPROOF_CONTACT_EMAIL) must be an e-mail address. Correct it or leave it out.",
         )
     inputs = _inputs_by_doi(given)
     dois = [doi for doi, text in inputs.items() if _doi(text)]

@@ -192,7 +192,7 @@ def _warnings(reader: Reader, saved: ScreeningRow) -> list[str]:
         return []
     paper_ref = saved["paper_ref"]
     if saved["stage"] != "full_text":
-        return [f"{paper_ref} is excluded at title/abstract, but has a full-text decision. Retract or mend one."]
+        return [f"{paper_ref} is excluded at title/abstract, but has a full-text decision. Retract or correct one."]
     agreed = [row["decision"] for row in on_paper if row["stage"] == "title_abstract" and row["consensus"]]
     if "include" in agreed:
         return []
