@@ -168,9 +168,9 @@ def _table_crops(pdf: Path, markdown: str, boxes: list[LineBox]) -> list[Crop]:
         cells = [box for box in boxes if table.start <= box.start < table.end]
         text_end = table.start + len(markdown[table.start : table.end].rstrip())
         for page in dict.fromkeys(region.page for region in regions):
-            regions = [region for region in regions if region.page == page]
+            on_page = [region for region in regions if region.page == page]
             page_cells = [cell for cell in cells if cell.page == page]
-            image = rendering.page_image(pdf, page, _WHOLE_PAGE, regions, _MOST_IMAGE_BYTES)
+            image = rendering.page_image(pdf, page, _WHOLE_PAGE, on_page, _MOST_IMAGE_BYTES)
             place = LineBox.around(page_cells)._replace(end=text_end)
             crops.append(Crop("table", image.data, place))
     return crops
