@@ -31,9 +31,9 @@ def load_on_first_use(package: str, names: Mapping[str, str]) -> Callable[[str],
 
 
 def _load_name(path: str) -> object:
-    """Import and return what a dotted path such as `citeproof.api.Reviews` names."""
+    """Import and return the object or the module that a dotted path names."""
     module, _, name = path.rpartition(".")
-    return getattr(import_module(module), name)
+    return getattr(__import__(module, fromlist=[name]), name)
 
 
 class _Finder:
@@ -42,10 +42,12 @@ class _Finder:
     def __init__(self, modules: Mapping[str, str], names: Mapping[str, str]) -> None:
         self._modules = modules
         self._lost_names: dict[str, dict[str, str]] = {}
-        for old_path, new_path in names.items():
+        # A module that has moved is a lost name of its package too, for `from package import module`.
+        for old_path, new_path in (*modules.items(), *names.items()):
             old_module, _, name = old_path.rpartition(".")
             present_module = modules.get(old_module, old_module)
-            self._lost_names.setdefault(present_module, {})[name] = new_path
+            if new_path != f"{present_module}.{name}":
+                self._lost_names.setdefault(present_module, {})[name] = new_path
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name in self._modules:

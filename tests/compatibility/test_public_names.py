@@ -2,6 +2,9 @@
 
 import importlib
 import json
+import pickle
+import subprocess
+import sys
 from dataclasses import dataclass
 
 import pytest
@@ -25,6 +28,26 @@ def test_every_released_name_is_importable_and_takes_its_arguments(record):
                 broken.append(f"{path}.{name} is gone")
     assert len(released) > 200
     assert broken == []
+
+
+@pytest.mark.parametrize("record", RECORDS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("statement", ["from {package} import {module} as found", "import {package}.{module} as found"])
+def test_every_released_module_is_importable_in_a_new_process_by_either_statement(record, statement):
+    script = []
+    for path in json.loads(record.read_bytes()):
+        package, _, module = path.rpartition(".")
+        if package:
+            script.append(statement.format(package=package, module=module))
+            script.append(f"assert found is __import__('importlib').import_module('{path}'), '{path}'")
+    done = subprocess.run([sys.executable, "-"], input="\n".join(script), capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_an_old_name_is_the_very_object_and_survives_a_star_import_and_a_pickle():
+    found = {}
+    exec("from zotero_fulltext.sync import *; from citeproof.store.history import *", found)
+    assert found["convert_new"] is importlib.import_module("zotero_fulltext.sync.run").convert_new
+    assert pickle.loads(b"cciteproof.store.history\nBreach\n.") is found["IntegrityViolation"] is found["Breach"]
 
 
 def ours(thing):
