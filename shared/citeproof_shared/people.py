@@ -88,10 +88,14 @@ def parse_name(author: str) -> PersonName:
 
 
 def inverted(author: str) -> str:
-    """Return `Griffin DK` as `Griffin, DK`, because Zotero takes a name without a comma for an organisation's."""
+    """Return `Griffin DK` as `Griffin, DK`, because Zotero takes a name without a comma for an organisation's.
+
+    Bare words stay as they are, because nothing tells `John Smith` from `Cochrane Australia`.
+    """
     name = parse_name(author)
     has_remark = author.endswith((")", "]"))  # `Ada Elf (chair)` must not be filed under its last word.
-    if has_remark or not name.given:
+    shows_a_person = "," in author or name.suffix or any(is_initials(word) for word in _words(author))
+    if has_remark or not name.given or not shows_a_person:
         return author
     return f"{name.family}, {name.given_with_suffix}"
 

@@ -61,6 +61,11 @@ def test_an_organisation_or_an_unspaced_name_stays_whole(author):
     assert split_authors([author]) == [author]
 
 
+@pytest.mark.parametrize("author", ["Cochrane Australia", "Médecins du Monde", "John Smith"])
+def test_bare_words_are_not_inverted(author):
+    assert inverted(author) == author
+
+
 @pytest.mark.parametrize("family", ["García López", "Johnson and Johnson", "World Health Organization"])
 def test_a_closing_comma_marks_a_whole_family_name(family):
     assert [parse_name(author) for author in split_authors([f"{family},"])] == [PersonName(family)]

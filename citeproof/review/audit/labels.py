@@ -15,6 +15,7 @@ from citeproof.review.papers import titles
 from citeproof.review.records import described, kept_records
 from citeproof.review.studies import Studies
 from citeproof.store.review_file import Reader
+from citeproof_shared.people import split_suffix
 
 T = TypeVar("T")
 
@@ -58,7 +59,10 @@ def _author_and_year(record: DescribedRecord | None, facts: PaperFacts) -> str |
     if record and record["authors"]:
         return short_name(record["authors"], year)
     surnames = _first(item.surnames for item in facts.items)
-    return f"{surnames[0]} {year}".strip() if surnames else None
+    if not surnames:
+        return None
+    surname, _ = split_suffix(surnames[0])
+    return f"{surname} {year}".strip()
 
 
 def _first(values: Iterable[T | None]) -> T | None:
