@@ -154,7 +154,7 @@ def rebuild_index(
     _: Annotated[bool, typer.Option("--keep-current", hidden=True)] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Make the index anew from the stored Markdown. It repairs a damaged one, and needs neither Zotero nor the PDFs."""
+    """Build the index from the stored Markdown. This repairs a damaged one, and needs neither Zotero nor the PDFs."""
     from zotero_fulltext.sync.run import rebuild_index
 
     options = Options.of(context, config, as_json)
