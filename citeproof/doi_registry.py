@@ -1,5 +1,7 @@
 """The one door to the network: ask Crossref, and then doi.org, whether a DOI is registered."""
 
+from __future__ import annotations
+
 import re
 import threading
 import time
@@ -9,16 +11,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Literal
-
-import httpx
+from http import HTTPStatus
+from typing import TYPE_CHECKING, Literal
 
 from citeproof.rules.crossref import WorkFacts, read_work
 from citeproof_shared import __version__
 from citeproof_shared.errors import UserError
 from citeproof_shared.registries import CROSSREF, DOI_ORG, doi_path
 
-_TIMEOUT = httpx.Timeout(15, connect=5)
+if TYPE_CHECKING:
+    import httpx  # It is loaded at the first request, so that the server starts sooner.
+
+_REQUEST_SECONDS = 15
+_CONNECT_SECONDS = 5
 _WHOLE_CALL_SECONDS = 120
 _MAX_WAIT_SECONDS = 20  # If a host asks for a longer pause, its DOIs are reported as unverified.
 _MAX_RETRY_AFTER_SECONDS = 3600  # A wrong header must not silence a running server for good.
@@ -122,6 +127,8 @@ class _Host:
 
         A request is repeated after a pause while the host says that there are too many, and once after a failure.
         """
+        import httpx
+
         for attempt in range(_MAX_ATTEMPTS):
             with self._limiter.slot():
                 if self._should_stop() or not self._limiter.wait_for_turn():
@@ -135,7 +142,7 @@ class _Host:
                     self._failures += 1
                     if attempt > 0:
                         return None
-                elif response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+                elif response.status_code == HTTPStatus.TOO_MANY_REQUESTS:
                     self._limiter.pause(_retry_after(response) or 2**attempt)
                 else:
                     self._failures = 0
@@ -148,6 +155,8 @@ class _Host:
 
     def _send(self, url: str, parameters: dict[str, str] | None) -> httpx.Response | None:
         """Send one request. Return None if the connection fails, but let a timeout through."""
+        import httpx
+
         try:
             response = self._client.get(url, params=parameters)
         except httpx.TimeoutException:
@@ -187,9 +196,12 @@ class Registry:
         return lookups, crossref.has_answered or doi_org.has_answered
 
     def _client(self) -> httpx.Client:
+        import httpx
+
+        timeout = httpx.Timeout(_REQUEST_SECONDS, connect=_CONNECT_SECONDS)
         headers = {"User-Agent": f"CiteProof/{__version__}"}
         try:
-            return httpx.Client(transport=self._transport, timeout=_TIMEOUT, follow_redirects=False, headers=headers)
+            return httpx.Client(transport=self._transport, timeout=timeout, follow_redirects=False, headers=headers)
         except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
             raise UserError(
                 "network_unavailable",
@@ -206,12 +218,12 @@ def _look_up(doi: str, crossref: _Host, doi_org: _Host, contact: str | None) -> 
         return Lookup("resolved", "crossref", None, facts)
     handle = doi_org.get(DOI_ORG + path)
     if handle is not None and handle.is_redirect:
-        if _has_status(response, httpx.codes.NOT_FOUND):
+        if _has_status(response, HTTPStatus.NOT_FOUND):
             reason = "Crossref does not hold it"
         else:
             reason = "Crossref gave no record; check it again later"
         return Lookup("resolved", "doi.org", f"Registered, but whether it is retracted is not known: {reason}.")
-    if _has_status(handle, httpx.codes.NOT_FOUND):
+    if _has_status(handle, HTTPStatus.NOT_FOUND):
         return Lookup("not_found", "doi.org", "No such DOI is registered. Check it against the paper.")
     return Lookup("unverified", None, "No verdict: the registries gave no usable answer in time. Check it again later.")
 
@@ -222,7 +234,7 @@ def _has_status(response: httpx.Response | None, status: int) -> bool:
 
 def _read_facts(response: httpx.Response | None) -> WorkFacts | None:
     """Return what Crossref's answer says of the work, or None if it holds no record."""
-    if response is None or response.status_code != httpx.codes.OK:
+    if response is None or response.status_code != HTTPStatus.OK:
         return None
     try:
         body = response.json()

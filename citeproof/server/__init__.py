@@ -1,7 +1,6 @@
 """The `citeproof-mcp` program."""
 
-from citeproof.library import Library
-from citeproof_shared.commands import ConfigOption, VersionOption, program, run
+from citeproof_shared.commands import ConfigOption, VersionOption, loading_for_good, program, run
 
 app = program("citeproof-mcp")
 
@@ -9,10 +8,13 @@ app = program("citeproof-mcp")
 @app.command()
 def serve(config: ConfigOption = None, _: VersionOption = False) -> None:
     """Serve the review record to an MCP client on stdio. Reviews are kept in CITEPROOF_MCP_HOME."""
-    library = Library.checked(config)
-    from citeproof.server.tools import build_server  # The SDK takes a second to load; --help need not wait.
+    with loading_for_good():
+        # These take a second to load, and --help need not wait.
+        from citeproof.library import Library
+        from citeproof.server.tools import build_server
 
-    build_server(library).run()
+        server = build_server(Library.checked(config))
+    server.run()
 
 
 def main() -> None:

@@ -1,15 +1,17 @@
 """The chain of changes. Each entry's hash covers the entry and the hash before it."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from sqlite_utils import Database
-
-from citeproof.store.schema import RECORDED_TABLES, definitions
 from citeproof_shared.stamps import now, sha256_text
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 Row = dict[str, Any]
 """A row of any table. `citeproof.store.rows` has the type of each."""
@@ -63,8 +65,10 @@ def _entry_hash(last_hash: str, entry: list[object]) -> str:
 
 def breaches(db: Database) -> Iterator[IntegrityViolation]:
     """Replay the chain, then compare every row of the file with the state in which the chain leaves it."""
+    from citeproof.store.schema import RECORDED_TABLES, definitions  # It loads sqlite-utils; see `ReviewFile`.
+
     present = dict(db.execute("select name, sql from sqlite_master").fetchall())
-    yield from _changed_definitions(present)
+    yield from _changed_definitions(definitions(), present)
     if not present.keys() >= {"history", "imports", "records"}:
         return
     states: dict[str, dict[int, str]] = {}
@@ -95,8 +99,10 @@ def is_row_edited(db: Database, table: str, row_id: int) -> bool:
     return _row_problem(row, state) is not None
 
 
-def _changed_definitions(present: Mapping[str, str]) -> Iterator[IntegrityViolation]:
-    for name, view in definitions().items():
+def _changed_definitions(
+    expected: Mapping[str, str | None], present: Mapping[str, str]
+) -> Iterator[IntegrityViolation]:
+    for name, view in expected.items():
         if name not in present:
             yield IntegrityViolation(name, None, "was dropped outside CiteProof")
         elif view not in (None, present[name]):

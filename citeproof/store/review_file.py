@@ -1,22 +1,20 @@
 """The one door to a review file: every read sees one state, and every write is whole and in the history."""
 
+from __future__ import annotations
+
 import json
-import os
-import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar, cast
-
-from sqlite_utils import Database
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from citeproof.store import history
 from citeproof.store.history import Author, Row
-from citeproof.store.schema import APPLICATION_ID, FORMAT_VERSION, migrations
-from citeproof_shared.database import connect, connect_immutable
-from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import now
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 R = TypeVar("R", bound=Mapping[str, object])
 """The type of a query's rows: one from `citeproof.store.rows`, or the query's own `TypedDict`."""
@@ -142,7 +140,10 @@ def stored_list(cell: str | None) -> list[str]:
 
 @dataclass(frozen=True)
 class ReviewFile:
-    """A review's file, and who is about to use it."""
+    """A review's file, and who is about to use it.
+
+    sqlite-utils loads numpy, which would add a tenth to the server's start, so it is imported when a file is opened.
+    """
 
     path: Path
     author: Author
@@ -150,108 +151,15 @@ class ReviewFile:
     @contextmanager
     def reading(self) -> Iterator[Reader]:
         """Open the file to read one state of it."""
-        with _opened(self.path, to_read=True) as db, _transaction(db, "deferred"), _blaming_edits(db):
+        from citeproof.store.transactions import read_transaction
+
+        with read_transaction(self.path) as db:
             yield Reader(db, self.path.stem)
 
     @contextmanager
     def writing(self, *, create: bool = False) -> Iterator[Writer]:
         """Open the file for changes that are all saved, or none of them."""
-        # A transaction that starts as a reader and then writes fails at once under contention, whatever the timeout.
-        with _opened(self.path, create=create) as db, _transaction(db, "immediate"), _blaming_edits(db):
+        from citeproof.store.transactions import write_transaction
+
+        with write_transaction(self.path, create=create) as db:
             yield Writer(db, self.path.stem, self.author)
-
-
-@contextmanager
-def _blaming_edits(db: Database) -> Iterator[None]:
-    """Turn an error that an edited cell has caused into a refusal. An SQLite browser can put anything in any cell."""
-    try:
-        yield
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, sqlite3.OperationalError) as error:
-        if _remedy(error):
-            raise
-        violation = next(history.breaches(db), None)
-        if violation is None:
-            raise
-        raise UserError(
-            "review_edited",
-            f"The review holds a value that cannot be used: {violation}. "
-            "review_history shows every such row and what it held. Put that back, or restore a backup.",
-        ) from error
-
-
-@contextmanager
-def _transaction(db: Database, mode: str) -> Iterator[None]:
-    """Commit at the end. After an error, closing the connection rolls everything back."""
-    db.execute(f"begin {mode}")
-    yield
-    db.execute("commit")
-
-
-@contextmanager
-def _opened(path: Path, *, create: bool = False, to_read: bool = False) -> Iterator[Database]:
-    try:
-        connection = _copy_in_memory(path) if to_read and _is_archived(path) else connect(path)
-        with closing(connection):
-            db = Database(connection, execute_plugins=False)
-            if create:
-                db.execute(f"pragma application_id = {APPLICATION_ID}")
-                db.enable_wal()
-            if _version(db) < FORMAT_VERSION:
-                _upgrade(db)
-            yield db
-    except sqlite3.DatabaseError as error:
-        remedy = _remedy(error)
-        if remedy is None:
-            raise
-        raise UserError("review_unavailable", f"Nothing was saved or changed. {remedy}") from error
-
-
-def _upgrade(db: Database) -> None:
-    with _transaction(db, "immediate"):
-        _version(db)  # A newer release may have upgraded the file while this one waited.
-        migrations.apply(db)
-        db.execute(f"pragma user_version = {FORMAT_VERSION}")
-
-
-def _is_archived(path: Path) -> bool:
-    """Return whether the file is in a read-only folder. Even a reader of a file in WAL mode has to write beside it."""
-    return not os.access(path.parent, os.W_OK) and not os.path.exists(f"{path}-wal")
-
-
-def _copy_in_memory(path: Path) -> sqlite3.Connection:
-    """Return a copy, because a file of an earlier version has to be upgraded to be read."""
-    copy = connect(Path(":memory:"))
-    with closing(connect_immutable(path)) as original:
-        original.backup(copy)
-    return copy
-
-
-def _remedy(error: Exception) -> str | None:
-    primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return _REMEDIES.get(primary_code)
-
-
-def _version(db: Database) -> int:
-    """Return the file's format version. Another program's file, or a newer one, is refused."""
-    if db.execute("pragma application_id").fetchone()[0] != APPLICATION_ID:
-        raise UserError("review_unavailable", "The file is not a CiteProof review, and was left untouched.")
-    version: int = db.execute("pragma user_version").fetchone()[0]
-    if version > FORMAT_VERSION:
-        raise UserError(
-            "review_unavailable", "A newer CiteProof wrote this review, and it was left untouched. Upgrade CiteProof."
-        )
-    return version
-
-
-_REMEDIES = {
-    sqlite3.SQLITE_BUSY: "Another program is holding the review file. Close it there, then try again.",
-    sqlite3.SQLITE_FULL: "The disk is full. Free some space, then try again.",
-    sqlite3.SQLITE_IOERR: "The disk reported an error. Check it and its free space, then try again.",
-    **dict.fromkeys(
-        (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM),
-        "The review file cannot be opened for writing. Check the permissions of CITEPROOF_MCP_HOME.",
-    ),
-    **dict.fromkeys(
-        (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB), "The review file is damaged. Restore it from a backup."
-    ),
-}

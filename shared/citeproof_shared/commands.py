@@ -1,9 +1,12 @@
 """What the four programs do alike: shared options, and refusals without a traceback."""
 
+import gc
 import io
 import json
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -86,6 +89,20 @@ def save_text(target: Path, text: str, flag: str = "--output") -> int:
 def print_json(value: object) -> None:
     """Print a result as indented JSON, with paths as strings."""
     print(json.dumps(value, indent=2, default=str))
+
+
+@contextmanager
+def loading_for_good() -> Iterator[None]:
+    """Keep the garbage collector away from what is loaded meanwhile, which lives as long as the program.
+
+    Going through it would slow a server's start, and now and then double the time of a search.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def run(app: typer.Typer) -> None:

@@ -176,7 +176,7 @@ def test_the_home_is_found_as_the_server_finds_it(review, monkeypatch):
     ("code", "absent"),
     [
         ("import citeproof", "pydantic sqlite3 citeproof.api"),
-        ("from citeproof import Reviews", "mcp pymupdf jinja2 typer"),
+        ("from citeproof import Reviews", "mcp pymupdf jinja2 typer httpx numpy"),
     ],
 )
 def test_importing_loads_only_what_it_needs(code, absent):

@@ -21,7 +21,14 @@ ENTRY_POINTS = {
     "zotero-fulltext": "zotero_fulltext.cli",
     "zotero-fulltext-mcp": "zotero_fulltext.server",
 }
-LOADED = "citeproof.cli", "citeproof.server.tools", "zotero_fulltext.cli.app", "zotero_fulltext.live.applying"
+LOADED = (
+    "httpx",
+    "citeproof.store.transactions",
+    "citeproof.cli",
+    "citeproof.server.tools",
+    "zotero_fulltext.cli.app",
+    "zotero_fulltext.live.applying",
+)
 
 
 def forked(name):

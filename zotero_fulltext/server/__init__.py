@@ -1,12 +1,11 @@
 """The `zotero-fulltext-mcp` program."""
 
-import gc
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from citeproof_shared.commands import ConfigOption, VersionOption, program, run
+from citeproof_shared.commands import ConfigOption, VersionOption, loading_for_good, program, run
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import is_same_place
 from zotero_fulltext.config import load_config, output_root
@@ -46,14 +45,10 @@ def serve(
     if opt_ins.changes_index and not is_same_place(load_config(config).output_root, root):
         raise UserError("config_required", "Tools that change the index need the --config file that it is made by.")
     opt_ins.check()
-    # What is loaded now lives as long as the server. Going through it would slow the start, and now and then double
-    # the time of a search, so the garbage collector is kept away from it.
-    gc.disable()
-    from zotero_fulltext.server.tools import build_server  # The SDK takes a second to load; --help need not wait.
+    with loading_for_good():
+        from zotero_fulltext.server.tools import build_server  # The SDK takes a second to load; --help need not wait.
 
-    server = build_server(root, config, opt_ins)
-    gc.freeze()
-    gc.enable()
+        server = build_server(root, config, opt_ins)
     server.run()
 
 
