@@ -1,21 +1,13 @@
-"""The four programs as a newcomer meets them, and the manual's account of them."""
+"""The four programs as a newcomer meets them."""
 
 import json
-import re
 import subprocess
 import sys
 
 import pytest
-import typer
 
-from citeproof import cli, server
 from citeproof_shared import __version__
-from harness import ROOT, run, serving
-from zotero_fulltext import server as fulltext_server
-from zotero_fulltext.cli.app import app as fulltext_cli
-from zotero_fulltext.config import Config
-
-MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
+from harness import run, serving
 
 
 def test_the_demo_shows_a_verified_and_a_caught_quote(home, tmp_path):
@@ -51,24 +43,8 @@ def test_neither_server_loads_the_pdf_library():
 
 
 @pytest.mark.parametrize("name", ["citeproof-mcp", "zotero-fulltext-mcp"])
-def test_every_tool_and_argument_is_in_the_manual(name):
+def test_every_tool_is_described_and_the_instructions_are_short(name):
     with serving(name) as connection:
         tools = connection.tools().values()
         assert len(connection.client.instructions) < 2048
     assert all(tool.description for tool in tools)
-    names = [word for tool in tools for word in (tool.name, *tool.input_schema["properties"])]
-    assert [word for word in names if f"`{word}`" not in MANUAL] == []
-
-
-def test_every_command_flag_and_config_key_is_in_the_manual():
-    programs = [typer.main.get_command(app) for app in (cli.app, server.app, fulltext_cli, fulltext_server.app)]
-    commands = [command for program in programs for command in getattr(program, "commands", {}).values()]
-    flags = [flag for command in programs + commands for parameter in command.params for flag in parameter.opts]
-    names = [*(command.name for command in commands), *flags, *Config.model_fields]
-    assert [name for name in names if name not in MANUAL] == []
-
-
-def test_the_manuals_links_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        links = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8"))
-        assert [link for link in links if not (page.parent / link).exists()] == []

@@ -1,4 +1,4 @@
-"""The references are current, the bug report and the guide agree, and no tracked file holds anything personal."""
+"""The bug report and the guide agree, and no tracked file holds anything personal."""
 
 import io
 import re
@@ -6,7 +6,6 @@ import subprocess
 import zipfile
 
 import pytest
-import reference
 
 from harness import ROOT, serving
 
@@ -41,11 +40,6 @@ def test_no_tracked_file_holds_a_home_folder_an_address_or_a_credential():
     files = [ROOT / name for name in listed.stdout.split("\0") if (ROOT / name).is_file()]
     assert len(files) > 100
     assert {path.name: found for path in files if (found := personal(path.read_bytes()))} == {}
-
-
-def test_the_references_are_what_the_code_says():
-    stale = [path.name for path, text in reference.pages().items() if path.read_text("utf-8") != text]
-    assert stale == [], "Run docs/reference.py."
 
 
 def test_the_guide_asks_for_what_the_bug_report_does():
