@@ -49,7 +49,7 @@ def record_claim(
     }
     with file.writing() as writer:
         saved = save_finding(writer, library, CLAIMS, values, citation, proof)
-    return {"claim_id": saved.row["id"], **saved.reply}
+    return {"claim_id": saved.row["id"], **saved.reply, "paper_ref": saved.row["paper_ref"]}
 
 
 def _without_typography(text: str) -> str:

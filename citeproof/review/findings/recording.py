@@ -39,7 +39,8 @@ def save_finding(
     earlier = _with_key(kind, kind.stored_for(writer, paper.id), values)
     replaced = earlier[0] if earlier else None
     cells = {**paper.columns, **values, **proof_columns(request, proof)}
-    row_id = writer.record(kind.table, cells, replaced)["id"]
+    written = writer.record(kind.table, cells, replaced)
+    row_id = written["id"]
     source_changed = note_source(writer, paper.id, proof)
 
     rows = kind.stored_for(writer, paper.id)
@@ -48,7 +49,7 @@ def save_finding(
     reply: RecordedFinding = {
         "ok": True,
         "updated": replaced is not None,
-        "paper_ref": paper.ref,
+        "paper_ref": written["paper_ref"],
         **flags[row_id],
         **proof_reply(proof, source_changed),
     }
