@@ -82,8 +82,8 @@ def real(tmp_path_factory, shared_tool):
 
 @pytest.fixture(scope="session")
 def shared_tool():
-    if not DATA.is_dir():
-        pytest.skip("the real papers and databases in ../shared/data are absent")
+    if not (DATA / "papers").is_dir() or not (SHARED / "tools").is_dir():
+        pytest.skip("../shared/data/papers or ../shared/tools is absent")
 
     def load(name):
         spec = importlib.util.spec_from_file_location(name, SHARED / "tools" / f"{name}.py")

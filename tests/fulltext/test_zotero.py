@@ -106,7 +106,7 @@ def test_linked_paths(tmp_path):
     assert resolve("attachments:Müller.pdf", "KEY", tmp_path, None) is None
 
 
-@needs_data
+@needs_data("zotero")
 @pytest.mark.parametrize(("version", "count"), [(6, 4), (7, 5), (9, 1)])
 def test_databases_that_zotero_wrote(tmp_path, version, count):
     (tmp_path / "data").mkdir()

@@ -208,7 +208,7 @@ def test_damage_is_read_or_refused_and_never_crashes(sample, place, length, inse
         assert read(text[:place] + inserted + text[place + length :])
 
 
-@needs_data
+@needs_data("exports")
 def test_the_real_exports():
     for name, expected in json.loads((DATA / "exports" / "expected.json").read_text(encoding="utf-8")).items():
         data = (DATA / "exports" / name).read_bytes()

@@ -29,7 +29,11 @@ ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 DATA = SHARED / "data"
 _USUAL_PATH = os.environ.get("PYTHONPATH")
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the real papers and databases in ../shared/data are absent")
+
+
+def needs_data(part):
+    """Skip a test where this file or folder of the corpus is absent."""
+    return pytest.mark.skipif(not (DATA / part).exists(), reason=f"../shared/data/{part} is absent")
 
 
 def program(name):

@@ -126,7 +126,7 @@ def test_the_connector_takes_over_when_the_translators_fail_but_not_after_they_h
     assert len(zotero.items) == 2
 
 
-@needs_data
+@needs_data("crossref")
 def test_recorded_replies_of_crossref_become_items(zotero, library):
     zotero.api_version, made = 10, 0
     for path in sorted((DATA / "crossref").rglob("*.json")):

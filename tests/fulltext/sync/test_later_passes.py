@@ -111,7 +111,7 @@ def test_damaged_language_data_costs_a_scan_nothing(library, monkeypatch, tmp_pa
     assert tool(library, "tusks") == FAST
 
 
-@needs_data
+@needs_data("awkward")
 @needs_tesseract
 def test_a_real_scan():
     with pymupdf.open(DATA / "awkward" / "scan-us-patent-7642344.pdf") as document:

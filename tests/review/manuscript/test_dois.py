@@ -66,7 +66,7 @@ def hosts(home, monkeypatch):
         yield registries
 
 
-@needs_data
+@needs_data("crossref")
 def test_the_recorded_replies(hosts):
     index = json.loads((DATA / "crossref" / "index.json").read_text(encoding="utf-8"))
     files = {entry["doi"]: name for name, entry in index.items()}
@@ -87,7 +87,7 @@ def test_the_recorded_replies(hosts):
     assert [len(results[name]["updates"]) for name in ("expression_of_concern", "new_version_self_reference")] == [1, 0]
 
 
-@needs_data
+@needs_data("crossref")
 def test_the_recorded_statuses(hosts):
     cases = json.loads((DATA / "crossref" / "http_cases.json").read_text(encoding="utf-8"))
     unknown, unregistered, malformed, registered, _ = (

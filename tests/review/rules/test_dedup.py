@@ -248,7 +248,7 @@ def test_any_record_matches_its_copy_by_doi(record):
     assert groups([replace(record, doi=DOI), FULL, replace(record, doi=DOI)]) == [[0, 2]]
 
 
-@needs_data
+@needs_data("dedup")
 def test_labelled_sets():
     found = 0
     wrong = []

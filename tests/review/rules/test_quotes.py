@@ -143,7 +143,7 @@ def test_digits_signs_and_words_may_not(source, quote):
     assert not find(source, quote)
 
 
-@needs_data
+@needs_data("quote-cases.json")
 def test_the_labelled_cases():
     def passes(case):
         if "entered" in case:
