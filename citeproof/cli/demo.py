@@ -19,10 +19,13 @@ from citeproof_shared.errors import UserError
 
 QUERY = "moonberry tea sleep onset"
 Reply = dict[str, Any]
+"""A tool's result, as any client gets it."""
 
 
 @dataclass(frozen=True)
 class Steps:
+    """The files that the demonstration has left, and the reply to each of its steps."""
+
     library: Path
     review: Path
     report: Path
@@ -36,6 +39,7 @@ class Steps:
 
 
 def run_demo(folder: Path | None) -> Steps:
+    """Run the demonstration in a new or empty folder, or else in a temporary one."""
     folder = _new_folder(folder)
     print("Making a fictional library, converting it and starting both servers...", file=sys.stderr)
     _run_module("zotero_fulltext.sample", str(folder / "library"))
@@ -90,31 +94,66 @@ async def _use_servers(folder: Path, config: Path, conversion: Reply) -> Steps:
         _client("citeproof.server", config, folder) as record,
     ):
         search = await _call(fulltext, "search_fulltext", query=QUERY)
-        key = search["results"][0]["attachment_key"]
-        within = await _call(fulltext, "search_within_fulltext", attachment_key=key, query="mean difference minutes")
-        wanted = {name: within["results"][0]["source_locator"][name] for name in ("chunk_index", "chunk_sha256")}
-        passage = await _call(fulltext, "get_fulltext_chunk", attachment_key=key, **wanted)
-        question = "Does moonberry tea help garden gnomes to sleep?"
-        review = await _call(record, "review_create", title="Moonberry tea (fictional)", question=question)
-
-        async def make(calls: Calls) -> None:
-            for tool, arguments in calls:
-                await _call(record, tool, review_id=review["review_id"], **arguments)
-
-        async def cite(quote: str, estimate: float, label: str) -> Reply:
-            row = {"paper_ref": passage["doi"], "outcome": "Sleep onset", "study_design": "Randomised trial"}
-            effect = {"effect_measure": "md", "effect_estimate": estimate, "ci_lower": -18.2, "ci_upper": -6.6}
-            # The altered quote even comes with a source that agrees with it.
-            proof = {"quote": quote, "source_text": quote, "source_locator": passage["source_locator"]}
-            named = {"review_id": review["review_id"], "result_label": label, "ci_level": 95}
-            return await _call(record, "evidence_record", **named, **row, **effect, **proof)
-
+        passage = await _read_results(fulltext, search["results"][0]["attachment_key"])
         sentences = passage["text"].replace("\n", ". ").split(". ")
         quote = next(sentence for sentence in sentences if "mean difference" in sentence) + "."
-        altered = quote.replace("12.4", "17.4")
-        await make(before_extraction(QUERY))
-        verified, caught = await cite(quote, -12.4, "as printed"), await cite(altered, -17.4, "altered")
-        await make(after_extraction())
-    review_file = folder / "reviews" / f"{review['review_id']}.db"
-    places = config.parent, review_file, folder / "report.html"
-    return Steps(*places, conversion, search, passage, quote, verified, altered, caught)
+        altered_quote = quote.replace("12.4", "17.4")
+
+        question = "Does moonberry tea help garden gnomes to sleep?"
+        created = await _call(record, "review_create", title="Moonberry tea (fictional)", question=question)
+        review_id = created["review_id"]
+        await _make_calls(record, review_id, before_extraction(QUERY))
+        as_printed = _evidence(passage, quote, -12.4, "as printed")
+        verified = await _call(record, "evidence_record", review_id=review_id, **as_printed)
+        altered = _evidence(passage, altered_quote, -17.4, "altered")
+        caught = await _call(record, "evidence_record", review_id=review_id, **altered)
+        await _make_calls(record, review_id, after_extraction())
+    return Steps(
+        library=config.parent,
+        review=folder / "reviews" / f"{review_id}.db",
+        report=folder / "report.html",
+        conversion=conversion,
+        search=search,
+        passage=passage,
+        quote=quote,
+        verified=verified,
+        altered_quote=altered_quote,
+        caught=caught,
+    )
+
+
+async def _read_results(fulltext: Client, attachment_key: str) -> Reply:
+    """Find and read the passage in which a paper gives its result."""
+    query = "mean difference minutes"
+    found = await _call(fulltext, "search_within_fulltext", attachment_key=attachment_key, query=query)
+    locator = found["results"][0]["source_locator"]
+    return await _call(
+        fulltext,
+        "get_fulltext_chunk",
+        attachment_key=attachment_key,
+        chunk_index=locator["chunk_index"],
+        chunk_sha256=locator["chunk_sha256"],
+    )
+
+
+async def _make_calls(record: Client, review_id: str, calls: Calls) -> None:
+    for tool, arguments in calls:
+        await _call(record, tool, review_id=review_id, **arguments)
+
+
+def _evidence(passage: Reply, quote: str, estimate: float, label: str) -> dict[str, object]:
+    """Return the arguments of `evidence_record` for a quote from the passage."""
+    return {
+        "paper_ref": passage["doi"],
+        "outcome": "Sleep onset",
+        "study_design": "Randomised trial",
+        "result_label": label,
+        "effect_measure": "md",
+        "effect_estimate": estimate,
+        "ci_lower": -18.2,
+        "ci_upper": -6.6,
+        "ci_level": 95,
+        "quote": quote,
+        "source_locator": passage["source_locator"],
+        "source_text": quote,  # The altered quote even comes with a source that agrees with it.
+    }

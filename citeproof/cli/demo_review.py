@@ -28,15 +28,16 @@ def _votes(reviewer: str) -> tuple[str, dict[str, Any]]:
             "paper_ref": ref,
             "stage": stage,
             "reviewer": reviewer,
-            "decision": "exclude" if why else "include",
-            "reason": why,
+            "decision": "exclude" if reason else "include",
+            "reason": reason,
         }
-        for ref, stage, why in votes
+        for ref, stage, reason in votes
     ]
     return "screening_record_many", {"decisions": decisions}
 
 
 def before_extraction(query: str) -> Calls:
+    """Return the calls from the protocol to the end of screening."""
     protocol = {
         "population": "Garden gnomes",
         "intervention": "Moonberry tea",
@@ -56,6 +57,7 @@ def before_extraction(query: str) -> Calls:
 
 
 def after_extraction() -> Calls:
+    """Return the calls that record a claim and judge the risk of bias."""
     claim = {
         "claim_text": "With moonberry tea, gnomes fell asleep in 21.3 minutes.",
         "label": "supported",

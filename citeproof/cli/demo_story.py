@@ -8,14 +8,14 @@ from citeproof_shared.shell import command_line, installed_program
 
 
 def tell(steps: Steps, own_config: Path | None) -> str:
-    passage, hits = steps.passage, steps.search["results"]
+    """Tell what each step did, and how to go on with one's own library."""
+    passage = steps.passage
+    hits = []
+    for hit in steps.search["results"]:
+        hits += [f"* {hit['title']} ({hit['year']}), p. {hit['page_label']}", hit["snippet"]]
     sections = {
         "1. Convert": [f"{steps.conversion['indexed']} fictional PDFs were converted to Markdown and indexed."],
-        f'2. Search for "{QUERY}"': [
-            line
-            for hit in hits
-            for line in (f"* {hit['title']} ({hit['year']}), p. {hit['page_label']}", hit["snippet"])
-        ],
+        f'2. Search for "{QUERY}"': hits,
         f"3. Read a passage: {passage['section']}, p. {passage['page_label']}": passage["text"].split("\n"),
         "4. Record a quote from it": [f'"{steps.quote}"', *_verdict(steps.verified)],
         "5. Record it with one digit altered, and a source text to match": [
@@ -23,7 +23,10 @@ def tell(steps: Steps, own_config: Path | None) -> str:
             *_verdict(steps.caught),
         ],
     }
-    story = ["\n".join([heading, *map(_indented, filter(None, lines))]) for heading, lines in sections.items()]
+    story = []
+    for heading, lines in sections.items():
+        indented = [_indented(line) for line in lines if line]
+        story.append("\n".join([heading, *indented]))
     config = ["--config", str(own_config.absolute())] if own_config else []
     return "\n\n".join(
         [
