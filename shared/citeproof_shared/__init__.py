@@ -3,6 +3,6 @@
 from citeproof_shared._compat import moves
 from citeproof_shared.moved import keep_importable
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 keep_importable(moves.MODULES, moves.NAMES)
