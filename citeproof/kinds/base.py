@@ -24,6 +24,8 @@ class RowContext:
     """A merge of two records has brought it together with another row for the same finding."""
     is_retracted: bool = False
     """Its paper is retracted, by a DOI check or by Zotero."""
+    is_retraction_lifted: bool = False
+    """Zotero has the PDF that it quotes, and nothing says any longer that the paper is retracted."""
     recheck_flags: tuple[Flag, ...] = ()
     """What was found when its quote was looked for again. Only a verification and the report do that."""
 
@@ -80,6 +82,8 @@ class FindingKind(ABC, Generic[Stored, Shown]):
             found.append(make_flag("doubled_by_merge"))
         if context.is_retracted:
             found.append(make_flag("paper_retracted"))
+        elif context.is_retraction_lifted:
+            found = [flag for flag in found if flag["code"] != "paper_retracted"]
         return flagged(found)
 
     def own_flags(self, row: Stored) -> list[Flag]:

@@ -21,11 +21,14 @@ def row_contexts(
     rows_by_key = Counter(_key(row, kind.key_columns) for row in rows)
     contexts = {}
     for row in rows:
+        paper = facts[row["paper_id"]]
+        is_in_zotero = any(item.attachment_key == row["attachment_key"] for item in paper.items)
         contexts[row["id"]] = RowContext(
             study=studies[row["paper_id"]],
             is_edited=reader.is_edited(kind.table, row["id"]),
             is_doubled=rows_by_key[_key(row, kind.key_columns)] > 1,
-            is_retracted=facts[row["paper_id"]].is_retracted,
+            is_retracted=paper.is_retracted,
+            is_retraction_lifted=is_in_zotero and not paper.is_retracted,
         )
     return contexts
 

@@ -192,6 +192,31 @@ def test_a_later_retraction_reaches_the_rows_of_a_paper_named_by_its_pmid(socks,
     assert codes(cite(review, "pmid:12")) == ["paper_retracted"]
 
 
+@pytest.mark.parametrize("cited", ["record:1", "record:2"])
+@pytest.mark.parametrize("retracted", ["10.5555/a", "10.5555/b"])
+def test_a_merge_keeps_the_retraction_of_either_record(tmp_path, cited, retracted):
+    work = {"message": {"DOI": retracted, "title": ["RETRACTED: Trolls"]}}
+    registry = Registry(httpx.MockTransport(lambda _: httpx.Response(200, json=work)))
+    review = citeproof.Reviews(tmp_path, registry=registry).create("Trolls", "Do they sleep?")
+    review.records_import("PubMed", text="".join(f"TY  - JOUR\nTI  - {n}\nDO  - 10.5555/{n}\nER  -\n" for n in "ab"))
+    review.screening_record("record:2", "title_abstract", "include")
+    cite(review, cited, SUPPLIED, source_text=SUPPLIED, effect_estimate=7.5)
+    review.verify_dois([retracted])
+    review.dedup_decide(1, 2, "merge")
+    assert codes(review.evidence_table(format="json")["table"][0]) == ["paper_retracted", "supplied_source"]
+
+
+def test_a_retraction_that_zotero_has_dropped_is_no_flag_any_more(library, tmp_path):
+    sql(library.database, "insert into retractedItems (itemID) values (?)", library.item_id("5432BMED"))
+    sync(library)
+    review = citeproof.Reviews(tmp_path, library.config).create("Dancing", "Does it harm?")
+    quoted = {"quote": "Those who danced after midnight", "effect_estimate": None}
+    assert codes(cite(review, PIXIES, **quoted)) == ["paper_retracted"]
+    sql(library.database, "delete from retractedItems")
+    sync(library)
+    assert evidence_flags(review) == {1: []}
+
+
 def test_an_edit_and_a_merge_flag_their_rows(python_review, tmp_path):
     review = python_review
     records = [f"TI  - Socks among elves\nDO  - {DOI}", "TI  - Stockings in the north"]
