@@ -210,7 +210,7 @@ def test_a_retraction_that_zotero_has_dropped_is_no_flag_any_more(library, tmp_p
     sql(library.database, "insert into retractedItems (itemID) values (?)", library.item_id("5432BMED"))
     sync(library)
     review = citeproof.Reviews(tmp_path, library.config).create("Dancing", "Does it harm?")
-    quoted = {"quote": "Those who danced after midnight", "effect_estimate": None}
+    quoted = {"quote": "late sleep onset (odds ratio 0.94", "effect_measure": "or", "effect_estimate": 0.94}
     assert codes(cite(review, PIXIES, **quoted)) == ["paper_retracted"]
     sql(library.database, "delete from retractedItems")
     sync(library)
