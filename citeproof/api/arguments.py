@@ -4,6 +4,7 @@ A schema shows one type for each, because some model providers reject unions. Wh
 second form, its validator takes that too.
 """
 
+import os
 import re
 from typing import Annotated, Any
 
@@ -59,6 +60,10 @@ def _number_as_text(value: object) -> object:
     return str(value) if is_number else value
 
 
+def _path_as_text(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
 def _lines_as_text(value: object) -> object:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "\n".join(value)
@@ -88,6 +93,7 @@ Text = Annotated[str, Field(max_length=MAX_TEXT), Filled]
 OptionalText = Annotated[str | None, Field(max_length=MAX_TEXT), BlankIsNone]
 Draft = Annotated[str, Field(max_length=MAX_TEXT)]
 Name = Annotated[str | None, Field(max_length=4000), BlankIsNone]
+FileName = Annotated[Name, BeforeValidator(_path_as_text)]
 Count = Annotated[int, Field(ge=0, le=10**12)]
 Limit = Annotated[int, Field(ge=1, le=10**12)]
 Year = Annotated[int, Field(ge=1800, le=3000)]

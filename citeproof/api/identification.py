@@ -11,6 +11,7 @@ from citeproof.api.arguments import (
     Clearable,
     Count,
     Entries,
+    FileName,
     Filled,
     Name,
     OptionalSourceKind,
@@ -97,7 +98,9 @@ class IdentificationTools(ReviewBase):
     def records_import(
         self,
         source: SearchSource,
-        file: Annotated[Name, Field(description="In the inbox folder, or a folder that the user has allowed.")] = None,
+        file: Annotated[
+            FileName, Field(description="In the inbox folder, or a folder that the user has allowed.")
+        ] = None,
         text: Annotated[str | None, Field(max_length=_LONGEST_EXPORT_TEXT), BlankIsNone] = None,
         zotero_collection: Name = None,
         query: OptionalText = None,

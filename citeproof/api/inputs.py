@@ -1,5 +1,6 @@
 """The objects that tools take in lists: bibliographic records and screening decisions. A dict does for each."""
 
+import math
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -27,7 +28,12 @@ _NAME_PARTS = ("family", "lastName", "name", "literal", "given", "firstName")
 def _author_names(value: object) -> list[object]:
     """Take all the names as one text, and a name in parts, too."""
     authors = value if isinstance(value, list) else [value]
-    return [_author_name(author) for author in authors if author]
+    return [_author_name(author) for author in authors if author and not _is_missing(author)]
+
+
+def _is_missing(value: object) -> bool:
+    """Return whether a value is None, or the NaN that pandas has for an empty cell."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
 
 
 def _author_name(author: object) -> object:
@@ -57,7 +63,7 @@ class CitedPaper(BaseModel):
         for name, value in fields.items():
             # A spreadsheet makes 12345678.0 of a PMID.
             is_whole_float = isinstance(value, float) and value.is_integer()
-            if value is not None:
+            if not _is_missing(value):
                 normalized[str(name).lower()] = int(value) if is_whole_float else value
         return normalized
 

@@ -64,6 +64,7 @@ class Reviews(StandaloneTools):
         """The folder that holds the reviews and the inbox."""
         return self._workspace.home.folder
 
+    @checked
     def create(self, title: str, question: str, year_min: int | None = None, year_max: int | None = None) -> Review:
         """Start a review, as `review_create` does, and return it."""
         created = self.review_create(title, question, year_min, year_max)

@@ -68,7 +68,8 @@ class Home:
         except OSError as error:
             raise UserError(
                 "home_unavailable",
-                f"The review could not be created ({error.strerror}). Set CITEPROOF_MCP_HOME to a writable folder.",
+                f"The review could not be created ({error.strerror}). "
+                "Set CITEPROOF_MCP_HOME, or in Python `home`, to a writable folder.",
             ) from error
 
     def _unused_id(self) -> str:

@@ -1,7 +1,6 @@
 """Check a call's arguments against its signature, with the same refusals for a Python caller and an MCP client."""
 
 import inspect
-import os
 from collections.abc import Callable, Collection, Mapping
 from functools import cache, wraps
 from typing import Annotated, Any, ParamSpec, TypeVar, get_args, get_origin
@@ -48,20 +47,27 @@ def _validated(method: Callable[..., object], positional: list[object], named: M
         raise UserError("invalid_input", f"Give the arguments of {method.__name__} by name.") from error
     if repeated := given.keys() & named.keys():
         raise UserError("invalid_input", f"{', '.join(sorted(repeated))} is given twice. Give it once, by name.")
-    given.update(named)
+    given = {name: _as_plain(value) for name, value in (*given.items(), *named.items())}
     switches = [name for name, field in model.model_fields.items() if _is_boolean(field.annotation)]
     if refusal := refuse_unfit(method.__name__, given, model.model_fields, switches):
         raise refusal
-    present = {name: _as_plain(value) for name, value in given.items() if value is not None}
+    present = {name: value for name, value in given.items() if value is not None}
     try:
         return vars(model.model_validate(present))
     except ValidationError as error:
         raise describe_invalid(error) from None
 
 
-def _as_plain(value: object) -> object:
-    """Let a path stand where a tool takes a file's name as text."""
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
+def _as_plain(value: Any) -> object:
+    """Return a value as JSON would have it: tuples as lists, and the numbers of numpy and pandas as Python's."""
+    if isinstance(value, list | tuple):
+        return [_as_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _as_plain(item) for key, item in value.items()}
+    if not hasattr(value, "dtype") or value.shape:
+        return value
+    # By way of its text, a 32-bit 0.94 stays 0.94.
+    return float(str(value)) if value.dtype.kind == "f" else value.item()
 
 
 @cache

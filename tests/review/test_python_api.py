@@ -8,6 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import numpy as np
 import pytest
 
 import citeproof
@@ -125,6 +126,9 @@ def test_what_the_tool_refuses_raises_and_writes_nothing(review, name, arguments
         lambda reviews, _: reviews.open("rev-00000000"),
         lambda reviews, _: reviews.open("../secret"),
         lambda reviews, _: reviews.open(None),
+        lambda reviews, _: reviews.create(title="Waiting"),
+        lambda reviews, review: review.claim_report(reviews.home / "draft.md"),
+        lambda _, review: review.prisma_record_search("PubMed", "tea", "2020-02-29", np.True_),
         lambda reviews, _: reviews.dedup_papers(),
         lambda reviews, _: citeproof.Reviews(reviews.home, reviews.home / "no such config.json"),
         lambda _, review: review.prisma_record_search("PubMed", "tea", "2020\ud83d", 1),
@@ -138,6 +142,15 @@ def test_what_the_tool_refuses_raises_and_writes_nothing(review, name, arguments
 def test_what_only_a_program_can_get_wrong_is_refused_too(reviews, created, call):
     with pytest.raises(citeproof.UserError):
         call(reviews, created)
+
+
+def test_the_values_of_a_data_frame_are_taken_as_they_are_meant(reviews, created):
+    numbers = {"effect_measure": "md", "effect_estimate": np.float32(-12.4)}
+    row = created.evidence_record("pmid:1", "Sleep", "Trial", QUOTE, source_text=QUOTE, **numbers)
+    assert (row["effect"], row["numbers_not_in_quote"]) == ("MD -12.4", [])
+    paper = {"title": "Aspirin and stroke in older adults", "year": np.int64(2001)}
+    for authors, removed in [(None, 0), (np.nan, 0), ([np.nan], 0), (("Elf A", "Imp B"), 1)]:
+        assert reviews.dedup_papers([paper | {"authors": authors}] * 2)["duplicates_removed"] == removed
 
 
 def test_a_reviewer_is_one_person_in_any_letter_case(created):
