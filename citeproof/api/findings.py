@@ -32,6 +32,7 @@ from citeproof.model.findings import (
 )
 from citeproof.model.states import BiasTool, ClaimLabel
 from citeproof.review.findings import bias, claims, evidence
+from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.proof import QuoteRequest
 from citeproof.review.results import Cap
 from citeproof.rules.effects import Effect, measure_code
@@ -147,4 +148,4 @@ class FindingTools(ReviewBase):
     def rob_summary(self) -> BiasSummaryResult:
         """Each paper's domains, and its overall risk of bias by the tool's published rule."""
         with self._reading() as reader:
-            return {"ok": True, **bias.bias_summary(reader, Cap(), self._library)}
+            return {"ok": True, **bias.bias_summary(reader, Cap(), RowContexts(reader, self._library))}

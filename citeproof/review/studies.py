@@ -23,11 +23,16 @@ _INCLUDED_AMONG = """
 """
 
 
+def study_names(reader: Reader) -> dict[int, str]:
+    """Return the study of each paper that is linked to one, by the paper's id."""
+    return reader.pairs("select paper_id, study from current_study_links")
+
+
 class Studies:
     """The studies of a review. A paper that is linked to none is a study by itself."""
 
     def __init__(self, reader: Reader, reviewer: str | None = None) -> None:
-        self._names: dict[int, str] = reader.pairs("select paper_id, study from current_study_links")
+        self._names = study_names(reader)
         if reviewer is None:
             reviewer = _deciding_reviewer(reader)
         self.included: dict[int, str] = reader.pairs(_INCLUDED_AMONG.format(papers=_INCLUDED_BY_ANYONE), reviewer)

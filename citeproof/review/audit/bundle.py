@@ -15,7 +15,7 @@ from citeproof.review.audit.contributions import contributions
 from citeproof.review.audit.history import HEAD_NOTE, retractions
 from citeproof.review.audit.status import summarise
 from citeproof.review.findings.bias import bias_summary
-from citeproof.review.findings.context import show_rows
+from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.stored_proof import source_changes
 from citeproof.review.identification.dedup_imported import decision_log
 from citeproof.review.identification.imports import import_log
@@ -46,8 +46,9 @@ def export_bundle(
 ) -> BundlePart:
     """Write the audit bundle, and return the part of it that starts at `offset`."""
     counted = count_flow(reader, reviewer)
-    status = summarise(reader, counted, Cap(None), library)
-    record = gather(reader, counted, status, most, library)
+    contexts = RowContexts(reader, library)
+    status = summarise(reader, counted, Cap(None), contexts)
+    record = gather(reader, counted, status, most, contexts)
     if bundle_format == "json":
         whole = json.dumps(record, ensure_ascii=False, indent=1)
         ending = "json"
@@ -73,14 +74,15 @@ def export_bundle(
 
 
 def gather(
-    reader: Reader, counted: ReviewerFlow, status: Summary, most: int | None = None, library: Library | None = None
+    reader: Reader, counted: ReviewerFlow, status: Summary, most: int | None = None, contexts: RowContexts | None = None
 ) -> AuditRecord:
     """Collect all that a review has recorded, with at most `most` screening decisions and as many claims."""
+    contexts = contexts or RowContexts(reader)
     uncapped = Cap(None)
     decisions = list_decisions(reader, {}, limit=most)
-    claims = show_rows(reader, library, CLAIMS, CLAIMS.stored(reader))
+    claims = contexts.show(CLAIMS, CLAIMS.stored(reader))
     shown_claims = claims[:most]
-    judgements = show_rows(reader, library, BIAS, BIAS.stored(reader))
+    judgements = contexts.show(BIAS, BIAS.stored(reader))
     return {
         "format_version": BUNDLE_VERSION,
         "review": status["review"],
@@ -100,9 +102,9 @@ def gather(
         "screening": decisions["records"][::-1],
         "agreement": all_agreements(reader),
         "study_links": study_links(reader),
-        "evidence": show_rows(reader, library, EVIDENCE, EVIDENCE.stored(reader)),
+        "evidence": contexts.show(EVIDENCE, EVIDENCE.stored(reader)),
         "included_without_rows": status["extraction"]["included_without_rows"],
-        "risk_of_bias": {**bias_summary(reader, uncapped, library), "judgements": judgements},
+        "risk_of_bias": {**bias_summary(reader, uncapped, contexts), "judgements": judgements},
         "included_without_rob": status["risk_of_bias"]["included_without_rob"],
         "claims": shown_claims,
         "doi_checks": doi_checks(reader),

@@ -15,7 +15,7 @@ from citeproof.model.exports import Figure
 from citeproof.model.findings import ShownEvidence
 from citeproof.review.audit.labels import paper_labels
 from citeproof.review.findings.bias import assessments
-from citeproof.review.findings.context import show_rows
+from citeproof.review.findings.context import RowContexts
 from citeproof.review.screening.prisma import flow_diagram
 from citeproof.review.studies import Studies
 from citeproof.rules.bias import INSTRUMENTS
@@ -91,13 +91,17 @@ class FigureExporter:
         return Studies(self.reader, self.reviewer)
 
     @cached_property
+    def _contexts(self) -> RowContexts:
+        return RowContexts(self.reader, self.library)
+
+    @cached_property
     def _labels(self) -> Labels:
         return paper_labels(self.reader, self.library, self._studies)
 
     @cached_property
     def _evidence(self) -> list[ShownEvidence]:
         rows = [row for row in EVIDENCE.stored(self.reader) if self._is_wanted(row["outcome"])]
-        return show_rows(self.reader, self.library, EVIDENCE, rows)
+        return self._contexts.show(EVIDENCE, rows)
 
     @cached_property
     def _judgements(self) -> list[JudgementRow]:
@@ -113,7 +117,7 @@ class FigureExporter:
 
     @cached_property
     def _assessed(self) -> dict[str, list[Assessed]]:
-        shown = show_rows(self.reader, self.library, BIAS, self._judgements)
+        shown = self._contexts.show(BIAS, self._judgements)
         return assessed_by_tool(assessments(self._judgements), shown, self._labels)
 
     @property

@@ -18,7 +18,7 @@ from citeproof.review.audit.bundle import gather
 from citeproof.review.audit.history import edits
 from citeproof.review.audit.labels import paper_labels
 from citeproof.review.audit.status import summarise
-from citeproof.review.findings.context import row_contexts
+from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.recheck import Recheck, recheck_quotes
 from citeproof.review.results import Cap
 from citeproof.review.screening.agreement import no_decisions_warning
@@ -53,11 +53,12 @@ def audit_report(
 ) -> tuple[str, ReportFacts]:
     """Return the report's HTML, and some facts about it."""
     counted = _count(reader, reviewer)
-    status = summarise(reader, counted, Cap(None), library)
-    record = gather(reader, counted, status, library=library)
+    row_contexts = RowContexts(reader, library)
+    status = summarise(reader, counted, Cap(None), row_contexts)
+    record = gather(reader, counted, status, contexts=row_contexts)
     labels = paper_labels(reader, library, counted.studies)
     pdfs = library.pdfs()
-    cards = _checked_cards(reader, library, pdfs, labels, with_images=with_images)
+    cards = _checked_cards(reader, library, row_contexts, pdfs, labels, with_images=with_images)
 
     not_checked = [f"Some quotes were not checked again. {card.note}" for card in cards if card.status == "not_checked"]
     limits = _distinct(not_checked) + pdfs.warnings
@@ -91,14 +92,14 @@ def _count(reader: Reader, reviewer: str | None) -> ReviewerFlow:
 
 
 def _checked_cards(
-    reader: Reader, library: Library, pdfs: Pdfs, labels: Labels, *, with_images: bool
+    reader: Reader, library: Library, row_contexts: RowContexts, pdfs: Pdfs, labels: Labels, *, with_images: bool
 ) -> list[FindingCard]:
     """Make a card for each finding, look for its quote again, and draw its place on the page."""
     cards: dict[tuple[str, int], FindingCard] = {}
     contexts: dict[str, dict[int, RowContext]] = {}
     for name, kind in KINDS.items():
         rows = kind.stored(reader)
-        contexts[name] = row_contexts(reader, library, kind, rows)
+        contexts[name] = row_contexts.of(kind, rows)
         for row in rows:
             shown = kind.show(row, contexts[name][row["id"]])
             cards[name, row["id"]] = FindingCard(name, row["id"], shown, labels[row["paper_ref"]])

@@ -29,9 +29,8 @@ from citeproof.review.audit.advice import current_phase, repairs, status_warning
 from citeproof.review.audit.history import chain_state
 from citeproof.review.findings.bias import assessments, bias_counts
 from citeproof.review.findings.claims import claim_counts
-from citeproof.review.findings.context import flag_rows
+from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.evidence import check_counts
-from citeproof.review.findings.paper_facts import paper_facts
 from citeproof.review.findings.stored_proof import source_changes
 from citeproof.review.manuscript.dois import doi_checks
 from citeproof.review.papers import conflict_warnings, merge_conflicts
@@ -51,17 +50,18 @@ _PAPERS_SHOWN = 20
 def review_status(reader: Reader, library: Library, reviewer: str | None = None) -> ReviewStatus:
     """Return a review's phase, counts, warnings and next steps. Each list is cut to its first few items."""
     cap = Cap(_PAPERS_SHOWN)
-    summary = summarise(reader, count_flow(reader, reviewer), cap, library)
+    summary = summarise(reader, count_flow(reader, reviewer), cap, RowContexts(reader, library))
     return {"ok": True, **summary, "library": library.status(), "truncated": cap.truncated}
 
 
-def summarise(reader: Reader, counted: ReviewerFlow, cap: Cap, library: Library | None = None) -> Summary:
-    """Sum up a review by one reviewer's decisions. Without a library, Zotero adds no DOI and no retraction."""
+def summarise(reader: Reader, counted: ReviewerFlow, cap: Cap, contexts: RowContexts | None = None) -> Summary:
+    """Sum up a review by one reviewer's decisions. Without `contexts`, Zotero adds no DOI and no retraction."""
+    contexts = contexts or RowContexts(reader)
     protocol = read_protocol(reader)
     studies = counted.studies
     conflicts = merge_conflicts(reader)
     rows = {name: kind.stored(reader) for name, kind in KINDS.items()}
-    flags = {name: flag_rows(reader, library, kind, rows[name]) for name, kind in KINDS.items()}
+    flags = {name: contexts.flags(kind, rows[name]) for name, kind in KINDS.items()}
     is_bias_planned = protocol.get("rob_tool") != "none"
     parts: StatusParts = {
         "protocol": {**completeness(protocol), "amendments": len(amendments(reader))},
@@ -73,7 +73,7 @@ def summarise(reader: Reader, counted: ReviewerFlow, cap: Cap, library: Library 
         "risk_of_bias": _bias(rows[BIAS.name], flags[BIAS.name], studies, cap, is_planned=is_bias_planned),
         "claims": claim_counts(rows[CLAIMS.name], flags[CLAIMS.name]),
         "flagged": _flagged(rows, flags, cap),
-        "dois": _dois(reader, library, studies, cap),
+        "dois": _dois(reader, contexts, studies, cap),
         "source_texts": _source_texts(reader, cap),
         "history": chain_state(reader, cap),
         "merge_conflicts": cap(conflicts),
@@ -191,11 +191,11 @@ def _flagged(
     return {"rows_needing_checking": len(flagged), "counts_by_code": dict(codes), "rows": cap(flagged)}
 
 
-def _dois(reader: Reader, library: Library | None, studies: Studies, cap: Cap) -> DoiStatusCounts:
+def _dois(reader: Reader, contexts: RowContexts, studies: Studies, cap: Cap) -> DoiStatusCounts:
     checks = doi_checks(reader)
     decided = {check["doi"] for check in checks if check["status"] != "unverified"}
     resolved = [check for check in checks if check["status"] == "resolved"]
-    facts = paper_facts(reader, library, studies.included)
+    facts = contexts.papers(studies.included)
     included_dois = dict.fromkeys(paper.doi for paper in facts.values() if paper.doi)
     unchecked = [doi for doi in included_dois if doi not in decided]
     without_doi = [ref for paper_id, ref in studies.included.items() if facts[paper_id].doi is None]

@@ -9,7 +9,7 @@ from citeproof.library import Library, Pdfs
 from citeproof.model.flags import Flagged
 from citeproof.model.history import CheckedRow, EarlierHead, FileProblem, Verification
 from citeproof.review.audit.history import HEAD_NOTE, edits
-from citeproof.review.findings.context import row_contexts
+from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.recheck import Recheck, recheck_quotes
 from citeproof.review.results import Cap
 from citeproof.store.review_file import Reader, ReviewFile
@@ -86,7 +86,8 @@ def _find_head(reader: Reader, head: str, *, has_history: bool) -> EarlierHead:
 def _check_findings(reader: Reader, library: Library, pdfs: Pdfs) -> list[CheckedRow]:
     """Check each finding that has a quote, then add those that have none but are flagged."""
     stored = {name: kind.stored(reader) for name, kind in KINDS.items()}
-    contexts = {name: row_contexts(reader, library, kind, stored[name]) for name, kind in KINDS.items()}
+    row_contexts = RowContexts(reader, library)
+    contexts = {name: row_contexts.of(kind, stored[name]) for name, kind in KINDS.items()}
     checked = []
     for paper in recheck_quotes(reader, library, pdfs):
         for name, row, recheck in paper:

@@ -9,7 +9,7 @@ from citeproof.kinds.stored_proof import count_sources
 from citeproof.library import Library
 from citeproof.model.findings import Assessment, BiasCounts, BiasSummary, JudgementResult
 from citeproof.model.flags import Flagged, flagged
-from citeproof.review.findings.context import flag_rows
+from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.proof import QuoteRequest, prove
 from citeproof.review.findings.recording import save_finding
 from citeproof.review.papers import find_paper_id
@@ -153,10 +153,11 @@ def bias_counts(rows: Sequence[JudgementRow], papers: Sequence[Assessment], cap:
     }
 
 
-def bias_summary(reader: Reader, cap: Cap, library: Library | None = None) -> BiasSummary:
+def bias_summary(reader: Reader, cap: Cap, contexts: RowContexts | None = None) -> BiasSummary:
     """Return each paper's domains and its overall judgement, with the rules by which that follows."""
     rows = stored_judgements(reader)
-    papers = assessments(rows, flag_rows(reader, library, BIAS, rows))
+    contexts = contexts or RowContexts(reader)
+    papers = assessments(rows, contexts.flags(BIAS, rows))
     instruments = [INSTRUMENTS[paper["tool"]] for paper in papers] or list(INSTRUMENTS.values())
     rules = dict.fromkeys(instrument.rule for instrument in instruments)
     shown = cap(papers)

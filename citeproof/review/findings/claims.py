@@ -10,7 +10,7 @@ from citeproof.library import Library
 from citeproof.model.findings import ClaimCounts, ClaimReport, ClaimResult, ListedClaim
 from citeproof.model.flags import Flagged
 from citeproof.model.states import ClaimLabel
-from citeproof.review.findings.context import flag_rows
+from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.proof import QuoteRequest, prove
 from citeproof.review.findings.recording import save_finding
 from citeproof.review.results import Cap
@@ -86,7 +86,7 @@ def claim_counts(rows: Sequence[ClaimRow], flags: Mapping[int, Flagged] | None =
 def claim_report(reader: Reader, draft: str | None = None, library: Library | None = None) -> ClaimReport:
     """List the weak claims and the flagged ones, and find the weak ones that a draft still makes."""
     rows = stored_claims(reader)
-    flags = flag_rows(reader, library, CLAIMS, rows)
+    flags = RowContexts(reader, library).flags(CLAIMS, rows)
     flagged = [row for row in rows if flags[row["id"]]["needs_checking"]]
     weak = [row for row in rows if _is_suspicious(row) or row["label"] == "unsupported"]
     text = _without_typography(draft or "")

@@ -9,7 +9,7 @@ from citeproof.kinds.stored_proof import count_sources
 from citeproof.library import Library
 from citeproof.model.findings import EvidenceCounts, EvidenceResult, EvidenceTable, TableFormat
 from citeproof.model.flags import Flagged
-from citeproof.review.findings.context import row_contexts
+from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.proof import QuoteRequest, prove
 from citeproof.review.findings.recording import SavedFinding, save_finding
 from citeproof.review.findings.stored_proof import SOURCE_CHANGED
@@ -109,7 +109,7 @@ def evidence_table(
     if ref:
         paper_id = find_paper_id(reader, ref)
         rows = [row for row in rows if row["paper_id"] == paper_id]
-    contexts = row_contexts(reader, library, EVIDENCE, rows)
+    contexts = RowContexts(reader, library).of(EVIDENCE, rows)
     flags = {row["id"]: EVIDENCE.flags(row, contexts[row["id"]]) for row in rows}
     shown = [EVIDENCE.show(row, contexts[row["id"]]) for row in rows[offset:][:limit]]
     page = paging(offset, len(shown), len(rows))

@@ -7,7 +7,7 @@ from typing import Generic
 from citeproof.kinds.base import FindingKind, Shown, Stored
 from citeproof.library import Library
 from citeproof.model.findings import RecordedFinding
-from citeproof.review.findings.context import flag_rows
+from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.proof import Proof, QuoteRequest
 from citeproof.review.findings.stored_proof import note_source, proof_columns, proof_reply
 from citeproof.review.papers import ensure_paper
@@ -45,7 +45,7 @@ def save_finding(
 
     rows = kind.stored_for(writer, paper.id)
     saved = next(row for row in rows if row["id"] == row_id)
-    flags = flag_rows(writer, library, kind, _with_key(kind, rows, values))
+    flags = RowContexts(writer, library).flags(kind, _with_key(kind, rows, values))
     reply: RecordedFinding = {
         "ok": True,
         "updated": replaced is not None,
