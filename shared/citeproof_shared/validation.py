@@ -48,8 +48,7 @@ def _validated(method: Callable[..., object], positional: list[object], named: M
     if repeated := given.keys() & named.keys():
         raise UserError("invalid_input", f"{', '.join(sorted(repeated))} is given twice. Give it once, by name.")
     given = {name: _as_plain(value) for name, value in (*given.items(), *named.items())}
-    switches = [name for name, field in model.model_fields.items() if _is_boolean(field.annotation)]
-    if refusal := refuse_unfit(method.__name__, given, model.model_fields, switches):
+    if refusal := refuse_unfit(method.__name__, given, model.model_fields, _switches_of(model)):
         raise refusal
     present = {name: value for name, value in given.items() if value is not None}
     try:
@@ -83,6 +82,12 @@ def _model_of(method: Callable[..., object]) -> type[BaseModel]:
         default = ... if parameter.default is parameter.empty else parameter.default
         fields[parameter.name] = (parameter.annotation, default)
     return create_model(method.__name__, __config__=_CONFIG, **fields)
+
+
+@cache
+def _switches_of(model: type[BaseModel]) -> list[str]:
+    """Return the arguments that take true or false."""
+    return [name for name, field in model.model_fields.items() if _is_boolean(field.annotation)]
 
 
 def _is_boolean(annotation: object) -> bool:
