@@ -53,7 +53,7 @@ class LibraryPdf:
     document: Document
     identity: Identity
     why: str
-    """It is empty when the identity is confirmed."""
+    """Why the identity is not confirmed. A confirmed one has an empty text."""
 
     @property
     def key(self) -> str:
@@ -62,7 +62,7 @@ class LibraryPdf:
 
     @property
     def is_readable(self) -> bool:
-        """It is false for a scan whose only text is a stamp or a cover sheet, and for a font that nobody can decode."""
+        """Whether the text is usable. A scan with only a stamp or a cover sheet is not, nor is an undecodable font."""
         return self.document.paper.quality != "unusable"
 
 

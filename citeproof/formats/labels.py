@@ -21,7 +21,7 @@ class Label:
     is_retracted: bool
     """Crossref or Zotero has said so."""
     is_included: bool
-    """It is also true where nothing has been screened."""
+    """Whether the review includes the paper. Before any screening, every paper counts as included."""
 
     def __str__(self) -> str:
         return self.name if self.study in (None, self.name) else f"{self.name} ({self.study})"

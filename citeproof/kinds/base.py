@@ -58,9 +58,9 @@ class FindingKind(ABC, Generic[Stored, Shown]):
     key_columns: tuple[str, ...]
     """A paper has one row for each value of these."""
     internal_columns: tuple[str, ...]
-    """These only serve to find a row, so the history does not show them."""
+    """The columns that only serve to find a row. The history does not show them."""
     summary_columns: tuple[str, ...]
-    """These tell a person which row is meant."""
+    """The columns that tell a person which row is meant."""
     order: str
     """The columns by which its rows are listed."""
     where_id_is_shown: str

@@ -51,7 +51,7 @@ class FlagText(NamedTuple):
     """A few words, for a figure or a table's cell."""
     problem: str
     remedy: str = ""
-    """It is empty where `problem` names the remedy already."""
+    """What to do about the problem, unless `problem` says so already."""
 
 
 FLAG_TEXTS: dict[FlagCode, FlagText] = {

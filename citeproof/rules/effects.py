@@ -55,7 +55,7 @@ class NumberCheck:
 
     not_in_quote: list[str]
     signs_inferred: list[str]
-    """Those that were entered as negative, and that the quote states without a sign."""
+    """The fields that were entered as negative, and that the quote states without a sign."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Effect:
 
     @property
     def values(self) -> dict[str, float]:
-        """Those of the estimate and its limits that were entered, by the names of their fields."""
+        """The estimate and the limits that were entered, by the names of their fields."""
         values = {"effect_estimate": self.effect_estimate, "ci_lower": self.ci_lower, "ci_upper": self.ci_upper}
         return {name: value for name, value in values.items() if value is not None}
 

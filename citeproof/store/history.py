@@ -37,7 +37,7 @@ class IntegrityViolation:
 
     table: str
     row_id: int | None
-    """It is None where the sign is about the whole table."""
+    """The id of the edited row, or None if the whole table was changed."""
     problem: str
 
     def __str__(self) -> str:

@@ -21,7 +21,7 @@ class Home:
 
     folder: Path
     author: Callable[[], Author]
-    """It tells who is asking at this moment."""
+    """A function that returns who is asking at this moment."""
 
     @classmethod
     def from_environment(cls, author: Callable[[], Author]) -> "Home":

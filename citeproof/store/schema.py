@@ -7,7 +7,7 @@ from functools import cache
 from sqlite_utils import Database, Migrations
 
 FORMAT_VERSION = 5
-"""It is kept in `pragma user_version`. Raise it with each migration."""
+"""A review file keeps its version in `pragma user_version`. Raise this with each migration."""
 APPLICATION_ID = 0x43505246
 
 migrations = Migrations("citeproof")

@@ -54,7 +54,7 @@ class PersonName(NamedTuple):
     """An author's name in its parts. What cannot be divided, such as an organisation, is all in `family`."""
 
     family: str
-    """It includes the particles: `van der Berg`."""
+    """The family name includes its particles, as in `van der Berg`."""
     given: str = ""
     suffix: str = ""
 

@@ -22,7 +22,7 @@ _MAX_DETAIL_CHARS = 2000
 _MAX_NAME_CHARS = 300
 _MAX_KEY_CHARS = 64
 _MAX_RECORDS_BYTES = 450_000
-"""It leaves room in a reply for the fields beside the records."""
+"""This limit leaves room in a reply for the fields beside the records."""
 
 
 class ExtractionQuality(BaseModel):

@@ -90,7 +90,7 @@ class OrphanCandidates(BaseModel):
 
 class _CachedAudit(NamedTuple):
     state: object
-    """It changes when the index, the config or Zotero's database does."""
+    """A value that changes when the index, the config or Zotero's database does."""
     made_at: float
     health: LibraryHealth
 

@@ -90,7 +90,7 @@ class Page:
     """Its lines come from OCR: a scanner's or our own."""
     has_math: bool = False
     is_picture: bool = False
-    """It has an image and next to no text: a scan, or a full-page figure."""
+    """Whether the page has an image and next to no text, as a scan or a full-page figure has."""
     needs_ocr: bool = False
     is_recognised: bool = False
     """Its lines come from our own OCR."""

@@ -11,4 +11,4 @@ STOP_WORDS = frozenset(
         who whom whose why will with would""",
     )
 )
-"""They must match like any other word, but they have no other forms, and rank only when the query has nothing else."""
+"""A stop word must match like any other, but has no other forms, and ranks only when the query has nothing else."""

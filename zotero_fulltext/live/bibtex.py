@@ -39,7 +39,7 @@ class Entries:
     """The outcome of an export."""
 
     citation_keys: list[str] = field(default_factory=list)
-    """Those that were exported."""
+    """The citation keys that were exported."""
     entry: str = ""
     missing_keys: dict[str, str] = field(default_factory=dict)
     """Each of the others, with the reason."""

@@ -93,7 +93,7 @@ class Parent:
 
     @property
     def pdfs(self) -> list[AttachedFile]:
-        """Those of its files that are PDFs."""
+        """The item's files that are PDFs."""
         return [file for file in self.files if file.is_pdf]
 
     @property

@@ -32,7 +32,7 @@ class DuplicateGroup:
     same_item: bool
     """Otherwise the items are duplicates too, or one of them has the wrong PDF."""
     same_file: bool
-    """They link to one file, which must outlive whichever is removed."""
+    """Whether the attachments link to one file, which must outlive whichever is removed."""
     attachments: list[DuplicateAttachment]
 
 

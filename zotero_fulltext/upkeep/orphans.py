@@ -55,7 +55,7 @@ class OrphanReport:
 
     loose_pdfs: int
     orphans: list[Orphan]
-    """Those that were read: all of them, unless there was a limit."""
+    """The loose PDFs that were read: all of them, unless there was a limit."""
 
 
 def find_orphan_parents(config: Config, limit: int | None = None, progress: Progress = lambda *_: None) -> OrphanReport:

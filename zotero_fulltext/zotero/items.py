@@ -105,7 +105,7 @@ class Details:
     item_type: str
     library: str
     fields: dict[str, str]
-    """Those of DETAIL_FIELDS that have a value, under our names."""
+    """The fields of DETAIL_FIELDS that have a value, under our names."""
     creators: list[tuple[str, str, str]]
     """Role, given name and family name."""
     tags: list[tuple[str, bool]]

@@ -45,7 +45,7 @@ class Assessed:
 
     label: str
     judgements: dict[str, Judgement | None]
-    """It has every domain and then the overall judgement, with None where there is none."""
+    """The judgement of each domain, and then the overall one. What is not judged yet is None."""
     doubt: str
     """The labels of its judgements' flags, after any warning about its paper."""
     note: str = ""

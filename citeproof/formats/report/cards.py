@@ -117,7 +117,7 @@ class FindingCard:
     note: str = ""
     source: QuoteSource | None = None
     warnings: list[str] = field(default_factory=list)
-    """Those that neither the note nor a flag gives."""
+    """The warnings that neither the note nor a flag gives."""
     skipped: list[str] = field(default_factory=list)
     closest: str | None = None
     crops: list[Crop] = field(default_factory=list)

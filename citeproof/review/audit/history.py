@@ -32,7 +32,7 @@ class _RetractableTable(NamedTuple):
     table: str
     where_id_is_shown: str
     summary_columns: tuple[str, ...]
-    """These tell a person which row is meant."""
+    """The columns that tell a person which row is meant."""
 
 
 _RETRACTABLE = {

@@ -15,7 +15,7 @@ class PaperFacts:
     """A paper's DOI, its items in Zotero, and whether it is retracted."""
 
     doi: str | None
-    """It is in lower case, and comes from the reference, an imported record or Zotero."""
+    """The DOI in lower case, taken from the paper's reference, an imported record or Zotero."""
     items: list[Item]
     is_retracted: bool
     """A DOI check or Zotero has said so."""

@@ -25,7 +25,7 @@ class QuoteRequest:
 
     paper: PaperRef
     quote: str
-    """It is empty for a judgement that needs none."""
+    """The quoted words. A judgement that needs no quote has an empty text."""
     locator: SourceLocator | None = None
     source_text: str | None = None
     is_supplement: bool = False
@@ -42,7 +42,7 @@ class Proof:
     miss: Miss | None = None
     """For a quote that failed, the passage that is most like it."""
     warnings: list[str] = field(default_factory=list)
-    """These are for people. Logic goes by `flag_codes`."""
+    """The warnings are sentences for people. Logic goes by `flag_codes`."""
     flag_codes: list[FlagCode] = field(default_factory=list)
     """The flags that only the paper's text can tell, such as that the quote follows a negation."""
 

@@ -46,7 +46,7 @@ class _Paper:
     members: list[int]
     """Their positions."""
     variants: list[Entry]
-    """Those that the guards compare with the entries of another paper before the two are joined."""
+    """The entries that the guards compare with those of another paper before the two are joined."""
     rules: set[str] = field(default_factory=set)
 
 

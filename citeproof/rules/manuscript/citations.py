@@ -46,7 +46,7 @@ class Work:
 
     authors: str | Sequence[str]
     year: str
-    """It may carry its letter: `2020a`."""
+    """The year may end in a letter, as in `2020a`."""
     doi: str = ""
 
 

@@ -42,7 +42,7 @@ class _RowSigns(NamedTuple):
     has_row_label: bool
     """Its first cell stands under a heading, and does not continue it."""
     is_bold: bool
-    """It is bold like the row above, and the table's body is not."""
+    """Whether the row is bold like the row above, while the table's body is not."""
 
 
 def header_depth(rows: list[Row]) -> int:
