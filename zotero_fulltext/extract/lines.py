@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from zotero_fulltext.extract.artwork import NO_ARTWORK, Artwork
 from zotero_fulltext.text import captions
 
 MARKUP = re.compile(r"</?su[bp]>")
@@ -98,3 +99,9 @@ class Page:
     """Degrees clockwise from the axes of its lines to the page as it is shown."""
     is_lost: bool = False
     """Some or all of its content could not be read."""
+    artwork: Artwork = NO_ARTWORK
+    has_hidden_text: bool = False
+    """Whether text that nobody can see was left out of its lines."""
+    has_struck_text: bool = False
+    is_order_unknown: bool = False
+    """Whether the order in which its words are to be read could not be had."""

@@ -89,7 +89,7 @@ Block = Paragraph | Table
 def page_blocks(page: Page, body: Body) -> list[Block]:
     """Return the page's tables, and its pieces of paragraph: lines that follow each other down one column."""
     blocks: list[Block] = []
-    pieces = _whole_lines(split_tables(page.lines, body.size))
+    pieces = _whole_lines(split_tables(page.lines, body.size, page.artwork))
     paragraph = None
     for piece, following in zip_longest(pieces, pieces[1:]):
         if isinstance(piece, Table):

@@ -5,19 +5,25 @@ The loops here run for every span of every page, so they avoid function calls. A
 
 import re
 from collections.abc import Iterable
+from functools import partial
 
 import pymupdf
-from pymupdf import mupdf
 
+from zotero_fulltext.extract.artwork import Artwork
 from zotero_fulltext.extract.fonts.glyphs import GlyphRepair
 from zotero_fulltext.extract.justified import close_loose_lines
 from zotero_fulltext.extract.lines import Line, Page
 from zotero_fulltext.extract.runs import Run, line_from_runs
 from zotero_fulltext.extract.spans import Span, SpanLine
-
-# Never TEXT_DEHYPHENATE: it turns a range broken at the line's end into one number.
-_WITHOUT_CODES = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
-_WITH_CODES = _WITHOUT_CODES | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
+from zotero_fulltext.extract.text_layer import (
+    WITH_CODES,
+    WITH_SHAPES,
+    WITHOUT_CODES,
+    read_layer,
+    read_words,
+    text_page,
+    upright,
+)
 
 # Bits of a span's char_flags.
 _INFERRED_SPACE = 4 | 512
@@ -48,49 +54,27 @@ _WIDEST_CHAR_EMS = 1.1
 
 def plain_text(page: pymupdf.Page, stretch: float) -> str:
     """Return the page's characters as they come, at a fraction of the cost of its lines."""
-    _, matrix = _upright(page, stretch)
-    text: str = _text_page(page, matrix, _WITHOUT_CODES).extractText()
+    text: str = text_page(page, WITHOUT_CODES, stretch).extractText()
     return text
 
 
 def read_page(page: pymupdf.Page, number: int) -> Page:
     """Read the page's text layer into lines."""
-    area, matrix = _upright(page)
-    span_lines = _span_lines(page, matrix, _WITH_CODES)
-    glyphs = GlyphRepair(page, span_lines, lambda: _span_lines(page, matrix, _WITHOUT_CODES))
-    lines, fonts = _lines_and_fonts(span_lines, glyphs, number)
+    area, _ = upright(page)
+    layer = read_layer(page, WITH_CODES | WITH_SHAPES)
+    glyphs = GlyphRepair(page, layer.lines, lambda: read_layer(page, WITHOUT_CODES).lines)
+    lines, fonts = _lines_and_fonts(layer.lines, glyphs, number)
     # A scanner lays its reading over the page's picture as text that is never painted.
-    unpainted = [line for line in span_lines if not line["spans"][0]["char_flags"] & _PAINTED]
-    is_ocr = 2 * len(unpainted) > len(lines) > 0
-    has_math = any(map(_MATH_FONT.search, fonts))
-    return Page(number, area.width, area.height, close_loose_lines(lines), is_ocr=is_ocr, has_math=has_math)
-
-
-def _upright(page: pymupdf.Page, stretch: float = 1) -> tuple[pymupdf.Rect, pymupdf.Matrix]:
-    """Return the page's area without its rotation, and the matrix that takes it there and widens it."""
-    if not page.rotation:
-        return page.rect, pymupdf.Matrix(stretch, 0, 0, 1 / stretch, 0, 0)
-    unrotate = pymupdf.Matrix(-page.rotation)
-    area = page.rect * unrotate
-    widen = pymupdf.Matrix(stretch, 0, 0, 1 / stretch, -area.x0 * stretch, -area.y0 / stretch)
-    return area, unrotate * widen
-
-
-def _span_lines(page: pymupdf.Page, matrix: pymupdf.Matrix, flags: int) -> list[SpanLine]:
-    blocks = _text_page(page, matrix, flags).extractDICT()["blocks"]
-    return [line for block in blocks for line in block.get("lines", ()) if line["spans"]]
-
-
-def _text_page(page: pymupdf.Page, matrix: pymupdf.Matrix, flags: int) -> pymupdf.TextPage:
-    """Return the page's content and form fields. `get_textpage` would add what a reader has typed as an annotation."""
-    transform = mupdf.FzMatrix(matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f)
-    bounds = mupdf.fz_transform_rect(mupdf.fz_bound_page(page.this), transform)
-    text = mupdf.FzStextPage(bounds)
-    device = mupdf.fz_new_stext_device(text, mupdf.FzStextOptions(flags))
-    mupdf.fz_run_page_contents(page.this, device, transform, mupdf.FzCookie())
-    mupdf.fz_run_page_widgets(page.this, device, transform, mupdf.FzCookie())
-    mupdf.fz_close_device(device)
-    return pymupdf.TextPage(text)
+    unpainted = [line for line in layer.lines if not line["spans"][0]["char_flags"] & _PAINTED]
+    return Page(
+        number,
+        area.width,
+        area.height,
+        close_loose_lines(lines),
+        is_ocr=2 * len(unpainted) > len(lines) > 0,
+        has_math=any(map(_MATH_FONT.search, fonts)),
+        artwork=Artwork(layer.shapes, partial(read_words, page.parent, page.number)),
+    )
 
 
 def _lines_and_fonts(span_lines: Iterable[SpanLine], glyphs: GlyphRepair, page: int) -> tuple[list[Line], set[str]]:

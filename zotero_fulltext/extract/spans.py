@@ -25,3 +25,15 @@ class SpanLine(TypedDict):
     dir: tuple[float, float]
     """The direction of writing, as a unit vector."""
     bbox: tuple[float, float, float, float]
+
+
+class Shape(TypedDict):
+    """A path that is filled or stroked. MuPDF reports each straight piece of a path of rules apart."""
+
+    bbox: tuple[float, float, float, float]
+    stroked: bool
+    isrect: bool
+    """Whether it is an upright rectangle, or a level or upright line."""
+    color: int
+    alpha: int
+    """From 0 for transparent to 255."""

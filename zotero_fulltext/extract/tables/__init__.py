@@ -4,16 +4,15 @@ Throughout this package `y` grows down the page, and a distance in ems is a mult
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from zotero_fulltext.extract.artwork import NO_ARTWORK, Artwork
 from zotero_fulltext.extract.lines import CAPTION, RIGHT_TO_LEFT, Line
-from zotero_fulltext.extract.tables.cells import Row, Step, baselines, filled_count, is_rule
-from zotero_fulltext.extract.tables.columns import column_borders, merge_strays
-from zotero_fulltext.extract.tables.fusions import split_fused, split_tight_rows
-from zotero_fulltext.extract.tables.header import header_depth, merge_header
-from zotero_fulltext.extract.tables.lookalikes import is_formula, looks_tabular
+from zotero_fulltext.extract.tables.cells import Row, Step, is_rule
+from zotero_fulltext.extract.tables.fusions import split_tight_rows
+from zotero_fulltext.extract.tables.grid import set_in_grid
+from zotero_fulltext.extract.tables.lookalikes import is_formula
 from zotero_fulltext.extract.tables.regions import find_regions
-from zotero_fulltext.extract.tables.rows import group_rows
 from zotero_fulltext.text.captions import TABLE_STEMS, TABLE_WORDS
 
 # It takes fewer prefixes than `captions.PREFIXES`. To take them all would change the converted text.
@@ -22,7 +21,6 @@ _MIN_LINES = 4  # Two rows of two cells.
 _CAPTION_SEARCH_LINES = 8
 _CAPTION_ABOVE_EMS = 9
 _CAPTION_BELOW_EMS = 2
-_STAND_IN_WIDTH_EMS = 0.7
 
 
 @dataclass
@@ -35,15 +33,15 @@ class Table:
     """All of one length. The first is the header, where a heading over several columns stands in each."""
 
 
-def split_tables(lines: list[Line], body_size: float) -> list[Line | Table]:
+def split_tables(lines: list[Line], body_size: float, artwork: Artwork = NO_ARTWORK) -> list[Line | Table]:
     """Return the page's lines in their order, with each table in place of its lines."""
-    lines = split_tight_rows(lines)
+    lines = split_tight_rows(lines, artwork)
     result: list[Line | Table] = []
     done = 0
     for region in find_regions(lines, body_size):
         inside = lines[region.start : region.end]
         before = lines[max(region.start - _CAPTION_SEARCH_LINES, 0) : region.start]
-        table = _build_table(inside, region.steps, before, body_size)
+        table = _build_table(inside, region.steps, before, artwork, body_size)
         if table:
             result += lines[done : region.start]
             result.append(table)
@@ -58,7 +56,9 @@ def names_table(line: Line) -> bool:
     return bool(CAPTION.match(line.text) and _TABLE_WORD.match(line.text))
 
 
-def _build_table(lines: list[Line], steps: list[Step], before: list[Line], body_size: float) -> Table | None:
+def _build_table(
+    lines: list[Line], steps: list[Step], before: list[Line], artwork: Artwork, body_size: float
+) -> Table | None:
     """Return the table that a region's lines make, or None if they are something else."""
     if len(lines) < _MIN_LINES or _has_right_to_left_text(lines):
         return None
@@ -68,22 +68,8 @@ def _build_table(lines: list[Line], steps: list[Step], before: list[Line], body_
     if not has_caption and is_formula(lines):
         return None
 
-    placed, originals = _in_one_direction(lines, first.turn)
-    rows = _build_grid(placed, steps, stand_in_ids=set(originals))
-    rows_of_several_cells = sum(filled_count(row) > 1 for row in rows)
-    if rows_of_several_cells < 2:
-        return None
-    if not has_caption and not looks_tabular(rows, len(steps), body_size):
-        return None
-
-    depth = header_depth(rows)
-    merge_strays(rows, depth)
-    if len(rows[0]) < 2:
-        return None
-    rows = merge_header(rows, depth)
-    if originals:
-        rows = [_with_originals(row, originals) for row in rows]
-    return Table(first.page, rows)
+    rows = set_in_grid(lines, steps, artwork, body_size, is_sure=has_caption)
+    return Table(first.page, rows) if rows else None
 
 
 def _has_right_to_left_text(lines: list[Line]) -> bool:
@@ -100,52 +86,3 @@ def _has_caption(first: Line, before: list[Line]) -> bool:
         if is_near and names_table(line):
             return True
     return False
-
-
-def _build_grid(lines: list[Line], steps: list[Step], stand_in_ids: set[int]) -> list[Row]:
-    """Return the lines in rows and columns, or nothing if they have no columns. Stand-ins set no column borders."""
-    levels = baselines([line for line in lines if id(line) not in stand_in_ids])
-    if len(levels) < 2:
-        return []
-    fused = split_fused(levels)
-    if fused:
-        lines = [piece for line in lines for piece in fused.get(id(line), [line])]
-        levels = baselines([line for line in lines if id(line) not in stand_in_ids])
-        steps = [(left, right) for left, right in steps if fused.keys().isdisjoint(map(id, left + right))]
-    borders = column_borders(levels, steps)
-    if not borders:
-        return []
-    return group_rows(lines, borders)
-
-
-def _in_one_direction(lines: list[Line], turn: int) -> tuple[list[Line], dict[int, Line]]:
-    """Return the lines without rules and with a stand-in for each turned one, and the turned ones by stand-in `id`."""
-    placed = []
-    originals = {}
-    for line in lines:
-        if is_rule(line):
-            continue
-        if line.turn == turn:
-            placed.append(line)
-        else:
-            stand_in = _stand_in(line, turn)
-            placed.append(stand_in)
-            originals[id(stand_in)] = line
-    return placed, originals
-
-
-def _stand_in(line: Line, turn: int) -> Line:
-    """Return a narrow line at the foot of one that is set on end, as the headings of narrow columns often are."""
-    reads_upwards = (line.turn - turn) % 4 == 1
-    if reads_upwards:
-        right = line.y
-        foot = -line.x0
-    else:
-        right = line.size - line.y
-        foot = line.x1
-    return replace(line, turn=turn, x0=right - _STAND_IN_WIDTH_EMS * line.size, x1=right, y=foot)
-
-
-def _with_originals(row: Row, originals: dict[int, Line]) -> Row:
-    """Return the row with each stand-in replaced by the line that it stood for."""
-    return [[originals.get(id(line), line) for line in cell] for cell in row]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from zotero_fulltext.extract.artwork import NO_ARTWORK, Artwork
 from zotero_fulltext.extract.lines import MARKUP, Line
 from zotero_fulltext.extract.tables.cells import is_value
 
@@ -61,7 +62,7 @@ class _TightRow(NamedTuple):
     values: list[str]
 
 
-def split_tight_rows(lines: list[Line]) -> list[Line]:
+def split_tight_rows(lines: list[Line], artwork: Artwork = NO_ARTWORK) -> list[Line]:
     """Return the lines, with those split into cells that are the rows of a table in which no cells stand apart.
 
     Such rows are three or more lines, flush right, that end in as many values each.

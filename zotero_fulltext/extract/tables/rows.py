@@ -8,6 +8,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
 
+from zotero_fulltext.extract.artwork import NO_ARTWORK, Artwork
 from zotero_fulltext.extract.lines import Line
 from zotero_fulltext.extract.tables.cells import (
     CONTINUATION_SIGNS,
@@ -72,7 +73,7 @@ class _Spacing:
         return reads_on(above, line) and self.is_full(above, line, column)
 
 
-def group_rows(lines: list[Line], borders: list[float]) -> list[Row]:
+def group_rows(lines: list[Line], borders: list[float], artwork: Artwork = NO_ARTWORK) -> list[Row]:
     """Return the lines as rows of cells, from the top down. `borders` are those between the columns."""
     drawn = rows_as_drawn(lines, borders)
     spacing = _measure_spacing(drawn, lines[0].size)
