@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-VERSION = 2
+VERSION = 3
 """Raise it whenever an extractor's output changes: every PDF is then converted again."""
 Extractor = Literal["fast", "layout"]
 ModelMethod = Literal["marker", "images"]
