@@ -23,6 +23,10 @@ def caption_in_outline(line):
         "Tabelle 4",
         "Tableau IV",
         "Quadro 1",
+        "Cuadro 2",
+        "Tab. 1",
+        "TAB. III",
+        "Supplementär Tabelle 1",
         "表1",
         "Supplementary Table S1",
         "Appendix Table A2",
@@ -35,7 +39,7 @@ def test_both_know_a_tables_caption(caption):
     assert caption_in_outline(caption) == caption
 
 
-@pytest.mark.parametrize("caption", ["Tab. 1", "Cuadro 2", "Quadros 1 e 2", "表一", "Table of weights"])
+@pytest.mark.parametrize("caption", ["Quadros 1 e 2", "表一", "Table of weights"])
 def test_the_outline_also_takes_a_looser_caption_above_a_table(caption):
     assert not CAPTION.match(caption)
     assert caption_in_outline(caption) == caption
@@ -52,8 +56,17 @@ def test_a_word_that_only_begins_like_table_is_no_caption():
     assert caption_in_outline("Tablets 2 were taken daily.") == ""
 
 
-@pytest.mark.parametrize("caption", ["Extended Data Table 1. Weights of gnomes", "T A B L E 1 Weights of gnomes"])
-def test_a_converted_table_is_listed_under_its_caption(caption):
+@pytest.mark.parametrize(
+    "prose",
+    ["Tab. 500 mg was given", "tab. 2 times a day", "Tab 0.5 g", "Supplementing Table 2, we", "Cuadro clínico 1"],
+)
+def test_a_dose_or_a_sentence_is_no_caption(prose):
+    assert not CAPTION.match(prose)
+
+
+@pytest.mark.parametrize("name", ["Extended Data Table 1.", "T A B L E 1", "Tab. 1.", "Cuadro 1."])
+def test_a_converted_table_is_listed_under_its_caption(name):
+    caption = f"{name} Weights of gnomes"
     rows = [("Group", "Before", "After"), ("Tea", "1.5", "1.7"), ("Water", "1.4", "1.6")]
     page = [(50, 200, caption)]
     for row_number, row in enumerate(rows):
