@@ -1,7 +1,8 @@
 """The unit that all layout rules work on."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from zotero_fulltext.extract.artwork import NO_ARTWORK, Artwork
 from zotero_fulltext.text import captions
@@ -37,6 +38,19 @@ SAME_BASELINE_EMS = 0.35
 
 
 @dataclass(slots=True)
+class Run:
+    """Text in one font and size on one baseline, made of one or more spans."""
+
+    text: str
+    font: str
+    flags: int
+    size: float
+    x0: float
+    x1: float
+    y: float
+
+
+@dataclass(slots=True)
 class Line:
     """Text on one baseline with no wide gap in it: a line of prose, or a line of one table cell.
 
@@ -57,6 +71,8 @@ class Line:
     italic: bool
     mixed: bool
     """Whether another font also sets words of the line."""
+    runs: Sequence[Run] = field(default=(), compare=False, repr=False)
+    """The runs that it was made of, if there were several. Later repairs of its text do not reach them."""
 
     @property
     def width(self) -> float:

@@ -12,8 +12,8 @@ import pymupdf
 from zotero_fulltext.extract.artwork import Artwork
 from zotero_fulltext.extract.fonts.glyphs import GlyphRepair
 from zotero_fulltext.extract.justified import close_loose_lines
-from zotero_fulltext.extract.lines import Line, Page
-from zotero_fulltext.extract.runs import Run, line_from_runs
+from zotero_fulltext.extract.lines import Line, Page, Run
+from zotero_fulltext.extract.runs import line_from_runs
 from zotero_fulltext.extract.spans import Span, SpanLine
 from zotero_fulltext.extract.text_layer import (
     WITH_CODES,

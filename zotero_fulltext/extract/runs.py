@@ -4,14 +4,13 @@ An em is the font's size.
 """
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import pymupdf
 
 from zotero_fulltext.extract.characters import tidy
-from zotero_fulltext.extract.lines import Line
+from zotero_fulltext.extract.lines import Line, Run
 
 _TAG_OR_IMAGE = re.compile(r"<(?=[/!]?[A-Za-z-][^<>]*>)|!(?=\[)")
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi|semib|smbd|medi\b|[-.](?:Bd|B|BI|Md)(?![a-z])|CMBX", re.IGNORECASE)
@@ -41,19 +40,6 @@ _ALWAYS_RAISED = ("®", "™", "°", "′")
 _Tag = Literal["sup", "sub", ""]
 
 
-@dataclass(slots=True)
-class Run:
-    """Text in one font and size on one baseline, made of one or more spans."""
-
-    text: str
-    font: str
-    flags: int
-    size: float
-    x0: float
-    x1: float
-    y: float
-
-
 class _Style(NamedTuple):
     family: str
     bold: bool
@@ -73,12 +59,13 @@ def line_from_runs(runs: list[Run], page: int, turn: int) -> Line:
         mixed = _has_words_in_another_style(runs, main)
         text = _marked_up(runs, main)
     text = tidy(text).strip()
-    font, style = _font_and_style(main.font, main.flags)
+    font, style = font_and_style(main.font, main.flags)
     x1 = runs[-1].x1
     if main.x1 > x1:
         x1 = main.x1
     size = round(main.size, 1)
-    return Line(text, page, turn, runs[0].x0, x1, main.y, size, font, style.bold, style.italic, mixed)
+    parts = runs if len(runs) > 1 else ()
+    return Line(text, page, turn, runs[0].x0, x1, main.y, size, font, style.bold, style.italic, mixed, parts)
 
 
 def escaped(text: str) -> str:
@@ -107,10 +94,10 @@ def _main_run(runs: list[Run]) -> Run:
 
 
 def _has_words_in_another_style(runs: list[Run], main: Run) -> bool:
-    _, main_style = _font_and_style(main.font, main.flags)
+    _, main_style = font_and_style(main.font, main.flags)
     for run in runs:
         if len(run.text) > _SYMBOL_CHARS and run.size > _SYMBOL_SIZE_SHARE * main.size:
-            _, style = _font_and_style(run.font, run.flags)
+            _, style = font_and_style(run.font, run.flags)
             if style != main_style:
                 return True
     return False
@@ -174,7 +161,7 @@ def _tagged(tag: _Tag, text: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _font_and_style(font: str, flags: int) -> tuple[str, _Style]:
+def font_and_style(font: str, flags: int) -> tuple[str, _Style]:
     """Return the name under which a line records this font, and its style."""
     bold = bool(flags & pymupdf.TEXT_FONT_BOLD or _BOLD_NAME.search(font))
     italic = bool(flags & pymupdf.TEXT_FONT_ITALIC or _ITALIC_NAME.search(font))
