@@ -17,6 +17,7 @@ _LOOSE_ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _MATHEMATICAL = re.compile("[ℎ\U0001d400-\U0001d7ff]")
 # MuPDF turns these digits round like the letters beside them, but a number reads from the left in Arabic too.
 _ARABIC_NUMBER = re.compile("[٠-٩]+(?:[٫٬][٠-٩]+)*")
+_TILDE_AFTER_TILDE = re.compile("(?<=~)~")
 _UNACCENTED_LETTERS = string.ascii_letters + "ı"
 _COMMONEST_FIRST = "éáóíúñãüöäèàçêôâõïëîûùòìåšžčřěşğćńźýąężőű"
 _UNCOMMON_RANK = 99
@@ -39,6 +40,11 @@ def tidy(text: str) -> str:
     if "  " in text or not text.isprintable():
         text = _SPACES.sub(" ", text)
     return unicodedata.normalize("NFC", text)
+
+
+def escaped_tildes(text: str) -> str:
+    """Return the text with no two tildes together, so that a paper's own `~~` never marks text as struck out."""
+    return _TILDE_AFTER_TILDE.sub(r"\\~", text)
 
 
 def _compose_accents(text: str) -> str:
