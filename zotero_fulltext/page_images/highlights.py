@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypedDict
 
@@ -11,7 +12,9 @@ from rapidfuzz.distance import Levenshtein
 from zotero_fulltext.page_images.types import Rectangle
 from zotero_fulltext.text.store import AREA, LineBox
 
-_NOT_PRINTED = re.compile(r"</?su[bp]>|\\(?=[<!|])|\s")
+_NOT_PRINTED = re.compile(r"</?su[bp]>|~~|\\(?=[<!|~])|\s")
+_WHITE = 0xFFFFFF
+_SMALLEST_LEGIBLE_POINTS = 2
 _UPWARDS = 1
 _LEFTWARDS = 2
 _DOWNWARDS = 3
@@ -23,6 +26,8 @@ class _Letter(NamedTuple):
     text: str
     low: float
     high: float
+    is_faint: bool = False
+    """Whether it is white, unpainted or tiny, and so may be hidden."""
 
 
 class _PdfCharacter(TypedDict):
@@ -31,6 +36,15 @@ class _PdfCharacter(TypedDict):
     c: str
     origin: tuple[float, float]
     bbox: tuple[float, float, float, float]
+
+
+class _PdfSpan(TypedDict):
+    """Characters of one style, as PyMuPDF describes them."""
+
+    size: float
+    color: int
+    alpha: int
+    chars: list[_PdfCharacter]
 
 
 class Finder:
@@ -47,29 +61,60 @@ class Finder:
         for box in self._boxes:
             if box.start >= end or box.end <= start or box.direction == AREA:
                 continue
-            text = self._printed(box.start, box.end)
-            before_passage = self._printed(box.start, start)
-            through_passage = self._printed(box.start, min(end, box.end))
-            if not before_passage and through_passage == text:
+            offsets = self._printed_offsets(box)
+            first = bisect_left(offsets, start)
+            last = bisect_left(offsets, end)
+            if first >= last:
+                continue
+            if last - first == len(offsets):
                 rectangles.append(Rectangle(box.page, box.x0, box.y0, box.x1, box.y1))
-            elif before_passage != through_passage:
-                letters = self._letters(box, text)
-                rectangles.append(_part_of_line(box, letters, text, len(before_passage), len(through_passage)))
+            else:
+                text = "".join(self._markdown[offset] for offset in offsets)
+                rectangles.append(_part_of_line(box, self._letters(box, text), text, first, last))
         return rectangles
 
-    def _printed(self, start: int, end: int) -> str:
-        """Return a stretch of the Markdown without its spaces and its markup."""
-        return _NOT_PRINTED.sub("", self._markdown[start:end])
+    def _printed_offsets(self, box: LineBox) -> list[int]:
+        """Return where the line's characters stand in the Markdown, without its spaces and its markup."""
+        not_printed: set[int] = set()
+        for markup in _NOT_PRINTED.finditer(self._markdown, box.start, box.end):
+            not_printed.update(range(*markup.span()))
+        return [offset for offset in range(box.start, box.end) if offset not in not_printed]
 
     def _letters(self, box: LineBox, text: str) -> list[_Letter]:
         """Return the line's letters in reading order: the PDF's own, or else those of the text in even steps."""
-        letters = _letters_in_pdf(self._document[box.page - 1], box)
+        drawn = _letters_in_pdf(self._document[box.page - 1], box)
+        choices = [drawn]
+        if len(drawn) > len(text):
+            # The text leaves out what is hidden. White on a dark band is not, so the closest spelling decides.
+            inked = [letter for letter in drawn if not letter.is_faint]
+            choices += [inked, _uncovered(inked)]
+        choices = [_in_reading_order(box, choice) for choice in choices]
+        letters = min(choices, key=lambda choice: Levenshtein.distance(text, _spelling(choice)))
         if not len(text) / 2 <= len(letters) <= 2 * len(text):
             return _evenly_spaced(box, text)
-        # The letters of a ligature share a place, and keep their order.
-        if _runs_backwards(box):
-            return sorted(letters, key=lambda letter: -letter.high)
-        return sorted(letters, key=lambda letter: letter.low)
+        return letters
+
+
+def _spelling(letters: list[_Letter]) -> str:
+    return "".join(letter.text for letter in letters)
+
+
+def _in_reading_order(box: LineBox, letters: list[_Letter]) -> list[_Letter]:
+    """Sort the letters along the line. Those of a ligature share a place, and keep their order."""
+    if _runs_backwards(box):
+        return sorted(letters, key=lambda letter: -letter.high)
+    return sorted(letters, key=lambda letter: letter.low)
+
+
+def _uncovered(drawn: list[_Letter]) -> list[_Letter]:
+    """Return the letters over whose middle no later one is drawn, to the nearest point."""
+    taken: set[int] = set()
+    uncovered = []
+    for letter in reversed(drawn):
+        if round((letter.low + letter.high) / 2) not in taken:
+            uncovered.append(letter)
+            taken.update(range(round(letter.low), round(letter.high)))
+    return uncovered[::-1]
 
 
 def _is_vertical(box: LineBox) -> bool:
@@ -97,21 +142,22 @@ def _letters_in_pdf(page: pymupdf.Page, box: LineBox) -> list[_Letter]:
     x0, y0, x1, y1 = unrotated
     rotation = page.rotation_matrix
     letters = []
-    for character in _characters(page, clip=unrotated + one_point_all_round * line_height):
-        x, y = character["origin"]
-        if y0 <= y < y1 and x0 <= x < x1 and not character["c"].isspace():
-            low, high = _extent(box, pymupdf.Rect(character["bbox"]) * rotation)
-            for letter in unicodedata.normalize("NFKC", character["c"]):
-                letters.append(_Letter(letter, low, high))
+    for span in _spans(page, clip=unrotated + one_point_all_round * line_height):
+        is_faint = span["color"] == _WHITE or not span["alpha"] or span["size"] < _SMALLEST_LEGIBLE_POINTS
+        for character in span["chars"]:
+            x, y = character["origin"]
+            if y0 <= y < y1 and x0 <= x < x1 and not character["c"].isspace():
+                low, high = _extent(box, pymupdf.Rect(character["bbox"]) * rotation)
+                for letter in unicodedata.normalize("NFKC", character["c"]):
+                    letters.append(_Letter(letter, low, high, is_faint))
     return letters
 
 
-def _characters(page: pymupdf.Page, clip: pymupdf.Rect) -> Iterator[_PdfCharacter]:
+def _spans(page: pymupdf.Page, clip: pymupdf.Rect) -> Iterator[_PdfSpan]:
     content = page.get_text("rawdict", flags=pymupdf.TEXT_MEDIABOX_CLIP, clip=clip)
     for block in content["blocks"]:
         for line in block["lines"]:
-            for span in line["spans"]:
-                yield from span["chars"]
+            yield from line["spans"]
 
 
 def _evenly_spaced(box: LineBox, text: str) -> list[_Letter]:
@@ -147,9 +193,8 @@ def _align(text: str, letters: list[_Letter]) -> list[int]:
 
     The page and the text differ by dropped hyphens, joined accents and repaired signs.
     """
-    printed = "".join(letter.text for letter in letters)
     places = []
-    for run in Levenshtein.opcodes(text, printed):
+    for run in Levenshtein.opcodes(text, _spelling(letters)):
         for offset in range(run.src_end - run.src_start):
             place = run.dest_start if run.tag == "delete" else run.dest_start + offset
             places.append(min(place, len(letters) - 1))
