@@ -16,6 +16,7 @@ FlagCode = Literal[
     "numbers_not_in_quote",
     "sign_inferred",
     "supplied_source",
+    "struck_text",
     "reference_list",
     "follows_negation",
     "ellipsis_skips_negation",
@@ -94,6 +95,11 @@ FLAG_TEXTS: dict[FlagCode, FlagText] = {
         "supplied text only",
         "Checked against supplied text only, not against the paper.",
         "Add its PDF to the library and record the row again, or check it by eye.",
+    ),
+    "struck_text": FlagText(
+        "quote of struck-out text",
+        "The quote has words that the paper strikes out.",
+        "Check the page, and quote the passage without what stands between ~~ and ~~.",
     ),
     "reference_list": FlagText(
         "quote from the reference list",

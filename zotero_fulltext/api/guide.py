@@ -45,9 +45,10 @@ _TEXTS: dict[Topic, str] = {
         Cite title, creators, year and doi. page_label is the printed page and page the physical one; a chunk may span
         several, and a hit names that of its match. zotero_url opens the PDF there.
 
-        Tell the user of warnings: retracted, identity_unverified (the PDF may not be its item's paper), ocr_text,
-        model_read_text and unmapped_glyphs (digits and signs may be wrong) matter most. For the last three, look at
-        the passage with get_page_image, giving a few of its words as text.
+        Tell the user of warnings: retracted, identity_unverified (the PDF may not be its item's paper), struck_text
+        (~~words~~ are struck out; quote without them), ocr_text, model_read_text and unmapped_glyphs (digits and signs
+        may be wrong) matter most. For the last three, look at the passage with get_page_image, giving a few of its
+        words as text.
 
         In a CiteProof review, pass the chunk's source_locator to evidence_record unchanged.
     """,

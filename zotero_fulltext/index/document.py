@@ -8,6 +8,7 @@ from functools import cached_property
 from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
 from citeproof_shared.stamps import sha256_text
+from citeproof_shared.struck import touches_struck
 from zotero_fulltext.index.papers import IndexedPdf
 from zotero_fulltext.text.chunks import Span
 from zotero_fulltext.text.outline import Outline
@@ -177,6 +178,7 @@ class Document:
             "attachment_match_unverified": paper.is_doubtful,
             "math_extraction_may_be_lossy": conversion.has_math,
             "unmapped_glyphs": UNMAPPED_GLYPH in self.text[start:end],
+            "struck_text": touches_struck(self.text, start, end),
             "ocr_text": self.is_ocr(start, end),
             "model_read_text": self.is_model_read(start, end),
             "source_pdf_unavailable": paper.pdf_state is None,

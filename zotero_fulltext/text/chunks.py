@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from citeproof_shared.struck import struck_spans
+
 AIM = 3000
 """The length in characters that a chunk should have."""
 LIMIT = 6000
@@ -86,8 +88,12 @@ def _best_break(markdown: str, start: int) -> Span:
     ideal = start + AIM
     earliest = start + _MIN_PIECE_CHARS
     latest = start + _MAX_PIECE_CHARS - 1
+    # Struck-out text would read as the paper's own in a chunk that has only one of its marks.
+    struck: set[int] = set()
+    for first, last in struck_spans(markdown[start : start + LIMIT]):
+        struck.update(range(start + first + 1, start + last))
     for pattern in _BREAKS_BY_PREFERENCE:
-        gaps = [match.span() for match in pattern.finditer(markdown, earliest, latest)]
+        gaps = [match.span() for match in pattern.finditer(markdown, earliest, latest) if match.start() not in struck]
         if gaps:
             return min(gaps, key=lambda gap: abs(gap[0] - ideal))
     return ideal, ideal

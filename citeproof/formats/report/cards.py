@@ -48,6 +48,7 @@ _TOPIC_OF_FLAG: dict[FlagCode, str] = {
 """Any other flag is listed under `caution`."""
 _TOPICS_OF_THE_RECHECK = ("not_found", "broken", "supplied", "not_checked")
 """Under these, the card's note says more than its flags do."""
+_FLAGS_AGAINST_VERIFIED: tuple[FlagCode, ...] = ("edited_outside", "numbers_not_in_quote", "model_read", "struck_text")
 _ZOTERO_LINK = re.compile(r"zotero://open-pdf/(?:library|groups/\d+)/items/\w+\?page=\d+")
 _PIXELS_OF_A_LINE = 14
 
@@ -158,6 +159,8 @@ class FindingCard:
         """The badge. It is never reassuring on a row that needs checking."""
         if self.is_edited:
             return Badge("bad", "Edited outside CiteProof")
+        if self.is_found and self._has_flag("struck_text"):
+            return Badge("bad", "Struck out in the paper")
         if self.is_found and self._has_flag("numbers_not_in_quote"):
             return Badge("bad", "Quote verified, numbers not")
         if self.is_found and self._has_flag("model_read"):
@@ -180,7 +183,7 @@ class FindingCard:
     @property
     def is_verified(self) -> bool:
         """Whether its words and its numbers stand in the paper's own text as it is now."""
-        return self.is_found and not self._has_flag("edited_outside", "numbers_not_in_quote", "model_read")
+        return self.is_found and not self._has_flag(*_FLAGS_AGAINST_VERIFIED)
 
     @cached_property
     def topics(self) -> dict[str, str]:

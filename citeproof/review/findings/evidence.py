@@ -21,6 +21,7 @@ from citeproof.rules.paper_ref import PaperRef
 from citeproof.store.review_file import Reader, ReviewFile, stored_list
 from citeproof.store.rows import EvidenceRow
 from citeproof_shared.folding import normalize_name
+from citeproof_shared.struck import without_struck
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def record_evidence(
     effect.validate()
     proof = prove(file, library, citation)
     # The source's own spelling decides: it shows which digits are a citation mark, and which dash is a sign.
-    numbers = effect.check_against(proof.match.found if proof.match else citation.quote)
+    numbers = effect.check_against(proof.match.found if proof.match else without_struck(citation.quote))
     values = {
         **asdict(finding),
         **asdict(effect),

@@ -91,9 +91,8 @@ def prove(file: ReviewFile, library: Library, citation: QuoteRequest) -> Proof:
         return _by_locator(library, citation.locator, paper, quote)
     holdings = _holdings(library, paper)
     sources = [(pdf, Source(pdf.document.text)) for pdf in holdings.pdfs]
-    for pdf, source in sources:
-        if match := source.find(quote):
-            return _found_in_library(pdf, match)
+    if found := _first_found(sources, quote):
+        return found
 
     readable = [pdf for pdf in holdings.pdfs if pdf.is_readable]
     has_paper = any(pdf.identity != "mismatch" for pdf in readable)
@@ -117,9 +116,30 @@ def prove(file: ReviewFile, library: Library, citation: QuoteRequest) -> Proof:
 def prove_in_copy(copy: LibraryPdf, source: Source, quote: Quote, start: int) -> Proof:
     """Look for a quote in one PDF. A sentence that is repeated is cited from its first place after `start`."""
     match = source.find(quote, start)
-    if match is None and start:
-        match = source.find(quote)
+    if start and (match is None or match.is_struck):
+        first = source.find(quote)
+        match = _unless_struck(first, match) if match else first
     return _found_in_library(copy, match) if match else _not_in_pdf(copy, source, quote)
+
+
+def _unless_struck(match: Match | None, other: Match) -> Match:
+    """Return the match, unless it is missing or struck out. Then return the other."""
+    return match if match and not match.is_struck else other
+
+
+def _first_found(sources: list[tuple[LibraryPdf, Source]], quote: Quote) -> Proof | None:
+    """Return the proof from the first PDF that has the quote. One that strikes it out comes last."""
+    struck = None
+    for pdf, source in sources:
+        match = source.find(quote)
+        if match is None:
+            continue
+        proof = _found_in_library(pdf, match)
+        if match.is_struck:
+            struck = struck or proof
+        elif proof.verified or struck is None:
+            return proof
+    return struck
 
 
 def _holdings(library: Library, paper: PaperRef) -> _Holdings:
@@ -162,8 +182,11 @@ def _by_locator(library: Library, locator: SourceLocator, paper: PaperRef, quote
         # A sentence that is repeated is cited from the passage that was read.
         in_passage = source.find(quote, passage_start - start)
         if in_passage and start + in_passage.spans[0][0] < passage_end:
-            match = in_passage
-        return _found_in_library(pdf, Match(text, [_shifted(span, start) for span in match.spans]))
+            match = in_passage if match.is_struck else _unless_struck(in_passage, match)
+        match = Match(text, [_shifted(span, start) for span in match.spans], match.is_struck)
+        if match.is_struck:
+            match = _unless_struck(Source(text).find(quote), match)
+        return _found_in_library(pdf, match)
 
     miss = closest(source, quote)
     if miss:
@@ -233,7 +256,9 @@ def _check_pdf(pdf: LibraryPdf, remarks: _Remarks) -> None:
 
 
 def _check_meaning(match: Match, remarks: _Remarks) -> None:
-    """Flag a quote whose words are the paper's, but whose cuts may turn their meaning."""
+    """Flag a quote whose words are the paper's, but that are struck out or whose cuts may turn their meaning."""
+    if match.is_struck:
+        remarks.flag("struck_text")
     if match.skips_negation:
         remarks.flag("ellipsis_skips_negation")
     if match.skips_to_number:

@@ -132,12 +132,18 @@ class _PaperChecker:
         candidates = self._paper_pdfs
         if cited:
             candidates = [cited, *(pdf for pdf in candidates if pdf.key != cited.key)]
+        struck = []
         failures = []
         for pdf in candidates:
             proof = prove_in_copy(pdf, self._source(pdf), quote, recorded_start(row, pdf.document))
-            if proof.verified:
+            if not proof.verified:
+                failures.append(_Attempt(pdf, proof))
+            elif "struck_text" in proof.flag_codes:
+                struck.append(_Attempt(pdf, proof))
+            else:
                 return _Attempt(pdf, proof)
-            failures.append(_Attempt(pdf, proof))
+        if struck:
+            return struck[0]
         if cited:
             return failures[0]
         return max(failures, key=lambda failure: failure.proof.likeness, default=None)

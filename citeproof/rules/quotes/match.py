@@ -9,6 +9,7 @@ from citeproof.rules.quotes.number_words import splits_a_number
 from citeproof.rules.quotes.skeleton import DASH, Skeleton
 from citeproof.rules.quotes.superscripts import DASHES
 from citeproof.rules.quotes.typography import ends_cleanly, same_gap, starts_cleanly
+from citeproof_shared.struck import touches_struck, without_struck
 
 MIN_CHARACTERS = 12
 """A shorter quote proves nothing."""
@@ -41,6 +42,7 @@ _ELLIPSIS = re.compile(
 _IN_QUOTATION_MARKS = re.compile(r"[\"“‘'«](.*)[\"”’'»]\.?", re.DOTALL)
 _DASH = re.compile(f"[{DASHES}]")
 _DIGIT = re.compile(r"\d")
+_SPACES = re.compile(" +")
 _NEGATION = re.compile(
     r"""
     \b(?:
@@ -65,11 +67,23 @@ class Match:
     text: str
     spans: list[Span]
     """Where each part of the quote stands in `text`."""
+    is_struck: bool = False
+    """Whether the quote has words that the source strikes out."""
+
+    @cached_property
+    def _accepted(self) -> str:
+        return without_struck(self.text)
 
     @property
     def found(self) -> str:
-        """The quote as the source writes it."""
-        return " … ".join(self.text[start:end] for start, end in self.spans)
+        """The quote as the source writes it, without what is struck out."""
+        return " … ".join(self._accepted_between(start, end) for start, end in self.spans)
+
+    def _accepted_between(self, start: int, end: int) -> str:
+        accepted = self._accepted[start:end]
+        if accepted == self.text[start:end]:
+            return accepted
+        return _SPACES.sub(" ", accepted)
 
     @property
     def skipped(self) -> list[str]:
@@ -79,7 +93,8 @@ class Match:
     @property
     def skips_negation(self) -> bool:
         """Whether an ellipsis leaves out a negation."""
-        return any(_NEGATION.search(text.replace("_", " ")) for text in self.skipped)
+        skipped = [self._accepted[end:next_start] for (_, end), (next_start, _) in pairwise(self.spans)]
+        return any(_NEGATION.search(text.replace("_", " ")) for text in skipped)
 
     @property
     def skips_to_number(self) -> bool:
@@ -97,7 +112,7 @@ class Match:
     def follows_negation(self) -> bool:
         """Whether the quote begins just after a negation."""
         start, _ = self.spans[0]
-        before = self.text[max(start - _NEGATION_LOOKBACK, 0) : start]
+        before = self._accepted[:start].rstrip(" ")[-_NEGATION_LOOKBACK:]
         before = _AFTER_NEGATION.sub("", before.replace("_", " "))
         return any(negation.end() == len(before) for negation in _NEGATION.finditer(before))
 
@@ -132,14 +147,28 @@ class Source:
         """The text without its citation marks."""
         return Skeleton(self.text, without_marks=True)
 
+    @cached_property
+    def _accepted(self) -> "Source | None":
+        """The text with spaces in place of what is struck out, or None if nothing is."""
+        text = without_struck(self.text)
+        return None if text == self.text else Source(text)
+
     def find(self, quote: Quote, start: int = 0) -> Match | None:
-        """Return the first place where the quote stands, from the offset `start` on."""
+        """Return the first place where the quote stands, from the offset `start` on.
+
+        A place that needs struck-out words counts only if there is no other.
+        """
         if quote.is_too_short:
             return None
+        if self._accepted and (match := self._accepted.find(quote, start)):
+            return Match(self.text, match.spans)
         spans = _Search(self.whole, quote.parts, start).run()
         if not spans and self.bare.marks and _length(quote.bare_parts) >= MIN_CHARACTERS:
             spans = _Search(self.bare, quote.bare_parts, start).run()
-        return Match(self.text, spans) if spans else None
+        if self._accepted is None:
+            return Match(self.text, spans) if spans else None
+        is_struck = any(touches_struck(self.text, *span) for span in spans)
+        return Match(self.text, spans, is_struck=True) if is_struck else None
 
 
 def _split_at_ellipses(text: str) -> list[str]:

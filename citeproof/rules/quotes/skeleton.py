@@ -56,7 +56,7 @@ _TOKEN = re.compile(
     |(?P<thin>(?<=\d)[\u2009\u200a\u202f\xa0\u2007](?=\d{{3}}(?!\d)))  # The narrow space of 12 480
     |(?P<rule>^\|?(?:[ :]*-{{3,}}[ :]*\|){{1,100}}(?:[ :]*-{{3,}}[ :]*)?$)  # |---|---|
     |(?P<paragraph>[ \t]{{0,9}}\r?\n[ \t]*\r?\n\s*)
-    |(?P<space>\s+|[•●▪■‣►]|<br\ ?/?>|^\#{{1,6}}\ |(?<=\d)[*_](?=\d))
+    |(?P<space>\s+|[•●▪■‣►]|<br\ ?/?>|^\#{{1,6}}\ |(?<=\d)(?:[*_]|~\\?~)(?=\d))
     |(?P<digits>[0-9]+)
     |(?P<point>
         (?<=\d)[.·∙⋅](?=\d)                           # 0.45
@@ -70,7 +70,7 @@ _TOKEN = re.compile(
     )
     |(?P<raised>{RAISED})
     |(?P<lowered><sub>[^<]{{0,200}}</sub>|[₀-₎]+)
-    |(?P<invisible></?(?:b|i|u|em|strong|mark|su[bp])>|[*∗_`\xad\u200b-\u200f\u2060-\u2064\ufeff]|~~)
+    |(?P<invisible></?(?:b|i|u|em|strong|mark|su[bp])>|[*∗_`\xad\u200b-\u200f\u2060-\u2064\ufeff]|~\\?~)
     |(?P<cell>\\?\|)
     |(?P<other>
         &(?:[a-z]{{2,8}}|\#\d{{2,6}});                # &lt;
