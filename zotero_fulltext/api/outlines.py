@@ -27,7 +27,7 @@ class SectionEntry(Entry):
 
 
 class TableEntry(Entry):
-    """A table, with its caption and the section that it stands in."""
+    """A table, with its caption and the section that first cites it."""
 
     caption: str
     section: str

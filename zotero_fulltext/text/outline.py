@@ -1,14 +1,23 @@
-"""The sections and tables of a paper, and which of a paper's usual parts each stretch of it is."""
+"""The sections and tables of a paper, and which of a paper's usual parts each stretch of it is.
+
+A float, which is a table or a figure with its caption and notes, is printed wherever there is room. So it belongs to
+the section that first cites it, or to none, and it is never part of a reference list.
+"""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import groupby, pairwise
-from typing import NamedTuple
+from itertools import chain, groupby, pairwise
+from typing import Literal, NamedTuple, TypeVar
 
 from citeproof_shared.folding import fold
 from zotero_fulltext.text import captions
 from zotero_fulltext.text.chunks import HEADING, LIMIT, TABLE_HEAD, Span
+from zotero_fulltext.text.float_labels import Label, citations
+from zotero_fulltext.text.floats import Float, find_floats, is_heading_of_float
+from zotero_fulltext.text.reference_entries import ENTRY
 
 # Such as `References`, `5. Literature cited` or `Bibliography:`.
 _REFERENCES = re.compile(
@@ -23,20 +32,16 @@ _REFERENCES = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _BACK_MATTER = re.compile(r"\W*(?:acknowledg|append|supp(?:orting|lement)|funding|author|conflict|competing)", re.I)
-# An entry of a reference list, such as `12. Smith JA, Jones B. Hats. Hat Res 2011;7:43.`
-_REFERENCE = re.compile(
+# Such as `Tables`, `Figure legends` or `Legends to the figures`.
+_FLOATS = re.compile(
     r"""
-    ^
-    (?: \[\d{1,3}\] [ ]? | \(?\d{1,3}[.)]? [ ]? | <sup>\d{1,3}</sup> [ ]? )?  # Its number.
-    (?: \(?a\) [ ] )?                                     # The first of several works under one number.
-    (?: (?: [^\W\d][\w'’-]+ [ ] ){0,2}                    # Words before a surname, such as `van der`.
-        [^\W\da-z][\w'’-]+
-        (?: ,[ ][A-Z]\. | [ ][A-Z]{1,3}[,.] )             # `Smith, J.` or `Smith JA,`
-      | (?: [A-Z]\. [ -]? ){1,3} [ ]? [^\W\da-z]\w        # `J. A. Smith`
-    )
-    .* \b (?:19|20)\d\d [a-z]? \b .*                      # The year.
+    [\W\d]*
+    (?: (?: main | supplement\w+ | list | of | to | for | the | and | titles? | de | e | y | et | und ) \W+ )*
+    (?: tab(?:l[ea]|ela)s? | tableaux | tabellen | cuadros | figur[ea]s? | abbildungen | legends? | captions? )
+    (?: \W+ (?: of | to | for | the | and | titles? | e | y | et | und | tab\w+ | figur\w+ | legends? | captions? ) )*
+    \W*
     """,
-    re.MULTILINE | re.VERBOSE,
+    re.IGNORECASE | re.VERBOSE,
 )
 _LIST_MIN_ENTRIES = 5
 _LIST_GAP_CHARS = 600
@@ -55,11 +60,9 @@ _LINE_OF_HEADING = re.compile(rf"\n{HEADING.pattern.removeprefix('^')}")
 """Several times faster to search for than a line's start."""
 # Such as `Table 2`, `Tab. 1` or `Supplementary table`. It needs no number, since a table is known to follow.
 _TABLE_CAPTION = re.compile(
-    rf"(?:(?:{captions.PREFIXES}|{captions.OUTLINE_PREFIXES}) )?"
-    rf"(?:(?:{captions.TABLE_WORDS}|{captions.OUTLINE_TABLE_WORDS})\b"
-    rf"|{captions.TABLE_STEMS}|{captions.OUTLINE_TABLE_STEMS})",
-    re.IGNORECASE,
+    rf"(?:(?:{captions.PREFIXES}) )?(?:(?:{captions.TABLE_WORDS})\b|{captions.TABLE_STEMS})", re.IGNORECASE
 )
+_Value = TypeVar("_Value")
 
 
 class Section(NamedTuple):
@@ -76,7 +79,7 @@ class Table(NamedTuple):
     start: int
     end: int
     caption: str
-    """Empty if the line above the table is not its caption."""
+    """Empty if it has none."""
 
 
 @lru_cache(maxsize=4096)
@@ -100,7 +103,8 @@ def parts_of(path: list[str]) -> frozenset[str]:
     for heading in path:
         parts = parts_named(heading)
         if "references" in parts:
-            return frozenset() if _BACK_MATTER.match(path[-1]) else parts
+            has_ended = _BACK_MATTER.match(path[-1]) or _holds_floats(path)
+            return frozenset() if has_ended else parts
         if not outermost:
             outermost = parts
     return outermost
@@ -114,6 +118,8 @@ class Outline:
         self.sections = [Section(0, [])]
         open_headings: list[tuple[int, str]] = []
         for match in _LINE_OF_HEADING.finditer("\n" + markdown):
+            if is_heading_of_float(markdown, match.start()):
+                continue
             level = len(match[1])
             open_headings = [(above, name) for above, name in open_headings if above < level]
             if level > 1:
@@ -122,16 +128,20 @@ class Outline:
             self.sections.append(Section(match.start(), path))
 
     def section_at(self, offset: int) -> str:
-        """Return the section at this offset, such as `Methods > Statistical analysis`, or nothing before the first."""
-        index = bisect_right(self.sections, offset, key=lambda section: section.start) - 1
-        return " > ".join(self.sections[index].path)
+        """Return the section at this offset, such as `Methods > Statistical analysis`.
+
+        It is empty before the first heading, and in a float that is never cited.
+        """
+        index = self._section_index(offset)
+        return "" if index is None else " > ".join(self.sections[index].path)
 
     def section_of(self, start: int, end: int) -> str:
         """Return the section that holds most of a passage."""
-        headings = [section.start for section in self.sections if start < section.start < end]
-        pieces = pairwise([start, *headings, end])
-        longest_start, _ = max(pieces, key=lambda piece: piece[1] - piece[0])
-        return self.section_at(longest_start)
+        inner_borders = self._borders[bisect_right(self._borders, start) : bisect_left(self._borders, end)]
+        lengths: Counter[str] = Counter()
+        for piece_start, piece_end in pairwise([start, *inner_borders, end]):
+            lengths[self.section_at(piece_start)] += piece_end - piece_start
+        return max(lengths, key=lengths.__getitem__)
 
     def in_references(self, offset: int) -> bool:
         """Return whether this offset is in a reference list."""
@@ -140,10 +150,14 @@ class Outline:
     @cached_property
     def references(self) -> list[Span]:
         """The reference lists, in order and with none touching the next."""
-        with_heading = self.stretches(["references" in parts_of(section.path) for section in self.sections])
-        if with_heading:
-            return with_heading
-        return self._references_without_heading()
+        lists = self._headed_reference_lists
+        if lists:
+            # Indexing asks only for the references, so the rest of the text is not searched for floats.
+            floats = [found for span in lists for found in find_floats(self._markdown, span, holds_prose=False)]
+        else:
+            floats = self._floats
+            lists = self._references_without_heading()
+        return _without(lists, [(found.start, found.end) for found in floats])
 
     def part(self, name: str) -> list[Span]:
         """Return the stretches of text that are this part of the paper, such as `methods`.
@@ -165,25 +179,25 @@ class Outline:
         return self.stretches(wanted)
 
     def stretches(self, wanted: list[bool]) -> list[Span]:
-        """Return the span of each run of wanted sections. `wanted` has a value for each section."""
-        borders = [section.start for section in self.sections]
-        borders.append(len(self._markdown))
-        spans = []
-        for is_wanted, run in groupby(range(len(wanted)), key=wanted.__getitem__):
-            if is_wanted:
-                indices = list(run)
-                spans.append((borders[indices[0]], borders[indices[-1] + 1]))
-        return spans
+        """Return the spans of the wanted sections, with their floats. `wanted` has a value for each section."""
+        if not any(wanted):
+            return []
+        indices = map(self._section_index, self._borders[:-1])
+        is_wanted = [index is not None and wanted[index] for index in indices]
+        return [span for value, span in _runs(self._borders, is_wanted) if value]
 
     def extents(self) -> list[tuple[Section, int]]:
-        """Return each section that has a heading, and where it ends with all those under it."""
+        """Return each section that has a heading, and where it ends with all those under it.
+
+        A reference list ends before the floats that follow it.
+        """
         ends = {}
         open_sections: list[Section] = []
         end_of_text = Section(len(self._markdown), [])
         for section in [*self.sections, end_of_text]:
             while open_sections and len(open_sections[-1].path) >= len(section.path):
                 ended = open_sections.pop()
-                ends[ended.start] = section.start
+                ends[ended.start] = self._end_of(ended, section.start)
             if section.path:
                 open_sections.append(section)
         return [(section, ends[section.start]) for section in self.sections if section.path]
@@ -195,11 +209,97 @@ class Outline:
             end = self._markdown.find("\n\n", head.end() - 1)
             if end < 0:
                 end = len(self._markdown)
-            tables.append(Table(head.start(), end, self._caption_before(head.start())))
+            tables.append(Table(head.start(), end, self._caption_of_table(head.start())))
         return tables
 
-    def _caption_before(self, offset: int) -> str:
-        """Return the last line before this offset if it is a table's caption, and otherwise nothing."""
+    def _end_of(self, section: Section, following_start: int) -> int:
+        if "references" not in parts_of(section.path):
+            return following_start
+        last_list = bisect_left(self.references, following_start, key=lambda span: span[0]) - 1
+        _, end = self.references[last_list]
+        return end if section.start < end < following_start else following_start
+
+    @cached_property
+    def _section_borders(self) -> list[int]:
+        """Where each section starts, and where the text ends."""
+        return [*(section.start for section in self.sections), len(self._markdown)]
+
+    @cached_property
+    def _borders(self) -> list[int]:
+        """Every offset at which the section can change, in order."""
+        float_borders = chain.from_iterable((found.start, found.end) for found in self._floats)
+        return sorted({*self._section_borders, *float_borders})
+
+    @cached_property
+    def _headed_reference_lists(self) -> list[Span]:
+        """The text under each heading of references, with any floats in it."""
+        are_references = ["references" in parts_of(section.path) for section in self.sections]
+        return [span for value, span in _runs(self._section_borders, are_references) if value]
+
+    @cached_property
+    def _floats(self) -> list[Float]:
+        contents = [_content_of(section.path) for section in self.sections]
+        floats = []
+        for content, span in _runs(self._section_borders, contents):
+            floats += find_floats(self._markdown, span, holds_prose=content == "prose")
+        return floats
+
+    def _float_index(self, offset: int) -> int | None:
+        latest = bisect_right(self._floats, offset, key=lambda found: found.start) - 1
+        return latest if latest >= 0 and offset < self._floats[latest].end else None
+
+    def _section_index(self, offset: int) -> int | None:
+        """Return the index of the section that the text at this offset belongs to, if there is one."""
+        float_index = self._float_index(offset)
+        if float_index is not None:
+            citation = self._first_citations[float_index]
+            if citation is None:
+                return None
+            offset = citation
+        return bisect_right(self.sections, offset, key=lambda section: section.start) - 1
+
+    @cached_property
+    def _first_citations(self) -> list[int | None]:
+        """The offset at which the running text first cites each float."""
+        offsets = self._citations()
+        first_citations: list[int | None] = []
+        last_use: dict[Label | None, int] = {}
+        list_starts = [start for start, _ in self._headed_reference_lists]
+        for found in self._floats:
+            cited_at = offsets.get(found.label, [])
+            # The chapters of a book may each have a `Table 1` and a reference list.
+            next_list = bisect_right(list_starts, last_use.get(found.label, found.start))
+            if next_list < len(list_starts) and list_starts[next_list] < found.start:
+                cited_at = cited_at[bisect_left(cited_at, list_starts[next_list]) :] or cited_at
+            first_citations.append(cited_at[0] if cited_at else None)
+            last_use[found.label] = found.start
+        return first_citations
+
+    def _citations(self) -> dict[Label | None, list[int]]:
+        """Return where each label is named outside the floats, the references and the title page."""
+        floats = [(found.start, found.end) for found in self._floats]
+        spans = _without([(self._end_of_title_page(), len(self._markdown))], sorted([*floats, *self.references]))
+        borders = list(chain.from_iterable(spans))
+        kinds = {found.label.kind for found in self._floats if found.label}
+        in_running_text: dict[Label | None, list[int]] = {}
+        for label, offsets in citations(self._markdown, kinds).items():
+            # An odd number of borders lie before an offset that is inside a span.
+            in_running_text[label] = [offset for offset in offsets if bisect_right(borders, offset) % 2]
+        return in_running_text
+
+    def _end_of_title_page(self) -> int:
+        """Return where the abstract or the introduction starts. A manuscript counts its tables before that."""
+        for section in self.sections:
+            parts = parts_of(section.path)
+            if parts:
+                return section.start if parts & {"abstract", "introduction"} else 0
+        return 0
+
+    def _caption_of_table(self, offset: int) -> str:
+        """Return the caption of the table that starts at this offset, or nothing."""
+        index = self._float_index(offset)
+        if index is not None and _TABLE_CAPTION.match(self._floats[index].caption):
+            return self._floats[index].caption
         before = self._markdown[max(offset - LIMIT, 0) : offset]
         _, _, line = before.rstrip().rpartition("\n")
         line = line.lstrip("# ")
@@ -208,12 +308,49 @@ class Outline:
     def _references_without_heading(self) -> list[Span]:
         """Return the runs of references that follow each other closely. Some journals print no heading over them."""
         runs: list[list[re.Match[str]]] = []
-        for entry in _REFERENCE.finditer(self._markdown):
-            if runs and entry.start() - runs[-1][-1].end() < _LIST_GAP_CHARS:
-                runs[-1].append(entry)
-            else:
-                runs.append([entry])
+        gap = 0
+        floats = [(found.start, found.end) for found in self._floats]
+        for start, end in _without([(0, len(self._markdown))], floats):
+            read_to = start
+            for entry in ENTRY.finditer(self._markdown, start, end):
+                gap += entry.start() - read_to
+                if runs and gap < _LIST_GAP_CHARS:
+                    runs[-1].append(entry)
+                else:
+                    runs.append([entry])
+                gap = 0
+                read_to = entry.end()
+            gap += end - read_to
         return [(run[0].start(), run[-1].end()) for run in runs if len(run) >= _LIST_MIN_ENTRIES]
+
+
+def _holds_floats(path: list[str]) -> bool:
+    return any(_FLOATS.fullmatch(heading) for heading in path)
+
+
+def _content_of(path: list[str]) -> Literal["references", "floats", "prose"]:
+    """Return what a section's heading says that it holds."""
+    if "references" in parts_of(path):
+        return "references"
+    return "floats" if path and _FLOATS.fullmatch(path[-1]) else "prose"
+
+
+def _runs(borders: list[int], values: Sequence[_Value]) -> Iterator[tuple[_Value, Span]]:
+    """Yield each run of equal values with its span. There is a value for each stretch between two borders."""
+    for value, run in groupby(range(len(values)), key=values.__getitem__):
+        indices = list(run)
+        yield value, (borders[indices[0]], borders[indices[-1] + 1])
+
+
+def _without(spans: list[Span], holes: list[Span]) -> list[Span]:
+    """Return what the holes leave of the spans. Both lists are in order, and neither overlaps itself."""
+    left: list[Span] = []
+    for start, end in spans:
+        first = bisect_right(holes, start, key=lambda hole: hole[1])
+        last = bisect_left(holes, end, key=lambda hole: hole[0])
+        borders = [start, *chain.from_iterable(holes[first:last]), end]
+        left += zip(borders[::2], borders[1::2], strict=True)
+    return [(start, end) for start, end in left if start < end]
 
 
 def _is_part_of_study(name: str, parts_from_here: list[frozenset[str]]) -> bool:
