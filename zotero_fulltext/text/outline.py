@@ -173,7 +173,7 @@ class Outline:
             parts = parts_by_section[index]
             if parts:
                 runs_on = name in parts and _is_part_of_study(name, parts_by_section[index:])
-            elif section.path and _BACK_MATTER.match(section.path[0]):
+            elif section.path and (_BACK_MATTER.match(section.path[0]) or _FLOATS.fullmatch(section.path[0])):
                 runs_on = False
             wanted.append(runs_on or name in parts)
         return self.stretches(wanted)
