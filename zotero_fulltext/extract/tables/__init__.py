@@ -3,20 +3,20 @@
 Throughout this package `y` grows down the page, and a distance in ems is a multiple of the font size.
 """
 
-import re
 from dataclasses import dataclass
 
 from zotero_fulltext.extract.artwork import NO_ARTWORK, Artwork
-from zotero_fulltext.extract.lines import CAPTION, RIGHT_TO_LEFT, Line
+from zotero_fulltext.extract.lines import Line
+from zotero_fulltext.extract.tables.captioning import Captions, names_table
 from zotero_fulltext.extract.tables.cells import Row, Step, is_rule
 from zotero_fulltext.extract.tables.fusions import split_tight_rows
 from zotero_fulltext.extract.tables.grid import set_in_grid
-from zotero_fulltext.extract.tables.lookalikes import is_formula
+from zotero_fulltext.extract.tables.lookalikes import has_right_to_left_text, is_formula
 from zotero_fulltext.extract.tables.regions import find_regions
-from zotero_fulltext.text.captions import TABLE_STEMS, TABLE_WORDS
+from zotero_fulltext.extract.tables.scrambled import unscramble
 
-# It takes fewer prefixes than `captions.PREFIXES`. To take them all would change the converted text.
-_TABLE_WORD = re.compile(rf"(?:Supplementary |Appendix )?(?:{TABLE_WORDS}|{TABLE_STEMS})", re.IGNORECASE)
+__all__ = ["Table", "names_table", "split_tables"]
+
 _MIN_LINES = 4  # Two rows of two cells.
 _CAPTION_SEARCH_LINES = 8
 _CAPTION_ABOVE_EMS = 9
@@ -36,6 +36,16 @@ class Table:
 def split_tables(lines: list[Line], body_size: float, artwork: Artwork = NO_ARTWORK) -> list[Line | Table]:
     """Return the page's lines in their order, with each table in place of its lines."""
     lines = split_tight_rows(lines, artwork)
+    captions = Captions(lines)
+
+    def make_table(area: list[Line]) -> bool:
+        return any(isinstance(piece, Table) for piece in _with_tables(area, captions, artwork, body_size))
+
+    lines = unscramble(lines, captions, artwork, body_size, make_table)
+    return _with_tables(lines, captions, artwork, body_size)
+
+
+def _with_tables(lines: list[Line], captions: Captions, artwork: Artwork, body_size: float) -> list[Line | Table]:
     result: list[Line | Table] = []
     done = 0
     for region in find_regions(lines, body_size):
@@ -51,16 +61,11 @@ def split_tables(lines: list[Line], body_size: float, artwork: Artwork = NO_ARTW
     return result
 
 
-def names_table(line: Line) -> bool:
-    """Return whether the line begins like a table's caption, as `Table 2` does and `Figure 2` does not."""
-    return bool(CAPTION.match(line.text) and _TABLE_WORD.match(line.text))
-
-
 def _build_table(
     lines: list[Line], steps: list[Step], before: list[Line], artwork: Artwork, body_size: float
 ) -> Table | None:
     """Return the table that a region's lines make, or None if they are something else."""
-    if len(lines) < _MIN_LINES or _has_right_to_left_text(lines):
+    if len(lines) < _MIN_LINES or has_right_to_left_text(lines):
         return None
     first_cell, _ = steps[0]
     first = first_cell[0]
@@ -70,12 +75,6 @@ def _build_table(
 
     rows = set_in_grid(lines, steps, artwork, body_size, is_sure=has_caption)
     return Table(first.page, rows) if rows else None
-
-
-def _has_right_to_left_text(lines: list[Line]) -> bool:
-    """Return whether there is such text, which falls into pieces at every number that a grid would set in reverse."""
-    text = "".join([line.text for line in lines])
-    return not text.isascii() and bool(RIGHT_TO_LEFT.search(text))
 
 
 def _has_caption(first: Line, before: list[Line]) -> bool:

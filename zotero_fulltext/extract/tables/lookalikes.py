@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from zotero_fulltext.extract.lines import Line
+from zotero_fulltext.extract.lines import RIGHT_TO_LEFT, Line
 from zotero_fulltext.extract.tables.cells import SAME_SIZE_POINTS, Cell, Row, filled_count, is_number, is_value
 
 # Such as `(3)`, `(A.2)` or `(4.1b)`.
@@ -38,6 +38,12 @@ def is_formula(lines: list[Line]) -> bool:
             return True
     pieces = sum(1 for line in sample if _FORMULA_PIECE.search(line.text))
     return pieces > _FORMULA_PIECE_SHARE * len(sample)
+
+
+def has_right_to_left_text(lines: list[Line]) -> bool:
+    """Return whether there is such text, which falls into pieces at every number that a grid would set in reverse."""
+    text = "".join([line.text for line in lines])
+    return not text.isascii() and bool(RIGHT_TO_LEFT.search(text))
 
 
 def _count_equation_numbers(lines: list[Line]) -> int:

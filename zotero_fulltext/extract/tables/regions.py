@@ -3,15 +3,12 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from zotero_fulltext.extract.lines import CAPTION, Line
+from zotero_fulltext.extract.lines import Line
+from zotero_fulltext.extract.tables.captioning import Captions
 from zotero_fulltext.extract.tables.cells import SAME_SIZE_POINTS, Step, is_value, left_of, right_of
 from zotero_fulltext.extract.tables.steps import StepBounds, find_steps, is_long, is_under
 
 _MIN_LINES_OF_ONE_STEP = 6  # A single step may be a table of two columns that is drawn column by column.
-
-_MAX_LABEL_CHARS = 13  # A bare `Table 12.` is shorter, and a caption with its title is longer.
-_CAPTION_LEADING_EMS = 1.55
-_SAME_ROW_EMS = 0.9
 
 _MAX_LINES_BETWEEN = 14
 _MAX_LINES_BETWEEN_IN_ANY_DIRECTION = 42
@@ -59,7 +56,7 @@ def find_regions(lines: list[Line], body_size: float) -> list[Region]:
     steps = find_steps(lines, body_size)
     if len(steps) < 2 and all(end - start < _MIN_LINES_OF_ONE_STEP for start, end in steps.values()):
         return []
-    captions = _caption_lines(lines)
+    captions = Captions(lines).positions
     steps = {i: bounds for i, bounds in steps.items() if i not in captions and i - 1 not in captions}
     regions = _gather_cells(lines, steps, captions, body_size)
 
@@ -97,45 +94,6 @@ def _cell_lines(lines: list[Line], steps: StepBounds) -> set[int]:
         if lines[i].beside(lines[j]):
             in_cell.update((i, j))
     return in_cell
-
-
-def _caption_lines(lines: list[Line]) -> set[int]:
-    """Return the lines of the page's captions. `Table 2` to the right of another line is a cell, and no caption."""
-    found: set[int] = set()
-    starts = [i for i, line in enumerate(lines) if CAPTION.match(line.text)]
-    for start in starts:
-        first = lines[start]
-        before = lines[start - 1]
-        is_cell = start > 0 and before.beside(first) and before.x1 < first.x0
-        if is_cell or start in found:
-            continue
-        end = start + 1
-        is_label = len(first.text) <= _MAX_LABEL_CHARS
-        if is_label and end < len(lines) and first.beside(lines[end]):
-            end += 1
-        while end < len(lines) and _continues_caption(first, lines[end - 1], lines[end : end + 2]):
-            end += 1
-        found.update(range(start, end))
-    return found
-
-
-def _continues_caption(first: Line, last: Line, coming: list[Line]) -> bool:
-    """Return whether the first of the coming lines belongs to the caption that runs from `first` to `last`."""
-    line = coming[0]
-    following = coming[-1]
-    is_next_line = 0 < line.y - last.y < _CAPTION_LEADING_EMS * last.size
-    if not is_next_line or line.x0 > last.x1 or line.x1 < first.x0:
-        return False
-    is_lower_case = line.text[0].islower()
-    is_same_font = line.font == last.font
-    has_neighbour = following.x0 > line.x1 and abs(following.y - line.y) < _SAME_ROW_EMS * line.size
-    if has_neighbour:
-        return is_lower_case and is_same_font
-    is_second_line = last is first
-    if is_second_line and len(first.text) <= _MAX_LABEL_CHARS:
-        return True
-    is_same_size = abs(line.size - last.size) < SAME_SIZE_POINTS
-    return is_same_size and (is_lower_case or is_same_font or is_second_line)
 
 
 def _extends(region: Region, i: int, lines: list[Line], captions: set[int], body_size: float) -> bool:

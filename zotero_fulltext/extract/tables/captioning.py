@@ -1,0 +1,89 @@
+"""Find the captions among a page's lines, which mark what stands under them as a table."""
+
+import re
+
+from zotero_fulltext.extract.lines import CAPTION, Line
+from zotero_fulltext.extract.tables.cells import SAME_SIZE_POINTS, left_of, right_of
+from zotero_fulltext.text.captions import PREFIXES, TABLE_STEMS, TABLE_WORDS
+
+# Such as `Table` or `Supplemental Table`.
+_TABLE_LABEL = re.compile(rf"(?:(?:{PREFIXES}) )?(?:{TABLE_WORDS}|{TABLE_STEMS})", re.IGNORECASE)
+_MAX_LABEL_CHARS = 13  # A bare `Table 12.` is shorter, and a caption with its title is longer.
+_CAPTION_LEADING_EMS = 1.55
+_SAME_ROW_EMS = 0.9
+_ABOVE_TABLE_EMS = 6
+_BELOW_TOP_EMS = 2
+
+
+def names_table(line: Line) -> bool:
+    """Return whether the line begins like a table's caption, as `Table 2` does and `Figure 2` does not."""
+    return bool(CAPTION.match(line.text) and _TABLE_LABEL.match(line.text))
+
+
+class Captions:
+    """The captions of one page."""
+
+    def __init__(self, lines: list[Line]) -> None:
+        self.positions: set[int] = set()
+        """Those of all their lines, among the page's."""
+        self._of_tables: list[list[Line]] = []
+        starts = [i for i, line in enumerate(lines) if CAPTION.match(line.text)]
+        for start in starts:
+            if start in self.positions or _is_cell(lines, start):
+                continue
+            end = _end_of_caption(lines, start)
+            self.positions.update(range(start, end))
+            if names_table(lines[start]):
+                self._of_tables.append(lines[start:end])
+
+    def stand_over(self, lines: list[Line]) -> bool:
+        """Return whether a table's caption stands just above these lines, whenever it was drawn."""
+        if not self._of_tables:
+            return False
+        turn = lines[-1].turn
+        lines = [line for line in lines if line.turn == turn]
+        top = min(line.y for line in lines)
+        left = left_of(lines)
+        right = right_of(lines)
+        for caption in self._of_tables:
+            last = caption[-1]
+            is_near = -_BELOW_TOP_EMS * last.size < top - last.y < _ABOVE_TABLE_EMS * last.size
+            if is_near and last.turn == turn and left_of(caption) < right and left < right_of(caption):
+                return True
+        return False
+
+
+def _is_cell(lines: list[Line], i: int) -> bool:
+    """Return whether line `i` stands to the right of the line before it, where `Table 2` is a cell and no caption."""
+    before = lines[i - 1]
+    return i > 0 and before.beside(lines[i]) and before.x1 < lines[i].x0 and not CAPTION.match(before.text)
+
+
+def _end_of_caption(lines: list[Line], start: int) -> int:
+    first = lines[start]
+    end = start + 1
+    is_label = len(first.text) <= _MAX_LABEL_CHARS
+    if is_label and end < len(lines) and first.beside(lines[end]):
+        end += 1
+    while end < len(lines) and _continues_caption(first, lines[end - 1], lines[end : end + 2]):
+        end += 1
+    return end
+
+
+def _continues_caption(first: Line, last: Line, coming: list[Line]) -> bool:
+    """Return whether the first of the coming lines belongs to the caption that runs from `first` to `last`."""
+    line = coming[0]
+    following = coming[-1]
+    is_next_line = 0 < line.y - last.y < _CAPTION_LEADING_EMS * last.size
+    if not is_next_line or line.x0 > last.x1 or line.x1 < first.x0:
+        return False
+    is_lower_case = line.text[0].islower()
+    is_same_font = line.font == last.font
+    has_neighbour = following.x0 > line.x1 and abs(following.y - line.y) < _SAME_ROW_EMS * line.size
+    if has_neighbour:
+        return is_lower_case and is_same_font
+    is_second_line = last is first
+    if is_second_line and len(first.text) <= _MAX_LABEL_CHARS:
+        return True
+    is_same_size = abs(line.size - last.size) < SAME_SIZE_POINTS
+    return is_same_size and (is_lower_case or is_same_font or is_second_line)

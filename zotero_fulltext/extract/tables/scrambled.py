@@ -1,0 +1,185 @@
+"""Find the tables that a PDF draws in another order than row by row, and redraw them in that order.
+
+Whatever the order of its cells, a table is drawn in one go: between two paragraphs or captions.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import groupby, pairwise
+from statistics import median_low, mode
+
+from zotero_fulltext.extract.artwork import Artwork
+from zotero_fulltext.extract.lines import Line
+from zotero_fulltext.extract.tables.captioning import Captions
+from zotero_fulltext.extract.tables.cells import (
+    SAME_SIZE_POINTS,
+    baselines,
+    is_number,
+    is_value,
+)
+from zotero_fulltext.extract.tables.lookalikes import has_right_to_left_text, is_formula
+from zotero_fulltext.extract.tables.row_order import in_row_order
+from zotero_fulltext.extract.tables.ruling import Ruling
+from zotero_fulltext.extract.tables.steps import is_long
+
+_MIN_LINES = 6
+_MAX_CELL_PROSE_LINES = 8
+_MAX_BLANK_EMS = 5
+_OTHER_SIZE_POINTS = 0.6
+_LOWER_EMS = 0.5
+_OVERLAP_POINTS = 1
+# A table in row order goes back now and then, to a cell that spans rows, but less than once for so many rows.
+_ROWS_PER_STEP_BACK = 2
+_STACKED_VALUES_PER_ROW = 3
+_MIN_ROWS = 3
+_MIN_COLUMNS = 3
+_MAX_PARTS = 3  # A table, and what is drawn beside it before and after.
+_LABELLED_ROW_SHARE = 0.6
+_MIN_RULED_BANDS = 2
+
+
+def unscramble(
+    lines: list[Line], captions: Captions, artwork: Artwork, body_size: float, make_table: Callable[[list[Line]], bool]
+) -> list[Line]:
+    """Return the page's lines, with those of each table in row order.
+
+    `make_table` says whether lines in row order look like a table. Those of a figure or a form keep their order.
+    """
+    result = list(lines)
+    for start, end in _stretches(lines, captions, body_size):
+        for area in _areas(lines[start:end], artwork):
+            if not _is_scrambled(area) or not _has_rows(area):
+                continue
+            ruling = Ruling(area, artwork)
+            ordered = in_row_order(area, ruling)
+            if captions.stand_over(area) or (_is_regular(area, ruling) and make_table(ordered)):
+                result[start:end] = _with_area_replaced(result[start:end], ordered)
+    return result
+
+
+def _stretches(lines: list[Line], captions: Captions, body_size: float) -> list[tuple[int, int]]:
+    """Return the start and the end of each run of lines that lies between captions and paragraphs."""
+    outside = set(captions.positions)
+    start = 0
+    is_prose = [abs(line.size - body_size) < SAME_SIZE_POINTS and is_long(line) for line in lines]
+    for are_prose, run in groupby(is_prose):
+        end = start + len(list(run))
+        if are_prose and _is_paragraph(lines, start, end):
+            outside.update(range(start, end))
+        start = end
+    bounds = [-1, *sorted(outside), len(lines)]
+    return [(before + 1, after) for before, after in pairwise(bounds) if after - before > _MIN_LINES]
+
+
+def _is_paragraph(lines: list[Line], start: int, end: int) -> bool:
+    """Return whether these long lines are running text. A wordy cell is short, and is drawn next to its neighbour."""
+    if end - start == 1:
+        return False
+    if end - start > _MAX_CELL_PROSE_LINES:
+        return True
+    first = lines[start]
+    reach = _MAX_BLANK_EMS * first.size
+    neighbours = lines[max(start - 2, 0) : start] + lines[end : end + 2]
+    return not any(abs(other.y - first.y) < reach and not other.overlaps(first) for other in neighbours)
+
+
+def _areas(stretch: list[Line], artwork: Artwork) -> list[list[Line]]:
+    """Return the groups of lines that blank strips part. Each is in the order of drawing."""
+    turn = mode([line.turn for line in stretch])
+    lines = [line for line in stretch if line.turn == turn]
+    area_at: dict[float, list[Line]] = {}
+    areas: list[list[Line]] = []
+    size = median_low([line.size for line in lines])
+    above = -math.inf
+    for y in sorted({line.y for line in lines}):
+        if y - above > _MAX_BLANK_EMS * size:
+            areas.append([])
+        area_at[y] = areas[-1]
+        above = y
+    for line in lines:
+        area_at[line.y].append(line)
+    areas = [_without_other_text(area) for area in areas if len(area) >= _MIN_LINES]
+    return [part for area in areas if _is_scrambled(area) for part in _side_by_side(area, artwork)]
+
+
+def _side_by_side(area: list[Line], artwork: Artwork) -> list[list[Line]]:
+    """Split the area where its drawing leaves the width of one table's rules for good, to go on beside them."""
+    top = min(line.y for line in area)
+    bottom = max(line.y for line in area)
+    reach = _MAX_BLANK_EMS * area[0].size
+    heights_by_ends: dict[tuple[int, int], list[float]] = defaultdict(list)
+    for rule in artwork.rules_for(area[0].turn):
+        if rule.is_level and top - reach < rule.y0 < bottom + reach:
+            heights_by_ends[round(rule.x0), round(rule.x1)].append(rule.y0)
+    frames = [ends for ends, heights in heights_by_ends.items() if 2 * (heights[-1] - heights[0]) > bottom - top]
+    if not frames:
+        return [area]
+    left, right = max(frames, key=lambda ends: ends[1] - ends[0])
+    parts = [list(part) for _, part in groupby(area, key=lambda line: line.x1 > left and line.x0 < right)]
+    return parts if len(parts) <= _MAX_PARTS else [area]
+
+
+def _without_other_text(area: list[Line]) -> list[Line]:
+    """Return the area without the larger text that was drawn before or after it, such as a section's heading."""
+    size = median_low([line.size for line in area])
+    own = [i for i, line in enumerate(area) if line.size < size + _OTHER_SIZE_POINTS]
+    return area[own[0] : own[-1] + 1]
+
+
+def _is_scrambled(area: list[Line]) -> bool:
+    """Return whether the drawing often goes back, or runs down the columns, instead of on to the next row."""
+    new_rows = 0
+    steps_back = 0
+    stacked_values = 0
+    for before, line in pairwise(area):
+        if line.x0 > before.x1 - _OVERLAP_POINTS:
+            continue
+        if line.y < before.y + _LOWER_EMS * before.size:
+            steps_back += 1
+        elif line.x1 < before.x0:
+            new_rows += 1
+        elif is_value(line) and is_value(before):
+            stacked_values += 1
+    if new_rows == 0 or stacked_values > _STACKED_VALUES_PER_ROW * new_rows:
+        return True
+    return _ROWS_PER_STEP_BACK * steps_back > new_rows
+
+
+def _has_rows(area: list[Line]) -> bool:
+    """Return whether several levels have cells side by side, which are not the pieces of formulas."""
+    row_count = sum(len(level) > 1 for level in baselines(area))
+    return row_count >= _MIN_ROWS and not has_right_to_left_text(area) and not is_formula(area)
+
+
+def _is_regular(area: list[Line], ruling: Ruling) -> bool:
+    """Return whether labels with numbers, or rules around several columns, mark the rows as a table's."""
+    levels = baselines(area)
+    rows = [level for level in levels if len(level) > 1]
+    if 2 * len(rows) < len(levels):
+        return False
+    labelled_rows = sum(map(_is_label_with_numbers, rows))
+    if labelled_rows >= max(_MIN_ROWS, _LABELLED_ROW_SHARE * len(rows)):
+        return True
+    if sum(len(row) >= _MIN_COLUMNS for row in rows) < _MIN_ROWS:
+        return False
+    bands = [ruling.band_of(row[0]) for row in rows]
+    return all(map(ruling.is_closed, bands)) and len(set(bands)) >= _MIN_RULED_BANDS
+
+
+def _is_label_with_numbers(row: list[Line]) -> bool:
+    label, *others = row
+    numbers = sum(is_number([line]) for line in others)
+    return not is_number([label]) and 2 * numbers > len(others)
+
+
+def _with_area_replaced(stretch: list[Line], area: list[Line]) -> list[Line]:
+    """Return the stretch with the area's lines together, in their new order. Headings set on end go before them."""
+    ids = {id(line) for line in area}
+    positions = [i for i, line in enumerate(stretch) if id(line) in ids]
+    first = positions[0]
+    end = positions[-1] + 1
+    amid = [line for line in stretch[first:end] if id(line) not in ids]
+    turned = [line for line in amid if line.turn != area[0].turn]
+    others = [line for line in amid if line.turn == area[0].turn]
+    return stretch[:first] + turned + area + others + stretch[end:]
