@@ -9,9 +9,9 @@ from itertools import pairwise
 from zotero_fulltext.extract.lines import Line
 from zotero_fulltext.extract.tables.cells import Cell, baselines, is_value
 from zotero_fulltext.extract.tables.columns import column_of
+from zotero_fulltext.extract.tables.ruling import Ruling
+from zotero_fulltext.extract.tables.spacing import SparseRow
 
-SparseRow = dict[int, Cell]
-"""The cells of a row that are not empty, by column."""
 _Stack = tuple[int, Cell]
 """A column, and lines that were drawn in it one under the other."""
 
@@ -29,16 +29,16 @@ _NOT_LOWER_EMS = 0.7
 _BETWEEN_ROWS_EMS = 0.4
 
 
-def rows_as_drawn(lines: list[Line], borders: list[float]) -> list[SparseRow]:
+def rows_as_drawn(lines: list[Line], borders: list[float], ruling: Ruling) -> list[SparseRow]:
     """Return the runs of cells that were drawn from left to right."""
-    stacks = _stacks(lines, borders)
+    stacks = _stacks(lines, borders, ruling)
     if _is_drawn_by_column(stacks):
         by_baseline = [line for level in baselines(lines) for line in level]
-        stacks = _stacks(by_baseline, borders)
+        stacks = _stacks(by_baseline, borders, ruling)
     return _left_to_right_runs(stacks)
 
 
-def _stacks(lines: list[Line], borders: list[float]) -> list[_Stack]:
+def _stacks(lines: list[Line], borders: list[float], ruling: Ruling) -> list[_Stack]:
     stacks: list[_Stack] = []
     for line in lines:
         column = column_of(line, borders)
@@ -51,7 +51,7 @@ def _stacks(lines: list[Line], borders: list[float]) -> list[_Stack]:
             is_next_line = _MIN_CENTRED_LEADING_EMS * size < drop < _MAX_CENTRED_LEADING_EMS * size
             # The lines of a centred cell that spans columns start in different ones.
             is_centred = is_next_line and abs(last.x0 + last.x1 - line.x0 - line.x1) < size
-            if is_under or is_centred:
+            if (is_under or is_centred) and not ruling.parts(last, line):
                 cell.append(line)
                 continue
         stacks.append((column, [line]))

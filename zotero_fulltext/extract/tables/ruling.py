@@ -11,8 +11,7 @@ _MIN_WIDTH_SHARE = 0.6  # A shorter rule underlines a heading or a word.
 _FLUSH_EMS = 1
 _TOUCHING_POINTS = 1.5
 _MAX_SHADED_AREAS = 3000
-# The middle of a line's small letters is this far above its baseline.
-_MIDDLE_EMS = 0.25
+_SMALL_LETTER_EMS = 0.5
 
 
 class Ruling:
@@ -24,36 +23,50 @@ class Ruling:
         right = right_of(lines)
         edges = [rule for rule in artwork.rules_for(turn) if rule.is_level]
         edges += _edges_of_shading([area.turned(turn) for area in artwork.shading[:_MAX_SHADED_AREAS]], left, right)
-        self._borders = _wide_borders(edges, left, right)
-        self._heights = [border.y0 for border in self._borders]
+        self._pieces_at = _wide_borders(edges, left, right)
+        self._heights = sorted(self._pieces_at)
+        self._drop_those_through(lines)
         slack = _FLUSH_EMS * lines[0].size
-        self._whole_heights = [
-            border.y0 for border in self._borders if border.x0 < left + slack and border.x1 > right - slack
-        ]
+        self.borders = [y for y in self._heights if _reach(self._pieces_at[y], left + slack, right - slack)]
+        """The heights of those that run across the whole table, from the top down."""
+
+    def _drop_those_through(self, lines: list[Line]) -> None:
+        """Drop each border that runs through a line of text. It is hidden behind a cell that spans rows."""
+        hidden = set()
+        for line in lines:
+            top = line.y - _SMALL_LETTER_EMS * line.size
+            hidden.update(self._crossing(line, top, line.y))
+        self._heights = [y for y in self._heights if y not in hidden]
+
+    def _crossing(self, line: Line, top: float, bottom: float) -> list[float]:
+        """Return the heights of the borders between `top` and `bottom` that share some of the line's width."""
+        first = bisect_left(self._heights, top)
+        end = bisect_left(self._heights, bottom)
+        heights = []
+        for y in self._heights[first:end]:
+            if any(left < line.x1 and line.x0 < right for left, right in self._pieces_at[y]):
+                heights.append(y)
+        return heights
 
     def parts(self, above: Line, line: Line) -> bool:
-        """Return whether a border runs between two lines of one column."""
-        if not self._heights:
-            return False
-        first = bisect_left(self._heights, _middle(above))
-        end = bisect_left(self._heights, _middle(line))
-        return any(border.x0 < line.x1 and line.x0 < border.x1 for border in self._borders[first:end])
+        """Return whether a border runs between two lines of one column. It may leave out a cell that spans rows."""
+        return bool(self._crossing(line, _middle(above), _middle(line)))
 
     def band_of(self, line: Line) -> int:
         """Return how many borders run across the whole table above the line."""
-        return bisect_left(self._whole_heights, _middle(line))
+        return bisect_left(self.borders, _middle(line))
 
     def is_closed(self, band: int) -> bool:
         """Return whether the band has a border above it and below it."""
-        return 0 < band < len(self._whole_heights)
+        return 0 < band < len(self.borders)
 
 
 def _middle(line: Line) -> float:
-    return line.y - _MIDDLE_EMS * line.size
+    return line.y - _SMALL_LETTER_EMS * line.size / 2
 
 
 def _edges_of_shading(areas: list[Rectangle], left: float, right: float) -> list[Rectangle]:
-    """Return the top and the bottom of each shaded band. Word shades a cell line by line, so areas that touch are one."""
+    """Return the top and bottom of each shaded band. Areas that touch are one: Word shades line by line."""
     bands: list[Rectangle] = []
     for area in sorted(areas, key=lambda area: area.y0):
         if area.x1 < left or area.x0 > right:
@@ -68,14 +81,15 @@ def _edges_of_shading(areas: list[Rectangle], left: float, right: float) -> list
     return tops + bottoms
 
 
-def _wide_borders(edges: list[Rectangle], left: float, right: float) -> list[Rectangle]:
-    """Return, from the top down, a border for each height at which the edges cover most of the table's width."""
+def _wide_borders(edges: list[Rectangle], left: float, right: float) -> dict[float, list[Extent]]:
+    """Return the pieces of each border by its height, if together they cover most of the table's width."""
     pieces_at: dict[float, list[Extent]] = defaultdict(list)
     for edge in edges:
         if edge.x1 > left and edge.x0 < right:
             pieces_at[edge.y0].append((max(edge.x0, left), min(edge.x1, right)))
-    borders = []
-    for y, pieces in sorted(pieces_at.items()):
-        if sum(end - start for start, end in pieces) > _MIN_WIDTH_SHARE * (right - left):
-            borders.append(Rectangle(min(pieces)[0], y, max(end for _, end in pieces), y))
-    return borders
+    min_width = _MIN_WIDTH_SHARE * (right - left)
+    return {y: pieces for y, pieces in pieces_at.items() if sum(end - start for start, end in pieces) > min_width}
+
+
+def _reach(pieces: list[Extent], left: float, right: float) -> bool:
+    return any(start < left for start, _ in pieces) and any(end > right for _, end in pieces)
