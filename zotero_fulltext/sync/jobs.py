@@ -164,10 +164,14 @@ def _load(path: Path, size: int) -> tuple[Pdf, str]:
 
 
 def _reads_better(extraction: Extraction, pdf_sha256: str, store: ConversionStore) -> bool:
-    """Return whether the extraction's quality is clearly above that of every stored conversion of the PDF."""
+    """Return whether the extraction's quality is clearly above that of every stored conversion of the PDF.
+
+    An earlier version's score does not count, because it may have overlooked the very fault.
+    """
     scores = []
     for recipe in store.recipes(pdf_sha256):
-        if stored := store.find(pdf_sha256, recipe):
+        stored = store.find(pdf_sha256, recipe) if recipe.version == VERSION else None
+        if stored:
             _, conversion = stored
             scores.append(conversion.quality.score)
     return extraction.conversion.quality.score >= max(scores, default=0) + _LEAST_QUALITY_GAIN
