@@ -10,6 +10,7 @@ from citeproof_shared.database import connect_immutable
 from citeproof_shared.files import PARTIAL_SUFFIX
 from zotero_fulltext.index.papers import IndexedPdf
 from zotero_fulltext.index.pointer import generation_path, read_pointer
+from zotero_fulltext.text import earlier
 from zotero_fulltext.text.recipes import VERSION, Recipe
 from zotero_fulltext.text.store import IMAGE_LINK, ConversionStore
 
@@ -34,6 +35,7 @@ def clear_unused(root: Path, current: Iterable[IndexedPdf]) -> None:
     cleanup = _Cleanup(root, list(current), generation_path(root, previous))
     # Records go first, so that none is left that names a deleted text.
     cleanup.delete_records()
+    cleanup.delete_earlier_texts()
     deleted_texts = cleanup.delete_texts()
     if deleted_texts and (root / "images").is_dir():
         cleanup.delete_images()
@@ -75,6 +77,12 @@ class _Cleanup:
             if name["content_sha256"] not in self._used_texts and self._delete_if_old(entry):
                 deleted += 1
         return deleted
+
+    def delete_earlier_texts(self) -> None:
+        """Delete the earlier texts of the PDFs that are no longer in use."""
+        for entry, name in _matching_files(earlier.EarlierTexts(self._root).folder, earlier.FILE_NAME):
+            if name["pdf_sha256"] not in self._used_pdfs:
+                self._delete_if_old(entry)
 
     def delete_images(self) -> None:
         """Delete the images to which no used text links."""

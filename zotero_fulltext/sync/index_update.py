@@ -1,12 +1,15 @@
 """The papers of the index while a sync changes them."""
 
+from collections import defaultdict
+
 from citeproof_shared.stamps import sha256_text
 from zotero_fulltext.index.papers import Failure, IndexedPdf
 from zotero_fulltext.index.writer import IndexWriter
 from zotero_fulltext.sources.pdf_identity import check_identity
 from zotero_fulltext.sync.diff import LibraryDiff
 from zotero_fulltext.text.chunks import chunk_spans
-from zotero_fulltext.text.recipes import Recipe
+from zotero_fulltext.text.earlier import EarlierTexts
+from zotero_fulltext.text.recipes import VERSION, Recipe
 from zotero_fulltext.text.store import Conversion
 
 
@@ -25,6 +28,11 @@ class IndexUpdate:
         for key, failure in draft.failures.items():
             if key in self.attachments:
                 self.failures[key] = failure
+        self._outdated_texts: dict[str, set[str]] = defaultdict(set)
+        """The hashes of the texts that an earlier version's extractors made, by the hash of their PDF."""
+        for paper in self.papers.values():
+            if paper.recipe.version < VERSION and not paper.recipe.is_by_model:
+                self._outdated_texts[paper.pdf_sha256].add(paper.content_sha256)
 
     def remove(self, key: str) -> None:
         """Take a paper out of the index."""
@@ -99,4 +107,11 @@ class IndexUpdate:
             details=attachment.details.fingerprint,
         )
         if paper != self.papers.get(key):
+            self._keep_replaced_texts(paper)
             self._writer.put(paper, attachment.details, markdown, conversion, chunks)
+
+    def _keep_replaced_texts(self, paper: IndexedPdf) -> None:
+        """Keep what an earlier version made of this PDF, under whichever key, since a review may quote it."""
+        for content_sha256 in self._outdated_texts[paper.pdf_sha256] - {paper.content_sha256}:
+            if markdown := self.store.text(content_sha256):
+                EarlierTexts(self.store.root).keep(paper.pdf_sha256, markdown)
