@@ -1,7 +1,7 @@
 """The one door from the review record to Zotero and its converted library. It only reads."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from zotero_fulltext.index.papers import IndexedPdf
 from zotero_fulltext.page_images.painter import Painter
 from zotero_fulltext.page_images.types import Excerpt, Highlight
 from zotero_fulltext.sources.pdf_files import PdfFault, PdfLocator
+from zotero_fulltext.text.earlier import EarlierTexts
 from zotero_fulltext.text.quality import UNMAPPED_GLYPH
 from zotero_fulltext.zotero.collections import read_collected
 from zotero_fulltext.zotero.items import Details, Item
@@ -64,6 +65,10 @@ class LibraryPdf:
     def is_readable(self) -> bool:
         """Whether the text is usable. A scan with only a stamp or a cover sheet is not, nor is an undecodable font."""
         return self.document.paper.quality != "unusable"
+
+    def earlier_text(self, content_sha256: str) -> str | None:
+        """Return the text with this hash, if an earlier version made it of this very PDF and it is still kept."""
+        return EarlierTexts(self.document.store.root).text(self.document.paper.pdf_sha256, content_sha256)
 
 
 class Pdfs:
@@ -152,6 +157,18 @@ class Library:
             papers = generation.papers("attachment_key", key) or generation.papers_with_pdf(pdf_sha256)
             pdfs = [_library_pdf(generation, paper, ref) for paper in papers]
         return min(pdfs, key=_uncertainty, default=None)
+
+    def present_texts(self, cited: Iterable[tuple[str, str]]) -> dict[str, str]:
+        """Return the hash of each PDF's present text by the PDF's own. Each is cited by its key and that hash.
+
+        A PDF that the library no longer has is left out, and so are all where no library can be read.
+        """
+        texts = {}
+        with suppress(UserError), self._generation() as generation:
+            for key, pdf_sha256 in cited:
+                for paper in generation.papers("attachment_key", key) or generation.papers_with_pdf(pdf_sha256):
+                    texts[paper.pdf_sha256] = paper.content_sha256
+        return texts
 
     def pdfs(self) -> Pdfs:
         """Start a pass over the files behind the PDFs."""

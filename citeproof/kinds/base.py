@@ -27,7 +27,12 @@ class RowContext:
     is_retraction_lifted: bool = False
     """Zotero has the PDF that it quotes, and nothing says any longer that the paper is retracted."""
     recheck_flags: tuple[Flag, ...] = ()
-    """What was found when its quote was looked for again. Only a verification and the report do that."""
+    """What was found when its quote was looked for again.
+
+    A verification and the report do that for every row, and other outputs where the PDF has been converted anew.
+    """
+    is_outside_references: bool = False
+    """Its quote was found again in the same PDF, in a part that is not the reference list."""
 
 
 NO_CONTEXT = RowContext()
@@ -76,6 +81,8 @@ class FindingKind(ABC, Generic[Stored, Shown]):
     def flags(self, row: Stored, context: RowContext = NO_CONTEXT) -> Flagged:
         """Decide the row's flags. Every reply, table, export, figure, status and report asks this method."""
         found = [*proof_flags(row), *self.own_flags(row), *context.recheck_flags]
+        if context.is_outside_references:
+            found = [flag for flag in found if flag["code"] != "reference_list"]
         if context.is_edited:
             found.append(make_flag("edited_outside"))
         if context.is_doubled:

@@ -25,6 +25,7 @@ FlagCode = Literal[
     "ocr_text",
     "fallback_text",
     "unmapped_glyph",
+    "text_corrected",
     "recheck_failed",
     "not_rechecked",
 ]
@@ -133,6 +134,11 @@ FLAG_TEXTS: dict[FlagCode, FlagText] = {
     "unmapped_glyph": FlagText(
         "unreadable character at the quote",
         "An unmapped glyph (\ufffd) stands in or beside the quote, and may be a sign. Check the page.",
+    ),
+    "text_corrected": FlagText(
+        "PDF now read differently",
+        "The quote stood in an earlier conversion of this PDF, which may have misread the page or held hidden text.",
+        "Check the page, and record the row again from the present text.",
     ),
     "recheck_failed": FlagText(
         "quote no longer holds",

@@ -8,6 +8,7 @@ from citeproof.model.states import Identity
 RecheckStatus = Literal[
     "unchanged",
     "found_again",
+    "read_differently",
     "pdf_changed",
     "found_in_library",
     "supplied_only",

@@ -23,6 +23,7 @@ TOPICS = {
     "edited": "Rows edited outside CiteProof",
     "not_found": "Quotes not found",
     "broken": "Quotes that no longer hold",
+    "corrected": "Quotes of text that is now read differently",
     "numbers": "Numbers not in their quote",
     "signs": "Inferred signs",
     "supplied": "Sources that were only supplied",
@@ -39,6 +40,7 @@ _TOPIC_OF_FLAG: dict[FlagCode, str] = {
     "edited_outside": "edited",
     "quote_not_verified": "not_found",
     "other_paper": "not_found",
+    "text_corrected": "corrected",
     "recheck_failed": "broken",
     "numbers_not_in_quote": "numbers",
     "sign_inferred": "signs",
@@ -46,7 +48,7 @@ _TOPIC_OF_FLAG: dict[FlagCode, str] = {
     "not_rechecked": "not_checked",
 }
 """Any other flag is listed under `caution`."""
-_TOPICS_OF_THE_RECHECK = ("not_found", "broken", "supplied", "not_checked")
+_TOPICS_OF_THE_RECHECK = ("not_found", "broken", "corrected", "supplied", "not_checked")
 """Under these, the card's note says more than its flags do."""
 _FLAGS_AGAINST_VERIFIED: tuple[FlagCode, ...] = ("edited_outside", "numbers_not_in_quote", "model_read", "struck_text")
 _ZOTERO_LINK = re.compile(r"zotero://open-pdf/(?:library|groups/\d+)/items/\w+\?page=\d+")
@@ -63,6 +65,7 @@ class Badge(NamedTuple):
 _BADGES: dict[CardStatus, Badge] = {
     "unchanged": Badge("good", "Verified in {source}"),
     "found_again": Badge("good", "Verified in {source}"),
+    "read_differently": Badge("bad", "PDF now read differently"),
     "numbers_flagged": Badge("good", "Verified in {source}"),
     "pdf_changed": Badge("doubt", "PDF changed"),
     "found_in_library": Badge("doubt", "Found in {source} since"),
@@ -178,7 +181,7 @@ class FindingCard:
     @property
     def is_found(self) -> bool:
         """Whether the quote stands in the library's text as it is now."""
-        return self.holds and self.status not in ("no_quote", "supplied_only", "never_verified")
+        return self.holds and self.status not in ("no_quote", "supplied_only", "never_verified", "read_differently")
 
     @property
     def is_verified(self) -> bool:

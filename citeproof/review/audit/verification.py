@@ -133,6 +133,7 @@ def _warnings(rows: Sequence[CheckedRow]) -> list[str]:
     statuses = Counter(row["status"] for row in rows)
     counts = (
         (statuses["never_verified"], "quote(s) are recorded as NOT verified, and remain so."),
+        (statuses["read_differently"], "row(s) rest on text that is now read differently, and are NOT verified in it."),
         (statuses["supplied_only"], "quote(s) rest on supplied text only."),
         (statuses["numbers_flagged"], "row(s) have numbers that are not in their quote."),
         (sum(bool(row["warnings"]) for row in rows), "quote(s) carry a warning."),

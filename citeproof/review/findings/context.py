@@ -1,12 +1,15 @@
-"""Find what a finding's row cannot tell by itself: its study, and whether it is edited, doubled or retracted."""
+"""Find what a finding's row cannot tell by itself, such as its study or that its paper is retracted."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from citeproof.kinds.base import FindingKind, RowContext, Shown, Stored
+from citeproof.kinds.base import NO_CONTEXT, FindingKind, RowContext, Shown, Stored
+from citeproof.kinds.stored_proof import proof_flags
 from citeproof.library import Library
-from citeproof.model.flags import Flagged
+from citeproof.model.flags import Flagged, flag_codes
 from citeproof.review.findings.paper_facts import PaperFacts, paper_facts
+from citeproof.review.findings.recheck import is_proved_in_library, recheck_rows
 from citeproof.review.studies import study_names
 from citeproof.store.review_file import Reader
 from citeproof.store.rows import FindingRow
@@ -23,6 +26,8 @@ class RowContexts:
         self._library = library
         self._studies = study_names(reader)
         self._facts: dict[int, PaperFacts] = {}
+        self._reread: dict[tuple[str, int], RowContext] = {}
+        """What the present text says of each row that was looked at, by its kind and id."""
 
     def papers(self, papers: Mapping[int, str]) -> dict[int, PaperFacts]:
         """Return what is known about these papers, which are given and returned by id."""
@@ -34,11 +39,13 @@ class RowContexts:
         """Return the context of each row, by its id."""
         facts = self.papers({row["paper_id"]: row["paper_ref"] for row in rows})
         rows_by_key = Counter(_key(row, kind.key_columns) for row in rows)
+        self._look_at_present_texts(kind, rows)
         contexts = {}
         for row in rows:
             paper = facts[row["paper_id"]]
             is_in_zotero = any(item.attachment_key == row["attachment_key"] for item in paper.items)
-            contexts[row["id"]] = RowContext(
+            contexts[row["id"]] = replace(
+                self._reread[kind.name, row["id"]],
                 study=self._studies.get(row["paper_id"]),
                 is_edited=self._reader.is_edited(kind.table, row["id"]),
                 is_doubled=rows_by_key[_key(row, kind.key_columns)] > 1,
@@ -46,6 +53,22 @@ class RowContexts:
                 is_retraction_lifted=is_in_zotero and not paper.is_retracted,
             )
         return contexts
+
+    def _look_at_present_texts(self, kind: FindingKind[Stored, Shown], rows: Sequence[Stored]) -> None:
+        """Look again for the quotes whose stored proof may be out of date, although their PDF is the same."""
+        unseen = [row for row in rows if (kind.name, row["id"]) not in self._reread]
+        for row in unseen:
+            self._reread[kind.name, row["id"]] = NO_CONTEXT
+        proved = [row for row in unseen if is_proved_in_library(row)]
+        if self._library is None or not proved:
+            return
+        texts = self._library.present_texts({(row["attachment_key"] or "", row["pdf_sha256"] or "") for row in proved})
+        outdated = [row for row in proved if _may_be_outdated(row, texts.get(row["pdf_sha256"] or ""))]
+        if not outdated:
+            return
+        for paper in recheck_rows(self._reader, self._library, None, [(kind, outdated)]):
+            for checked in paper:
+                self._reread[kind.name, checked.row["id"]] = checked.recheck.added_to(NO_CONTEXT)
 
     def show(self, kind: FindingKind[Stored, Shown], rows: Sequence[Stored]) -> list[Shown]:
         """Return the rows as tools and exports give them, with all their flags."""
@@ -56,6 +79,13 @@ class RowContexts:
         """Return all the flags of each row, by its id."""
         contexts = self.of(kind, rows)
         return {row["id"]: kind.flags(row, contexts[row["id"]]) for row in rows}
+
+
+def _may_be_outdated(row: FindingRow, present_sha256: str | None) -> bool:
+    """Return whether the row's PDF has another text now, or may have its reference list in another place."""
+    if present_sha256 is None:
+        return False
+    return present_sha256 != row["source_sha256"] or "reference_list" in flag_codes(proof_flags(row))
 
 
 def _key(row: FindingRow, key_columns: Sequence[str]) -> tuple[object, ...]:

@@ -115,11 +115,11 @@ def prove(file: ReviewFile, library: Library, citation: QuoteRequest) -> Proof:
 
 def prove_in_copy(copy: LibraryPdf, source: Source, quote: Quote, start: int) -> Proof:
     """Look for a quote in one PDF. A sentence that is repeated is cited from its first place after `start`."""
-    match = source.find(quote, start)
+    match = source.find_near(quote, start) or source.find(quote, start)
     if start and (match is None or match.is_struck):
         first = source.find(quote)
         match = _unless_struck(first, match) if match else first
-    return _found_in_library(copy, match) if match else _not_in_pdf(copy, source, quote)
+    return proof_of_match(copy, match) if match else _not_in_pdf(copy, source, quote)
 
 
 def _unless_struck(match: Match | None, other: Match) -> Match:
@@ -134,7 +134,7 @@ def _first_found(sources: list[tuple[LibraryPdf, Source]], quote: Quote) -> Proo
         match = source.find(quote)
         if match is None:
             continue
-        proof = _found_in_library(pdf, match)
+        proof = proof_of_match(pdf, match)
         if match.is_struck:
             struck = struck or proof
         elif proof.verified or struck is None:
@@ -186,7 +186,7 @@ def _by_locator(library: Library, locator: SourceLocator, paper: PaperRef, quote
         match = Match(text, [_shifted(span, start) for span in match.spans], match.is_struck)
         if match.is_struck:
             match = _unless_struck(Source(text).find(quote), match)
-        return _found_in_library(pdf, match)
+        return proof_of_match(pdf, match)
 
     miss = closest(source, quote)
     if miss:
@@ -203,7 +203,8 @@ def _shifted(span: Span, offset: int) -> Span:
     return span[0] + offset, span[1] + offset
 
 
-def _found_in_library(pdf: LibraryPdf, match: Match) -> Proof:
+def proof_of_match(pdf: LibraryPdf, match: Match) -> Proof:
+    """Return the proof of a quote whose place in the PDF's text is known."""
     span = (match.spans[0][0], match.spans[-1][1])
     source = _library_source(pdf, span)
     if pdf.identity == "mismatch":

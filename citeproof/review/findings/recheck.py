@@ -1,7 +1,7 @@
 """Look for every recorded quote again, in the library as it is now. Nothing that was stored about it is trusted."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,11 +12,12 @@ from citeproof.kinds.base import RowContext
 from citeproof.library import Library, LibraryPdf, PdfFault, Pdfs
 from citeproof.model.flags import make_flag
 from citeproof.model.proofs import RecheckStatus
-from citeproof.review.findings.proof import Proof, prove_in_copy
-from citeproof.review.findings.stored_proof import recorded_start
+from citeproof.review.findings.proof import Proof, proof_of_match, prove_in_copy
+from citeproof.review.findings.stored_proof import first_offset, recorded_start
 from citeproof.review.papers import names_of_paper
 from citeproof.rules.paper_ref import PaperRef
-from citeproof.rules.quotes.match import Quote, Source
+from citeproof.rules.quotes.match import Match, Quote, Source
+from citeproof.rules.quotes.respelled import RespelledSource
 from citeproof.store.review_file import Reader
 from citeproof.store.rows import FindingRow
 from citeproof_shared.errors import UserError
@@ -26,6 +27,9 @@ _STATUS_OF_FAULT: dict[str, RecheckStatus] = {
     "source_missing": "pdf_missing",
     "source_changed": "pdf_changed",
 }
+_READ_DIFFERENTLY = (
+    "The quote stood in an earlier conversion of this PDF, which may have misread the page or held hidden text."
+)
 _PAPER_REMOVED = "The library no longer has this paper. Restore it in Zotero, and run `zotero-fulltext convert-new`."
 
 
@@ -46,7 +50,14 @@ class Recheck:
         codes = list(self.proof.flag_codes) if self.proof else []
         if not self.holds:
             codes.append("not_rechecked" if self.status == "not_checked" else "recheck_failed")
-        return replace(context, recheck_flags=tuple(make_flag(code) for code in codes))
+        if self.status == "read_differently":
+            codes.append("text_corrected")
+        is_found_in_same_pdf = self.status in ("unchanged", "found_again", "numbers_flagged")
+        return replace(
+            context,
+            recheck_flags=tuple(make_flag(code) for code in codes),
+            is_outside_references=is_found_in_same_pdf and "reference_list" not in codes,
+        )
 
 
 class RecheckedRow(NamedTuple):
@@ -66,36 +77,79 @@ class _Attempt(NamedTuple):
 
 def recheck_quotes(reader: Reader, library: Library, pdfs: Pdfs) -> Iterator[list[RecheckedRow]]:
     """Check every finding that has a quote. They come a paper at a time, so that only one paper's text is held."""
-    rows_by_paper: dict[int, list[tuple[AnyKind, FindingRow]]] = defaultdict(list)
+    quoted = []
     for kind in KINDS.values():
+        query = f"select * from current_{kind.table} where quote is not null order by id"
+        quoted.append((kind, reader.select(FindingRow, query)))
+    return recheck_rows(reader, library, pdfs, quoted)
+
+
+def recheck_rows(
+    reader: Reader, library: Library, pdfs: Pdfs | None, quoted: Iterable[tuple[AnyKind, Iterable[FindingRow]]]
+) -> Iterator[list[RecheckedRow]]:
+    """Check these rows of each kind, a paper at a time. Without `pdfs`, only the converted text is looked at."""
+    rows_by_paper: dict[int, list[tuple[AnyKind, FindingRow]]] = defaultdict(list)
+    for kind, rows_of_kind in quoted:
         # A row goes under the paper that it was recorded for. The one that it is merged into may have other names.
         recorded_for = reader.pairs(f"select id, paper_id from {kind.table}")
-        query = f"select * from current_{kind.table} where quote is not null order by id"
-        for row in reader.select(FindingRow, query):
+        for row in rows_of_kind:
             rows_by_paper[recorded_for[row["id"]]].append((kind, row))
     for paper_id, rows in rows_by_paper.items():
         _, first_row = rows[0]
         merged_into = names_of_paper(reader, first_row["paper_id"])
         checker = _PaperChecker(library, pdfs, names_of_paper(reader, paper_id), merged_into)
-        yield [RecheckedRow(kind.name, row, _check_numbers(kind, row, checker.recheck(row))) for kind, row in rows]
+        yield [RecheckedRow(kind.name, row, checker.recheck(kind, row)) for kind, row in rows]
 
 
 class _PaperChecker:
     """Checks the quotes of one paper, and reads each of its PDFs once."""
 
-    def __init__(self, library: Library, pdfs: Pdfs, ref: PaperRef, merged_into: PaperRef) -> None:
+    def __init__(self, library: Library, pdfs: Pdfs | None, ref: PaperRef, merged_into: PaperRef) -> None:
         self._library = library
         self._pdfs = pdfs
         self._ref = ref
         self._merged_into = merged_into
         self._sources: dict[str, Source] = {}
+        self._respelled: dict[str, RespelledSource] = {}
+        self._earlier: dict[str, Source] = {}
         self._files: dict[str, Path | PdfFault | None] = {}
         self._cited_pdfs: dict[tuple[str, str], LibraryPdf | None] = {}
 
-    def recheck(self, row: FindingRow) -> Recheck:
-        if row["quote_verified"] == 1 and row["source_kind"] == "library":
-            return self._recheck_proved(row)
-        return self._recheck_unproved(row)
+    def recheck(self, kind: AnyKind, row: FindingRow) -> Recheck:
+        if not is_proved_in_library(row):
+            return _check_numbers(kind, row, self._recheck_unproved(row))
+        recheck = _check_numbers(kind, row, self._recheck_proved(row))
+        if recheck.status in ("quote_vanished", "numbers_differ"):
+            return self._recheck_by_earlier_text(kind, row, recheck)
+        return recheck
+
+    def _recheck_by_earlier_text(self, kind: AnyKind, row: FindingRow, failed: Recheck) -> Recheck:
+        """Let a row hold that was true of the text which it cites, if only our reading of its PDF has changed."""
+        pdf = failed.copy
+        earlier = self._earlier_match(row, pdf) if pdf else None
+        if pdf is None or earlier is None or _numbers_newly_missing(kind, row, earlier):
+            return failed
+        if failed.status == "quote_vanished":
+            respelled = self._respelled.setdefault(pdf.key, RespelledSource(self._source(pdf)))
+            if match := respelled.find(earlier.found):
+                proof = proof_of_match(pdf, match)
+                note = f"The PDF was converted anew. On page {proof.page_label} the quote now reads: {match.found}"
+                failed = _check_numbers(kind, row, Recheck("found_again", True, note, pdf, proof, failed.pdf))
+        if failed.holds:
+            return failed
+        difference = failed.proof.note if failed.proof and not failed.proof.verified else failed.note
+        return replace(failed, status="read_differently", holds=True, note=f"{_READ_DIFFERENTLY} {difference}")
+
+    def _earlier_match(self, row: FindingRow, pdf: LibraryPdf) -> Match | None:
+        """Return the quote's place in the text that the row cites, if that is an earlier text of this PDF."""
+        if pdf.document.paper.pdf_sha256 != row["pdf_sha256"]:
+            return None
+        content_sha256 = str(row["source_sha256"])
+        if content_sha256 not in self._earlier:
+            self._earlier[content_sha256] = Source(pdf.earlier_text(content_sha256) or "")
+        source = self._earlier[content_sha256]
+        quote = Quote(str(row["quote"]))
+        return source.find(quote, first_offset(row["quote_spans"])) or source.find(quote)
 
     def _recheck_proved(self, row: FindingRow) -> Recheck:
         """Check a quote that the record calls verified in the library."""
@@ -167,9 +221,16 @@ class _PaperChecker:
         return self._sources[pdf.key]
 
     def _file(self, pdf: LibraryPdf) -> Path | PdfFault | None:
+        if self._pdfs is None:
+            return None
         if pdf.key not in self._files:
             self._files[pdf.key] = self._pdfs.find(pdf)
         return self._files[pdf.key]
+
+
+def is_proved_in_library(row: FindingRow) -> bool:
+    """Return whether the record calls the row's quote verified in a PDF of the library."""
+    return row["quote_verified"] == 1 and row["source_kind"] == "library"
 
 
 def _judge_proved(row: FindingRow, attempt: _Attempt) -> Recheck:
@@ -214,16 +275,22 @@ def _judge_unproved(row: FindingRow, attempt: _Attempt | None) -> Recheck:
     )
 
 
+def _numbers_newly_missing(kind: AnyKind, row: FindingRow, match: Match) -> list[str]:
+    """Return the fields whose number the passage lacks, although the row says that its quote has it."""
+    try:
+        missing = kind.numbers_missing(row, match.found)
+    except ArithmeticError:  # An edit outside CiteProof can leave anything in a cell.
+        missing = ["a value that is no number"]
+    recorded = kind.numbers_recorded_missing(row)
+    return [name for name in missing if name not in recorded]
+
+
 def _check_numbers(kind: AnyKind, row: FindingRow, recheck: Recheck) -> Recheck:
     """Look for the row's numbers in the paper's wording of a quote that was found."""
     if recheck.proof is None or recheck.proof.match is None:
         return recheck
     recorded = kind.numbers_recorded_missing(row)
-    try:
-        missing = kind.numbers_missing(row, recheck.proof.match.found)
-    except ArithmeticError:  # An edit outside CiteProof can leave anything in a cell.
-        missing = ["a value that is no number"]
-    if newly_missing := [name for name in missing if name not in recorded]:
+    if newly_missing := _numbers_newly_missing(kind, row, recheck.proof.match):
         note = f"The quote stands in the paper, but does not state: {', '.join(newly_missing)}."
         return replace(recheck, status="numbers_differ", holds=False, note=note)
     if recorded and recheck.status in ("unchanged", "found_again"):

@@ -11,6 +11,8 @@ from citeproof.store.rows import FindingRow
 from citeproof_shared.stamps import now
 
 SOURCE_CHANGED = "source_changed: this paper's source text differs from the one used before."
+_OPENING_CHARACTERS = 40
+"""This much of a quote is enough to tell its place on a page."""
 _QUOTE_COLUMNS = (
     "quote",
     "source_locator",
@@ -104,15 +106,18 @@ def proof_reply(proof: Proof | None, source_changed: bool) -> ProofReply:
 def recorded_start(row: FindingRow, document: Document) -> int:
     """Return where to start looking for a stored quote: at its place, or in another text at its page."""
     if row["source_sha256"] == document.paper.content_sha256:
-        return _first_offset(row["quote_spans"])
+        return first_offset(row["quote_spans"])
     page_map = document.conversion.page_map
     page = row["page"]
     if page is None or page not in page_map.pages:
         return 0
-    return page_map.offsets[page_map.pages.index(page)]
+    page_start = page_map.offsets[page_map.pages.index(page)]
+    opening = document.text.find(str(row["quote"])[:_OPENING_CHARACTERS], page_start)
+    return opening if opening >= 0 and page_map.page_at(opening) == page else page_start
 
 
-def _first_offset(stored_spans: str | None) -> int:
+def first_offset(stored_spans: str | None) -> int:
+    """Return where a stored quote starts in the text that it was checked against."""
     try:
         return max(int(json.loads(stored_spans or "")[0][0]), 0)
     except (ArithmeticError, LookupError, TypeError, ValueError):

@@ -23,6 +23,8 @@ _OPENING_WORDS = 3
 """A number among this many words after an ellipsis may be taken for one that the ellipsis skips."""
 _NEGATION_LOOKBACK = 25
 """How many characters before a quote are searched for a negation."""
+_CONTEXT_CHARACTERS = 300
+"""Nothing further than this from a quote bears on whether it stands there."""
 
 # The budget of a search is counted in characters compared.
 _BASE_BUDGET = 100_000
@@ -140,7 +142,11 @@ class Source:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.whole = Skeleton(text)
+
+    @cached_property
+    def whole(self) -> Skeleton:
+        """The text with its citation marks."""
+        return Skeleton(self.text)
 
     @cached_property
     def bare(self) -> Skeleton:
@@ -169,6 +175,19 @@ class Source:
             return Match(self.text, spans) if spans else None
         is_struck = any(touches_struck(self.text, *span) for span in spans)
         return Match(self.text, spans, is_struck=True) if is_struck else None
+
+    def find_near(self, quote: Quote, start: int) -> Match | None:
+        """Return the quote's place if it begins at or soon after this offset. Only that part of the text is read."""
+        if "~~" in self.text:
+            return None  # A part of the text may have only one of two marks.
+        longest = 2 * sum(map(len, quote.texts))
+        window_start = max(start - _CONTEXT_CHARACTERS, 0)
+        latest_end = start + longest
+        window = Source(self.text[window_start : latest_end + _CONTEXT_CHARACTERS])
+        match = window.find(quote, start - window_start)
+        if match is None or window_start + match.spans[-1][1] > latest_end:
+            return None
+        return Match(self.text, [(window_start + begin, window_start + end) for begin, end in match.spans])
 
 
 def _split_at_ellipses(text: str) -> list[str]:
