@@ -15,8 +15,6 @@ _ACCENTS = dict(
 _ACCENT_OR_MATHEMATICAL = re.compile(f"[{''.join(_ACCENTS)}\u20ddℎ\U0001d400-\U0001d7ff]")
 _LOOSE_ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _MATHEMATICAL = re.compile("[ℎ\U0001d400-\U0001d7ff]")
-# MuPDF turns these digits round like the letters beside them, but a number reads from the left in Arabic too.
-_ARABIC_NUMBER = re.compile("[٠-٩]+(?:[٫٬][٠-٩]+)*")
 _TILDE_AFTER_TILDE = re.compile("(?<=~)~")
 _UNACCENTED_LETTERS = string.ascii_letters + "ı"
 _COMMONEST_FIRST = "éáóíúñãüöäèàçêôâõïëîûùòìåšžčřěşğćńźýąężőű"
@@ -29,7 +27,6 @@ def tidy(text: str) -> str:
     """Return the text with plain letters, composed accents, visible hyphens and single spaces."""
     if text.isascii() and "`" not in text:
         return _SPACES.sub(" ", text) if "  " in text else text
-    text = _ARABIC_NUMBER.sub(lambda number: number[0][::-1], text)
     if "\xad" in text:
         text = _UNSEEN_SOFT_HYPHEN.sub("", text.rstrip())
         text = _VISIBLE_SOFT_HYPHEN.sub("-", text)

@@ -1,0 +1,70 @@
+"""A line's text, with the place on the page of each of its characters."""
+
+import re
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from zotero_fulltext.extract.lines import Line, Run
+
+_INK_OR_TAG = re.compile(r"</?su[bp]>|(\S)")
+_SCRIPT_SHIFT_EMS = 0.85
+_OVERHANG_EMS = 0.1
+
+
+class Glyph(NamedTuple):
+    """A character of a line's text, as it is drawn."""
+
+    offset: int
+    """Its index in the text."""
+    place: Run
+    follows_drawn_space: bool
+    """Whether the PDF draws a space before it, and does not merely leave a gap."""
+
+
+class Edit(NamedTuple):
+    """A replacement for a part of a line's text."""
+
+    start: int
+    end: int
+    text: str
+
+
+def glyphs_of(line: Line, characters: list[Run]) -> dict[int, Glyph]:
+    """Return by their offsets those characters of the line's text that are found among the page's."""
+    left = line.x0 - _OVERHANG_EMS * line.size
+    right = line.x1 + _OVERHANG_EMS * line.size
+    reach = _SCRIPT_SHIFT_EMS * line.size
+    drawn = []
+    follows_space = False
+    for character in characters:
+        if abs(character.y - line.y) > reach or not left <= character.x0 <= right:
+            continue
+        if not character.text.isspace():
+            drawn.append((character, follows_space))
+        follows_space = character.text.isspace()
+
+    written = [match for match in _INK_OR_TAG.finditer(line.text) if match[1]]
+    matcher = SequenceMatcher(None, [match[1] for match in written], [run.text for run, _ in drawn], autojunk=False)
+    glyphs = {}
+    # Stretches that differ but are equally long are symbols that have been repaired.
+    for _, start, end, drawn_start, drawn_end in matcher.get_opcodes():
+        if end - start == drawn_end - drawn_start:
+            for match, (place, is_spaced) in zip(written[start:end], drawn[drawn_start:drawn_end], strict=True):
+                glyphs[match.start()] = Glyph(match.start(), place, is_spaced)
+    return glyphs
+
+
+def gap_ems(left: Glyph, right: Glyph) -> float:
+    """Return the room between two glyphs, as a share of the font's size."""
+    return (right.place.x0 - left.place.x1) / (max(left.place.size, right.place.size) or 1)
+
+
+def edited(text: str, edits: list[Edit]) -> str:
+    """Return the text with these edits. One that overlaps an earlier one is passed over."""
+    result = ""
+    copied = 0
+    for edit in sorted(edits):
+        if edit.start >= copied:
+            result += text[copied : edit.start] + edit.text
+            copied = edit.end
+    return result + text[copied:]
