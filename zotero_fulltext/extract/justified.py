@@ -47,7 +47,7 @@ def _joined(row: list[Line]) -> Line:
     main = max(row, key=lambda piece: len(piece.text))
     text = " ".join(piece.text for piece in row)
     mixed = any(piece.mixed or piece.font != main.font for piece in row)
-    return replace(main, text=text, x0=row[0].x0, x1=row[-1].x1, mixed=mixed)
+    return replace(main, text=text, x0=row[0].x0, x1=row[-1].x1, mixed=mixed, ends_in_space=row[-1].ends_in_space)
 
 
 def _is_loose(row: list[Line], neighbours: list[Line]) -> bool:

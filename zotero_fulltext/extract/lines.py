@@ -73,6 +73,8 @@ class Line:
     """Whether another font also sets words of the line."""
     runs: Sequence[Run] = field(default=(), compare=False, repr=False)
     """The runs that it was made of, if there were several. Later repairs of its text do not reach them."""
+    ends_in_space: bool = False
+    """Whether the PDF draws a space after its last word."""
 
     @property
     def width(self) -> float:

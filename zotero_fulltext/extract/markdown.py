@@ -10,6 +10,7 @@ from zotero_fulltext.extract.geometry import Box, shown_box, shown_direction
 from zotero_fulltext.extract.hyphenation import Joiner
 from zotero_fulltext.extract.lines import Line, Page
 from zotero_fulltext.extract.paragraphs import Block, Paragraph
+from zotero_fulltext.extract.parted_numbers import with_whole_numbers
 from zotero_fulltext.extract.tables import Table
 from zotero_fulltext.text.store import AREA, BOX, PageMap
 
@@ -41,7 +42,9 @@ class Writer:
         self.page_map = PageMap([], [], labels)
         self.boxes = bytearray()
         self._pages = pages
-        self._joiner = Joiner(line.text for page in pages for line in page.lines)
+        self._joiner = Joiner(
+            [line.text + " " if line.ends_in_space else line.text for page in pages for line in page.lines]
+        )
         self._parts: list[str] = []
         self._length = 0
         self._page = 0
@@ -87,10 +90,12 @@ class Writer:
                 self._put("\n|" + "---|" * len(row))
 
     def _write_lines(self, lines: list[Line], *, in_cell: bool = False) -> None:
+        previous = ""
         for line, following in zip_longest(lines, lines[1:]):
-            text = line.text
+            text = with_whole_numbers(line.text, previous)
+            previous = text
             if following:
-                text = self._joiner.ending(text, following.text)
+                text = self._joiner.ending(text, following.text, ends_in_space=line.ends_in_space)
             if in_cell:
                 text = text.replace("|", "\\|")
             start = self._length

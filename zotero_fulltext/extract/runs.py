@@ -12,7 +12,7 @@ import pymupdf
 from zotero_fulltext.extract.characters import tidy
 from zotero_fulltext.extract.lines import Line, Run
 
-_TAG_OR_IMAGE = re.compile(r"<(?=[/!]?[A-Za-z-][^<>]*>)|!(?=\[)")
+_TAG_OR_IMAGE = re.compile(r"<(?=(?:[/!]?[A-Za-z]|!-)[^<>]*>)|!(?=\[)")
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi|semib|smbd|medi\b|[-.](?:Bd|B|BI|Md)(?![a-z])|CMBX", re.IGNORECASE)
 _ITALIC_NAME = re.compile(r"ital|obli|(?:It|[-.]B?I)(?![a-z])")
 _FAMILY_NAME_CHARS = 12
@@ -58,6 +58,7 @@ def line_from_runs(runs: list[Run], page: int, turn: int) -> Line:
         main = _main_run(runs)
         mixed = _has_words_in_another_style(runs, main)
         text = _marked_up(runs, main)
+    spaced = text[-1:] == " "
     text = tidy(text).strip()
     font, style = font_and_style(main.font, main.flags)
     x1 = runs[-1].x1
@@ -65,7 +66,7 @@ def line_from_runs(runs: list[Run], page: int, turn: int) -> Line:
         x1 = main.x1
     size = round(main.size, 1)
     parts = runs if len(runs) > 1 else ()
-    return Line(text, page, turn, runs[0].x0, x1, main.y, size, font, style.bold, style.italic, mixed, parts)
+    return Line(text, page, turn, runs[0].x0, x1, main.y, size, font, style.bold, style.italic, mixed, parts, spaced)
 
 
 def escaped(text: str) -> str:
