@@ -15,6 +15,8 @@ _ACCENTS = dict(
 _ACCENT_OR_MATHEMATICAL = re.compile(f"[{''.join(_ACCENTS)}\u20ddℎ\U0001d400-\U0001d7ff]")
 _LOOSE_ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _MATHEMATICAL = re.compile("[ℎ\U0001d400-\U0001d7ff]")
+# TeX draws the stroke of ≠ before the =, where it would combine with whatever went before.
+_STROKE_BEFORE_RELATION = re.compile("\u0338( *)([=<>≤≥≡∼≈≃∈⊂⊃⊆⊇])")
 _TILDE_AFTER_TILDE = re.compile("(?<=~)~")
 _UNACCENTED_LETTERS = string.ascii_letters + "ı"
 _COMMONEST_FIRST = "éáóíúñãüöäèàçêôâõïëîûùòìåšžčřěşğćńźýąężőű"
@@ -30,6 +32,8 @@ def tidy(text: str) -> str:
     if "\xad" in text:
         text = _UNSEEN_SOFT_HYPHEN.sub("", text.rstrip())
         text = _VISIBLE_SOFT_HYPHEN.sub("-", text)
+    if "\u0338" in text:
+        text = _STROKE_BEFORE_RELATION.sub("\\1\\2\u0338", text)
     if _ACCENT_OR_MATHEMATICAL.search(text):
         text = _MATHEMATICAL.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
         text = text.replace("c\u20dd", "©")

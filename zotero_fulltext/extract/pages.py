@@ -11,6 +11,7 @@ from zotero_fulltext.extract import Ocr
 from zotero_fulltext.extract.lines import CAPTION, Line, Page
 from zotero_fulltext.extract.ocr import recognise
 from zotero_fulltext.extract.pdf import PDF_ERRORS
+from zotero_fulltext.extract.placed_repairs import repair_by_places
 from zotero_fulltext.extract.reader import read_page
 from zotero_fulltext.extract.right_to_left import put_in_reading_order
 from zotero_fulltext.extract.spaces import restore_spaces
@@ -39,6 +40,7 @@ def read_pages(document: pymupdf.Document, ocr: Ocr | None = None) -> list[Page]
     """Read every page into lines. With `ocr`, a page that has no usable text layer is read from its picture."""
     pages = [read_one(document, number, _read_in_order) for number in range(1, document.page_count + 1)]
     restore_spaces(document, pages)
+    repair_by_places(document, pages)
     _mark_garbled_pages(pages)
     if ocr:
         return _with_ocr(document, pages, ocr)
