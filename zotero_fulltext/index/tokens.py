@@ -13,7 +13,7 @@ from functools import cache, lru_cache
 from citeproof_shared.folding import UNSPACED, fold, is_word_character
 from zotero_fulltext.text.store import IMAGE_LINK, MODEL_MARK
 
-VERSION = f"4/unicode-{unicodedata.unidata_version}"
+VERSION = f"5/unicode-{unicodedata.unidata_version}"
 
 UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}가-힣]")
 """Korean has spaces, but none between a word and its particles."""
@@ -27,6 +27,7 @@ _BARE_POINT = re.compile(
     """,
     re.VERBOSE,
 )
+_BARE_FULL_WIDTH_POINT = re.compile("．(?<=[＜＞＝≤≥（－±]．)(?=[0-9０-９])")
 _ZERO_POINT = "\ufdd0"
 """One character that stands for `0.`. Unicode keeps it free for such internal use."""
 _TAG = re.compile("</?su[bp]>")
@@ -101,6 +102,8 @@ def _prepare(text: str) -> str:
         text = IMAGE_LINK.sub(_blank_out, text)
     if "<!--" in text:
         text = MODEL_MARK.sub(_blank_out, text)
+    if "．" in text:
+        text = _BARE_FULL_WIDTH_POINT.sub(_ZERO_POINT, text)
     return _BARE_POINT.sub(_ZERO_POINT, text)
 
 
@@ -117,7 +120,7 @@ def _fold_special(special: str) -> str:
         return " "
     if special == _ZERO_POINT:
         return "0."
-    if special in ("·", "∙"):
+    if special in ("·", "∙", "．"):
         return "."
     if unicodedata.decomposition(special).startswith("<super>"):
         return f" {fold(special)} " if special.isdigit() else " "

@@ -47,7 +47,16 @@ _SIGN = re.compile(
     """,
     re.VERBOSE,
 )
-_VALUE_IS_DUE = re.compile(r"(?:[(=,;:\[|<>]|\b(?:to|CI|was|were|is|of|by|from|and)|^) ?$")
+_VALUE_IS_DUE = re.compile(
+    r"""
+    (?: ^ | [(=,;:\[|<>≤≥≈]
+      | \b (?: to | CI | was | were | is | of | by | from | and | between | than | vs\.? | versus
+             | [SW]?MD | β | difference | change | coefficient
+           )
+    ) [ ]? $
+    """,
+    re.VERBOSE,
+)
 _NAME = re.compile(r"[A-Za-zα-ω]-?$")  # COVID-
 _RANGE_WITH_UNIT = re.compile(r"\d ?(?:[a-zµμ/]{1,6}|°[CF]?)-$")  # 2 mg-
 _OPEN_RANGE = re.compile(r"(?:[(\[]|CI:?) ?-?[\d.]+ ?$")  # (0.5
@@ -66,6 +75,11 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９＋％＝＜＞（）［］：；ｅＥＣＩ", "0123456789+%=<>()[]:;eECI")
+# Elsewhere these two end a sentence, or part the items of a list.
+_FULL_WIDTH_POINT = re.compile(r"(?<=\d)． ?(?=\d)|(?<=[＜＞＝≤≥（－])．(?=\d)")
+_FULL_WIDTH_THOUSANDS_COMMA = re.compile(r"(?<=[０-９])(?<![０-９]{4})，(?=[０-９]{3}(?![０-９．]))")
+_BREAK_AFTER_SIGN = re.compile(r"(?:(?<=−)|(?<=[(=|] -)|(?<=[(=|]-))<br ?/?>(?=\.?\d)")
 _HYPHEN_OR_EN_DASH = re.compile(f"(?![−—])[{DASHES}]")
 _FIRST_OF_PAIR = re.compile(r"(\bF ?\(\d+,|\bCI:? ?[1-9]\d*,)(?=\d{1,3}\))")  # F(2,45) or (95% CI 12,18)
 _LINE_BREAK_IN_RANGE = re.compile(r"(?<=\d-)[ \t]{0,9}\r?\n\s*")
@@ -137,8 +151,9 @@ def _normalize(text: str) -> str:
     text = _replace_citation_marks(text)
     text = re.sub(RAISED, _in_braces, text)
     text = _SUBSCRIPT.sub(r" \1", html.unescape(text))
+    text = _BREAK_AFTER_SIGN.sub("", text)
     text = re.sub(r"<br ?/?>", " ; ", text)
-    text = _MARKUP.sub("", text)
+    text = _in_half_width(_MARKUP.sub("", text))
     text = _HYPHEN_OR_EN_DASH.sub("-", text)
     text = text.replace("+/-", "±").replace("+/−", "±")
     text = _FIRST_OF_PAIR.sub(r"\1 ", text)
@@ -146,6 +161,12 @@ def _normalize(text: str) -> str:
     text = text.replace("plus or minus", "±")
     text = _MINUS_IN_WORDS.sub("−", text)
     return _SPACE_OUTSIDE_NUMBER.sub(" ", text)
+
+
+def _in_half_width(text: str) -> str:
+    """Write the full-width digits and signs of Chinese and Japanese text as ordinary ones."""
+    text = _FULL_WIDTH_THOUSANDS_COMMA.sub(",", text)
+    return _FULL_WIDTH_POINT.sub(".", text).translate(_FULL_WIDTH)
 
 
 def _replace_citation_marks(text: str) -> str:
