@@ -14,8 +14,3 @@ TABLE_WORDS = rf"T ?A ?B ?L ?[EA]|Tabel(?:a|le)|Tableau|{_SHORT_TABLE_WORD}"
 TABLE_STEMS = r"Quadro|Cuadro|表"
 """These also name a table with more letters after them, as in `Quadros` or `表一`."""
 FIGURE_WORDS = r"F ?I ?G ?U ?R ?[EA]|Fig|Abbildung|Scheme|Box|Chart|图"
-
-# The words above include these.
-OUTLINE_PREFIXES = r"Supplement\w+"
-OUTLINE_TABLE_WORDS = r"Tab"
-OUTLINE_TABLE_STEMS = r"Cuadro"
