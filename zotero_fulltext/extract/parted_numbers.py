@@ -10,8 +10,8 @@ from citeproof_shared.folding import UNSPACED
 
 _MINUS = "−"
 _CONTEXT_CHARS = 40
-# A dash or a point with a space between it and a digit, or a space between a zero and its point.
-_PARTED = re.compile(r"[-−–‐‑.．](?:[ \u2006-\u200a\u202f](?=\.?\d)|(?<=0 \.)(?=\d))")
+# A dash or a point with a space between it and a digit, or a space between a digit and its point.
+_PARTED = re.compile(r"[-−–‐‑.．](?:[ \u2006-\u200a\u202f](?=\.?\d)|(?<=\d \.)(?=\d))")
 _NUMBER = re.compile(r"\.?\d")
 _DECIMAL = re.compile(r"\d*[.,·]\d")
 _FOOTNOTE_MARK = re.compile("<sup>.*")
@@ -34,8 +34,9 @@ _AFTER_WORD = re.compile(r"[^\W\d]{2} $")
 _IN_FORMULA = re.compile(r"=[^,;)]*$")
 
 # These are matched at the end of the text up to a point.
-_LONE_ZERO = re.compile(r"(?:^|[(\[]|\b[Pp] ?[=<>≤≥] ?|± ?)[-−–]?0 ?\.$")
-_SPACE_BEFORE_POINT = re.compile(r"(?<![\w.,])(?<!\d )0 \.$")
+_LONE_ZERO = re.compile(r"(?:^|[(\[]|\b[Pp] ?[=<>≤≥] ?|± ?)[-−–]?0\.$")
+_LABEL_OR_YEAR = re.compile(r"(?:(?:^|[表图圖図。；]) ?[1-9１-９]\d?|\d{4})[.．]$")
+_POINT_APART = re.compile(r"(?:(?<![\w.,])(?<!\d )0|[=≤≥<±] ?[-−–]?\d+) \.$")
 _NEXT_BARE_DECIMAL = re.compile(r"\d+ \.\d")
 _UNSPACED_PROSE = re.compile(f"[{UNSPACED}，。]")
 _DECIMALS = re.compile(r"\d+(?![\d.]\d|\d| [^\W\d]{4})")
@@ -43,7 +44,7 @@ _DECIMALS = re.compile(r"\d+(?![\d.]\d|\d| [^\W\d]{4})")
 
 def with_whole_numbers(line: str, previous: str) -> str:
     """Return the line without the spaces inside its numbers. `previous` is the line before it in its block, if any."""
-    is_plain = line.isascii() and "- " not in line and "0. " not in line and "0 ." not in line
+    is_plain = line.isascii() and "- " not in line and "0. " not in line and " ." not in line
     if is_plain or not _PARTED.search(line):
         return line
     result = ""
@@ -53,11 +54,11 @@ def with_whole_numbers(line: str, previous: str) -> str:
         copied = match.end()
         before = f"{previous} {result}".lstrip()[-_CONTEXT_CHARS:]
         after = line[copied : copied + _CONTEXT_CHARS]
-        if len(match[0]) == 1:
-            if _SPACE_BEFORE_POINT.search(before) and not _NEXT_BARE_DECIMAL.match(after):
-                result = result.removesuffix(" .") + "."
+        is_point_apart = _POINT_APART.search(before) and not _NEXT_BARE_DECIMAL.match(after)
+        if is_point_apart:
+            result = result.removesuffix(" .") + "."
         elif not (ends_in_decimal_point(before, after) or _ends_in_sign(before, after)):
-            result += match[0][1]
+            result += match[0][1:]
     return result + line[copied:]
 
 
@@ -66,7 +67,7 @@ def ends_in_decimal_point(before: str, after: str) -> bool:
     if not before.endswith((".", "．")) or not before[-2:-1].isdigit() or not after[:1].isdigit():
         return False
     if before[-1] == "．" or _UNSPACED_PROSE.search(before):
-        return not before[:-1].isdigit()  # There a sentence ends in another stop, but a list's item has this one.
+        return not _LABEL_OR_YEAR.search(before)  # There a sentence ends in another stop.
     return bool(_LONE_ZERO.search(before[-_CONTEXT_CHARS:]) and _DECIMALS.match(after))
 
 

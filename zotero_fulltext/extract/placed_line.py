@@ -44,14 +44,22 @@ def glyphs_of(line: Line, characters: list[Run]) -> dict[int, Glyph]:
         follows_space = character.text.isspace()
 
     written = [match for match in _INK_OR_TAG.finditer(line.text) if match[1]]
-    matcher = SequenceMatcher(None, [match[1] for match in written], [run.text for run, _ in drawn], autojunk=False)
     glyphs = {}
-    # Stretches that differ but are equally long are symbols that have been repaired.
-    for _, start, end, drawn_start, drawn_end in matcher.get_opcodes():
-        if end - start == drawn_end - drawn_start:
-            for match, (place, is_spaced) in zip(written[start:end], drawn[drawn_start:drawn_end], strict=True):
-                glyphs[match.start()] = Glyph(match.start(), place, is_spaced)
+    for index, drawn_index in _aligned([match[1] for match in written], [run.text for run, _ in drawn]):
+        offset = written[index].start()
+        glyphs[offset] = Glyph(offset, *drawn[drawn_index])
     return glyphs
+
+
+def _aligned(written: list[str], drawn: list[str]) -> list[tuple[int, int]]:
+    """Pair the indexes of the same characters. Stretches that differ but are equally long are repaired symbols."""
+    if written == drawn:
+        return [(index, index) for index in range(len(written))]
+    pairs: list[tuple[int, int]] = []
+    for _, start, end, drawn_start, drawn_end in SequenceMatcher(None, written, drawn, autojunk=False).get_opcodes():
+        if end - start == drawn_end - drawn_start:
+            pairs += zip(range(start, end), range(drawn_start, drawn_end), strict=True)
+    return pairs
 
 
 def gap_ems(left: Glyph, right: Glyph) -> float:

@@ -10,7 +10,7 @@ from zotero_fulltext.extract.character_places import read_characters
 from zotero_fulltext.extract.lines import Line, Page
 from zotero_fulltext.extract.pdf import PDF_ERRORS
 from zotero_fulltext.extract.placed_line import edited, glyphs_of
-from zotero_fulltext.extract.tracking import may_be_tracked, tracking_gaps
+from zotero_fulltext.extract.tracking import gaps_in_numbers, may_be_tracked, may_have_split_number, tracking_gaps
 from zotero_fulltext.extract.units import may_lack_thin_space, thin_spaces
 
 # A pattern that begins with a fixed character passes over a page many times faster than one that begins with a choice.
@@ -19,6 +19,7 @@ _DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
 _ANY_QUANTITY = re.compile(rb"0(?:[a-zA-Z?]|</sup>[a-zA-Z?])")
 # Unlike `2d` or `1970s`, such as `5mg` and `30min` can only be quantities.
 _SURE_QUANTITY = re.compile(rb"0(?:[kmn?][gLlmM]\b|m?mol|min|mmHg|hours|days|weeks|k[DJPH])")
+_DIGITS_APART = re.compile(rb"0 0")
 _NEGATIVE_POWER = re.compile(rb"<sup>(?<=[a-zA-Z]{2}<sup>)[?-] ?0")
 _INK_ALIKE = bytes(code if code in b" \n" else ord("x") for code in range(256))
 _THREE_SINGLES = re.compile(rb" x x(?: x[ \n]|\n)")
@@ -39,11 +40,12 @@ class _Vocabulary:
         self._pages = pages
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and bool(re.search(rf"{re.escape(word)}\b(?<!\w{re.escape(word)})", self._text))
+        return word in self._words
 
     @cached_property
-    def _text(self) -> str:
-        return " ".join([line.text for page in self._pages for line in page.lines]).lower()
+    def _words(self) -> set[str]:
+        text = " ".join([line.text for page in self._pages for line in page.lines])
+        return set(text.lower().replace(",", " ").replace(".", " ").split())
 
 
 def repair_by_places(document: pymupdf.Document, pages: list[Page]) -> None:
@@ -61,6 +63,7 @@ def repair_by_places(document: pymupdf.Document, pages: list[Page]) -> None:
         suspects += [line for line in singles if may_be_tracked(line.text)]
 
         text = text.translate(_DIGITS_ALIKE)
+        suspects += [line for line in _lines_with(_DIGITS_APART, text, page) if may_have_split_number(line.text)]
         is_on_trial = pages_without_thin_spaces < _TRIAL_PAGES and _SURE_QUANTITY.search(text)
         quantities = _lines_with(_NEGATIVE_POWER, text, page)
         if has_thin_spaces or is_on_trial:
@@ -111,5 +114,5 @@ def _repair(document: pymupdf.Document, page: Page, suspects: list[Line], words:
         spaces = thin_spaces(line.text, glyphs)
         has_thin_space = has_thin_space or bool(spaces)
         edits = spaces + built_signs(line.text, glyphs) + tracking_gaps(line.text, glyphs, words)
-        line.text = edited(line.text, edits)
+        line.text = edited(line.text, edits + gaps_in_numbers(line.text, glyphs))
     return has_thin_space

@@ -15,12 +15,15 @@ from zotero_fulltext.extract.placed_line import Edit, Glyph, gap_ems
 _SINGLES = re.compile(r"(?<!\S)(?:ff?[il]|ff|\S)(?: (?:ff?[il]|ff|\S)(?!\S)){2,}")
 _SIGN_OF_TRACKING = re.compile(r"\d [.·] \d|[=<>≤≥±] (?:\d (?:, )?|\. )\d|\d \d %|(?:[^\W\d] ){3}[^\W\d]")
 _SPACED_DECIMAL = re.compile(r"\d [.·] \d")
+# Such as `p = 0.0 5` or `n = 1 20`, in prose. Three digits after a space are thousands.
+_SPLIT_NUMBER = re.compile(r"(?:[=<≤≥±] ?\d+|\d\.\d+)(?P<space> )\d\d?(?=[),;%]|\.(?!\d)| [a-z])")
 _VOWEL = re.compile("[aeiouyáéíóúаеиоуыяαεηιου]")
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 _MIN_WORD_CHARS = 4
 # Word gaps are wider than letter gaps by a space, which is at least this wide.
 _SPACE_EMS = 0.14
 _MAX_TRACKING_EMS = 0.6
+_STRAY_GAP_EMS = 0.2
 _SAME_BASELINE_EMS = 0.05
 _OPERATORS = "=<>≤≥±×"
 
@@ -46,6 +49,25 @@ def tracking_gaps(text: str, glyphs: dict[int, Glyph], words: Container[str]) ->
         has_word_gaps = _has_wider_gap(text, narrow, glyphs)
         if any(_is_word_or_number(letters, words, is_typed, has_word_gaps) for letters in spelt):
             edits += [Edit(offset, offset + 1, "") for offset in narrow if not _is_beside_operator(text, offset)]
+    return edits
+
+
+def may_have_split_number(text: str) -> bool:
+    """Return whether one or two digits follow a value, with only a space between."""
+    return bool(_SPLIT_NUMBER.search(text))
+
+
+def gaps_in_numbers(text: str, glyphs: dict[int, Glyph]) -> list[Edit]:
+    """Return an edit for each gap between digits that is no drawn space, and narrower than the line's word gaps."""
+    edits = []
+    for number in _SPLIT_NUMBER.finditer(text):
+        offset = number.start("space")
+        left = glyphs.get(offset - 1)
+        right = glyphs.get(offset + 1)
+        if not left or not right or right.follows_drawn_space or not _is_level(left, right):
+            continue
+        if 0 < gap_ems(left, right) < _STRAY_GAP_EMS and _has_wider_gap(text, [offset], glyphs):
+            edits.append(Edit(offset, offset + 1, ""))
     return edits
 
 

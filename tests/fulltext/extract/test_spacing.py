@@ -64,6 +64,11 @@ def test_labels_and_separate_numbers_stay_apart(pieces):
     assert text_of(spaced(*pieces)) == " ".join(piece.strip() for piece in pieces if isinstance(piece, str))
 
 
+@pytest.mark.parametrize(("gap", "number"), [(1.7, "0.05"), (2.5, "0.0 5")])
+def test_a_gap_narrower_than_a_space_does_not_split_a_number(gap, number):
+    assert text_of(spaced("It was so (p = 0.0", gap, "5) in all.")) == f"It was so (p = {number}) in all."
+
+
 @pytest.mark.parametrize(("gap", "quantity"), [(1.1, "5 mg"), (0, "5mg"), (0.3, "5mg")])
 def test_a_thin_space_before_a_unit_is_kept(gap, quantity):
     assert text_of(spaced("The dose was 5", gap, "mg a day.")) == f"The dose was {quantity} a day."
@@ -111,6 +116,7 @@ def test_the_stroke_of_a_negated_relation_goes_on_the_relation():
         ("cm<sup>− 1</sup>", "cm<sup>−1</sup>"),
         ("weight − 1.5 kg", "weight −1.5 kg"),
         ("0. 8879", "0.8879"),
+        ("F = 12 . 54, p = 0 . 03", "F = 12.54, p = 0.03"),
         ("(p = 0. 03) and 0 .005%", "(p = 0.03) and 0.005%"),
         ("下降了０． ７３分，为0. 5", "下降了０．７３分，为0.5"),
     ],
@@ -130,6 +136,8 @@ def test_a_number_is_joined_to_its_sign_and_its_decimals(parted, whole):
         "HER2− 45.5% and 5 +/− 2.5",
         "The lowest score was 0. 25 patients had it, in 2019. 14 did not.",
         "0 .2 .4 .6",
+        "as in Table 2 . 25 had it",
+        "表1. 30例患者，见文献 2010. 35",
     ],
 )
 def test_a_range_a_subtraction_a_bullet_or_a_full_stop_stays(text):
