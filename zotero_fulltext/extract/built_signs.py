@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from zotero_fulltext.extract.lines import MARKUP, Line
+from zotero_fulltext.extract.lines import MARKUP, Line, Run
 from zotero_fulltext.extract.placed_line import Edit, Glyph
 
 _BARS = "−–_=-"
@@ -24,6 +24,7 @@ _PARTS = re.compile(
     re.VERBOSE,
 )
 _MIN_OVERLAP_SHARE = 0.6
+_TOUCHING_EMS = 0.02
 _MAX_STACK_EMS = 1
 _SIGN_WIDTH_EMS = 0.5
 
@@ -40,11 +41,7 @@ def built_signs(text: str, glyphs: dict[int, Glyph]) -> list[Edit]:
         sign = _sign_of(match["first"], match["second"])
         first = glyphs.get(match.start("first"))
         second = glyphs.get(match.start("second"))
-        if not sign or not first or not second:
-            continue
-        overlap = min(first.place.x1, second.place.x1) - max(first.place.x0, second.place.x0)
-        narrower = min(first.place.x1 - first.place.x0, second.place.x1 - second.place.x0)
-        if overlap > _MIN_OVERLAP_SHARE * narrower > 0:
+        if sign and first and second and _are_overprinted(first.place, second.place):
             edits.append(Edit(*match.span("all"), _with_open_tags(sign, match["all"])))
     return edits
 
@@ -67,6 +64,13 @@ def join_stacked_parts(lines: list[Line]) -> list[Line]:
             whole = replace(lead, text=f"{lead.text} {whole.text}", x1=whole.x1, runs=())
         joined.append(whole)
     return joined
+
+
+def _are_overprinted(first: Run, second: Run) -> bool:
+    """Return whether two glyphs share most of a place. One without a width prints over the glyph that it touches."""
+    overlap = min(first.x1, second.x1) - max(first.x0, second.x0)
+    narrower, wider = sorted((first.x1 - first.x0, second.x1 - second.x0))
+    return wider > 0 and overlap > _MIN_OVERLAP_SHARE * narrower - _TOUCHING_EMS * first.size
 
 
 def _stacked_sign(upper: Line, lower: Line) -> str:

@@ -85,14 +85,14 @@ def _in_ascii(page: Page) -> bytes:
 
 
 def _lines_with(pattern: re.Pattern[bytes], text: bytes, page: Page) -> list[Line]:
-    """Return each upright line in which the pattern is found. `text` has a line for each of the page's."""
+    """Return each line in which the pattern is found. `text` has a line for each of the page's."""
     found = []
     index = 0
     start = 0
     while match := pattern.search(text, start):
         index += text.count(b"\n", start, match.start())
         line = page.lines[index]
-        if not line.turn and len(line.text) <= _MAX_LINE_CHARS:
+        if len(line.text) <= _MAX_LINE_CHARS:
             found.append(line)
         index += 1
         start = text.index(b"\n", match.start()) + 1
@@ -105,12 +105,14 @@ def _repair(document: pymupdf.Document, page: Page, suspects: list[Line], words:
     if not lines:
         return False
     try:
-        characters = read_characters(document.load_page(page.number - 1), [line.y for line in lines])
+        source = document.load_page(page.number - 1)
+        baselines = [line.y for line in lines]
+        characters = {turn: read_characters(source, baselines, turn) for turn in {line.turn for line in lines}}
     except PDF_ERRORS:
         return False
     has_thin_space = False
     for line in lines:
-        glyphs = glyphs_of(line, characters)
+        glyphs = glyphs_of(line, characters[line.turn])
         spaces = thin_spaces(line.text, glyphs)
         has_thin_space = has_thin_space or bool(spaces)
         edits = spaces + built_signs(line.text, glyphs) + tracking_gaps(line.text, glyphs, words)

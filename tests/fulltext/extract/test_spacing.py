@@ -1,5 +1,6 @@
 """Spaces that a PDF has lost or invented, and signs that it builds from two glyphs."""
 
+import pymupdf
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -96,6 +97,17 @@ def test_two_glyphs_over_each_other_are_one_sign(first, second, drop, sign):
     x = after(72, "Their age was ")
     items = [(72, 200, f"Their age was {first}"), (x, 200 + drop, second), (x + 8.5, 200, "65 in all.")]
     assert text_of(items) == f"Their age was {sign} 65 in all."
+
+
+@pytest.mark.parametrize("rotate", [90, 180, 270])
+def test_a_built_sign_is_read_in_turned_text(rotate):
+    x = after(0, "Their age was ")
+    pieces = [(0, "Their age was >"), (x, "_"), (x + 8.5, "65 in all.")]
+    items = []
+    for offset, text in pieces:
+        place = pymupdf.Point(offset, 0) * pymupdf.Matrix(-rotate) + (300, 400)
+        items.append((*place, text, {"rotate": rotate}))
+    assert text_of(items) == "Their age was ≥ 65 in all."
 
 
 @pytest.mark.parametrize("text", ["A score <-2 or >= 3 was rare.", "It was 5 +/- 2, or >/= 4, in a_>b."])
