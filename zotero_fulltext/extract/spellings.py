@@ -127,7 +127,8 @@ class Spellings:
         return half in _LINKS or half in _FIRST_PARTS or self._stands_elsewhere(half)
 
     def _stands_elsewhere(self, half: str) -> bool:
-        return self._words[half] + self._part_counts[half] > self._fragments[half]
+        # The break in question is not among those counted if a float or a footnote is drawn between its lines.
+        return self._words[half] + self._part_counts[half] > max(self._fragments[half], 1)
 
 
 def halves(line: str, following: str) -> tuple[str, str]:

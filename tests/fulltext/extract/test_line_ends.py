@@ -120,3 +120,8 @@ def test_korean_that_is_wrapped_between_words_keeps_its_spaces():
         "시간을 재었다.",
     )
     assert korean(*lines).strip() == " ".join(lines)
+
+
+def test_a_half_is_no_word_for_standing_after_a_footnote():
+    joiner = Joiner(["as we like", "the like-", "A footnote.", "lihood of it"])
+    assert joiner.ending("the like-", "lihood of it") == "the like"
