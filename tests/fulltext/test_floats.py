@@ -53,6 +53,7 @@ def places(markdown, *words):
         ("eTable 1 in the Supplement", "Supplementary Table 1. Sleep"),
         ("Table 3.1", "Table 3.1 Sleep"),
         ("Table", "Table. Sleep"),
+        ("figure", "Figure: Sleep"),
         ("Tablas 1 y 2", "Tabla 2. Sueño"),
         ("Tab. 2", "Tabelle 2: Schlaf"),
         ("Abb. 1", "Abbildung 1: Schlaf"),

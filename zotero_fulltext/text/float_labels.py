@@ -38,7 +38,7 @@ _CAPTION = re.compile(
 )
 # Some journals do not number a paper's only table or figure.
 _CAPTION_WITHOUT_NUMBER = re.compile(r"[# ]*(?P<word>Table|TABLE|Figure|FIGURE)[.:] (?P<title>[A-Z].*)")
-_CITATION_WITHOUT_NUMBER = re.compile(r"(?:(?<=\()|(?<=[a-z;,] ))(?:Table|Figure)\b")
+_CITATION_WITHOUT_NUMBER = re.compile(r"(?:(?<=\()|(?<=[a-z;,] ))(?:Table|Figure)\b|(?:table|figure)(?=[);])")
 _CONTINUED = re.compile(r"cont(?:inu|\b|d\b)", re.IGNORECASE)
 _CITATION = re.compile(rf"{_WORD} (?P<number>{_NUMBER}) {_PANELS}", re.VERBOSE)
 _NEXT_NUMBER = re.compile(
