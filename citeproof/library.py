@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from citeproof.model.states import Identity
@@ -44,6 +44,7 @@ _LONGEST_OPENING = 12_000
 """A locator without a chunk names a paper's opening text, which has at most this many characters."""
 _COLLECTIONS_NAMED = 10
 _TITLE_LETTERS_SHOWN = 120
+_NOT_MATCHED = "The PDF could not be matched to its Zotero item by DOI or title. Check that it is that paper."
 _SUREST_FIRST = ("confirmed", "unconfirmed", "mismatch")
 
 
@@ -306,7 +307,19 @@ def _identity(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> tuple
         )
     if identity == "unconfirmed":
         return identity, f"paper_ref cannot be compared with Zotero's record of {name}. Check that they are one paper."
+    if _is_title_ambiguous(generation, paper, ref):
+        return "unconfirmed", f"Several papers have the title and year of {name}. Name it by its DOI or its record."
+    if paper.identity_status == "unverified":
+        return "unconfirmed", _NOT_MATCHED
     return identity, ""
+
+
+def _is_title_ambiguous(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> bool:
+    """Return whether a bare title also fits an item that shares no author with this PDF's."""
+    if ref.kind != "title" or ref.forms:
+        return False
+    with_authors = replace(ref, forms=(ref,), surnames=tuple(paper.item.surnames))
+    return any(with_authors.compare(other.item) == "mismatch" for other in _papers_of(generation, ref))
 
 
 def _belongs_to_another(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> bool:

@@ -1,13 +1,14 @@
 """How a paper is named, and whether a name and a bibliographic record mean the same paper."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from rapidfuzz import fuzz
 
 from citeproof.model.states import Identity
+from citeproof_shared.authorship import is_any_named, name_words
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import bare_doi, normal_title, title_key
 
@@ -103,18 +104,25 @@ class PaperRef:
         return identity
 
     def _compare_forms(self, record: Record) -> Identity:
-        """Compare every name of the paper. A DOI or a PMID decides, and failing those the titles."""
+        """Compare every name of the paper. A DOI or a PMID decides, and failing those the titles and authors."""
         for kind in ("doi", "pmid"):
             identities = {form.compare(record) for form in self._forms_of(kind)}
             if identities == {"mismatch"}:
                 return "mismatch"
             if "confirmed" in identities:
                 return self._compare_with_same_identifier(record)
+        return self._compare_titles_and_authors(record)
 
+    def _compare_titles_and_authors(self, record: Record) -> Identity:
+        """Compare a record that has none of the paper's identifiers, or only one that covers several papers."""
         titles = self._forms_of("title")
         identities = {title.compare(record) for title in titles}
+        # Editorials, letters and yearly reports share their titles, so a title and a year do not suffice.
+        has_identifier = any(form._compare_value(record) == "confirmed" for form in self.forms if form.kind != "title")
+        if titles and not has_identifier and _are_other_authors(self.surnames, record.surnames):
+            return "mismatch"
         if "confirmed" in identities:
-            return "confirmed"
+            return "confirmed" if has_identifier or _share_an_author(self.surnames, record.surnames) else "unconfirmed"
         if identities != {"mismatch"}:
             return "unconfirmed"
         # Databases add notes to a title, and drop its subtitle.
@@ -174,18 +182,23 @@ def _differ_only_at_end(title: str, other: str) -> bool:
     return MAIN_TITLE_LETTERS <= len(short) < len(long) and long.startswith(short)
 
 
-def _are_other_authors(surnames: Iterable[str], others: Iterable[str]) -> bool:
-    """Return whether two lists in one script share no name.
+def _are_other_authors(surnames: Sequence[str], others: Sequence[str]) -> bool:
+    """Return whether two lists of people in one script share no name.
 
     A translated title has the same authors, though perhaps in another script.
     """
-    ours = _words(surnames)
-    theirs = _words(others)
+    ours = name_words(surnames)
+    theirs = name_words(others)
     if not ours or not theirs:
         return False
     is_same_script = "".join(ours).isascii() == "".join(theirs).isascii()
-    return is_same_script and ours.isdisjoint(theirs)
+    return is_same_script and not _share_an_author(surnames, others)
 
 
-def _words(names: Iterable[str]) -> set[str]:
-    return {word for name in names for word in normal_title(name).split()}
+def _share_an_author(surnames: Sequence[str], others: Sequence[str]) -> bool:
+    """Return whether a person or an organisation is in both lists."""
+    if not set(map(title_key, surnames)).isdisjoint(map(title_key, others)):
+        return True
+    ours = name_words(surnames)
+    theirs = name_words(others)
+    return is_any_named(ours, theirs) or is_any_named(theirs, ours)
