@@ -4,16 +4,20 @@ Throughout this package `y` grows down the page, and a distance in ems is a mult
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from zotero_fulltext.extract.artwork import NO_ARTWORK, Artwork
 from zotero_fulltext.extract.lines import Line
 from zotero_fulltext.extract.tables.captioning import Captions, names_table
 from zotero_fulltext.extract.tables.cells import Row, Step, is_rule
+from zotero_fulltext.extract.tables.edges import own_lines
 from zotero_fulltext.extract.tables.fusions import split_tight_rows
 from zotero_fulltext.extract.tables.grid import set_in_grid
 from zotero_fulltext.extract.tables.lookalikes import has_right_to_left_text, is_formula
-from zotero_fulltext.extract.tables.regions import find_regions
+from zotero_fulltext.extract.tables.regions import Region, find_regions
+from zotero_fulltext.extract.tables.ruling import Ruling
 from zotero_fulltext.extract.tables.scrambled import unscramble
+from zotero_fulltext.extract.tables.stacked import stacked_starts
 
 __all__ = ["Table", "names_table", "split_tables"]
 
@@ -36,52 +40,64 @@ class Table:
 def split_tables(lines: list[Line], body_size: float, artwork: Artwork = NO_ARTWORK) -> list[Line | Table]:
     """Return the page's lines in their order, with each table in place of its lines."""
     lines = split_tight_rows(lines, artwork)
-    captions = Captions(lines)
-
-    def make_table(area: list[Line]) -> bool:
-        return any(isinstance(piece, Table) for piece in _with_tables(area, captions, artwork, body_size))
-
-    lines = unscramble(lines, captions, artwork, body_size, make_table)
-    return _with_tables(lines, captions, artwork, body_size)
+    finder = _Finder(Captions(lines), artwork, body_size)
+    lines = unscramble(lines, finder.captions, artwork, body_size, finder.finds_table)
+    return finder.split(lines)
 
 
-def _with_tables(lines: list[Line], captions: Captions, artwork: Artwork, body_size: float) -> list[Line | Table]:
-    result: list[Line | Table] = []
-    done = 0
-    for region in find_regions(lines, body_size):
-        inside = lines[region.start : region.end]
-        before = lines[max(region.start - _CAPTION_SEARCH_LINES, 0) : region.start]
-        table = _build_table(inside, region.steps, before, artwork, body_size)
-        if table:
-            result += lines[done : region.start]
-            result.append(table)
-            result += [line for line in inside if is_rule(line)]
-            done = region.end
-    result += lines[done:]
-    return result
+@dataclass
+class _Finder:
+    """Finds the tables among lines of one page that are in row order."""
+
+    captions: Captions
+    artwork: Artwork
+    body_size: float
+
+    def finds_table(self, lines: list[Line]) -> bool:
+        return any(isinstance(piece, Table) for piece in self.split(lines))
+
+    def split(self, lines: list[Line], *, is_sure: bool = False) -> list[Line | Table]:
+        """Return the lines with each table in place of its own. It `is_sure` of the panels under one caption."""
+        result: list[Line | Table] = []
+        done = 0
+        for region in find_regions(lines, self.body_size):
+            inside = lines[region.start : region.end]
+            if len(inside) < _MIN_LINES or has_right_to_left_text(inside):
+                continue
+            has_caption = is_sure or _has_caption(region, lines, self.captions)
+            if not has_caption and is_formula(inside):
+                continue
+            first_cell, _ = region.steps[0]
+            ruling = Ruling([line for line in inside if line.turn == first_cell[0].turn], self.artwork)
+            start, end = own_lines(lines, region, done, self.captions, ruling)
+            pieces = self._tables(lines[start:end], region.steps, ruling, is_sure=has_caption)
+            if pieces:
+                result += lines[done:start]
+                result += pieces
+                done = end
+        result += lines[done:]
+        return result
+
+    def _tables(self, lines: list[Line], steps: list[Step], ruling: Ruling, *, is_sure: bool) -> list[Line | Table]:
+        """Return the tables that a region's lines make, with the lines between them, or nothing if they make none."""
+        if len(lines) < _MIN_LINES:
+            return []
+        starts = stacked_starts(lines, ruling)
+        if starts:
+            parts = [lines[start:end] for start, end in pairwise([0, *starts, len(lines)])]
+            return [piece for part in parts for piece in self.split(part, is_sure=is_sure)]
+        rows = set_in_grid(lines, steps, self.artwork, self.body_size, is_sure=is_sure)
+        if not rows:
+            return []
+        return [Table(lines[0].page, rows), *filter(is_rule, lines)]
 
 
-def _build_table(
-    lines: list[Line], steps: list[Step], before: list[Line], artwork: Artwork, body_size: float
-) -> Table | None:
-    """Return the table that a region's lines make, or None if they are something else."""
-    if len(lines) < _MIN_LINES or has_right_to_left_text(lines):
-        return None
-    first_cell, _ = steps[0]
-    first = first_cell[0]
-    has_caption = _has_caption(first, before)
-    if not has_caption and is_formula(lines):
-        return None
-
-    rows = set_in_grid(lines, steps, artwork, body_size, is_sure=has_caption)
-    return Table(first.page, rows) if rows else None
-
-
-def _has_caption(first: Line, before: list[Line]) -> bool:
-    """Return whether one of the lines drawn before a table is a caption that stands near its first line."""
-    for line in before:
-        height_above = first.y - line.y
+def _has_caption(region: Region, lines: list[Line], captions: Captions) -> bool:
+    """Return whether a caption stands over the region, or is drawn just before it and stands near its first cell."""
+    first_cell, _ = region.steps[0]
+    for line in lines[max(region.start - _CAPTION_SEARCH_LINES, 0) : region.start]:
+        height_above = first_cell[0].y - line.y
         is_near = -_CAPTION_BELOW_EMS * line.size < height_above < _CAPTION_ABOVE_EMS * line.size
         if is_near and names_table(line):
             return True
-    return False
+    return captions.stand_over(lines[region.start : region.end])

@@ -8,7 +8,23 @@ from zotero_fulltext.text.captions import PREFIXES, TABLE_STEMS, TABLE_WORDS
 
 # Such as `Table` or `Supplemental Table`.
 _TABLE_LABEL = re.compile(rf"(?:(?:{PREFIXES}) )?(?:{TABLE_WORDS}|{TABLE_STEMS})", re.IGNORECASE)
+_CAPTION_START = re.compile(f"{CAPTION.pattern}|{_TABLE_LABEL.pattern}$", re.IGNORECASE)
+CONTINUED = re.compile(
+    r"""
+    \b(?: cont(?:inued|inuation|inuação|inuación|inúa|inua|'?d)?    # `Table 1 (cont'd)`
+        | suite | Fortsetzung
+    )\b
+    | 续
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+# Such as `Panel B: Children`, `(b) Women` or `B. Secondary outcomes`.
+_PANEL_TITLE = re.compile(r"(?:Panel|PANEL|Part) [A-Z\d]{1,3}\b|\(?[A-Ha-h]\) |[A-H][.:] [A-Z][a-z]")
+_NOTE_START = re.compile(r"(?:Notes?|Abbreviations?|Source)[:.]")
+_NOTE_MIN_SPACES = 5
+_MAX_CONTINUED_NOTE_CHARS = 59
 _MAX_LABEL_CHARS = 13  # A bare `Table 12.` is shorter, and a caption with its title is longer.
+_MAX_WORD_GAP_EMS = 2
 _CAPTION_LEADING_EMS = 1.55
 _SAME_ROW_EMS = 0.9
 _ABOVE_TABLE_EMS = 6
@@ -20,6 +36,22 @@ def names_table(line: Line) -> bool:
     return bool(CAPTION.match(line.text) and _TABLE_LABEL.match(line.text))
 
 
+def is_continued_note(text: str) -> bool:
+    """Return whether the text only says that a table goes on, as `(Continued on next page)` does."""
+    return len(text) <= _MAX_CONTINUED_NOTE_CHARS and bool(CONTINUED.search(text))
+
+
+def is_panel_title(line: Line) -> bool:
+    """Return whether the line names one lettered part of a table."""
+    return bool(_PANEL_TITLE.match(line.text))
+
+
+def is_note(line: Line) -> bool:
+    """Return whether a line that has a level to itself is a table's note, and not the label of a group of rows."""
+    is_sentence = line.text.endswith(".") and line.text.count(" ") >= _NOTE_MIN_SPACES
+    return is_sentence or bool(_NOTE_START.match(line.text))
+
+
 class Captions:
     """The captions of one page."""
 
@@ -27,14 +59,19 @@ class Captions:
         self.positions: set[int] = set()
         """Those of all their lines, among the page's."""
         self._of_tables: list[list[Line]] = []
-        starts = [i for i, line in enumerate(lines) if CAPTION.match(line.text)]
+        starts = [i for i, line in enumerate(lines) if _CAPTION_START.match(line.text)]
         for start in starts:
-            if start in self.positions or _is_cell(lines, start):
+            label_end = _end_of_label(lines, start)
+            if label_end is None or start in self.positions or _is_cell(lines, start):
                 continue
-            end = _end_of_caption(lines, start)
+            end = _end_of_caption(lines, label_end - 1)
             self.positions.update(range(start, end))
-            if names_table(lines[start]):
+            if _TABLE_LABEL.match(lines[start].text):
                 self._of_tables.append(lines[start:end])
+        self._ids = {id(lines[i]) for i in self.positions}
+
+    def __contains__(self, line: Line) -> bool:
+        return id(line) in self._ids
 
     def stand_over(self, lines: list[Line]) -> bool:
         """Return whether a table's caption stands just above these lines, whenever it was drawn."""
@@ -53,6 +90,22 @@ class Captions:
         return False
 
 
+def _end_of_label(lines: list[Line], start: int) -> int | None:
+    """Return where the label of a caption ends, if one starts here. A spaced-out `TABLE` stands apart from its `2`."""
+    first = lines[start]
+    if CAPTION.match(first.text):
+        return start + 1
+    for number in lines[start + 1 : start + 2]:
+        if _is_next_word(first, number) and CAPTION.match(f"{first.text} {number.text}"):
+            return start + 2
+    return None
+
+
+def _is_next_word(before: Line, line: Line) -> bool:
+    """Return whether the line goes on from the one before it, in loosely set text."""
+    return before.beside(line) and 0 < line.x0 - before.x1 < _MAX_WORD_GAP_EMS * before.size
+
+
 def _is_cell(lines: list[Line], i: int) -> bool:
     """Return whether line `i` stands to the right of the line before it, where `Table 2` is a cell and no caption."""
     before = lines[i - 1]
@@ -65,6 +118,8 @@ def _end_of_caption(lines: list[Line], start: int) -> int:
     is_label = len(first.text) <= _MAX_LABEL_CHARS
     if is_label and end < len(lines) and first.beside(lines[end]):
         end += 1
+        while end < len(lines) and _is_next_word(lines[end - 1], lines[end]):
+            end += 1
     while end < len(lines) and _continues_caption(first, lines[end - 1], lines[end : end + 2]):
         end += 1
     return end

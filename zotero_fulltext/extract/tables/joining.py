@@ -6,29 +6,15 @@ from typing import NamedTuple
 
 from zotero_fulltext.extract.lines import CAPTION, Line
 from zotero_fulltext.extract.paragraphs import Block, Paragraph
-from zotero_fulltext.extract.tables import Table, names_table
+from zotero_fulltext.extract.tables import Table
+from zotero_fulltext.extract.tables.captioning import CONTINUED, is_continued_note, names_table
 from zotero_fulltext.extract.tables.cells import (
-    Extent,
-    Row,
-    extents,
-    is_all_bold,
-    is_number,
     left_of,
     right_of,
-    text_of,
 )
+from zotero_fulltext.extract.tables.continued import add_rows, further_rows, is_group_label
 
-_CONTINUED = re.compile(
-    r"""
-    \b(?: cont(?:inued|inuation|inuação|inuación|inúa|inua|'?d)?    # `Table 1 (cont'd)`
-        | suite | Fortsetzung
-    )\b
-    | 续
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
 _CONTINUED_WITHIN_CHARS = 30
-_MAX_CONTINUED_NOTE_CHARS = 59
 _MAX_PARAGRAPHS_BETWEEN = 30
 _UNNUMBERED = re.compile(r"Table[:.] +[A-Z]")
 # `Table 1 Baseline values`, but not `Table 1 shows`.
@@ -106,7 +92,7 @@ def _is_table_caption(paragraph: Paragraph) -> bool:
     first = paragraph.lines[0]
     if not names_table(first):
         return bool(_UNNUMBERED.match(first.text))
-    if paragraph.is_caption or _CONTINUED.search(first.text[:_CONTINUED_WITHIN_CHARS]):
+    if paragraph.is_caption or CONTINUED.search(first.text[:_CONTINUED_WITHIN_CHARS]):
         return True
     return bool(_TITLED.match(first.text))
 
@@ -177,10 +163,15 @@ def join_continued(blocks: list[Block]) -> list[Block]:
             result.append(block)
             continue
         rows = []
-        if whole and latest_part and _may_continue(latest_part, block, between, label):
-            rows = _further_rows(whole, latest_part, block)
+        labels: list[Paragraph] = []
+        if whole and latest_part and len(between) <= _MAX_PARAGRAPHS_BETWEEN:
+            labels = [paragraph for paragraph in between if is_group_label(paragraph, latest_part.rows, block.rows)]
+            others = [paragraph for paragraph in between if paragraph not in labels]
+            if _may_continue(latest_part, block, others, label):
+                rows = further_rows(whole.rows[0], latest_part.rows, block.rows)
         if whole and rows:
-            whole.rows += rows
+            result[len(result) - len(between) :] = [paragraph for paragraph in between if paragraph not in labels]
+            add_rows(whole.rows, [paragraph.lines for paragraph in labels], rows)
             latest_part = Table(block.page, [whole.rows[0], *rows])
         else:
             label = _label(between[-1]) if between else ""
@@ -201,74 +192,14 @@ def _label(paragraph: Paragraph) -> str:
 
 def _may_continue(part: Table, table: Table, between: list[Paragraph], label: str) -> bool:
     """Return whether only the page's end lies between the two parts, or a caption says that the table goes on."""
-    if table.page != part.page + 1 or len(between) > _MAX_PARAGRAPHS_BETWEEN:
+    if table.page == part.page:
+        # It goes on in the page's next column.
+        return bool(between) and all(is_continued_note(paragraph.text) for paragraph in between)
+    if table.page != part.page + 1:
         return False
     captions = [paragraph for paragraph in between if _is_table_caption(paragraph)]
     if not captions:
-        return all(map(_is_continued_note, between))
+        return all(is_continued_note(paragraph.text) for paragraph in between)
     if label:
         return all(_label(caption) == label for caption in captions)
-    return all(_CONTINUED.search(caption.text) for caption in captions)
-
-
-def _is_continued_note(paragraph: Paragraph) -> bool:
-    text = paragraph.text
-    return len(text) <= _MAX_CONTINUED_NOTE_CHARS and bool(_CONTINUED.search(text))
-
-
-def _further_rows(whole: Table, part: Table, table: Table) -> list[Row]:
-    """Return what `table` adds to `whole`, whose latest part is `part`: nothing, unless the columns clearly agree."""
-    header = whole.rows[0]
-    repeats_header = list(map(text_of, table.rows[0])) == list(map(text_of, header))
-    if repeats_header:
-        return table.rows[1:]
-    places = _corresponding_columns(part, table)
-    if not places:
-        return []
-    rows = []
-    for row in table.rows:
-        cell_at = dict(zip(places, row, strict=True))
-        rows.append([cell_at.get(column, []) for column in range(len(header))])
-    if not _starts_with_data(rows[0], part.rows[-3:], header):
-        return []
-    return rows
-
-
-def _starts_with_data(first: Row, latest: list[Row], header: Row) -> bool:
-    """Return whether a part's first row is no header. Another header, however like the first, may name other things."""
-    if not any(first[1:]):
-        return True
-    if is_all_bold(header):
-        return not is_all_bold(first)
-    if any(map(is_number, header[1:])):
-        return False
-    for row in latest:
-        for cell, earlier in zip(first[1:], row[1:], strict=True):
-            if is_number(cell) and is_number(earlier):
-                return True
-    return False
-
-
-def _corresponding_columns(part: Table, table: Table) -> list[int]:
-    """Return the column of `part` that each column of `table` lies under, if that is one and no other."""
-    before = extents(part.rows)
-    after = extents(table.rows)
-    if not before[0] or not after[0]:
-        return []
-    shifts = [0.0]
-    # Facing pages may have different margins, but a shift is safe only if no column is missing.
-    if len(before) == len(after):
-        shifts.append(before[0][0] - after[0][0])
-    for shift in shifts:
-        overlaps = [_overlapping_columns(span, shift, before) for span in after if span]
-        places = [columns[0] for columns in overlaps if len(columns) == 1]
-        each_has_its_own = len(set(places)) == len(after)
-        if each_has_its_own and 2 * len(after) > len(before):
-            return places
-    return []
-
-
-def _overlapping_columns(span: Extent, shift: float, columns: list[Extent | None]) -> list[int]:
-    left = span[0] + shift
-    right = span[1] + shift
-    return [number for number, column in enumerate(columns) if column and column[0] < right and left < column[1]]
+    return all(CONTINUED.search(caption.text) for caption in captions)

@@ -17,10 +17,10 @@ def fit_to_bands(rows: list[SparseRow], spacing: Spacing) -> list[SparseRow]:
     # The first band holds the header, whose levels must stay apart.
     body = [band for number, band in numbered[1:] if ruling.is_closed(number)]
     is_each_row_ruled = _is_each_row_ruled(body)
-    for band in body:
-        if len(band) == 1:
+    for place, (number, band) in enumerate(numbered):
+        if len(band) == 1 or not ruling.is_closed(number):
             continue
-        if is_each_row_ruled and _is_one_row(band, spacing):
+        if place > 0 and is_each_row_ruled and _is_one_row(band, spacing):
             _join(band)
         else:
             _raise_common_label(band)
