@@ -22,6 +22,7 @@ from zotero_fulltext.extract.tables.stacked import stacked_starts
 __all__ = ["Table", "names_table", "split_tables"]
 
 _MIN_LINES = 4  # Two rows of two cells.
+_MAX_CHANCE_STEPS = 2
 _CAPTION_SEARCH_LINES = 8
 _CAPTION_ABOVE_EMS = 9
 _CAPTION_BELOW_EMS = 2
@@ -64,11 +65,13 @@ class _Finder:
             inside = lines[region.start : region.end]
             if len(inside) < _MIN_LINES or has_right_to_left_text(inside):
                 continue
-            has_caption = is_sure or _has_caption(region, lines, self.captions)
-            if not has_caption and is_formula(inside):
-                continue
             first_cell, _ = region.steps[0]
             ruling = Ruling([line for line in inside if line.turn == first_cell[0].turn], self.artwork)
+            # A list of captions, as of the supplements, has a step or two where a line is set loosely.
+            is_substantial = len(region.steps) > _MAX_CHANCE_STEPS or bool(ruling.borders)
+            has_caption = is_sure or (is_substantial and _has_caption(region, lines, self.captions))
+            if not has_caption and is_formula(inside):
+                continue
             start, end = own_lines(lines, region, done, self.captions, ruling)
             pieces = self._tables(lines[start:end], region.steps, ruling, is_sure=has_caption)
             if pieces:

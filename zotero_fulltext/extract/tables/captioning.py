@@ -24,6 +24,7 @@ _NOTE_START = re.compile(r"(?:Notes?|Abbreviations?|Source)[:.]")
 _NOTE_MIN_SPACES = 5
 _MAX_CONTINUED_NOTE_CHARS = 59
 _MAX_LABEL_CHARS = 13  # A bare `Table 12.` is shorter, and a caption with its title is longer.
+_CELL_SEARCH_LINES = 200
 _MAX_WORD_GAP_EMS = 2
 _CAPTION_LEADING_EMS = 1.55
 _SAME_ROW_EMS = 0.9
@@ -121,8 +122,17 @@ def _end_of_caption(lines: list[Line], start: int) -> int:
         while end < len(lines) and _is_next_word(lines[end - 1], lines[end]):
             end += 1
     while end < len(lines) and _continues_caption(first, lines[end - 1], lines[end : end + 2]):
+        if _has_cell_beside(lines[end], lines[end - 1], lines[end + 1 : end + _CELL_SEARCH_LINES]):
+            break
         end += 1
     return end
+
+
+def _has_cell_beside(line: Line, above: Line, later: list[Line]) -> bool:
+    """Return whether the line shares the room under the line above with another, as the headings of a table do."""
+    if 2 * line.width > above.width or line.text[0].islower():
+        return False
+    return any(line.beside(other) and other.overlaps(above) for other in later)
 
 
 def _continues_caption(first: Line, last: Line, coming: list[Line]) -> bool:

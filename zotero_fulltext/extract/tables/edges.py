@@ -27,7 +27,7 @@ def own_lines(lines: list[Line], region: Region, earliest: int, captions: Captio
 
 
 def _ruled_headings(before: list[Line], lines: list[Line], captions: Captions, ruling: Ruling) -> int:
-    """Return how many of the last lines drawn before a table are headings: under its top rule, or on a rule of theirs."""
+    """Return how many of the lines just before a table are headings: under its top rule, or underlined."""
     top = min(lines, key=lambda line: line.y)
     band = ruling.band_of(top)
     reach = _MAX_HEADER_EMS * top.size

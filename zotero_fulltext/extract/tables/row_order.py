@@ -21,7 +21,8 @@ from zotero_fulltext.extract.tables.steps import is_under
 _SAME_ROW_EMS = 0.8
 _SAME_LEADING_EMS = 0.12
 _ODD_LINES_SHARE = 0.1
-_COMPARED_CELLS = 4
+_COMPARED_VALUES = 12
+_MAX_VALUES_IN_CELL = 3
 _MOSTLY_STACKED_SHARE = 0.6
 
 
@@ -63,7 +64,7 @@ def _leading_within_cells(lines: list[Line]) -> float:
     leading = drops[int(_ODD_LINES_SHARE * len(drops))]
     limit = leading + _SAME_LEADING_EMS * lines[0].size
     is_evenly_spaced = drops[-1] < limit and len(drops) > _MOSTLY_STACKED_SHARE * len(lines)
-    if is_evenly_spaced:
+    if is_evenly_spaced or _runs_down_values(lines, limit):
         return 0
     for above, level in pairwise(baselines(lines)):
         if level[0].y - above[0].y < limit and _are_rows_of_values(above, level):
@@ -72,9 +73,21 @@ def _leading_within_cells(lines: list[Line]) -> float:
 
 
 def _are_rows_of_values(above: list[Line], level: list[Line]) -> bool:
-    """Return whether two levels end in values of one kind, one under the other."""
-    ends = product(above[-_COMPARED_CELLS:], level[-_COMPARED_CELLS:])
-    return any(upper.overlaps(lower) and _are_like_values(upper, lower) for upper, lower in ends)
+    """Return whether two levels have values of one kind, one under the other."""
+    uppers = list(filter(is_value, above))[:_COMPARED_VALUES]
+    lowers = list(filter(is_value, level))[:_COMPARED_VALUES]
+    return any(upper.overlaps(lower) and _are_like_values(upper, lower) for upper, lower in product(uppers, lowers))
+
+
+def _runs_down_values(lines: list[Line], limit: float) -> bool:
+    """Return whether more values than a cell holds are drawn one under the other, closer than `limit`."""
+    run = 1
+    for above, line in pairwise(lines):
+        is_next_value = is_value(above) and is_value(line) and 0 < line.y - above.y < limit and above.overlaps(line)
+        run = run + 1 if is_next_value else 1
+        if run > _MAX_VALUES_IN_CELL:
+            return True
+    return False
 
 
 def _are_like_values(above: Line, line: Line) -> bool:

@@ -6,10 +6,10 @@ Whatever the order of its cells, a table is drawn in one go: between two paragra
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from statistics import median_low, mode
 
-from zotero_fulltext.extract.artwork import Artwork
+from zotero_fulltext.extract.artwork import Artwork, Rectangle
 from zotero_fulltext.extract.lines import Line
 from zotero_fulltext.extract.tables.captioning import Captions
 from zotero_fulltext.extract.tables.cells import (
@@ -34,7 +34,9 @@ _ROWS_PER_STEP_BACK = 2
 _STACKED_VALUES_PER_ROW = 3
 _MIN_ROWS = 3
 _MIN_COLUMNS = 3
-_MAX_PARTS = 3  # A table, and what is drawn beside it before and after.
+_MAX_FRAMES = 8
+_FRAMED_SHARE = 0.35
+_ONE_GO_SHARE = 0.9
 _LABELLED_ROW_SHARE = 0.6
 _MIN_RULED_BANDS = 2
 
@@ -104,20 +106,38 @@ def _areas(stretch: list[Line], artwork: Artwork) -> list[list[Line]]:
 
 
 def _side_by_side(area: list[Line], artwork: Artwork) -> list[list[Line]]:
-    """Split the area where its drawing leaves the width of one table's rules for good, to go on beside them."""
-    top = min(line.y for line in area)
-    bottom = max(line.y for line in area)
+    """Split off what is drawn before or after a table and beside its rules: another table, or notes in the margin."""
+    frame = _frame(area, artwork)
+    if not frame:
+        return [area]
+    runs = [list(run) for _, run in groupby(area, key=lambda line: line.x1 > frame.x0 and line.x0 < frame.x1)]
+    framed = [sum(_is_in(frame, line) for line in run) for run in runs]
+    main = framed.index(max(framed))
+    if framed[main] < _ONE_GO_SHARE * sum(framed):
+        return [area]
+    parts = [list(chain(*runs[:main])), runs[main], list(chain(*runs[main + 1 :]))]
+    return [part for part in parts if part]
+
+
+def _frame(area: list[Line], artwork: Artwork) -> Rectangle | None:
+    """Return the widest space between level rules of one length that holds much of the area."""
     reach = _MAX_BLANK_EMS * area[0].size
+    top = min(line.y for line in area) - reach
+    bottom = max(line.y for line in area) + reach
     heights_by_ends: dict[tuple[int, int], list[float]] = defaultdict(list)
     for rule in artwork.rules_for(area[0].turn):
-        if rule.is_level and top - reach < rule.y0 < bottom + reach:
+        if rule.is_level and top < rule.y0 < bottom:
             heights_by_ends[round(rule.x0), round(rule.x1)].append(rule.y0)
-    frames = [ends for ends, heights in heights_by_ends.items() if 2 * (heights[-1] - heights[0]) > bottom - top]
-    if not frames:
-        return [area]
-    left, right = max(frames, key=lambda ends: ends[1] - ends[0])
-    parts = [list(part) for _, part in groupby(area, key=lambda line: line.x1 > left and line.x0 < right)]
-    return parts if len(parts) <= _MAX_PARTS else [area]
+    frames = [Rectangle(left, heights[0], right, heights[-1]) for (left, right), heights in heights_by_ends.items()]
+    frames.sort(key=lambda frame: frame.x0 - frame.x1)
+    for frame in frames[:_MAX_FRAMES]:
+        if sum(_is_in(frame, line) for line in area) > _FRAMED_SHARE * len(area):
+            return frame
+    return None
+
+
+def _is_in(frame: Rectangle, line: Line) -> bool:
+    return line.x1 > frame.x0 and line.x0 < frame.x1 and frame.y0 < line.y < frame.y1
 
 
 def _without_other_text(area: list[Line]) -> list[Line]:
