@@ -163,7 +163,17 @@ def _is_scrambled(area: list[Line]) -> bool:
             stacked_values += 1
     if new_rows == 0 or stacked_values > _STACKED_VALUES_PER_ROW * new_rows:
         return True
+    if new_rows == 1 and _count_fresh_rows(area) > _MIN_ROWS:
+        return True  # Its header is drawn across, and the rest down the columns.
     return _ROWS_PER_STEP_BACK * steps_back > new_rows
+
+
+def _count_fresh_rows(area: list[Line]) -> int:
+    """Return on how many levels every column has a line, and none of them goes on with a sentence."""
+    levels = baselines(area)
+    column_count = max(map(len, levels))
+    full_levels = [level for level in levels if len(level) == column_count]
+    return sum(not any(line.text[0].islower() for line in level) for level in full_levels)
 
 
 def _has_rows(area: list[Line]) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median_low
 
 from zotero_fulltext.extract.lines import Line
 from zotero_fulltext.extract.tables.cells import Cell, is_number, is_unfinished, reads_on
@@ -74,12 +75,22 @@ def measure_spacing(rows: list[SparseRow], size: float, ruling: Ruling) -> Spaci
     gaps = [top_of(row) - bottom_of(above) for above, row in pairwise(rows)]
     row_gaps = sorted(gap for gap in gaps if gap > _MIN_ROW_GAP_EMS * size)
     row_gap = row_gaps[len(row_gaps) // 3] if row_gaps else _DEFAULT_ROW_GAP_EMS * size
-    # Those rows stand as far from the row above as any other. The second line of a cell stands closer.
-    min_gap = row_gap - _TIGHT_MARGIN_EMS * size
-    has_bracketed_rows = any(
-        gap > min_gap and bracketed_count(row) > 1 for gap, row in zip(gaps, rows[1:], strict=True)
-    )
-    return Spacing(row_gap, widths, ruling, _is_bottom_aligned(rows, size), has_bracketed_rows)
+    return Spacing(row_gap, widths, ruling, _is_bottom_aligned(rows, size), _has_bracketed_rows(rows, size))
+
+
+def _has_bracketed_rows(rows: list[SparseRow], size: float) -> bool:
+    """Return whether lines of bracketed values stand as far from the line above as other rows do, and no closer."""
+    over_brackets = []
+    over_others = []
+    for above, row in pairwise(rows):
+        gap = top_of(row) - bottom_of(above)
+        if bracketed_count(row) > 1:
+            over_brackets.append(gap)
+        elif len(row) > 1:
+            over_others.append(gap)
+    if not over_brackets or not over_others:
+        return False
+    return median_low(over_brackets) > median_low(over_others) - _TIGHT_MARGIN_EMS * size
 
 
 def bracketed_count(row: SparseRow) -> int:
