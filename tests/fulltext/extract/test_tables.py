@@ -8,67 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drawing import FULL, column, draw
+from drawn_tables import BODY, HEADER, PROSE, SMALL, blocks, caption, cells_of, grid, table, tables, unwrapped, width
 from zotero_fulltext.extract.lines import Line, Page
 from zotero_fulltext.extract.markdown import Writer
 from zotero_fulltext.extract.structure import structure
-
-SMALL = {"fontsize": 8}
-BOLD = {"fontsize": 8, "fontname": "tibo"}
-XS = (50, 170, 260, 350, 440)
-HEADER = ["Group", "Weight", "Height"]
-BODY = [["Garden", "12.5", "30.1"], ["Forest", "14.0", "28.7"], ["Cave", "9.8", "25.2"]]
-PROSE = column(50, 640, *[FULL] * 8, "nobody complained.")
-
-
-def width(text):
-    return pymupdf.get_text_length(text, "tiro", 8)
-
-
-def grid(rows, y=120, xs=XS, across=0.0, down=0.0, style=SMALL):
-    """Return the items of a table that is drawn cell by cell.
-
-    `across` and `down` align the cells: 0 at the left or top, 0.5 centred, 1 at the right or foot.
-    """
-    items = []
-    for row in rows:
-        cells = [cell.split("\n") for cell in row]
-        height = max(map(len, cells))
-        for x, lines in zip(xs, cells, strict=False):
-            top = y + 9 * down * (height - len(lines))
-            for i, text in enumerate(lines):
-                if text:
-                    items.append((x + across * (70 - width(text)), top + 9 * i, text, style))
-        y += 9 * height + 5
-    return items
-
-
-def caption(text="Table 1. Sizes of gnomes", y=100):
-    return [(50, y, text, SMALL)]
-
-
-def blocks(*pages):
-    markdown, _ = draw(*pages)
-    return markdown.strip().split("\n\n")
-
-
-def cells_of(block):
-    header, rule, *body = block.split("\n")
-    assert rule == "|" + "---|" * (header.count("|") - 1)
-    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in [header, *body]]
-
-
-def tables(*pages):
-    return [cells_of(block) for block in blocks(*pages) if block.startswith("|")]
-
-
-def table(items):
-    (only,) = tables(caption() + items + PROSE)
-    return only
-
-
-def unwrapped(rows):
-    return [[cell.replace("\n", " ") for cell in row] for row in rows]
-
 
 WRAPPED = [
     ["Group", "Weight\n(range)", "Home", "P"],
