@@ -11,7 +11,7 @@ from zotero_fulltext.extract.markdown import Crop, Writer
 from zotero_fulltext.extract.page_labels import page_labels, printed_labels
 from zotero_fulltext.extract.paragraphs import Block
 from zotero_fulltext.extract.pdf import is_cut_short
-from zotero_fulltext.text.quality import assess
+from zotero_fulltext.text.quality import Notice, assess
 from zotero_fulltext.text.store import Conversion, Extraction
 
 PLAIN_TOOL = "pymupdf.get_text"
@@ -47,6 +47,8 @@ def assemble(
         lost=len(lost) / len(pages),
         interleaved=_interleaved_share(pages),
         is_plain=tool == PLAIN_TOOL,
+        unordered=sum(page.is_order_unknown for page in pages) / len(pages),
+        notices=_notices(pages),
     )
     conversion = Conversion(
         extraction_tool=_with_ocr_engine(tool, pages),
@@ -61,6 +63,15 @@ def assemble(
     )
     images = {block.name: block.png for block in blocks if isinstance(block, Crop)}
     return Extraction(markdown, conversion, bytes(writer.boxes), images)
+
+
+def _notices(pages: list[Page]) -> list[Notice]:
+    notices: list[Notice] = []
+    if any(page.has_hidden_text for page in pages):
+        notices.append("hidden_text_left_out")
+    if any(page.has_struck_text for page in pages):
+        notices.append("struck_text")
+    return notices
 
 
 def _with_ocr_engine(tool: str, pages: list[Page]) -> str:

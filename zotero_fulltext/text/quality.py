@@ -2,11 +2,14 @@
 
 import re
 import string
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 UNMAPPED_GLYPH = "\ufffd"
 Label = Literal["good", "degraded", "unusable"]
+Notice = Literal["hidden_text_left_out", "struck_text"]
+"""A signal of something that the text shows rightly, and that a reader should still know of."""
 
 
 class _Limits(NamedTuple):
@@ -26,9 +29,11 @@ _LIMITS = {
     "letters_spaced_out": _Limits(0.3, 0.8),
     "broken_reading_order": _Limits(0.35, 1),
     "columns_interleaved": _Limits(0.15, 1),
+    "reading_order_unknown": _Limits(0, 1),
     "plain_text_fallback": _Limits(0, 1),
 }
 _PLAIN_PENALTY = 0.2
+_UNORDERED_PENALTY = 0.5
 
 _SAMPLE_CHARS = 12_000
 _MIN_CHARS_TO_JUDGE = 500
@@ -66,13 +71,23 @@ class Quality:
     score: float
     """From 0 to 1: roughly the share of the paper that no fault touches."""
     signals: list[str]
-    """The faults that decided the label."""
+    """The faults that decided the label, and then any notices."""
 
 
 def assess(
-    markdown: str, *, unread: float = 0, lost: float = 0, interleaved: float = 0, is_plain: bool = False
+    markdown: str,
+    *,
+    unread: float = 0,
+    lost: float = 0,
+    interleaved: float = 0,
+    is_plain: bool = False,
+    unordered: float = 0,
+    notices: Sequence[Notice] = (),
 ) -> Quality:
-    """Return the quality of the text. `unread` and `lost` are shares of the pages, and `interleaved` of the prose."""
+    """Return the quality of the text.
+
+    `unread`, `lost` and `unordered` are shares of the pages, and `interleaved` is a share of the prose.
+    """
     shares = {
         "no_text": float(not markdown),
         "pages_need_ocr": unread,
@@ -81,6 +96,7 @@ def assess(
         "unmapped_glyphs": markdown.count(UNMAPPED_GLYPH) / max(len(markdown), 1),
         **_prose_faults(markdown),
         "columns_interleaved": interleaved,
+        "reading_order_unknown": _UNORDERED_PENALTY * unordered,
         "plain_text_fallback": _PLAIN_PENALTY if is_plain else 0,
     }
     score = 1.0
@@ -94,7 +110,7 @@ def assess(
         label = "degraded"
     else:
         label = "good"
-    return Quality(label, round(score, 3), signals)
+    return Quality(label, round(score, 3), [*signals, *notices])
 
 
 def _prose_faults(markdown: str) -> dict[str, float]:
