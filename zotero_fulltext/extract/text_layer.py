@@ -1,43 +1,188 @@
 """Ask MuPDF for the text and shapes of a page, on the axes of the upright page."""
 
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
 
 import pymupdf
 from pymupdf import mupdf
 
 from zotero_fulltext.extract.artwork import Rectangle, Word
+from zotero_fulltext.extract.relay import Relay
 from zotero_fulltext.extract.spans import Shape, SpanLine
 
 # Never TEXT_DEHYPHENATE: it turns a range broken at the line's end into one number.
 WITHOUT_CODES = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
 WITH_CODES = WITHOUT_CODES | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
-# A lazily collected shape waits for the end of its line of text, and so does not break the line.
-WITH_SHAPES = mupdf.FZ_STEXT_COLLECT_VECTORS | mupdf.FZ_STEXT_LAZY_VECTORS
+WITH_SHAPES = mupdf.FZ_STEXT_COLLECT_VECTORS
+
+_BLACK = mupdf.new_floats(1)
+_FAINT_OPACITY = 0.3
+# Spaces, control and format characters, and accents.
+_UNWORDED_CATEGORIES = ("Z", "C", "M")
 
 
-@dataclass
 class TextLayer:
-    """The lines and shapes of a page, each in the order of drawing."""
+    """The lines and shapes of a page, each in the order of drawing.
 
-    lines: list[SpanLine]
-    shapes: list[Shape]
+    A picture or a gradient is among the shapes, as a rectangle without `alpha`. Unless `with_actual_text`, the words
+    that a PDF offers in place of its glyphs are ignored.
+    """
+
+    def __init__(self, page: pymupdf.Page, flags: int, *, with_actual_text: bool = True) -> None:
+        self.page = page
+        text, device = _text_device(page, flags)
+        watcher = _Watcher(device, with_actual_text=with_actual_text)
+        run_page(page, watcher)
+        watcher.close()
+        self._text_page = pymupdf.TextPage(text)
+        self.has_actual_text = watcher.has_actual_text
+        """Whether the PDF offers words in place of some glyphs."""
+        self.outlined = watcher.outlined
+        """The areas of text whose outlines are drawn. A span has only the colour of its filling."""
+        self.veiled = watcher.veiled
+        """The areas in which things are painted faintly, through a mask, or blended with what lies under them."""
+        self.lines: list[SpanLine] = []
+        self.shapes: list[Shape] = []
+        for block in self._text_page.extractDICT()["blocks"]:
+            if block["type"] == mupdf.FZ_STEXT_BLOCK_TEXT:
+                self.lines += [line for line in block["lines"] if line["spans"]]
+            elif block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR:
+                block["lines_before"] = len(self.lines)
+                self.shapes.append(block)
+
+    def with_chars(self, indices: list[int]) -> list[SpanLine]:
+        """Return the lines with these indices, with the place of each character.
+
+        For a whole page that costs more than its run, so only the area around them is read if it gives them whole.
+        """
+        wanted = [
+            (self.lines[index]["bbox"], [span["text"] for span in self.lines[index]["spans"]]) for index in indices
+        ]
+        nearby = {line["bbox"]: line for line in self._lines_within(bounding_box([box for box, _ in wanted], margin=1))}
+        if all(box in nearby and _texts_of_chars(nearby[box]) == texts for box, texts in wanted):
+            return [nearby[box] for box, _ in wanted]
+        return [self._all_with_chars[index] for index in indices]
+
+    @cached_property
+    def _all_with_chars(self) -> list[SpanLine]:
+        return self._lines_with_chars()
+
+    def _lines_within(self, area: Rectangle) -> list[SpanLine]:
+        # PyMuPDF reports only what lies within the bounds of the text page.
+        page = self._text_page.this.m_internal
+        whole = mupdf.FzRect(page.mediabox)
+        page.mediabox = mupdf.fz_intersect_rect(mupdf.FzRect(*area), whole).internal()
+        lines = self._lines_with_chars()
+        page.mediabox = whole.internal()
+        return lines
+
+    def _lines_with_chars(self) -> list[SpanLine]:
+        blocks = self._text_page.extractRAWDICT()["blocks"]
+        return [line for block in blocks for line in block.get("lines", ()) if line["spans"]]
+
+
+def _texts_of_chars(line: SpanLine) -> list[str]:
+    return ["".join([char["c"] for char in span["chars"]]) for span in line["spans"]]
+
+
+def bounding_box(boxes: Iterable[tuple[float, float, float, float]], margin: float = 0) -> Rectangle:
+    """Return the smallest area that holds all the boxes, with this margin around it."""
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return Rectangle(min(lefts) - margin, min(tops) - margin, max(rights) + margin, max(bottoms) + margin)
+
+
+class _Watcher(Relay):
+    """Notes what MuPDF's text device passes over: pictures, masks, outlines, and words that replace glyphs."""
+
+    def __init__(self, target: mupdf.FzDevice, *, with_actual_text: bool) -> None:
+        super().__init__(target)
+        self.has_actual_text = False
+        self.outlined: list[Rectangle] = []
+        self.veiled: list[Rectangle] = []
+        self._with_actual_text = with_actual_text
+
+    def fill_image(self, _context: object, _image: object, matrix: mupdf.fz_matrix, *_: object) -> None:
+        self._add_stand_in(mupdf.ll_fz_transform_rect(mupdf.fz_unit_rect, matrix))
+
+    def fill_image_mask(self, _context: object, _image: object, matrix: mupdf.fz_matrix, *_: object) -> None:
+        self._add_stand_in(mupdf.ll_fz_transform_rect(mupdf.fz_unit_rect, matrix))
+
+    def fill_shade(self, _context: object, shade: mupdf.fz_shade, matrix: mupdf.fz_matrix, *_: object) -> None:
+        scissor = mupdf.ll_fz_device_current_scissor(self.m_internal)
+        self._add_stand_in(mupdf.ll_fz_intersect_rect(mupdf.ll_fz_bound_shade(shade, matrix), scissor))
+
+    def stroke_text(
+        self, _context: object, text: mupdf.fz_text, pen: mupdf.fz_stroke_state, matrix: mupdf.fz_matrix, *paint: object
+    ) -> None:
+        self.outlined.append(_rectangle(mupdf.ll_fz_bound_text(text, None, matrix)))
+        mupdf.ll_fz_stroke_text(self.target.m_internal, text, pen, matrix, *paint)
+
+    def begin_mask(self, _context: object, area: mupdf.fz_rect, *arguments: object) -> None:
+        self.veiled.append(_rectangle(area))
+        mupdf.ll_fz_begin_mask(self.target.m_internal, area, *arguments)
+
+    def begin_group(self, _context: object, area: mupdf.fz_rect, *arguments: float) -> None:
+        *_, blend_mode, opacity = arguments
+        if blend_mode not in (mupdf.FZ_BLEND_NORMAL, mupdf.FZ_BLEND_MULTIPLY) or opacity < _FAINT_OPACITY:
+            self.veiled.append(_rectangle(area))
+        mupdf.ll_fz_begin_group(self.target.m_internal, area, *arguments)
+
+    def begin_metatext(self, _context: object, kind: int, text: str | None) -> None:
+        if kind == mupdf.FZ_METATEXT_ACTUALTEXT and _is_worded(text or ""):
+            self.has_actual_text = True
+            if not self._with_actual_text:
+                kind = mupdf.FZ_METATEXT_TITLE  # The text device passes over a title.
+        mupdf.ll_fz_begin_metatext(self.target.m_internal, kind, _encodable(text or ""))
+
+    def _add_stand_in(self, area: mupdf.fz_rect) -> None:
+        """Fill the area with no opacity, which gives it a place among the shapes."""
+        path = mupdf.fz_new_path()
+        mupdf.fz_rectto(path, area.x0, area.y0, area.x1, area.y1)
+        grey = mupdf.fz_device_gray()
+        mupdf.fz_fill_path(self.target, path, 0, mupdf.FzMatrix(), grey, _BLACK, 0, mupdf.FzColorParams())
+
+
+def _rectangle(area: mupdf.fz_rect) -> Rectangle:
+    return Rectangle(area.x0, area.y0, area.x1, area.y1)
+
+
+def _is_worded(actual_text: str) -> bool:
+    """Return whether this could change what a page says. Most only name a kind of space, a soft hyphen or a letter."""
+    marks = [mark for mark in actual_text if not unicodedata.category(mark).startswith(_UNWORDED_CATEGORIES)]
+    if marks:
+        return len(marks) > 1 or not marks[0].isalpha()
+    return not actual_text
+
+
+def _encodable(text: str) -> str:
+    return text.encode("utf-8", "replace").decode("utf-8")
 
 
 def read_layer(page: pymupdf.Page, flags: int) -> TextLayer:
     """Run the page with these of MuPDF's options."""
-    layer = TextLayer([], [])
-    for block in text_page(page, flags).extractDICT()["blocks"]:
-        if block["type"] == mupdf.FZ_STEXT_BLOCK_TEXT:
-            layer.lines += [line for line in block["lines"] if line["spans"]]
-        elif block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR:
-            layer.shapes.append(block)
-    return layer
+    return TextLayer(page, flags)
 
 
 def read_words(document: pymupdf.Document, index: int) -> list[Word]:
     """Return the words of the page with this index."""
     words = text_page(document.load_page(index), WITH_CODES).extractWORDS()
     return [Word(text, Rectangle(x0, y0, x1, y1)) for x0, y0, x1, y1, text, *_ in words]
+
+
+def text_page(page: pymupdf.Page, flags: int, stretch: float = 1) -> pymupdf.TextPage:
+    """Return all the text of the page, whether or not it can be seen."""
+    text, device = _text_device(page, flags, stretch)
+    run_page(page, device, stretch)
+    mupdf.fz_close_device(device)
+    return pymupdf.TextPage(text)
+
+
+def run_page(page: pymupdf.Page, device: mupdf.FzDevice, stretch: float = 1) -> None:
+    """Draw the page's content and form fields on a device. What a reader has added as an annotation is left out."""
+    transform = _transform(page, stretch)
+    mupdf.fz_run_page_contents(page.this, device, transform, mupdf.FzCookie())
+    mupdf.fz_run_page_widgets(page.this, device, transform, mupdf.FzCookie())
 
 
 def upright(page: pymupdf.Page, stretch: float = 1) -> tuple[pymupdf.Rect, pymupdf.Matrix]:
@@ -50,14 +195,16 @@ def upright(page: pymupdf.Page, stretch: float = 1) -> tuple[pymupdf.Rect, pymup
     return area, unrotate * widen
 
 
-def text_page(page: pymupdf.Page, flags: int, stretch: float = 1) -> pymupdf.TextPage:
-    """Return the page's content and form fields. `get_textpage` would add what a reader has typed as an annotation."""
+def upright_bounds(page: pymupdf.Page, stretch: float = 1) -> mupdf.FzRect:
+    """Return the area that `run_page` draws on."""
+    return mupdf.fz_transform_rect(mupdf.fz_bound_page(page.this), _transform(page, stretch))
+
+
+def _text_device(page: pymupdf.Page, flags: int, stretch: float = 1) -> tuple[mupdf.FzStextPage, mupdf.FzDevice]:
+    text = mupdf.FzStextPage(upright_bounds(page, stretch))
+    return text, mupdf.fz_new_stext_device(text, mupdf.FzStextOptions(flags))
+
+
+def _transform(page: pymupdf.Page, stretch: float) -> mupdf.FzMatrix:
     _, matrix = upright(page, stretch)
-    transform = mupdf.FzMatrix(matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f)
-    bounds = mupdf.fz_transform_rect(mupdf.fz_bound_page(page.this), transform)
-    text = mupdf.FzStextPage(bounds)
-    device = mupdf.fz_new_stext_device(text, mupdf.FzStextOptions(flags))
-    mupdf.fz_run_page_contents(page.this, device, transform, mupdf.FzCookie())
-    mupdf.fz_run_page_widgets(page.this, device, transform, mupdf.FzCookie())
-    mupdf.fz_close_device(device)
-    return pymupdf.TextPage(text)
+    return mupdf.FzMatrix(matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f)

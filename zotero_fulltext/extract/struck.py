@@ -1,0 +1,29 @@
+"""Write struck-out text as Markdown does, and keep it apart from the text that replaces it."""
+
+MARK = "~~"
+
+
+def marked(text: str) -> str:
+    """Return a run's text between the marks, inside any spaces at its ends."""
+    inner = text.strip()
+    return text.replace(inner, f"{MARK}{inner}{MARK}")
+
+
+def set_apart(line: str) -> str:
+    """Put spaces around each struck piece of a line, so that `~~48~~52` is never read as 4852.
+
+    A piece inside a word moves behind it, which leaves the word whole: `0.~~50~~98` becomes `0.98 ~~50~~`.
+    """
+    before, *rest = line.split(MARK)
+    waiting: list[str] = []
+    for struck, after in zip(rest[::2], rest[1::2], strict=True):
+        waiting.append(f" {MARK}{struck}{MARK} ")
+        word_end = ""
+        if before[-1:].strip():
+            word_end, space, _ = after.partition(" ")
+            before += word_end
+            if not space:
+                continue
+        before += "".join(waiting) + after.removeprefix(word_end)
+        waiting = []
+    return " ".join((before + "".join(waiting)).split())

@@ -1,0 +1,143 @@
+"""Find the text that may be hidden, from its colour and size and the shapes around it. Nothing is drawn for that."""
+
+from collections import defaultdict
+from functools import lru_cache
+
+from zotero_fulltext.extract.artwork import Rectangle
+from zotero_fulltext.extract.placed import PlacedText, turned_place
+from zotero_fulltext.extract.spans import OPAQUE, WHITE, Shape, Span
+from zotero_fulltext.extract.visibility.pixels import channels, is_faint
+
+# Text is tiny if its size and the width of its characters are both below these. Small print has 4 points.
+_TINY_POINTS = 1.6
+_TINY_WIDTH_POINTS = 1.0
+# The part of a line, above its baseline, that a shape must reach to hide any of it.
+_CORE_TOP_EMS = 0.5
+_CORE_BOTTOM_EMS = 0.05
+_HIGHEST_BADGE_EMS = 3
+_BAND_POINTS = 16
+_MAX_BANDS = 200
+# A stroke hides text only if it is drawn like a marker's: one straight line, about as thick as the text is high.
+_THINNEST_MARKER_POINTS = 8
+_THICKEST_MARKER_POINTS = 60
+
+
+class Backdrop:
+    """The shapes of a page that touch each of its lines."""
+
+    def __init__(self, text: PlacedText) -> None:
+        self.under: dict[int, list[Shape]] = defaultdict(list)
+        """The shapes that were drawn before a line, by the line's index."""
+        self.over: dict[int, list[Shape]] = defaultdict(list)
+        """Those that were drawn after it."""
+        shapes = [shape for shape in text.layer.shapes if not shape["stroked"] or _may_be_marker(shape)]
+        if not shapes:
+            return
+        cores_by_band = _cores_by_band(text)
+        first_band = min(cores_by_band, default=0)
+        last_band = max(cores_by_band, default=0)
+        for shape in shapes:
+            left, top, right, bottom = shape["bbox"]
+            bands = range(max(int(top // _BAND_POINTS), first_band), min(int(bottom // _BAND_POINTS), last_band) + 1)
+            touched = {
+                index
+                for band in bands
+                for x0, y0, x1, y1, index in cores_by_band.get(band, ())
+                if y0 < bottom and top < y1 and x0 < right and left < x1
+            }
+            for index in touched:
+                side = self.over if index < shape["lines_before"] else self.under
+                side[index].append(shape)
+
+
+def suspect_lines(text: PlacedText, backdrop: Backdrop) -> set[int]:
+    """Mark the spans that are surely hidden, and return the indices of the lines that need a look at the page."""
+    layer = text.layer
+    suspects = set(backdrop.over)
+    for index, line in enumerate(layer.lines):
+        under = backdrop.under.get(index)
+        for span in line["spans"]:
+            is_black_on_paper = not span["color"] and span["alpha"] == OPAQUE and not under
+            if is_black_on_paper and span["size"] >= _TINY_POINTS:
+                continue
+            if not span["text"].strip():
+                continue
+            if _is_tiny(span, text.places[index].turn):
+                text.hide(span)
+            elif not _may_be_faint(span, under or []):
+                continue
+            elif under or index in backdrop.over or any(overlap(area, span["bbox"]) for area in layer.outlined):
+                suspects.add(index)
+            else:
+                text.hide(span)
+    for area in layer.veiled:
+        suspects.update(index for index, line in enumerate(layer.lines) if overlap(area, line["bbox"]))
+    return suspects
+
+
+def overlap(area: Rectangle, box: tuple[float, float, float, float]) -> bool:
+    """Return whether two areas share some of their extent."""
+    left, top, right, bottom = box
+    return area.x0 < right and left < area.x1 and area.y0 < bottom and top < area.y1
+
+
+def _may_be_marker(stroke: Shape) -> bool:
+    _, top, _, bottom = stroke["bbox"]
+    return stroke["isrect"] and _THINNEST_MARKER_POINTS < bottom - top < _THICKEST_MARKER_POINTS
+
+
+def _cores_by_band(text: PlacedText) -> dict[int, list[tuple[float, float, float, float, int]]]:
+    """Return the core and the index of each line, under each level band of the upright page that it touches."""
+    cores_by_band = defaultdict(list)
+    for turn, y, x0, x1, size, index in text.places:
+        core = (x0, y - _CORE_TOP_EMS * size, x1, y - _CORE_BOTTOM_EMS * size)
+        if turn:
+            core = Rectangle(*core).turned(4 - turn)
+        first_band = int(core[1] // _BAND_POINTS)
+        last_band = min(int(core[3] // _BAND_POINTS), first_band + _MAX_BANDS)
+        for band in range(first_band, last_band + 1):
+            cores_by_band[band].append((*core, index))
+    return cores_by_band
+
+
+def _is_tiny(span: Span, turn: int) -> bool:
+    if span["size"] >= _TINY_POINTS:
+        return False
+    x0, x1, _ = turned_place(span, turn)
+    return x1 - x0 < _TINY_WIDTH_POINTS * len(span["text"])
+
+
+def _may_be_faint(span: Span, under: list[Shape]) -> bool:
+    """Return whether the span may have the colour of what lies under it. A picture is taken to be white."""
+    for shape in reversed(under):
+        if shape["alpha"] != OPAQUE or shape["stroked"]:
+            colours = (shape["color"], WHITE) if shape["alpha"] else (WHITE,)
+            if any(is_faint_on(span["color"], span["alpha"], colour) for colour in colours):
+                return True
+        elif is_faint_on(span["color"], span["alpha"], shape["color"]):
+            return True
+        elif _is_band(shape, span) and _lies_on(span, shape):
+            return False
+    return is_faint_on(span["color"], span["alpha"], WHITE)
+
+
+def _is_band(shape: Shape, span: Span) -> bool:
+    """Return whether the shape may be taken to fill its box: it is a rectangle, or a badge that fits the text."""
+    _, top, _, bottom = shape["bbox"]
+    return shape["isrect"] or bottom - top < _HIGHEST_BADGE_EMS * span["size"]
+
+
+def _lies_on(span: Span, shape: Shape) -> bool:
+    """Return whether the span's middle line is inside the shape from end to end."""
+    x0, y0, x1, y1 = span["bbox"]
+    left, top, right, bottom = shape["bbox"]
+    slack = span["size"] / 2
+    if x1 - x0 < y1 - y0 and len(span["text"]) > 2:  # The span is turned.
+        return left < (x0 + x1) / 2 < right and top < y0 + slack and y1 - slack < bottom
+    return top < (y0 + y1) / 2 < bottom and left < x0 + slack / 2 and x1 - slack < right
+
+
+@lru_cache(maxsize=1024)
+def is_faint_on(colour: int, alpha: int, background: int) -> bool:
+    """Return whether text of this colour and opacity cannot be told from a background of that colour."""
+    return is_faint(colour, alpha, channels(background))
