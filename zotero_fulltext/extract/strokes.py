@@ -12,7 +12,7 @@ from zotero_fulltext.extract.spans import HIDDEN, STRUCK, UNDERLINED_SIGN, Shape
 
 UNDERLINED_SIGNS = str.maketrans("<>+＜＞", "≤≥±≤≥")
 
-_THICKEST_POINTS = 4.5
+_THICKEST_POINTS = 2.5
 _SHORTEST_POINTS = 1.5
 _PALEST_CHANNEL = 220
 # How high above the baseline a line strikes text out, and where it underlines it.
@@ -38,7 +38,7 @@ def mark_strokes(text: PlacedText) -> None:
             if right - left < max(bottom - top, _SHORTEST_POINTS):
                 continue
             y = (top + bottom) / 2
-            may_underline = right - left < _LONGEST_SIGN_EMS * largest + _THICKEST_POINTS
+            may_underline = right - left < _LONGEST_SIGN_EMS * largest
             start = bisect_left(baselines, y + _UNDERLINE_EMS[0] * largest if may_underline else y)
             end = bisect_right(baselines, y + _STRIKE_EMS[1] * largest)
             near = [place for place in places[start:end] if place.x0 < right and left < place.x1]
@@ -76,7 +76,7 @@ def _is_at_height(y: float, baseline: float, em: float, limits: tuple[float, flo
 
 
 def _may_underline_sign(stroke: Rectangle, place: Place, text: PlacedText) -> bool:
-    if stroke.x1 - stroke.x0 > _LONGEST_SIGN_EMS * place.size + stroke.y1 - stroke.y0:
+    if stroke.x1 - stroke.x0 > _LONGEST_SIGN_EMS * place.size:
         return False
     if not _is_at_height((stroke.y0 + stroke.y1) / 2, place.y, place.size, _UNDERLINE_EMS):
         return False
@@ -101,15 +101,13 @@ def _mark_struck(stroke: Rectangle, shape: Shape, characters: list[Character]) -
     struck = [each for each in _along(stroke, characters) if _is_at_height(y, each.y, each.em, _STRIKE_EMS)]
     if not struck:
         return
-    # MuPDF lengthens a stroked line at each end by half of its reported thickness.
-    overhang = (stroke.y1 - stroke.y0) / 2 if shape["stroked"] else 0
     first = min(struck, key=lambda character: character.x0)
     last = max(struck, key=lambda character: character.x1)
     others = [each for each in set(characters).difference(struck) if each.has_own_ink]
     starts_word = not any(abs(other.x1 - first.x0) < _LETTER_END_EMS * first.em for other in others)
     ends_word = not any(abs(other.x0 - last.x1) < _LETTER_END_EMS * last.em for other in others)
-    start_fits = _fits(stroke.x0 + overhang - first.x0, first, shape, at_word_end=starts_word)
-    end_fits = _fits(stroke.x1 - overhang - last.x1, last, shape, at_word_end=ends_word)
+    start_fits = _fits(stroke.x0 - first.x0, first, shape, at_word_end=starts_word)
+    end_fits = _fits(stroke.x1 - last.x1, last, shape, at_word_end=ends_word)
     if start_fits and end_fits:
         mark_with_followers(characters, set(_along(stroke, characters)), STRUCK)
 

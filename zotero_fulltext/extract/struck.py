@@ -1,6 +1,11 @@
 """Write struck-out text as Markdown does, and keep it apart from the text that replaces it."""
 
+import re
+from itertools import zip_longest
+
 MARK = "~~"
+_IN_TAGS = re.compile(f"(<su[bp]>){MARK}([^~]*){MARK}(</su[bp]>)")
+_MEETING_MARKS = re.compile(f"{MARK}( *){MARK}")
 
 
 def marked(text: str) -> str:
@@ -14,9 +19,10 @@ def set_apart(line: str) -> str:
 
     A piece inside a word moves behind it, which leaves the word whole: `0.~~50~~98` becomes `0.98 ~~50~~`.
     """
-    before, *rest = line.split(MARK)
+    line = _IN_TAGS.sub(rf"{MARK}\1\2\3{MARK}", line)
+    before, *rest = _MEETING_MARKS.sub(r"\1", line).split(MARK)
     waiting: list[str] = []
-    for struck, after in zip(rest[::2], rest[1::2], strict=True):
+    for struck, after in zip_longest(rest[::2], rest[1::2], fillvalue=""):
         waiting.append(f" {MARK}{struck}{MARK} ")
         word_end = ""
         if before[-1:].strip():

@@ -17,6 +17,9 @@ WITH_CODES = WITHOUT_CODES | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
 WITH_SHAPES = mupdf.FZ_STEXT_COLLECT_VECTORS
 
 _BLACK = mupdf.new_floats(1)
+_HAIRLINE = mupdf.FzStrokeState()
+_HAIRLINE.m_internal.linewidth = 0.1
+_MARKER_POINTS = 4  # A stroke that is this thick can hide text.
 _FAINT_OPACITY = 0.3
 # Spaces, control and format characters, and accents.
 _UNWORDED_CATEGORIES = ("Z", "C", "M")
@@ -25,8 +28,8 @@ _UNWORDED_CATEGORIES = ("Z", "C", "M")
 class TextLayer:
     """The lines and shapes of a page, each in the order of drawing.
 
-    A picture or a gradient is among the shapes, as a rectangle without `alpha`. Unless `with_actual_text`, the words
-    that a PDF offers in place of its glyphs are ignored.
+    Every stroke is reported as a hairline. A picture, a gradient or a thick stroke is among the shapes as a rectangle
+    without `alpha`. Unless `with_actual_text`, the words that a PDF offers in place of its glyphs are ignored.
     """
 
     def __init__(self, page: pymupdf.Page, flags: int, *, with_actual_text: bool = True) -> None:
@@ -101,6 +104,7 @@ class _Watcher(Relay):
         self.outlined: list[Rectangle] = []
         self.veiled: list[Rectangle] = []
         self._with_actual_text = with_actual_text
+        self._target_device = target.m_internal
 
     def fill_image(self, _context: object, _image: object, matrix: mupdf.fz_matrix, *_: object) -> None:
         self._add_stand_in(mupdf.ll_fz_transform_rect(mupdf.fz_unit_rect, matrix))
@@ -112,28 +116,36 @@ class _Watcher(Relay):
         scissor = mupdf.ll_fz_device_current_scissor(self.m_internal)
         self._add_stand_in(mupdf.ll_fz_intersect_rect(mupdf.ll_fz_bound_shade(shade, matrix), scissor))
 
+    def stroke_path(
+        self, _context: object, path: object, pen: mupdf.fz_stroke_state, matrix: mupdf.fz_matrix, *paint: object
+    ) -> None:
+        # The text device widens a rule by its pen without scaling that, which makes Ghostscript's rules into boxes.
+        mupdf.ll_fz_stroke_path(self._target_device, path, _HAIRLINE.m_internal, matrix, *paint)
+        if pen.linewidth * mupdf.ll_fz_matrix_expansion(matrix) >= _MARKER_POINTS:
+            self._add_stand_in(mupdf.ll_fz_bound_path(path, pen, matrix))
+
     def stroke_text(
         self, _context: object, text: mupdf.fz_text, pen: mupdf.fz_stroke_state, matrix: mupdf.fz_matrix, *paint: object
     ) -> None:
         self.outlined.append(_rectangle(mupdf.ll_fz_bound_text(text, None, matrix)))
-        mupdf.ll_fz_stroke_text(self.target.m_internal, text, pen, matrix, *paint)
+        mupdf.ll_fz_stroke_text(self._target_device, text, pen, matrix, *paint)
 
     def begin_mask(self, _context: object, area: mupdf.fz_rect, *arguments: object) -> None:
         self.veiled.append(_rectangle(area))
-        mupdf.ll_fz_begin_mask(self.target.m_internal, area, *arguments)
+        mupdf.ll_fz_begin_mask(self._target_device, area, *arguments)
 
     def begin_group(self, _context: object, area: mupdf.fz_rect, *arguments: float) -> None:
         *_, blend_mode, opacity = arguments
         if blend_mode not in (mupdf.FZ_BLEND_NORMAL, mupdf.FZ_BLEND_MULTIPLY) or opacity < _FAINT_OPACITY:
             self.veiled.append(_rectangle(area))
-        mupdf.ll_fz_begin_group(self.target.m_internal, area, *arguments)
+        mupdf.ll_fz_begin_group(self._target_device, area, *arguments)
 
     def begin_metatext(self, _context: object, kind: int, text: str | None) -> None:
         if kind == mupdf.FZ_METATEXT_ACTUALTEXT and _is_worded(text or ""):
             self.has_actual_text = True
             if not self._with_actual_text:
                 kind = mupdf.FZ_METATEXT_TITLE  # The text device passes over a title.
-        mupdf.ll_fz_begin_metatext(self.target.m_internal, kind, _encodable(text or ""))
+        mupdf.ll_fz_begin_metatext(self._target_device, kind, _encodable(text or ""))
 
     def _add_stand_in(self, area: mupdf.fz_rect) -> None:
         """Fill the area with no opacity, which gives it a place among the shapes."""

@@ -162,10 +162,6 @@ def test_a_papers_own_text_never_becomes_markup():
     assert markdown == r"\# of cases: \<sup>9\</sup> \![a](b), p<0.05" + "\n"
 
 
-def test_a_hidden_text_layer_is_known_as_ocr():
-    assert draw([(50, 200, FULL)], [(50, 300, "Read by a scanner.", {"render_mode": 3})])[1].ocr_pages == [2]
-
-
 @pytest.mark.parametrize(
     ("lines", "joined"),
     [

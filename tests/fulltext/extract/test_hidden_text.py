@@ -240,6 +240,10 @@ def test_a_scan_loses_the_text_that_its_picture_does_not_show():
     assert (markdown, record.quality.signals) == (draw(SCANNED)[0], [HIDDEN])
 
 
+def test_a_scan_keeps_a_short_word_that_ocr_placed_beside_its_ink():
+    assert "4.8 g. 8" in scan({"render_mode": 3}, extra=[(after(72, SCANNED[-1][2] + " "), SCANNED[-1][1], "8")])[0]
+
+
 def test_a_page_under_a_picture_of_something_else_needs_ocr():
     markdown, record = draw(SCANNED, change=lambda document: lay(document[0], noise(), document[0].rect))
     assert (markdown, record.unread_pages) == ("", [1])

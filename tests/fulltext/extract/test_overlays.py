@@ -46,6 +46,28 @@ def test_struck_text_is_marked_and_kept_apart(sentence, parts, written, options)
     assert with_strokes(sentence, *parts, **options) == (written, ["struck_text"])
 
 
+def test_a_stroke_that_is_drawn_to_scale_strikes_too():
+    def paint(document):
+        last = document[0].get_contents()[-1]
+        left = 10 * after(72, "Pain did ")
+        stroke = f"q 0.1 0 0 0.1 0 0 cm 7 w {left} 4450 m {left + 10 * after(0, 'not')} 4450 l S Q"
+        document.update_stream(last, document.xref_stream(last) + stroke.encode())
+
+    assert "Pain did ~~not~~ fall." in draw([*PROSE, (72, 400, "Pain did not fall.")], change=paint)[0]
+
+
+def test_a_struck_passage_is_one_piece_with_its_italics_and_exponents():
+    def paint(document):
+        document[0].draw_line((72, 397), (after(72, "Up to 106 in vitro") - 2, 397))
+
+    items = [
+        (72, 400, "Up to 10"),
+        (after(72, "Up to 10"), 396, "6", {"fontsize": 7}),
+        (after(72, "Up to 106 ") - 2, 400, "in vitro", {"fontname": "tiit"}),
+    ]
+    assert draw(PROSE + items, change=paint)[0].endswith("~~Up to 10<sup>6</sup> in vitro~~\n")
+
+
 def test_a_stroke_by_hand_may_overshoot_its_words():
     assert with_strokes("Pain did not fall.", "not", overshoot=1)[0] == "Pain did ~~not~~ fall."
 

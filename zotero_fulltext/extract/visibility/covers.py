@@ -31,7 +31,7 @@ def covered_characters(
         witnesses = set(under) - overwritten
         if not _is_opaque(shape, seen=witnesses - unseen, unseen=witnesses & unseen):
             continue
-        is_solid = shape["isrect"] and shape["alpha"] == OPAQUE and not shape["stroked"]
+        is_solid = shape["isrect"] and shape["alpha"] == OPAQUE
         covered.update(under if is_solid else overwritten | (witnesses & unseen))
     return covered
 

@@ -21,6 +21,8 @@ _STROKES_PER_CHARACTER = 0.4
 _CLEAR_ROW_SHARE = 0.4
 # Where this share of a layer's words have ink under them, the layer fits its picture, and the others are not on it.
 _FITTING_SHARE = 0.9
+# OCR may place a word as short as this beside its ink.
+_SHORT_WORD_CHARS = 3
 _PAPER = b"\0"
 _INK = b"\1"
 
@@ -62,7 +64,9 @@ def _without_words_on_blank_paper(characters: list[Character], bare: Picture) ->
     inked = [word for word in words if not _is_blank(b"".join(_rows_along(word, bare, _ASCENT_EMS, _DESCENT_EMS)))]
     if len(inked) < _FITTING_SHARE * len(words):
         return set(characters)
-    return {character for word in inked for character in word}
+    inked_lines = {word[0].line for word in inked}
+    short = [word for word in words if len(word) <= _SHORT_WORD_CHARS and word[0].line in inked_lines]
+    return {character for word in inked + short for character in word}
 
 
 def _words(characters: list[Character]) -> list[list[Character]]:

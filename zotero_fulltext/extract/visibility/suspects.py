@@ -17,9 +17,6 @@ _CORE_BOTTOM_EMS = 0.05
 _HIGHEST_BADGE_EMS = 3
 _BAND_POINTS = 16
 _MAX_BANDS = 200
-# A stroke hides text only if it is drawn like a marker's: one straight line, about as thick as the text is high.
-_THINNEST_MARKER_POINTS = 8
-_THICKEST_MARKER_POINTS = 60
 
 
 class Backdrop:
@@ -30,7 +27,7 @@ class Backdrop:
         """The shapes that were drawn before a line, by the line's index."""
         self.over: dict[int, list[Shape]] = defaultdict(list)
         """Those that were drawn after it."""
-        shapes = [shape for shape in text.layer.shapes if not shape["stroked"] or _may_be_marker(shape)]
+        shapes = [shape for shape in text.layer.shapes if not shape["stroked"]]
         if not shapes:
             return
         cores_by_band = _cores_by_band(text)
@@ -81,11 +78,6 @@ def overlap(area: Rectangle, box: tuple[float, float, float, float]) -> bool:
     return area.x0 < right and left < area.x1 and area.y0 < bottom and top < area.y1
 
 
-def _may_be_marker(stroke: Shape) -> bool:
-    _, top, _, bottom = stroke["bbox"]
-    return stroke["isrect"] and _THINNEST_MARKER_POINTS < bottom - top < _THICKEST_MARKER_POINTS
-
-
 def _cores_by_band(text: PlacedText) -> dict[int, list[tuple[float, float, float, float, int]]]:
     """Return the core and the index of each line, under each level band of the upright page that it touches."""
     cores_by_band = defaultdict(list)
@@ -110,7 +102,7 @@ def _is_tiny(span: Span, turn: int) -> bool:
 def _may_be_faint(span: Span, under: list[Shape]) -> bool:
     """Return whether the span may have the colour of what lies under it. A picture is taken to be white."""
     for shape in reversed(under):
-        if shape["alpha"] != OPAQUE or shape["stroked"]:
+        if shape["alpha"] != OPAQUE:
             colours = (shape["color"], WHITE) if shape["alpha"] else (WHITE,)
             if any(is_faint_on(span["color"], span["alpha"], colour) for colour in colours):
                 return True
