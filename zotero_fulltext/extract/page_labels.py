@@ -1,16 +1,14 @@
 """Learn the number under which each page is cited, from its running heads and from the PDF's own labels."""
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
 import pymupdf
 
 from zotero_fulltext.extract.lines import Line
+from zotero_fulltext.extract.page_numbers import Numerals, PageNumber, page_numbers
 from zotero_fulltext.extract.pdf import PDF_ERRORS
 
-# Such as `276` or `S276`, but no part of `1,276` or `2.76`.
-_PAGE_NUMBER = re.compile(r"(?<![\w.,])([A-Za-z]?)(\d{1,5})(?![\w,]|\.\d)")
 _MIN_PAGES_IN_SERIES = 2
 _MAIN_SERIES_SHARE = 0.5
 _PLAIN_NUMBERING = [{"startpage": 0, "prefix": "", "firstpagenum": 1, "style": "D"}]
@@ -20,11 +18,12 @@ class _Series(NamedTuple):
     """Page numbers that count along with the pages."""
 
     prefix: str
+    numerals: Numerals
     first: int
     """The number that the PDF's first page would have."""
 
     def label(self, index: int) -> str:
-        return f"{self.prefix}{self.first + index}"
+        return str(PageNumber(self.prefix, self.numerals, self.first + index))
 
 
 def page_labels(document: pymupdf.Document, printed: list[str | None]) -> list[str | None]:
@@ -36,8 +35,8 @@ def page_labels(document: pymupdf.Document, printed: list[str | None]) -> list[s
     is_plain = all(label == str(number) for number, label in enumerate(declared, 1))
     labels: list[str | None] = []
     for label, shown in zip(declared, printed, strict=True):
-        # They also leave out the letter of a supplement's pages: 276 for S276.
-        lacks_letter = shown and shown[0].isalpha() and shown[1:] == label
+        # They also leave out the letter of a supplement's pages: 276 for S276 or S-276.
+        lacks_letter = shown and shown[0].isalpha() and shown[1:].lstrip("-‐–") == label
         if not label or lacks_letter or (is_plain and shown):
             labels.append(shown)
         else:
@@ -63,11 +62,12 @@ def printed_labels(furniture: list[list[Line]]) -> list[str | None]:
     `furniture` holds each page's running heads.
     """
     series_by_page = _possible_series(furniture)
-    votes = Counter(series for on_page in series_by_page for series in set(on_page))
+    # Of two series with as many votes, the one that was seen first wins.
+    votes = Counter(series for on_page in series_by_page for series in dict.fromkeys(on_page))
     labels: list[str | None] = []
     for index, on_page in enumerate(series_by_page):
         best = max(on_page, key=lambda series: votes[series], default=None)
-        if best and votes[best] >= _MIN_PAGES_IN_SERIES:
+        if best and (votes[best] >= _MIN_PAGES_IN_SERIES or _is_lone_roman(best, index, furniture[index])):
             labels.append(best.label(index))
         else:
             labels.append(None)
@@ -78,14 +78,19 @@ def printed_labels(furniture: list[list[Line]]) -> list[str | None]:
     return labels
 
 
+def _is_lone_roman(series: _Series, index: int, running_heads: list[Line]) -> bool:
+    """Return whether a running head is this Roman numeral alone. Front matter may have only one numbered page."""
+    return series.numerals != "arabic" and any(line.text == series.label(index) for line in running_heads)
+
+
 def _possible_series(running_heads: list[list[Line]]) -> list[list[_Series]]:
     """Return for each page the series that its numbers could be part of. Text that recurs holds no page number."""
     page_counts = Counter(text for lines in running_heads for text in {line.text for line in lines})
     series_by_page = []
     for index, lines in enumerate(running_heads):
-        changing = " ; ".join(line.text for line in lines if page_counts[line.text] == 1)
-        numbers = _PAGE_NUMBER.findall(changing)
-        series_by_page.append([_Series(prefix, int(digits) - index) for prefix, digits in numbers])
+        changing = [line.text for line in lines if page_counts[line.text] == 1]
+        numbers = [number for text in changing for number in page_numbers(text)]
+        series_by_page.append([_Series(number.prefix, number.numerals, number.value - index) for number in numbers])
     return series_by_page
 
 

@@ -19,11 +19,11 @@ from zotero_fulltext.extract.margins import (
     margins_of,
     reads_as_content,
 )
+from zotero_fulltext.extract.page_numbers import in_arabic, page_numbers, roman_number
 
 _NUMBER = re.compile(r"\d+")
 # Such as `120`, `<0.05` or `12 (3.4)*`.
 _VALUE = re.compile(r"\W{0,2}[\d.,]+(?: ?\([^a-z]*\))?\W?")
-_MAX_PAGE_DIGITS = 5
 _COMPARED_DIGITS = 9
 _HEIGHT_BAND_POINTS = 4
 _SENTENCE_MIN_SPACES = 5
@@ -192,8 +192,10 @@ def _lone_heads(margins: list[Margins], heads: list[list[Line]]) -> list[list[Li
     In a short paper the head of the odd pages has no twin.
     """
     page_counts: Counter[_Numbering] = Counter()
-    for found in heads:
-        page_counts.update(_numberings(found))
+    for page_margins, found in zip(margins, heads, strict=True):
+        outermost = page_margins.top[:1] + page_margins.bottom[:1]
+        numerals = [row[0] for row in outermost if _is_roman_numeral(row)]
+        page_counts.update(_numberings(found + numerals))
     known = {numbering for numbering, count in page_counts.items() if count >= _MIN_NUMBERED_PAGES}
     lone_heads = []
     for page_margins, found in zip(margins, heads, strict=True):
@@ -213,9 +215,18 @@ def _lone_head(rows: list[Row], found: list[Line], known: set[_Numbering]) -> li
     if len(rows) > 1 and abs(rows[1][0].y - first.y) <= _LONE_HEAD_GAP_EMS * first.size:
         return []
     # Where the number was found by its recurrence, so was all else that recurs.
-    if any(line in found for line in row) or known.isdisjoint(_numberings(row)):
+    if any(line in found for line in row):
+        return []
+    places = {(height, size) for height, size, _ in known}
+    # Front matter is counted apart from the pages that follow it.
+    is_front_matter = _is_roman_numeral(row) and (round(first.y), first.size) in places
+    if not is_front_matter and known.isdisjoint(_numberings(row)):
         return []
     return [line for line in row if line.size == first.size and len(line.text) <= _LONE_HEAD_MAX_CHARS]
+
+
+def _is_roman_numeral(row: Row) -> bool:
+    return len(row) == 1 and row[0].text.isalpha() and roman_number(row[0].text) is not None
 
 
 def _numberings(lines: list[Line]) -> set[_Numbering]:
@@ -224,8 +235,9 @@ def _numberings(lines: list[Line]) -> set[_Numbering]:
     for line in lines:
         words = line.text.split(" ")
         for word in (words[0], words[-1]):
-            if word.isdecimal() and len(word) <= _MAX_PAGE_DIGITS:
-                numberings.add((round(line.y), line.size, int(word) - line.page))
+            for number in page_numbers(word):
+                if str(number) == word:
+                    numberings.add((round(line.y), line.size, number.value - line.page))
     return numberings
 
 
@@ -236,7 +248,12 @@ def _place(line: Line) -> _Place:
 @lru_cache(maxsize=1024)
 def _masked(text: str) -> str:
     """Return the text with `#` for each number, and without spaces."""
-    return "".join(_NUMBER.sub("#", text).split())
+    return "".join(_NUMBER.sub("#", in_arabic(text)).split())
+
+
+@lru_cache(maxsize=1024)
+def _numbers(text: str) -> list[str]:
+    return _NUMBER.findall(in_arabic(text))
 
 
 def _is_same_but_for_page(line: Line, other: Line) -> bool:
@@ -253,7 +270,7 @@ def _is_same_but_for_page(line: Line, other: Line) -> bool:
         is_value = _VALUE.fullmatch(line.text) and _NUMBER.search(line.text)
         return not is_value or line.size >= _LOGO_POINTS
     pages_apart = line.page - other.page
-    for number, other_number in zip(_NUMBER.findall(line.text), _NUMBER.findall(other.text), strict=False):
+    for number, other_number in zip(_numbers(line.text), _numbers(other.text), strict=False):
         difference = int(number[-_COMPARED_DIGITS:]) - int(other_number[-_COMPARED_DIGITS:])
         if number != other_number and difference != pages_apart:
             return False
