@@ -1,7 +1,7 @@
 """Tell headings from other short paragraphs, and give them levels."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,20 +9,33 @@ from typing import NamedTuple
 from zotero_fulltext.extract.body import Body
 from zotero_fulltext.extract.lines import MAIN_SECTION, MARKUP
 from zotero_fulltext.extract.paragraphs import Block, Paragraph, ends_sentence
+from zotero_fulltext.extract.whole_lines import runs_of
 
 # Such as `2. ` or `2.1 | ` before a word.
-_NUMBERING = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s*\|?\s+(?=[^\W\d])")
+NUMBERING = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s*\|?\s+(?=[^\W\d])")
 # Three letters, or two characters of an East Asian script.
 _WORD = re.compile(r"[^\W\d]{3}|[^\W\d\x00-\u2fff]{2}")
 _NOT_IN_HEADINGS = re.compile(r"[@=∑∫]|^[•●▪(.,;:]|[,;，。]$")
+_SECOND_SENTENCE = re.compile(r"\w\w[^\W\d][.:] +[A-Z]")
 _BYLINE = re.compile(r"<sup>|[,*†·]|\b[A-Z]\. ")
 _OPENING = re.compile(r"[\W\dI]*(?:introdu|background)", re.IGNORECASE)
-_ALWAYS_MAIN = re.compile(r"abstract$|refer[eê]nc\w+s$|bibliogra|literature? cit", re.IGNORECASE)
+_ALWAYS_MAIN = re.compile(r"abstract\W*$|refer[eê]nc\w+s$|bibliogra|literature? cit", re.IGNORECASE)
+ABSTRACT = re.compile(r"\W*(?:abstract|summary|resum(?:o|en)|zusammenfassung|摘\s*要)\W*$", re.IGNORECASE)
+REFERENCES = re.compile(
+    r"""
+    [\W\d]*
+    (?: r[eé]f[eé]r[eêé]nc\w+ (?: [ ]cited | [ ]list | [ ]and[ ]notes )? \W* $
+      | bibliogra | literatur[ea]?[ ]cit | works[ ]cited | literatur \W* $ | 参考文献
+    )
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 _TITLE = 1
 _SECTION = 2
 _SUBSECTION = 3
 _SUBSUBSECTION = 4
+_RUN_IN = 5
 
 _TITLE_MIN_CHARS = 20
 _TITLE_MAX_CHARS = 400
@@ -31,10 +44,18 @@ _HEADING_MAX_CHARS = 160
 _HEADING_MAX_COMMAS = 2
 _ACRONYM_CHARS = 4
 _TEXT_CHARS = 50
+_SENTENCE_CHARS = 25
+_FULL_LINE_SHARE = 0.9
 _RUNNING_TEXT_CHARS = 250
 _BYLINE_MAX_PARAGRAPHS = 30
 _BYLINE_MAX_CHARS = 400
 _FIRST_AUTHOR_CHARS = 40
+
+_MIN_PLAIN_HEADINGS = 3
+_PLAIN_MAX_LINES = 2
+# From a plain heading to its text, as multiples of the step from line to line.
+_PLAIN_MIN_STEP = 1.4
+_PLAIN_MAX_STEP = 2.6
 
 # Sizes, as multiples of that of the running text.
 _TITLE_SIZE = 1.15
@@ -55,17 +76,22 @@ class _Style(NamedTuple):
 def mark_headings(blocks: list[Block], body: Body) -> None:
     """Give each heading its level, and move the front matter to the front.
 
-    Level 1 is the paper's title, 2 a main section, 3 and 4 what lies within.
+    Level 1 is the paper's title, 2 a main section, and those from 3 on what lies within.
     """
     title = _find_title(_paragraphs(blocks), body)
     if title:
         _lead_with_front_matter(blocks, title)
-    _set_levels(_find_headings(_paragraphs(blocks), title, body))
+    set_levels(_find_headings(_paragraphs(blocks), title, body))
     if title:
         title.level = _TITLE
         place = _index_of(title, blocks)
-        if any(paragraph.level for paragraph in _paragraphs(blocks[:place])):
+        if any(paragraph.level or _is_text_under(paragraph, title, body) for paragraph in _paragraphs(blocks[:place])):
             blocks.insert(0, blocks.pop(place))
+
+
+def _is_text_under(paragraph: Paragraph, title: Paragraph, body: Body) -> bool:
+    first = paragraph.lines[0]
+    return len(paragraph.lines) > 1 and body.sets(first) and first.y > title.lines[0].y
 
 
 def _paragraphs(blocks: list[Block]) -> list[Paragraph]:
@@ -132,22 +158,77 @@ def _find_headings(paragraphs: list[Paragraph], title: Paragraph | None, body: B
     """Return the headings other than the title, in order."""
     front_matter = _front_matter(paragraphs, title) if title else []
     front_matter_ids = {id(paragraph) for paragraph in front_matter}
+    plain_ids = {id(paragraph) for paragraph in _plain_headings(paragraphs, body)}
     headings: list[Paragraph] = []
     leads_to_text = False
     following = None
     # Backwards, because a heading is known by what follows it: text, or another heading.
     for paragraph in reversed(paragraphs):
         may_be_heading = id(paragraph) not in front_matter_ids
-        if may_be_heading and _is_heading(paragraph, body, leads_to_text) and not _runs_into(paragraph, following):
+        is_heading = id(paragraph) in plain_ids or _is_heading(paragraph, body, leads_to_text)
+        if may_be_heading and is_heading and not _runs_into(paragraph, following):
             headings.append(paragraph)
             leads_to_text = True
         else:
-            # The first line mostly settles it, and saves joining the others.
-            is_long = len(paragraph.lines[0].text) > _TEXT_CHARS or len(paragraph.text) > _TEXT_CHARS
-            leads_to_text = is_long and not paragraph.is_caption
+            leads_to_text = _is_text(paragraph, body)
         following = paragraph
     headings.reverse()
     return headings
+
+
+def _is_text(paragraph: Paragraph, body: Body) -> bool:
+    """Return whether a heading may stand over this: a long paragraph, or a short sentence of the running text."""
+    first = paragraph.lines[0]
+    # The first line mostly settles it, and saves joining the others.
+    if len(first.text) > _TEXT_CHARS or len(paragraph.text) > _TEXT_CHARS:
+        return not paragraph.is_caption
+    if len(first.text) < _SENTENCE_CHARS or first.font != body.font or not body.sets(first):
+        return False
+    fills_line = first.width > _FULL_LINE_SHARE * body.width
+    return first.text[0].isupper() and (fills_line or ends_sentence(paragraph.lines[-1])) and not paragraph.is_caption
+
+
+def _plain_headings(paragraphs: list[Paragraph], body: Body) -> list[Paragraph]:
+    """Return the headings in the running text's own type. Only a number or the space around them sets them off."""
+    numbered = []
+    spaced = []
+    for previous, paragraph, following in zip(paragraphs, paragraphs[1:], paragraphs[2:], strict=False):
+        first = paragraph.lines[0]
+        if len(paragraph.lines) > _PLAIN_MAX_LINES or not body.sets(first) or first.font != body.font:
+            continue
+        text = MARKUP.sub("", paragraph.text)
+        if text.endswith((".", ":")) or paragraph.is_caption or not _reads_as_heading(paragraph, text):
+            continue
+        if not _opens_running_text(following, body) or NUMBERING.match(following.lines[0].text):
+            continue
+        numbering = NUMBERING.match(text)
+        if numbering and "." in numbering[1] and not text[numbering.end()].islower():
+            numbered.append(paragraph)
+        elif text[0].isupper() and _stands_clear(paragraph, previous, following, body):
+            spaced.append(paragraph)
+    if len(spaced) < _MIN_PLAIN_HEADINGS:
+        return numbered
+    return numbered + spaced
+
+
+def _opens_running_text(paragraph: Paragraph, body: Body) -> bool:
+    first = paragraph.lines[0]
+    return len(paragraph.lines) > 1 and body.sets(first) and not first.text[0].islower() and not paragraph.is_caption
+
+
+def _stands_clear(paragraph: Paragraph, previous: Paragraph, following: Paragraph, body: Body) -> bool:
+    """Return whether a short line is flush with the text under it, with space around it and no sentence left open."""
+    line = paragraph.lines[0]
+    above = previous.lines[-1]
+    below = following.lines[0]
+    if len(paragraph.lines) > 1 or line.width > _FULL_LINE_SHARE * body.width or below.page != line.page:
+        return False
+    if abs(line.x0 - following.lines[1].x0) > 1 or below.y - line.y < _PLAIN_MIN_STEP * body.leading * body.size:
+        return False
+    if below.y - line.y > _PLAIN_MAX_STEP * body.leading * body.size:
+        return False
+    follows_sentence = ends_sentence(above) and not above.text.endswith(":")
+    return follows_sentence or bool(MAIN_SECTION.fullmatch(above.text))
 
 
 def _front_matter(paragraphs: list[Paragraph], title: Paragraph) -> list[Paragraph]:
@@ -166,7 +247,7 @@ def _byline(paragraphs: list[Paragraph], title: Paragraph) -> list[Paragraph]:
         text = paragraph.text
         if paragraph.lines[0].page != title.lines[0].page or len(text) > _BYLINE_MAX_CHARS:
             break
-        if MAIN_SECTION.fullmatch(text) or _NUMBERING.match(text):
+        if MAIN_SECTION.fullmatch(text) or NUMBERING.match(text):
             break
         below = following.text
         is_over_running_text = len(below) > _RUNNING_TEXT_CHARS and "<sup>" not in below[:_FIRST_AUTHOR_CHARS]
@@ -196,7 +277,15 @@ def _is_heading(paragraph: Paragraph, body: Body, leads_to_text: bool) -> bool:
         return False
     if MAIN_SECTION.fullmatch(text):
         return leads_to_text or paragraph.lines[0].size >= body.size
-    return leads_to_text and _is_set_as_heading(paragraph, text, body) and _reads_as_heading(paragraph, text)
+    if not leads_to_text or not _is_set_as_heading(paragraph, text, body):
+        return False
+    return _reads_as_heading(paragraph, text) and not _has_text_run_in(paragraph, text, body)
+
+
+def _has_text_run_in(paragraph: Paragraph, text: str, body: Body) -> bool:
+    """Return whether a sentence of the running text begins after the heading's full stop."""
+    last_run = runs_of(paragraph.lines[-1])[-1]
+    return last_run.font == body.font != paragraph.lines[0].font and bool(_SECOND_SENTENCE.search(text))
 
 
 def _is_set_as_heading(paragraph: Paragraph, text: str, body: Body) -> bool:
@@ -210,14 +299,20 @@ def _is_set_as_heading(paragraph: Paragraph, text: str, body: Body) -> bool:
     return first.font != body.font or first.size > _LARGE_SIZE * body.size or is_in_capitals
 
 
-def _reads_as_heading(paragraph: Paragraph, text: str) -> bool:
-    """Return whether the paragraph is a few words, and no sentence, list or formula. `text` is without markup."""
+def reads_as_words(text: str) -> bool:
+    """Return whether a text without markup is short and mostly letters, and no list or formula."""
     if len(text) > _HEADING_MAX_CHARS or text.count(",") > _HEADING_MAX_COMMAS or _NOT_IN_HEADINGS.search(text):
         return False
-    is_mostly_letters = 2 * sum(map(str.isalpha, text)) > len(text)
-    if not is_mostly_letters or not _WORD.search(MARKUP.sub(" ", paragraph.text)):
+    numbering = NUMBERING.match(text)
+    words = text[numbering.end() :] if numbering else text
+    return 2 * sum(map(str.isalpha, words)) > len(words)
+
+
+def _reads_as_heading(paragraph: Paragraph, text: str) -> bool:
+    """Return whether the paragraph is a few words, and no sentence, list or formula. `text` is without markup."""
+    if not reads_as_words(text) or not _WORD.search(MARKUP.sub(" ", paragraph.text)):
         return False
-    is_numbered = bool(_NUMBERING.match(text))
+    is_numbered = bool(NUMBERING.match(text))
     if any(line.mixed for line in paragraph.lines):
         # A bold label with plain text after it is a run-in heading.
         is_run_in = ": " in text and not is_numbered
@@ -227,11 +322,13 @@ def _reads_as_heading(paragraph: Paragraph, text: str) -> bool:
     return is_numbered or not is_sentence
 
 
-def _set_levels(headings: list[Paragraph]) -> None:
-    minor_styles = _minor_styles(headings)
+def set_levels(headings: list[Paragraph]) -> None:
+    """Give each of the paper's headings, other than its title, its level."""
+    minor_styles = _minor_styles([heading for heading in headings if not heading.is_run_in])
+    main_fonts = _main_fonts(headings)
     open_ranks: list[int] = []
     for heading in headings:
-        rank = _rank(heading, minor_styles)
+        rank = _rank(heading, minor_styles, main_fonts)
         # A level is a depth, so none is skipped.
         open_ranks = [above for above in open_ranks if above < rank]
         open_ranks.append(rank)
@@ -250,14 +347,29 @@ def _minor_styles(headings: list[Paragraph]) -> set[_Style]:
     return set()
 
 
-def _rank(heading: Paragraph, minor_styles: set[_Style]) -> int:
+def _main_fonts(headings: list[Paragraph]) -> dict[_Style, str]:
+    """Return the font of each style of the main sections, where several have that style and all in one font."""
+    fonts: dict[_Style, list[str]] = defaultdict(list)
+    for heading in headings:
+        if MAIN_SECTION.fullmatch(heading.text) and not heading.is_run_in and not _ALWAYS_MAIN.match(heading.text):
+            fonts[_style(heading)].append(heading.lines[0].font)
+    return {style: used[0] for style, used in fonts.items() if len(used) > 1 and len(set(used)) == 1}
+
+
+def _rank(heading: Paragraph, minor_styles: set[_Style], main_fonts: dict[_Style, str]) -> int:
     """Return the level that a heading's number or style suggests."""
-    numbering = _NUMBERING.match(heading.text)
+    numbering = NUMBERING.match(heading.text)
     if numbering and "." in numbering[1]:
         return min(_SECTION + numbering[1].count("."), _SUBSUBSECTION)
-    style = _style(heading)
-    if style not in minor_styles or _ALWAYS_MAIN.match(heading.text):
+    if _ALWAYS_MAIN.match(heading.text):
         return _SECTION
+    if heading.is_run_in:
+        return _SECTION if numbering else _RUN_IN
+    style = _style(heading)
+    if style not in minor_styles:
+        # A font's name need not say that it is bold.
+        font = heading.lines[0].font
+        return _SECTION if numbering or main_fonts.get(style, font) == font else _SUBSECTION
     is_plain_italic = not style.upright and not style.bold
     if is_plain_italic and any(minor.bold for minor in minor_styles):
         return _SUBSUBSECTION

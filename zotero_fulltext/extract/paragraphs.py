@@ -4,14 +4,14 @@ An em is the font's size.
 """
 
 import re
-from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import zip_longest
 
 from citeproof_shared.folding import UNSPACED
 from zotero_fulltext.extract.body import Body
-from zotero_fulltext.extract.lines import CAPTION, MAIN_SECTION, RIGHT_TO_LEFT, SAME_BASELINE_EMS, Line, Page
+from zotero_fulltext.extract.lines import CAPTION, MAIN_SECTION, Line, Page
 from zotero_fulltext.extract.tables import Table, split_tables
+from zotero_fulltext.extract.whole_lines import runs_of, whole_lines
 
 # Such as `• `, `[12] ` or `3. Smith`.
 LIST_ITEM = re.compile(r"[•●▪■◦‣►▶]|\[\d{1,3}\] |\d{1,3}\. +[^\W\d]")
@@ -31,14 +31,6 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SUBSECTION = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.?\s+\|?\s*[A-Z]")
 # `Table 2.` and `Table 2 Weights of` begin a caption, and `Table 2 shows` does not.
 _CAPTION_START = re.compile(CAPTION.pattern + r"(?-i:\s*(?:$|[.:|—–]|[A-Z(]\w*[ .]))", re.IGNORECASE)
-
-_DROP_CAPITAL_SIZE_RATIO = 1.8
-_COMMON_AFTER_A = frozenset(
-    {"total", "number", "recent", "large", "growing", "major", "key", "wide", "common", "new", "few"}
-)
-_SHORT_WORD_CHARS = 4
-_WIDEST_GAP_EMS = 5
-_LIST_MARK_CHARS = 6
 
 # The step from one baseline to the next.
 _MIN_STEP_EMS = 0.3
@@ -71,6 +63,8 @@ class Paragraph:
     lines: list[Line]
     level: int = 0
     """Above zero for a heading."""
+    is_run_in: bool = False
+    """Whether it is a heading that the page sets at the start of its paragraph."""
 
     @property
     def text(self) -> str:
@@ -89,7 +83,9 @@ Block = Paragraph | Table
 def page_blocks(page: Page, body: Body) -> list[Block]:
     """Return the page's tables, and its pieces of paragraph: lines that follow each other down one column."""
     blocks: list[Block] = []
-    pieces = _whole_lines(split_tables(page.lines, body.size, page.artwork))
+    # Tables are found in the order of drawing, which tells which lines share a cell.
+    pieces = split_tables(page.lines, body.size, page.artwork)
+    pieces = whole_lines(pieces)
     paragraph = None
     for piece, following in zip_longest(pieces, pieces[1:]):
         if isinstance(piece, Table):
@@ -121,66 +117,6 @@ def unbreakable_width(line: Line) -> float:
 def _is_unspaced(line: Line) -> bool:
     """Return whether the line is in a script that has no spaces between words."""
     return not line.text.isascii() and bool(_UNSPACED.search(line.text))
-
-
-def _whole_lines(pieces: list[Line | Table]) -> list[Line | Table]:
-    """Join a drop capital to its word, and the pieces of a line to each other.
-
-    Outside tables, a wide gap is only a loose line or a list's indent.
-    """
-    result: list[Line | Table] = []
-    for piece in pieces:
-        last = result[-1] if result else None
-        if not isinstance(last, Line) or not isinstance(piece, Line):
-            result.append(piece)
-        elif len(last.text) == 1 and _is_drop_capital(last, piece):
-            space = " " if _is_a_word(last.text, piece, pieces) else ""
-            result[-1] = replace(piece, text=last.text + space + piece.text, x0=last.x0)
-        elif _is_same_line(last, piece):
-            result[-1] = _joined(last, piece)
-        else:
-            result.append(piece)
-    return result
-
-
-def _is_drop_capital(letter: Line, line: Line) -> bool:
-    is_large = letter.size > _DROP_CAPITAL_SIZE_RATIO * line.size
-    reaches_down_to_line = line.y < letter.y + 1
-    return letter.text.isupper() and is_large and reaches_down_to_line
-
-
-def _is_a_word(capital: str, line: Line, pieces: list[Line | Table]) -> bool:
-    """Return whether a drop capital is a word by itself: `A` before `total`, but not before `lthough`."""
-    if capital not in ("A", "I"):
-        return False
-    rest = line.text.split()[0].lower().rstrip(",.")
-    if rest in _COMMON_AFTER_A:
-        return True
-    # Otherwise the page must have the rest as a word elsewhere, and not the whole.
-    page_text = " ".join(piece.text for piece in pieces if isinstance(piece, Line))
-    words = Counter(re.findall(r"[a-z]+", page_text.lower()))
-    return len(rest) > _SHORT_WORD_CHARS and words[rest] > 1 and not words[capital.lower() + rest]
-
-
-def _is_same_line(last: Line, piece: Line) -> bool:
-    if last.turn != piece.turn or abs(last.y - piece.y) >= SAME_BASELINE_EMS * last.size:
-        return False
-    if 0 <= piece.x0 - last.x1 < _WIDEST_GAP_EMS * piece.size:
-        return True
-    return bool(RIGHT_TO_LEFT.search(last.text + piece.text))
-
-
-def _joined(first: Line, second: Line) -> Line:
-    main = max(first, second, key=lambda line: len(line.text))
-    both_have_words = min(len(first.text), len(second.text)) > _LIST_MARK_CHARS
-    changes_font = both_have_words and first.font != second.font
-    return replace(
-        main,
-        text=f"{first.text} {second.text}",
-        x0=min(first.x0, second.x0),
-        x1=max(first.x1, second.x1),
-        mixed=first.mixed or second.mixed or changes_font,
-    )
 
 
 def _is_next_line(lines: list[Line], line: Line, following: Line | Table | None, body: Body) -> bool:
@@ -260,7 +196,13 @@ def _ends_heading(lines: list[Line], line: Line, body: Body, stops_short: bool) 
         return False
     if len(lines) < _HEADING_MAX_LINES and _starts_subheading(lines, line, body):
         return True
-    return _stands_out(lines[-1], line) and (stops_short or not line.mixed)
+    if stops_short and _SUBSECTION.match(lines[0].text) and len(lines) == 1:
+        return True
+    if not _stands_out(lines[-1], line):
+        return False
+    # A run-in heading may leave only a short word of its text on its line, or of itself on the next.
+    share_a_font = runs_of(lines[-1])[-1].font == runs_of(line)[0].font
+    return stops_short or not (line.mixed or share_a_font)
 
 
 def _starts_subheading(lines: list[Line], line: Line, body: Body) -> bool:

@@ -5,6 +5,7 @@ from zotero_fulltext.extract.continuations import join_across
 from zotero_fulltext.extract.headings import mark_headings
 from zotero_fulltext.extract.lines import Page
 from zotero_fulltext.extract.paragraphs import Block, page_blocks
+from zotero_fulltext.extract.run_ins import split_run_ins
 from zotero_fulltext.extract.tables.joining import join_continued, place_captions
 
 
@@ -16,4 +17,5 @@ def structure(pages: list[Page]) -> list[Block]:
         blocks += place_captions(page_blocks(page, body))
     mark_headings(blocks, body)
     blocks = join_across(blocks, body)
+    blocks = split_run_ins(blocks, body)
     return join_continued(blocks)
