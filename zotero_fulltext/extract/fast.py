@@ -15,7 +15,7 @@ def extract(document: pymupdf.Document, ocr: Ocr | None = None) -> Extraction:
     """Convert an open document. With `ocr`, pages that have no usable text layer are read from their picture."""
     pages = read_pages(document, ocr)
     running_heads = remove_running_heads(pages)
-    return assemble(document, "citeproof.fast", pages, structure(pages), running_heads)
+    return assemble(document, "citeproof.fast", pages, structure(pages, reorder=True), running_heads)
 
 
 def convert(pdf: Pdf, ocr: Ocr | None = None) -> Extraction:

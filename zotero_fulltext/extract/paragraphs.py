@@ -10,6 +10,7 @@ from itertools import zip_longest
 from citeproof_shared.folding import UNSPACED
 from zotero_fulltext.extract.body import Body
 from zotero_fulltext.extract.lines import CAPTION, MAIN_SECTION, Line, Page
+from zotero_fulltext.extract.reading_order import put_in_order
 from zotero_fulltext.extract.tables import Table, split_tables
 from zotero_fulltext.extract.whole_lines import runs_of, whole_lines
 
@@ -80,11 +81,13 @@ class Paragraph:
 Block = Paragraph | Table
 
 
-def page_blocks(page: Page, body: Body) -> list[Block]:
+def page_blocks(page: Page, body: Body, *, reorder: bool = False) -> list[Block]:
     """Return the page's tables, and its pieces of paragraph: lines that follow each other down one column."""
     blocks: list[Block] = []
     # Tables are found in the order of drawing, which tells which lines share a cell.
     pieces = split_tables(page.lines, body.size, page.artwork)
+    if reorder:
+        pieces = put_in_order(page, pieces, body)
     pieces = whole_lines(pieces)
     paragraph = None
     for piece, following in zip_longest(pieces, pieces[1:]):

@@ -9,12 +9,15 @@ from zotero_fulltext.extract.run_ins import split_run_ins
 from zotero_fulltext.extract.tables.joining import join_continued, place_captions
 
 
-def structure(pages: list[Page]) -> list[Block]:
-    """Return the blocks of a paper in reading order. The running heads must already be off its pages."""
+def structure(pages: list[Page], *, reorder: bool = False) -> list[Block]:
+    """Return the blocks of a paper in reading order. The running heads must already be off its pages.
+
+    With `reorder` the lines are as the PDF draws them, and a page that is drawn out of order is put right.
+    """
     body = Body.of(pages)
     blocks: list[Block] = []
     for page in pages:
-        blocks += place_captions(page_blocks(page, body))
+        blocks += place_captions(page_blocks(page, body, reorder=reorder))
     mark_headings(blocks, body)
     blocks = join_across(blocks, body)
     blocks = split_run_ins(blocks, body)
