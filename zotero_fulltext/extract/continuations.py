@@ -5,12 +5,16 @@ import re
 from zotero_fulltext.extract.body import SAME_SIZE_POINTS, Body
 from zotero_fulltext.extract.lines import Line
 from zotero_fulltext.extract.paragraphs import LIST_ITEM, Block, Paragraph, ends_sentence, unbreakable_width
+from zotero_fulltext.extract.positions import has_word
 from zotero_fulltext.extract.tables import Table
+from zotero_fulltext.extract.whole_lines import runs_of
 
 # An ending that a number can follow, such as `aged over`, `in Table`, `12–` or `p <`.
 _BEFORE_NUMBER = re.compile(r"(?: [a-z]+| Table| Figure|\d[-–]|[=<>≤≥±−])$")
 # Symbols and names such as `p = 0.2`, `β-cells` or `mRNA` can open a sentence.
 _LOWER_CASE_OPENING = re.compile(r"[α-ω](?![α-ωά-ώ])|[a-z]{1,2}[A-Z]|[a-z] ?[=<>]")
+# Such as `(SD` or `(12%`, but not the mark of a list's item.
+_BRACKETED_WORD = re.compile(r"\((?![a-z\d]{1,3}\))")
 
 _MAX_UNFINISHED = 30
 _MAX_PAGES_APART = 6
@@ -40,7 +44,9 @@ def join_across(blocks: list[Block], body: Body) -> list[Block]:
         else:
             paragraph = block
             result.append(block)
-        unfinished = [other for other in unfinished[-_MAX_UNFINISHED:] if other is not paragraph]
+        recent = unfinished[-_MAX_UNFINISHED:]
+        older_prose = [other for other in unfinished[:-_MAX_UNFINISHED] if other is latest_prose]
+        unfinished = [other for other in older_prose + recent if other is not paragraph]
         if _may_be_unfinished(paragraph, body):
             unfinished.append(paragraph)
         if _is_running_text(paragraph, body):
@@ -55,15 +61,21 @@ def _find_continued(
     first = piece.lines[0]
     starts_mid_sentence = first.text[0].islower() and not _LOWER_CASE_OPENING.match(first.text)
     follows_heading = isinstance(previous, Paragraph) and previous.level > 0
-    if (follows_heading and not starts_mid_sentence) or not _is_prose(piece, body):
+    # The title of a table may pass for a heading, and no section opens with a bracket.
+    may_open_section = not starts_mid_sentence and not _BRACKETED_WORD.match(first.text)
+    if (follows_heading and may_open_section) or not _is_prose(piece, body):
         return None
-    for paragraph in reversed(_candidates(first, unfinished, latest_prose)):
+    candidates = _candidates(first, unfinished, latest_prose)
+    if starts_mid_sentence and latest_prose and not ends_sentence(latest_prose.lines[-1]):
+        # A caption may have the text's type and no full stop. The text's own broken sentence is tried before it.
+        candidates = sorted(candidates, key=lambda paragraph: not paragraph.is_caption)
+    for paragraph in reversed(candidates):
         last = paragraph.lines[-1]
         is_latest = paragraph is previous or (paragraph is latest_prose and body.sets(last))
         # Past other prose (a box, or a table of sentences), only a broken-off sentence is taken up again.
         if not is_latest and (not starts_mid_sentence or ends_sentence(last)):
             continue
-        if _is_set_alike(paragraph, piece) and _continues(paragraph, piece, previous, body):
+        if _is_set_alike(paragraph, piece) and _continues(paragraph, piece, previous, latest_prose, body):
             return paragraph
     return None
 
@@ -95,7 +107,7 @@ def _awaits_number(paragraph: Paragraph) -> bool:
 def _is_running_text(paragraph: Paragraph, body: Body) -> bool:
     for line in paragraph.lines[-_LINES_COMPARED:]:
         if line.font == body.font and line.width > _RUNNING_TEXT_WIDTH_SHARE * body.width and body.sets(line):
-            return not paragraph.is_caption
+            return not paragraph.is_caption and any(map(has_word, paragraph.lines))
     return False
 
 
@@ -114,17 +126,21 @@ def _is_set_alike(paragraph: Paragraph, piece: Paragraph) -> bool:
     if abs(last.size - first.size) > SAME_SIZE_POINTS or last.turn != first.turn:
         return False
     fonts = {line.font for line in paragraph.lines[-_LINES_COMPARED:]}
+    fonts.add(runs_of(last)[-1].font)
     return any(line.font in fonts for line in piece.lines[:_LINES_COMPARED])
 
 
-def _continues(paragraph: Paragraph, piece: Paragraph, previous: Block, body: Body) -> bool:
+def _continues(
+    paragraph: Paragraph, piece: Paragraph, previous: Block, latest_prose: Paragraph | None, body: Body
+) -> bool:
     """Return whether the piece reads as the rest of a paragraph that is set like it."""
     last = paragraph.lines[-1]
     first = piece.lines[0]
     pages_apart = first.page - last.page
-    if pages_apart > _MAX_PAGES_APART:
-        return False
     starts_in_lower_case = first.text[0].islower()
+    # A long table may stand between the halves of a sentence.
+    if pages_apart > _MAX_PAGES_APART and not (starts_in_lower_case and paragraph is latest_prose):
+        return False
     is_adjacent = paragraph is previous
     was_interrupted = not is_adjacent or _is_in_another_column(last, first)
     is_body_text = body.sets(first) and not paragraph.is_caption
