@@ -108,6 +108,20 @@ def test_the_references_go_on_after_a_float(heading, caption):
     assert all(Outline(markdown).in_references(markdown.index(name)) for name in ("Dwarf", "Pixie"))
 
 
+@pytest.mark.parametrize(
+    "note", ["Nights were scored as Gnome et al. (2011) did for hats.", "Nights were counted in nine villages, 2019."]
+)
+def test_a_note_with_a_year_is_no_reference(note):
+    assert places(paper("Table 1", *REFERENCES, "Table 1. Sleep", TABLE, note), "Nights were") == ["Results"]
+
+
+@pytest.mark.parametrize(
+    "entry", ["Gnome, G., & Imp, I. (2011). Hats of the north.", "Hat Council. Hats of the north. Elfham: Cap; 2011."]
+)
+def test_the_references_go_on_in_any_style(entry):
+    assert places(paper("Table 1", *REFERENCES, "Table 1. Sleep", TABLE, entry), "Hats of") == ["References"]
+
+
 def test_references_that_are_set_as_a_table_stay_references():
     rows = [f"| {entry.replace('. ', '. | ', 1)} |" for entry in ENTRIES]
     first, second = ("\n".join([half[0], "|---|---|", *half[1:]]) for half in (rows[:3], rows[3:]))
