@@ -40,26 +40,36 @@ def mark_overlays(text: PlacedText) -> list[list[int]]:
     """
     tangles = []
     for level in _levels(text.places):
-        overlapping: set[int] = set()
-        is_tangled = False
-        reach = level[0]
-        for place in level[1:]:
-            gap = place.x0 - reach.x1
-            if gap < _CELL_GAP_EMS * place.size:
-                is_in_order = place.line == reach.line + 1
-                is_tangled = is_tangled or not is_in_order
-                is_overprint = abs(place.y - reach.y) < _OVERPRINT_SHIFT_EMS * place.size
-                if gap < -_OVERLAP_EMS * place.size and (is_overprint or not is_in_order):
-                    overlapping.update((place.line, reach.line))
-            if place.x1 > reach.x1:
-                reach = place
+        meetings = _meetings(level)
+        overlapping = {place.line for pair in meetings if _may_overlay(*pair) for place in pair}
         if overlapping:
             characters = text.characters(overlapping)
             _mark_overprints(characters)
             _mark_filled_gaps(characters)
-        if overlapping or is_tangled:
+        if overlapping or any(right.line != left.line + 1 for left, right in meetings):
             tangles.append(sorted(place.line for place in level))
     return tangles
+
+
+def _meetings(level: list[Place]) -> list[tuple[Place, Place]]:
+    """Return each line that begins inside a line to its left, or close behind it, after that line."""
+    meetings = []
+    reach = level[0]
+    for place in level[1:]:
+        if place.x0 - reach.x1 < _CELL_GAP_EMS * place.size:
+            meetings.append((reach, place))
+        if place.x1 > reach.x1:
+            reach = place
+    return meetings
+
+
+def _may_overlay(left: Place, right: Place) -> bool:
+    """Return whether two lines overlap, other than as an exponent over an index does."""
+    overlap = left.x1 - right.x0
+    if overlap < _OVERLAP_EMS * right.size:
+        return False
+    is_on_same_baseline = abs(right.y - left.y) < _OVERPRINT_SHIFT_EMS * right.size
+    return is_on_same_baseline or right.line != left.line + 1 or right.x1 < left.x1 - _OVERLAP_EMS * right.size
 
 
 def pieces_in_order(text: PlacedText, tangles: list[list[int]]) -> list[Piece]:
@@ -83,15 +93,14 @@ def pieces_in_order(text: PlacedText, tangles: list[list[int]]) -> list[Piece]:
 def _levels(places: list[Place]) -> Iterator[list[Place]]:
     """Yield the lines that share a height, from left to right, wherever there are several."""
     level: list[Place] = []
-    limit = 0.0
-    turn = None
+    top = Place(-1, 0, 0, 0, 0, 0)
     for place in sorted(places):
-        if place.y > limit or place.turn != turn:
+        size = place.size if place.size > top.size else top.size  # The highest may be a small exponent.
+        if place.y - top.y > _SAME_LEVEL_EMS * size or place.turn != top.turn:
             if len(level) > 1:
                 yield sorted(level, key=_left_end)
             level = []
-            turn = place.turn
-            limit = place.y + _SAME_LEVEL_EMS * place.size
+            top = place
         level.append(place)
     if len(level) > 1:
         yield sorted(level, key=_left_end)

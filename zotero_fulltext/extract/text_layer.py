@@ -75,7 +75,8 @@ class TextLayer:
         # PyMuPDF reports only what lies within the bounds of the text page.
         page = self._text_page.this.m_internal
         whole = mupdf.FzRect(page.mediabox)
-        page.mediabox = mupdf.fz_intersect_rect(mupdf.FzRect(*area), whole).internal()
+        part = mupdf.fz_intersect_rect(mupdf.FzRect(*area), whole)
+        page.mediabox = part.internal()
         lines = self._lines_with_chars()
         page.mediabox = whole.internal()
         return lines

@@ -136,6 +136,18 @@ def test_numbers_that_are_drawn_apart_stand_in_their_line(parts, inserts_first):
     assert f"{FULL} {''.join(parts)} {FULL}" in " ".join(draw(items)[0].split())
 
 
+def test_a_minus_that_is_drawn_after_its_line_joins_its_exponent():
+    minus = after(72, "The flow was 5 mL min")
+    small = {"fontsize": 6}
+    items = [
+        (72, 300, "The flow was 5 mL min"),
+        (minus + 2, 296.5, "1", small),
+        (minus + 5, 300, " in both of the groups."),
+        (minus, 296.5, "-", small),
+    ]
+    assert "5 mL min<sup>-1</sup> in both of the groups." in draw(PROSE + items)[0]
+
+
 def test_close_columns_are_not_woven_together():
     left = column(72, 100, FULL, FULL, FULL, "the results were written down.")
     right = column(
