@@ -4,14 +4,15 @@ Bold is faked by drawing words several times, which must not make 1515 of 15. So
 signs after the rest of the page, and a correction is drawn last of all. An em is the font's size.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from zotero_fulltext.extract.lines import RIGHT_TO_LEFT
 from zotero_fulltext.extract.placed import Character, Place, PlacedText, mark_with_followers, place_of_part
-from zotero_fulltext.extract.spans import COVERED, LEFT_OUT, SURPLUS, Span, SpanLine
+from zotero_fulltext.extract.spans import AFTER_INSERT, COVERED, LEFT_OUT, SURPLUS, Span, SpanLine
 
 _SAME_LEVEL_EMS = 0.45
 _OVERLAP_EMS = 0.2
@@ -77,7 +78,11 @@ def pieces_in_order(text: PlacedText, tangles: list[list[int]]) -> list[Piece]:
 
     The marks must have been applied.
     """
-    by_line = [_pieces(line, place) for line, place in zip(text.layer.lines, text.places, strict=True)]
+    placed_lines = zip(text.layer.lines, text.places, strict=True)
+    if text.marks:
+        by_line = [_pieces(line, place) for line, place in placed_lines]
+    else:
+        by_line = [[Piece(line, line["spans"], place)] for line, place in placed_lines]
     for lines in tangles:
         pieces = [piece for index in lines for piece in by_line[index]]
         if any(RIGHT_TO_LEFT.search(span["text"]) for piece in pieces for span in piece.spans):
@@ -106,8 +111,8 @@ def _levels(places: list[Place]) -> Iterator[list[Place]]:
         yield sorted(level, key=_left_end)
 
 
-def _left_end(place: Place) -> float:
-    return place.x0
+def _left_end(text: Place | Character) -> float:
+    return text.x0
 
 
 def _mark_overprints(characters: list[Character]) -> None:
@@ -134,33 +139,36 @@ def _is_repeat(character: Character, earlier: Character) -> bool:
 
 
 def _mark_filled_gaps(characters: list[Character]) -> None:
-    """Mark each stretch of spaces in which a character of another line stands."""
-    inked = [character for character in characters if character.has_own_ink and not character.marks & LEFT_OUT]
-    for (line, is_space), group in groupby(characters, key=lambda each: (each.line, each.text.isspace())):
-        if not is_space:
+    """Mark each gap between two characters of a line in which one of another line stands."""
+    inked = [index for index, each in enumerate(characters) if each.has_own_ink and not each.marks & LEFT_OUT]
+    by_place = sorted([characters[index] for index in inked], key=_left_end)
+    for start, end in pairwise(inked):
+        before = characters[start]
+        after = characters[end]
+        slack = _OVERLAP_EMS * before.em
+        if before.line != after.line or after.x0 - before.x1 < slack / 2:
             continue
-        spaces = list(group)
-        slack = _OVERLAP_EMS * spaces[0].em
-        left = spaces[0].x0 - slack
-        right = spaces[-1].x1 + slack
-        if any(left < other.x0 and other.x1 < right and other.line != line for other in inked):
-            for space in spaces:
-                space.marks |= SURPLUS
+        first = bisect_left(by_place, before.x1 - slack, key=_left_end)
+        last = bisect_left(by_place, after.x0, key=_left_end)
+        if any(other.line != before.line and other.x1 < after.x0 + slack for other in by_place[first:last]):
+            after.marks |= AFTER_INSERT
+            for between in characters[start:end]:
+                if between.text.isspace():
+                    between.marks |= SURPLUS
 
 
 def _pieces(line: SpanLine, place: Place) -> list[Piece]:
-    spans = line["spans"]
-    for span in spans:
-        if span["char_flags"] & LEFT_OUT:
-            break
-    else:
-        return [Piece(line, spans, place)]
-    pieces = []
-    for is_left_out, group in groupby(spans, key=lambda span: bool(span["char_flags"] & LEFT_OUT)):
-        kept = list(group)
-        if not is_left_out and any(span["text"].strip() for span in kept):
-            pieces.append(Piece(line, kept, place_of_part(kept, place)))
-    return pieces
+    """Return the line without what is left out, in as many pieces as that and any inserts make of it."""
+    groups: list[list[Span]] = [[]]
+    for span in line["spans"]:
+        if span["char_flags"] & (LEFT_OUT | AFTER_INSERT):
+            groups.append([])
+        if not span["char_flags"] & LEFT_OUT:
+            groups[-1].append(span)
+    if len(groups) == 1:
+        return [Piece(line, line["spans"], place)]
+    with_text = [spans for spans in groups if any(span["text"].strip() for span in spans)]
+    return [Piece(line, spans, place_of_part(spans, place)) for spans in with_text]
 
 
 def _chains(pieces: list[Piece]) -> list[list[Piece]]:

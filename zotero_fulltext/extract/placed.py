@@ -135,14 +135,16 @@ def mark_with_followers(characters: list[Character], chosen: set[Character], mar
 
 def place_of(line: SpanLine, index: int) -> Place:
     """Return the place of the line with this index."""
-    first = line["spans"][0]
+    spans = line["spans"]
+    # A line may begin or end with an exponent, but hardly does both.
+    main = spans[-1] if spans[-1]["size"] > spans[0]["size"] else spans[0]
     if line["dir"][0] > _COS_45_DEGREES:
         left, _, right, _ = line["bbox"]
-        return Place(0, first["origin"][1], left, right, first["size"], index)
+        return Place(0, main["origin"][1], left, right, main["size"], index)
     turn = _turn_of_rotated_text(*line["dir"])
-    _, _, y = turned_place(first, turn)
+    _, _, y = turned_place(main, turn)
     area = Rectangle(*line["bbox"]).turned(turn)
-    return Place(turn, y, area.x0, area.x1, first["size"], index)
+    return Place(turn, y, area.x0, area.x1, main["size"], index)
 
 
 def place_of_part(spans: list[Span], line: Place) -> Place:

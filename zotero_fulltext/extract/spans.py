@@ -22,8 +22,10 @@ COVERED = 1 << 17
 """The reason why it is hidden is that something was painted over it."""
 SURPLUS = 1 << 18
 """The same characters were drawn here before, or it is a gap into which other text was drawn."""
-STRUCK = 1 << 19
-UNDERLINED_SIGN = 1 << 20
+AFTER_INSERT = 1 << 19
+"""Other text was drawn into the gap before it."""
+STRUCK = 1 << 20
+UNDERLINED_SIGN = 1 << 21
 LEFT_OUT = HIDDEN | SURPLUS
 
 

@@ -136,7 +136,8 @@ def test_numbers_that_are_drawn_apart_stand_in_their_line(parts, inserts_first):
     assert f"{FULL} {''.join(parts)} {FULL}" in " ".join(draw(items)[0].split())
 
 
-def test_a_minus_that_is_drawn_after_its_line_joins_its_exponent():
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (0, 1, 3, 2)])
+def test_a_minus_that_is_drawn_late_joins_its_exponent(order):
     minus = after(72, "The flow was 5 mL min")
     small = {"fontsize": 6}
     items = [
@@ -145,7 +146,7 @@ def test_a_minus_that_is_drawn_after_its_line_joins_its_exponent():
         (minus + 5, 300, " in both of the groups."),
         (minus, 296.5, "-", small),
     ]
-    assert "5 mL min<sup>-1</sup> in both of the groups." in draw(PROSE + items)[0]
+    assert "5 mL min<sup>-1</sup> in both of the groups." in draw(PROSE + [items[i] for i in order])[0]
 
 
 def test_close_columns_are_not_woven_together():
