@@ -14,7 +14,7 @@ from zotero_fulltext.extract.lines import RIGHT_TO_LEFT
 from zotero_fulltext.extract.placed import Character, Place, PlacedText, mark_with_followers, place_of_part
 from zotero_fulltext.extract.spans import AFTER_INSERT, COVERED, LEFT_OUT, SURPLUS, Span, SpanLine
 
-_SAME_LEVEL_EMS = 0.45
+_SAME_LEVEL_EMS = 0.55
 _OVERLAP_EMS = 0.2
 _OVERPRINT_SHIFT_EMS = 0.12
 _WORD_GAP_EMS = 0.4
@@ -142,6 +142,8 @@ def _mark_filled_gaps(characters: list[Character]) -> None:
     """Mark each gap between two characters of a line in which one of another line stands."""
     inked = [index for index, each in enumerate(characters) if each.has_own_ink and not each.marks & LEFT_OUT]
     by_place = sorted([characters[index] for index in inked], key=_left_end)
+    # Lines that run across each other, as a row of dots and the text above it may, fill no gaps.
+    crossing = {frozenset((one.line, other.line)) for one, other in pairwise(by_place) if other.middle < one.x1}
     for start, end in pairwise(inked):
         before = characters[start]
         after = characters[end]
@@ -150,7 +152,8 @@ def _mark_filled_gaps(characters: list[Character]) -> None:
             continue
         first = bisect_left(by_place, before.x1 - slack, key=_left_end)
         last = bisect_left(by_place, after.x0, key=_left_end)
-        if any(other.line != before.line and other.x1 < after.x0 + slack for other in by_place[first:last]):
+        lines_inside = {other.line for other in by_place[first:last] if other.x1 < after.x0 + slack} - {before.line}
+        if any(frozenset((line, before.line)) not in crossing for line in lines_inside):
             after.marks |= AFTER_INSERT
             for between in characters[start:end]:
                 if between.text.isspace():

@@ -149,6 +149,11 @@ def test_a_minus_that_is_drawn_late_joins_its_exponent(order):
     assert "5 mL min<sup>-1</sup> in both of the groups." in draw(PROSE + [items[i] for i in order])[0]
 
 
+def test_a_row_of_dots_under_a_line_takes_none_of_its_spaces():
+    dots = (72, 304, ". " * 60, {"fontsize": 4})
+    assert FULL in draw([(72, 300, FULL), dots])[0]
+
+
 def test_close_columns_are_not_woven_together():
     left = column(72, 100, FULL, FULL, FULL, "the results were written down.")
     right = column(
