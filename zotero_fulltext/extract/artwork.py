@@ -26,6 +26,10 @@ class Rectangle(NamedTuple):
         """Whether it is wider than it is high, as a rule between two rows is."""
         return self.x1 - self.x0 > self.y1 - self.y0
 
+    def meets(self, other: "Rectangle") -> bool:
+        """Return whether the two areas have a point in common."""
+        return self.y0 <= other.y1 and other.y0 <= self.y1 and self.x0 <= other.x1 and other.x0 <= self.x1
+
     def turned(self, turn: int) -> "Rectangle":
         """Return this area of the upright page on the axes of the lines that have this `turn`."""
         if turn == 1:

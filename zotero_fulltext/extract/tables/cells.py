@@ -34,6 +34,9 @@ _OPEN_END = re.compile(
     """,
     re.VERBOSE,
 )
+_LIST_MARKER = re.compile(r"[^\w\s%]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]")
+_JOINS_RIGHT = re.compile(r"(?:[±=<>≤≥×,;:]|\b(?:to|vs\.))$")
+_JOINS_LEFT = re.compile(r"[(\[±=×]|to ")
 _OPEN_END_CHARS = 6  # More than the longest of those words.
 
 
@@ -75,6 +78,19 @@ def reads_on(above: Line, line: Line) -> bool:
     """Return whether the wording shows that `line` continues the line above."""
     initial = line.text[0]
     return initial.islower() or initial in CONTINUATION_SIGNS or is_unfinished(above)
+
+
+def is_list_marker(text: str) -> bool:
+    """Return whether the text is a bullet, or a number or letter that counts an item, as `3.` or `(a)` does."""
+    return _LIST_MARKER.fullmatch(text) is not None
+
+
+def is_one_phrase(left: str, right: str) -> bool:
+    """Return whether two texts side by side belong together, as `12.5` and `± 3` or `(1.2,` and `3.4)` do."""
+    is_bracket_open = left.count("(") + left.count("[") > left.count(")") + left.count("]")
+    if left.endswith(")") and right.startswith("("):
+        return is_bracket_open
+    return is_bracket_open or _JOINS_RIGHT.search(left) is not None or _JOINS_LEFT.match(right) is not None
 
 
 def text_of(cell: Cell) -> str:

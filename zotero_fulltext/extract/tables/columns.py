@@ -2,29 +2,50 @@
 
 import math
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from itertools import pairwise
 from operator import itemgetter
 
 from zotero_fulltext.extract.lines import Line
-from zotero_fulltext.extract.tables.cells import SAME_BASELINE_EMS, Extent, Row, Step, left_of, right_of
+from zotero_fulltext.extract.tables.cells import (
+    SAME_BASELINE_EMS,
+    Extent,
+    Row,
+    Step,
+    is_list_marker,
+    is_number,
+    is_one_phrase,
+    left_of,
+    right_of,
+)
+from zotero_fulltext.extract.tables.gridlines import NO_GRIDLINES, Gridlines
 
 _BULLETS = frozenset("•●▪■◦‣►▶·")
 _BULLET_GAP_EMS = 2
 _MIN_LIST_ITEM_CHARS = 4
+_MIN_GAP_EMS = 0.2  # What stands closer is part of the same cell, such as an exponent over an index.
 _MAX_GUTTERS = 400
 _MIN_GUTTER_POINTS = 0.5
 _GAPS_PER_CUT = 1.5  # A gutter must separate this many pairs of cells for each line that it cuts through.
 _SPARSE_COLUMN_SHARE = 0.25
+_RULED_SHARE = 0.2  # Of a table's baselines. Those of wrapped lines often have nothing on one side of a rule.
+_RULE_OVERLAP_POINTS = 1
+_DOUBLE_RULE_POINTS = 4
+_MIN_FLUSH_CELLS = 3
 
 _Neighbours = tuple[float, float, float, float]
 """Two cells side by side: the left edge of the first, both ends of the gap, and the right edge of the second."""
 
 
-def column_borders(levels: list[list[Line]], steps: list[Step]) -> list[float]:
-    """Return the borders between columns: the gutters that separate the most cells and cut through the fewest."""
+def column_borders(levels: list[list[Line]], steps: list[Step], gridlines: Gridlines = NO_GRIDLINES) -> list[float]:
+    """Return the borders between columns.
+
+    They are the upright rules, then the gutters that separate the most cells and cut through the fewest, and last
+    those between cells that would still share a column.
+    """
     pairs, spans = _find_neighbours(levels, steps)
     left_edges = [pair[0] for pair in pairs]
-    borders: list[float] = []
+    borders = _ruled_borders(levels, gridlines)
     for cuts, x in _gutters(pairs, spans):
         place = bisect_right(borders, x)
         low = borders[place - 1] if place else -math.inf
@@ -36,7 +57,53 @@ def column_borders(levels: list[list[Line]], steps: list[Step]) -> list[float]:
             is_border = _holds_cells(spans, low, x) and _holds_cells(spans, x, high)
         if is_border:
             borders.insert(place, x)
+    return sorted(borders + _borders_under_spanning_cells(levels, borders))
+
+
+def _ruled_borders(levels: list[list[Line]], gridlines: Gridlines) -> list[float]:
+    """Return the places at which upright rules pass between the lines of several baselines."""
+    if not gridlines.upright:
+        return []
+    counts: Counter[float] = Counter()
+    for level in levels:
+        starts = [line.x0 for line in level]
+        for x in gridlines.uprights_at(level[0]):
+            following = bisect_right(starts, x)
+            if 0 < following < len(level) and level[following - 1].x1 < x + _RULE_OVERLAP_POINTS:
+                counts[x] += 1
+    borders: list[float] = []
+    for x in sorted(counts):
+        is_doubled = bool(borders) and x - borders[-1] < _DOUBLE_RULE_POINTS
+        if counts[x] >= max(_RULED_SHARE * len(levels), 2) and not is_doubled:
+            borders.append(x)
     return borders
+
+
+def _borders_under_spanning_cells(levels: list[list[Line]], borders: list[float]) -> list[float]:
+    """Return borders between cells that stand side by side in several rows, however many others run across both."""
+    pairs = [pair for level in levels for pair in pairwise(level) if _are_cells_in_one_column(*pair, borders)]
+    starts = Counter(round(following.x0) for _, following in pairs)
+    gaps: list[Extent] = []
+    for line, following in pairs:
+        is_flush = starts[round(following.x0)] >= _MIN_FLUSH_CELLS and following.x0 - line.x1 > line.size
+        if is_flush or (is_number([line]) and is_number([following])):
+            gaps.append((line.x1, following.x0))
+
+    added = []
+    gaps = sorted(gaps, key=itemgetter(1))[:_MAX_GUTTERS]
+    while gaps:
+        _, first_end = gaps[0]
+        starts_before = [start for start, _ in gaps if start < first_end]
+        if len(starts_before) > 1:
+            added.append((max(starts_before) + first_end) / 2)
+        gaps = [(start, end) for start, end in gaps if start >= first_end]
+    return added
+
+
+def _are_cells_in_one_column(line: Line, following: Line, borders: list[float]) -> bool:
+    if bisect_right(borders, line.x0) != bisect_left(borders, following.x1) or following.x0 <= line.x1:
+        return False
+    return not is_list_marker(line.text) and not is_one_phrase(line.text, following.text)
 
 
 def _find_neighbours(levels: list[list[Line]], steps: list[Step]) -> tuple[list[_Neighbours], list[Extent]]:
@@ -48,7 +115,7 @@ def _find_neighbours(levels: list[list[Line]], steps: list[Step]) -> tuple[list[
             continue
         members += level
         for line, following in pairwise(level):
-            if line.text not in _BULLETS or not _is_list_item(line, following):
+            if not _are_one_cell(line, following):
                 pairs.append((line.x0, line.x1, following.x0, following.x1))
     for left, right in steps:
         last = left[-1]
@@ -63,10 +130,12 @@ def _find_neighbours(levels: list[list[Line]], steps: list[Step]) -> tuple[list[
     return sorted(with_gap, key=itemgetter(0)), sorted(spans.values())
 
 
-def _is_list_item(bullet: Line, following: Line) -> bool:
-    """Return whether the line after a bullet is its text, and not the next cell."""
-    is_close = following.x0 - bullet.x1 < _BULLET_GAP_EMS * bullet.size
-    return is_close and len(following.text) >= _MIN_LIST_ITEM_CHARS
+def _are_one_cell(line: Line, following: Line) -> bool:
+    """Return whether two lines side by side nearly touch, or are a bullet and its text."""
+    gap = following.x0 - line.x1
+    if line.text in _BULLETS and len(following.text) >= _MIN_LIST_ITEM_CHARS:
+        return gap < _BULLET_GAP_EMS * line.size
+    return gap < _MIN_GAP_EMS * line.size
 
 
 def _holds_cells(spans: list[Extent], low: float, high: float) -> bool:
@@ -113,23 +182,46 @@ def merge_strays(rows: list[Row], heads: int) -> None:
     """
     column = 0
     while column + 1 < len(rows[0]):
-        left = [i for i, row in enumerate(rows) if row[column]]
-        right = [i for i, row in enumerate(rows) if row[column + 1]]
-        has_stray = any(_is_stray(filled, len(rows), heads, column) for filled in (left, right))
-        if has_stray and set(left).isdisjoint(right):
+        if _are_one_column(rows, heads, column):
             for row in rows:
                 row[column : column + 2] = [row[column] + row[column + 1]]
         else:
             column += 1
 
 
-def _is_stray(filled_rows: list[int], row_count: int, header_rows: int, pair_start: int) -> bool:
-    """Return whether a column has nothing under the header, or is sparse and has no heading.
+def _are_one_column(rows: list[Row], heads: int, column: int) -> bool:
+    """Return whether a column and the next never have a value in the same row, and one of them is a stray."""
+    body = rows[heads:]
+    if any(row[column] and row[column + 1] for row in body):
+        return False
+    counts = [sum(1 for row in body if row[number]) for number in (column, column + 1)]
+    if not all(counts):
+        empty = column + counts.index(0)
+        return not _is_headed_between_others(rows, heads, empty)
+    # A sparse column is not merged with the row labels.
+    if column == 0 or heads == 0 or min(counts) >= _SPARSE_COLUMN_SHARE * len(rows):
+        return False
+    sparse = column + counts.index(min(counts))
+    return not any(row[sparse] for row in rows[:heads])
 
-    A sparse column is not merged with the row labels, and so does not count in the first pair of columns.
+
+def _is_headed_between_others(rows: list[Row], heads: int, empty: int) -> bool:
+    """Return whether a column without values has a heading of its own, in one row with those of its neighbours.
+
+    A heading that is set left over values that are set right makes such a column too, but leaves a neighbour bare.
     """
-    if not filled_rows or filled_rows[-1] < header_rows:
-        return True
-    lacks_heading = 0 < header_rows <= filled_rows[0]
-    is_sparse = len(filled_rows) < _SPARSE_COLUMN_SHARE * row_count
-    return pair_start > 0 and lacks_heading and is_sparse
+    neighbours = [number for number in (empty - 1, empty + 1) if 0 < number < len(rows[0])]
+    for row in rows[:heads]:
+        if row[empty] and all(row[1:]):
+            return True
+        if row[empty] and all(row[number] for number in neighbours):
+            return all(_is_over_own_values(row, rows[heads:], number, empty) for number in neighbours)
+    return False
+
+
+def _is_over_own_values(header: Row, body: list[Row], column: int, other: int) -> bool:
+    """Return whether a column's values, if it has any, stand under its own heading and not under that of `other`."""
+    values = [line for row in body for line in row[column]]
+    if any(map(header[other][-1].overlaps, values)):
+        return False
+    return not values or any(map(header[column][-1].overlaps, values))

@@ -1,13 +1,16 @@
 """Split the cells of a table that stand so close that they were read as one line."""
 
 import re
+from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from zotero_fulltext.extract.artwork import NO_ARTWORK, Artwork
 from zotero_fulltext.extract.lines import MARKUP, Line
-from zotero_fulltext.extract.tables.cells import is_value
+from zotero_fulltext.extract.tables.cells import Extent, is_value
+from zotero_fulltext.extract.tables.gridlines import Gridlines
+from zotero_fulltext.extract.tables.word_gaps import cut_at_gutters
 
 _NUMBER = r"""
     (?:[<>≤≥][ ]?)? [-−–+]? [.·]?\d
@@ -49,6 +52,9 @@ _NEXT_ROW_EMS = 4
 _FLUSH_RIGHT_EMS = 1.5
 _CHARACTER_WIDTH_EMS = 0.5
 _MIN_LABEL_WIDTH_EMS = 2
+_MIN_VALUES_SHARE = 0.1  # Of the lines. With fewer they are likely to be references or justified prose.
+_HEADER_LEVELS = 4
+_ESTIMATE_EMS = 0.6  # How far off a place may be that is estimated by counting characters.
 _GAP_SHARE = 0.2  # Of the narrowest column.
 
 
@@ -164,6 +170,71 @@ def _value_edges(run: list[_TightRow]) -> list[float]:
         after_labels = max(row.line.x0 for row in run) + _MIN_LABEL_WIDTH_EMS * size
         left = max(right - _CHARACTER_WIDTH_EMS * size * total, after_labels)
     return [left + (right - left) * done / total for done in accumulate(lengths, initial=0)]
+
+
+def split_cells(levels: list[list[Line]], gridlines: Gridlines, artwork: Artwork) -> dict[int, list[Line]]:
+    """Return the cells of each line of a table that is several cells run together, by the line's `id`.
+
+    To read where the words stand costs another run of the page, so it is done only if a line seems to be such a one.
+    """
+    cells_by_id = split_fused(levels)
+    lines = [line for level in levels for line in level]
+    if any(map(gridlines.runs_through, lines)) or _may_have_fused_cells(levels, lines, gridlines):
+        cells_by_id.update(cut_at_gutters(lines, gridlines, artwork))
+    return cells_by_id
+
+
+def _may_have_fused_cells(levels: list[list[Line]], lines: list[Line], gridlines: Gridlines) -> bool:
+    if sum(map(is_value, lines)) < _MIN_VALUES_SHARE * len(lines):
+        return False
+    if any(map(_holds_two_values, lines)):
+        return True
+    fullest = max(levels, key=len)
+    for number, level in enumerate(levels):
+        line = level[0]
+        is_whole_header_row = number < _HEADER_LEVELS and line.x1 > fullest[-1].x0
+        is_label = len(level) == 1 and line.x0 < fullest[0].x1 and not is_whole_header_row
+        if level is not fullest and not is_label and _may_cross_a_gutter(level, fullest, gridlines):
+            return True
+    return False
+
+
+def _holds_two_values(line: Line) -> bool:
+    text = line.text
+    if text[-1] not in _VALUE_ENDS or " " not in text or not _ENDS_IN_VALUES.search(text):
+        return False
+    label, values = _label_and_values(text)
+    return len(values) > 1 and _is_balanced(label)
+
+
+def _may_cross_a_gutter(level: list[Line], fullest: list[Line], gridlines: Gridlines) -> bool:
+    """Return whether a line of the level runs over several cells of the fullest one, with a space between each two.
+
+    A heading over several columns may do so too. It seldom fills them or has values beside it, and is often underlined.
+    """
+    starts = [cell.x0 for cell in fullest]
+    ends = [cell.x1 for cell in fullest]
+    for line in level:
+        first = bisect_right(ends, line.x0)
+        last = bisect_left(starts, line.x1) - 1
+        if last <= first:
+            continue
+        slack = _ESTIMATE_EMS * line.size
+        fills_them = line.x0 < starts[first] + slack and line.x1 > ends[last] - slack
+        is_among_values = first > 0 and 2 * sum(map(is_value, level)) > len(level) > 2
+        gutters = list(zip(ends[first:last], starts[first + 1 : last + 1], strict=True))
+        is_likely = (fills_them or is_among_values) and not gridlines.underlines(line, starts[0])
+        if is_likely and _has_spaces_in(line, gutters):
+            return True
+    return False
+
+
+def _has_spaces_in(line: Line, gutters: list[Extent]) -> bool:
+    """Return whether the line would have a space in each gutter if all its characters were equally wide."""
+    text = MARKUP.sub("", line.text)
+    spaces = [line.x0 + line.width * (i + 0.5) / len(text) for i, char in enumerate(text) if char == " "]
+    slack = _ESTIMATE_EMS * line.size
+    return all(any(left - slack < x < right + slack for x in spaces) for left, right in gutters)
 
 
 def split_fused(levels: list[list[Line]]) -> dict[int, list[Line]]:

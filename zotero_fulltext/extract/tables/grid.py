@@ -1,17 +1,18 @@
 """Set the lines of one table in rows and columns, under one row of headings."""
 
-from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 
 from zotero_fulltext.extract.artwork import Artwork
 from zotero_fulltext.extract.lines import Line
-from zotero_fulltext.extract.tables.cells import Row, Step, baselines, filled_count, is_rule
+from zotero_fulltext.extract.tables.cells import Cell, Row, Step, baselines, filled_count, is_rule
 from zotero_fulltext.extract.tables.columns import column_borders, merge_strays
-from zotero_fulltext.extract.tables.fusions import split_fused
+from zotero_fulltext.extract.tables.fusions import split_cells
+from zotero_fulltext.extract.tables.gridlines import Gridlines
 from zotero_fulltext.extract.tables.header import header_depth, merge_header
 from zotero_fulltext.extract.tables.lookalikes import looks_tabular
 from zotero_fulltext.extract.tables.rows import group_rows
-
-_STAND_IN_WIDTH_EMS = 0.7
+from zotero_fulltext.extract.tables.turned import stand_ins
 
 
 def set_in_grid(
@@ -23,34 +24,37 @@ def set_in_grid(
     """
     first_cell, _ = steps[0]
     placed, originals = _in_one_direction(lines, first_cell[0].turn)
-    rows = _build_grid(placed, steps, artwork, stand_in_ids=set(originals))
+    gridlines = Gridlines.around(placed, artwork)
+    rows = _build_grid(placed, steps, gridlines, artwork, stand_in_ids=set(originals))
     rows_of_several_cells = sum(filled_count(row) > 1 for row in rows)
     if rows_of_several_cells < 2:
         return []
     if not is_sure and not looks_tabular(rows, len(steps), body_size):
         return []
 
-    depth = header_depth(rows)
+    depth = header_depth(rows, gridlines)
     merge_strays(rows, depth)
     if len(rows[0]) < 2:
         return []
-    rows = merge_header(rows, depth)
+    rows = merge_header(rows, depth, gridlines)
     if originals:
-        rows = [_with_originals(row, originals) for row in rows]
+        rows = [[_with_originals(cell, originals) for cell in row] for row in rows]
     return rows
 
 
-def _build_grid(lines: list[Line], steps: list[Step], artwork: Artwork, stand_in_ids: set[int]) -> list[Row]:
+def _build_grid(
+    lines: list[Line], steps: list[Step], gridlines: Gridlines, artwork: Artwork, stand_in_ids: set[int]
+) -> list[Row]:
     """Return the lines in rows and columns, or nothing if they have no columns. Stand-ins set no column borders."""
     levels = baselines([line for line in lines if id(line) not in stand_in_ids])
     if len(levels) < 2:
         return []
-    fused = split_fused(levels)
+    fused = split_cells(levels, gridlines, artwork)
     if fused:
         lines = [piece for line in lines for piece in fused.get(id(line), [line])]
         levels = baselines([line for line in lines if id(line) not in stand_in_ids])
         steps = [(left, right) for left, right in steps if fused.keys().isdisjoint(map(id, left + right))]
-    borders = column_borders(levels, steps)
+    borders = column_borders(levels, steps, gridlines)
     if not borders:
         return []
     return group_rows(lines, borders, artwork)
@@ -58,32 +62,21 @@ def _build_grid(lines: list[Line], steps: list[Step], artwork: Artwork, stand_in
 
 def _in_one_direction(lines: list[Line], turn: int) -> tuple[list[Line], dict[int, Line]]:
     """Return the lines without rules and with a stand-in for each turned one, and the turned ones by stand-in `id`."""
-    placed = []
-    originals = {}
-    for line in lines:
-        if is_rule(line):
-            continue
-        if line.turn == turn:
-            placed.append(line)
+    lines = [line for line in lines if not is_rule(line)]
+    turned = [line for line in lines if line.turn != turn]
+    if not turned:
+        return lines, {}
+    stand_in_by_id = dict(zip(map(id, turned), stand_ins(turned, turn), strict=True))
+    placed = [stand_in_by_id.get(id(line), line) for line in lines]
+    return placed, {id(stand_in_by_id[id(line)]): line for line in turned}
+
+
+def _with_originals(cell: Cell, originals: dict[int, Line]) -> Cell:
+    """Return the cell with each stand-in replaced by the line that it stood for, in the order in which those read."""
+    result: Cell = []
+    for are_stand_ins, run in groupby(cell, key=lambda line: id(line) in originals):
+        if are_stand_ins:
+            result += sorted((originals[id(line)] for line in run), key=attrgetter("y"))
         else:
-            stand_in = _stand_in(line, turn)
-            placed.append(stand_in)
-            originals[id(stand_in)] = line
-    return placed, originals
-
-
-def _stand_in(line: Line, turn: int) -> Line:
-    """Return a narrow line at the foot of one that is set on end, as the headings of narrow columns often are."""
-    reads_upwards = (line.turn - turn) % 4 == 1
-    if reads_upwards:
-        right = line.y
-        foot = -line.x0
-    else:
-        right = line.size - line.y
-        foot = line.x1
-    return replace(line, turn=turn, x0=right - _STAND_IN_WIDTH_EMS * line.size, x1=right, y=foot)
-
-
-def _with_originals(row: Row, originals: dict[int, Line]) -> Row:
-    """Return the row with each stand-in replaced by the line that it stood for."""
-    return [[originals.get(id(line), line) for line in cell] for cell in row]
+            result += run
+    return result

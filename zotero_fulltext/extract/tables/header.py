@@ -1,35 +1,34 @@
 """Make one row that names each column out of a header of several lines or levels."""
 
+import re
+from collections.abc import Sequence
+from itertools import chain, compress, pairwise, starmap
 from typing import NamedTuple
 
+from zotero_fulltext.extract.artwork import Rectangle
+from zotero_fulltext.extract.tables.body import measure_body
 from zotero_fulltext.extract.tables.cells import (
     Cell,
-    Extent,
     Row,
-    extents,
+    baselines,
     filled_count,
     is_all_bold,
     is_number,
     left_of,
     reads_on,
     right_of,
-    text_of,
 )
+from zotero_fulltext.extract.tables.gridlines import NO_GRIDLINES, Gridlines
+from zotero_fulltext.extract.tables.spanning import column_headings
 
 _MAX_HEADER_ROWS = 5
+_MAX_RULED_HEADER_ROWS = 8
+_MAX_HEADER_LINES = 300
 _NUMERIC_SAMPLE_ROWS = 13
 _BOLD_SAMPLE_ROWS = 10
-
-# A header row of this many columns, with a heading in nearly every one, is only the first line of the next.
-_WIDE_HEADER_COLUMNS = 7
-_NEARLY_FULL_SHARE = 0.85
-
-_WRAPPED_HEADING_EMS = 1.35
-_FLUSH_LEFT_EMS = 0.15
-_FLUSH_RIGHT_EMS = 0.05
-# A centred heading may be off centre by the sum of these two.
-_OFF_CENTRE_EMS = 0.6
-_OFF_CENTRE_SHARE = 0.05
+_NUMERIC_HEADING = re.compile(r"[<>≤≥]? ?\d+(?: ?[-–] ?\d+|\+)?")  # Such as `2019`, `5–12` or `≥ 65`.
+_MIN_NEWLY_NAMED_SHARE = 0.33  # Of a row of numbers, if they are headings under a common one.
+_FULL_RULE_SHARE = 0.85  # Of the table's width.
 
 
 class _RowSigns(NamedTuple):
@@ -45,18 +44,103 @@ class _RowSigns(NamedTuple):
     """Whether the row is bold like the row above, while the table's body is not."""
 
 
-def header_depth(rows: list[Row]) -> int:
-    """Return how many rows the header takes: none, if the table seems to start with its values."""
+def header_depth(rows: list[Row], gridlines: Gridlines = NO_GRIDLINES) -> int:
+    """Return how many rows the header takes: none, if the table seems to start with its values.
+
+    The header reaches down to the first rule across the table, unless values stand above that. Some tables also rule
+    off the levels of their header, so the rows after the rule are judged by what they say.
+    """
     numeric = _numeric_columns(rows)
-    first = rows[0]
-    if _holds_data(first, numeric) and first[0] and not is_all_bold(first):
+    ruled_depths = _ruled_depths(rows, gridlines)
+    if _is_row_of_values(rows[0], numeric) and 1 not in ruled_depths:
         return 0
     body_is_bold = _is_body_bold(rows)
+    depth = _depth_by_rules(rows, ruled_depths, numeric)
     limit = min(_MAX_HEADER_ROWS, len(rows) - 1)
-    depth = 1
     while depth < limit and _is_header_row(rows[depth], rows[:depth], numeric, body_is_bold):
+        is_last_rule = ruled_depths[-1:] == [depth]
+        if is_last_rule and not _completes_header(rows[depth], rows[:depth], numeric):
+            break
         depth += 1
     return depth
+
+
+def _is_row_of_values(row: Row, numeric: list[bool]) -> bool:
+    """Return whether a table's first row has a label and values. Words over a number in one cell are two headings."""
+    if not row[0] or is_all_bold(row) or not _holds_data(row, numeric):
+        return False
+    in_numeric_columns = compress(row[1:], numeric[1:])
+    return all(len(cell) <= 1 or is_number(cell) for cell in in_numeric_columns)
+
+
+def _ruled_depths(rows: list[Row], gridlines: Gridlines) -> list[int]:
+    """Return how many rows stand above each rule that runs across the upper part of the table."""
+    if not gridlines.level:
+        return []
+    row_lines = [list(chain(*row)) for row in rows[: _MAX_RULED_HEADER_ROWS + 1]]
+    left = min(map(left_of, row_lines))
+    right = max(map(right_of, row_lines))
+    depths = []
+    for depth, (above, below) in enumerate(pairwise(row_lines), 1):
+        rules = gridlines.level_between(max([line.y for line in above]), min([line.y for line in below]))
+        if _run_across(rules, left + below[0].size, right):
+            depths.append(depth)
+    return depths
+
+
+def _run_across(rules: Sequence[Rectangle], left: float, right: float) -> bool:
+    """Return whether the rules start in the first column and cover most of the table's width."""
+    starts_at_left = any(rule.x0 < left < rule.x1 for rule in rules)
+    length = sum(min(rule.x1, right) - max(rule.x0, left) for rule in rules)
+    return starts_at_left and length > _FULL_RULE_SHARE * (right - left)
+
+
+def _depth_by_rules(rows: list[Row], ruled_depths: list[int], numeric: list[bool]) -> int:
+    """Return the depth down to the first rule, or to a later one as long as most columns are still without a name."""
+    depth = 1
+    for ruled in ruled_depths:
+        is_mostly_named = 2 * len(_lowest_headings(rows[:depth])) > len(rows[0])
+        if ruled != ruled_depths[0] and is_mostly_named:
+            break
+        if any(_is_body_row(rows[i], rows[:i], numeric) for i in range(depth, ruled)):
+            break
+        depth = ruled
+    return depth
+
+
+def _is_body_row(row: Row, above: list[Row], numeric: list[bool]) -> bool:
+    """Return whether a row is one of values, even though no rule parts it from the header."""
+    headings = _lowest_headings(above)
+    filled = _filled_columns(row)
+    newly_named = len(set(filled) - headings.keys())
+    has_row_label = bool(row[0]) and 0 in headings and not reads_on(headings[0][-1], row[0][0])
+    if _holds_data(row, numeric):
+        return has_row_label or newly_named < _MIN_NEWLY_NAMED_SHARE * len(filled)
+    if not filled:
+        return has_row_label
+    is_over_numbers = any(numeric[column] for column in filled)
+    looks_like_header = newly_named > 0 or is_over_numbers or is_all_bold(row) or _continues(row, above[-1])
+    return bool(row[0]) and not looks_like_header
+
+
+def _completes_header(row: Row, above: list[Row], numeric: list[bool]) -> bool:
+    """Return whether a row under the header's rule names new columns, or gives the units of several."""
+    filled = _filled_columns(row)
+    newly_named = len(set(filled) - _lowest_headings(above).keys())
+    if newly_named > 1:
+        return True
+    return not row[0] and len(filled) > 1 and all(numeric[column] for column in filled)
+
+
+def _filled_columns(row: Row) -> list[int]:
+    """Return the columns after the first in which the row has a cell."""
+    return [column for column in range(1, len(row)) if row[column]]
+
+
+def _continues(row: Row, above: Row) -> bool:
+    """Return whether the wording of half of the row's cells, or more, goes on from the cells above them."""
+    stacked = [(upper[-1], cell[0]) for upper, cell in zip(above, row, strict=True) if upper and cell]
+    return bool(stacked) and 2 * sum(starmap(reads_on, stacked)) >= len(stacked)
 
 
 def _numeric_columns(rows: list[Row]) -> list[bool]:
@@ -85,7 +169,7 @@ def _holds_data(row: Row, numeric: list[bool]) -> bool:
 def _is_header_row(row: Row, above: list[Row], numeric: list[bool], body_is_bold: bool) -> bool:
     """Return whether the row belongs to the header, as the rows above it do."""
     headings = _lowest_headings(above)
-    filled = [column for column in range(1, len(row)) if row[column]]
+    filled = _filled_columns(row)
     first_cell = row[0]
     starts_under_heading = bool(first_cell) and 0 in headings
     if not filled:
@@ -111,7 +195,7 @@ def _are_numbers_headings(numbers: list[Cell], first_cell: Cell, signs: _RowSign
         return False
     if first_cell and not signs.is_bold:
         return False
-    return all(len(cell) == 1 and cell[0].text.isdecimal() for cell in numbers)
+    return all(len(cell) == 1 and _NUMERIC_HEADING.fullmatch(cell[0].text) for cell in numbers)
 
 
 def _are_words_headings(row: Row, above: list[Row], numeric: list[bool], signs: _RowSigns) -> bool:
@@ -124,7 +208,7 @@ def _are_words_headings(row: Row, above: list[Row], numeric: list[bool], signs: 
     names_first_column = bool(row[0]) and not any(upper[0] for upper in above)
     if names_first_column:
         fills_a_gap = any(not above[-1][column] for column in signs.filled)
-        return looks_like_header and fills_a_gap
+        return fills_a_gap and (looks_like_header or _continues(row, above[-1]))
     return looks_like_header or signs.newly_named > 0
 
 
@@ -148,123 +232,17 @@ def _is_lone_label(row: Row, signs: _RowSigns, headings: dict[int, Cell]) -> boo
     return not reads_on(heading[-1], cell[0])
 
 
-def merge_header(rows: list[Row], depth: int) -> list[Row]:
-    """Return the rows with the first `depth` merged into one.
-
-    A heading over several columns is repeated in each of them, where it is clear which they are.
-    """
-    if depth <= 1:
+def merge_header(rows: list[Row], depth: int, gridlines: Gridlines = NO_GRIDLINES) -> list[Row]:
+    """Return the rows with the first `depth` merged into one. A heading over several columns is repeated in each."""
+    lines = [line for row in rows[:depth] for cell in row for line in cell]
+    if not lines or len(lines) > _MAX_HEADER_LINES or not all(line.size for line in lines):
         return rows
-    lowest = depth - 1
-    spans = extents(rows[lowest:])
-    header = [list(cell) for cell in rows[lowest]]
-    for upper in reversed(rows[:lowest]):
-        header = _add_upper_row(upper, header, spans)
-    return [header, *rows[depth:]]
+    if depth == 1 and _names_each_column(rows[0]):
+        return rows
+    return [column_headings(lines, measure_body(rows, depth), gridlines), *rows[depth:]]
 
 
-def _add_upper_row(upper: Row, below: Row, spans: list[Extent | None]) -> Row:
-    """Return the header `below`, with each heading of the row above put before those of the columns under it."""
-    header = list(below)
-    is_first_line = len(upper) >= _WIDE_HEADER_COLUMNS and filled_count(upper) > _NEARLY_FULL_SHARE * len(upper)
-    last_taken = 0
-    group_size = 0
-    for own, heading in enumerate(upper):
-        if not heading:
-            continue
-        if own == 0 or is_first_line:
-            covered = [own]
-        else:
-            free = _free_columns(upper, below, own, last_taken)
-            covered = _columns_under(heading, own, free, below, spans, group_size)
-        for column in covered:
-            header[column] = heading + header[column]
-        last_taken = covered[-1]
-        if len(covered) > 1:
-            group_size = len(covered)
-    return header
-
-
-def _free_columns(upper: Row, below: Row, own: int, last_taken: int) -> range:
-    """Return the columns around `own` that have a heading in `below` and none in the row above it."""
-    first = own
-    while first - 1 > last_taken and below[first - 1]:
-        first -= 1
-    end = own + 1
-    while end < len(upper) and below[end] and not upper[end]:
-        end += 1
-    return range(first, end)
-
-
-def _columns_under(
-    heading: Cell, own: int, free: range, below: Row, spans: list[Extent | None], group_size: int
-) -> list[int]:
-    """Return the columns under a heading that stands in column `own`, whether it is set left, right or centred.
-
-    `group_size` is how many columns the last heading over several had, or 0.
-    """
-    edges = {}
-    for column in free:
-        span = spans[column]
-        if span is None:
-            return [own]
-        edges[column] = span
-    if not below[own] or _wraps_into(heading, below[own], edges[own]):
-        return [own]
-
-    size = heading[0].size
-    left = left_of(heading)
-    right = right_of(heading)
-    names = {column: text_of(below[column]) for column in free}
-    column_left, _ = edges[own]
-    indent = min(abs(left - column_left), abs(left - left_of(below[own])))
-    if indent < _FLUSH_LEFT_EMS * size:
-        covered = _until_repeated(range(own, free.stop), names)
-        # Columns at the table's end, such as a P value, often belong to no group.
-        if group_size and covered[-1] == len(below) - 1:
-            return covered[:group_size]
-        return covered
-    for last in range(own, free.stop):
-        if abs(right - right_of(below[last])) < _FLUSH_RIGHT_EMS * size:
-            leftwards = range(last, free.start - 1, -1)
-            return _until_repeated(leftwards, names)[::-1]
-    return _centred_columns(heading, own, free, edges, names)
-
-
-def _wraps_into(heading: Cell, below: Cell, column: Extent) -> bool:
-    """Return whether the heading keeps to its column and is set so close above `below` that they are one."""
-    size = heading[0].size
-    left, right = column
-    sticks_out = right_of(heading) > right + size or left_of(heading) < left - size
-    return not sticks_out and below[0].y - heading[-1].y < _WRAPPED_HEADING_EMS * size
-
-
-def _until_repeated(columns: range, names: dict[int, str]) -> list[int]:
-    """Return the columns up to a heading that comes a second time, and so opens the next group."""
-    group: dict[str, int] = {}
-    for column in columns:
-        if names[column] in group:
-            break
-        group[names[column]] = column
-    return list(group.values())
-
-
-def _centred_columns(
-    heading: Cell, own: int, free: range, edges: dict[int, Extent], names: dict[int, str]
-) -> list[int]:
-    """Return the longest run of differently named columns over which the heading is centred."""
-    size = heading[0].size
-    heading_left = left_of(heading)
-    heading_right = right_of(heading)
-    best = [own]
-    last_start = min(own + 1, free[-1])
-    for first in range(free.start, last_start + 1):
-        for last in range(max(own, first + len(best)), free.stop):
-            left, _ = edges[first]
-            _, right = edges[last]
-            off_centre = abs(left + right - heading_left - heading_right) / 2
-            if off_centre < _OFF_CENTRE_EMS * size + _OFF_CENTRE_SHARE * (right - left):
-                group = range(first, last + 1)
-                if len({names[column] for column in group}) == len(group):
-                    best = list(group)
-    return best
+def _names_each_column(row: Row) -> bool:
+    """Return whether every column of values has a heading, and all start on one baseline, so that none spans."""
+    cells = row[1:]
+    return all(cells) and len(baselines([cell[0] for cell in cells])) == 1
