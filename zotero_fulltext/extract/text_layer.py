@@ -28,8 +28,8 @@ _UNWORDED_CATEGORIES = ("Z", "C", "M")
 class TextLayer:
     """The lines and shapes of a page, each in the order of drawing.
 
-    Every stroke is reported as a hairline. A picture, a gradient or a thick stroke is among the shapes as a rectangle
-    without `alpha`. Unless `with_actual_text`, the words that a PDF offers in place of its glyphs are ignored.
+    Every stroke is reported as a hairline. A picture, gradient, pattern or thick stroke is among the shapes as a
+    rectangle without `alpha`. Unless `with_actual_text`, words that a PDF offers in place of its glyphs are ignored.
     """
 
     def __init__(self, page: pymupdf.Page, flags: int, *, with_actual_text: bool = True) -> None:
@@ -114,8 +114,13 @@ class _Watcher(Relay):
         self._add_stand_in(mupdf.ll_fz_transform_rect(mupdf.fz_unit_rect, matrix))
 
     def fill_shade(self, _context: object, shade: mupdf.fz_shade, matrix: mupdf.fz_matrix, *_: object) -> None:
-        scissor = mupdf.ll_fz_device_current_scissor(self.m_internal)
+        scissor = mupdf.ll_fz_device_current_scissor(self._target_device)
         self._add_stand_in(mupdf.ll_fz_intersect_rect(mupdf.ll_fz_bound_shade(shade, matrix), scissor))
+
+    def begin_tile(self, _context: object, *arguments: object) -> int:
+        self._add_stand_in(mupdf.ll_fz_device_current_scissor(self._target_device))
+        is_cached: int = mupdf.ll_fz_begin_tile_tid(self._target_device, *arguments)
+        return is_cached
 
     def stroke_path(
         self, _context: object, path: object, pen: mupdf.fz_stroke_state, matrix: mupdf.fz_matrix, *paint: object

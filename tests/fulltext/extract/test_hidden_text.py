@@ -77,7 +77,17 @@ def in_a_faint_group(page):
     append(page, "q /Gone gs /Group Do Q", ExtGState="<</Gone <</ca 0>> >>", XObject=f"<</Group {form} 0 R>>")
 
 
+def under_a_pattern(page):
+    document = page.parent
+    pattern = document.get_new_xref()
+    cell = "/PatternType 1 /PaintType 1 /TilingType 1 /BBox [0 0 4 4] /XStep 4 /YStep 4 /Resources <<>>"
+    document.update_object(pattern, f"<<{cell}>>")
+    document.update_stream(pattern, b"0.9 g 0 0 4 4 re f")
+    append(page, f"{RAW_SECRET} q /Pattern cs /Tiles scn 60 530 300 30 re f Q", Pattern=f"<</Tiles {pattern} 0 R>>")
+
+
 WAYS_TO_HIDE = {
+    "under a pattern": under_a_pattern,
     "white": lambda page: write(page, color=WHITE),
     "nearly white": lambda page: write(page, color=(0.98, 0.98, 0.97)),
     "transparent": lambda page: write(page, fill_opacity=0),
@@ -196,6 +206,22 @@ def test_a_watermark_brings_no_covered_text_back():
     assert markdown.replace("#", "").split() == [*page_with(lambda page: None)[0].split(), "DRAFT"]
 
 
+@pytest.mark.parametrize("fill", [WHITE, (0.8, 0.8, 0.8), (0, 0, 0)])
+@pytest.mark.parametrize("old", ["-", "4.5"])
+def test_a_watermark_over_a_whole_page_hides_nothing_but_a_box_under_it_does(old, fill):
+    lines = column(72, 100, *[FULL] * 6, "The change was -4.5 points in all of the gnomes and", *[FULL] * 6)
+    with pymupdf.open(stream=drawn([(60, 200, "DRAFT", {"fontsize": 90, "fill_opacity": 0.2})])) as mark:
+        watermark = mark[0].get_pixmap(alpha=True)
+
+    def paint(document):
+        x = after(72, lines[6][2].partition(old)[0])
+        box(document[0], (x, 164, after(x, old), 174), fill)
+        document[0].insert_image(document[0].rect, pixmap=watermark)
+
+    expected = " ".join(text for _, _, text in lines).replace(old, " ")
+    assert draw(lines, change=paint)[0].replace(" ", "").strip() == expected.replace(" ", "")
+
+
 def test_white_characters_never_pad_a_number():
     chance = random.Random(15)
     for _ in range(20):
@@ -242,6 +268,15 @@ def test_a_scan_loses_the_text_that_its_picture_does_not_show():
 
 def test_a_scan_keeps_a_short_word_that_ocr_placed_beside_its_ink():
     assert "4.8 g. 8" in scan({"render_mode": 3}, extra=[(after(72, SCANNED[-1][2] + " "), SCANNED[-1][1], "8")])[0]
+
+
+def test_a_scanned_book_keeps_its_text_layer_as_ocr():
+    def repeat(page):
+        document = page.parent
+        for _ in range(50):
+            document.fullcopy_page(0)
+
+    assert scan({"render_mode": 3}, change=repeat)[1].ocr_pages == list(range(1, 52))
 
 
 def test_a_page_under_a_picture_of_something_else_needs_ocr():

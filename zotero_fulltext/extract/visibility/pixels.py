@@ -17,6 +17,11 @@ _LEAST_CONTRAST = 20
 """Two colours are told apart if one of their red, green and blue differs by this much, out of 255."""
 _STRONG_CONTRAST = 128
 
+# Shades from 0 for black to 255: of the middle and the edge of a stroke, each with the palest that it may be shown as.
+_INK_AND_ITS_PALEST = ((64, 140), (170, 215))
+_PAPER = 245
+_DARKEST_PAPER = 140
+
 _PIXELS_PER_POINT = 2
 _MAX_PIXELS = 8_000_000
 _CHANNELS = 3
@@ -85,6 +90,20 @@ class PagePictures:
         """The area with only its shapes and pictures."""
         return self._draw(_WithoutText)
 
+    def shows_all_text(self, area: Rectangle) -> bool:
+        """Return whether the area is dark wherever its text alone is, and light wherever that leaves clear paper.
+
+        One such look settles a line under a watermark, at a small share of the cost of a look at each character.
+        """
+        alone = b"".join(self._text_alone.grey_rows(area))
+        shown = b"".join(self.shown.grey_rows(area))
+        has_lost_ink = any(_darker(alone, ink) & ~_darker(shown, limit) for ink, limit in _INK_AND_ITS_PALEST)
+        return not has_lost_ink and not ~_darker(alone, _PAPER) & _darker(shown, _DARKEST_PAPER)
+
+    @cached_property
+    def _text_alone(self) -> Picture:
+        return self._draw(_TextAlone)
+
     def has_ink(self, area: Rectangle) -> bool:
         """Return whether text makes any of this area look different."""
         return any(change >= _LEAST_CONTRAST for change in self._changes(area))
@@ -109,6 +128,18 @@ class PagePictures:
         mupdf.fz_run_display_list(self._drawing, device, matrix, area, mupdf.FzCookie())
         device.close()
         return Picture(pixmap, self._zoom)
+
+
+def _darker(pixels: bytes, shade: int) -> int:
+    """Return a number with a bit set for each pixel that is darker than this shade."""
+    return int.from_bytes(pixels.translate((b"\1" * shade).ljust(256, b"\0")))
+
+
+class _TextAlone(Relay):
+    def fill_path(self, *_: object) -> None:
+        """Leave the shape out."""
+
+    stroke_path = fill_shade = fill_image = fill_image_mask = fill_path
 
 
 class _WithoutText(Relay):

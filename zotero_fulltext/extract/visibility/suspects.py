@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from zotero_fulltext.extract.artwork import Rectangle
 from zotero_fulltext.extract.placed import PlacedText, turned_place
-from zotero_fulltext.extract.spans import OPAQUE, WHITE, Shape, Span
+from zotero_fulltext.extract.spans import OPAQUE, WHITE, Shape, Span, SpanLine
+from zotero_fulltext.extract.text_layer import TextLayer
 from zotero_fulltext.extract.visibility.pixels import channels, is_faint
 
 # Text is tiny if its size and the width of its characters are both below these. Small print has 4 points.
@@ -15,6 +16,8 @@ _TINY_WIDTH_POINTS = 1.0
 _CORE_TOP_EMS = 0.5
 _CORE_BOTTOM_EMS = 0.05
 _HIGHEST_BADGE_EMS = 3
+_COVERING_ALPHA = 200
+_DARK = 64
 _BAND_POINTS = 16
 _MAX_BANDS = 200
 
@@ -26,7 +29,7 @@ class Backdrop:
         self.under: dict[int, list[Shape]] = defaultdict(list)
         """The shapes that were drawn before a line, by the line's index."""
         self.over: dict[int, list[Shape]] = defaultdict(list)
-        """Those that were drawn after it."""
+        """Those that were drawn after it, unless they are translucent."""
         shapes = [shape for shape in text.layer.shapes if not shape["stroked"]]
         if not shapes:
             return
@@ -43,8 +46,10 @@ class Backdrop:
                 if y0 < bottom and top < y1 and x0 < right and left < x1
             }
             for index in touched:
-                side = self.over if index < shape["lines_before"] else self.under
-                side[index].append(shape)
+                if index >= shape["lines_before"]:
+                    self.under[index].append(shape)
+                elif not 0 < shape["alpha"] < _COVERING_ALPHA:
+                    self.over[index].append(shape)
 
 
 def suspect_lines(text: PlacedText, backdrop: Backdrop) -> set[int]:
@@ -70,6 +75,13 @@ def suspect_lines(text: PlacedText, backdrop: Backdrop) -> set[int]:
     for area in layer.veiled:
         suspects.update(index for index, line in enumerate(layer.lines) if overlap(area, line["bbox"]))
     return suspects
+
+
+def is_plain_print(line: SpanLine, layer: TextLayer) -> bool:
+    """Return whether the line is dark, opaque and painted straight on the page, so that only a cover could hide it."""
+    if any(overlap(area, line["bbox"]) for area in layer.veiled):
+        return False
+    return all(span["alpha"] == OPAQUE and max(channels(span["color"])) < _DARK for span in line["spans"])
 
 
 def overlap(area: Rectangle, box: tuple[float, float, float, float]) -> bool:
