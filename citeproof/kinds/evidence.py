@@ -20,6 +20,8 @@ _NUMBER_NAMES = {
     "ci_level": "interval level",
 }
 
+_PARTED_MINUS = re.compile(r"(?<=[^\W\d]|[.≤≥≈]) ?[-–—] (?=\.?\d)")  # difference - 0.5
+
 
 class EvidenceKind(FindingKind[EvidenceRow, ShownEvidence]):
     """The results that were extracted from the papers."""
@@ -48,7 +50,8 @@ class EvidenceKind(FindingKind[EvidenceRow, ShownEvidence]):
         return Effect.of(row).check_against(printed).not_in_quote
 
     def numbers_recorded_missing(self, row: EvidenceRow) -> list[str]:
-        return stored_list(row["numbers_not_in_quote"])
+        stored = stored_list(row["numbers_not_in_quote"])
+        return stored + [name for name in _against_a_parted_minus(row) if name not in stored]
 
     def show(self, row: EvidenceRow, context: RowContext = NO_CONTEXT) -> ShownEvidence:
         return {
@@ -99,6 +102,23 @@ class EvidenceKind(FindingKind[EvidenceRow, ShownEvidence]):
 def crosses_zero(effect: Effect) -> bool:
     """Return whether the interval of an effect that has a negative number also reaches above zero."""
     return isinstance(effect.ci_upper, int | float) and effect.ci_upper > 0
+
+
+def _against_a_parted_minus(row: EvidenceRow) -> list[str]:
+    """Return the fields of a row of format 4 or earlier that contradict a minus with a space after it.
+
+    Such a dash was then often taken for punctuation, so the row does not list these fields itself.
+    """
+    quote = str(row["quote"])
+    if row["quote_flags"] is not None or not _PARTED_MINUS.search(quote):
+        return []
+    effect = Effect.of(row)
+    try:
+        missing = effect.check_against(quote).not_in_quote
+        missing_anyway = effect.check_against(_PARTED_MINUS.sub(" ", quote)).not_in_quote
+    except ArithmeticError:  # An edit outside CiteProof can leave anything in a cell.
+        return []
+    return [name for name in missing if name not in missing_anyway]
 
 
 def _words_give_the_sign(row: EvidenceRow) -> bool:
