@@ -14,7 +14,7 @@ _LIGATURE_TAIL = re.compile(
     r"""
     (?<=f)[filt]+                  # `signifcant` for `significant`
     |(?<=t)[hit]+                  # `Te` for `The`
-    |(?<=ل)[اأإآ]|[اأإآ](?=ل)      # The alef of lam-alef, on either side
+    |(?<=ل)[اأإآ]+|[اأإآ]+(?=ل)    # The alef of lam-alef, on either side
     """,
     re.VERBOSE | re.IGNORECASE,
 )

@@ -21,7 +21,7 @@ def found(earlier, present):
         ("a flow of 1.5 mLmin<sup>−1</sup> was kept", "a flow of 1.5 mL min<sup>−1</sup> was kept"),
         ("the N a C l was 0.9% in all", "the NaCl was 0.9% in all"),
         ("수면에 주는 영 향과 불면증 치료", "수면에 주는 영향과 불면증 치료"),
-        ("خالل فترة العالج كلها", "خلال فترة العلاج كلها"),
+        ("خالل فترة العالج األطفال", "خلال فترة العلاج الأطفال"),
     ],
 )
 def test_better_read_words_are_the_same_passage(earlier, present):
