@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 import citeproof
 from citeproof.rules.quotes.match import Quote, Source
 from citeproof_shared.struck import struck_spans, without_struck
+from drawing import FULL, after, column, drawn
+from harness import reviewing, serving, sync
 from zotero_fulltext.text.chunks import chunk_spans
 
 TRACKED = "In all, we enrolled ~~48~~ 52 patients at nine sites."
@@ -101,3 +103,51 @@ def test_claims_and_judgements_are_flagged_too(review):
     claim = review.claim_record(claim_text="It helps.", label="supported", reason="It says so.", **cited)
     judgement = review.rob_record(tool="rob2", domain="D1", judgement="low", **cited)
     assert codes(claim) == codes(judgement) == ["struck_text"]
+
+
+STRUCK = "The drug halved the deaths in the gnomes."
+DOI = "10.5555/struck"
+
+
+def with_struck_line(*later_pages):
+    def strike(document):
+        document[0].draw_line((50, 197), (after(50, STRUCK), 197), width=0.6)
+
+    return drawn([(50, 150, "A trial of the drug in gnomes"), (50, 200, STRUCK)], *later_pages, change=strike)
+
+
+def cite_everywhere(library, tmp_path):
+    """The replies to the struck sentence by its paper and by its passage, that passage's warnings, and the verdict."""
+    sync(library)
+    with serving("zotero-fulltext-mcp", "--config", library.config) as server:
+        hits = server.call("search_fulltext", query="trial drug gnomes")["results"]
+        hit = next(hit for hit in hits if hit["attachment_key"] == "STRK2345")
+        warnings = [hit["warnings"], server.read(hit)["warnings"]]
+    with reviewing(library.config, tmp_path) as served:
+        replies = [served.cite(DOI, STRUCK, "key"), served.cite(DOI, STRUCK, source_locator=hit["source_locator"])]
+        return replies, warnings, served.review_verify()
+
+
+def test_a_line_that_a_pdf_strikes_out_is_flagged_and_its_passage_warns(library, tmp_path):
+    library.add("STRK2345", with_struck_line(), {"title": "A trial of the drug in gnomes", "DOI": DOI})
+    replies, warnings, verified = cite_everywhere(library, tmp_path)
+    assert [codes(reply) for reply in replies] == [["struck_text"], ["struck_text"]]
+    assert all("struck_text" in each for each in warnings)
+    assert (verified["holds"], verified["rows_needing_checking"]) == (True, 2)
+
+
+def test_the_same_words_far_off_and_not_struck_out_are_cited_instead(library, tmp_path):
+    filler = [column(50, 100, *(f"{FULL} {page} {line} more" for line in range(50))) for page in "abcd"]
+    pdf = with_struck_line(*filler, [(50, 300, STRUCK)])
+    library.add("STRK2345", pdf, {"title": "A trial of the drug in gnomes", "DOI": DOI})
+    replies, _, verified = cite_everywhere(library, tmp_path)
+    assert [(codes(reply), reply["source"]["page"]) for reply in replies] == [([], 6), ([], 6)]
+    assert (verified["holds"], verified["rows_needing_checking"]) == (True, 0)
+
+
+def test_so_are_those_of_another_pdf_of_the_paper(library, tmp_path):
+    item = {"title": "A trial of the drug in gnomes", "DOI": DOI}
+    library.add("STRK2345", with_struck_line(), item)
+    library.add("ZFIN234Z", drawn([(50, 150, item["title"]), (50, 200, STRUCK)]), item)
+    (by_key, _), _, _ = cite_everywhere(library, tmp_path)
+    assert (codes(by_key), by_key["source"]["attachment_key"]) == ([], "ZFIN234Z")
