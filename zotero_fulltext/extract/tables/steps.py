@@ -38,7 +38,8 @@ _OVERLAP_POINTS = 1
 _OFF_LEVEL_EMS = 0.9  # How far above or below its neighbour a cell of the same row may stand.
 _MIN_LEADING_EMS = 0.5
 _CLOSE_LEADING_EMS = 1.5
-_MAX_LEADING_EMS = 2.3
+_MAX_LEADING_EMS = 2.55  # Word sets double-spaced lines of Calibri 2.44 apart.
+_NEIGHBOUR_EMS = 2.3
 _SAME_SIZE_SHARE = 0.07
 _FAR_ABOVE_EMS = 3
 _MAX_SPANNING_LABEL_LINES = 3
@@ -175,7 +176,7 @@ def _is_flush_with_neighbour(lines: list[Line], start: int, end: int) -> bool:
         if (
             abs(other.x1 - last.x1) < _FLUSH_RIGHT_EMS * size
             and abs(other.x0 - left) < _INDENT_EMS * size
-            and abs(other.y - last.y) < _MAX_LEADING_EMS * size
+            and abs(other.y - last.y) < _NEIGHBOUR_EMS * size
         ):
             return True
     return False
