@@ -118,6 +118,22 @@ def test_tables_side_by_side_stay_apart(order):
     assert tables(items + PROSE, change=change) == [[HEADER, *BODY], other]
 
 
+@pytest.mark.parametrize("indent", [0, 40], ids=["flush", "centred"])
+def test_two_tables_whose_rows_are_drawn_across_both_are_parted_by_their_captions(indent):
+    other = [["Kind", "Age", "Span"], ["Elf", "112", "7.5"], ["Imp", "48", "3.1"], ["Troll", "230", "9.9"]]
+    captions = [
+        (50 + indent, 100, "Table 1. Sizes of gnomes", SMALL),
+        (310 + indent, 100, "Table 2. Ages of others", SMALL),
+    ]
+    across = [left + right for left, right in zip([HEADER, *BODY], other, strict=True)]
+    assert tables(captions + grid(across, xs=(50, 130, 200, 310, 390, 460)) + PROSE) == [[HEADER, *BODY], other]
+
+
+def test_double_spaced_cells_keep_all_their_lines():
+    items = grid([HEADER, *BODY[:2]], y=120) + grid([["Cave", "9.8", "25.2 (20.1"]], y=166)
+    assert table([*items, (260, 166 + 2.44 * 8, "to 30.3)", SMALL)])[-1] == ["Cave", "9.8", "25.2 (20.1 to 30.3)"]
+
+
 REGRESSION = [
     ["Variable", "Model 1", "Model 2"],
     ["Hat", "0.72", "0.70"],

@@ -61,7 +61,7 @@ class _Finder:
         """Return the lines with each table in place of its own. It `is_sure` of the panels under one caption."""
         result: list[Line | Table] = []
         done = 0
-        for region in find_regions(lines, self.body_size):
+        for region in find_regions(lines, self.body_size, self.captions):
             inside = lines[region.start : region.end]
             if len(inside) < _MIN_LINES or has_right_to_left_text(inside):
                 continue
@@ -103,4 +103,4 @@ def _has_caption(region: Region, lines: list[Line], captions: Captions) -> bool:
         is_near = -_CAPTION_BELOW_EMS * line.size < height_above < _CAPTION_ABOVE_EMS * line.size
         if is_near and names_table(line):
             return True
-    return captions.stand_over(lines[region.start : region.end])
+    return bool(captions.over(lines[region.start : region.end]))

@@ -24,6 +24,7 @@ _NOTE_START = re.compile(r"(?:Notes?|Abbreviations?|Source)[:.]")
 _NOTE_MIN_SPACES = 5
 _MAX_CONTINUED_NOTE_CHARS = 59
 _MAX_LABEL_CHARS = 13  # A bare `Table 12.` is shorter, and a caption with its title is longer.
+_MAX_CAPTIONS = 50
 _CELL_SEARCH_LINES = 200
 _MAX_WORD_GAP_EMS = 2
 _CAPTION_LEADING_EMS = 1.55
@@ -57,38 +58,44 @@ class Captions:
     """The captions of one page."""
 
     def __init__(self, lines: list[Line]) -> None:
-        self.positions: set[int] = set()
-        """Those of all their lines, among the page's."""
+        self._ids: set[int] = set()
         self._of_tables: list[list[Line]] = []
         starts = [i for i, line in enumerate(lines) if _CAPTION_START.match(line.text)]
         for start in starts:
             label_end = _end_of_label(lines, start)
-            if label_end is None or start in self.positions or _is_cell(lines, start):
+            if label_end is None or lines[start] in self or _is_cell(lines, start):
                 continue
             end = _end_of_caption(lines, label_end - 1)
-            self.positions.update(range(start, end))
+            self._ids.update(map(id, lines[start:end]))
             if _TABLE_LABEL.match(lines[start].text):
                 self._of_tables.append(lines[start:end])
-        self._ids = {id(lines[i]) for i in self.positions}
+        self.table_count = len(self._of_tables)
 
     def __contains__(self, line: Line) -> bool:
         return id(line) in self._ids
 
-    def stand_over(self, lines: list[Line]) -> bool:
-        """Return whether a table's caption stands just above these lines, whenever it was drawn."""
+    def positions_in(self, lines: list[Line]) -> set[int]:
+        """Return where the captions' lines are among these lines of the page."""
+        if not self._ids:
+            return set()
+        return {i for i, line in enumerate(lines) if id(line) in self._ids}
+
+    def over(self, lines: list[Line]) -> list[list[Line]]:
+        """Return the captions of tables that stand just above these lines, whenever they were drawn."""
         if not self._of_tables:
-            return False
+            return []
         turn = lines[-1].turn
         lines = [line for line in lines if line.turn == turn]
-        top = min(line.y for line in lines)
+        top = min([line.y for line in lines])
         left = left_of(lines)
         right = right_of(lines)
-        for caption in self._of_tables:
+        found = []
+        for caption in self._of_tables[:_MAX_CAPTIONS]:
             last = caption[-1]
             is_near = -_BELOW_TOP_EMS * last.size < top - last.y < _ABOVE_TABLE_EMS * last.size
             if is_near and last.turn == turn and left_of(caption) < right and left < right_of(caption):
-                return True
-        return False
+                found.append(caption)
+        return found
 
 
 def _end_of_label(lines: list[Line], start: int) -> int | None:

@@ -51,10 +51,12 @@ def _without_margins(lines: list[Line], ruling: Ruling) -> tuple[int, int]:
     """Return the start and the end of the table's own lines, without lone ones over its top rule or under its last."""
     levels = baselines(lines)
     outside: set[int] = set()
-    for outer_band in (0, len(ruling.borders)):
-        outer = [level for level in levels if ruling.band_of(level[0]) == outer_band]
-        if len(ruling.borders) >= _MIN_BORDERS and all(len(level) == 1 for level in outer):
-            outside.update(id(level[0]) for level in outer)
+    if len(ruling.borders) >= _MIN_BORDERS:
+        over = [level for level in levels if level[0].y < ruling.borders[0]]
+        under = [level for level in levels if level[0].y > ruling.borders[-1]]
+        for outer in (over, under):
+            if all(len(level) == 1 for level in outer):
+                outside.update(id(level[0]) for level in outer)
     for level in (levels[0], levels[-1]):
         if len(level) == 1 and is_continued_note(level[0].text):
             outside.add(id(level[0]))

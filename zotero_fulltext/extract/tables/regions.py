@@ -51,12 +51,12 @@ class Region:
     """Pairs of cells that were drawn one after the other, side by side."""
 
 
-def find_regions(lines: list[Line], body_size: float) -> list[Region]:
+def find_regions(lines: list[Line], body_size: float, page_captions: Captions | None = None) -> list[Region]:
     """Return the regions that may be tables, in the order of the lines. They do not overlap."""
     steps = find_steps(lines, body_size)
     if len(steps) < 2 and all(end - start < _MIN_LINES_OF_ONE_STEP for start, end in steps.values()):
         return []
-    captions = Captions(lines).positions
+    captions = (page_captions or Captions(lines)).positions_in(lines)
     steps = {i: bounds for i, bounds in steps.items() if i not in captions and i - 1 not in captions}
     regions = _gather_cells(lines, steps, captions, body_size)
 

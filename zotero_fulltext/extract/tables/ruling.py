@@ -1,5 +1,6 @@
 """Find the borders between a table's rows that are drawn: as rules, or as the edges of shaded bands."""
 
+import math
 from bisect import bisect_left
 from collections import defaultdict
 
@@ -8,9 +9,10 @@ from zotero_fulltext.extract.lines import Line
 from zotero_fulltext.extract.tables.cells import Extent, left_of, right_of
 
 _MIN_WIDTH_SHARE = 0.6  # A shorter rule underlines a heading or a word.
+_REACH_EMS = 6
 _FLUSH_EMS = 1
 _TOUCHING_POINTS = 1.5
-_MAX_SHADED_AREAS = 3000
+_MAX_SHADED_AREAS = 2000
 _SMALL_LETTER_EMS = 0.5
 
 
@@ -21,7 +23,7 @@ class Ruling:
         turn = lines[0].turn
         left = left_of(lines)
         right = right_of(lines)
-        edges = [rule for rule in artwork.rules_for(turn) if rule.is_level]
+        edges = level_rules_near(lines, artwork)
         edges += _edges_of_shading([area.turned(turn) for area in artwork.shading[:_MAX_SHADED_AREAS]], left, right)
         self._pieces_at = _wide_borders(edges, left, right)
         self._heights = sorted(self._pieces_at)
@@ -32,10 +34,13 @@ class Ruling:
 
     def _drop_those_through(self, lines: list[Line]) -> None:
         """Drop each border that runs through a line of text. It is hidden behind a cell that spans rows."""
+        heights = self._heights
         hidden = set()
         for line in lines:
+            above = bisect_left(heights, line.y) - 1
             top = line.y - _SMALL_LETTER_EMS * line.size
-            hidden.update(self._crossing(line, top, line.y))
+            if above >= 0 and heights[above] > top:
+                hidden.update(self._crossing(line, top, line.y))
         self._heights = [y for y in self._heights if y not in hidden]
 
     def _crossing(self, line: Line, top: float, bottom: float) -> list[float]:
@@ -50,19 +55,31 @@ class Ruling:
 
     def parts(self, above: Line, line: Line) -> bool:
         """Return whether a border runs between two lines of one column. It may leave out a cell that spans rows."""
-        return bool(self._crossing(line, _middle(above), _middle(line)))
+        if bisect_left(self._heights, above.y) == bisect_left(self._heights, line.y):
+            return False
+        return bool(self._crossing(line, above.y, line.y))
 
     def band_of(self, line: Line) -> int:
         """Return how many borders run across the whole table above the line."""
-        return bisect_left(self.borders, _middle(line))
+        return bisect_left(self.borders, line.y)
 
     def is_closed(self, band: int) -> bool:
         """Return whether the band has a border above it and below it."""
         return 0 < band < len(self.borders)
 
 
-def _middle(line: Line) -> float:
-    return line.y - _SMALL_LETTER_EMS * line.size / 2
+def level_rules_near(lines: list[Line], artwork: Artwork) -> list[Rectangle]:
+    """Return the level rules from a little above the lines to a little below them, from the top down."""
+    rules = artwork.rules_for(lines[0].turn)
+    heights = [line.y for line in lines]
+    reach = _REACH_EMS * lines[0].size
+    first = bisect_left(rules, min(heights) - reach, key=_level_height)
+    end = bisect_left(rules, max(heights) + reach, key=_level_height)
+    return rules[first:end]
+
+
+def _level_height(rule: Rectangle) -> float:
+    return rule.y0 if rule.is_level else math.inf
 
 
 def _edges_of_shading(areas: list[Rectangle], left: float, right: float) -> list[Rectangle]:

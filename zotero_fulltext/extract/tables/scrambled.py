@@ -4,12 +4,11 @@ Whatever the order of its cells, a table is drawn in one go: between two paragra
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Callable
-from itertools import chain, groupby, pairwise
+from itertools import groupby, pairwise
 from statistics import median_low, mode
 
-from zotero_fulltext.extract.artwork import Artwork, Rectangle
+from zotero_fulltext.extract.artwork import Artwork
 from zotero_fulltext.extract.lines import Line
 from zotero_fulltext.extract.tables.captioning import Captions
 from zotero_fulltext.extract.tables.cells import (
@@ -17,13 +16,16 @@ from zotero_fulltext.extract.tables.cells import (
     baselines,
     is_number,
     is_value,
+    reads_on,
 )
 from zotero_fulltext.extract.tables.lookalikes import has_right_to_left_text, is_formula
 from zotero_fulltext.extract.tables.row_order import in_row_order
 from zotero_fulltext.extract.tables.ruling import Ruling
-from zotero_fulltext.extract.tables.steps import is_long
+from zotero_fulltext.extract.tables.side_by_side import split_at_rules, split_under_captions
 
 _MIN_LINES = 6
+_MAX_AREAS = 20
+_PROSE_EMS = 15
 _MAX_CELL_PROSE_LINES = 8
 _MAX_BLANK_EMS = 5
 _OTHER_SIZE_POINTS = 0.6
@@ -34,9 +36,6 @@ _ROWS_PER_STEP_BACK = 2
 _STACKED_VALUES_PER_ROW = 3
 _MIN_ROWS = 3
 _MIN_COLUMNS = 3
-_MAX_FRAMES = 8
-_FRAMED_SHARE = 0.35
-_ONE_GO_SHARE = 0.9
 _LABELLED_ROW_SHARE = 0.6
 _MIN_RULED_BANDS = 2
 
@@ -50,28 +49,56 @@ def unscramble(
     """
     result = list(lines)
     for start, end in _stretches(lines, captions, body_size):
-        for area in _areas(lines[start:end], artwork):
-            if not _is_scrambled(area) or not _has_rows(area):
-                continue
-            ruling = Ruling(area, artwork)
-            ordered = in_row_order(area, ruling)
-            if captions.stand_over(area) or (_is_regular(area, ruling) and make_table(ordered)):
-                result[start:end] = _with_area_replaced(result[start:end], ordered)
+        for area in _areas(lines[start:end])[:_MAX_AREAS]:
+            tables = split_under_captions(area, captions)
+            if tables:
+                left, right = tables
+                result[start:end] = _with_area_replaced(result[start:end], left + right)
+            elif _is_scrambled(area):
+                tables = split_at_rules(area, artwork)
+            for table in tables:
+                ordered = _reordered(table, captions, artwork, make_table)
+                if ordered:
+                    result[start:end] = _with_area_replaced(result[start:end], ordered)
     return result
+
+
+def _reordered(
+    area: list[Line], captions: Captions, artwork: Artwork, make_table: Callable[[list[Line]], bool]
+) -> list[Line]:
+    """Return the area in row order, or nothing if it is in that order already or is no table."""
+    if not _is_scrambled(area) or not _has_rows(area):
+        return []
+    ruling = Ruling(area, artwork)
+    if captions.over(area):
+        return in_row_order(area, ruling)
+    if not _is_regular(area, ruling):
+        return []
+    ordered = in_row_order(area, ruling)
+    return ordered if make_table(ordered) else []
 
 
 def _stretches(lines: list[Line], captions: Captions, body_size: float) -> list[tuple[int, int]]:
     """Return the start and the end of each run of lines that lies between captions and paragraphs."""
-    outside = set(captions.positions)
+    smallest = body_size - SAME_SIZE_POINTS
+    largest = body_size + SAME_SIZE_POINTS
+    # This runs for every line of a paper, so the width alone stands for `is_long`.
+    is_prose = [smallest < line.size < largest and line.x1 - line.x0 > _PROSE_EMS * body_size for line in lines]
+    breaks = [(i, i + 1) for i in captions.positions_in(lines)]
     start = 0
-    is_prose = [abs(line.size - body_size) < SAME_SIZE_POINTS and is_long(line) for line in lines]
     for are_prose, run in groupby(is_prose):
         end = start + len(list(run))
         if are_prose and _is_paragraph(lines, start, end):
-            outside.update(range(start, end))
+            breaks.append((start, end))
         start = end
-    bounds = [-1, *sorted(outside), len(lines)]
-    return [(before + 1, after) for before, after in pairwise(bounds) if after - before > _MIN_LINES]
+
+    stretches = []
+    start = 0
+    for break_start, break_end in [*sorted(breaks), (len(lines), len(lines))]:
+        if break_start - start >= _MIN_LINES:
+            stretches.append((start, break_start))
+        start = max(start, break_end)
+    return stretches
 
 
 def _is_paragraph(lines: list[Line], start: int, end: int) -> bool:
@@ -86,7 +113,7 @@ def _is_paragraph(lines: list[Line], start: int, end: int) -> bool:
     return not any(abs(other.y - first.y) < reach and not other.overlaps(first) for other in neighbours)
 
 
-def _areas(stretch: list[Line], artwork: Artwork) -> list[list[Line]]:
+def _areas(stretch: list[Line]) -> list[list[Line]]:
     """Return the groups of lines that blank strips part. Each is in the order of drawing."""
     turn = mode([line.turn for line in stretch])
     lines = [line for line in stretch if line.turn == turn]
@@ -101,43 +128,7 @@ def _areas(stretch: list[Line], artwork: Artwork) -> list[list[Line]]:
         above = y
     for line in lines:
         area_at[line.y].append(line)
-    areas = [_without_other_text(area) for area in areas if len(area) >= _MIN_LINES]
-    return [part for area in areas if _is_scrambled(area) for part in _side_by_side(area, artwork)]
-
-
-def _side_by_side(area: list[Line], artwork: Artwork) -> list[list[Line]]:
-    """Split off what is drawn before or after a table and beside its rules: another table, or notes in the margin."""
-    frame = _frame(area, artwork)
-    if not frame:
-        return [area]
-    runs = [list(run) for _, run in groupby(area, key=lambda line: line.x1 > frame.x0 and line.x0 < frame.x1)]
-    framed = [sum(_is_in(frame, line) for line in run) for run in runs]
-    main = framed.index(max(framed))
-    if framed[main] < _ONE_GO_SHARE * sum(framed):
-        return [area]
-    parts = [list(chain(*runs[:main])), runs[main], list(chain(*runs[main + 1 :]))]
-    return [part for part in parts if part]
-
-
-def _frame(area: list[Line], artwork: Artwork) -> Rectangle | None:
-    """Return the widest space between level rules of one length that holds much of the area."""
-    reach = _MAX_BLANK_EMS * area[0].size
-    top = min(line.y for line in area) - reach
-    bottom = max(line.y for line in area) + reach
-    heights_by_ends: dict[tuple[int, int], list[float]] = defaultdict(list)
-    for rule in artwork.rules_for(area[0].turn):
-        if rule.is_level and top < rule.y0 < bottom:
-            heights_by_ends[round(rule.x0), round(rule.x1)].append(rule.y0)
-    frames = [Rectangle(left, heights[0], right, heights[-1]) for (left, right), heights in heights_by_ends.items()]
-    frames.sort(key=lambda frame: frame.x0 - frame.x1)
-    for frame in frames[:_MAX_FRAMES]:
-        if sum(_is_in(frame, line) for line in area) > _FRAMED_SHARE * len(area):
-            return frame
-    return None
-
-
-def _is_in(frame: Rectangle, line: Line) -> bool:
-    return line.x1 > frame.x0 and line.x0 < frame.x1 and frame.y0 < line.y < frame.y1
+    return [_without_other_text(area) for area in areas if len(area) >= _MIN_LINES]
 
 
 def _without_other_text(area: list[Line]) -> list[Line]:
@@ -159,7 +150,7 @@ def _is_scrambled(area: list[Line]) -> bool:
             steps_back += 1
         elif line.x1 < before.x0:
             new_rows += 1
-        elif is_value(line) and is_value(before):
+        elif is_value(line) and is_value(before) and not reads_on(before, line):
             stacked_values += 1
     if new_rows == 0 or stacked_values > _STACKED_VALUES_PER_ROW * new_rows:
         return True

@@ -75,15 +75,14 @@ def measure_spacing(rows: list[SparseRow], size: float, ruling: Ruling) -> Spaci
     gaps = [top_of(row) - bottom_of(above) for above, row in pairwise(rows)]
     row_gaps = sorted(gap for gap in gaps if gap > _MIN_ROW_GAP_EMS * size)
     row_gap = row_gaps[len(row_gaps) // 3] if row_gaps else _DEFAULT_ROW_GAP_EMS * size
-    return Spacing(row_gap, widths, ruling, _is_bottom_aligned(rows, size), _has_bracketed_rows(rows, size))
+    return Spacing(row_gap, widths, ruling, _is_bottom_aligned(rows, size), _has_bracketed_rows(rows, gaps, size))
 
 
-def _has_bracketed_rows(rows: list[SparseRow], size: float) -> bool:
+def _has_bracketed_rows(rows: list[SparseRow], gaps: list[float], size: float) -> bool:
     """Return whether lines of bracketed values stand as far from the line above as other rows do, and no closer."""
     over_brackets = []
     over_others = []
-    for above, row in pairwise(rows):
-        gap = top_of(row) - bottom_of(above)
+    for gap, row in zip(gaps, rows[1:], strict=True):
         if bracketed_count(row) > 1:
             over_brackets.append(gap)
         elif len(row) > 1:
@@ -95,8 +94,10 @@ def _has_bracketed_rows(rows: list[SparseRow], size: float) -> bool:
 
 def bracketed_count(row: SparseRow) -> int:
     """Return how many values the row has after its label, or 0 unless all of them are in brackets."""
-    values = [cell for column, cell in row.items() if column > 0]
-    return len(values) if all(map(_is_bracketed, values)) else 0
+    for column, cell in row.items():
+        if column > 0 and not _is_bracketed(cell):
+            return 0
+    return len(row.keys() - {0})
 
 
 def _is_bracketed(cell: Cell) -> bool:
@@ -110,7 +111,7 @@ def _is_bottom_aligned(rows: list[SparseRow], size: float) -> bool:
     slack = _LEVEL_EMS * size
     for row in rows:
         short_cells = [cell for cell in row.values() if len(cell) == 1]
-        if not short_cells:
+        if not 0 < len(short_cells) < len(row):
             continue
         level = short_cells[-1][0].y
         for cell in row.values():

@@ -1,6 +1,8 @@
 """Part the tables or panels that stand one under the other, so that no value falls under another table's heading."""
 
 import re
+from bisect import bisect_left
+from functools import cached_property
 from itertools import pairwise
 
 from zotero_fulltext.extract.lines import Line
@@ -34,12 +36,13 @@ def stacked_starts(lines: list[Line], ruling: Ruling) -> list[int]:
     """Return the position of each line that begins a further table, with a header of its own."""
     if any(line.turn != lines[0].turn for line in lines):
         return []
-    starts = []
-    for height in _Stack(baselines(lines), ruling).breaks():
-        start = sum(line.y < height for line in lines)
-        if all(line.y < height for line in lines[:start]):
-            starts.append(start)
-    return starts
+    breaks = _Stack(baselines(lines), ruling).breaks()
+    if not breaks:
+        return []
+    parts = [bisect_left(breaks, line.y) for line in lines]
+    if parts != sorted(parts):
+        return []  # Lines that are drawn across a break belong to one table.
+    return [i for i, (before, part) in enumerate(pairwise(parts), 1) if part > before]
 
 
 class _Stack:
@@ -49,7 +52,20 @@ class _Stack:
         self._levels = levels
         self._ruling = ruling
         self._rows = [i for i, level in enumerate(levels) if len(level) > 1]
-        self._data = {i for i in self._rows if _is_data(levels[i])}
+
+    @cached_property
+    def _data(self) -> set[int]:
+        return {i for i in self._rows if _is_data(self._levels[i])}
+
+    @cached_property
+    def _row_gap(self) -> float:
+        gaps = sorted(map(self._gap_over, range(1, len(self._levels))))
+        return gaps[int(_ROW_GAP_QUANTILE * len(gaps))]
+
+    @cached_property
+    def _are_rows_ruled(self) -> bool:
+        bands_with_data = set(map(self._band, self._data))
+        return 2 * len(bands_with_data) > len(self._data)
 
     def breaks(self) -> list[float]:
         """Return the heights at which one table ends and the next begins."""
@@ -80,24 +96,25 @@ class _Stack:
 
     def _heads_numbers(self, header: int, number: int) -> bool:
         """Return whether the row is one of headings between rows of numbers, and is set off from those."""
-        if len(self._data) < _DATA_SHARE * len(self._rows):
-            return False
         above = self._rows[number - 1]
         row = self._rows[number]
-        recent = self._rows[max(header, number - _HEADER_LEVELS) : number]
-        data_below = [i for i in self._rows[number : number + _HEADER_LEVELS] if i in self._data]
-        if self._data.isdisjoint(recent) or not data_below:
-            return False
-        if not _stands_over_numbers(self._levels[row], self._levels[data_below[0]]):
-            return False
-        return (
+        end_of_header = self._rows[min(number + 2, len(self._rows) - 1)]
+        is_between_rules = self._band(above) < self._band(row) < self._band(end_of_header)
+        is_set_off = (
             self._is_bold(above, row)
             or any(is_panel_title(level[0]) for level in self._levels[above + 1 : row + 1])
             or self._has_note(above, row)
             or self._has_empty_band(above, row)
             or self._has_blank_strip(above, row)
-            or self._is_ruled_off(above, row, data_below[0])
+            or (is_between_rules and not self._are_rows_ruled)
         )
+        if not is_set_off or len(self._data) < _DATA_SHARE * len(self._rows):
+            return False
+        recent = self._rows[max(header, number - _HEADER_LEVELS) : number]
+        data_below = [i for i in self._rows[number : number + _HEADER_LEVELS] if i in self._data]
+        if self._data.isdisjoint(recent) or not data_below:
+            return False
+        return _stands_over_numbers(self._levels[row], self._levels[data_below[0]])
 
     def _is_bold(self, above: int, row: int) -> bool:
         return all(line.bold for line in self._levels[row]) and not self._levels[above][-1].bold
@@ -120,16 +137,7 @@ class _Stack:
         return False
 
     def _has_blank_strip(self, above: int, row: int) -> bool:
-        gaps = sorted(map(self._gap_over, range(1, len(self._levels))))
-        row_gap = gaps[int(_ROW_GAP_QUANTILE * len(gaps))]
-        return max(map(self._gap_over, range(above + 1, row + 1))) > _BLANK_STRIP_RATIO * row_gap
-
-    def _is_ruled_off(self, above: int, row: int, below: int) -> bool:
-        """Return whether the row stands between rules, in a table whose rows have none."""
-        if not self._band(above) < self._band(row) < self._band(below):
-            return False
-        bands_with_data = set(map(self._band, self._data))
-        return 2 * len(bands_with_data) <= len(self._data)
+        return max(map(self._gap_over, range(above + 1, row + 1))) > _BLANK_STRIP_RATIO * self._row_gap
 
     def _widest_gap(self, above: int, row: int) -> float:
         lower = max(range(above + 1, row + 1), key=self._gap_over)
