@@ -205,3 +205,18 @@ def test_no_header_loses_a_line_or_holds_it_twice_in_one_column(rows, depth):
         assert rest == rows[depth:]
         assert {id(line) for lines in header for line in lines} == header_ids
         assert all(count == 1 for lines in header for count in Counter(map(id, lines)).values())
+
+
+def test_the_words_of_loose_justified_cells_stay_in_one_column():
+    items = row(["Site", "Weight", "Care"], 134)
+    for number, (label, value) in enumerate([("Garden", "12.5"), ("Forest", "8.0"), ("Cave", "30.1")]):
+        y = 150 + 23 * number
+        items += [
+            *row([label, value, "Watered"], y),
+            cell("daily", y, 210, 290, RIGHT),
+            *row(["", "", "at noon"], y + 9),
+        ]
+    whole = "Never watered or fed"
+    items += [*row(["Roof", "4.5"], 219), cell(whole, 219, 210, 290, RIGHT)]
+    _, *rows = table(items)
+    assert [texts[2:] for texts in rows] == [["Watered daily at noon"]] * 3 + [[whole]]

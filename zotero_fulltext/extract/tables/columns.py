@@ -15,6 +15,7 @@ from zotero_fulltext.extract.tables.cells import (
     is_list_marker,
     is_number,
     is_one_phrase,
+    is_value,
     left_of,
     right_of,
 )
@@ -45,7 +46,8 @@ def column_borders(levels: list[list[Line]], steps: list[Step], gridlines: Gridl
     """
     pairs, spans = _find_neighbours(levels, steps)
     left_edges = [pair[0] for pair in pairs]
-    borders = _ruled_borders(levels, gridlines)
+    ruled = _ruled_borders(levels, gridlines)
+    borders = list(ruled)
     for cuts, x in _gutters(pairs, spans):
         place = bisect_right(borders, x)
         low = borders[place - 1] if place else -math.inf
@@ -57,7 +59,31 @@ def column_borders(levels: list[list[Line]], steps: list[Step], gridlines: Gridl
             is_border = _holds_cells(spans, low, x) and _holds_cells(spans, x, high)
         if is_border:
             borders.insert(place, x)
-    return sorted(borders + _borders_under_spanning_cells(levels, borders))
+    borders += _borders_under_spanning_cells(levels, borders)
+    words = [pair for level in levels for pair in pairwise(level) if _may_be_justified(*pair)]
+    return sorted(x for x in borders if x in ruled or not _parts_justified_words(x, words, levels))
+
+
+def _may_be_justified(line: Line, following: Line) -> bool:
+    return following.text[0].islower() and not is_value(line)
+
+
+def _parts_justified_words(x: float, words: list[tuple[Line, Line]], levels: list[list[Line]]) -> bool:
+    """Return whether a border runs through a column of justified text, whose loose lines fall into words.
+
+    The last word of such a line ends where the lines do that are still whole.
+    """
+    if not any(line.x1 <= x <= following.x0 for line, following in words):
+        return False
+    lines = [line for level in levels for line in level]
+    whole_ends = {round(line.x1) for line in lines if line.x0 < x < line.x1}
+    if not whole_ends:
+        return False
+    right_edge = max(whole_ends) + 1
+    inside = [line for line in lines if x < line.x0 and line.x1 < right_edge and line.text[0].islower()]
+    others = [line for line in lines if x < line.x0 < right_edge and not line.text[0].islower()]
+    is_flush = any(round(line.x1) + shift in whole_ends for line in inside for shift in (-1, 0, 1))
+    return is_flush and len(inside) > len(others)
 
 
 def _ruled_borders(levels: list[list[Line]], gridlines: Gridlines) -> list[float]:
