@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from zotero_fulltext.extract.artwork import Artwork
 from zotero_fulltext.extract.lines import Line
-from zotero_fulltext.extract.tables.cells import Cell, Row, Step, baselines, filled_count, is_rule
+from zotero_fulltext.extract.tables.cells import Cell, Row, Step, baselines, filled_count, is_number, is_rule
 from zotero_fulltext.extract.tables.columns import column_borders, merge_strays
 from zotero_fulltext.extract.tables.fusions import split_cells
 from zotero_fulltext.extract.tables.gridlines import Gridlines
@@ -32,7 +32,7 @@ def set_in_grid(
     if not is_sure and not looks_tabular(rows, len(steps), body_size):
         return []
 
-    depth = header_depth(rows, gridlines)
+    depth = max(header_depth(rows, gridlines), _depth_of_turned_headings(rows, originals))
     merge_strays(rows, depth)
     if len(rows[0]) < 2:
         return []
@@ -69,6 +69,17 @@ def _in_one_direction(lines: list[Line], turn: int) -> tuple[list[Line], dict[in
     stand_in_by_id = dict(zip(map(id, turned), stand_ins(turned, turn), strict=True))
     placed = [stand_in_by_id.get(id(line), line) for line in lines]
     return placed, {id(stand_in_by_id[id(line)]): line for line in turned}
+
+
+def _depth_of_turned_headings(rows: list[Row], originals: dict[int, Line]) -> int:
+    """Return how many rows there are down to one of headings on end, or 0 if no such row comes before the values."""
+    for depth, row in enumerate(rows[:-1] if originals else [], 1):
+        cells = [cell for cell in row[1:] if cell]
+        if sum(id(cell[-1]) in originals for cell in cells) > 1:
+            return depth
+        if any(map(is_number, cells)):
+            break
+    return 0
 
 
 def _with_originals(cell: Cell, originals: dict[int, Line]) -> Cell:
