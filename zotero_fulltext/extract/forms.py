@@ -23,7 +23,8 @@ _ALIGNED_EMS = 1.5
 _NAME_MAX_CHARS = 45
 _MAX_LABEL_LINES = 4
 _MAX_VALUE_LINES = 300
-_MAX_UNLABELLED_IN_A_ROW = 3
+_MAX_WRAPPED_LINES = 30
+_MAX_UNLABELLED_IN_A_ROW = 2
 # A page with fewer is not surely a form, and so is not said to be in an unknown order.
 _MIN_PROMPTS = 2
 
@@ -47,6 +48,8 @@ def with_values_placed(pieces: list[Piece], body: Body) -> Filled | None:
     min_size = _MIN_SIZE_SHARE * body.size
     lines = [piece for piece in pieces if isinstance(piece, Line) and piece.size >= min_size and not piece.turn]
     fields = _fields(lines)
+    if not fields:
+        return None
     labels = [field.label for field in fields if field.label]
     prompts = sum(map(_is_prompt, labels))
     if 2 * len(labels) < len(fields):
@@ -105,13 +108,18 @@ def _start_of_values(lines: list[Line]) -> int:
     """Return the index of the first value, going back from the last line that is drawn until labels give out."""
     start = len(lines)
     unlabelled = 0
+    wrapped = 0
     labels = set()
     for i in range(len(lines) - 1, max(len(lines) - _MAX_VALUE_LINES, 0), -1):
         line = lines[i]
         if id(line) in labels or unlabelled > _MAX_UNLABELLED_IN_A_ROW:
             break
         if _is_under(line, lines[i - 1]):
+            wrapped += 1
+            if wrapped > _MAX_WRAPPED_LINES:
+                break
             continue
+        wrapped = 0
         label = _label(line, lines[:i])
         if not label:
             unlabelled += 1
@@ -124,23 +132,34 @@ def _start_of_values(lines: list[Line]) -> int:
 
 def _label(value: Line, printed: list[Line]) -> Line | None:
     """Return the last line of the label that stands to the left of a value, or else over it."""
-    reach = _LEVEL_EMS * value.size
     top = value.y - _LABEL_ABOVE_EMS * value.size
-    near = [i for i, line in enumerate(printed) if top < line.y < value.y + reach]
-    to_left = [i for i in near if printed[i].y > value.y - reach and printed[i].x0 < value.x0]
-    above = [i for i in near if i not in to_left and abs(printed[i].x0 - value.x0) < _ALIGNED_EMS * value.size]
-    if to_left:
-        nearest = max(to_left, key=lambda i: printed[i].x0)
-        first = printed[nearest]
-        last = _last_line(printed[nearest : nearest + _MAX_LABEL_LINES])
-        is_named = _is_name(last) and last.x1 < value.x0
-        if _may_label(first, value) and (_is_prompt(last) or is_named):
-            return last
-    if above:
-        label = max([printed[i] for i in above], key=lambda line: line.y)
-        is_named = _is_name(label) and label.font != value.font and label.size <= value.size
-        if _may_label(label, value) and (_is_prompt(label) or is_named):
-            return label
+    level_top = value.y - _LEVEL_EMS * value.size
+    level_bottom = value.y + _LEVEL_EMS * value.size
+    near = [(i, line) for i, line in enumerate(printed) if top < line.y < level_bottom]
+    to_left = [i for i, line in near if line.y > level_top and line.x0 < value.x0]
+    above = [line for _, line in near if line.y <= level_top]
+    return _label_to_left(value, printed, to_left) or _label_above(value, above)
+
+
+def _label_to_left(value: Line, printed: list[Line], to_left: list[int]) -> Line | None:
+    if not to_left:
+        return None
+    nearest = max(to_left, key=lambda i: printed[i].x0)
+    last = _last_line(printed[nearest : nearest + _MAX_LABEL_LINES])
+    is_named = _is_name(last) and last.x1 < value.x0
+    if _may_label(printed[nearest], value) and (_is_prompt(last) or is_named):
+        return last
+    return None
+
+
+def _label_above(value: Line, above: list[Line]) -> Line | None:
+    aligned = [line for line in above if abs(line.x0 - value.x0) < _ALIGNED_EMS * value.size]
+    if not aligned:
+        return None
+    label = max(aligned, key=lambda line: line.y)
+    is_named = _is_name(label) and label.font != value.font and label.size <= value.size
+    if _may_label(label, value) and (_is_prompt(label) or is_named):
+        return label
     return None
 
 

@@ -139,19 +139,24 @@ def _unit(piece: Piece, body: Body) -> _Unit:
 
 def _carries_on(unit: _Unit, last: Line, line: Line, body: Body) -> bool:
     """Return whether a line is more of the line, formula or paragraph that is drawn just before it."""
-    size = max(line.size, last.size)
-    step = (line.y - last.y) / (size or 1)
-    gap = (max(line.x0 - unit.x1, unit.x0 - line.x1)) / (size or 1)
+    em = max(line.size, last.size, 1)
+    step = (line.y - last.y) / em
+    gap = max(line.x0 - unit.x1, unit.x0 - line.x1) / em
     if len(last.text) == 1 and last.text.isupper() and last.size > _DROP_CAPITAL_SIZE_RATIO * line.size:
         return gap < _WORD_GAP_EMS and -1 < step < _SAME_ROW_EMS
     if abs(step) < _SCRIPT_SHIFT_EMS:
-        # Beside a wide line, more than a space may be a gutter.
-        if is_wide(last) or is_wide(line):
-            return max(line.x0 - last.x1, last.x0 - line.x1) < _WORD_GAP_EMS * min(line.size, last.size)
-        return gap < (_WORD_GAP_EMS if unit.wide_lines else _FORMULA_GAP_EMS)
+        return _is_more_of_row(unit, last, line, gap)
     if not has_word(line) or not has_word(last):
         return gap < _WORD_GAP_EMS and abs(step) < _FORMULA_STEP_EMS and not line.text.endswith(".")
     return line.overlaps(last) and 0 < step < _NEXT_LINE_STEPS * body.leading and abs(line.size - last.size) < 1
+
+
+def _is_more_of_row(unit: _Unit, last: Line, line: Line, gap: float) -> bool:
+    """Return whether a line is close to the one that it is level with. `gap` is its distance from the unit, in ems."""
+    # Beside a wide line, more than a space may be a gutter.
+    if is_wide(last) or is_wide(line):
+        return max(line.x0 - last.x1, last.x0 - line.x1) < _WORD_GAP_EMS * min(line.size, last.size)
+    return gap < (_WORD_GAP_EMS if unit.wide_lines else _FORMULA_GAP_EMS)
 
 
 def _ordered(units: list[_Unit], cuts_left: int) -> list[_Unit]:

@@ -50,18 +50,22 @@ def is_out_of_order(pieces: list[Piece], body: Body) -> bool:
     return _has_stack_out_of_turn(stacks, pieces, body) or _has_stray_heading(lines, stacks, body)
 
 
-def _main_stacks(lines: list[Line], body: Body) -> list[_Stack]:
-    """Return the stacks in the size of the running text, or on a page without it in that of the longest."""
+def _stacks(lines: list[Line]) -> list[_Stack]:
     stacks: list[_Stack] = []
     last = None
     for line in filter(is_wide, lines):
-        is_under_last = last and line.y > last.y and line.x0 < last.x1 and last.x0 < line.x1
-        if last and is_under_last and line.size == last.size:
+        if last and line.y > last.y and line.size == last.size and line.overlaps(last):
             stacks[-1].append(line)
         else:
             stacks.append([line])
         last = line
-    main = [stack for stack in stacks if body.sets(stack[0])]
+    return stacks
+
+
+def _main_stacks(lines: list[Line], body: Body) -> list[_Stack]:
+    """Return the stacks in the running text's type, or on a page without it in the size of the longest."""
+    stacks = _stacks(lines)
+    main = [stack for stack in stacks if body.sets(stack[0]) and any(line.font == body.font for line in stack)]
     if not main and any(len(stack) >= _MIN_SMALL_PRINT_LINES for stack in stacks):
         size = max(stacks, key=len)[0].size
         main = [stack for stack in stacks if stack[0].size == size]
@@ -70,7 +74,7 @@ def _main_stacks(lines: list[Line], body: Body) -> list[_Stack]:
 
 def _has_stack_out_of_turn(stacks: list[_Stack], pieces: list[Piece], body: Body) -> bool:
     """Return whether a stack stands above one that is drawn before it, or in an earlier column beside it."""
-    beside = []
+    moves_left = []
     for i, later in enumerate(stacks):
         top = later[0]
         for earlier in stacks[max(i - _MAX_STACKS_COMPARED, 0) : i]:
@@ -81,10 +85,12 @@ def _has_stack_out_of_turn(stacks: list[_Stack], pieces: list[Piece], body: Body
                 if top.y < bottom.y - top.size / 2:
                     return True
             elif _is_beside(later, bottom, body):
-                beside.append(top.x0 < bottom.x0)
-    if not beside:
+                moves_left.append(top.x0 < bottom.x0)
+    if not moves_left:
         return False
-    return (False in beside) if reads_right_to_left(pieces) else (True in beside)
+    if reads_right_to_left(pieces):
+        return not all(moves_left)
+    return any(moves_left)
 
 
 def _is_beside(stack: _Stack, bottom: Line, body: Body) -> bool:
