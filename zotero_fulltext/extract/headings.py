@@ -1,41 +1,22 @@
-"""Tell headings from other short paragraphs, and give them levels."""
+"""Tell headings from other short paragraphs."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from zotero_fulltext.extract.body import Body
+from zotero_fulltext.extract.heading_levels import NUMBERING, TITLE, is_opening, set_levels
 from zotero_fulltext.extract.lines import MAIN_SECTION, MARKUP
 from zotero_fulltext.extract.paragraphs import Block, Paragraph, ends_sentence
 from zotero_fulltext.extract.whole_lines import runs_of
 
-# Such as `2. ` or `2.1 | ` before a word.
-NUMBERING = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s*\|?\s+(?=[^\W\d])")
 # Three letters, or two characters of an East Asian script.
 _WORD = re.compile(r"[^\W\d]{3}|[^\W\d\x00-\u2fff]{2}")
 _NOT_IN_HEADINGS = re.compile(r"[@=∑∫]|^[•●▪(.,;:]|[,;，。]$")
 _SECOND_SENTENCE = re.compile(r"\w\w[^\W\d][.:] +[A-Z]")
+# Such as `mRNA` or `qPCR`.
+_LOWER_CASE_NAME = re.compile(r"[a-z]{1,2}[A-Z]{2}")
 _BYLINE = re.compile(r"<sup>|[,*†·]|\b[A-Z]\. ")
-_OPENING = re.compile(r"[\W\dI]*(?:introdu|background)", re.IGNORECASE)
-_ALWAYS_MAIN = re.compile(r"abstract\W*$|refer[eê]nc\w+s$|bibliogra|literature? cit", re.IGNORECASE)
-ABSTRACT = re.compile(r"\W*(?:abstract|summary|resum(?:o|en)|zusammenfassung|摘\s*要)\W*$", re.IGNORECASE)
-REFERENCES = re.compile(
-    r"""
-    [\W\d]*
-    (?: r[eé]f[eé]r[eêé]nc\w+ (?: [ ]cited | [ ]list | [ ]and[ ]notes )? \W* $
-      | bibliogra | literatur[ea]?[ ]cit | works[ ]cited | literatur \W* $ | 参考文献
-    )
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
-
-_TITLE = 1
-_SECTION = 2
-_SUBSECTION = 3
-_SUBSUBSECTION = 4
-_RUN_IN = 5
 
 _TITLE_MIN_CHARS = 20
 _TITLE_MAX_CHARS = 400
@@ -64,15 +45,6 @@ _SMALL_SIZE = 0.93
 _MIN_HEADING_SIZE = 0.8
 
 
-class _Style(NamedTuple):
-    """How a heading is set. Styles sort from the least prominent to the most."""
-
-    size: float
-    in_capitals: bool
-    bold: bool
-    upright: bool
-
-
 def mark_headings(blocks: list[Block], body: Body) -> None:
     """Give each heading its level, and move the front matter to the front.
 
@@ -83,7 +55,7 @@ def mark_headings(blocks: list[Block], body: Body) -> None:
         _lead_with_front_matter(blocks, title)
     set_levels(_find_headings(_paragraphs(blocks), title, body))
     if title:
-        title.level = _TITLE
+        title.level = TITLE
         place = _index_of(title, blocks)
         if any(paragraph.level or _is_text_under(paragraph, title, body) for paragraph in _paragraphs(blocks[:place])):
             blocks.insert(0, blocks.pop(place))
@@ -127,7 +99,7 @@ def _lead_with_front_matter(blocks: list[Block], title: Paragraph) -> None:
     on_page = {
         i: block for i, block in enumerate(blocks) if isinstance(block, Paragraph) and block.lines[0].page == page
     }
-    openings = [i for i, paragraph in on_page.items() if _is_opening(paragraph.text)]
+    openings = [i for i, paragraph in on_page.items() if is_opening(paragraph.text)]
     if not openings:
         return
     # A structured abstract has an opening of its own, higher up.
@@ -147,11 +119,6 @@ def _lead_with_front_matter(blocks: list[Block], title: Paragraph) -> None:
         else:
             rest.append(block)
     blocks[start:] = front_matter + rest
-
-
-def _is_opening(text: str) -> bool:
-    """Return whether this is the heading of an introduction."""
-    return bool(MAIN_SECTION.fullmatch(text) and _OPENING.match(text))
 
 
 def _find_headings(paragraphs: list[Paragraph], title: Paragraph | None, body: Body) -> list[Paragraph]:
@@ -193,14 +160,9 @@ def _plain_headings(paragraphs: list[Paragraph], body: Body) -> list[Paragraph]:
     numbered = []
     spaced = []
     for previous, paragraph, following in zip(paragraphs, paragraphs[1:], paragraphs[2:], strict=False):
-        first = paragraph.lines[0]
-        if len(paragraph.lines) > _PLAIN_MAX_LINES or not body.sets(first) or first.font != body.font:
+        if not _may_be_plain_heading(paragraph, body) or not _opens_running_text(following, body):
             continue
-        text = MARKUP.sub("", paragraph.text)
-        if text.endswith((".", ":")) or paragraph.is_caption or not _reads_as_heading(paragraph, text):
-            continue
-        if not _opens_running_text(following, body) or NUMBERING.match(following.lines[0].text):
-            continue
+        text = paragraph.text
         numbering = NUMBERING.match(text)
         if numbering and "." in numbering[1] and not text[numbering.end()].islower():
             numbered.append(paragraph)
@@ -211,9 +173,19 @@ def _plain_headings(paragraphs: list[Paragraph], body: Body) -> list[Paragraph]:
     return numbered + spaced
 
 
+def _may_be_plain_heading(paragraph: Paragraph, body: Body) -> bool:
+    first = paragraph.lines[0]
+    if len(paragraph.lines) > _PLAIN_MAX_LINES or not body.sets(first) or first.font != body.font:
+        return False
+    text = MARKUP.sub("", paragraph.text)
+    return not text.endswith((".", ":")) and not paragraph.is_caption and _reads_as_heading(paragraph, text)
+
+
 def _opens_running_text(paragraph: Paragraph, body: Body) -> bool:
     first = paragraph.lines[0]
-    return len(paragraph.lines) > 1 and body.sets(first) and not first.text[0].islower() and not paragraph.is_caption
+    if len(paragraph.lines) == 1 or not body.sets(first) or paragraph.is_caption:
+        return False
+    return not first.text[0].islower() and not NUMBERING.match(first.text)
 
 
 def _stands_clear(paragraph: Paragraph, previous: Paragraph, following: Paragraph, body: Body) -> bool:
@@ -273,7 +245,7 @@ def _is_heading(paragraph: Paragraph, body: Body, leads_to_text: bool) -> bool:
     if len(paragraph.lines) > _HEADING_MAX_LINES or paragraph.is_caption:
         return False
     text = MARKUP.sub("", paragraph.text)
-    if text[:1].islower():
+    if text[:1].islower() and not _LOWER_CASE_NAME.match(text):
         return False
     if MAIN_SECTION.fullmatch(text):
         return leads_to_text or paragraph.lines[0].size >= body.size
@@ -320,63 +292,3 @@ def _reads_as_heading(paragraph: Paragraph, text: str) -> bool:
             return False
     is_sentence = text.endswith(".") and ends_sentence(paragraph.lines[-1])
     return is_numbered or not is_sentence
-
-
-def set_levels(headings: list[Paragraph]) -> None:
-    """Give each of the paper's headings, other than its title, its level."""
-    minor_styles = _minor_styles([heading for heading in headings if not heading.is_run_in])
-    main_fonts = _main_fonts(headings)
-    open_ranks: list[int] = []
-    for heading in headings:
-        rank = _rank(heading, minor_styles, main_fonts)
-        # A level is a depth, so none is skipped.
-        open_ranks = [above for above in open_ranks if above < rank]
-        open_ranks.append(rank)
-        heading.level = _TITLE + len(open_ranks)
-
-
-def _minor_styles(headings: list[Paragraph]) -> set[_Style]:
-    """Return the styles that are less prominent than that of the main sections."""
-    styles = {_style(heading) for heading in headings}
-    main_styles = Counter(_style(heading) for heading in headings if MAIN_SECTION.fullmatch(heading.text))
-    repeated = [style for style, count in main_styles.items() if count > 1]
-    for candidates in (repeated, main_styles, styles):
-        if candidates:
-            main_style = max(candidates)
-            return {style for style in styles if style < main_style}
-    return set()
-
-
-def _main_fonts(headings: list[Paragraph]) -> dict[_Style, str]:
-    """Return the font of each style of the main sections, where several have that style and all in one font."""
-    fonts: dict[_Style, list[str]] = defaultdict(list)
-    for heading in headings:
-        if MAIN_SECTION.fullmatch(heading.text) and not heading.is_run_in and not _ALWAYS_MAIN.match(heading.text):
-            fonts[_style(heading)].append(heading.lines[0].font)
-    return {style: used[0] for style, used in fonts.items() if len(used) > 1 and len(set(used)) == 1}
-
-
-def _rank(heading: Paragraph, minor_styles: set[_Style], main_fonts: dict[_Style, str]) -> int:
-    """Return the level that a heading's number or style suggests."""
-    numbering = NUMBERING.match(heading.text)
-    if numbering and "." in numbering[1]:
-        return min(_SECTION + numbering[1].count("."), _SUBSUBSECTION)
-    if _ALWAYS_MAIN.match(heading.text):
-        return _SECTION
-    if heading.is_run_in:
-        return _SECTION if numbering else _RUN_IN
-    style = _style(heading)
-    if style not in minor_styles:
-        # A font's name need not say that it is bold.
-        font = heading.lines[0].font
-        return _SECTION if numbering or main_fonts.get(style, font) == font else _SUBSECTION
-    is_plain_italic = not style.upright and not style.bold
-    if is_plain_italic and any(minor.bold for minor in minor_styles):
-        return _SUBSUBSECTION
-    return _SUBSECTION
-
-
-def _style(heading: Paragraph) -> _Style:
-    line = heading.lines[0]
-    size_to_half_point = round(line.size * 2) / 2
-    return _Style(size_to_half_point, heading.text.isupper(), line.bold, not line.italic)

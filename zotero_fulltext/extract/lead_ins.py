@@ -59,7 +59,8 @@ class _Stretch(NamedTuple):
 
 def lead_ins(lines: list[Line], body: Body, *, within_lines: bool) -> list[LeadIn]:
     """Return the lead-ins that open the paragraph or a line after a sentence's end, or with `within_lines` any."""
-    suspects = [i for i, line in enumerate(lines) if _may_open(lines, i, body) or (within_lines and line.runs)]
+    in_other_font = [i for i, line in enumerate(lines) if line.runs or line.font != body.font]
+    suspects = [i for i in in_other_font if within_lines or _may_open(lines, i, body)]
     if not suspects:
         return []
     text_font = _text_font(lines, body)
@@ -85,11 +86,12 @@ def cut(lines: list[Line], start: Place, end: Place) -> list[Line]:
 
 
 def _may_open(lines: list[Line], i: int, body: Body) -> bool:
-    """Return whether this line has another font than the running text's, and begins a sentence."""
+    """Return whether this line may begin a sentence, and its first letters are not in the running text's font."""
     line = lines[i]
-    if not line.runs and line.font == body.font:
+    if line.text[0].islower() or (i and not lines[i - 1].text.endswith(_SENTENCE_ENDINGS)):
         return False
-    return i == 0 or (not line.text[0].islower() and lines[i - 1].text.endswith(_SENTENCE_ENDINGS))
+    first = runs_of(line)[0]
+    return first.font != body.font or not first.text[0].isalpha()
 
 
 def _font(run: Run) -> str:

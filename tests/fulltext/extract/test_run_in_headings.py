@@ -167,3 +167,15 @@ def test_lines_with_space_around_them_are_headings_if_there_are_several():
     sections = [[(50, 230 + 80 * n, name), *prose(254 + 80 * n)] for n, name in enumerate(names)]
     assert headings(methods(*chain(*sections))) == ["## Methods", *(f"### {name}" for name in names)]
     assert headings(methods(*sections[0])) == ["## Methods"]
+
+
+def test_a_run_in_heading_may_be_left_alone_on_its_line():
+    page = methods(*run_in(230, "Subjects."), *run_in(300, "Hats."), *line(370, ("tiit", "Scales.")), *prose(382))
+    assert headings(page) == ["## Methods", "### Subjects.", "### Hats.", "### Scales."]
+
+
+def test_an_abstracts_headings_may_be_set_as_the_main_ones_are():
+    names = ["Background", "Methods", "Results", "Introduction", "Methods", "Results"]
+    sections = [[heading(170 + 80 * n, name), *prose(190 + 80 * n)] for n, name in enumerate(names)]
+    levels = [text.count("#") for text in headings([TITLE, heading(140, "Abstract"), *chain(*sections)])]
+    assert levels == [2, 3, 3, 3, 2, 2, 2]
