@@ -66,6 +66,8 @@ class Paragraph:
     """Above zero for a heading."""
     is_run_in: bool = False
     """Whether it is a heading that the page sets at the start of its paragraph."""
+    is_note: bool = False
+    """Whether it is a footnote, or a note on a table or a figure."""
 
     @property
     def text(self) -> str:

@@ -148,7 +148,8 @@ def _apart_from_text(recurring: list[Line], page: Page) -> list[Line]:
     apart = []
     for line in recurring:
         is_long = len(line.text) > _TEXT_LINE_CHARS
-        if is_long and any(_is_next_line(line, other) for other in text if other.size == line.size):
+        alike = (other for other in text if other.size == line.size)
+        if is_long and any(_is_next_line(line, other) and not _interrupts(line, other) for other in alike):
             text.append(line)
         else:
             apart.append(line)
@@ -163,6 +164,12 @@ def _is_next_line(line: Line, other: Line) -> bool:
         and line.font == other.font
         and line.turn == other.turn
     )
+
+
+def _interrupts(line: Line, other: Line) -> bool:
+    """Return whether a line stops short over one that is within a sentence, and so is not that sentence's start."""
+    has_room = line.x1 + other.first_word_width + _INDENT_EMS * line.size < other.x1
+    return line.y < other.y and has_room and other.text[0].islower()
 
 
 def _side_heads(pages: list[Page]) -> list[list[Line]]:
