@@ -59,11 +59,9 @@ class RowContexts:
         unseen = [row for row in rows if (kind.name, row["id"]) not in self._reread]
         for row in unseen:
             self._reread[kind.name, row["id"]] = NO_CONTEXT
-        proved = [row for row in unseen if is_proved_in_library(row)]
-        if self._library is None or not proved:
+        if self._library is None:
             return
-        texts = self._library.present_texts({(row["attachment_key"] or "", row["pdf_sha256"] or "") for row in proved})
-        outdated = [row for row in proved if _may_be_outdated(row, texts.get(row["pdf_sha256"] or ""))]
+        outdated = _outdated_rows(self._library, unseen)
         if not outdated:
             return
         for paper in recheck_rows(self._reader, self._library, None, [(kind, outdated)]):
@@ -79,6 +77,14 @@ class RowContexts:
         """Return all the flags of each row, by its id."""
         contexts = self.of(kind, rows)
         return {row["id"]: kind.flags(row, contexts[row["id"]]) for row in rows}
+
+
+def _outdated_rows(library: Library, rows: Sequence[FindingRow]) -> list[FindingRow]:
+    proved = [row for row in rows if is_proved_in_library(row)]
+    if not proved:
+        return []
+    texts = library.present_texts({(row["attachment_key"] or "", row["pdf_sha256"] or "") for row in proved})
+    return [row for row in proved if _may_be_outdated(row, texts.get(row["pdf_sha256"] or ""))]
 
 
 def _may_be_outdated(row: FindingRow, present_sha256: str | None) -> bool:
