@@ -1,7 +1,8 @@
 """Find a passage of a PDF's earlier text in its present text, where only the reading of its words has improved.
 
-Spaces and hyphens between letters may differ, and so may the letters of a ligature. Every number, sign and punctuation
-mark must agree as it must for any quote. This is too lenient for a quote that a caller gives.
+Spaces and hyphens between letters may differ, and so may the letters of a ligature. A table's cell may have gained
+words. Every number, sign and punctuation mark must agree as it must for any quote. This is too lenient for a quote that
+a caller gives.
 """
 
 import re
@@ -9,6 +10,7 @@ from functools import cached_property
 
 from citeproof.rules.quotes.match import Match, Quote, Source
 from citeproof.rules.quotes.skeleton import DASH, EDGE, SPACE, SPACE_AFTER, Skeleton, is_letter
+from citeproof.rules.quotes.superscripts import DASHES
 
 _LIGATURE_TAIL = re.compile(
     r"""
@@ -18,7 +20,11 @@ _LIGATURE_TAIL = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_WITHIN_A_ROW = re.compile(r"(?<!\\)\||(?<=[^\W\d]) (?=[^\W\d])")
+"""A cell's border, or a space between two words."""
+_WORDS_AND_BORDERS = re.compile(rf"(?:[^\W\d]|[ |.,:;()/{DASHES}])*")
 _INVISIBLE = "\u200b"
+_MOST_ROWS_TRIED = 20
 _WITHIN_A_WORD = (0, SPACE, DASH, DASH | SPACE_AFTER)
 """The gaps that a misreading puts between two letters, or takes away."""
 
@@ -38,7 +44,29 @@ class RespelledSource:
         match = self._source.find(_loosely_spaced(passage))
         if match is None:
             match = self._without_ligatures.find(_loosely_spaced(_drop_ligature_tails(passage)))
-        return Match(self._source.text, match.spans, match.is_struck) if match else None
+        if match is None:
+            return self._find_row(passage)
+        return Match(self._source.text, match.spans, match.is_struck)
+
+    def _find_row(self, passage: str) -> Match | None:
+        """Return the row of a table that has all of the passage in order, with only more words between."""
+        if "|" not in passage:
+            return None
+        pieces = [piece for piece in _WITHIN_A_ROW.split(passage) if Skeleton(piece).chars]
+        quote = Quote(" … ".join(pieces))
+        start = 0
+        for _ in range(_MOST_ROWS_TRIED):
+            match = self._source.find(quote, start)
+            if match is None:
+                break
+            first, _ = match.spans[0]
+            _, last = match.spans[-1]
+            is_one_row = "\n" not in match.text[first:last]
+            adds_only_words = all(_WORDS_AND_BORDERS.fullmatch(skipped) for skipped in match.skipped)
+            if is_one_row and adds_only_words and not match.skips_negation:
+                return Match(match.text, [(first, last)], match.is_struck)
+            start = first + 1
+        return None
 
 
 def _drop_ligature_tails(text: str) -> str:
