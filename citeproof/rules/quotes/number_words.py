@@ -1,6 +1,8 @@
 """Read numbers that are written in English words."""
 
 import re
+from collections.abc import Iterator
+from decimal import Decimal
 
 _UNDER_20 = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
@@ -20,6 +22,15 @@ _UNDER_1000 = rf"(?:{_HUNDREDS}|{_UNDER_100})"
 _THOUSANDS = rf"(?:{_UNDER_1000}|a) (?:thousand|million)\b(?:,?(?: and)? {_UNDER_1000})?"  # a thousand and one
 IN_WORDS = re.compile(rf"\b(?:{_THOUSANDS}|{_UNDER_1000})", re.IGNORECASE)
 SCALE_AFTER_DIGITS = re.compile(r" (thousand|million|billion)\b")
+_WITH_DECIMALS_OR_PARTS = re.compile(
+    rf"""
+    (?P<whole>(?-x:{IN_WORDS.pattern}))
+    (?: \ point (?P<decimals>(?:\ (?:zero|{_ANY_UNIT})\b){{1,9}})                      # one point five
+      | (?P<parts>[- ](?:half|(?:third|quarter|fourth|fifth|tenth)s?)\b(?!-))         # two thirds
+    )?
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 
 _WHITE_SPACE = re.compile(r"\s+")
 
@@ -27,6 +38,17 @@ _WHITE_SPACE = re.compile(r"\s+")
 _WORD_REACH = 12
 _SCALE_REACH = 20
 _NUMBER_REACH = 40
+
+
+def numbers_in_words(text: str) -> Iterator[tuple[Decimal, int, int]]:
+    """Yield the value, start and end of each number in words. A fraction, such as `two thirds`, is passed over."""
+    for match in _WITH_DECIMALS_OR_PARTS.finditer(text):
+        if match["parts"]:
+            continue
+        digits = str(value_of_words(match["whole"]))
+        if match["decimals"]:
+            digits += "." + "".join(str(value_of_words(word)) for word in match["decimals"].split())
+        yield Decimal(digits), match.start(), match.end()
 
 
 def value_of_words(words: str) -> int:

@@ -1,20 +1,20 @@
 """Read the numbers that a passage states, in digits or in English words."""
 
-import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from citeproof.rules.quotes.number_words import IN_WORDS, SCALE_AFTER_DIGITS, SCALES, value_of_words
+from citeproof.rules.quotes.number_words import SCALE_AFTER_DIGITS, SCALES, numbers_in_words
+from citeproof.rules.quotes.plain import PlainText
 from citeproof.rules.quotes.separators import THIN_SPACES, Separators
-from citeproof.rules.quotes.superscripts import DASHES, RAISED, citation_marks, raised_content
+from citeproof.rules.quotes.superscripts import raised_content
 
 # How many characters around a number help to decide its sign and its unit.
 _CONTEXT_BEFORE = 24
 _CONTEXT_AFTER = 12
-_LOWEST_CONFIDENCE_LEVEL = 80
+LOWEST_CONFIDENCE_LEVEL = 80
 """In percent. A lower figure before `CI` is a result."""
 _LONGEST_BASE = 2
 """In characters. Nobody raises 412 or 0.45 to a power; what is raised after those is a footnote."""
@@ -65,27 +65,6 @@ _OPEN_RANGE = re.compile(r"(?:[(\[]|CI:?) ?-?[\d.]+ ?$")  # (0.5
 _PERCENT = re.compile(r" ?(?:%|per ?cent|CI\b)")
 _LEVEL = re.compile(r" ?%?[ -]?(?:Cr?I|UI|(?i:confid|credib))")
 
-# A subscript states no number, unless it is the level of `CI<sub>90%</sub>`.
-_SUBSCRIPT = re.compile(r"<sub>(\d+%)</sub>|<sub>[^<]{0,200}</sub>|[₀-₉]+")
-_MARKUP = re.compile(
-    r"""
-    </?[a-z]+>
-    |(?<!\d)[*_]|[*_](?!\ ?\d)  # Emphasis, but not the asterisk of 3.2*10
-    |[`\\\xad\u200b-\u200f\u2060\ufeff]
-    """,
-    re.VERBOSE,
-)
-_FULL_WIDTH = str.maketrans("０１２３４５６７８９＋％＝＜＞（）［］：；ｅＥＣＩ", "0123456789+%=<>()[]:;eECI")
-# Elsewhere these two end a sentence, or part the items of a list.
-_FULL_WIDTH_POINT = re.compile(r"(?<=\d)． ?(?=\d)|(?<=[＜＞＝≤≥（－])．(?=\d)")
-_FULL_WIDTH_THOUSANDS_COMMA = re.compile(r"(?<=[０-９])(?<![０-９]{4})，(?=[０-９]{3}(?![０-９．]))")
-_BREAK_AFTER_SIGN = re.compile(r"(?:(?<=−)|(?<=[(=|] -)|(?<=[(=|]-))<br ?/?>(?=\.?\d)")
-_HYPHEN_OR_EN_DASH = re.compile(f"(?![−—])[{DASHES}]")
-_FIRST_OF_PAIR = re.compile(r"(\bF ?\(\d+,|\bCI:? ?[1-9]\d*,)(?=\d{1,3}\))")  # F(2,45) or (95% CI 12,18)
-_LINE_BREAK_IN_RANGE = re.compile(r"(?<=\d-)[ \t]{0,9}\r?\n\s*")
-_MINUS_IN_WORDS = re.compile(r"(?<![\w)])minus (?=[\d.$£€])")
-_SPACE_OUTSIDE_NUMBER = re.compile(rf"(?!(?<=\d)[{THIN_SPACES}]\d{{3}}(?!\d))\s+")
-
 
 @dataclass(frozen=True)
 class Numeral:
@@ -97,21 +76,37 @@ class Numeral:
     unit: Literal["", "percent", "level", "thousands or more"] = ""
 
 
+class Placed(NamedTuple):
+    """A numeral, and where it stands with its sign in a plain text."""
+
+    numeral: Numeral
+    start: int
+    end: int
+
+
 def numerals(text: str) -> list[Numeral]:
     """Return the numbers that the text states: first those in words, then those in digits.
 
     Citation marks, exponents and the digits of names (`COVID-19`, `I²`) state no number.
     """
-    text = _normalize(text)
+    return [placed.numeral for placed in place_numerals(PlainText(text))]
+
+
+def place_numerals(plain: PlainText) -> list[Placed]:
+    """Return what `numerals` does, with the place of each."""
+    text = plain.text
+    found = []
+    for size, start, end in numbers_in_words(text):
+        is_percent = bool(_PERCENT.match(text, end))
+        found.append(Placed(Numeral(size, 0, "percent" if is_percent else ""), start, end))
     separators = Separators(text)
-    found = [Numeral(Decimal(value_of_words(match[0]))) for match in IN_WORDS.finditer(text)]
     for match in _NUMBER.finditer(text):
         if match["digits"]:
             found.extend(_read_digits(match, separators))
     return found
 
 
-def _read_digits(match: re.Match[str], separators: Separators) -> Iterator[Numeral]:
+def _read_digits(match: re.Match[str], separators: Separators) -> Iterator[Placed]:
     """Yield the numbers of one run of digits, which may be a list or a table's row."""
     start, end = match.span()
     before = match.string[max(start - _CONTEXT_BEFORE, 0) : start]
@@ -121,24 +116,26 @@ def _read_digits(match: re.Match[str], separators: Separators) -> Iterator[Numer
         return
 
     # A sign belongs to the first number of the run. A power and a unit belong to the last.
-    sign = _sign(before, after)
-    *earlier_sizes, last_size = separators.read(match["digits"])
-    for earlier_size in earlier_sizes:
-        yield Numeral(earlier_size, sign)
-        sign = 0
+    sign, sign_length = _sign(before, after)
+    *earlier, (last_size, last_start, _) = separators.read(match["digits"], start)
+    for earlier_size, earlier_start, earlier_end in earlier:
+        yield Placed(Numeral(earlier_size, sign), earlier_start - sign_length, earlier_end)
+        sign = sign_length = 0
     size = _raise_to_power(last_size, match)
     if size is None:
         return
 
+    start = last_start - sign_length
     if scale := SCALE_AFTER_DIGITS.match(after):
-        yield Numeral(size * SCALES[scale[1]], sign)
-        yield Numeral(size, sign, "thousands or more")
+        end += scale.end()
+        yield Placed(Numeral(size * SCALES[scale[1]], sign), start, end)
+        yield Placed(Numeral(size, sign, "thousands or more"), start, end)
     elif not is_percent:
-        yield Numeral(size, sign)
-    elif size.is_finite() and size >= _LOWEST_CONFIDENCE_LEVEL and _LEVEL.match(after):
-        yield Numeral(size, sign, "level")
+        yield Placed(Numeral(size, sign), start, end)
+    elif size.is_finite() and size >= LOWEST_CONFIDENCE_LEVEL and _LEVEL.match(after):
+        yield Placed(Numeral(size, sign, "level"), start, end)
     else:
-        yield Numeral(size, sign, "percent")
+        yield Placed(Numeral(size, sign, "percent"), start, end)
 
 
 def _ends_with_name(before: str) -> bool:
@@ -146,54 +143,13 @@ def _ends_with_name(before: str) -> bool:
     return bool(_NAME.search(before)) and not _RANGE_WITH_UNIT.search(before)
 
 
-def _normalize(text: str) -> str:
-    """Return the text without markup, and with one spelling for raised text, signs and spaces."""
-    text = _replace_citation_marks(text)
-    text = re.sub(RAISED, _in_braces, text)
-    text = _SUBSCRIPT.sub(r" \1", html.unescape(text))
-    text = _BREAK_AFTER_SIGN.sub("", text)
-    text = re.sub(r"<br ?/?>", " ; ", text)
-    text = _in_half_width(_MARKUP.sub("", text))
-    text = _HYPHEN_OR_EN_DASH.sub("-", text)
-    text = text.replace("+/-", "±").replace("+/−", "±")
-    text = _FIRST_OF_PAIR.sub(r"\1 ", text)
-    text = _LINE_BREAK_IN_RANGE.sub("", text)
-    text = text.replace("plus or minus", "±")
-    text = _MINUS_IN_WORDS.sub("−", text)
-    return _SPACE_OUTSIDE_NUMBER.sub(" ", text)
-
-
-def _in_half_width(text: str) -> str:
-    """Write the full-width digits and signs of Chinese and Japanese text as ordinary ones."""
-    text = _FULL_WIDTH_THOUSANDS_COMMA.sub(",", text)
-    return _FULL_WIDTH_POINT.sub(".", text).translate(_FULL_WIDTH)
-
-
-def _replace_citation_marks(text: str) -> str:
-    """Put a semicolon in the place of each mark, so that the numbers on its two sides stay apart."""
-    pieces = []
-    copied = 0
-    for start, end, _ in citation_marks(text):
-        pieces.append(text[copied:start])
-        copied = end
-    pieces.append(text[copied:])
-    return " ; ".join(pieces)
-
-
-def _in_braces(raised: re.Match[str]) -> str:
-    """Spell raised text as `^{6}`. A raised dash alone is a minus sign."""
-    content = raised_content(raised[0]).replace("}", "")
-    if re.fullmatch(f"[{DASHES}]", content):
-        return "−"
-    return "^{" + content + "}"
-
-
-def _sign(before: str, after: str) -> int:
-    """Return -1 or 1 if the number between these two texts has a sign, and otherwise 0."""
+def _sign(before: str, after: str) -> tuple[int, int]:
+    """Return the sign of the number between these two texts, or 0, and how far before its digits the sign stands."""
     match = _SIGN.search(before)
     if not match or _RANGE_WITH_UNIT.search(before) or not _is_sign(match, after):
-        return 0
-    return 1 if match["sign"] == "+" else -1
+        return 0, 0
+    sign = 1 if match["sign"] == "+" else -1
+    return sign, len(before) - match.start("sign")
 
 
 def _is_sign(match: re.Match[str], after: str) -> bool:

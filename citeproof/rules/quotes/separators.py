@@ -45,25 +45,29 @@ class Separators:
         self._is_continental = self._may_use_decimal_comma and _looks_continental(text)
         self._is_table_row = bool(_THREE_NUMBERS_IN_A_ROW.search(_SPACED_MILLIONS.sub("", text)))
 
-    def read(self, digits: str) -> Iterator[Decimal]:
-        """Yield the one number that these digits are, or the several of a list or a row."""
+    def read(self, digits: str, start: int) -> Iterator[tuple[Decimal, int, int]]:
+        """Yield the one number that these digits are, or the several of a list or a row, each with its span."""
         digits = re.sub("[·∙⋅]", ".", digits)
         if " " in digits and (self._is_table_row or not _SPACED_NUMBER.fullmatch(digits)):
-            for piece in digits.split(" "):
-                yield from self.read(piece)
+            yield from self._read_pieces(digits, start, " ")
             return
 
-        digits = re.sub(f"[ {THIN_SPACES}]", "", digits)
-        has_decimal_comma = self._may_use_decimal_comma and _COMMA_DECIMAL.match(digits)
-        if (self._is_continental or has_decimal_comma) and _CONTINENTAL_NUMBER.fullmatch(digits):
-            yield Decimal(digits.replace(".", "").replace(",", "."))
-        elif _ENGLISH_NUMBER.fullmatch(digits):
-            yield Decimal(digits.replace(",", ""))
+        end = start + len(digits)
+        closed_up = re.sub(f"[ {THIN_SPACES}]", "", digits)
+        has_decimal_comma = self._may_use_decimal_comma and _COMMA_DECIMAL.match(closed_up)
+        if (self._is_continental or has_decimal_comma) and _CONTINENTAL_NUMBER.fullmatch(closed_up):
+            yield Decimal(closed_up.replace(".", "").replace(",", ".")), start, end
+        elif _ENGLISH_NUMBER.fullmatch(closed_up):
+            yield Decimal(closed_up.replace(",", "")), start, end
         elif "," in digits:
-            for piece in digits.split(","):
-                yield from self.read(piece)
+            yield from self._read_pieces(digits, start, ",")
         else:
-            yield Decimal("NaN")  # A date or a version: 12.03.2020.
+            yield Decimal("NaN"), start, end  # A date or a version: 12.03.2020.
+
+    def _read_pieces(self, digits: str, start: int, separator: str) -> Iterator[tuple[Decimal, int, int]]:
+        for piece in digits.split(separator):
+            yield from self.read(piece, start)
+            start += len(piece) + len(separator)
 
 
 def _looks_continental(text: str) -> bool:
