@@ -1,0 +1,170 @@
+"""Compare an entered number with one printed number: whether it is that number, and whether in that role."""
+
+from decimal import Decimal
+
+from citeproof.rules.binding.verdicts import PrintedStatus, Verdict
+from citeproof.rules.effects import measure_name, written
+from citeproof.rules.entry import EnteredNumber, Entry
+from citeproof.rules.numbers import Reading, Role
+from citeproof.rules.numbers.terms import RATIOS
+
+_VALUE: tuple[Role, ...] = ("quantity", "percent", "estimate")
+_ROLES: dict[str, tuple[tuple[Role, ...], tuple[Role, ...]]] = {
+    "sample_size": (("n", "denominator"), ("count", "bracketed")),
+    "n": (("n", "denominator"), ("count", "bracketed")),
+    "events": (("count",), ("n", "bracketed")),
+    "percent": (("percent",), ("bracketed", "estimate")),
+    "mean": (("mean",), _VALUE),
+    "median": (("median",), _VALUE),
+    "sd": (("sd",), ("spread", "bracketed", "quantity")),
+    "se": (("se",), ("spread", "bracketed", "quantity")),
+    "q1": (("q1",), ("low", "quantity", "percent")),
+    "q3": (("q3",), ("high", "quantity", "percent")),
+    "min": (("min",), ("low", "quantity", "percent")),
+    "max": (("max",), ("high", "quantity", "percent")),
+    "effect_estimate": (("estimate",), ("quantity", "percent", "mean", "median", "n")),
+    "ci_lower": (("lower",), ("low", "quantity", "percent")),
+    "ci_upper": (("upper",), ("high", "quantity", "percent")),
+    "ci_level": (("level",), ()),
+    "p_value": (("p",), ("bracketed",)),
+}
+"""For each field, the roles that bind it and the roles that leave it open. Any other known role is a conflict."""
+
+_PRINTED_AS: dict[Role, str] = {
+    "estimate": "an estimate",
+    "lower": "the lower limit of a confidence interval",
+    "upper": "the upper limit of a confidence interval",
+    "level": "the level of a confidence interval",
+    "p": "a p value",
+    "count": "a count",
+    "denominator": "the total that a count is out of",
+    "n": "a number of people or events",
+    "percent": "a percentage",
+    "mean": "a mean",
+    "sd": "a standard deviation",
+    "se": "a standard error",
+    "spread": "the spread of another value",
+    "bracketed": "the spread or percentage of another value",
+    "median": "a median",
+    "q1": "the lower end of an interquartile range",
+    "q3": "the upper end of an interquartile range",
+    "iqr": "the width of an interquartile range",
+    "min": "the lower end of a range",
+    "max": "the upper end of a range",
+    "low": "the lower end of an interval",
+    "high": "the upper end of an interval",
+    "statistic": "a test statistic",
+    "year": "a year",
+    "dose": "a dose",
+    "quantity": "a quantity with a unit",
+    "time": "a time point",
+    "citation": "the year of a citation",
+    "label": "part of a name or label",
+}
+_OPPOSITE_END: dict[Role, Role] = {
+    "lower": "upper",
+    "upper": "lower",
+    "low": "high",
+    "high": "low",
+    "q1": "q3",
+    "q3": "q1",
+    "min": "max",
+    "max": "min",
+}
+_EFFECT_FIELDS = ("effect_estimate", "ci_lower", "ci_upper")
+_DIFFERENCES = ("md", "smd", "rd")
+
+
+def judge(entry: Entry, number: EnteredNumber, reading: Reading) -> Verdict | None:
+    """Return what a printed number says of an entered one, or None if it is another number.
+
+    A number without a sign may state a negative entry, unless a number of its result has a written sign.
+    """
+    entered = Decimal(repr(number.value))
+    printed = next((value for value in _on_each_scale(entry, number, reading) if abs(value) == abs(entered)), None)
+    if printed is None:
+        return None
+    is_sign_inferred = printed != entered
+    if is_sign_inferred and (entered > 0 or reading.is_result_signed):
+        return None
+
+    # With a minus, the upper limit of a fall is the lower limit of the change.
+    role = _OPPOSITE_END.get(reading.role, reading.role) if is_sign_inferred else reading.role
+    status, printed_as = _compare_roles(entry, number, reading, role)
+    size = written(float(reading.value))
+    message = f"{size} is printed as {printed_as}." if status == "conflict" else ""
+    if is_sign_inferred and status != "conflict" and reading.direction != "down":
+        status = "conflict"
+        message = f"{size} is printed without a minus, and the words do not say that it is a decrease."
+    printed_value = None if printed == reading.value else float(reading.value)
+    return Verdict(
+        number, status, reading.span, message, is_sign_inferred=is_sign_inferred, printed_value=printed_value
+    )
+
+
+def _is_of_effect(number: EnteredNumber) -> bool:
+    return number.arm is None and number.field in _EFFECT_FIELDS
+
+
+def _on_each_scale(entry: Entry, number: EnteredNumber, reading: Reading) -> list[Decimal]:
+    """Return the ways to enter a printed number. A risk difference may be a proportion or a percentage."""
+    if entry.effect.effect_measure != "rd" or not _is_of_effect(number):
+        return [reading.value]
+    if reading.role in ("level", "p"):
+        return [reading.value]
+    if reading.is_percent:
+        return [reading.value, reading.value / 100]
+    if reading.measure in ("rd", "difference"):
+        return [reading.value, reading.value / 100, reading.value * 100]
+    return [reading.value]
+
+
+def _compare_roles(entry: Entry, number: EnteredNumber, reading: Reading, role: Role) -> tuple[PrintedStatus, str]:
+    """Return the status that the printed role gives, with the words for that role."""
+    if role == "unknown":
+        return "printed", ""
+    binding, open_roles = _ROLES[number.field]
+    printed_as = _PRINTED_AS[reading.role]
+    is_of_ratio = reading.measure in RATIOS and not reading.is_carried_over
+
+    if role in binding:
+        if _is_of_effect(number):
+            return _compare_measures(entry.effect.effect_measure, reading)
+        if number.arm is not None and is_of_ratio:
+            return "conflict", "a limit of a ratio between groups"
+        # `p < 0.001` does not say that p is 0.001, but that is how such a p is entered.
+        return ("bound" if reading.comparison == "=" else "printed"), printed_as
+
+    if _is_of_effect(number) and entry.effect.effect_measure == "other":
+        open_roles = (*open_roles, "statistic", "count")
+    if role in open_roles:
+        is_no_ratio = role != "low" and role != "high" and not reading.is_carried_over
+        if _is_of_effect(number) and entry.effect.is_ratio and is_no_ratio:
+            return "conflict", printed_as
+        if role == "estimate" and is_of_ratio:
+            return "conflict", "a ratio between groups"
+        return "printed", printed_as
+
+    is_guess = role in ("mean", "median", "estimate") and reading.is_carried_over
+    if is_guess and number.field in ("mean", "median", "percent", "events", "n", "sample_size"):
+        return "printed", printed_as
+    return "conflict", printed_as
+
+
+def _compare_measures(entered: str | None, reading: Reading) -> tuple[PrintedStatus, str]:
+    """Return the status of an estimate or a limit that is printed in its role, by the measure that it is printed as."""
+    printed = reading.measure
+    if printed is None or printed == entered or (printed == "difference" and entered in _DIFFERENCES):
+        return "bound", ""
+    is_same_kind = (printed in RATIOS) == (entered in RATIOS)
+    if "other" in (printed, entered) or (reading.is_carried_over and not is_same_kind):
+        return "printed", ""
+
+    # RR also stands for a rate ratio, and a mean difference may be one of percentages.
+    may_be_the_same = printed in ("ratio", "md") or (printed, entered) in (("rr", "irr"), ("rd", "md"))
+    if is_same_kind and may_be_the_same and (printed, entered) != ("md", "smd"):
+        return "printed", ""
+    name = printed if printed in ("ratio", "difference") else measure_name(printed)
+    article = "an" if name[0] in "aeiou" else "a"
+    limit = "" if reading.role == "estimate" else "a limit of "
+    return "conflict", f"{limit}{article} {name}"
