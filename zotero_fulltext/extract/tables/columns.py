@@ -129,7 +129,8 @@ def _borders_under_spanning_cells(levels: list[list[Line]], borders: list[float]
 def _are_cells_in_one_column(line: Line, following: Line, borders: list[float]) -> bool:
     if bisect_right(borders, line.x0) != bisect_left(borders, following.x1) or following.x0 <= line.x1:
         return False
-    return not is_list_marker(line.text) and not is_one_phrase(line.text, following.text)
+    counts_a_label = line.text.isdecimal() and bisect_right(borders, line.x0) == 0 and not is_number([following])
+    return not counts_a_label and not is_list_marker(line.text) and not is_one_phrase(line.text, following.text)
 
 
 def _find_neighbours(levels: list[list[Line]], steps: list[Step]) -> tuple[list[_Neighbours], list[Extent]]:
