@@ -134,6 +134,17 @@ def test_double_spaced_cells_keep_all_their_lines():
     assert table([*items, (260, 166 + 2.44 * 8, "to 30.3)", SMALL)])[-1] == ["Cave", "9.8", "25.2 (20.1 to 30.3)"]
 
 
+def test_the_panels_of_a_forest_plot_are_tables_without_their_axes():
+    panels = [
+        [[f"{name} {2010 + i}", f"{i}.{k} (0.{i}-9.{k})"] for i in range(1, 7)] for k, name in enumerate(["Ash", "Elm"])
+    ]
+    items = []
+    for x, y, rows in ((50, 120, panels[0]), (310, 127, panels[1])):
+        items += sorted(grid(rows, y=y, xs=(x, x + 170)), key=lambda item: item[:2])
+        items += [(x + 50 + 18 * tick, y + 90, str(tick), SMALL) for tick in range(6)]
+    assert tables(items + PROSE) == panels
+
+
 REGRESSION = [
     ["Variable", "Model 1", "Model 2"],
     ["Hat", "0.72", "0.70"],

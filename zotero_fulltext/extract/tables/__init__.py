@@ -42,8 +42,8 @@ def split_tables(lines: list[Line], body_size: float, artwork: Artwork = NO_ARTW
     """Return the page's lines in their order, with each table in place of its lines."""
     lines = split_tight_rows(lines, artwork)
     finder = _Finder(Captions(lines), artwork, body_size)
-    lines = unscramble(lines, finder.captions, artwork, body_size, finder.finds_table)
-    return finder.split(lines)
+    runs = unscramble(lines, finder.captions, artwork, body_size, finder.finds_table)
+    return [piece for run in runs for piece in finder.split(run)]
 
 
 @dataclass

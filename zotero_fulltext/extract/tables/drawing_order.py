@@ -7,7 +7,7 @@ are aligned.
 from itertools import pairwise
 
 from zotero_fulltext.extract.lines import Line
-from zotero_fulltext.extract.tables.cells import Cell, baselines, is_value
+from zotero_fulltext.extract.tables.cells import Cell, baselines, is_value, reads_on
 from zotero_fulltext.extract.tables.columns import column_of
 from zotero_fulltext.extract.tables.ruling import Ruling
 from zotero_fulltext.extract.tables.spacing import SparseRow
@@ -69,7 +69,7 @@ def _is_drawn_by_column(stacks: list[_Stack]) -> bool:
     stacked_values = 0
     for column, cell in stacks:
         if column > 0:
-            stacked_values += sum(map(is_value, cell[1:]))
+            stacked_values += sum(is_value(line) and not reads_on(above, line) for above, line in pairwise(cell))
     return stacked_values > _MAX_STACKED_VALUES
 
 

@@ -97,9 +97,12 @@ def _has_aligned_columns(rows: list[Row], cell_count: int) -> bool:
 
 def _are_aligned(above: Line, below: Line) -> bool:
     """Return whether two lines share an edge or a centre. A value, set by its decimal point, need only overlap."""
-    left_offset = above.x0 - below.x0
-    right_offset = above.x1 - below.x1
+    return lines_up(above, below) or (above.overlaps(below) and (is_value(above) or is_value(below)))
+
+
+def lines_up(line: Line, other: Line) -> bool:
+    """Return whether two lines share their left edge, their right edge or their centre."""
+    left_offset = line.x0 - other.x0
+    right_offset = line.x1 - other.x1
     centre_offset = (left_offset + right_offset) / 2
-    if min(abs(left_offset), abs(right_offset), abs(centre_offset)) < _ALIGNED_EMS * above.size:
-        return True
-    return above.overlaps(below) and (is_value(above) or is_value(below))
+    return min(abs(left_offset), abs(right_offset), abs(centre_offset)) < _ALIGNED_EMS * line.size

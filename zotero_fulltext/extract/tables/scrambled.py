@@ -21,7 +21,7 @@ from zotero_fulltext.extract.tables.cells import (
 from zotero_fulltext.extract.tables.lookalikes import has_right_to_left_text, is_formula
 from zotero_fulltext.extract.tables.row_order import in_row_order
 from zotero_fulltext.extract.tables.ruling import Ruling
-from zotero_fulltext.extract.tables.side_by_side import split_at_rules, split_under_captions
+from zotero_fulltext.extract.tables.side_by_side import split_at_labels, split_at_rules, split_under_captions
 
 _MIN_LINES = 6
 _MAX_AREAS = 20
@@ -42,40 +42,46 @@ _MIN_RULED_BANDS = 2
 
 def unscramble(
     lines: list[Line], captions: Captions, artwork: Artwork, body_size: float, make_table: Callable[[list[Line]], bool]
-) -> list[Line]:
-    """Return the page's lines, with those of each table in row order.
+) -> list[list[Line]]:
+    """Return the page's lines with those of each table in row order, in runs. A panel of a plot is a run of its own.
 
     `make_table` says whether lines in row order look like a table. Those of a figure or a form keep their order.
     """
     result = list(lines)
+    panels: list[list[Line]] = []
     for start, end in _stretches(lines, captions, body_size):
         for area in _areas(lines[start:end])[:_MAX_AREAS]:
-            tables = split_under_captions(area, captions)
-            if tables:
-                left, right = tables
-                result[start:end] = _with_area_replaced(result[start:end], left + right)
+            parts = split_under_captions(area, captions)
+            if parts:
+                result[start:end] = _with_area_replaced(result[start:end], parts[0] + parts[1])
             elif _is_scrambled(area):
-                tables = split_at_rules(area, artwork)
-            for table in tables:
-                ordered = _reordered(table, captions, artwork, make_table)
-                if ordered:
-                    result[start:end] = _with_area_replaced(result[start:end], ordered)
-    return result
+                parts = split_at_rules(area, artwork)
+            for part in filter(_is_scrambled, parts):
+                tables = _reordered([part], captions, artwork, make_table)
+                if not tables:
+                    tables = _reordered(split_at_labels(part)[:_MAX_AREAS], captions, artwork, make_table)
+                    panels += tables
+                for table in tables:
+                    result[start:end] = _with_area_replaced(result[start:end], table)
+    if not panels:
+        return [result]
+    panel_of = {id(line): number for number, panel in enumerate(panels) for line in panel}
+    return [list(run) for _, run in groupby(result, key=lambda line: panel_of.get(id(line)))]
 
 
 def _reordered(
-    area: list[Line], captions: Captions, artwork: Artwork, make_table: Callable[[list[Line]], bool]
-) -> list[Line]:
-    """Return the area in row order, or nothing if it is in that order already or is no table."""
-    if not _is_scrambled(area) or not _has_rows(area):
-        return []
-    ruling = Ruling(area, artwork)
-    if captions.over(area):
-        return in_row_order(area, ruling)
-    if not _is_regular(area, ruling):
-        return []
-    ordered = in_row_order(area, ruling)
-    return ordered if make_table(ordered) else []
+    areas: list[list[Line]], captions: Captions, artwork: Artwork, make_table: Callable[[list[Line]], bool]
+) -> list[list[Line]]:
+    """Return those of the areas that are tables, each in row order."""
+    tables = []
+    for area in filter(_has_rows, areas):
+        ruling = Ruling(area, artwork)
+        has_caption = bool(captions.over(area))
+        if has_caption or _is_regular(area, ruling):
+            ordered = in_row_order(area, ruling)
+            if has_caption or make_table(ordered):
+                tables.append(ordered)
+    return tables
 
 
 def _stretches(lines: list[Line], captions: Captions, body_size: float) -> list[tuple[int, int]]:

@@ -1,12 +1,12 @@
 """Part a table from what stands beside it, so that no value gets the label of another table's row."""
 
 from collections import defaultdict
-from itertools import chain, groupby, pairwise
+from itertools import chain, groupby, pairwise, takewhile
 
 from zotero_fulltext.extract.artwork import Artwork, Rectangle
 from zotero_fulltext.extract.lines import Line
 from zotero_fulltext.extract.tables.captioning import Captions
-from zotero_fulltext.extract.tables.cells import left_of, right_of
+from zotero_fulltext.extract.tables.cells import is_value, left_of, right_of
 from zotero_fulltext.extract.tables.ruling import level_rules_near
 
 _MAX_FRAMES = 8
@@ -14,6 +14,7 @@ _FRAMED_SHARE = 0.35
 _ONE_GO_SHARE = 0.9
 _FLUSH_EMS = 1
 _MIN_CROSSINGS = 3
+_MIN_LABELS = 5
 
 
 def split_under_captions(area: list[Line], captions: Captions) -> list[list[Line]]:
@@ -50,6 +51,26 @@ def _column_starts(area: list[Line]) -> list[float]:
             reached = line.x1
         reached = max(reached, line.x1)
     return starts
+
+
+def split_at_labels(area: list[Line]) -> list[list[Line]]:
+    """Return the panels of an area that is drawn as a column of labels, their values, and then the next labels."""
+    panels: list[list[Line]] = []
+    for are_values, group in groupby(area, key=is_value):
+        run = list(group)
+        if not panels or (not are_values and len(run) >= _MIN_LABELS):
+            panels.append([])
+        panels[-1] += run
+    return [_without_axis(panel) for panel in panels] if len(panels) > 1 else []
+
+
+def _without_axis(panel: list[Line]) -> list[Line]:
+    """Return the panel up to the first value that is drawn below its labels, where a plot's axis begins."""
+    labels = list(takewhile(lambda line: not is_value(line), panel))
+    if not labels:
+        return panel
+    foot = max(line.y for line in labels) + labels[0].size
+    return list(takewhile(lambda line: line.y < foot, panel))
 
 
 def split_at_rules(area: list[Line], artwork: Artwork) -> list[list[Line]]:

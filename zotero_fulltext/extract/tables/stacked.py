@@ -8,6 +8,7 @@ from itertools import pairwise
 from zotero_fulltext.extract.lines import Line
 from zotero_fulltext.extract.tables.captioning import is_note, is_panel_title
 from zotero_fulltext.extract.tables.cells import baselines, is_number
+from zotero_fulltext.extract.tables.lookalikes import lines_up
 from zotero_fulltext.extract.tables.ruling import Ruling
 
 Level = list[Line]
@@ -26,7 +27,6 @@ _HEADING_REACH_EMS = 1
 _DATA_SHARE = 0.4  # With fewer rows of numbers, a row of words is nothing unusual.
 _HEADER_LEVELS = 6
 _COMPARED_ROWS = 8
-_ALIGNED_EMS = 0.3
 _ROW_GAP_QUANTILE = 0.7
 _BLANK_STRIP_RATIO = 1.3  # To the usual distance between two rows.
 _MIN_EMPTY_BAND_EMS = 0.45  # The lines of a double rule are closer.
@@ -153,15 +153,8 @@ def _is_data(level: Level) -> bool:
 def _has_other_columns(level: Level, earlier: list[Level]) -> bool:
     """Return whether most of the level's cells after the first line up with no cell of the earlier rows."""
     cells = [line for row in earlier for line in row]
-    aligned = sum(any(_lines_up(line, cell) for cell in cells) for line in level[1:])
+    aligned = sum(any(lines_up(line, cell) for cell in cells) for line in level[1:])
     return 2 * aligned < len(level) - 1
-
-
-def _lines_up(line: Line, other: Line) -> bool:
-    left_offset = line.x0 - other.x0
-    right_offset = line.x1 - other.x1
-    centre_offset = (left_offset + right_offset) / 2
-    return min(abs(left_offset), abs(right_offset), abs(centre_offset)) < _ALIGNED_EMS * line.size
 
 
 def _stands_over_numbers(level: Level, data: Level) -> bool:
