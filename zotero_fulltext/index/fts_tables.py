@@ -6,6 +6,7 @@
 """
 
 import sqlite3
+import unicodedata
 from collections import Counter
 from itertools import chain, pairwise, starmap
 
@@ -19,6 +20,8 @@ VERSION = f"3/{tokens.VERSION}/{stems.VERSION}"
 
 Raise it with any change to what is written here, also by way of the stems, the stop words or the outline.
 """
+SEARCHABLE_VERSIONS = (VERSION, f"2/4/unicode-{unicodedata.unidata_version}/{stems.VERSION}")
+"""The second is that of 0.1.0. Until it is indexed again, it only misses decimals in full-width digits."""
 TABLES = {"words": "body, refs", "impacts": "stems", "fields": "title, creators, citation_key, headings"}
 """The columns of each table."""
 SCHEMA = "".join(

@@ -52,8 +52,15 @@ class Generation:
 
     def has_our_tokens(self) -> bool:
         """Return whether this generation was indexed with the present version of the tokenizer."""
+        return self._tokenizer_version() == fts_tables.VERSION
+
+    def is_searchable(self) -> bool:
+        """Return whether this generation finds all that it found when it was made."""
+        return self._tokenizer_version() in fts_tables.SEARCHABLE_VERSIONS
+
+    def _tokenizer_version(self) -> str:
         version: str = self.db.execute("select version from tokenizer").fetchone()[0]
-        return version == fts_tables.VERSION
+        return version
 
     def all_papers(self) -> dict[str, IndexedPdf]:
         """Return every indexed paper, by its attachment key."""

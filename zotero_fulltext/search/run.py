@@ -185,7 +185,7 @@ class _SearchRun:
     def notices(self, offset: int, *, has_hits: bool) -> list[str]:
         """Return what the user should know about this page. Call it after the page's papers have been read."""
         notices = self._generation.notices()
-        if not self._generation.has_our_tokens():
+        if not self._generation.is_searchable():
             notices.append(
                 "Another version made this index, so a few words may not be found. Run `zotero-fulltext convert-new`."
             )

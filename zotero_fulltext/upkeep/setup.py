@@ -193,10 +193,10 @@ def _check_index(root: Path, config_file: Path | None, *, required: bool) -> Che
     try:
         with current_generation(root) as generation:
             papers = generation.all_papers().values()
-            has_our_tokens = generation.has_our_tokens()
+            is_searchable = generation.is_searchable()
     except UserError as error:
         return failed(error.message, "rebuild-index" if _is_damaged_index(error, root) else "convert-new")
-    if not has_our_tokens:
+    if not is_searchable:
         return failed("Another version made this index. Run `zotero-fulltext rebuild-index`.", "rebuild-index")
     if generation.fallback:
         return failed(generation.fallback, "rebuild-index")

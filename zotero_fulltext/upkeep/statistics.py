@@ -51,7 +51,7 @@ class IndexStatistics(BaseModel):
             by_identity_status=_count_each(paper.identity_status for paper in papers),
             by_extraction_tool=_count_each(paper.extraction_tool for paper in papers),
             by_extraction_quality=_count_each(paper.quality for paper in papers),
-            schema_current=generation.has_our_tokens(),
+            schema_current=generation.is_searchable(),
             zotero_metadata_populated=len(papers),
         )
 
