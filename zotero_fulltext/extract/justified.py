@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from zotero_fulltext.extract.lines import Line
+from zotero_fulltext.extract.whole_lines import runs_of
 
 _LINES_AHEAD = 12
 _SAME_BASELINE_POINTS = 0.1
@@ -47,7 +48,9 @@ def _joined(row: list[Line]) -> Line:
     main = max(row, key=lambda piece: len(piece.text))
     text = " ".join(piece.text for piece in row)
     mixed = any(piece.mixed or piece.font != main.font for piece in row)
-    return replace(main, text=text, x0=row[0].x0, x1=row[-1].x1, mixed=mixed, ends_in_space=row[-1].ends_in_space)
+    runs = [run for piece in row for run in runs_of(piece)]
+    last = row[-1]
+    return replace(main, text=text, x0=row[0].x0, x1=last.x1, mixed=mixed, runs=runs, ends_in_space=last.ends_in_space)
 
 
 def _is_loose(row: list[Line], neighbours: list[Line]) -> bool:

@@ -86,4 +86,5 @@ def _joined(first: Line, second: Line) -> Line:
         x1=max(first.x1, second.x1),
         mixed=first.mixed or second.mixed or changes_font,
         runs=[*runs_of(first), *runs_of(second)],
+        ends_in_space=second.ends_in_space,
     )
