@@ -18,6 +18,7 @@ from zotero_fulltext.extract.tables.regions import Region, find_regions
 from zotero_fulltext.extract.tables.ruling import Ruling
 from zotero_fulltext.extract.tables.scrambled import unscramble
 from zotero_fulltext.extract.tables.stacked import stacked_starts
+from zotero_fulltext.extract.tables.turned import turned_header
 
 __all__ = ["Table", "names_table", "split_tables"]
 
@@ -61,6 +62,7 @@ class _Finder:
         """Return the lines with each table in place of its own. It `is_sure` of the panels under one caption."""
         result: list[Line | Table] = []
         done = 0
+        taken_ids: set[int] = set()  # Of the headings that were drawn apart from their tables.
         for region in find_regions(lines, self.body_size, self.captions):
             inside = lines[region.start : region.end]
             if len(inside) < _MIN_LINES or has_right_to_left_text(inside):
@@ -73,13 +75,20 @@ class _Finder:
             if not has_caption and is_formula(inside):
                 continue
             start, end = own_lines(lines, region, done, self.captions, ruling)
-            pieces = self._tables(lines[start:end], region.steps, ruling, is_sure=has_caption)
+            header = turned_header(
+                lines[start:end],
+                [line for line in lines[done:start] + lines[end:] if id(line) not in taken_ids],
+                first_cell[0].turn,
+            )
+            own = [line for line in lines[start:end] if id(line) not in taken_ids]
+            pieces = self._tables(header + own, region.steps, ruling, is_sure=has_caption)
             if pieces:
                 result += lines[done:start]
                 result += pieces
                 done = end
+                taken_ids.update(map(id, header))
         result += lines[done:]
-        return result
+        return [piece for piece in result if id(piece) not in taken_ids]
 
     def _tables(self, lines: list[Line], steps: list[Step], ruling: Ruling, *, is_sure: bool) -> list[Line | Table]:
         """Return the tables that a region's lines make, with the lines between them, or nothing if they make none."""

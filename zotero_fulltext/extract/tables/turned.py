@@ -1,12 +1,71 @@
-"""Place the headings that are set on end, as those of narrow columns often are."""
+"""Find and place the headings that are set on end, as those of narrow columns often are."""
 
 import math
 from dataclasses import replace
 
 from zotero_fulltext.extract.artwork import Rectangle
-from zotero_fulltext.extract.lines import Line
+from zotero_fulltext.extract.lines import CAPTION, Line
+from zotero_fulltext.extract.tables.cells import left_of, right_of
+from zotero_fulltext.extract.tables.steps import is_long
 
 _LETTER_HEIGHT_EMS = 0.7
+_MIN_HEADINGS = 2
+_ASIDE_EMS = 2
+_NEAR_TOP_EMS = 3  # How far from the table's first line a turned heading may end or begin.
+_NEXT_LEVEL_EMS = 2  # From the top of the turned headings to the baseline of one over them.
+_OTHER_SIZE_SHARE = 0.25
+
+
+def turned_header(table: list[Line], others: list[Line], turn: int) -> list[Line]:
+    """Return those of the page's `others` that belong to a table's header, if that has headings on end.
+
+    Such headings may be drawn at any time, and their height parts the level headings over them from the table.
+    """
+    level = [line for line in table if line.turn == turn]
+    turned = [line for line in table + others if (line.turn - turn) % 2]
+    if len(turned) < _MIN_HEADINGS or not level:
+        return []
+    first = min(level, key=lambda line: line.y)
+    aside = _ASIDE_EMS * first.size
+    near = _NEAR_TOP_EMS * first.size
+    space = Rectangle(left_of(level), first.y - near, right_of(level) + aside, first.y + near)
+    headings = _side_by_side([line for line in turned if _has_size_of(first, line)], space, turn)
+    if len(headings) < _MIN_HEADINGS:
+        return []
+
+    areas = [_area(line, turn) for line in headings]
+    top = min(area.y0 for area in areas)
+    # A heading over the turned ones is over the values. A caption or the end of a paragraph starts further left.
+    values_left = min(area.x0 for area in areas) - aside
+    own_ids = set(map(id, headings))
+    candidates = [line for line in others if line.turn == turn and line.y < first.y and _has_size_of(first, line)]
+    for line in sorted(candidates, key=lambda line: -line.y):
+        is_beside_them = line.y > min(area.y0 for area in areas) and line.x0 > space.x0 - aside
+        is_over_them = line.y > top - _NEXT_LEVEL_EMS * line.size and line.x0 > values_left
+        if (
+            (is_beside_them or is_over_them)
+            and line.x1 < space.x1
+            and not is_long(line)
+            and not CAPTION.match(line.text)
+        ):
+            own_ids.add(id(line))
+            top = min(top, line.y - _LETTER_HEIGHT_EMS * line.size)
+    header = [line for line in others if id(line) in own_ids]
+    return sorted(header, key=lambda line: (line.turn != turn, line.y if line.turn == turn else 0))
+
+
+def _has_size_of(model: Line, line: Line) -> bool:
+    return abs(line.size - model.size) < _OTHER_SIZE_SHARE * model.size
+
+
+def _side_by_side(turned: list[Line], space: Rectangle, turn: int) -> list[Line]:
+    """Return the turned lines that reach into the space, and those that stand beside them."""
+    areas = [_area(line, turn) for line in turned]
+    inside = [area for area in areas if area.meets(space)]
+    if not inside:
+        return []
+    band = space._replace(y0=min(area.y0 for area in inside), y1=max(area.y1 for area in inside))
+    return [line for line, area in zip(turned, areas, strict=True) if area.meets(band)]
 
 
 def stand_ins(turned: list[Line], turn: int) -> list[Line]:
