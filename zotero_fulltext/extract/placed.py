@@ -14,6 +14,8 @@ from zotero_fulltext.extract.artwork import Rectangle
 from zotero_fulltext.extract.spans import HIDDEN, Char, Span, SpanLine
 from zotero_fulltext.extract.text_layer import TextLayer, bounding_box
 
+# Text at a steeper slant counts as set on end, as the headings of narrow columns are.
+_COS_25_DEGREES = 0.9
 _COS_45_DEGREES = 0.7
 _COS_2_DEGREES = 0.999
 # Every letter and digit has ink in its core, and no neighbouring line has. A sign may stand above or below that.
@@ -138,13 +140,19 @@ def place_of(line: SpanLine, index: int) -> Place:
     spans = line["spans"]
     # A line may begin or end with an exponent, but hardly does both.
     main = spans[-1] if spans[-1]["size"] > spans[0]["size"] else spans[0]
-    if line["dir"][0] > _COS_45_DEGREES:
+    rightward = line["dir"][0]
+    # A single sign is slanted to make another of it, as a × is made of a +, and stays on its line.
+    if rightward > _COS_25_DEGREES or (rightward > _COS_45_DEGREES and _is_one_character(spans)):
         left, _, right, _ = line["bbox"]
         return Place(0, main["origin"][1], left, right, main["size"], index)
     turn = _turn_of_rotated_text(*line["dir"])
     _, _, y = turned_place(main, turn)
     area = Rectangle(*line["bbox"]).turned(turn)
     return Place(turn, y, area.x0, area.x1, main["size"], index)
+
+
+def _is_one_character(spans: list[Span]) -> bool:
+    return sum(len(span["text"].strip()) for span in spans) <= 1
 
 
 def place_of_part(spans: list[Span], line: Place) -> Place:
@@ -168,11 +176,9 @@ def turned_place(text: Span | Char, turn: int) -> tuple[float, float, float]:
 
 def _turn_of_rotated_text(dx: float, dy: float) -> int:
     """Return by how many quarter turns anticlockwise text is turned, given that it does not run to the right."""
-    if dy < -_COS_45_DEGREES:
-        return 1
-    if dx < -_COS_45_DEGREES:
+    if dx < -_COS_25_DEGREES:
         return 2
-    return 3
+    return 1 if dy < 0 else 3
 
 
 def _span_of(characters: list[Character]) -> Span:

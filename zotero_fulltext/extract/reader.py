@@ -33,6 +33,7 @@ from zotero_fulltext.extract.visibility import mark_hidden
 
 _MATH_FONT = re.compile(r"CMEX|Maths?_?Extension|AdvP4C4E46|MTEX|CambriaMath|MathExt|STIXSize", re.IGNORECASE)
 
+_MIN_SLANT = 0.1  # The product of its sine and cosine, at about 6 degrees from an axis.
 _CELL_GAP_EMS = 0.75
 _NO_GAP_EMS = 0.07
 
@@ -136,6 +137,11 @@ def _runs(line: SpanLine, spans: list[Span], turn: int, glyphs: GlyphRepair) -> 
         _, y = span["origin"]
         if turn:
             left, right, y = turned_place(span, turn)
+            if last and abs(line["dir"][0] * line["dir"][1]) > _MIN_SLANT:
+                # Each word of a slanted line starts further aside, but none of them is raised or lowered.
+                y = last.y
+                left = last.x1
+                last_span_ends_in_ink = False
         font = span["font"]
         size = span["size"]
         strike = flags & STRUCK

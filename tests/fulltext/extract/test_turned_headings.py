@@ -56,3 +56,9 @@ def test_the_label_of_a_chart_beside_the_table_is_no_heading():
     labels = [(x, 206, "Weight", SMALL | {"rotate": 90}) for x in (400, 450)]
     _, table, *_ = blocks(header + body() + labels)
     assert table.startswith("|  | A | B | C | D |")
+
+
+@pytest.mark.parametrize("degrees", [30, 45, 60])
+def test_slanted_headings_name_the_columns_in_which_they_start(degrees):
+    _, table = blocks(turned(degrees) + body())
+    assert table.startswith("|  | " + " | ".join(HEADINGS) + " |")
