@@ -44,6 +44,8 @@ _ELLIPSIS = re.compile(
 _IN_QUOTATION_MARKS = re.compile(r"[\"“‘'«](.*)[\"”’'»]\.?", re.DOTALL)
 _DASH = re.compile(f"[{DASHES}]")
 _DIGIT = re.compile(r"\d")
+_SENTENCE_OR_ROW_END = re.compile(r"[.!?]\s+[A-Z]|\n\s*[\n|]")
+_OPENS_SENTENCE_OR_ROW = re.compile(r"(?:[.!?]\s|\n)[\s|*_#]*$")
 _SPACES = re.compile(" +")
 _NEGATION = re.compile(
     r"""
@@ -55,6 +57,7 @@ _NEGATION = re.compile(
     )\b
     |n['’]t\b                      # didn't
     |[不无未没]
+    |(?<![가-힣])[불비무미]$       # A Korean prefix
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -91,6 +94,15 @@ class Match:
     def skipped(self) -> list[str]:
         """The text that each ellipsis stands for."""
         return [self.text[end:next_start].strip() for (_, end), (next_start, _) in pairwise(self.spans)]
+
+    @property
+    def is_spliced(self) -> bool:
+        """Whether the quote joins pieces of different sentences or table rows so that they read as one."""
+        for (_, end), (next_start, _) in pairwise(self.spans):
+            skipped = self._accepted[end:next_start]
+            if _SENTENCE_OR_ROW_END.search(skipped) and not _OPENS_SENTENCE_OR_ROW.search(skipped):
+                return True
+        return False
 
     @property
     def skips_negation(self) -> bool:

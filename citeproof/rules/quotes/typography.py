@@ -31,6 +31,8 @@ _CURRENCIES = frozenset("$£€¥₹")
 _NUMBER_PUNCTUATION = (DECIMAL_POINT, NUMBER_COMMA)
 _NUMBER_GOES_ON = re.compile(r"[/:',]\d|[x·]10")
 _THOUSANDS_DIGITS = 3
+_TWO_HANGUL_SYLLABLES = re.compile("[가-힣]{2}")
+"""Korean attaches particles and endings to its words, so a quote may start or end between two syllables."""
 
 _SEPARATES_DIGITS = SPACE | EDGE | RISE
 _SPACED_MINUS = MINUS | SPACE | SPACE_AFTER
@@ -188,6 +190,8 @@ def _may_start_without_space(source: Skeleton, start: int, left: str, first: str
         return bool(source.gaps[start - 1] & SPACE) or not is_letter(before_mark)
     if left == "+" and _starts_number(first):
         return False
+    if _TWO_HANGUL_SYLLABLES.fullmatch(left + first):
+        return True
     return not (_is_in_word(left) and _is_in_word(first))
 
 
@@ -246,7 +250,7 @@ def _may_end_without_space(source: Skeleton, end: int, last: str, right: str) ->
         # A closing quotation mark may be left out, but not the end of `can't`.
         after_mark = source.chars[end + 1 : end + 2]
         return bool(source.gaps[end + 1]) or not is_letter(after_mark)
-    if not _is_in_word(last):
+    if not _is_in_word(last) or _TWO_HANGUL_SYLLABLES.fullmatch(last + right):
         return True
     return not _is_in_word(right) and right not in ("+", "%", "‰")
 
