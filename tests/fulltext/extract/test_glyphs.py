@@ -1,12 +1,15 @@
 """Characters that a PDF reports wrongly, or not at all."""
 
 import gc
+from collections import Counter
 
 import pymupdf
 import pytest
 
 from drawing import FULL, after, draw
 from zotero_fulltext.extract.characters import tidy
+from zotero_fulltext.extract.ligatures import restore_ligatures
+from zotero_fulltext.extract.lines import Line, Page
 
 
 def with_glyph(before, glyph, reported, following, face="cour", **options):
@@ -44,19 +47,26 @@ def test_a_lone_character_that_is_what_it_says_is_kept(glyph):
 
 
 @pytest.mark.parametrize("reported", ["4", "\ue001"])
-def test_a_shape_that_is_no_known_sign_is_marked(reported):
-    assert with_glyph("We found p", "⊥", reported, "0.05.", "symb") == "We found p\ufffd0.05."
+def test_a_rare_sign_is_read_by_a_name_that_its_shape_bears_out(reported):
+    assert with_glyph("We found p", "⊥", reported, "0.05.", "symb") == "We found p⊥0.05."
+
+
+def test_a_ligature_is_read_and_not_guessed_from_its_word():
+    assert with_glyph("Each da", "ﬁ", "\ue001", "y.", "tiro") == "Each dafiy."
 
 
 @pytest.mark.parametrize(
-    ("before", "following", "read"), [("Each da", "y.", "Each da\ufffdy."), ("A", "5", "A\ufffd5")]
+    ("text", "read"),
+    [
+        ("Each da\ufffdy.", "Each da\ufffdy."),
+        ("Afi5 or A\ufffd5", "Afi5 or A\ufffd5"),
+        ("A benefit is a bene\ufffdt.", "A benefit is a benefit."),
+    ],
 )
-def test_a_ligature_is_not_guessed(before, following, read):
-    assert with_glyph(before, "ﬁ", "\ue001", following, "tiro") == read
-
-
-def test_a_ligature_is_known_from_the_same_word_elsewhere():
-    assert with_glyph("A benefit is a bene", "ﬁ", "\ue001", "t.", "tiro") == "A benefit is a benefit."
+def test_an_unread_ligature_is_known_only_from_the_same_word_elsewhere(text, read):
+    line = Line(text, 1, 0, 50, 300, 200, 10, "", bold=False, italic=False, mixed=False)
+    restore_ligatures([Page(1, 595, 842, [line])], Counter(text.split()))
+    assert line.text == read
 
 
 def test_words_split_after_a_ligature_are_joined():

@@ -1,53 +1,60 @@
 """Tell by a glyph's shape whether it is the character that it claims to be, and if not, which sign it is."""
 
-import math
 import string
-from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import pymupdf
 from pymupdf import mupdf
 
+from zotero_fulltext.extract.artwork import Rectangle
+from zotero_fulltext.extract.fonts.shape_grid import Shape
 from zotero_fulltext.text.quality import UNMAPPED_GLYPH
 
-# A glyph is drawn on a square of this many cells a side, in the middle of a larger one.
-_GRID = 24
-_ROW_BITS = 32
-_MIN_ASPECT_RATIO = 0.55
-# A cell has ink if the glyph covers a quarter of it.
-_COVERAGE_TO_BIT = b"0" * 64 + b"1" * 192
 # The standard fonts, whose glyphs are the models: Times, Helvetica and Symbol.
 _FACES = ("tiro", "tiit", "tibo", "tibi", "helv", "heit", "hebo", "symb")
-_SIGNS = "<>=+−±×÷≤≥≈∼≠′°·→←↑↓∞†‡§©®"
-_GREEK = "αβγδηθλμπρστφχψωΔΣΦΩ"
-# What a glyph must not resemble as well, if it is to be read as a sign.
-_OTHERS = string.ascii_letters + string.digits + "!#$%&()*,./:;?@[]^_{|}•∑∈≡≅↔⊂⊃⊆⊇∧∨εζικνξυ"
-# The standard fonts have these shapes under another number.
-_DRAWN_AS = {"μ": "µ", "Δ": "∆", "Ω": "Ω", "·": "⋅", "∼": "~"}
-_LOOK_ALIKE = {"pρ", "yγ", "Tτ", "AΔ", "vν", "uυ", "iι", "kκ", "x×"}
+SIGNS = "<>=+−±×÷≤≥≈∼≠′°·→←↑↓∞†‡§©®"
+_GREEK = "αβγδεηθκλμπρστφχψωΔΣΦΩ"
+_PUNCTUATION = "()[]/.,%*•"
+_READABLE = SIGNS + _GREEK + _PUNCTUATION
+# What a glyph must not resemble as well, if it is to be read as one of those.
+_OTHERS = string.ascii_letters + string.digits + "!#$&:;?@^_|∑∈≡≅↔⊂⊃⊆⊇∧∨∓≪≫≲≳ζινξυ"
+# Other forms of a character, or the numbers under which the standard fonts have it.
+_DRAWN_AS = {
+    "μ": "µ",
+    "Δ": "\u2206",
+    "Ω": "\u2126",
+    "·": "⋅",
+    "∼": "~",
+    "≤": "⩽≦",
+    "≥": "⩾≧",
+    "*": "∗",
+    "ε": "ϵ",
+    "φ": "ϕ",
+}
+# In Times New Roman and Computer Modern the plus stands on the minus. The standard fonts keep them apart.
+_JOINED_PLUS_MINUS = (Rectangle(0, 0, 0.6, 0.04), Rectangle(0, 0.31, 0.6, 0.35), Rectangle(0.28, 0, 0.32, 0.64))
+# No shape tells apart the characters of one of these groups.
+_LOOK_ALIKE = ("pρ", "yγ", "Tτ", "AΔ", "vν", "uυ", "iι", "kκ", "x×", "‐–—−", "'‘’′´", "·⋅∙•", "∑Σ")
 _BRACKETS_AND_BARS = "()[]{}/|"
 _NEAREST_MODELS = 100
 _CANDIDATES = 10
 
 # Likenesses, from 0 to 1.
 _CERTAIN = 0.9
-_SURE = 0.8
+_SURE_OF_A_COMPARISON = 0.85  # The head of an arrow comes close.
+SURE = 0.8
 _PLAUSIBLE = 0.72
-_LEAD = 0.05
+_TIE = 0.02
+LEAD = 0.05
 """By how much one character must be more alike than another to be preferred."""
 
-# How much a cell of ink counts for lying on the other shape's ink, within one cell of it, and within two.
-_ON_WEIGHT = 0.2
-_NEAR_WEIGHT = 0.4
-_AROUND_WEIGHT = 0.4
-
-# What two glyphs of one character may differ by, and what a greater difference costs in likeness.
-_FREE_SHIFT_EMS = 0.13
-_FREE_LOG_SIZE_RATIO = 0.45
-_PENALTY_PER_EM = 2
-_PARTS_PENALTY = 0.1
-
 _EM_DASH_EMS = 0.85
+# These are so like the sign that only their height on the line tells them from it.
+_STAND_INS_FOR_DEGREE = ("0", "o", "O", "8", "u")
+_STAND_INS_FOR_CHI = ("x", "v", "c", "w", None)
+_DEGREE_MIN_RISE_EMS = 0.25
+_DEGREE_MIN_ASPECT = 0.88
+_CHI_MIN_DEPTH_EMS = 0.12
 _SMALL_CAPITAL_EMS = 0.62
 _PRIME_MIN_EMS = 0.4
 _PRIME_MAX_EMS = 0.62
@@ -55,128 +62,66 @@ _PRIME_MIN_RISE_EMS = 0.02
 _PRIME_MAX_RISE_EMS = 0.15
 
 
-@dataclass(frozen=True, slots=True)
-class Shape:
-    """Ink on a small grid, a bit for each cell, and how it sits on the line in ems."""
-
-    ink: int
-    near: int
-    """The cells within one of the ink."""
-    around: int
-    """The cells within two of the ink."""
-    parts: int
-    """How many separate marks there are."""
-    middle: float
-    """The height of its centre above the baseline."""
-    extent: float
-    """Its width or its height, whichever is greater."""
-
-    @classmethod
-    def of(cls, font: mupdf.FzFont, glyph: int) -> "Shape | None":
-        """Return the shape of a font's glyph, or None if it has no ink."""
-        outline = mupdf.fz_outline_glyph(font, glyph, mupdf.FzMatrix())
-        if not outline.m_internal:
-            return None
-        box = mupdf.ll_fz_bound_path(outline.m_internal, None, mupdf.fz_identity)
-        width = box.x1 - box.x0
-        height = box.y1 - box.y0
-        if width <= 0 or height <= 0:
-            return None
-        # Stretching evens out narrow and wide faces. Its limit keeps a bar from becoming a block.
-        x_scale = _GRID / max(width, _MIN_ASPECT_RATIO * height)
-        y_scale = _GRID / max(height, _MIN_ASPECT_RATIO * width)
-        centre_x = (box.x0 + box.x1) / 2
-        centre_y = (box.y0 + box.y1) / 2
-        x_shift = _ROW_BITS / 2 - x_scale * centre_x
-        y_shift = _ROW_BITS / 2 - y_scale * centre_y
-        ink = _draw(outline, mupdf.FzMatrix(x_scale, 0, 0, y_scale, x_shift, y_shift))
-        near = _grown(ink)
-        return cls(ink, near, _grown(near), _count_parts(ink), centre_y, max(width, height))
-
-    def likeness(self, other: "Shape") -> float:
-        """Return how alike the shapes are, from 0 to 1, whatever the size and the weight of the strokes."""
-        return min(self._covered_by(other), other._covered_by(self))
-
-    def likeness_in_place(self, other: "Shape") -> float:
-        """Return the likeness, less penalties for another height, size or number of parts.
-
-        A comma and a prime, or a degree sign and an o, differ only in height and size.
-        """
-        shift = abs(self.middle - other.middle) - _FREE_SHIFT_EMS
-        growth = abs(math.log(self.extent / other.extent)) - _FREE_LOG_SIZE_RATIO
-        likeness = self.likeness(other)
-        if shift > 0:
-            likeness -= _PENALTY_PER_EM * shift
-        if growth > 0:
-            likeness -= growth
-        if self.parts != other.parts:
-            likeness -= _PARTS_PENALTY
-        return likeness
-
-    def _covered_by(self, other: "Shape") -> float:
-        """Return the share of this shape's ink that lies on or close to the other's."""
-        on = (self.ink & other.ink).bit_count()
-        near = (self.ink & other.near).bit_count()
-        around = (self.ink & other.around).bit_count()
-        return (_ON_WEIGHT * on + _NEAR_WEIGHT * near + _AROUND_WEIGHT * around) / self.ink.bit_count()
-
-
-def _draw(outline: mupdf.FzPath, matrix: mupdf.FzMatrix) -> int:
-    """Fill the outline on the grid, and return a bit for each cell."""
-    pixmap = mupdf.fz_new_pixmap(mupdf.FzColorspace(), _ROW_BITS, _ROW_BITS, mupdf.FzSeparations(), 1)
-    mupdf.fz_clear_pixmap(pixmap)
-    device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)
-    mupdf.fz_fill_path(device, outline, 0, matrix, mupdf.FzColorspace(), None, 1, mupdf.FzColorParams())
-    mupdf.fz_close_device(device)
-    coverage = bytes(mupdf.fz_pixmap_samples_memoryview(pixmap))
-    ink = int(coverage.translate(_COVERAGE_TO_BIT), 2)
-    return max(ink, 1)  # Likeness is divided by the amount of ink.
-
-
-def _count_parts(ink: int) -> int:
-    """Count the separate marks: all that tells ≤ from < in some faces."""
-    count = 0
-    while ink:
-        # Start from the lowest bit, and spread through the ink until the part stops growing.
-        part = ink & -ink
-        before = 0
-        while part != before:
-            before = part
-            part = _grown(part) & ink
-        ink ^= part
-        count += 1
-    return count
-
-
-def _grown(ink: int) -> int:
-    """Return the ink, spread by one cell in every direction."""
-    ink |= ink << 1 | ink >> 1
-    return ink | ink << _ROW_BITS | ink >> _ROW_BITS
-
-
 @lru_cache(maxsize=4096)
 def read_shape(shape: Shape | None, claim: str | None) -> str:
     """Return the claim if the shape bears it out, else the sign that it plainly is, else the unmapped glyph's mark."""
     if shape is None:
         return claim or " "
-    claim_likeness = _likeness_to_claim(shape, claim) if claim else 0.0
-    if claim and claim_likeness >= _CERTAIN:
+    if claim in _STAND_INS_FOR_DEGREE and _is_degree(shape):
+        return "°"
+    if claim in _STAND_INS_FOR_CHI and _is_chi(shape):
+        return "χ"
+    if not claim:
+        return _plain_sign(shape, 0)
+    if any(shape.likeness_in_place(model) >= _CERTAIN for model in _models(claim)):
         return claim
-    ranked = _ranked(shape)
-    best_likeness, best = ranked[0]
-    if claim and claim_likeness >= _PLAUSIBLE and not _refutes(best, best_likeness, claim, claim_likeness):
+    claim_likeness = likeness_to(shape, claim)
+    if claim_likeness >= _CERTAIN:
         return claim
+    best_likeness, best = _ranked(shape)[0]
+    if claim_likeness >= _PLAUSIBLE and not _refutes(best, best_likeness, claim, claim_likeness):
+        return claim
+    sign = _plain_sign(shape, claim_likeness)
+    return claim if _look_alike(claim, sign) else sign
+
+
+def is_best_match(shape: Shape, character: str) -> bool:
+    """Return whether the shape is like this character, and not clearly more like any other."""
+    if not has_model(character):
+        return False
+    best_likeness, _ = _ranked(shape)[0]
+    return _best_likeness(shape, character) >= max(_PLAUSIBLE, best_likeness - LEAD)
+
+
+def has_model(character: str) -> bool:
+    """Return whether it is known what this character looks like."""
+    return bool(character and _models(character))
+
+
+def _plain_sign(shape: Shape, claim_likeness: float) -> str:
+    """Return the sign that the shape is clearly most like, or the unmapped glyph's mark."""
     if _is_prime(shape):
         return "′"
-    second_likeness, _ = ranked[1]
-    has_clear_lead = best_likeness >= max(second_likeness, claim_likeness) + _LEAD
-    if best not in _SIGNS + _GREEK or best_likeness < _SURE or not has_clear_lead:
+    ranked = _ranked(shape)
+    if _best_likeness(shape, "×") >= max(_CERTAIN, ranked[0][0] - _TIE):
+        # Without serifs the letter has the sign's shape, but fonts rarely misreport their letters.
+        ranked = [(likeness, character) for likeness, character in ranked if character not in "xXχ"]
+    (best_likeness, best), (second_likeness, _) = ranked[:2]
+    has_clear_lead = best_likeness >= max(second_likeness, claim_likeness) + LEAD
+    needed = _SURE_OF_A_COMPARISON if best in "<>≤≥" else SURE
+    if best not in _READABLE or best_likeness < needed or not has_clear_lead:
         return UNMAPPED_GLYPH
     if best == "−" and shape.extent > _EM_DASH_EMS:
         return "—"
     return best
 
 
+def _look_alike(character: str, other: str) -> bool:
+    is_other_form = character in _DRAWN_AS.get(other, "")
+    return is_other_form or any(character in group and other in group for group in _LOOK_ALIKE)
+
+
+@lru_cache(maxsize=256)
 def _ranked(shape: Shape) -> list[tuple[float, str]]:
     """Return some characters with their likeness to the shape, the most alike first."""
     # A rough comparison picks those that are worth a close one.
@@ -194,7 +139,7 @@ def _all_models() -> tuple[list[str], list[int]]:
     """Return the character of every model, and in the same order its thickened ink."""
     characters = []
     outlines = []
-    for character in _SIGNS + _GREEK + _OTHERS:
+    for character in _READABLE + _OTHERS:
         for model in _models(character):
             characters.append(character)
             outlines.append(model.near)
@@ -211,8 +156,23 @@ def _is_prime(shape: Shape) -> bool:
         _PRIME_MIN_RISE_EMS < rise < _PRIME_MAX_RISE_EMS
         and _PRIME_MIN_EMS < shape.extent < _PRIME_MAX_EMS
         and shape.parts == 1
-        and _likeness_to_claim(shape, "/") >= _SURE
+        and likeness_to(shape, "/") >= SURE
     )
+
+
+def _is_degree(shape: Shape) -> bool:
+    """Return whether the shape is a small round ring high above the line. A raised zero is narrower."""
+    rise = shape.middle - shape.extent / 2
+    return rise > _DEGREE_MIN_RISE_EMS and shape.aspect > _DEGREE_MIN_ASPECT and _best_likeness(shape, "°") >= _CERTAIN
+
+
+def _is_chi(shape: Shape) -> bool:
+    """Return whether the shape is a cross that reaches below the line, and more so than it is a y."""
+    depth = shape.extent / 2 - shape.middle
+    if depth < _CHI_MIN_DEPTH_EMS:
+        return False
+    likeness = _best_likeness(shape, "χ")
+    return likeness >= _CERTAIN and likeness > _best_likeness(shape, "y") + LEAD
 
 
 def _refutes(rival: str, rival_likeness: float, claim: str, claim_likeness: float) -> bool:
@@ -221,17 +181,17 @@ def _refutes(rival: str, rival_likeness: float, claim: str, claim_likeness: floa
     A letter in an odd face may well look more like another letter, but hardly like a sign.
     """
     is_letter_or_digit = rival.isascii() and rival.isalnum()
-    if is_letter_or_digit or claim + rival in _LOOK_ALIKE:
+    if is_letter_or_digit or _look_alike(claim, rival):
         return False
-    lead = _LEAD if rival in _SIGNS + _GREEK else 3 * _LEAD
-    return rival_likeness >= max(claim_likeness + lead, _SURE - _LEAD)
+    lead = LEAD if rival in SIGNS + _GREEK else 3 * LEAD
+    return rival_likeness >= max(claim_likeness + lead, SURE - LEAD)
 
 
 def _best_likeness(shape: Shape, character: str) -> float:
     return max(map(shape.likeness_in_place, _models(character)), default=0.0)
 
 
-def _likeness_to_claim(shape: Shape, claim: str) -> float:
+def likeness_to(shape: Shape, claim: str) -> float:
     """Return how like the claimed character the shape is. A character that has no model is believed."""
     models = _models(claim)
     if not models:
@@ -246,18 +206,27 @@ def _likeness_to_claim(shape: Shape, claim: str) -> float:
 
 @cache
 def _models(character: str) -> list[Shape]:
-    """Return the shapes of this character in the standard fonts."""
-    forms = character + _DRAWN_AS.get(character, "")
-    shapes = []
-    for font in _standard_fonts():
-        for form in forms:
-            glyph = mupdf.fz_encode_character(font.this, ord(form))
-            shape = Shape.of(font.this, glyph) if glyph else None
-            if shape:
-                shapes.append(shape)
-    return shapes
+    """Return the shapes of a character, or of the letters of a ligature, in the standard fonts."""
+    fonts = standard_fonts()
+    if not character.isalnum() or not character.isascii():
+        fonts = [*fonts, _mathematical_font()]
+    shapes = [Shape.of_bars(_JOINED_PLUS_MINUS)] if character == "±" else []
+    for font in fonts:
+        for form in (character, *_DRAWN_AS.get(character, "")):
+            glyphs = [mupdf.fz_encode_character(font, ord(letter)) for letter in form]
+            if all(glyphs):
+                shapes.append(Shape.of_row(font, glyphs))
+    return [shape for shape in shapes if shape]
 
 
 @cache
-def _standard_fonts() -> list[pymupdf.Font]:
-    return [pymupdf.Font(face) for face in _FACES]
+def standard_fonts() -> list[mupdf.FzFont]:
+    """Return the fonts whose glyphs are the models."""
+    return [pymupdf.Font(face).this for face in _FACES]
+
+
+@cache
+def _mathematical_font() -> mupdf.FzFont:
+    """Return the font that MuPDF falls back on for mathematics, which has the rarer signs."""
+    _, font = mupdf.fz_encode_character_with_fallback(standard_fonts()[0], ord("⩾"), 0, 0)
+    return font

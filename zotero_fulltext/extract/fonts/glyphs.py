@@ -1,20 +1,22 @@
 """Turn the characters that a PDF reports into the ones that it draws, or mark them as unknown."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from itertools import takewhile
 
 import pymupdf
 
+from zotero_fulltext.extract.fonts.drawn_signs import DrawnSigns
 from zotero_fulltext.extract.fonts.glyph_outlines import DrawnGlyphs, findings_for
+from zotero_fulltext.extract.fonts.glyph_readings import FontReader
+from zotero_fulltext.extract.fonts.span_edits import PlacedCharacters, SpanEdits, correct_glyphs
 from zotero_fulltext.extract.fonts.symbol_tables import GLYPH_NAMES, SYMBOL_PRIVATE_USE, family_of
-from zotero_fulltext.extract.spans import Span, SpanLine
+from zotero_fulltext.extract.fonts.turned_signs import straighten_signs
+from zotero_fulltext.extract.spans import Shape, Span, SpanLine
 from zotero_fulltext.text.quality import UNMAPPED_GLYPH
 
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\uf8ff\ufffe\uffff\U000f0000-\U0010ffff]")
-_DIFFERENCES = re.compile(r"/Differences\s*\[(.*?)\]", re.DOTALL)
-_CODE_OR_NAME = re.compile(r"(\d+)|/([^\s/]+)")
 _ORIGINAL_CODE = re.compile(r"C(\d{1,3})")
 # Page-layout programs leave their tab and indent marks in the text layer.
 _LAYOUT_MARKS = dict.fromkeys("\t\n\r", " ") | dict.fromkeys("\x07\x08\u200b\ufeff", "")
@@ -32,34 +34,74 @@ _TEXT_FAMILY = re.compile(
     """,
     re.VERBOSE,
 )
-# A font that claims one of these is believed until it is caught out, since looking costs another run of the page.
-_LIKELY_SIGNS = frozenset("<>=+±×°©*%|()[]")
-_LATIN = re.compile("[!-~\xa1-\xac\xae-\u024f€‰]")
+_MAX_SIGNS_IN_A_SUBSET = 12
+# What symbol fonts report for their signs. Brackets and ornaments vary too much for an odd one to be doubted.
+_STAND_IN = re.compile(r"(?![*|()\[\]©®])[!-~\xa1-\xac\xae-\u024f€‰‡–]")
 
 symbol_family = cache(family_of)
 
 
 class GlyphRepair:
-    """Repairs the spans of one page."""
+    """Repairs the spans of one page.
+
+    A font that sets words has few wrong glyphs if any, and those are put right in `lines` at once. The characters of
+    the other fonts are repaired one by one, as the reader asks.
+    """
 
     def __init__(
-        self, page: pymupdf.Page, lines: list[SpanLine], read_without_codes: Callable[[], list[SpanLine]]
+        self,
+        page: pymupdf.Page,
+        lines: list[SpanLine],
+        read_without_codes: Callable[[], list[SpanLine]],
+        shapes: Sequence[Shape] = (),
     ) -> None:
-        self._page = page
-        self._lines = lines
         self._read_without_codes = read_without_codes
-        self._names: dict[str, dict[int, str] | None] = {}
         self._findings = findings_for(page.parent)
+        self._drawn = DrawnGlyphs(page, self._findings)
         self.text_fonts = self._findings.text_fonts
         """The fonts whose printable characters need no repair."""
+        spans = [span for line in lines for span in line["spans"]]
+        fonts = {span["font"] for span in spans}
+        self._note_text_fonts(spans, fonts - self.text_fonts)
+        self._symbol_fonts = fonts - self.text_fonts
+
+        placed = PlacedCharacters(page)
+        edits = SpanEdits()
+        correct_glyphs(spans, self._misreported(spans, fonts), self._drawn, placed, edits)
+        DrawnSigns(page, shapes, placed, edits).restore(lines)
+        edits.apply()
+        straighten_signs(lines)
+
+    def _note_text_fonts(self, spans: list[Span], undecided: set[str]) -> None:
+        """Add to `text_fonts` those of these fonts that set words or numbers, or are plainly made for that."""
+        undecided = {font for font in undecided if not symbol_family(font)}
+        self.text_fonts.update(filter(self._is_named_alphabet, undecided))
+        undecided -= self.text_fonts
+        if undecided:
+            in_doubt = [span for span in spans if span["font"] in undecided]
+            self.text_fonts.update(span["font"] for span in in_doubt if _PLAIN_TEXT.search(span["text"]))
+
+    def _is_named_alphabet(self, font: str) -> bool:
+        """Return whether a font has the name of a text font, and more characters than a subset of signs would."""
+        subsets = (reader.font for reader in self._drawn.readers.get(font, ()))
+        return bool(_TEXT_FAMILY.match(font)) and any(len(subset.codes) > _MAX_SIGNS_IN_A_SUBSET for subset in subsets)
+
+    def _misreported(self, spans: list[Span], fonts: set[str]) -> dict[FontReader, dict[int, str]]:
+        """Return what is drawn by the codes that have to be put right in their places, for each font with any."""
+        characters = set("".join([span["text"] for span in spans]))
+        misreported = {}
+        for font in sorted(fonts):
+            for reader in self._drawn.readers.get(font, ()):
+                suspects = self._findings.suspects[reader.font]
+                readings = suspects.misreported(characters, sets_words=font in self.text_fonts)
+                if readings:
+                    misreported[reader] = readings
+        return misreported
 
     def repair(self, text: str, font: str) -> str:
         """Return the characters that are drawn for text that has a Unicode value in the PDF, right or wrong."""
-        if not symbol_family(font):
-            if _PLAIN_TEXT.search(text):
-                self.text_fonts.add(font)
-            if self._is_text_font(font):
-                return _NOT_TEXT.sub(lambda match: self._repair_character(match[0], font), text)
+        if font not in self._symbol_fonts and not symbol_family(font):
+            return _NOT_TEXT.sub(lambda match: self._repair_character(match[0], font), text)
         return "".join([self._repair_character(character, font) for character in text])
 
     def _repair_character(self, reported: str, font: str) -> str:
@@ -71,47 +113,29 @@ class GlyphRepair:
             return drawn if drawn and drawn != reported else UNMAPPED_GLYPH
         if _NOT_TEXT.match(reported):
             return self._repair_non_text(reported, font)
-        if self._is_believed(reported, font):
+        if reported.isspace() or font not in self._symbol_fonts:
             return reported
-        drawn = self._drawn.read(font, reported)
-        if drawn and drawn != reported:
+        drawn = self._drawn.read(font, reported) or reported
+        if drawn == UNMAPPED_GLYPH and not self._may_misreport(reported, font):
+            return reported
+        if drawn != reported:
             self._findings.untruthful_fonts.add(font)
-            return drawn
-        self._findings.truthful.add((font, reported))
-        return reported
+        return drawn
+
+    def _may_misreport(self, reported: str, font: str) -> bool:
+        """Return whether a glyph that is not like its character is likelier to be another than to be oddly cut."""
+        if font in self._findings.untruthful_fonts:
+            return bool(_STAND_IN.match(reported))
+        return bool(_STAND_IN.match(reported)) and not _TEXT_FAMILY.match(font)
 
     def _repair_non_text(self, reported: str, font: str) -> str:
         """Return what is drawn for a control character, or for one in a private use area."""
         if reported in SYMBOL_PRIVATE_USE and "symbol" in font.lower():
             return SYMBOL_PRIVATE_USE[reported]
-        if reported in _LAYOUT_MARKS:
+        drawn = self._drawn.read(font, reported)
+        if reported in _LAYOUT_MARKS and drawn in (None, " "):
             return _LAYOUT_MARKS[reported]
-        return self._drawn.read(font, reported) or UNMAPPED_GLYPH
-
-    def _is_believed(self, reported: str, font: str) -> bool:
-        """Return whether the character can be taken as it is reported, without a look at its glyph."""
-        if not _LATIN.match(reported) or (font, reported) in self._findings.truthful or self._is_text_font(font):
-            return True
-        return reported in _LIKELY_SIGNS and font not in self._findings.untruthful_fonts
-
-    def _is_text_font(self, font: str) -> bool:
-        return font in self.text_fonts or font not in self._symbol_fonts
-
-    @cached_property
-    def _symbol_fonts(self) -> set[str]:
-        """The fonts of this page that set nothing but lone characters. The others are added to `text_fonts`."""
-        known = self.text_fonts
-        spans = [span for line in self._lines for span in line["spans"] if span["font"] not in known]
-        fonts = {span["font"] for span in spans}
-        with_words = {span["font"] for span in spans if _PLAIN_TEXT.search(span["text"])}
-        for font in fonts:
-            if (font in with_words or _TEXT_FAMILY.match(font)) and not symbol_family(font):
-                self.text_fonts.add(font)
-        return fonts - self.text_fonts
-
-    @cached_property
-    def _drawn(self) -> DrawnGlyphs:
-        return DrawnGlyphs(self._page, self._findings)
+        return drawn or UNMAPPED_GLYPH
 
     def decode(self, line: SpanLine, span: Span) -> str:
         """Return the characters that are drawn for a span with codes.
@@ -120,18 +144,30 @@ class GlyphRepair:
         """
         font = span["font"]
         characters = []
-        for character, without_code in zip(span["text"], self._text_without_codes(line, span), strict=True):
-            if character == without_code:
-                characters.append(self.repair(character, font))
-            else:
-                characters.append(self._from_code(ord(character), font))
+        for i, character in enumerate(span["text"]):
+            is_code = self._is_code(character, font)
+            if is_code is None:
+                is_code = character != self._text_without_codes(line, span)[i]
+            characters.append(self._from_code(ord(character), font) if is_code else self.repair(character, font))
         return "".join(characters)
 
-    def _text_without_codes(self, line: SpanLine, span: Span) -> str:
-        """Return the span's text with the mark of an unmapped glyph for each code.
+    def _is_code(self, character: str, font: str) -> bool | None:
+        """Return whether a character of a span with codes is one, or None if the font allows both.
 
-        MuPDF also flags the sound characters that follow a code. Reading without codes tells them apart.
+        MuPDF also flags the sound characters that follow a code, and the spaces that it infers.
         """
+        readers = self._drawn.readers.get(font, ())
+        code = ord(character)
+        if character == " ":
+            is_drawn = any(reader.font.codes_for(code) and self._drawn.places(reader, code) for reader in readers)
+            return None if is_drawn else False
+        fonts = [reader.font for reader in readers]
+        may_be_code = any(subset.is_unmapped(code) for subset in fonts)
+        may_be_sound = any(subset.codes_for(character) for subset in fonts)
+        return None if may_be_code == may_be_sound else may_be_code
+
+    def _text_without_codes(self, line: SpanLine, span: Span) -> str:
+        """Return the span's text with the mark of an unmapped glyph for each code, from another run of the page."""
         text = span["text"]
         all_codes = UNMAPPED_GLYPH * len(text)
         if max(text, default="") < " ":
@@ -161,49 +197,18 @@ class GlyphRepair:
         return self._drawn.read(font, code) or UNMAPPED_GLYPH
 
     def _from_name(self, code: int, font: str) -> str:
-        if font not in self._names:
-            self._names[font] = self._glyph_names(font)
-        names = self._names[font]
-        if names is None:
+        subsets = [reader.font for reader in self._drawn.readers.get(font, ())]
+        if any(subset.is_composite for subset in subsets):
             return UNMAPPED_GLYPH
-        name = names.get(code, "")
         family = symbol_family(font)
-        if family and not names:
+        if family and not any(subset.listed_names for subset in subsets):
             return family.characters.get(chr(code), UNMAPPED_GLYPH)
+        names = {subset.listed_names[code] for subset in subsets if code in subset.listed_names}
+        if len(names) != 1:
+            return UNMAPPED_GLYPH
+        name = names.pop()
         # A subset font renumbers its glyphs, but a name such as C24 keeps the code in the full font.
         original = _ORIGINAL_CODE.fullmatch(name)
         if family and original:
             return family.characters.get(chr(int(original[1])), UNMAPPED_GLYPH)
         return GLYPH_NAMES.get(name, UNMAPPED_GLYPH)
-
-    def _glyph_names(self, font: str) -> dict[int, str] | None:
-        """Return the names of a font's glyphs by their codes, or None if the codes mean nothing."""
-        names: dict[int, str] = {}
-        for xref, _, font_type, base_font, *_ in self._page.get_fonts():
-            without_subset_prefix = base_font.split("+", 1)[-1]
-            if not without_subset_prefix.startswith(font) and not base_font.startswith(font):
-                continue
-            if font_type == "Type0":
-                return None
-            for code, name in _named_codes(self._page.parent, xref):
-                # A code on which two subsets disagree has no name.
-                names[code] = name if names.get(code, name) == name else ""
-        return names
-
-
-def _named_codes(document: pymupdf.Document, font_xref: int) -> Iterator[tuple[int, str]]:
-    """Yield each code and glyph name that a font's encoding lists, as in `/Differences [1 /C21 /C0]`."""
-    kind, encoding = document.xref_get_key(font_xref, "Encoding")
-    if kind == "xref":
-        encoding_xref = int(encoding.split()[0])
-        encoding = document.xref_object(encoding_xref, compressed=True)
-    differences = _DIFFERENCES.search(encoding)
-    if not differences:
-        return
-    code = 0
-    for number, name in _CODE_OR_NAME.findall(differences[1]):
-        if number:
-            code = int(number)
-        else:
-            yield code, name
-            code += 1

@@ -39,12 +39,45 @@ SYMBOL_PRIVATE_USE = {chr(0xF000 + ord(reported)): drawn for reported, drawn in 
 
 _TEX_SYMBOLS = (
     _from_code(0, "−·×*÷⋄±∓⊕⊖⊗⊘⊙○°•≍≡⊆⊇≤≥⪯⪰∼≈⊂⊃≪≫≺≻")
-    | _pairs('!"#$012389', "→↑↓↔′∞∈∋∀∃")
-    | _pairs("fghijkpr¼þðÞ½\x8a", "{}⟨⟩|‖√∇=+()[]")
+    | _pairs('!"#$012389?', "→↑↓↔′∞∈∋∀∃⊥")
+    | _pairs("fghijkprxyz¼þðÞ½\x8a", "{}⟨⟩|‖√∇§†‡=+()[]")
 )
-_TEX_ITALIC = _from_code(0, "ΓΔΘΛΞΠΣΥΦΨΩαβγδϵζηθικλμνξπρστυϕχ") | _pairs(":;=@", ".,/∂")
+_TEX_ITALIC = _from_code(0, "ΓΔΘΛΞΠΣΥΦΨΩαβγδϵζηθικλμνξπρστυϕχ") | _pairs('!"#:;=@`', "ωεϑ.,/∂ℓ")
 _TEX_ACCENTS = _from_code(18, "`´ˇ˘¯˚¸ßæœøÆŒØ") | _pairs("\x10€~_^", "ı¨˜˙ˆ")
 _MATHEMATICAL_PI = _pairs("1234567890,.#$", "+−×÷=±∓°′″<>≤≥") | _pairs("abgdDlmprstx", "αβγδΔλμπρστχ")
+
+_ASCII = _from_code(0x21, "".join(map(chr, range(0x21, 0x7F))))
+_TEX_TEXT = _ASCII | _from_code(0, "ΓΔΘΛΞΠΣΥΦΨΩﬀﬁﬂﬃﬄıȷ`´ˇ˘¯˚¸ßæœøÆŒØ") | _pairs("\"'<>\\^_`{|}~\x7f", "”’¡¿“ˆ˙‘–—˝˜¨")
+_TEX_CORK = (
+    _ASCII
+    | _from_code(0, "`´ˆ˜¨˝˚ˇ˘¯˙¸˛‚‹›“”„«»–—")
+    | _from_code(0x19, "ıȷﬀﬁﬂﬃﬄ")
+    | _from_code(0x7F, "-ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲİđ§ăąćčďěęğĺľłńňŋőŕřśšşťţűůÿźžżĳ¡¿£")
+    | _from_code(0xC0, "".join(map(chr, range(0xC0, 0x100))))
+    | _pairs("'`\xd7\xf7\xff", "’‘Œœß")
+)
+_TEX_COMPANION = _pairs("=\x84\x85\x87\x88\x97\xbf\xd6\xf6", "−†‡‰•™€×÷")
+_TEX_LARGE_SIGNS = _from_code(0, "()[]") | _from_code(16, "()()[]") | _pairs("PXQYRZ", "∑∑∏∏∫∫")
+# Most TrueType fonts have the printable characters of Mac OS Roman as their glyphs from number 3 on.
+_STANDARD_GLYPH_ORDER = _from_code(3, bytes([*range(0x20, 0x7F), *range(0x80, 0x100)]).decode("mac_roman"))
+_WINDOWS = _from_code(0x21, bytes(range(0x21, 0x100)).decode("cp1252", "replace"))
+_GREEK_WITH_LATIN_SHAPES = "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο"
+
+ENCODINGS = (
+    _TEX_TEXT,
+    _TEX_CORK,
+    _TEX_COMPANION,
+    _ASCII | _TEX_ITALIC,
+    _TEX_SYMBOLS,
+    _TEX_LARGE_SIGNS,
+    {code: drawn for code, drawn in _ADOBE_SYMBOL.items() if drawn not in _GREEK_WITH_LATIN_SHAPES},
+    _STANDARD_GLYPH_ORDER,
+    _WINDOWS,
+)
+"""The usual meanings of a font's codes. A code is given as the character with that number.
+
+A font's shapes show which of them it follows. TeX calls the first six OT1, T1, TS1, OML, OMS and OMX.
+"""
 
 # Matched against the end of the font's name, since subsetting adds prefixes.
 _FAMILIES = {
