@@ -1,12 +1,14 @@
-"""Repair the words that a ligature has spoilt, where the paper spells the same word out elsewhere."""
+"""Repair the words that a ligature has spoilt, by the page's spacing or by the same word elsewhere in the paper."""
 
 import re
 from collections import Counter
+from itertools import pairwise
 
+from zotero_fulltext.extract.artwork import Rectangle
+from zotero_fulltext.extract.fonts.ligature_shapes import LIGATURES
 from zotero_fulltext.extract.lines import Page
 from zotero_fulltext.text.quality import UNMAPPED_GLYPH
 
-_LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ft", "ti", "tt", "tti", "tf", "Th")
 _LIGATURE_ENDINGS = ("ff", "fi", "fl")
 # Such as `bene?t`, where ? is the mark of an unmapped glyph.
 _WORD_WITH_UNMAPPED_GLYPH = re.compile(
@@ -21,6 +23,10 @@ _SPLIT_AFTER_LIGATURE = re.compile(r"\b([A-Za-z]*(?:ff|fi|fl)) ([a-z]+)\b")
 # The first half of a split word that is no word itself: `signifi cant`, `eff ect`, `off er`.
 _WORD_FRAGMENT = re.compile(r"[A-Za-z]*f[il] |(?i:e|a|di|su|ine|coe|bu)ff |[Oo]ff er")
 _FRAGMENTS_OF_A_HABIT = 4
+# A token that ends in a ligature and is hardly a word. One is enough to have the paper's spacing looked at.
+_UNLIKELY_WORD = re.compile(r"\W*(?:[A-Za-z]*f[il]|(?i:e|a|di|su|ine|coe|bu)ff)")
+_SPLIT_AFTER_ANY_LIGATURE = re.compile(rf"(?:{'|'.join(LIGATURES)}) [a-z]")
+_WORD_GAP_SHARE = 0.06  # Of the height of a word's box. The narrowest real spaces are twice as wide.
 
 
 def restore_ligatures(pages: list[Page], tokens: Counter[str]) -> None:
@@ -29,13 +35,19 @@ def restore_ligatures(pages: list[Page], tokens: Counter[str]) -> None:
     `tokens` counts what stands between the paper's spaces.
     """
     possible_fragments = [token for token in tokens if token.endswith(_LIGATURE_ENDINGS)]
-    if not possible_fragments and UNMAPPED_GLYPH not in "".join(tokens):
-        return
+    if tokens["Th"] or any(map(_UNLIKELY_WORD.fullmatch, possible_fragments)):
+        for page in pages:
+            _close_spaces_without_width(page)
+    if possible_fragments or UNMAPPED_GLYPH in "".join(tokens):
+        _restore_by_vocabulary(pages, tokens, possible_fragments)
+
+
+def _restore_by_vocabulary(pages: list[Page], tokens: Counter[str], possible_fragments: list[str]) -> None:
     fragments = [token for token in possible_fragments if token.endswith(("fi", "fl")) and token.islower()]
     splits_often = len(fragments) >= _FRAGMENTS_OF_A_HABIT
 
     def filled(match: re.Match[str]) -> str:
-        spellings = [match[0].replace(UNMAPPED_GLYPH, ligature) for ligature in _LIGATURES]
+        spellings = [match[0].replace(UNMAPPED_GLYPH, ligature) for ligature in LIGATURES]
         known = [word for word in spellings if _occurs(word, tokens)]
         return known[0] if len(known) == 1 else match[0]
 
@@ -54,6 +66,34 @@ def restore_ligatures(pages: list[Page], tokens: Counter[str]) -> None:
                 line.text = _WORD_WITH_UNMAPPED_GLYPH.sub(filled, line.text)
             if "ff " in line.text or "fi " in line.text or "fl " in line.text:
                 line.text = _SPLIT_AFTER_LIGATURE.sub(joined, line.text)
+
+
+def _close_spaces_without_width(page: Page) -> None:
+    """Join the words that are split after a ligature by a space that takes no room on the page."""
+    lines = [line for line in page.lines if _SPLIT_AFTER_ANY_LIGATURE.search(line.text)]
+    if not lines or page.is_recognised:
+        return
+    is_closed: dict[tuple[str, str], bool] = {}
+    for head, tail in pairwise(page.artwork.words):
+        if head.text.endswith(LIGATURES) and tail.text[0].islower():
+            pair = head.text, tail.text
+            is_closed[pair] = is_closed.get(pair, True) and _touch(head.box, tail.box)
+    for line in lines:
+        words = line.text.split(" ")
+        pieces = [head if is_closed.get((head, tail)) else head + " " for head, tail in pairwise(words)]
+        line.text = "".join(pieces) + words[-1]
+
+
+def _touch(head: Rectangle, tail: Rectangle) -> bool:
+    """Return whether the second word begins where the first ends, whichever way their line is turned."""
+    for turn in range(4):
+        first = head.turned(turn)
+        second = tail.turned(turn)
+        tolerance = _WORD_GAP_SHARE * (first.y1 - first.y0)
+        is_on_one_line = abs(first.y1 - second.y1) < 2 * tolerance
+        if is_on_one_line and first.x0 < second.x0 < first.x1 + tolerance:
+            return True
+    return False
 
 
 def _occurs(word: str, tokens: Counter[str]) -> bool:
