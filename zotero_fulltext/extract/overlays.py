@@ -6,7 +6,7 @@ signs after the rest of the page, and a correction is drawn last of all. An em i
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ def mark_overlays(text: PlacedText) -> list[list[int]]:
     Return the indices of the lines that meet out of their order, for each height at which some do.
     """
     tangles = []
-    for level in _levels(text.places):
+    for level in _levels(text.from_the_top):
         meetings = _meetings(level)
         overlapping = {place.line for pair in meetings if _may_overlay(*pair) for place in pair}
         if overlapping:
@@ -73,16 +73,15 @@ def _may_overlay(left: Place, right: Place) -> bool:
     return is_on_same_baseline or right.line != left.line + 1 or right.x1 < left.x1 - _OVERLAP_EMS * right.size
 
 
-def pieces_in_order(text: PlacedText, tangles: list[list[int]]) -> list[Piece]:
+def pieces_in_order(text: PlacedText, tangles: list[list[int]]) -> Iterable[tuple[SpanLine, list[Span], Place]]:
     """Return the page's visible text in the order of drawing, but with what was drawn into a line in its place.
 
     The marks must have been applied.
     """
-    placed_lines = zip(text.layer.lines, text.places, strict=True)
-    if text.marks:
-        by_line = [_pieces(line, place) for line, place in placed_lines]
-    else:
-        by_line = [[Piece(line, line["spans"], place)] for line, place in placed_lines]
+    if not text.marks and not tangles:
+        # Most pages are such, and plain tuples are made several times faster than pieces.
+        return zip(text.layer.lines, [line["spans"] for line in text.layer.lines], text.places, strict=True)
+    by_line = [_pieces(line, place) for line, place in zip(text.layer.lines, text.places, strict=True)]
     for lines in tangles:
         pieces = [piece for index in lines for piece in by_line[index]]
         if any(RIGHT_TO_LEFT.search(span["text"]) for piece in pieces for span in piece.spans):
@@ -99,7 +98,7 @@ def _levels(places: list[Place]) -> Iterator[list[Place]]:
     """Yield the lines that share a height, from left to right, wherever there are several."""
     level: list[Place] = []
     top = Place(-1, 0, 0, 0, 0, 0)
-    for place in sorted(places):
+    for place in places:
         size = place.size if place.size > top.size else top.size  # The highest may be a small exponent.
         if place.y - top.y > _SAME_LEVEL_EMS * size or place.turn != top.turn:
             if len(level) > 1:

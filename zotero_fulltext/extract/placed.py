@@ -3,11 +3,12 @@
 Places are on axes turned so that the text reads left to right. An em is the font's size.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import groupby
-from operator import or_
+from operator import attrgetter, or_
 from typing import NamedTuple
 
 from zotero_fulltext.extract.artwork import Rectangle
@@ -76,15 +77,39 @@ class Character:
         return area.turned(-self.turn % 4)
 
 
+class Direction:
+    """The lines of a page that run one way, from the top down."""
+
+    def __init__(self, places: list[Place]) -> None:
+        self.turn = places[0].turn
+        self.largest_size = max([place.size for place in places])
+        self._places = places
+        self._baselines = [place.y for place in places]
+
+    def lines_within(self, left: float, top: float, right: float, bottom: float) -> list[Place]:
+        """Return the lines whose baseline runs through this area, which is on their own axes."""
+        start = bisect_left(self._baselines, top)
+        end = bisect_right(self._baselines, bottom, start)
+        if start == end:
+            return []
+        return [place for place in self._places[start:end] if place.x0 < right and left < place.x1]
+
+
 class PlacedText:
     """The places of a page's lines, and on demand those of their characters."""
 
     def __init__(self, layer: TextLayer) -> None:
         self.layer = layer
         self.places = [place_of(line, index) for index, line in enumerate(layer.lines)]
+        self.from_the_top = sorted(self.places)
         self.marks = 0
         """All the marks that have been applied to any text."""
         self._characters: dict[int, list[Character]] = {}
+
+    @cached_property
+    def directions(self) -> list[Direction]:
+        """The lines by the way in which they run."""
+        return [Direction(list(places)) for _, places in groupby(self.from_the_top, key=attrgetter("turn"))]
 
     def characters(self, lines: Iterable[int]) -> list[Character]:
         """Return the characters of the lines with these indices, in the order of drawing."""

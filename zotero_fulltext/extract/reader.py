@@ -4,6 +4,7 @@ The loops here run for every span of every page, so they avoid function calls. A
 """
 
 import re
+from collections.abc import Iterable
 from functools import partial
 
 import pymupdf
@@ -15,8 +16,8 @@ from zotero_fulltext.extract.characters import escaped_tildes
 from zotero_fulltext.extract.fonts.glyphs import GlyphRepair
 from zotero_fulltext.extract.justified import close_loose_lines
 from zotero_fulltext.extract.lines import Line, Page, Run
-from zotero_fulltext.extract.overlays import Piece, mark_overlays, pieces_in_order
-from zotero_fulltext.extract.placed import PlacedText, turned_place
+from zotero_fulltext.extract.overlays import mark_overlays, pieces_in_order
+from zotero_fulltext.extract.placed import Place, PlacedText, turned_place
 from zotero_fulltext.extract.runs import line_from_runs
 from zotero_fulltext.extract.spans import HAS_CODES, HIDDEN, INFERRED_SPACE, STRUCK, UNDERLINED_SIGN, Span, SpanLine
 from zotero_fulltext.extract.strokes import UNDERLINED_SIGNS, mark_strokes
@@ -27,7 +28,6 @@ from zotero_fulltext.extract.text_layer import (
     TextLayer,
     read_words,
     text_page,
-    upright,
 )
 from zotero_fulltext.extract.visibility import mark_hidden
 
@@ -77,11 +77,10 @@ def read_page(page: pymupdf.Page, number: int) -> Page:
     if text.marks & STRUCK:
         for line in lines:
             line.text = struck.set_apart(line.text)
-    area, _ = upright(page)
     return Page(
         number,
-        area.width,
-        area.height,
+        layer.upright.bounds.x1,
+        layer.upright.bounds.y1,
         close_loose_lines(lines),
         is_ocr=is_ocr,
         has_math=any(map(_MATH_FONT.search, fonts)),
@@ -91,7 +90,9 @@ def read_page(page: pymupdf.Page, number: int) -> Page:
     )
 
 
-def _lines_and_fonts(pieces: list[Piece], glyphs: GlyphRepair, page: int) -> tuple[list[Line], set[str]]:
+def _lines_and_fonts(
+    pieces: Iterable[tuple[SpanLine, list[Span], Place]], glyphs: GlyphRepair, page: int
+) -> tuple[list[Line], set[str]]:
     """Return the lines of a page, and the fonts that they use."""
     lines: list[Line] = []
     fonts: set[str] = set()
@@ -121,9 +122,12 @@ def _runs(line: SpanLine, spans: list[Span], turn: int, glyphs: GlyphRepair) -> 
     for span in spans:
         text = span["text"]
         flags = span["char_flags"]
+        if flags & INFERRED_SPACE and text == " ":
+            if last:
+                last.text += text
+            continue
         if flags & HAS_CODES:
-            if text != " " or not flags & INFERRED_SPACE:
-                text = glyphs.decode(line, span)
+            text = glyphs.decode(line, span)
         elif text != " " and (span["font"] not in glyphs.text_fonts or not text.isprintable()):
             text = glyphs.repair(text, span["font"])
         if not text.strip():

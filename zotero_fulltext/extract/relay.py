@@ -1,5 +1,7 @@
 """A device that stands between a page and another of MuPDF's devices, to watch or change a few of its calls."""
 
+from functools import cache
+
 from pymupdf import mupdf
 
 _CALLS = (
@@ -36,17 +38,26 @@ class Relay(mupdf.FzDevice2):  # type: ignore[misc]  # The binding has no types.
     def __init__(self, target: mupdf.FzDevice) -> None:
         super().__init__()
         self.target = target
-        # MuPDF's own passthrough device lends its functions, each of which calls the `passthrough` of its device.
-        self._lender = mupdf.fz_new_passthrough_device_of_size(target, _ROOM_FOR_A_DEVICE_BYTES)
         device = self.m_internal
         device.passthrough = target.m_internal
-        for call in _CALLS:
-            if call in vars(type(self)):
+        own_calls = vars(type(self))
+        for call, function in _passing_functions().items():
+            if call in own_calls:
                 getattr(self, f"use_virtual_{call}")()
             else:
-                setattr(device, call, getattr(self._lender.m_internal, call))
+                setattr(device, call, function)
 
     def close(self) -> None:
         """Close this device and its target."""
         mupdf.fz_close_device(self)
-        mupdf.fz_close_device(self._lender)
+        mupdf.fz_close_device(self.target)
+
+
+@cache
+def _passing_functions() -> dict[str, object]:
+    """Return the functions of MuPDF's own passthrough device. Each calls the `passthrough` of the device it is on."""
+    nowhere = mupdf.fz_new_list_device(mupdf.FzDisplayList(mupdf.FzRect()))
+    lender = mupdf.fz_new_passthrough_device_of_size(nowhere, _ROOM_FOR_A_DEVICE_BYTES)
+    functions = {call: getattr(lender.m_internal, call) for call in _CALLS}
+    mupdf.fz_close_device(lender)
+    return functions

@@ -3,9 +3,6 @@
 An em is the font's size.
 """
 
-from bisect import bisect_left, bisect_right
-from itertools import groupby
-
 from zotero_fulltext.extract.artwork import Rectangle
 from zotero_fulltext.extract.placed import Character, Place, PlacedText, mark_with_followers
 from zotero_fulltext.extract.spans import HIDDEN, STRUCK, UNDERLINED_SIGN, Shape
@@ -29,19 +26,17 @@ def mark_strokes(text: PlacedText) -> None:
     strokes = [shape for shape in text.layer.shapes if _is_thin_and_dark(shape)]
     if not strokes:
         return
-    for turn, group in groupby(sorted(text.places), key=lambda place: place.turn):
-        places = list(group)
-        baselines = [place.y for place in places]
-        largest = max(place.size for place in places)
+    for direction in text.directions:
+        turn = direction.turn
+        largest = direction.largest_size
         for shape in strokes:
             left, top, right, bottom = Rectangle(*shape["bbox"]).turned(turn) if turn else shape["bbox"]
             if right - left < max(bottom - top, _SHORTEST_POINTS):
                 continue
             y = (top + bottom) / 2
             may_underline = right - left < _LONGEST_SIGN_EMS * largest
-            start = bisect_left(baselines, y + _UNDERLINE_EMS[0] * largest if may_underline else y)
-            end = bisect_right(baselines, y + _STRIKE_EMS[1] * largest)
-            near = [place for place in places[start:end] if place.x0 < right and left < place.x1]
+            highest_baseline = y + _UNDERLINE_EMS[0] * largest if may_underline else y
+            near = direction.lines_within(left, highest_baseline, right, y + _STRIKE_EMS[1] * largest)
             if near:
                 _mark_by_stroke(Rectangle(left, top, right, bottom), shape, near, text)
 

@@ -10,6 +10,7 @@ from pymupdf import mupdf
 from zotero_fulltext.extract.artwork import Rectangle, Word
 from zotero_fulltext.extract.relay import Relay
 from zotero_fulltext.extract.spans import Shape, SpanLine
+from zotero_fulltext.extract.upright import UprightPage
 
 # Never TEXT_DEHYPHENATE: it turns a range broken at the line's end into one number.
 WITHOUT_CODES = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
@@ -34,9 +35,11 @@ class TextLayer:
 
     def __init__(self, page: pymupdf.Page, flags: int, *, with_actual_text: bool = True) -> None:
         self.page = page
-        text, device = _text_device(page, flags)
+        self.upright = UprightPage(page)
+        text = mupdf.FzStextPage(self.upright.bounds)
+        device = mupdf.fz_new_stext_device(text, mupdf.FzStextOptions(flags))
         watcher = _Watcher(device, with_actual_text=with_actual_text)
-        run_page(page, watcher)
+        self.upright.run(watcher)
         watcher.close()
         self._text_page = pymupdf.TextPage(text)
         self.has_actual_text = watcher.has_actual_text
@@ -177,11 +180,6 @@ def _encodable(text: str) -> str:
     return text.encode("utf-8", "replace").decode("utf-8")
 
 
-def read_layer(page: pymupdf.Page, flags: int) -> TextLayer:
-    """Run the page with these of MuPDF's options."""
-    return TextLayer(page, flags)
-
-
 def read_words(document: pymupdf.Document, index: int) -> list[Word]:
     """Return the words of the page with this index."""
     words = text_page(document.load_page(index), WITH_CODES).extractWORDS()
@@ -190,39 +188,14 @@ def read_words(document: pymupdf.Document, index: int) -> list[Word]:
 
 def text_page(page: pymupdf.Page, flags: int, stretch: float = 1) -> pymupdf.TextPage:
     """Return all the text of the page, whether or not it can be seen."""
-    text, device = _text_device(page, flags, stretch)
-    run_page(page, device, stretch)
+    upright = UprightPage(page, stretch)
+    text = mupdf.FzStextPage(upright.bounds)
+    device = mupdf.fz_new_stext_device(text, mupdf.FzStextOptions(flags))
+    upright.run(device)
     mupdf.fz_close_device(device)
     return pymupdf.TextPage(text)
 
 
-def run_page(page: pymupdf.Page, device: mupdf.FzDevice, stretch: float = 1) -> None:
-    """Draw the page's content and form fields on a device. What a reader has added as an annotation is left out."""
-    transform = _transform(page, stretch)
-    mupdf.fz_run_page_contents(page.this, device, transform, mupdf.FzCookie())
-    mupdf.fz_run_page_widgets(page.this, device, transform, mupdf.FzCookie())
-
-
-def upright(page: pymupdf.Page, stretch: float = 1) -> tuple[pymupdf.Rect, pymupdf.Matrix]:
-    """Return the page's area without its rotation, and the matrix that takes it there and widens it."""
-    if not page.rotation:
-        return page.rect, pymupdf.Matrix(stretch, 0, 0, 1 / stretch, 0, 0)
-    unrotate = pymupdf.Matrix(-page.rotation)
-    area = page.rect * unrotate
-    widen = pymupdf.Matrix(stretch, 0, 0, 1 / stretch, -area.x0 * stretch, -area.y0 / stretch)
-    return area, unrotate * widen
-
-
-def upright_bounds(page: pymupdf.Page, stretch: float = 1) -> mupdf.FzRect:
-    """Return the area that `run_page` draws on."""
-    return mupdf.fz_transform_rect(mupdf.fz_bound_page(page.this), _transform(page, stretch))
-
-
-def _text_device(page: pymupdf.Page, flags: int, stretch: float = 1) -> tuple[mupdf.FzStextPage, mupdf.FzDevice]:
-    text = mupdf.FzStextPage(upright_bounds(page, stretch))
-    return text, mupdf.fz_new_stext_device(text, mupdf.FzStextOptions(flags))
-
-
-def _transform(page: pymupdf.Page, stretch: float) -> mupdf.FzMatrix:
-    _, matrix = upright(page, stretch)
-    return mupdf.FzMatrix(matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f)
+def run_page(page: pymupdf.Page, device: mupdf.FzDevice) -> None:
+    """Draw the upright page on a device."""
+    UprightPage(page).run(device)

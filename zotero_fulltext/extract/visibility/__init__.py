@@ -36,7 +36,9 @@ def mark_hidden(text: PlacedText) -> bool:
     if not suspects:
         return False
     lines = text.layer.lines
-    pictures = PagePictures(text.layer.page, bounding_box((lines[index]["bbox"] for index in suspects), _MARGIN_POINTS))
+    pictures = PagePictures(
+        text.layer.upright, bounding_box((lines[index]["bbox"] for index in suspects), _MARGIN_POINTS)
+    )
     if len(suspects) >= _MANY_LINES:
         plain = [index for index in suspects if is_plain_print(lines[index], text.layer)]
         suspects -= {index for index in plain if pictures.shows_all_text(Rectangle(*lines[index]["bbox"]))}

@@ -10,7 +10,7 @@ from pymupdf import mupdf
 
 from zotero_fulltext.extract.artwork import Rectangle
 from zotero_fulltext.extract.relay import Relay
-from zotero_fulltext.extract.text_layer import run_page, upright_bounds
+from zotero_fulltext.extract.upright import UprightPage
 
 Colour = tuple[int, int, int]
 _LEAST_CONTRAST = 20
@@ -70,14 +70,13 @@ class Picture:
 class PagePictures:
     """One area of a page, drawn on demand as it is shown and without its text."""
 
-    def __init__(self, page: pymupdf.Page, area: Rectangle) -> None:
-        bounds = upright_bounds(page)
-        self._area = mupdf.fz_intersect_rect(mupdf.FzRect(*area), bounds)
+    def __init__(self, page: UprightPage, area: Rectangle) -> None:
+        self._area = mupdf.fz_intersect_rect(mupdf.FzRect(*area), page.bounds)
         square_points = (self._area.x1 - self._area.x0) * (self._area.y1 - self._area.y0)
         self._zoom = min(_PIXELS_PER_POINT, math.sqrt(_MAX_PIXELS / max(square_points, 1)))
-        self._drawing = mupdf.FzDisplayList(bounds)
+        self._drawing = mupdf.FzDisplayList(page.bounds)
         recorder = mupdf.fz_new_list_device(self._drawing)
-        run_page(page, recorder)
+        page.run(recorder)
         mupdf.fz_close_device(recorder)
 
     @cached_property

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from zotero_fulltext.extract.artwork import Rectangle
 from zotero_fulltext.extract.placed import PlacedText, turned_place
-from zotero_fulltext.extract.spans import OPAQUE, WHITE, Shape, Span, SpanLine
+from zotero_fulltext.extract.spans import HIDDEN, OPAQUE, WHITE, Shape, Span, SpanLine
 from zotero_fulltext.extract.text_layer import TextLayer
 from zotero_fulltext.extract.visibility.pixels import channels, is_faint
 
@@ -18,8 +18,6 @@ _CORE_BOTTOM_EMS = 0.05
 _HIGHEST_BADGE_EMS = 3
 _COVERING_ALPHA = 200
 _DARK = 64
-_BAND_POINTS = 16
-_MAX_BANDS = 200
 
 
 class Backdrop:
@@ -33,48 +31,46 @@ class Backdrop:
         shapes = [shape for shape in text.layer.shapes if not shape["stroked"]]
         if not shapes:
             return
-        cores_by_band = _cores_by_band(text)
-        first_band = min(cores_by_band, default=0)
-        last_band = max(cores_by_band, default=0)
-        for shape in shapes:
-            left, top, right, bottom = shape["bbox"]
-            bands = range(max(int(top // _BAND_POINTS), first_band), min(int(bottom // _BAND_POINTS), last_band) + 1)
-            touched = {
-                index
-                for band in bands
-                for x0, y0, x1, y1, index in cores_by_band.get(band, ())
-                if y0 < bottom and top < y1 and x0 < right and left < x1
-            }
-            for index in touched:
-                if index >= shape["lines_before"]:
-                    self.under[index].append(shape)
-                elif not 0 < shape["alpha"] < _COVERING_ALPHA:
-                    self.over[index].append(shape)
+        for direction in text.directions:
+            reach = _CORE_TOP_EMS * direction.largest_size
+            for shape in shapes:
+                box = shape["bbox"]
+                left, top, right, bottom = Rectangle(*box).turned(direction.turn) if direction.turn else box
+                for _, y, _, _, size, index in direction.lines_within(left, top, right, bottom + reach):
+                    if y - _CORE_TOP_EMS * size < bottom and top < y - _CORE_BOTTOM_EMS * size:
+                        self._add(shape, index)
+
+    def _add(self, shape: Shape, index: int) -> None:
+        if index >= shape["lines_before"]:
+            self.under[index].append(shape)
+        elif not 0 < shape["alpha"] < _COVERING_ALPHA:
+            self.over[index].append(shape)
 
 
 def suspect_lines(text: PlacedText, backdrop: Backdrop) -> set[int]:
     """Mark the spans that are surely hidden, and return the indices of the lines that need a look at the page."""
     layer = text.layer
     suspects = set(backdrop.over)
+    plain_colour = 0
     for index, line in enumerate(layer.lines):
         under = backdrop.under.get(index)
         for span in line["spans"]:
-            is_black_on_paper = not span["color"] and span["alpha"] == OPAQUE and not under
-            if is_black_on_paper and span["size"] >= _TINY_POINTS:
+            # Most spans of a page are in one colour, which needs to be judged once.
+            if span["color"] == plain_colour and span["alpha"] == OPAQUE and span["size"] >= _TINY_POINTS and not under:
                 continue
             if not span["text"].strip():
                 continue
             if _is_tiny(span, text.places[index].turn):
                 text.hide(span)
             elif not _may_be_faint(span, under or []):
-                continue
+                plain_colour = plain_colour if under else span["color"]
             elif under or index in backdrop.over or any(overlap(area, span["bbox"]) for area in layer.outlined):
                 suspects.add(index)
             else:
                 text.hide(span)
     for area in layer.veiled:
         suspects.update(index for index, line in enumerate(layer.lines) if overlap(area, line["bbox"]))
-    return suspects
+    return {index for index in suspects if not all(span["char_flags"] & HIDDEN for span in layer.lines[index]["spans"])}
 
 
 def is_plain_print(line: SpanLine, layer: TextLayer) -> bool:
@@ -88,20 +84,6 @@ def overlap(area: Rectangle, box: tuple[float, float, float, float]) -> bool:
     """Return whether two areas share some of their extent."""
     left, top, right, bottom = box
     return area.x0 < right and left < area.x1 and area.y0 < bottom and top < area.y1
-
-
-def _cores_by_band(text: PlacedText) -> dict[int, list[tuple[float, float, float, float, int]]]:
-    """Return the core and the index of each line, under each level band of the upright page that it touches."""
-    cores_by_band = defaultdict(list)
-    for turn, y, x0, x1, size, index in text.places:
-        core = (x0, y - _CORE_TOP_EMS * size, x1, y - _CORE_BOTTOM_EMS * size)
-        if turn:
-            core = Rectangle(*core).turned(4 - turn)
-        first_band = int(core[1] // _BAND_POINTS)
-        last_band = min(int(core[3] // _BAND_POINTS), first_band + _MAX_BANDS)
-        for band in range(first_band, last_band + 1):
-            cores_by_band[band].append((*core, index))
-    return cores_by_band
 
 
 def _is_tiny(span: Span, turn: int) -> bool:
