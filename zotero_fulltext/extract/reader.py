@@ -72,7 +72,7 @@ def read_page(page: pymupdf.Page, number: int) -> Page:
     def read_without_codes() -> list[SpanLine]:
         return TextLayer(page, WITHOUT_CODES | WITH_SHAPES, with_actual_text=not is_misleading).lines
 
-    glyphs = GlyphRepair(page, layer.lines, read_without_codes)
+    glyphs = GlyphRepair(page, layer.lines, read_without_codes, layer.shapes)
     lines, fonts = _lines_and_fonts(pieces_in_order(text, tangles), glyphs, number)
     if text.marks & STRUCK:
         for line in lines:
