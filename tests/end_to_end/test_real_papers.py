@@ -27,7 +27,7 @@ def test_the_text_is_faithful(real, shared_tool):
     scorer = shared_tool("score_text")
     texts = {slug: "\n\n".join(d.text[start:end] for start, end in d.chunks) for slug, d in real.documents.items()}
     totals = scorer.totals(scorer.score(texts))
-    floors = {"sentences": 99, "numbers": 99, "rows": 94, "columns": 89}
+    floors = {"sentences": 99, "numbers": 99, "rows": 98, "columns": 97.5}
     assert {name: totals[name] for name, floor in floors.items() if totals[name] < floor} == {}
 
 
@@ -42,6 +42,10 @@ def test_the_text_is_faithful(real, shared_tool):
 )
 def test_signs_in_symbol_fonts_come_out_right(real, slug, printed):
     assert printed in real.documents[slug].text.replace(" ", "")
+
+
+def test_white_zeros_do_not_pad_a_number(real):
+    assert "| Manilva | 7,83 | 11,43 | 9,33 |" in real.documents["scielo-transinfo-pt"].text
 
 
 def test_spaces_that_take_no_room_do_not_split_a_number(real):

@@ -99,6 +99,14 @@ def test_an_underlined_sign_is_the_sign_that_it_shows(sentence, part, written):
     assert with_strokes(sentence, part, rise=-1) == (written, [])
 
 
+def test_a_decimal_point_that_is_drawn_as_a_path_is_read():
+    def paint(document):
+        document[0].draw_circle((after(72, "It fell (p = 0") + 1.25, 399.5), 0.55, fill=(0, 0, 0), color=None)
+
+    items = [(72, 400, "It fell (p = 0"), (after(72, "It fell (p = 0."), 400, "088) in all.")]
+    assert "It fell (p = 0.088) in all." in draw(PROSE + items, change=paint)[0]
+
+
 def test_faked_bold_never_doubles_anything():
     chance = random.Random(2)
     words = ["Participants ", "analysed: ", "248", " ", "of ", "1100", ", ", "all ", "well."]
