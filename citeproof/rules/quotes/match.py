@@ -1,12 +1,19 @@
 """Decide whether a quote stands in a source. It may differ in typography and omit citation marks, and nothing else."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 
+from citeproof.rules.quotes.cuts import Cut
+from citeproof.rules.quotes.gap_marks import first_misplaced_mark
+from citeproof.rules.quotes.negations import negates_left, negates_right, skips_negation
 from citeproof.rules.quotes.number_words import splits_a_number
+from citeproof.rules.quotes.rows import folded_rows
 from citeproof.rules.quotes.skeleton import DASH, Skeleton
+from citeproof.rules.quotes.skipped_numbers import skips_to_number
+from citeproof.rules.quotes.splices import is_spliced
 from citeproof.rules.quotes.superscripts import DASHES
 from citeproof.rules.quotes.typography import ends_cleanly, same_gap, starts_cleanly
 from citeproof_shared.struck import touches_struck, without_struck
@@ -19,10 +26,8 @@ ELLIPSIS_SKIPS = "The ellipsis skips"
 """How each stored warning about an ellipsis begins."""
 Span = tuple[int, int]
 
-_OPENING_WORDS = 3
-"""A number among this many words after an ellipsis may be taken for one that the ellipsis skips."""
-_NEGATION_LOOKBACK = 25
-"""How many characters before a quote are searched for a negation."""
+_MOST_CUTS_COMPARED = 40
+"""A quote may stand in several places. They are compared until this many of its parts have been read."""
 _CONTEXT_CHARACTERS = 300
 """Nothing further than this from a quote bears on whether it stands there."""
 
@@ -43,26 +48,7 @@ _ELLIPSIS = re.compile(
 )
 _IN_QUOTATION_MARKS = re.compile(r"[\"“‘'«](.*)[\"”’'»]\.?", re.DOTALL)
 _DASH = re.compile(f"[{DASHES}]")
-_DIGIT = re.compile(r"\d")
-_SENTENCE_OR_ROW_END = re.compile(r"[.!?]\s+[A-Z]|\n\s*[\n|]")
-_OPENS_SENTENCE_OR_ROW = re.compile(r"(?:[.!?]\s|\n)[\s|*_#]*$")
 _SPACES = re.compile(" +")
-_NEGATION = re.compile(
-    r"""
-    \b(?:
-        no|not|non|nor|neither|never|none|without|cannot|fail(?:ed|s)?|lack(?:ed|s|ing)?|unable|unlikely|except
-        |não|nem|sem|sin           # Portuguese and Spanish
-        |nicht|keine?[mnrs]?|ohne  # German
-        |pas|sans|aucune?          # French
-    )\b
-    |n['’]t\b                      # didn't
-    |[不无未没]
-    |(?<![가-힣])[불비무미]$       # A Korean prefix
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
-# What may stand between a negation and the quote, as in `failed to *reduce`.
-_AFTER_NEGATION = re.compile(r"(?: to)?[ *_]*$")
 
 
 @dataclass(frozen=True)
@@ -95,40 +81,40 @@ class Match:
         """The text that each ellipsis stands for."""
         return [self.text[end:next_start].strip() for (_, end), (next_start, _) in pairwise(self.spans)]
 
-    @property
+    @cached_property
+    def _cuts(self) -> list[Cut]:
+        return [Cut.of(self._accepted, left, right) for left, right in pairwise(self.spans)]
+
+    @cached_property
     def is_spliced(self) -> bool:
         """Whether the quote joins pieces of different sentences or table rows so that they read as one."""
-        for (_, end), (next_start, _) in pairwise(self.spans):
-            skipped = self._accepted[end:next_start]
-            if _SENTENCE_OR_ROW_END.search(skipped) and not _OPENS_SENTENCE_OR_ROW.search(skipped):
-                return True
-        return False
+        return is_spliced(self._accepted, self.spans, self._cuts)
 
-    @property
+    @cached_property
     def skips_negation(self) -> bool:
-        """Whether an ellipsis leaves out a negation."""
-        skipped = [self._accepted[end:next_start] for (_, end), (next_start, _) in pairwise(self.spans)]
-        return any(_NEGATION.search(text.replace("_", " ")) for text in skipped)
+        """Whether an ellipsis leaves out a negation that bears on what is kept."""
+        return any(skips_negation(cut) for cut in self._cuts)
 
-    @property
+    @cached_property
     def skips_to_number(self) -> bool:
-        """Whether an ellipsis skips one number and lands on another, which may then pass for the first.
+        """Whether an ellipsis skips one number, so that another may pass for it.
 
         An example is `deaths were [30% with tea and] 12% without`.
         """
-        for skipped, (start, end) in zip(self.skipped, self.spans[1:], strict=True):
-            opening_words = self.text[start:end].split()[:_OPENING_WORDS]
-            if _DIGIT.search(skipped) and _DIGIT.search(" ".join(opening_words)):
-                return True
-        return False
+        neighbours = zip(pairwise(self.spans), self._cuts, strict=True)
+        return any(skips_to_number(self._accepted, left, right, cut) for (left, right), cut in neighbours)
+
+    @cached_property
+    def follows_negation(self) -> bool:
+        """Whether the quote begins within the reach of a negation, or ends just before one that bears on it."""
+        if negates_right(Cut.before(self._accepted, self.spans[0])):
+            return True
+        return negates_left(Cut.after(self._accepted, self.spans[-1]))
 
     @property
-    def follows_negation(self) -> bool:
-        """Whether the quote begins just after a negation."""
-        start, _ = self.spans[0]
-        before = self._accepted[:start].rstrip(" ")[-_NEGATION_LOOKBACK:]
-        before = _AFTER_NEGATION.sub("", before.replace("_", " "))
-        return any(negation.end() == len(before) for negation in _NEGATION.finditer(before))
+    def may_mislead(self) -> bool:
+        """Whether the cuts of the quote may change what the text says."""
+        return self.is_spliced or self.skips_negation or self.follows_negation or self.skips_to_number
 
 
 class Quote:
@@ -174,19 +160,38 @@ class Source:
     def find(self, quote: Quote, start: int = 0) -> Match | None:
         """Return the first place where the quote stands, from the offset `start` on.
 
-        A place that needs struck-out words counts only if there is no other.
+        A place that needs struck-out words, or where the quote may mislead, counts only if there is no other.
         """
         if quote.is_too_short:
             return None
         if self._accepted and (match := self._accepted.find(quote, start)):
             return Match(self.text, match.spans)
-        spans = _Search(self.whole, quote.parts, start).run()
+        spans = self._best_place(_Search(self.whole, quote.parts, start))
         if not spans and self.bare.marks and _length(quote.bare_parts) >= MIN_CHARACTERS:
-            spans = _Search(self.bare, quote.bare_parts, start).run()
+            spans = self._best_place(_Search(self.bare, quote.bare_parts, start))
+        if not spans:
+            spans = self._place_in_two_rows(quote, start)
         if self._accepted is None:
             return Match(self.text, spans) if spans else None
         is_struck = any(touches_struck(self.text, *span) for span in spans)
         return Match(self.text, spans, is_struck=True) if is_struck else None
+
+    def _best_place(self, search: "_Search") -> list[Span]:
+        """Return the first place where the quote's cuts cannot mislead, or else the one where it skips least."""
+        places = list(islice(search.places(), max(_MOST_CUTS_COMPARED // len(search.parts), 1)))
+        if len(places) > 1:
+            for spans in places:
+                if not Match(self.text, spans).may_mislead:
+                    return spans
+        return min(places, key=_skipped_length, default=[])
+
+    def _place_in_two_rows(self, quote: Quote, start: int) -> list[Span]:
+        """Return the place of a row that is quoted on one line, though its bracketed values stand on a second."""
+        for folded, first, last in folded_rows(self.text):
+            row = Skeleton(folded, without_marks=True)
+            if first >= start and len(quote.parts) == 1 and next(_Search(row, quote.bare_parts, 0).places(), None):
+                return [(first, last)]
+        return []
 
     def find_near(self, quote: Quote, start: int) -> Match | None:
         """Return the quote's place if it begins at or soon after this offset. Only that part of the text is read."""
@@ -216,6 +221,10 @@ def _split_at_ellipses(text: str) -> list[str]:
         if last != ".":
             parts.append(last.removesuffix("."))
     return parts
+
+
+def _skipped_length(spans: list[Span]) -> int:
+    return sum(next_start - end for (_, end), (next_start, _) in pairwise(spans))
 
 
 def _length(parts: list[Skeleton]) -> int:
@@ -248,6 +257,9 @@ def first_misfit(source: Skeleton, start: int, part: Skeleton) -> int | None:
             return position
     if not ends_cleanly(source, end, part.gaps[length]):
         return length
+    misplaced = first_misplaced_mark(source, start, part)
+    if misplaced is not None:
+        return misplaced
 
     start_offset, end_offset = source.span(start, end)
     if splits_a_number(source.text, start_offset):
@@ -274,20 +286,23 @@ class _Search:
             _BASE_BUDGET + _BUDGET_PER_SOURCE_CHARACTER * len(source.text) + _BUDGET_PER_QUOTE_CHARACTER * quote_length
         )
 
-    def run(self) -> list[Span]:
-        """Return where each part stands in the text, or an empty list if the quote is not found."""
+    def places(self) -> Iterator[list[Span]]:
+        """Yield where each part stands in the text, once for each place of the first part."""
         if not all(part.chars for part in self.parts):
-            return []
+            return
         starts: list[int] = []
-        while len(starts) < len(self.parts):
+        while self.budget > 0:
             start = self._next_place(starts)
             if start is not None:
                 starts.append(start)
-            elif starts and self.budget > 0:
+            elif starts:
                 starts.pop()
             else:
-                return []
-        return [self._span(start, part) for start, part in zip(starts, self.parts, strict=True)]
+                return
+            if len(starts) == len(self.parts):
+                yield [self._span(start, part) for start, part in zip(starts, self.parts, strict=True)]
+                self.first_untried[1:] = starts[1:]
+                starts = []
 
     def _next_place(self, starts: list[int]) -> int | None:
         """Return the next position that fits the first part that has no start yet."""

@@ -9,6 +9,7 @@ import re
 from functools import cached_property
 
 from citeproof.rules.quotes.match import Match, Quote, Source
+from citeproof.rules.quotes.negations import has_negation
 from citeproof.rules.quotes.skeleton import DASH, EDGE, SPACE, SPACE_AFTER, Skeleton, is_letter
 from citeproof.rules.quotes.superscripts import DASHES
 
@@ -63,7 +64,7 @@ class RespelledSource:
             _, last = match.spans[-1]
             is_one_row = "\n" not in match.text[first:last]
             adds_only_words = all(_WORDS_AND_BORDERS.fullmatch(skipped) for skipped in match.skipped)
-            if is_one_row and adds_only_words and not match.skips_negation:
+            if is_one_row and adds_only_words and not any(map(has_negation, match.skipped)):
                 return Match(match.text, [(first, last)], match.is_struck)
             start = first + 1
         return None

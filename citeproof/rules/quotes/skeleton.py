@@ -185,6 +185,12 @@ class Skeleton:
         last = bisect_right(self._positions, end - 1) - 1
         return self._spans[first][0], self._spans[last][1]
 
+    def gap_span(self, position: int) -> tuple[int, int]:
+        """Return where the gap before this position stands in the text. Within a word, it runs backwards."""
+        start = self.span(position - 1, position)[1] if position else 0
+        end = self.span(position, position + 1)[0] if position < self._length else len(self.text)
+        return start, end
+
     def position_after(self, offset: int) -> int:
         """Return the position of the first word or sign that starts after this offset in the text."""
         piece = bisect_right(self._spans, offset, key=itemgetter(0))

@@ -15,7 +15,7 @@ RAISED = (
     rf"|\^[+{DASHES}]?(?:\d+(?:\.\d+)?|[^\W\d_]+)"  # ^-4
 )
 """A pattern for raised text, which means the same with and without `re.VERBOSE`."""
-NOTE_SIGNS = r"(?:[a-h*∗†‡§¶#][, ]{0,2}){1,6}"
+NOTE_SIGNS = r"(?:\\?[a-h*∗†‡§¶#][, ]{0,2}){1,6}"
 """A pattern for the marks of footnotes, such as `a,b` or `†`."""
 
 _LOOKBACK = 60

@@ -28,9 +28,13 @@ from citeproof.rules.quotes.skeleton import (
 _QUALIFIERS = frozenset("<>≤≥±~≈≠≪≫≮≯≰≱≲≳∓")
 """Signs that change the meaning of the number after them."""
 _CURRENCIES = frozenset("$£€¥₹")
+_PER_CENT = ("%", "‰")
 _NUMBER_PUNCTUATION = (DECIMAL_POINT, NUMBER_COMMA)
 _NUMBER_GOES_ON = re.compile(r"[/:',]\d|[x·]10")
 _THOUSANDS_DIGITS = 3
+_LONGEST_ITEM = 400
+"""How many characters are read to tell a list's dash from a minus sign at the start of a wrapped line."""
+_BULLET = re.compile(r"(?:\A|[.:;] ?\n|\n\n|^ {0,8}[-#].*\n) {0,8}- \Z", re.MULTILINE)
 _TWO_HANGUL_SYLLABLES = re.compile("[가-힣]{2}")
 """Korean attaches particles and endings to its words, so a quote may start or end between two syllables."""
 
@@ -83,7 +87,9 @@ def _same_dashes_before_number(quoted: int, written: int, left: str) -> bool:
     """Return whether the dashes of both gaps read alike: as the number's sign, as a range, or as an empty cell."""
     dashes = quoted // DASH
     if dashes != written // DASH:
-        return False
+        # An em dash may be typed as two hyphens: `large--412 patients`.
+        is_typed_em_dash = (quoted, written) == (2 * DASH, DASH | LONG)
+        return is_typed_em_dash and is_letter(left)
     if (quoted | written) & CELL_AFTER:
         return bool(quoted & written & SPACE_AFTER)  # A dash alone in its cell is not the next cell's sign.
     follows_number = left.isdigit() or left in "%)"
@@ -130,7 +136,7 @@ def starts_cleanly(source: Skeleton, start: int, quoted: int) -> bool:
     if quoted >= DASH:
         return _may_start_with_dash(quoted, written, left, first)
     if written >= DASH:
-        return _may_start_after_dash(written, left, first)
+        return _may_start_after_dash(written, left, first) or _follows_bullet(source, start)
     if written & CELL:
         return True
     if is_number and _drops_start_of_number(source, start, quoted):
@@ -166,6 +172,13 @@ def _may_start_after_dash(written: int, left: str, first: str) -> bool:
         return True
     is_hyphen = _is_in_word(left) and _is_in_word(first)
     return not is_hyphen
+
+
+def _follows_bullet(source: Skeleton, start: int) -> bool:
+    """Return whether the dash before this position opens an item of a list."""
+    _, offset = source.gap_span(start)
+    before = source.text[max(offset - _LONGEST_ITEM, 0) : offset]
+    return bool(_BULLET.search(before))
 
 
 def _drops_start_of_number(source: Skeleton, start: int, quoted: int) -> bool:
@@ -214,7 +227,7 @@ def ends_cleanly(source: Skeleton, end: int, quoted: int) -> bool:
         return _may_end_before_dash(written, last, right)
     if written & CELL:
         return True
-    if last.isdigit() and (_number_goes_on(source, end) or _separates_thousands(source, end)):
+    if last.isdigit() and (right in _PER_CENT or _number_goes_on(source, end) or _separates_thousands(source, end)):
         return False
     if written & (SPACE | FALL):
         return True
@@ -252,7 +265,7 @@ def _may_end_without_space(source: Skeleton, end: int, last: str, right: str) ->
         return bool(source.gaps[end + 1]) or not is_letter(after_mark)
     if not _is_in_word(last) or _TWO_HANGUL_SYLLABLES.fullmatch(last + right):
         return True
-    return not _is_in_word(right) and right not in ("+", "%", "‰")
+    return not _is_in_word(right) and right not in ("+", *_PER_CENT)
 
 
 def _number_goes_on(source: Skeleton, position: int) -> bool:

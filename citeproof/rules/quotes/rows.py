@@ -1,0 +1,115 @@
+"""Read single rows of a Markdown table, as far as the matching of quotes needs them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+_LONGEST_ROW = 5000
+"""In characters. A longer line is no row."""
+
+BAR = re.compile(r"(?<!\\)\|")
+_MARKUP = re.compile(r"<sup>[^<]{0,40}</sup>|</?[a-z]+ ?/?>|[*_\\]")
+_OPENS_WITH_NUMBER = re.compile(r"[-−–+±<>≤≥=~(\[$£€ ]*[.·]?\d")
+_LABEL_WORD = re.compile(r"[^\W\d]{3}")
+_BRACKETED = re.compile(r"[(\[][^|]*[)\]](?:[*†‡\\]|<sup>[^<]*</sup>)*")
+_PAIR_OF_ROWS = re.compile(r"^(?=(\|.*)\n(\|[^|\n]*\|[ |]*[(\[].*))", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The text between two bars, without the spaces around it."""
+
+    text: str
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def is_value(self) -> bool:
+        """Whether it holds numbers, and is no label such as `12 weeks`."""
+        plain = _MARKUP.sub("", self.text)
+        before_brackets = plain.partition("(")[0]
+        return bool(_OPENS_WITH_NUMBER.match(plain)) and not _LABEL_WORD.search(before_brackets)
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of a table."""
+
+    cells: list[Cell]
+    start: int
+    end: int
+
+    @property
+    def values(self) -> list[Cell]:
+        """The cells that hold numbers. The first cell is a label, whatever it holds."""
+        return [cell for cell in self.cells[1:] if cell.is_value]
+
+    @property
+    def labels(self) -> list[Cell]:
+        """The filled cells before the first value, or the first cell in a row of words."""
+        values = self.values
+        leading = [cell for cell in self.cells if cell.start < values[0].start] if values else self.cells[:1]
+        return [cell for cell in leading if cell.text]
+
+    @property
+    def is_rule(self) -> bool:
+        return all("---" in cell.text for cell in self.cells)
+
+    @property
+    def is_group_label(self) -> bool:
+        """Whether it has a label and nothing else. A label that goes on from the row above does not count."""
+        label, *others = (cell.text for cell in self.cells)
+        return bool(label) and not label[0].islower() and label[0] != "(" and not any(others)
+
+
+def row_at(text: str, offset: int) -> Row | None:
+    """Return the row that this offset lies in, or None if its line is no row."""
+    earliest = max(offset - _LONGEST_ROW, 0)
+    start = max(text.rfind("\n", earliest, offset) + 1, earliest)
+    line = text[start : start + _LONGEST_ROW].partition("\n")[0]
+    if offset > start + len(line) or not line.lstrip().startswith("|"):
+        return None
+    borders = [bar.start() for bar in BAR.finditer(line)]
+    if line[borders[-1] + 1 :].strip() or len(borders) == 1:
+        borders.append(len(line))
+    cells = []
+    for left, right in pairwise(borders):
+        written = line[left + 1 : right]
+        cells.append(Cell(written.strip(), start + right - len(written.lstrip())))
+    return Row(cells, start, start + len(line))
+
+
+def rows_between(text: str, first: Row, last: Row) -> list[Row | None]:
+    """Return the lines between two rows, with None for each that is no row."""
+    rows = []
+    offset = first.end + 1
+    while offset < last.start:
+        rows.append(row_at(text, offset))
+        offset = text.index("\n", offset) + 1
+    return rows
+
+
+def folded_rows(text: str) -> Iterator[tuple[str, int, int]]:
+    """Yield each row that has bracketed values in the row under it as one row, with the start and end of the two.
+
+    `| Pain | 5.2 |` over `| | (1.1) |` becomes `| Pain | 5.2 (1.1) |`.
+    """
+    for pair in _PAIR_OF_ROWS.finditer(text):
+        upper = row_at(text, pair.start(1))
+        lower = row_at(text, pair.start(2))
+        if upper and lower and _goes_on_in(upper, lower):
+            cells = [f"{above.text} {below.text}" for above, below in zip(upper.cells, lower.cells, strict=True)]
+            filled = [cell for cell in upper.cells + lower.cells if cell.text]
+            yield f"| {' | '.join(cells)} |", filled[0].start, filled[-1].end
+
+
+def _goes_on_in(upper: Row, lower: Row) -> bool:
+    """Return whether the lower row has only the rest of a label, and brackets under values."""
+    if len(upper.cells) != len(lower.cells) or lower.cells[0].text[:1].isupper():
+        return False
+    pairs = zip(upper.cells[1:], lower.cells[1:], strict=True)
+    return all(above.is_value and _BRACKETED.fullmatch(below.text) for above, below in pairs if below.text)
