@@ -31,6 +31,7 @@ BRACKETS = re.compile(r"[(\[（](?:[^()\[\]（）\n]|[(\[][^()\[\]\n]*[)\]])*[)\
 WORD = re.compile(r"[^\W_]+(?:['’.-][^\W_]+)*")
 
 AUXILIARY = "is|are|was|were|has|have|had|did|does|do|can|could|may|might|will|would|should"
+PREPOSITION = "in|on|at|of|for|with|by|to|from|among|after|before|during|between|than|versus|vs"
 CONJUNCTION = "but|whereas|while|whilst|although|though|because|however"
 """Words that open a clause of its own. `and` often joins only two nouns, and so is not among them."""
 
@@ -52,7 +53,7 @@ class Cut:
         start = max(left[0], left[1] - _REACH)
         end = min(right[1], right[0] + _REACH)
         window = _blanked(text[start:end])
-        skip_start = left[1] - start
+        skip_start = len(window[: left[1] - start].rstrip(" "))
         skip_end = right[0] - start
         pieces = (window[:skip_start], window[skip_start:skip_end], window[skip_end:])
         return cls(*(_SPACES.sub(" ", piece) for piece in pieces))

@@ -41,7 +41,7 @@ _ELLIPSIS = re.compile(
     r"""
     [\[(]\ ?(?:\.{3}|\.\ \.\ \.|…)\ ?[\])]  # [...] or (…)
     |\.{3,}
-    |\.\ \.\ \.(?!\d)                       # The last point of `. . .5` belongs to the number.
+    |\.(?:\ \.){2,3}(?!\d)                  # The last point of `. . .5` belongs to the number.
     |…
     """,
     re.VERBOSE,

@@ -2,35 +2,37 @@
 
 import re
 
-from citeproof.rules.quotes.cuts import AUXILIARY, BRACKETS, CONJUNCTION, WORD, Cut, without_brackets
+from citeproof.rules.quotes.cuts import AUXILIARY, BRACKETS, CONJUNCTION, PREPOSITION, WORD, Cut, without_brackets
 
 _MAX_WORDS_REACHED = 12
 """How many words may stand between a negation and a quote that it bears on."""
 
 _NEGATION = re.compile(
     r"""
+    # This bears on its own phrase: `patients without diabetes`.
+    \b(?P<preposition>without|with\ no|except|absence|(?-i:[Ss]em|[Ss]in)|ohne|zonder|sans|senza|без|و?دون)\b
     # This reaches over the verb: `No patients were lost`.
-    \b(?P<subject>
+    |\b(?P<subject>
         no|none|neither|nor|nobody|nothing
         |nenhuma?|ningun[ao]?|ningún|nadie|kein(?:e[mnrs]?)?|weder|aucune?|nessun[ao]?|geen|ни|нет
     )\b
-    |\b(?P<word>
-        not|never|without|cannot|unable|unlikely|except|hardly|scarcely|rarely|seldom
-        |fail(?:ed|s|ing|ure)?(?=\ to\b)|lack(?:ed|s|ing)?|absence|(?:little|scant)(?=\ evidence)
-        |(?:in|non)-?(?:significant|significantly|sufficient|sufficiently|conclusive)|unclear|uncertain
-        |não|nem|(?-i:[Ss]em|[Ss]in)|nunca|tampoco|ni(?=\ )  # Portuguese and Spanish
-        |nicht|nie|niemals|ohne|niet|nooit|zonder            # German and Dutch
-        |(?-i:pas)|sans|jamais|senza|non(?=\ [^\W\d])        # French and Italian
-        |не|без|و?(?:لا|لم|لن|ليس|عدم|دون)                    # Russian and Arabic
+    |\b(?:
+        not|never|cannot|unable|unlikely|barely|hardly|scarcely|rarely|seldom
+        |fail(?:ed|s|ing|ure)?(?=\ to\b)|lack(?:ed|s|ing)?|far\ from|(?:little|scant)(?=\ evidence)
+        |(?:in|non)-?(?:significant|significantly|sufficient|sufficiently|conclusive)|unclear|uncertain|unproven
+        |não|nem|nunca|tampoco|ni(?=\ )         # Portuguese and Spanish
+        |nicht|nie|niemals|niet|nooit           # German and Dutch
+        |(?-i:pas|ne)|jamais|non(?=\ [^\W\d])   # French and Italian
+        |не|و?(?:لا|لم|لن|ليس|عدم)
         |안|못
     )\b
     |n['’]t\b
-    |(?P<chinese>不(?![同良仅但过断少久论管])|无(?!论)|未(?!来)|没|沒|無|并非|並非|缺乏|否认)
+    |(?:不(?![同良仅但过断少久论管])|无(?!论)|未(?!来)|没|沒|無|并非|並非|缺乏|难以|否认)
     # This bears on the next word alone.
     |(?P<prefix>
         \b(?:
             non(?!e|etheless)\w*|failed|fails?|absent|غير
-            |un(?:related|changed|affected|altered|successful|successfully|proven|safe|important|detectable)
+            |un(?:related|changed|affected|altered|successful|successfully|safe|suitable|important|detectable)
             |in(?:effective|adequate|adequately|consistent|consistently|capable)|irrelevant|negligible
         )\b
         |非(?![常洲])
@@ -54,7 +56,7 @@ _NO = re.compile(r"\b[Nn]o\b")
 
 _CLAUSE_BORDER = re.compile(
     rf"""
-    [;:|—；：，]|,(?!\d)
+    [;:|—；：，(\[（]|,(?!\d)
     |\b(?:
         and|{CONJUNCTION}|yet|so|which|who|when|since|despite|until|unless|therefore|thus
         |mas|pero|aunque|(?-i:y|e)(?=\ )|und|aber|sondern|während|et|mais|но|и|а
@@ -64,13 +66,17 @@ _CLAUSE_BORDER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 # Commas do not end a negation's reach in `did not, however, reduce` or in `no change in pain, sleep, or mood`.
-_INTERJECTION = re.compile(r"(?:(?<=\bnot)|(?<=n['’]t)|(?<=\bthat)|(?<=\bevidence)) ?,[^,;:|]{1,60},")
+_INTERJECTION = re.compile(r"(?:(?<=\bnot)|(?<=n['’]t)|(?<=\bthat)|(?<=\bevidence)) ?(?:,[^,;:|]{1,60},|however)")
 _ALTERNATIVES = re.compile(r"(?:,(?: [^\s,;:]+){1,4}){0,6},? n?or\b")
+_PAIR = re.compile(r"(\b(?:between|both) [^,;:]{1,60}? )and\b")
+_ENDS_IN_PHRASE = re.compile(rf"(?:\b(?:{PREPOSITION}|any|an?|the)|ing) $")
+_ADJECTIVE_ENDINGS = ("ant", "ent", "al", "ous", "ble", "ive", "ly", "or")
 _NEW_VERB = re.compile(rf"\w \b(?:{AUXILIARY})\b")
 _OPENS_COMPLEMENT = re.compile(r"\b(?:that|whether|if|que|dass|что)\b")
 _DENIES_SIGNIFICANCE = re.compile(
     r"\b(?:(?:not|no|without|failed to) (?:\w+ ){0,3}|non-? ?|in)significan|\bn\.?s\b", re.IGNORECASE
 )
+_ASIDE_MARKS = (",", "—", "–")
 _NEGATION_AFTER = re.compile(
     r"""
     [가-힣]{0,4}(?:\ 수)?\ ?(?:않|없|못하|못했|아니)         # 감소하|지 않았다
@@ -91,10 +97,11 @@ def negates_right(cut: Cut) -> bool:
     """Return whether a negation that is left out reaches what the quote keeps after it."""
     opening = _without_idioms(cut.skipped_opening + cut.right_sentence)
     before = opening[: len(cut.skipped_opening)]
-    if _CLAUSE_BORDER.match(cut.right):
+    if _opens_clause(cut):
         return False
     before = _INTERJECTION.sub(" ", without_brackets(before))
     before = _ALTERNATIVES.sub(lambda items: items[0].replace(",", " "), before)
+    before = _PAIR.sub(r"\1or", before)
     clause = _CLAUSE_BORDER.split(before)[-1]
     first_word = cut.right.partition(" ")[0]
     return any(_reaches(negation, first_word) for negation in _NEGATION.finditer(clause))
@@ -115,15 +122,21 @@ def skips_negation(cut: Cut) -> bool:
     if _is_aside(cut):
         return False
     ending = BRACKETS.sub(" ", ending)
-    if cut.crosses_sentences or _CLAUSE_BORDER.match(cut.right):
+    if cut.crosses_sentences or _opens_clause(cut):
         ending = _CLAUSE_BORDER.split(ending)[0]
     return has_negation(ending)
 
 
+def _opens_clause(cut: Cut) -> bool:
+    """Return whether the quote goes on at the end of a clause or a sentence."""
+    return bool(_CLAUSE_BORDER.match(cut.right)) or not WORD.search(cut.right_sentence)
+
+
 def _is_aside(cut: Cut) -> bool:
     """Return whether the cut leaves out a remark that commas or dashes set off."""
-    remark = (cut.left[-1:] + cut.skipped + cut.right[:1]).strip()
-    return bool(re.match(r".?[,—–] ?.*[,—–] ?.?$", remark))
+    is_opened = cut.left.endswith(_ASIDE_MARKS) or cut.skipped.lstrip().startswith(_ASIDE_MARKS)
+    is_closed = cut.skipped.rstrip().endswith(_ASIDE_MARKS) or cut.right.startswith(_ASIDE_MARKS)
+    return is_opened and is_closed
 
 
 def _without_idioms(text: str) -> str:
@@ -143,5 +156,8 @@ def _reaches(negation: re.Match[str], first_word: str) -> bool:
         return False
     if negation["subject"] or _OPENS_COMPLEMENT.search(between):
         return True
+    if negation["preposition"]:
+        follows_adjective = word_count == 1 and between.strip().endswith(_ADJECTIVE_ENDINGS)
+        return follows_adjective or bool(_ENDS_IN_PHRASE.search(between))
     # The reach of `patients who did not respond` ends before `were given rescue therapy`.
     return not _NEW_VERB.search(between + first_word)

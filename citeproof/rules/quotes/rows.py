@@ -71,7 +71,8 @@ def row_at(text: str, offset: int) -> Row | None:
     earliest = max(offset - _LONGEST_ROW, 0)
     start = max(text.rfind("\n", earliest, offset) + 1, earliest)
     line = text[start : start + _LONGEST_ROW].partition("\n")[0]
-    if offset > start + len(line) or not line.lstrip().startswith("|"):
+    is_too_long = _LONGEST_ROW in (len(line), offset - start)
+    if is_too_long or not line.lstrip().startswith("|"):
         return None
     borders = [bar.start() for bar in BAR.finditer(line)]
     if line[borders[-1] + 1 :].strip() or len(borders) == 1:

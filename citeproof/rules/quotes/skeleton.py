@@ -281,6 +281,8 @@ class Skeleton:
             content = unicodedata.normalize("NFKC", token)
         content = content.strip()
         rises = is_raised and not _NOT_AN_EXPONENT.fullmatch(content) and not _DASH.fullmatch(content)
+        if content.isalpha() and self._ends_with_decimal():
+            rises = False  # `0.15` with a raised `ns`, or with the letter of a group.
         is_exponent = rises and self._ends_with_digit()
 
         self._gap |= RISE if rises else EDGE
@@ -292,6 +294,9 @@ class Skeleton:
             self._gap |= FALL
         if is_exponent:
             self._gap |= EXPONENT_END
+
+    def _ends_with_decimal(self) -> bool:
+        return self._ends_with_digit() and self._pieces[-2:-1] in ([DECIMAL_POINT], [NUMBER_COMMA])
 
     def _ends_with_digit(self) -> bool:
         return bool(self._pieces) and self._pieces[-1][-1].isdigit()

@@ -13,12 +13,15 @@ _OWN_KINDS = ("p", "time", "year", "dose", "statistic")
 """A number with one of these roles can pass only for another with the same."""
 _SAYS_NOTHING = re.compile(
     rf"""
-    {AUXILIARY}|be|been|it|this|that|they|the|an?|to|of|by|at|in|as|and|with|about|only|found|fell|rose|\w+ed|\w+ly
+    {AUXILIARY}|be|been|it|this|that|they|the|an?|to|of|by|at|in|as|and|with|about|only|some|found|fell|rose|\w+ed|\w+ly
     |a?[ohr]r|s?md|ci|p|n|mean|median|odds|hazard|risk|ratio
     """,
     re.VERBOSE,
 )
 _OPENS_CLAUSE = re.compile(rf"[,;.]? ?(?:and|{CONJUNCTION})\b")
+_CLAUSE_BORDER = re.compile(rf"[,;]\s|\b(?:and|{CONJUNCTION})\b")
+_SETS_AGAINST = re.compile(rf"{_CLAUSE_BORDER.pattern}|\b(?:vs|versus|against|compared|than)\b")
+_FRACTION = re.compile(r"\b(?:half|thirds?|quarters?|fifths?) of\b")
 _DIGITS = re.compile(r"[-−–]?\d+")
 _P_VALUE = re.compile(r"0?[.,]\d+")
 
@@ -74,6 +77,10 @@ def _lands_on_rival(cut: Cut, skipped: list[Reading], landing: Reading) -> bool:
         return False
     if not _is_bracketed(whole, landing):
         skipped = [number for number in skipped if not _is_in_aside(cut, number)]
+    if landing.role == "estimate":
+        return any(number.role in ("estimate", "unknown") for number in skipped)
+    if _kind(landing) == "percent" and _FRACTION.search(cut.skipped):
+        return True
     return any(_kind(number) == _kind(landing) for number in skipped)
 
 
@@ -86,8 +93,10 @@ def _takes_rivals_words(cut: Cut, left: list[Reading], skipped: list[Reading]) -
         return False
     whole = cut.left + cut.skipped
     for number in skipped:
-        is_near_right = not re.search(rf"[,;]|\b(?:and|{CONJUNCTION})\b", whole[number.span[1] :].partition("(")[0])
-        if is_near_right and not _is_in_aside(cut, number) and any(_kind(kept) == _kind(number) for kept in left):
+        is_set_against_left = bool(_SETS_AGAINST.search(whole, len(cut.left), number.span[0]))
+        is_in_last_clause = not _CLAUSE_BORDER.search(without_brackets(whole[number.span[1] :]))
+        is_rival = any(_kind(kept) == _kind(number) for kept in left) and not _is_in_aside(cut, number)
+        if is_rival and is_set_against_left and is_in_last_clause:
             return True
     return False
 

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from citeproof.rules.quotes.cuts import AUXILIARY, CONJUNCTION, WORD, Cut, without_brackets
+from citeproof.rules.quotes.cuts import AUXILIARY, CONJUNCTION, PREPOSITION, WORD, Cut, without_brackets
 from citeproof.rules.quotes.rows import Row, row_at, rows_between
 
 _Span = tuple[int, int]
@@ -11,9 +11,8 @@ _Span = tuple[int, int]
 _SHORTEST_CLAUSE = 3
 """In words."""
 
-_PREPOSITION = "in|on|at|of|for|with|by|to|from|among|after|before|during|between|than|versus|vs"
-_ENDS_OPEN = re.compile(rf"\b(?:{AUXILIARY}|{_PREPOSITION}|the|an?|and|or|that)[ ,:]*$")
-_INTRODUCTORY_PHRASE = re.compile(rf" ?(?:{_PREPOSITION}|compared)\b[^,]*,?$", re.IGNORECASE)
+_ENDS_OPEN = re.compile(rf"\b(?:{AUXILIARY}|{PREPOSITION}|the|an?|and|or|that)[ ,:]*$")
+_INTRODUCTORY_PHRASE = re.compile(rf" ?(?:{PREPOSITION}|compared)\b[^,]*,?$", re.IGNORECASE)
 _VERB_OF_CHANGE = "fell|rose|led|lost|took|gave|(?:reduce|increase|improve|lower|cause|prevent)s"
 _VERB = rf"(?:{AUXILIARY}|[a-z]{{2,}}ed|{_VERB_OF_CHANGE})\b"
 _HAS_VERB = re.compile(rf"\b{_VERB}")
@@ -29,8 +28,10 @@ _ONLY_CONNECTIVE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _ENDS_AT_CLAUSE = re.compile(rf"(?:[,;:，；：]|\b(?:that|and|{CONJUNCTION})) ?(?:(?:the|an?) )?$")
+_CONTINUES_CLAUSE = re.compile(rf"(?:{PREPOSITION}|{CONJUNCTION}|and|or|which|who)\b")
 _NEW_CLAUSE = re.compile(rf"[;；]|, and\b|\b(?:{CONJUNCTION})\b")
 _OTHER_SUBJECT = re.compile(rf" ?(?!(?:it|they|this|also|not|then|still|\w+ly)\b|{_VERB})\w")
+_CONTENT_WORD = re.compile(rf"(?!(?:{AUXILIARY})$)[A-Za-z]+")
 _CAPTION = re.compile(r"^[#* ]*(?:Table|Tab\.|Tabla|Tabela|Tabelle|Tableau|表) ?[A-Z]?[\dIVX]", re.I | re.MULTILINE)
 _CONTINUED = re.compile(r"\bcont(?:inued|\.)", re.IGNORECASE)
 _UNPUNCTUATED_BLOCK_END = re.compile(r"[^\W_][ %)]*\n[\s#•●▪■+-]*(?=[A-Z])")
@@ -145,9 +146,19 @@ def _joins_sentences(cut: Cut) -> bool:
         return True
     if _ONLY_CONNECTIVE.fullmatch(opening):
         return False
-    is_right_clause = bool(_HAS_VERB.search(cut.right_sentence)) and not _INTRODUCTORY_PHRASE.match(cut.right[:12])
+    return not _is_own_clause(cut, opening)
+
+
+def _is_own_clause(cut: Cut, opening: str) -> bool:
+    """Return whether the text after the cut reads as a statement of its own, without the opening of its sentence."""
+    if not _HAS_VERB.search(cut.right_sentence) or _CONTINUES_CLAUSE.match(cut.right):
+        return False
+    is_same_paragraph = "\n" not in cut.skipped
+    opens_clause = bool(_ENDS_AT_CLAUSE.search(opening))
     shows_full_stop = not cut.skipped_ending
-    return not (is_right_clause and (shows_full_stop or _ENDS_AT_CLAUSE.search(opening)))
+    if shows_full_stop:
+        return is_same_paragraph or opens_clause
+    return is_same_paragraph and opens_clause and not _HAS_VERB.search(opening)
 
 
 def _is_unfinished(words: str) -> bool:
@@ -175,6 +186,6 @@ def _joins_clauses(cut: Cut) -> bool:
 def _is_picked_word(before: Cut, after: Cut) -> bool:
     """Return whether one word stands alone between two cuts, at least one of which leaves out another clause."""
     words = WORD.findall(before.right)
-    if len(words) != 1 or not words[0].isalpha() or not words[0].isascii():
+    if len(words) != 1 or not _CONTENT_WORD.fullmatch(words[0]):
         return False
     return any(_HAS_VERB.search(without_brackets(cut.skipped)) for cut in (before, after))
