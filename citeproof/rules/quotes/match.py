@@ -26,7 +26,7 @@ ELLIPSIS_SKIPS = "The ellipsis skips"
 """How each stored warning about an ellipsis begins."""
 Span = tuple[int, int]
 
-_MOST_CUTS_COMPARED = 40
+_MOST_PARTS_COMPARED = 40
 """A quote may stand in several places. They are compared until this many of its parts have been read."""
 _CONTEXT_CHARACTERS = 300
 """Nothing further than this from a quote bears on whether it stands there."""
@@ -170,7 +170,7 @@ class Source:
         if not spans and self.bare.marks and _length(quote.bare_parts) >= MIN_CHARACTERS:
             spans = self._best_place(_Search(self.bare, quote.bare_parts, start))
         if not spans:
-            spans = self._place_in_two_rows(quote, start)
+            spans = self._place_when_folded(quote, start)
         if self._accepted is None:
             return Match(self.text, spans) if spans else None
         is_struck = any(touches_struck(self.text, *span) for span in spans)
@@ -178,18 +178,23 @@ class Source:
 
     def _best_place(self, search: "_Search") -> list[Span]:
         """Return the first place where the quote's cuts cannot mislead, or else the one where it skips least."""
-        places = list(islice(search.places(), max(_MOST_CUTS_COMPARED // len(search.parts), 1)))
+        places = list(islice(search.places(), max(_MOST_PARTS_COMPARED // len(search.parts), 1)))
         if len(places) > 1:
             for spans in places:
                 if not Match(self.text, spans).may_mislead:
                     return spans
         return min(places, key=_skipped_length, default=[])
 
-    def _place_in_two_rows(self, quote: Quote, start: int) -> list[Span]:
-        """Return the place of a row that is quoted on one line, though its bracketed values stand on a second."""
+    def _place_when_folded(self, quote: Quote, start: int) -> list[Span]:
+        """Return the place of a row whose bracketed values stand on a second line in only the text or the quote."""
+        if len(quote.parts) > 1:
+            return []
+        if quote.texts[0].count("\n") == 1:
+            for folded, _, _ in folded_rows(quote.texts[0]):
+                return next(_Search(self.bare, Quote(folded).bare_parts, start).places(), [])
         for folded, first, last in folded_rows(self.text):
             row = Skeleton(folded, without_marks=True)
-            if first >= start and len(quote.parts) == 1 and next(_Search(row, quote.bare_parts, 0).places(), None):
+            if first >= start and next(_Search(row, quote.bare_parts, 0).places(), None):
                 return [(first, last)]
         return []
 

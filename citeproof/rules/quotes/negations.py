@@ -76,6 +76,15 @@ _OPENS_COMPLEMENT = re.compile(r"\b(?:that|whether|if|que|dass|что)\b")
 _DENIES_SIGNIFICANCE = re.compile(
     r"\b(?:(?:not|no|without|failed to) (?:\w+ ){0,3}|non-? ?|in)significan|\bn\.?s\b", re.IGNORECASE
 )
+_OPENS_OBJECT = re.compile(rf"\b(?:{PREPOSITION}|to \w+) (?:the )?$")
+_NAME_BEFORE_NUMBERS = re.compile(r"([\w ’'-]{1,60}) [(\[][^()]{0,40}\d", re.ASCII)
+_ASSERTS = re.compile(
+    rf"""
+    \b(?:{AUXILIARY}|\w+ed|fell|rose|(?:low|high|great|few|bett|long|short)er|more|less|worse|than)\b
+    |dif+eren|signific|redu[cçz]|increas|decreas|improv|benefi|effe[ck]t|efficac|associat|chang|superior|inferior
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 _ASIDE_MARKS = (",", "—", "–")
 _NEGATION_AFTER = re.compile(
     r"""
@@ -98,6 +107,8 @@ def negates_right(cut: Cut) -> bool:
     opening = _without_idioms(cut.skipped_opening + cut.right_sentence)
     before = opening[: len(cut.skipped_opening)]
     if _opens_clause(cut):
+        return False
+    if _only_names_numbers(cut.right_sentence) and _OPENS_OBJECT.search(before):
         return False
     before = _INTERJECTION.sub(" ", without_brackets(before))
     before = _ALTERNATIVES.sub(lambda items: items[0].replace(",", " "), before)
@@ -130,6 +141,12 @@ def skips_negation(cut: Cut) -> bool:
 def _opens_clause(cut: Cut) -> bool:
     """Return whether the quote goes on at the end of a clause or a sentence."""
     return bool(_CLAUSE_BORDER.match(cut.right)) or not WORD.search(cut.right_sentence)
+
+
+def _only_names_numbers(kept: str) -> bool:
+    """Return whether the words assert nothing, as `mortality (RR 0.92)` after `no difference in` does not."""
+    name = _NAME_BEFORE_NUMBERS.match(kept)
+    return name is not None and not _ASSERTS.search(name[1])
 
 
 def _is_aside(cut: Cut) -> bool:

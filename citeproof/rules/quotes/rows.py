@@ -84,12 +84,13 @@ def row_at(text: str, offset: int) -> Row | None:
     return Row(cells, start, start + len(line))
 
 
-def rows_between(text: str, first: Row, last: Row) -> list[Row | None]:
-    """Return the lines between two rows, with None for each that is no row."""
+def rows_between(text: str, first: Row, last: Row) -> list[Row]:
+    """Return the rows that stand between two others."""
     rows = []
     offset = first.end + 1
     while offset < last.start:
-        rows.append(row_at(text, offset))
+        if row := row_at(text, offset):
+            rows.append(row)
         offset = text.index("\n", offset) + 1
     return rows
 

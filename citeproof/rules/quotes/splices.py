@@ -54,7 +54,7 @@ def _opens_with_bare_values(text: str, start: int, end: int) -> bool:
     last = row_at(text, end - 1)
     if first is None or last is None or first == last or not _lacks_label(first, start) or _is_header(text, first):
         return False
-    return any(row.labels for row in [*rows_between(text, first, last), last] if row)
+    return any(row.labels for row in [*rows_between(text, first, last), last])
 
 
 def _runs_into_next_block(text: str, span: _Span) -> bool:
@@ -101,28 +101,37 @@ def _joins_strangers(text: str, left: _Span, right: _Span, cut: Cut) -> bool:
 
 
 def _joins_rows(text: str, upper: Row, lower: Row, right: _Span) -> bool:
-    between = rows_between(text, upper, lower)
-    if None in between and not _CONTINUED.search(text, upper.end, lower.start):
-        # The header of one table does not go with a row of another.
-        is_other_table = bool(_CAPTION.search(text, upper.end, lower.start))
-        if is_other_table and not _is_header(text, lower):
-            return True
-    if _is_header(text, upper) or _is_header(text, lower):
+    """Return whether the quote gives the lower row the header, group or label of another."""
+    if _is_header(text, lower):
         return False
-    rows = [row for row in between if row]
+    if _names_other_table(text[upper.end : lower.start]):
+        return True
+    if _is_header(text, upper):
+        return False
+    between = rows_between(text, upper, lower)
     if not lower.labels:
-        return any(row.labels for row in rows)
+        return any(row.labels for row in between)
     if upper.is_group_label:
-        is_outer_group = bool(rows) and rows[0].is_group_label
-        leaves_group = any(row.is_group_label for row in rows) and not is_outer_group and not lower.is_group_label
-        return leaves_group or _lacks_label(lower, right[0])
-    has_label_start = any(not WORD.search(text, label.start, right[0]) for label in lower.labels)
-    return not has_label_start
+        return _leaves_group(between, lower) or _lacks_label(lower, right[0])
+    return all(WORD.search(text, label.start, right[0]) for label in lower.labels)
+
+
+def _names_other_table(skipped: str) -> bool:
+    return bool(_CAPTION.search(skipped)) and not _CONTINUED.search(skipped)
+
+
+def _leaves_group(between: list[Row], lower: Row) -> bool:
+    """Return whether another group begins among the rows between a group's label and the lower row."""
+    if not between or lower.is_group_label:
+        return False
+    has_subgroups = between[0].is_group_label
+    return not has_subgroups and any(row.is_group_label for row in between)
 
 
 def _joins_text_to_row(cut: Cut, row: Row, start: int) -> bool:
+    """Return whether the row follows another table's caption, or is made to finish a sentence."""
     if _CAPTION.match(cut.left):
-        return bool(_CAPTION.search(cut.skipped)) and not _CONTINUED.search(cut.skipped)
+        return _names_other_table(cut.skipped)
     is_headless = _lacks_label(row, start) and bool(row.values)
     return is_headless or bool(_ENDS_OPEN.search(cut.left) and WORD.search(cut.skipped_ending))
 
@@ -162,6 +171,7 @@ def _is_own_clause(cut: Cut, opening: str) -> bool:
 
 
 def _is_unfinished(words: str) -> bool:
+    """Return whether the start of a sentence still waits for its verb or its object."""
     if _ENDS_OPEN.search(words):
         return True
     if _HAS_VERB.search(words):

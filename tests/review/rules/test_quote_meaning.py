@@ -126,6 +126,13 @@ def test_a_value_may_not_change_its_column(quote):
     assert not find(TABLE, quote)
 
 
+def test_a_row_may_be_quoted_with_its_brackets_on_a_second_line():
+    source = "| Pain score | 5.2 (1.1) | 6.1 (1.3) |"
+    assert find(source, "| Pain score | 5.2 | 6.1 |\n| | (1.1) | (1.3) |")
+    assert not find(source, "| Pain score | 5.2 | 6.1 |\n| | (1.3) | (1.1) |")
+    assert not find(source, "| Pain score | 5.2 | 6.1 |\n| | (1.1) | (1.3) |\n| Sleep | 1 | 2 |")
+
+
 @pytest.mark.parametrize("quote", ["Any infection ... 31 (20%)", "Any infection | 10 ... (20%)"])
 def test_a_later_cell_may_not_pass_for_the_first(quote):
     assert find(TABLE, quote).skips_to_number
@@ -183,6 +190,8 @@ def test_an_ellipsis_may_not_put_one_number_for_another(marked):
         "{None of the patients }had a serious adverse event.",
         "{There was no difference between men and women }in the risk of death.",
         "{Pain fell without any }increase in adverse events.",
+        "{There was no significant }reduction in mortality (RR 0.92, 95% CI 0.44 to 1.95).",
+        "{The drug did not }prevent infections (RR 0.92, 95% CI 0.44 to 1.95).",
         "{Neither tea nor }coffee reduced mortality.",
         "{There was no change in pain, sleep, or }mortality at one year.",
         "{The trial failed to show a }benefit of the drug.",
@@ -224,6 +233,7 @@ def test_a_quote_may_not_be_cut_from_its_negation(marked):
         "Mortality was lower{ (12 of 150 vs 30 of 150;} hazard ratio 0.40).",
         "The hazard ratio{ for death} was{ estimated to be} 0.70 overall.",
         "We enrolled 240 adults{. At the last visit,} the hazard ratio was 0.7.",
+        "{There was no significant difference in }mortality at one year (RR 0.92, 95% CI 0.44 to 1.95).",
         "{In non-smokers }the drug reduced mortality.",
         "{Values are mean ± SEM }of three experiments.",
         "{Houve redução no }grupo de intervenção.",
