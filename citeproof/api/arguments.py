@@ -4,8 +4,10 @@ A schema shows one type for each, because some model providers reject unions. Wh
 second form, its validator takes that too.
 """
 
+import json
 import os
 import re
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import (
@@ -74,6 +76,31 @@ def _text_as_list(value: object) -> object:
     return entries(value) if isinstance(value, str) else value
 
 
+def _one_as_list(value: object) -> object:
+    """Take a list that was sent as JSON text, and one item without a list around it."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            parsed = json.loads(value)
+            value = parsed if isinstance(parsed, list | dict) else value
+    if value == "":
+        return []
+    return [value] if isinstance(value, str | dict) else value
+
+
+def _typed_number(value: object) -> object:
+    """Take a number that was sent as text with a true minus or a percent sign. An empty text is no number."""
+    if isinstance(value, bool):
+        raise PydanticCustomError("number", "Must be a number, not true or false")
+    if not isinstance(value, str):
+        return value
+    return value.replace("−", "-").strip().removesuffix("%").strip() or None
+
+
+def _without_comparison(value: object) -> object:
+    """Take `p < 0.001` for 0.001. The quote shows that it is a bound."""
+    return _typed_number(value.lstrip("pP =<>≤≥") if isinstance(value, str) else value)
+
+
 def _optional_name(name: str | None) -> str | None:
     return normalize_name(name) or None
 
@@ -86,6 +113,8 @@ Filled = AfterValidator(_filled)
 BlankIsNone = AfterValidator(_none_if_blank)
 Choice = BeforeValidator(_choice)
 NumberAsText = BeforeValidator(_number_as_text)
+OneAsList = BeforeValidator(_one_as_list)
+TypedNumber = BeforeValidator(_typed_number)
 Clearable = WrapValidator(_allow_empty)
 """An empty text is let through, and clears the field."""
 
@@ -98,6 +127,12 @@ Count = Annotated[int, Field(ge=0, le=10**12)]
 Limit = Annotated[int, Field(ge=1, le=10**12)]
 Year = Annotated[int, Field(ge=1800, le=3000)]
 Number = FiniteFloat | None
+PValue = Annotated[Number, BeforeValidator(_without_comparison)]
+Region = Annotated[
+    list[Annotated[float, Field(ge=0, le=1)]] | None,
+    Field(min_length=4, max_length=4, description="Left, top, right, bottom, as fractions of the page."),
+    OneAsList,
+]
 
 # It is not `str | None`: with a validator on that, the MCP SDK would take the text "[1]" for JSON.
 Prose = Annotated[Draft, BeforeValidator(_lines_as_text)]

@@ -12,15 +12,19 @@ from citeproof.api.arguments import (
     Locator,
     Number,
     NumberAsText,
+    OneAsList,
     OptionalText,
     PaperFilter,
     PaperRefText,
+    PValue,
+    Region,
     SourceText,
     Text,
     paper,
     shown_as,
 )
 from citeproof.api.base import ReviewBase, tool
+from citeproof.api.inputs import ArmItem
 from citeproof.model.findings import (
     BiasSummaryResult,
     ClaimReport,
@@ -30,7 +34,7 @@ from citeproof.model.findings import (
     JudgementResult,
     TableFormat,
 )
-from citeproof.model.states import BiasTool, ClaimLabel
+from citeproof.model.states import BiasTool, ClaimLabel, ValueKind
 from citeproof.review.findings import bias, claims, evidence
 from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.proof import QuoteRequest
@@ -43,6 +47,13 @@ _JUDGEMENTS = (
     "nos: the number of stars."
 )
 _DOMAINS = "rob2: D1-D5, overall. robins_i (2016): D1-D7, overall. nos: selection, comparability, outcome or exposure."
+_ARMS = (
+    "Each group, named as the paper does, with the numbers printed for it. n is those analysed. "
+    "The server derives events from percent, sd from se or the CI, and mean and sd from a median."
+)
+_EXTRA_QUOTES = "For an n or a footnote that stands elsewhere in the paper."
+MAX_ARMS = 20
+MAX_EXTRA_QUOTES = 10
 
 
 class FindingTools(ReviewBase):
@@ -54,7 +65,7 @@ class FindingTools(ReviewBase):
         paper_ref: PaperRefText,
         outcome: Text,
         study_design: Text,
-        quote: Annotated[Text, Field(description="Holds every number entered. Mark a gap with ...")],
+        quote: Annotated[Text, Field(description="The whole sentence or table row. Mark a gap with ...")],
         source_locator: Locator = None,
         source_text: SourceText = None,
         source_is_supplement: IsSupplement = False,
@@ -72,18 +83,42 @@ class FindingTools(ReviewBase):
         ci_upper: Number = None,
         ci_level: Annotated[Number, Field(description="A percentage, such as 95.")] = None,
         notes: OptionalText = None,
+        arms: Annotated[list[ArmItem] | None, Field(max_length=MAX_ARMS, description=_ARMS), OneAsList] = None,
+        extra_quotes: Annotated[
+            list[Text] | None, Field(max_length=MAX_EXTRA_QUOTES, description=_EXTRA_QUOTES), OneAsList
+        ] = None,
+        p_value: PValue = None,
+        unit: OptionalText = None,
+        value_kind: Annotated[ValueKind | None, Choice] = None,
+        adjusted: bool | None = None,
+        subgroup: OptionalText = None,
+        figure_page: Annotated[int | None, Field(ge=1, le=100_000, description="For numbers read off a plot.")] = None,
+        figure_region: Region = None,
     ) -> EvidenceResult:
-        """Record one result of a paper. The server checks that the quote stands in the paper and that it states
-        every number entered, and answers with the page and any flags. The same paper, outcome and result_label
-        replace the row.
+        """Record one result: its arms, its effect, or both. Enter numbers as printed. A quoted table row brings its
+        header and footnotes. The server finds each quote, checks each number against its row, column and role, and
+        answers with statuses and flags. The same paper, outcome, result_label and subgroup replace the row.
         """
         finding = evidence.Finding(
-            outcome, study_design, result_label, population, intervention, comparator, timepoint, notes
+            outcome=outcome,
+            study_design=study_design,
+            result_label=result_label,
+            population=population,
+            intervention=intervention,
+            comparator=comparator,
+            timepoint=timepoint,
+            notes=notes,
+            subgroup=subgroup,
+            unit=unit,
+            value_kind=value_kind,
+            adjusted=adjusted,
         )
         measure = measure_code(effect_measure) if effect_measure else None
         effect = Effect(sample_size, measure, effect_estimate, ci_lower, ci_upper, ci_level)
         request = QuoteRequest(PaperRef.parse(paper_ref), quote, source_locator, source_text, source_is_supplement)
-        return evidence.record_evidence(self._file(), self._library, finding, effect, request)
+        entered_arms = tuple(item.arm() for item in arms or ())
+        extraction = evidence.Extraction(entered_arms, p_value, tuple(extra_quotes or ()), figure_page, figure_region)
+        return evidence.record_evidence(self._file(), self._library, finding, effect, request, extraction)
 
     @tool
     def evidence_table(

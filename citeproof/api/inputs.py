@@ -1,4 +1,4 @@
-"""The objects that tools take in lists: bibliographic records and screening decisions. A dict does for each."""
+"""The objects that tools take in lists: records, decisions, arms and characteristics. A dict does for each."""
 
 import math
 from typing import Annotated
@@ -7,7 +7,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from citeproof.api.arguments import (
     MAX_TEXT,
+    Choice,
     Consensus,
+    Filled,
     NumberAsText,
     OptionalText,
     PaperRefText,
@@ -15,11 +17,14 @@ from citeproof.api.arguments import (
     Reviewer,
     Route,
     Stage,
+    TypedNumber,
     Verdict,
     shown_as,
 )
+from citeproof.model.states import ArmRole
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.dedup import Record
+from citeproof.rules.entry import Arm
 
 _NAME_PARTS = ("family", "lastName", "name", "literal", "given", "firstName")
 """CSL and Zotero give a name in some of these."""
@@ -72,7 +77,7 @@ class CitedPaper(BaseModel):
         return Record(authors=tuple(self.authors), **self.model_dump(exclude={"id", "authors"}))
 
 
-# A docstring of the next two would go into the tool list, which has to stay small.
+# A docstring of the classes below would go into the tool list, which has to stay small.
 class ExportedRecord(CitedPaper):
     id: Annotated[int | Cell | None, shown_as("string")] = None
     pmid: Cell = ""
@@ -83,9 +88,18 @@ class ExportedRecord(CitedPaper):
     abstract: Cell = ""
 
 
-class DecisionItem(BaseModel):
+class _Item(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, fields: object) -> object:
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if value is not None}
+
+
+class DecisionItem(_Item):
     paper_ref: PaperRefText
     stage: Stage
     decision: Verdict
@@ -95,9 +109,32 @@ class DecisionItem(BaseModel):
     source_kind: Route = None
     consensus: Consensus = False
 
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, fields: object) -> object:
-        if not isinstance(fields, dict):
-            return fields
-        return {name: value for name, value in fields.items() if value is not None}
+
+_LARGEST = 10**12
+_ArmCount = Annotated[Annotated[int, Field(le=_LARGEST)] | None, TypedNumber, shown_as("integer")]
+_ArmNumber = Annotated[
+    Annotated[float, Field(allow_inf_nan=False, ge=-_LARGEST, le=_LARGEST)] | None, TypedNumber, shown_as("number")
+]
+_Label = Annotated[str, Field(max_length=300), NumberAsText, Filled, shown_as("string")]
+
+
+class ArmItem(_Item):
+    name: _Label
+    role: Annotated[ArmRole, Choice]
+    n: _ArmCount = None
+    events: _ArmCount = None
+    percent: _ArmNumber = None
+    mean: _ArmNumber = None
+    sd: _ArmNumber = None
+    se: _ArmNumber = None
+    ci_lower: _ArmNumber = None
+    ci_upper: _ArmNumber = None
+    median: _ArmNumber = None
+    q1: _ArmNumber = None
+    q3: _ArmNumber = None
+    min: _ArmNumber = None
+    max: _ArmNumber = None
+
+    def arm(self) -> Arm:
+        """Return the arm as the checks take it."""
+        return Arm(**self.model_dump())

@@ -8,10 +8,11 @@ from typing import Any, Literal
 
 from citeproof.kinds.base import FindingKind
 from citeproof.kinds.bias import BIAS
+from citeproof.kinds.characteristics import CHARACTERISTICS
 from citeproof.kinds.claims import CLAIMS
 from citeproof.kinds.evidence import EVIDENCE
 
-KindName = Literal["evidence", "claim", "rob"]
+KindName = Literal["evidence", "claim", "rob", "characteristic"]
 AnyKind = FindingKind[Any, Any]
 
-KINDS: dict[str, AnyKind] = {kind.name: kind for kind in (EVIDENCE, CLAIMS, BIAS)}
+KINDS: dict[str, AnyKind] = {kind.name: kind for kind in (EVIDENCE, CLAIMS, BIAS, CHARACTERISTICS)}

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from citeproof.kinds.stored_proof import proof_flags
+from citeproof.kinds.stored_proof import extra_quote_flags, proof_flags
 from citeproof.model.flags import Flag, Flagged, flagged, make_flag
 from citeproof.model.proofs import ShownFinding
 from citeproof.store.review_file import Reader
@@ -83,6 +83,8 @@ class FindingKind(ABC, Generic[Stored, Shown]):
         found = [*proof_flags(row), *self.own_flags(row), *context.recheck_flags]
         if context.is_outside_references:
             found = [flag for flag in found if flag["code"] != "reference_list"]
+        for position, extra in enumerate(self.extra_quotes(row), 1):
+            found += extra_quote_flags(extra, position)
         if context.is_edited:
             found.append(make_flag("edited_outside"))
         if context.is_doubled:
@@ -92,6 +94,10 @@ class FindingKind(ABC, Generic[Stored, Shown]):
         elif context.is_retraction_lifted:
             found = [flag for flag in found if flag["code"] != "paper_retracted"]
         return flagged(found)
+
+    def extra_quotes(self, row: Stored) -> list[FindingRow]:
+        """Return the row once for each further quote that it has, with that quote's proof."""
+        return []
 
     def own_flags(self, row: Stored) -> list[Flag]:
         """Return the flags that only this kind can have."""

@@ -31,6 +31,7 @@ class BiasKind(FindingKind[JudgementRow, ShownJudgement]):
             "domain": row["domain"],
             "rationale": row["rationale"],
             "judgement": judgement_of(row),
+            "not_reported": bool(row["not_reported"]),
             **shown_proof(row),
             "updated_at": row["updated_at"],
             **self.flags(row, context),

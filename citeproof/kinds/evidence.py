@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Mapping
+from typing import cast
 
 from citeproof.kinds.base import NO_CONTEXT, CardText, FindingKind, RowContext
-from citeproof.kinds.stored_proof import shown_proof
-from citeproof.model.findings import ShownEvidence
+from citeproof.kinds.stored_numbers import arms_of, recorded_numbers, shown_arms
+from citeproof.kinds.stored_proof import shown_extra_quote, shown_proof, with_proof
+from citeproof.model.findings import ResultDetails, ShownEvidence
 from citeproof.model.flags import Flag, flag_codes, make_flag
 from citeproof.rules.direction import states_decrease
 from citeproof.rules.effects import Effect, written
-from citeproof.store.review_file import stored_list
-from citeproof.store.rows import EvidenceRow
+from citeproof.store.review_file import stored_json, stored_list, stored_objects
+from citeproof.store.rows import EvidenceRow, FindingRow
 
 _NUMBER_NAMES = {
     "sample_size": "sample size",
@@ -37,8 +39,16 @@ class EvidenceKind(FindingKind[EvidenceRow, ShownEvidence]):
     order = "paper_ref, id"
     where_id_is_shown = "evidence_id from evidence_table as json"
 
+    def extra_quotes(self, row: EvidenceRow) -> list[FindingRow]:
+        return [with_proof(row, proof) for proof in stored_objects(row["extra_quotes"])]
+
     def own_flags(self, row: EvidenceRow) -> list[Flag]:
         flags = []
+        numbers = recorded_numbers(row).numbers
+        if conflicts := [number["message"] for number in numbers if number["status"] == "conflict"]:
+            flags.append(make_flag("number_conflict", " ".join(conflicts)))
+        if any(number["status"] == "from_figure" for number in numbers):
+            flags.append(make_flag("from_figure"))
         if missing := self.numbers_recorded_missing(row):
             flags.append(make_flag("numbers_not_in_quote", f"Not in the quote: {_list_numbers(row, missing)}."))
         inferred = stored_list(row["signs_inferred"])
@@ -73,11 +83,28 @@ class EvidenceKind(FindingKind[EvidenceRow, ShownEvidence]):
             "ci_upper": row["ci_upper"],
             "ci_level": row["ci_level"],
             "effect": Effect.of(row).describe(),
+            **self.details(row),
             **shown_proof(row),
             "numbers_not_in_quote": stored_list(row["numbers_not_in_quote"]),
             "signs_inferred": stored_list(row["signs_inferred"]),
             "updated_at": row["updated_at"],
             **self.flags(row, context),
+        }
+
+    def details(self, row: EvidenceRow) -> ResultDetails:
+        """Return the row's arms, extra quotes and checked numbers, and what kind of values they are."""
+        numbers = recorded_numbers(row).numbers
+        return {
+            "subgroup": row["subgroup"],
+            "unit": row["unit"],
+            "value_kind": row["value_kind"],
+            "adjusted": None if row["adjusted"] is None else bool(row["adjusted"]),
+            "p_value": row["p_value"],
+            "arms": shown_arms(arms_of(row), numbers),
+            "extra_quotes": [shown_extra_quote(extra) for extra in self.extra_quotes(row)],
+            "figure_page": row["figure_page"],
+            "figure_region": cast("list[float] | None", stored_json(row["figure_region"])),
+            "numbers": numbers,
         }
 
     def card_text(self, shown: ShownEvidence) -> CardText:

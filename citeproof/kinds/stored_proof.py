@@ -1,12 +1,12 @@
 """Read the proof that a finding's row stores: its source, its verdict and its flags."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import cast
 
 from citeproof.model.findings import QuoteSourceCounts
 from citeproof.model.flags import FLAG_TEXTS, Flag, FlagCode, make_flag
-from citeproof.model.proofs import LibrarySource, QuoteSource, ShownProof, SuppliedSource
-from citeproof.store.review_file import stored_list
+from citeproof.model.proofs import ExtraQuote, LibrarySource, QuoteSource, ShownProof, SuppliedSource
+from citeproof.store.review_file import as_cells, stored_json, stored_list
 from citeproof.store.rows import FindingRow
 
 SOURCE_COLUMNS = {
@@ -48,6 +48,33 @@ def shown_proof(row: FindingRow) -> ShownProof:
         "source_is_supplement": bool(row["source_is_supplement"]),
         "source": _stored_source(row),
     }
+
+
+def with_proof(row: FindingRow, proof: Mapping[str, object]) -> FindingRow:
+    """Return the row as it would be with these columns of another proof, such as that of an extra quote."""
+    cells = dict(zip(proof, as_cells(proof), strict=True))
+    return cast(FindingRow, {**row, **cells})
+
+
+def shown_extra_quote(extra: FindingRow) -> ExtraQuote:
+    """Return an extra quote with its proof. Only one that is verified has a page."""
+    return {
+        **shown_proof(extra),
+        "page": extra["page"] if extra["quote_verified"] == 1 else None,
+        "spans": cast("list[list[int]]", stored_json(extra["quote_spans"]) or []),
+    }
+
+
+def extra_quote_flags(extra: FindingRow, position: int) -> list[Flag]:
+    """Return the flags of an extra quote, each of which says which quote it is about. The first has position 1."""
+    if extra["quote_verified"] != 1:
+        return [make_flag("extra_quote_not_verified", f"Extra quote {position}: {extra['quote_note']}")]
+    return [of_extra_quote(flag, position) for flag in proof_flags(extra)]
+
+
+def of_extra_quote(flag: Flag, position: int) -> Flag:
+    """Return the flag with a message that names the extra quote."""
+    return {"code": flag["code"], "message": f"Extra quote {position}: {flag['message']}"}
 
 
 def _stored_source(row: FindingRow) -> QuoteSource | None:

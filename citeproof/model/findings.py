@@ -3,9 +3,10 @@
 from typing import Literal, TypedDict
 
 from citeproof.model.flags import Flagged
-from citeproof.model.proofs import ProofReply, ShownFinding
+from citeproof.model.numbers import CheckedNumber, ShownArm
+from citeproof.model.proofs import ExtraQuote, ProofReply, ShownFinding
 from citeproof.model.results import Page, Result
-from citeproof.model.states import BiasTool, ClaimLabel, QuoteSourceKind
+from citeproof.model.states import BiasTool, ClaimLabel, QuoteSourceKind, ValueKind
 
 TableFormat = Literal["markdown", "csv", "json"]
 
@@ -24,7 +25,22 @@ class QuoteSourceCounts(TypedDict):
     quotes_source_supplied: int
 
 
-class ShownEvidence(ShownFinding):
+class ResultDetails(TypedDict):
+    """A result's arms, further quotes and checked numbers, and what kind of values they are."""
+
+    subgroup: str | None
+    unit: str | None
+    value_kind: ValueKind | None
+    adjusted: bool | None
+    p_value: float | None
+    arms: list[ShownArm]
+    extra_quotes: list[ExtraQuote]
+    figure_page: int | None
+    figure_region: list[float] | None
+    numbers: list[CheckedNumber]
+
+
+class ShownEvidence(ShownFinding, ResultDetails):
     """One extracted result."""
 
     evidence_id: int
@@ -48,7 +64,7 @@ class ShownEvidence(ShownFinding):
     signs_inferred: list[str]
 
 
-class EvidenceResult(RecordedFinding):
+class EvidenceResult(RecordedFinding, ResultDetails):
     """The result of `evidence_record`."""
 
     evidence_id: int
@@ -80,6 +96,16 @@ class EvidenceTable(Result, EvidenceCounts, Page):
     table: str | list[ShownEvidence]
     included_without_rows: list[str]
     included_without_rows_count: int
+
+
+class ShownCharacteristic(ShownFinding):
+    """One characteristic of a study. One that is `not_reported` rests on the reviewer's word."""
+
+    characteristic_id: int
+    study: str | None
+    field: str
+    value: str
+    not_reported: bool
 
 
 class ListedClaim(Flagged):
@@ -136,6 +162,8 @@ class ShownJudgement(ShownFinding):
     domain: str
     rationale: str | None
     judgement: str | int
+    not_reported: bool
+    """Whether it rests on the reviewer's word that the paper is silent, in place of a quote."""
 
 
 class JudgementResult(RecordedFinding):

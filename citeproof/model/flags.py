@@ -12,9 +12,12 @@ FlagCode = Literal[
     "doubled_by_merge",
     "paper_retracted",
     "quote_not_verified",
+    "extra_quote_not_verified",
     "other_paper",
+    "number_conflict",
     "numbers_not_in_quote",
     "sign_inferred",
+    "from_figure",
     "supplied_source",
     "struck_text",
     "reference_list",
@@ -77,10 +80,20 @@ FLAG_TEXTS: dict[FlagCode, FlagText] = {
         "The quote is not verified.",
         "Copy it from the paper and record the row again, or retract the row.",
     ),
+    "extra_quote_not_verified": FlagText(
+        "extra quote not verified",
+        "An extra quote is not verified, so it vouches for no number.",
+        "Copy it from the paper and record the row again.",
+    ),
     "other_paper": FlagText(
         "PDF of another paper",
         "The PDF is not the paper that paper_ref names.",
         "Correct paper_ref or the item in Zotero, then record the row again.",
+    ),
+    "number_conflict": FlagText(
+        "number printed as something else",
+        "A number is printed as something else, or for another arm, row or time.",
+        "Check the page, and correct the entry.",
     ),
     "numbers_not_in_quote": FlagText(
         "numbers not in the quote",
@@ -91,6 +104,11 @@ FLAG_TEXTS: dict[FlagCode, FlagText] = {
         "sign inferred",
         "A number was entered with a minus that the quote does not write.",
         "Check its direction in the paper.",
+    ),
+    "from_figure": FlagText(
+        "read from a figure",
+        "A number was read from a figure, which the server cannot check.",
+        "Have a person compare it with the page.",
     ),
     "supplied_source": FlagText(
         "supplied text only",

@@ -76,6 +76,14 @@ class ShownProof(TypedDict):
     source: QuoteSource | None
 
 
+class ExtraQuote(ShownProof):
+    """A further quote of a result, with its own proof."""
+
+    page: int | None
+    spans: list[list[int]]
+    """Where each of its parts starts and ends in the text of its source."""
+
+
 class ShownFinding(ShownProof, Flagged):
     """What every kind of finding shows."""
 

@@ -25,3 +25,7 @@ PlannedBiasTool = Literal[BiasTool, "mixed", "none"]
 """What a protocol may plan."""
 
 DoiStatus = Literal["resolved", "not_found", "unverified", "invalid"]
+
+ArmRole = Literal["intervention", "comparator"]
+ValueKind = Literal["final", "change"]
+"""Whether an arm's values are those at the time point, or changes from baseline."""

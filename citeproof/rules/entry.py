@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
+from citeproof.model import states
 from citeproof.rules.effects import Effect
 
-ArmRole = Literal["intervention", "comparator"]
-ValueKind = Literal["final", "change"]
+ArmRole = states.ArmRole
+ValueKind = states.ValueKind
 ArmField = Literal[
     "n", "events", "percent", "mean", "sd", "se", "ci_lower", "ci_upper", "median", "q1", "q3", "min", "max"
 ]

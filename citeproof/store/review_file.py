@@ -108,34 +108,46 @@ class Writer(Reader):
         (import_id,) = self.column("select coalesce(max(id), 0) + 1 from imports")
         for record in records:
             statement = f"insert into records (import_id, {', '.join(record)}) values (?{', ?' * len(record)})"
-            self._db.conn.execute(statement, [import_id, *_cells(record)])
+            self._db.conn.execute(statement, [import_id, *as_cells(record)])
         records_sha256 = history.records_hash(self._db, import_id)
         return self.record("imports", {**values, "id": import_id, "records_sha256": records_sha256})
 
     def _insert(self, table: str, values: Mapping[str, object]) -> int | None:
         columns = ", ".join(values)
         marks = ", ".join("?" * len(values))
-        return self._db.execute(f"insert into {table} ({columns}) values ({marks})", _cells(values)).lastrowid
+        return self._db.execute(f"insert into {table} ({columns}) values ({marks})", as_cells(values)).lastrowid
 
     def _update(self, table: str, row_id: int, values: Mapping[str, object]) -> None:
         # A row stays with the paper that it was recorded for, so that a merge can be undone.
         changes = {column: value for column, value in values.items() if column not in _PAPER_COLUMNS}
         columns = ", ".join(changes)
         marks = ", ".join("?" * len(changes))
-        self._db.execute(f"update {table} set ({columns}) = ({marks}) where id = ?", [*_cells(changes), row_id])
+        self._db.execute(f"update {table} set ({columns}) = ({marks}) where id = ?", [*as_cells(changes), row_id])
 
 
-def _cells(values: Mapping[str, object]) -> list[object]:
+def as_cells(values: Mapping[str, object]) -> list[object]:
+    """Return the values as a table stores them, with lists and dicts as JSON."""
     return [json.dumps(v, ensure_ascii=False) if isinstance(v, list | dict) else v for v in values.values()]
 
 
 def stored_list(cell: str | None) -> list[str]:
     """Return the list that a cell holds as JSON. A cell that was edited into something else is given as it stands."""
-    try:
-        items = json.loads(cell or "[]")
-    except ValueError:
-        items = None
+    items = stored_json(cell or "[]")
     return [str(item) for item in items] if isinstance(items, list) else [str(cell)]
+
+
+def stored_objects(cell: str | None) -> list[Row]:
+    """Return the objects of the list that a cell holds as JSON. A cell that was edited into something else has none."""
+    items = stored_json(cell)
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def stored_json(cell: str | None) -> object:
+    """Return what a cell holds as JSON, or None if it is empty or was edited into something else."""
+    try:
+        return json.loads(cell or "null")
+    except ValueError:
+        return None
 
 
 @dataclass(frozen=True)

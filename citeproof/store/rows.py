@@ -15,6 +15,7 @@ from citeproof.model.states import (
     QuoteSourceKind,
     SourceKind,
     Stage,
+    ValueKind,
     Verdict,
 )
 
@@ -192,7 +193,7 @@ class FindingRow(RowOfPaper):
 
 
 class EvidenceRow(FindingRow):
-    """A row of `evidence`."""
+    """A row of `evidence`. Up to format 5, the columns from `subgroup` on are empty."""
 
     outcome: str
     result_label: str | None
@@ -211,6 +212,20 @@ class EvidenceRow(FindingRow):
     numbers_not_in_quote: str
     signs_inferred: str
     result_key: str
+    subgroup: str | None
+    unit: str | None
+    value_kind: ValueKind | None
+    adjusted: int | None
+    p_value: float | None
+    arms: str | None
+    extra_quotes: str | None
+    """Each has the columns of a `FindingRow`'s proof."""
+    figure_page: int | None
+    figure_region: str | None
+    entered_per: int | None
+    """What a risk difference was divided by to store it as a proportion: 100 if it was entered as a percentage."""
+    numbers: str | None
+    number_flags: str | None
 
 
 class ClaimRow(FindingRow):
@@ -220,6 +235,7 @@ class ClaimRow(FindingRow):
     label: ClaimLabel
     reason: str
     claim_key: str
+    number_flags: str | None
 
 
 class JudgementRow(FindingRow):
@@ -232,6 +248,17 @@ class JudgementRow(FindingRow):
     judgement: str
     rationale: str | None
     outcome_key: str
+    not_reported: int | None
+
+
+class CharacteristicRow(FindingRow):
+    """A row of `characteristics`."""
+
+    field: str
+    value: str
+    not_reported: int
+    number_flags: str | None
+    field_key: str
 
 
 class HistoryRow(StoredRow):

@@ -6,7 +6,7 @@ from functools import cache
 
 from sqlite_utils import Database, Migrations
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 """A review file keeps its version in `pragma user_version`. Raise this with each migration."""
 APPLICATION_ID = 0x43505246
 
@@ -152,10 +152,29 @@ create index papers_by_head on papers (coalesce(merged_into, id));
 create index papers_merged on papers (merged_into) where merged_into is not null
 """
 
+_STUDY_TABLES = {
+    "characteristics": (
+        f"""
+        {_PAPER}, field text not null, value text not null, not_reported integer not null, {_PROOF},
+        model_read integer, quote_flags text, number_flags text, field_key text not null
+        """,
+        "paper_id, field_key",
+    ),
+}
+_COLUMNS_OF_FORMAT_6 = {
+    "evidence": """
+        subgroup text, unit text, value_kind text, adjusted integer, p_value real, arms text, extra_quotes text,
+        figure_page integer, figure_region text, entered_per integer, numbers text, number_flags text
+    """,
+    "claims": "number_flags text",
+    "risk_of_bias": "not_reported integer",
+}
+
 RECORDED_TABLES = (
     *("review", "protocol", "papers", "paper_aliases", "sources"),
     *_FIRST_RETRACTABLE_TABLES,
     *_RECORD_TABLES,
+    *_STUDY_TABLES,
 )
 """Every row of these is in the history. The rows of `records` are there as a hash in their import."""
 
@@ -218,6 +237,16 @@ def store_flag_codes(db: Database) -> None:
     for table in tables:
         db.execute(f"alter table {table} add column quote_flags text")
     _follow_merges(db, tables)
+
+
+@migrations()
+def hold_arms_and_characteristics(db: Database) -> None:
+    """Add a result's arms, extra quotes and checked numbers, and the characteristics of studies."""
+    for table, columns in _COLUMNS_OF_FORMAT_6.items():
+        for column in columns.split(","):
+            db.execute(f"alter table {table} add column {column.strip()}")
+    _create_retractable(db, _STUDY_TABLES)
+    _follow_merges(db, (*_COLUMNS_OF_FORMAT_6, *_STUDY_TABLES))
 
 
 def _follow_merges(db: Database, tables: tuple[str, ...]) -> None:

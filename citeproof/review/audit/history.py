@@ -67,6 +67,8 @@ _INTERNAL_COLUMNS = {
     "updated_at",
     "quote_spans",
     "quote_flags",
+    "numbers",
+    "number_flags",
     "source_locator",
     "source_key",
     *(column for kind in KINDS.values() for column in kind.internal_columns),

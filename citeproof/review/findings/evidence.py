@@ -1,7 +1,7 @@
 """Record extracted results with their proof, and tabulate them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from citeproof.formats.evidence_table import render
 from citeproof.kinds.evidence import EVIDENCE, crosses_zero
@@ -9,24 +9,27 @@ from citeproof.kinds.stored_proof import count_sources
 from citeproof.library import Library
 from citeproof.model.findings import EvidenceCounts, EvidenceResult, EvidenceTable, TableFormat
 from citeproof.model.flags import Flagged
+from citeproof.model.states import ValueKind
 from citeproof.review.findings.context import RowContexts
-from citeproof.review.findings.proof import QuoteRequest, prove
+from citeproof.review.findings.proof import Prover, QuoteRequest
 from citeproof.review.findings.recording import SavedFinding, save_finding
-from citeproof.review.findings.stored_proof import SOURCE_CHANGED
+from citeproof.review.findings.stored_proof import SOURCE_CHANGED, proof_columns
 from citeproof.review.papers import find_paper_id
 from citeproof.review.results import Cap, paging
 from citeproof.review.studies import NOT_INCLUDED, Studies, is_included
-from citeproof.rules.effects import Effect, NumberCheck
+from citeproof.rules.effects import Effect
+from citeproof.rules.entry import Arm, Entry
+from citeproof.rules.entry_limits import validate_entry
 from citeproof.rules.paper_ref import PaperRef
+from citeproof.rules.statuses import CheckedNumbers, Passage, check_numbers
 from citeproof.store.review_file import Reader, ReviewFile, stored_list
 from citeproof.store.rows import EvidenceRow
 from citeproof_shared.folding import normalize_name
-from citeproof_shared.struck import without_struck
 
 
 @dataclass(frozen=True)
 class Finding:
-    """What a result is about. With its paper, `outcome` and `result_label` name the row."""
+    """What a result is about. With its paper, `outcome`, `result_label` and `subgroup` name the row."""
 
     outcome: str
     study_design: str
@@ -36,24 +39,62 @@ class Finding:
     comparator: str | None = None
     timepoint: str | None = None
     notes: str | None = None
+    subgroup: str | None = None
+    unit: str | None = None
+    value_kind: ValueKind | None = None
+    adjusted: bool | None = None
 
     @property
     def key(self) -> str:
-        """The outcome and the label, whatever their case and spacing."""
-        return f"{normalize_name(self.outcome)}\n{normalize_name(self.result_label)}"
+        """The outcome, the label and any subgroup, whatever their case and spacing."""
+        key = f"{normalize_name(self.outcome)}\n{normalize_name(self.result_label)}"
+        return f"{key}\n{normalize_name(self.subgroup)}" if self.subgroup else key
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """What was taken from the paper besides an effect and its quote."""
+
+    arms: tuple[Arm, ...] = ()
+    p_value: float | None = None
+    extra_quotes: tuple[str, ...] = ()
+    figure_page: int | None = None
+    figure_region: list[float] | None = None
+
+
+_EFFECT_ALONE = Extraction()
 
 
 def record_evidence(
-    file: ReviewFile, library: Library, finding: Finding, effect: Effect, citation: QuoteRequest
+    file: ReviewFile,
+    library: Library,
+    finding: Finding,
+    effect: Effect,
+    citation: QuoteRequest,
+    extraction: Extraction = _EFFECT_ALONE,
 ) -> EvidenceResult:
     """Check and store one result. Input that makes no sense is refused, and nothing is written."""
-    effect.validate()
-    proof = prove(file, library, citation)
-    # The source's own spelling decides: it shows which digits are a citation mark, and which dash is a sign.
-    numbers = effect.check_against(proof.match.found if proof.match else without_struck(citation.quote))
+    entry = _entry(finding, effect, extraction)
+    validate_entry(entry)
+    prover = Prover(file, library, citation)
+    proof = prover.prove()
+    extra_proofs = [prover.prove_anywhere(quote) for quote in extraction.extra_quotes]
+    passages = [proof.passage(0) or Passage.as_typed(0, citation.quote)]
+    for index, extra_proof in enumerate(extra_proofs, 1):
+        if passage := extra_proof.passage(index):
+            passages.append(passage)
+    numbers = check_numbers(entry, passages, extraction.figure_page)
     values = {
         **asdict(finding),
         **asdict(effect),
+        **asdict(extraction),
+        "arms": [_given(asdict(arm)) for arm in extraction.arms],
+        "extra_quotes": [
+            proof_columns(replace(citation, quote=quote, locator=None), extra_proof)
+            for quote, extra_proof in zip(extraction.extra_quotes, extra_proofs, strict=True)
+        ],
+        "numbers": numbers.numbers,
+        "number_flags": numbers.flags,
         "numbers_not_in_quote": numbers.not_in_quote,
         "signs_inferred": numbers.signs_inferred,
         "result_key": finding.key,
@@ -73,12 +114,34 @@ def record_evidence(
         "numbers_not_in_quote": numbers.not_in_quote,
         "signs_inferred": numbers.signs_inferred,
         "effect": effect.describe(),
+        **EVIDENCE.details(saved.row),
         "rows_for_paper": len(saved.rows_of_paper),
         "warnings": warnings,
     }
 
 
-def _warnings(saved: SavedFinding[EvidenceRow], effect: Effect, numbers: NumberCheck) -> list[str]:
+def _entry(finding: Finding, effect: Effect, extraction: Extraction) -> Entry:
+    return Entry(
+        outcome=finding.outcome,
+        effect=effect,
+        arms=extraction.arms,
+        p_value=extraction.p_value,
+        result_label=finding.result_label,
+        timepoint=finding.timepoint,
+        subgroup=finding.subgroup,
+        intervention=finding.intervention,
+        comparator=finding.comparator,
+        unit=finding.unit,
+        value_kind=finding.value_kind,
+        is_adjusted=finding.adjusted,
+    )
+
+
+def _given(fields: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _warnings(saved: SavedFinding[EvidenceRow], effect: Effect, numbers: CheckedNumbers) -> list[str]:
     warnings = []
     replaced = saved.replaced
     if replaced and normalize_name(replaced["timepoint"]) != normalize_name(saved.row["timepoint"]):

@@ -1,20 +1,25 @@
 """Check a quote against the paper itself, and against text from the caller only where the library has none."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from citeproof.library import UNMAPPED_GLYPH, Library, LibraryPdf
+from citeproof.library import UNMAPPED_GLYPH, Document, Library, LibraryPdf
 from citeproof.model.flags import FLAG_TEXTS, FlagCode
 from citeproof.model.proofs import LibrarySource, QuoteSource, SuppliedSource
 from citeproof.review.papers import with_all_names
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.rules.quotes.closest import Miss, closest
 from citeproof.rules.quotes.match import MIN_CHARACTERS, Match, Quote, Source, Span
+from citeproof.rules.statuses import Passage
 from citeproof.store.review_file import ReviewFile
 from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
 from citeproof_shared.stamps import sha256_text
 
 SUPPLIED_ONLY = "Checked against supplied text only, not against the paper."
+_TEXT_IGNORED = (
+    "source_text was ignored, because the library has this paper. For a supplement, set source_is_supplement."
+)
 _GLYPH_REACH = 3
 """An unreadable character this close to a quote may be the sign of its number."""
 
@@ -45,6 +50,15 @@ class Proof:
     """The warnings are sentences for people. Logic goes by `flag_codes`."""
     flag_codes: list[FlagCode] = field(default_factory=list)
     """The flags that only the paper's text can tell, such as that the quote follows a negation."""
+    document: Document | None = None
+    """The converted PDF in which the quote was found."""
+
+    def passage(self, quote_index: int) -> Passage | None:
+        """Return the quote in its text, if it is verified."""
+        if self.match is None:
+            return None
+        page_at = self.document.conversion.page_map.page_at if self.document else None
+        return Passage(quote_index, self.match, page_at)
 
     @property
     def likeness(self) -> float:
@@ -84,33 +98,66 @@ class _Holdings:
 
 def prove(file: ReviewFile, library: Library, citation: QuoteRequest) -> Proof:
     """Look for a quote: in the passage of its locator, else in the library's PDFs, else in the caller's text."""
-    with file.reading() as reader:
-        paper = with_all_names(reader, citation.paper)
-    quote = Quote(citation.quote)
-    if citation.locator:
-        return _by_locator(library, citation.locator, paper, quote)
-    holdings = _holdings(library, paper)
-    sources = [(pdf, Source(pdf.document.text)) for pdf in holdings.pdfs]
-    if found := _first_found(sources, quote):
-        return found
+    return Prover(file, library, citation).prove()
 
-    readable = [pdf for pdf in holdings.pdfs if pdf.is_readable]
-    has_paper = any(pdf.identity != "mismatch" for pdf in readable)
-    if citation.source_text and citation.is_supplement:
-        return _by_supplied_text(citation.source_text, quote, "It was declared a supplement.")
-    if citation.source_text and not has_paper:
-        # With no library every quote is of this kind, and its flag says enough.
-        return _by_supplied_text(citation.source_text, quote, holdings.absence if holdings.has_library else None)
-    if not readable:
-        remedy = "Pass the source_locator of the passage, or its text as source_text."
-        raise UserError("source_required", f"{holdings.absence} {remedy}")
 
-    failures = [_not_in_pdf(pdf, source, quote) for pdf, source in sources]
-    proof = max(failures, key=lambda failure: failure.likeness)
-    if not citation.source_text:
-        return proof
-    ignored = "source_text was ignored, because the library has this paper. For a supplement, set source_is_supplement."
-    return replace(proof, warnings=[*proof.warnings, ignored])
+class Prover:
+    """Looks for the quotes of one call, and reads each of the paper's PDFs once."""
+
+    def __init__(self, file: ReviewFile, library: Library, citation: QuoteRequest) -> None:
+        self._library = library
+        self._citation = citation
+        with file.reading() as reader:
+            self._paper = with_all_names(reader, citation.paper)
+
+    def prove(self) -> Proof:
+        """Look for the request's own quote, near its locator if it has one."""
+        if self._located:
+            return _in_passage(*self._located, Quote(self._citation.quote))
+        return self.prove_anywhere(self._citation.quote)
+
+    def prove_anywhere(self, text: str) -> Proof:
+        """Look for a quote in the whole of the paper's PDFs, and else in the caller's text."""
+        quote = Quote(text)
+        if found := _first_found(self._sources, quote):
+            return found
+
+        holdings = self._holdings
+        supplied = self._citation.source_text
+        readable = [pdf for pdf in holdings.pdfs if pdf.is_readable]
+        has_paper = any(pdf.identity != "mismatch" for pdf in readable)
+        if supplied and self._citation.is_supplement:
+            return _by_supplied_text(self._supplied, quote, "It was declared a supplement.")
+        if supplied and not has_paper:
+            # With no library every quote is of this kind, and its flag says enough.
+            return _by_supplied_text(self._supplied, quote, holdings.absence if holdings.has_library else None)
+        if not readable and not self._located:
+            remedy = "Pass the source_locator of the passage, or its text as source_text."
+            raise UserError("source_required", f"{holdings.absence} {remedy}")
+
+        failures = [_not_in_pdf(pdf, source, quote) for pdf, source in self._sources]
+        proof = max(failures, key=lambda failure: failure.likeness)
+        return replace(proof, warnings=[*proof.warnings, _TEXT_IGNORED]) if supplied else proof
+
+    @cached_property
+    def _located(self) -> tuple[LibraryPdf, range] | None:
+        return _locate(self._library, self._citation.locator, self._paper) if self._citation.locator else None
+
+    @cached_property
+    def _holdings(self) -> _Holdings:
+        holdings = _holdings(self._library, self._paper)
+        if self._located is None:
+            return holdings
+        located, _ = self._located
+        return replace(holdings, pdfs=[located, *(pdf for pdf in holdings.pdfs if pdf.key != located.key)])
+
+    @cached_property
+    def _sources(self) -> list[tuple[LibraryPdf, Source]]:
+        return [(pdf, Source(pdf.document.text)) for pdf in self._holdings.pdfs]
+
+    @cached_property
+    def _supplied(self) -> Source:
+        return Source(self._citation.source_text or "")
 
 
 def prove_in_copy(copy: LibraryPdf, source: Source, quote: Quote, start: int) -> Proof:
@@ -162,14 +209,20 @@ def _holdings(library: Library, paper: PaperRef) -> _Holdings:
     return _Holdings(with_text, absence)
 
 
-def _by_locator(library: Library, locator: SourceLocator, paper: PaperRef, quote: Quote) -> Proof:
-    """Look in the locator's passage and in the chunk on either side of it."""
+def _locate(library: Library, locator: SourceLocator, paper: PaperRef) -> tuple[LibraryPdf, range]:
+    """Return the PDF that a locator leads to, and the numbers of its chunks."""
     try:
         pdf, chunk_numbers = library.passage(locator, paper)
-        text = pdf.document.text
-        chunks = pdf.document.chunks
+        _ = pdf.document.text, pdf.document.chunks  # Reading them refuses a text that is damaged or gone.
     except UserError as error:
         raise UserError(error.code, f"source_locator cannot be used ({error.code}). {error.message}") from error
+    return pdf, chunk_numbers
+
+
+def _in_passage(pdf: LibraryPdf, chunk_numbers: range, quote: Quote) -> Proof:
+    """Look in a locator's passage and in the chunk on either side of it."""
+    text = pdf.document.text
+    chunks = pdf.document.chunks
     first = chunk_numbers[0]
     last = chunk_numbers[-1]
     passage_start = chunks[first][0]
@@ -210,19 +263,13 @@ def proof_of_match(pdf: LibraryPdf, match: Match) -> Proof:
     if pdf.identity == "mismatch":
         return Proof(False, f"Quote not verified. {pdf.why}", source, warnings=[pdf.why])
     remarks = _Remarks()
-    _check_identity(pdf, remarks)
+    if pdf.identity == "unconfirmed":
+        remarks.warn(pdf.why)
     _check_text(pdf, span, remarks)
     _check_pdf(pdf, remarks)
     _check_meaning(match, remarks)
     note = f"Quote found in the library's copy, on page {source['page_label']}."
-    return Proof(True, note, source, match, None, remarks.warnings, remarks.flag_codes)
-
-
-def _check_identity(pdf: LibraryPdf, remarks: _Remarks) -> None:
-    if pdf.identity == "unconfirmed":
-        remarks.warn(pdf.why)
-    elif pdf.document.paper.identity_status == "unverified":
-        remarks.warn("The PDF could not be matched to its Zotero item by DOI or title. Check that it is that paper.")
+    return Proof(True, note, source, match, None, remarks.warnings, remarks.flag_codes, pdf.document)
 
 
 def _check_text(pdf: LibraryPdf, span: Span, remarks: _Remarks) -> None:
@@ -306,12 +353,11 @@ def _library_source(pdf: LibraryPdf, span: Span | None) -> LibrarySource:
     return source
 
 
-def _by_supplied_text(text: str, quote: Quote, why_not_the_library: str | None) -> Proof:
-    supplied: SuppliedSource = {"kind": "supplied", "length": len(text), "sha256": sha256_text(text)}
+def _by_supplied_text(source: Source, quote: Quote, why_not_the_library: str | None) -> Proof:
+    supplied: SuppliedSource = {"kind": "supplied", "length": len(source.text), "sha256": sha256_text(source.text)}
     remarks = _Remarks()
     if why_not_the_library:
         remarks.warn(f"{SUPPLIED_ONLY} {why_not_the_library}")
-    source = Source(text)
     if match := source.find(quote):
         _check_meaning(match, remarks)
         note = "Quote found in the supplied source text."
