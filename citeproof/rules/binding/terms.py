@@ -91,6 +91,11 @@ def terms(name: str) -> tuple[Term, ...]:
     return tuple(_term(match) for match in _TERM.finditer(text))
 
 
+def without_times(label: str) -> str:
+    """Return a label without its points in time."""
+    return _TERM.sub(lambda match: match[0] if _term(match).days is None else " ", label)
+
+
 def _term(match: re.Match[str]) -> Term:
     if match["baseline"]:
         return Term("baseline", days=0)

@@ -33,3 +33,5 @@ class Verdict:
     """Whether it was entered with a minus that the print does not have. The status says if the words give one."""
     printed_value: float | None = None
     """The printed number, where it is on another scale than the entry, as 12% is beside 0.12."""
+    may_be_coincidence: bool = False
+    """Whether a conflict gives way to the same digits in another quote, as that of a size in a row of results does."""

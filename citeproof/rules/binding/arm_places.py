@@ -1,0 +1,143 @@
+"""Say which arm a cell of a table is printed for. The arms may be the table's columns or its rows."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+from citeproof.rules.binding.labels import column_kind, says_total, subject
+from citeproof.rules.binding.names import fit, overlap, role_named
+from citeproof.rules.binding.terms import plain
+from citeproof.rules.entry import Arm
+from citeproof.rules.tables.model import Cell, Table
+
+_FIT_OF_ROLE = 0.5
+"""How well `Placebo` fits a comparator of any name."""
+_LEAST_FIT = 0.3
+"""A name and a label with less in common may share a word by chance."""
+_QUALIFIER = re.compile(r"(?i)[+/&]|\b(?:plus|and|with|no|non|not|without)\b")
+_ONLY_A_ROLE = re.compile(r"(?i)\W*(?:the )?(?:control|comparator|intervention|experimental)s?(?: group| arm)?\W*")
+
+
+class ArmPlaces:
+    """The entered arms beside the labels of one table."""
+
+    def __init__(self, arms: tuple[Arm, ...], table: Table) -> None:
+        self.arms = arms
+        self.cells = [cell for cell in table.cells if cell.text and column_kind(cell.heading) == "arm"]
+
+    @cached_property
+    def are_rows(self) -> bool:
+        """Whether the labels of rows name the arms better than the headings do."""
+        headings = {cell.heading for cell in self.cells}
+        labels = {piece.text for cell in self.cells for piece in cell.group + cell.labels}
+        in_rows = self._naming(labels)
+        return in_rows > self._naming(headings) and in_rows >= _FIT_OF_ROLE * min(len(self.arms), 2)
+
+    def _naming(self, labels: set[str]) -> float:
+        return sum(max((_arm_fit(arm, label) for label in labels), default=0) for arm in self.arms)
+
+    def label(self, cell: Cell) -> str:
+        """Return the label that says which arm a cell is for."""
+        if not self.are_rows:
+            return cell.heading
+        pieces = [piece.text for piece in reversed(cell.group + cell.labels)]
+        return max(pieces, key=lambda piece: self._naming({piece}), default="")
+
+    def are_of_one_arm(self, cell: Cell, other: Cell) -> bool:
+        """Return whether the entered names do not tell the arms of two cells apart."""
+        own = self.label(cell)
+        rival = self.label(other)
+        has_same_terms = all(
+            overlap(arm.name, own).explained == overlap(arm.name, rival).explained for arm in self.arms
+        )
+        return has_same_terms and (not self.arms or role_named(own) == role_named(rival))
+
+    def is_named(self, arm: Arm, cell: Cell) -> bool:
+        """Return whether the cell's label names this arm, and no other entered arm as well."""
+        if self._is_doubtful(cell):
+            return False
+        label = self.label(cell)
+        own = _arm_fit(arm, label)
+        return own >= _LEAST_FIT and all(_arm_fit(other, label) < own for other in self.arms if other is not arm)
+
+    def misfit(self, arm: Arm, cell: Cell) -> str | None:
+        """Return what speaks against the cell as this arm's, as the end of a sentence."""
+        if self._is_doubtful(cell):
+            return None
+        label = self.label(cell)
+        if rival := self._better_label(arm, label):
+            return f'for "{plain(label)}", but the arm "{arm.name}" fits "{plain(rival)}"'
+        if self._has_other_role(arm, label):
+            return f'for "{plain(label)}", which is not what the role {arm.role} says'
+        if not self.are_rows and len(self.arms) > 1 and says_total(label) and not fit(arm.name, label):
+            return f'for "{plain(label)}", which is no single arm'
+        return None
+
+    def _is_doubtful(self, cell: Cell) -> bool:
+        return cell.is_heading_doubtful and not self.are_rows
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        return list(dict.fromkeys(self.label(cell) for cell in self.cells if not self._is_doubtful(cell)))
+
+    def _better_label(self, arm: Arm, label: str) -> str | None:
+        others = [other for other in self.arms if other is not arm]
+        better = [rival for rival in self._labels if _fits_better(arm, others, rival, label)]
+        return max(better, key=_fit_to(arm), default=None)
+
+    def _has_other_role(self, arm: Arm, label: str) -> bool:
+        """Return whether the label gives the arm the other role. Two controls, or two treatments, may be compared."""
+        role = role_named(label)
+        if role is None or role == arm.role:
+            return False
+        if role == "intervention" and not _ONLY_A_ROLE.fullmatch(subject(label)):
+            return False
+        opposed = [other for other in self.arms if other.role != arm.role]
+        return not opposed or not all(self._printed_role(other) == role for other in opposed)
+
+    def _printed_role(self, arm: Arm) -> str | None:
+        best = max(self._labels, key=_fit_to(arm), default="")
+        return role_named(best if fit(arm.name, best) else arm.name)
+
+
+def _fit_to(arm: Arm) -> Callable[[str], float]:
+    return lambda label: fit(arm.name, label)
+
+
+def _arm_fit(arm: Arm, label: str) -> float:
+    """Return how well an arm fits a label, by its name or else by its role."""
+    by_name = max(fit(arm.name, label), fit(arm.name, subject(label)), fit(_without_details(arm.name), subject(label)))
+    has_role = role_named(label) == (role_named(arm.name) or arm.role)
+    return max(by_name, _FIT_OF_ROLE + by_name / 2) if has_role else by_name
+
+
+def _without_details(name: str) -> str:
+    """Return a name up to its first bracket or comma, where a dose or a schedule follows."""
+    return re.split(r"[(,:;]", name, maxsplit=1)[0]
+
+
+def _fits_better(arm: Arm, others: list[Arm], rival: str, label: str) -> bool:
+    """Return whether the arm's name clearly fits the rival better than the label of its numbers."""
+    own = overlap(arm.name, label)
+    better = overlap(arm.name, rival)
+    if says_total(rival) and better.name_share < 1:
+        return False
+    if any(_arm_fit(other, rival) > _arm_fit(arm, rival) for other in others):
+        return False  # `No aspirin` is not the column `Aspirin`.
+    if _ONLY_A_ROLE.fullmatch(arm.name) and not own.explained:
+        return role_named(rival) == role_named(arm.name) != role_named(label)
+    if better.explained > own.explained:
+        is_named_by_role = role_named(label) == arm.role and role_named(rival) != arm.role
+        if is_named_by_role and better.name_share < 1:
+            return False
+        return better.name_share == 1 or _arm_fit(arm, rival) >= max(_LEAST_FIT, _arm_fit(arm, label))
+    if better.explained != own.explained or better.fit <= own.fit:
+        return False
+    # The label has the whole name too, and more. That may be only a time, or make it another arm: `Diet + exercise`.
+    is_taken = any(fit(other.name, label) > own.fit for other in others)
+    return is_taken or len(_QUALIFIER.findall(_words(label))) > len(_QUALIFIER.findall(_words(rival)))
+
+
+def _words(label: str) -> str:
+    """Return a label's subject without the strokes that join its headings, or that `n/N` leaves."""
+    return re.sub(r"(?<!\w)/|/(?!\w)", " ", subject(label))

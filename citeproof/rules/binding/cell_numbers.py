@@ -1,0 +1,189 @@
+"""Read the numbers of a table's cells by what its headings, labels, caption and footnotes say of them."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from citeproof.rules.binding.labels import column_kind, subject, time_points
+from citeproof.rules.binding.names import fit
+from citeproof.rules.numbers import Reading, read_numbers
+from citeproof.rules.numbers.legends import read_form_line
+from citeproof.rules.tables.model import Cell, Piece, Table
+from citeproof.rules.tables.surroundings import mark_of, marks_in
+
+_ROUNDING_OF_PERCENT = 0.6
+"""In units of the last printed digit, with a little for papers that cut digits off."""
+_VALUE_ROLES = ("unknown", "quantity", "estimate", "mean", "median")
+_SAME_PART = {"low": "lower", "high": "upper", "spread": "sd", "bracketed": "sd"} | dict.fromkeys(_VALUE_ROLES, "value")
+_ROW_OF_SIZES = re.compile(
+    r"""
+    \W* (?:total\ )? (?: n | no | number | sample\ size | patients | participants | subjects ) \W*
+    (?: of\ \w+ | patients | participants | subjects )? \W*
+    (?: randomi[sz]ed | analy[sz]ed | assessed | evaluable | enrolled | included )? \W* n? \W*
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Printed:
+    """One number, with the cell that it is printed in or for."""
+
+    reading: Reading
+    cell: Cell
+
+
+@dataclass(eq=False)
+class Block:
+    """The neighbouring cells of a row that make one result, such as `Mean | SD` or `OR | 95% CI | p`."""
+
+    cells: list[Cell]
+    numbers: list[Printed]
+
+    @property
+    def lead(self) -> Cell:
+        """The cell whose heading says what the block is for."""
+        values_first = sorted(self.numbers, key=lambda number: number.reading.role == "n")
+        return next((each.cell for each in values_first if subject(each.cell.heading)), values_first[0].cell)
+
+
+class CellReader:
+    """Reads the cells of one table."""
+
+    def __init__(self, text: str, table: Table, entered_sizes: list[int]) -> None:
+        self.text = text
+        self.table = table
+        self.entered_sizes = entered_sizes
+        self._pieces: dict[Piece, list[Reading]] = {}
+
+    def blocks(self, row: list[Cell]) -> list[Block]:
+        """Return the results of a row."""
+        blocks: list[Block] = []
+        for cell in row:
+            numbers = [Printed(reading, cell) for reading in self._read_cell(cell)]
+            if not numbers:
+                continue
+            if blocks and _completes(blocks[-1], cell, numbers):
+                blocks[-1].cells.append(cell)
+                blocks[-1].numbers.extend(numbers)
+            else:
+                blocks.append(Block([cell], numbers))
+        return blocks
+
+    def read_piece(self, piece: Piece) -> list[Reading]:
+        """Return the numbers of a heading, a label, a caption or a footnote."""
+        if piece not in self._pieces:
+            self._pieces[piece] = read_numbers(self.text, *piece.span)
+        return self._pieces[piece]
+
+    def sizes_in_column(self, cell: Cell) -> list[Reading]:
+        """Return the group sizes that the cell's heading gives, or a row of sizes in its column."""
+        sizes = self._sizes_in(cell.headings)
+        for other in self._rows_of_sizes:
+            if other.column == cell.column and other is not cell:
+                first = read_numbers(self.text, *other.span)[:1]
+                sizes += [replace(reading, role="n") for reading in first if reading.value % 1 == 0]
+        return sizes
+
+    def sizes_in_row(self, cell: Cell) -> list[Reading]:
+        """Return the group sizes that the cell's labels give."""
+        return self._sizes_in(cell.group + cell.labels)
+
+    def _sizes_in(self, pieces: tuple[Piece, ...]) -> list[Reading]:
+        return [reading for piece in pieces for reading in self.read_piece(piece) if reading.role == "n"]
+
+    @cached_property
+    def _rows_of_sizes(self) -> list[Cell]:
+        labels = {cell.label for cell in self.table.cells}
+        of_sizes = {label for label in labels if _ROW_OF_SIZES.fullmatch(re.sub("<sup>.*", "", label)[:60])}
+        return [cell for cell in self.table.cells if cell.label in of_sizes and cell.label.lower() != "no"]
+
+    def _read_cell(self, cell: Cell) -> list[Reading]:
+        form = self._form(cell)
+        readings = self._read(cell, "\n".join(form))
+        says_mean = re.search(r"(?i)\b(?:mean|median)\b", cell.label)
+        if not says_mean and self._is_count_with_share(cell, readings):
+            return self._read(cell, "n (%)")
+        if [reading.role for reading in readings] == ["count", "denominator", "bracketed"]:
+            return [*readings[:2], replace(readings[2], role="percent", is_percent=True)]
+        return readings
+
+    def _read(self, cell: Cell, form: str) -> list[Reading]:
+        if cell.below is None:
+            return read_numbers(self.text, *cell.span, form)
+        joined = f"{cell.text} {cell.below.text}"
+        readings = []
+        for reading in read_numbers(joined, 0, len(joined), form):
+            start, end = reading.span
+            shift = cell.span[0] if start < len(cell.text) else cell.below.span[1] - len(joined)
+            readings.append(replace(reading, span=(start + shift, end + shift), result=cell.span[0]))
+        return readings
+
+    def _is_count_with_share(self, cell: Cell, readings: list[Reading]) -> bool:
+        """Return whether the second number is the first in percent of the group, whatever the legend says."""
+        if len(readings) != 2 or readings[1].role not in ("bracketed", "sd", "se", "iqr") or "±" in cell.text:
+            return False
+        count = readings[0].value
+        share = readings[1].value
+        if count.as_tuple().exponent != 0:
+            return False
+        sizes = [float(size.value) for size in self.sizes_in_column(cell) + self.sizes_in_row(cell)]
+        decimals = len(f"{share:f}".partition(".")[2])
+        tolerance = max(_ROUNDING_OF_PERCENT / 10**decimals, 0.1)
+        shares = [100 * float(count) / size for size in sizes or self.entered_sizes if size]
+        return any(abs(computed - float(share)) <= tolerance for computed in shares)
+
+    def _form(self, cell: Cell) -> list[str]:
+        """Return the lines that say what a cell's numbers are, the nearest first."""
+        # A footnote on the value itself says where it departs from its column.
+        departures = [note for note in self._notes_on(cell.text) if read_form_line(note).legends]
+        heading = " ".join([*departures, *(piece.text for piece in cell.headings)])
+        label = " ".join(piece.text for piece in cell.labels)
+        groups = [piece.text for piece in reversed(cell.group)]
+        lines = [heading, label, *self._notes_on(label), *self._notes_on(cell.heading)]
+        for line in (*groups, *self._titles):
+            lines += [line, *self._notes_on(line)]
+        return [" ".join(line.split()) for line in lines + self._general_notes]
+
+    @cached_property
+    def _titles(self) -> list[str]:
+        caption = [self.table.caption] if self.table.caption else []
+        return [piece.text for piece in (*self.table.corner, *caption)]
+
+    @cached_property
+    def _marked_notes(self) -> list[tuple[str | None, str]]:
+        return [(mark_of(note), note.text) for note in self.table.notes]
+
+    def _notes_on(self, text: str) -> list[str]:
+        marks = marks_in(text)
+        return [note for mark, note in self._marked_notes if mark in marks]
+
+    @cached_property
+    def _general_notes(self) -> list[str]:
+        """The notes without a mark, and those whose mark the table has lost."""
+        used = marks_in(" ".join([self.text[slice(*self.table.span)], *self._titles]))
+        return [note for mark, note in self._marked_notes if mark not in used]
+
+
+def part_of(reading: Reading) -> str:
+    """Return which part of a result a number is. A result has each part once."""
+    return _SAME_PART.get(reading.role, reading.role)
+
+
+def _completes(block: Block, cell: Cell, numbers: list[Printed]) -> bool:
+    """Return whether a cell adds new parts to the result on its left."""
+    parts = {part_of(number.reading) for number in block.numbers}
+    if any(part_of(number.reading) in parts for number in numbers):
+        return False
+    kind = column_kind(cell.heading)
+    has_estimate = any(number.reading.role == "estimate" for number in block.numbers)
+    if kind == "p":
+        return has_estimate or column_kind(block.lead.heading) == "contrast"
+    if kind == "contrast" and column_kind(block.lead.heading) != kind:
+        return False
+    times = time_points(cell.heading)
+    if times and time_points(block.lead.heading) not in ([], times):
+        return False
+    own = subject(cell.heading)
+    leading = subject(block.lead.heading)
+    return not own or not leading or fit(own, leading) == 1

@@ -1,0 +1,85 @@
+"""Read what the label of a row or a column says besides its subject: the kind of value, the time, the model."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from citeproof.rules.binding.names import times
+from citeproof.rules.binding.terms import Term, plain, without_times
+
+ColumnKind = Literal["arm", "contrast", "p"]
+"""Whether a column describes one group, compares groups, or has the p value of that."""
+
+_MAX_CHARACTERS = 400
+_P = re.compile(r"(?i)(?<![\w-])p(?:[- ]?val\w*|r)?(?![\w/])|\bsig(?:n|nificance)?\b")
+_CONTRAST = re.compile(
+    r"""
+    \b(?: a?[OHR]R | IRR | RD | ARR | [SW]?MD | NNT | β )\b
+    | (?i: \b(?: vs | versus | effect | estimate | coefficient | beta )\b )
+    | (?i: \b(?: (?:odds|hazard|risk|rate|prevalence)\ ratio | relative\ risk | between[- ]group ) )
+    | (?i: \bdiff(?:erences?|\.)?(?!\w)(?!\ from\ baseline) )
+    """,
+    re.VERBOSE,
+)
+_CHANGE = re.compile(r"(?i)\b(?:changes?|delta|from baseline)\b|[Δ∆]")
+_CRUDE = re.compile(r"(?i)\b(?:un-?adj\w*|non-?adjusted|not adjusted|crude|uni-?varia\w+|bivariate|(?-i:c[OHR]R))\b")
+_ADJUSTED = re.compile(r"(?i)\b(?:adj(?:usted)?|multi-?varia\w+|(?-i:[aA][OH]R|aRR))\b")
+_TOTAL = re.compile(r"(?i)\W*(?:total|overall|all|both|combined)(?: (?:groups|patients|participants|subjects))?\W*")
+_NOT_THE_SUBJECT = re.compile(
+    r"""
+    \b\d\d\ ?%\ ?(?:CI|confidence\ interval)\b | \bn\ ?=\ ?[\d,]+ | \bno\.(?!\w) | \bno(?=\ ?[(,;]?\ ?%|\ of\b)
+    | \b(?: n | numbers? | means? | medians? | average | sd | sem? | iqr | range | ci | p | values? | [ohr]r
+          | standard\ (?:deviation|error) | scores? | rates? | incidence | proportion | percent(?:age)? | levels?
+          | any | yes | changes? | from\ baseline | (?:un)?adjusted | crude
+        )\b
+    | [(\[,]\ ?(?: [μµmnpk]?(?:g|mol|l|m|i?u) (?:/\w+)* | mm\ ?hg | h | min | y | yrs?     # A unit: (mmol/L)
+                 | (?:minute|hour|day|week|month|year|point)s? ) (?=\ ?(?:[)\],;]|$))
+    | [Δ∆]
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+
+
+@lru_cache(maxsize=2048)
+def subject(label: str) -> str:
+    """Return what a label is about: `Weight` for `Mean change in weight at week 12 (kg)`, with its small words."""
+    words = without_times(_NOT_THE_SUBJECT.sub(" ", plain(label[:_MAX_CHARACTERS])))
+    return " ".join(words.split()) if re.search(r"\w", words) else ""
+
+
+def without_remarks(label: str) -> str:
+    """Return a label without what it has in brackets."""
+    return _REMARK.sub(" ", label)
+
+
+@lru_cache(maxsize=512)
+def column_kind(heading: str) -> ColumnKind:
+    heading = plain(heading)
+    if _P.search(heading) and not re.search(r"\bCI\b|onfidence|\b[nN] ?=", heading):
+        return "p"
+    return "contrast" if _CONTRAST.search(heading) and not re.search(r"\b[nN] ?=", heading) else "arm"
+
+
+def says_change(label: str) -> bool:
+    """Return whether a label is of changes from the baseline."""
+    return bool(_CHANGE.search(label))
+
+
+def says_adjusted(label: str) -> bool | None:
+    """Return whether a label is of adjusted estimates or of crude ones. It is None if it says neither, or both."""
+    is_crude = bool(_CRUDE.search(label))
+    is_adjusted = bool(_ADJUSTED.search(_CRUDE.sub("", label)))
+    return None if is_crude == is_adjusted else is_adjusted
+
+
+def says_total(heading: str) -> bool:
+    """Return whether a heading is of all groups together."""
+    return bool(_TOTAL.fullmatch(subject(heading)))
+
+
+def time_points(label: str) -> list[Term]:
+    """Return the times at which something was measured. A baseline that is only the start of a period is none."""
+    stated = times(label)
+    later = [time for time in stated if time.days]
+    return later if later or says_change(label) else stated

@@ -1,0 +1,224 @@
+"""Say whether a cell is the one that an entry describes: by outcome, subgroup, time, model and kind of value.
+
+The names are in the caller's own words. So a cell is wrong only if another of its row or column fits them better.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from citeproof.rules.binding.arm_places import ArmPlaces
+from citeproof.rules.binding.labels import (
+    column_kind,
+    says_adjusted,
+    says_change,
+    subject,
+    time_points,
+    without_remarks,
+)
+from citeproof.rules.binding.names import fit, is_same_time, overlap
+from citeproof.rules.binding.terms import Term, plain
+from citeproof.rules.entry import Entry
+from citeproof.rules.tables.model import Cell, Table
+
+_HALF = 0.5
+_LATER = "after end follow-up final"
+"""Words that put a time after the baseline without a number."""
+
+
+@dataclass(frozen=True)
+class _Side:
+    """What a cell's row or its column says of it, besides its arm."""
+
+    pieces: tuple[str, ...]
+    """The labels that may name it alone."""
+    whole: str
+
+
+class _Rival(NamedTuple):
+    """Another cell of the same row or column, for the same arm."""
+
+    own: _Side
+    other: _Side
+    is_in_row: bool
+
+
+class Places:
+    """An entry beside the labels of one table."""
+
+    def __init__(self, entry: Entry, table: Table) -> None:
+        self.entry = entry
+        self.table = table
+        self.arms = ArmPlaces(entry.arms, table)
+        self.times = time_points(entry.timepoint or "") or time_points(f"{entry.outcome} {entry.result_label or ''}")
+        self.names = {"outcome": entry.outcome, "subgroup": entry.subgroup, "result": entry.result_label}
+        if not time_points(entry.timepoint or ""):
+            self.names["time point"] = entry.timepoint
+        self._rivals: dict[Cell, list[_Rival]] = {}
+
+    def misfit(self, cell: Cell, is_effect: bool) -> str | None:
+        """Return what speaks against the cell's row or column, as the end of a sentence."""
+        names = {facet: name for facet, name in self.names.items() if name}
+        if is_effect and (intervention := self._intervention()):
+            names["intervention"] = intervention
+        for facet, name in names.items():
+            for rival in self._rivals_of(cell):
+                if self._is_better(name, rival, cell) and not self._is_worse(list(names.values()), name, rival):
+                    return _instead(rival, f'the {facet} "{name}"')
+        return self.time_misfit(cell)
+
+    def _intervention(self) -> str | None:
+        named = [arm.name for arm in self.entry.arms if arm.role == "intervention"]
+        return named[0] if len(named) == 1 else self.entry.intervention
+
+    def time_misfit(self, cell: Cell) -> str | None:
+        """Return what speaks against the cell's time."""
+        is_later = any(time.days for time in self.times) or bool(fit(self.entry.timepoint or "", _LATER))
+        if self._has_time(f"{cell.heading} {cell.full_label}") or self.has_stray_times(cell):
+            return None
+        for rival in self._rivals_of(cell):
+            own = time_points(rival.own.whole)
+            if not own or not (rival.is_in_row or _has_same_subject(rival)):
+                continue
+            if self._has_time(rival.other.whole):
+                return _instead(rival, "the time point")
+        for rival in self._rivals_of(cell):
+            is_baseline = _is_baseline(time_points(rival.own.whole))
+            is_time_axis = rival.is_in_row or not subject(rival.own.pieces[-1])
+            if is_later and is_baseline and is_time_axis and not _is_baseline(time_points(rival.other.whole)):
+                return f'for "{plain(rival.own.whole)}", which is before the time point'
+        return None
+
+    def _has_time(self, label: str) -> bool:
+        return any(is_same_time(time, printed) for time in self.times for printed in time_points(label))
+
+    def has_stray_times(self, cell: Cell) -> bool:
+        """Return whether an arm's column has a time in some places and none in another.
+
+        A heading that spans several columns has then been given to the wrong ones.
+        """
+        headings = [other.heading for other in self.table.row_of(cell) if column_kind(other.heading) == "arm"]
+        timed = [heading for heading in headings if time_points(heading)]
+        untimed = [heading for heading in headings if heading not in timed and subject(heading)]
+        return any(one.endswith(other) for one in timed for other in untimed)
+
+    def kind_misfit(self, cell: Cell) -> str | None:
+        """Return what speaks against the cell as a final value, or as a change from the baseline."""
+        if self.entry.value_kind is None:
+            return None
+        own = self._own_words(cell)
+        if self.entry.value_kind == "final":
+            is_its_name = says_change(self.entry.outcome)  # Global impression of change
+            is_change = says_change(own) and not is_its_name
+            return f'for "{plain(own)}", which is a change and no final value' if is_change else None
+        if says_change(f"{cell.full_label} {cell.heading}"):
+            return None
+        for rival in self._rivals_of(cell):
+            if says_change(rival.other.whole) and (rival.is_in_row or _has_same_subject(rival)):
+                return _instead(rival, "a change from baseline")
+        return None
+
+    def model_misfit(self, cell: Cell) -> str | None:
+        """Return what speaks against the cell as an adjusted estimate, or as a crude one."""
+        if self.entry.is_adjusted is None:
+            return None
+        entered = "an adjusted estimate" if self.entry.is_adjusted else "a crude estimate"
+        own = self._own_words(cell)
+        printed = says_adjusted(own)
+        if printed is not None:
+            return None if printed == self.entry.is_adjusted else f'for "{plain(own)}", not as {entered}'
+        if not self.entry.is_adjusted or "<sup>" in own or "model" in own.lower():
+            return None  # A footnote may say what it is adjusted for.
+        for rival in self._rivals_of(cell):
+            if rival.is_in_row and says_adjusted(rival.other.whole):
+                return _instead(rival, entered)
+        return None
+
+    def _own_words(self, cell: Cell) -> str:
+        """Return the labels that surely hold for the cell. A group may have ended above it."""
+        return cell.label if cell.is_heading_doubtful else f"{cell.label} / {cell.heading}"
+
+    def _rivals_of(self, cell: Cell) -> list[_Rival]:
+        if cell not in self._rivals:
+            self._rivals[cell] = list(self._find_rivals(cell))
+        return self._rivals[cell]
+
+    def _find_rivals(self, cell: Cell) -> Iterator[_Rival]:
+        own_row = self._row_side(cell)
+        for other in self.table.column_of(cell):
+            if other is not cell and other.text and self.arms.are_of_one_arm(cell, other):
+                yield _Rival(own_row, self._row_side(other), is_in_row=False)
+        if cell.is_heading_doubtful:
+            return
+        for other in self.table.row_of(cell):
+            is_alike = column_kind(other.heading) == column_kind(cell.heading) and self.arms.are_of_one_arm(cell, other)
+            if other is not cell and other.text and is_alike:
+                yield _Rival(_column_side(cell), _column_side(other), is_in_row=True)
+
+    def _row_side(self, cell: Cell) -> _Side:
+        arm = self.arms.label(cell) if self.arms.are_rows else None
+        labels = [piece.text for piece in cell.labels if piece.text != arm]
+        group = [piece.text for piece in cell.group if piece.text != arm]
+        # A row such as `Mean (SD)` or `Week 12` is named by its group.
+        naming = labels if any(subject(label) for label in labels) else group + labels
+        return _Side(tuple(naming) or ("",), " / ".join(group + labels))
+
+    def _is_better(self, name: str, rival: _Rival, cell: Cell) -> bool:
+        """Return whether the name clearly fits the rival better than the cell."""
+        topic = subject(name)
+        across = cell.full_label if rival.is_in_row else cell.heading
+        if not topic or overlap(topic, across).name_share == 1:
+            return False
+        is_copied = any(fit(name, piece) == 1 for piece in rival.other.pieces)
+        if is_copied and all(overlap(name, piece).name_share < 1 for piece in rival.own.pieces):
+            return _exactness(topic, rival.own) == 0 or not _has_same_subject(rival)
+        own_exactness = _exactness(topic, rival.own)
+        if _exactness(topic, rival.other) != own_exactness:
+            return _exactness(topic, rival.other) > own_exactness
+
+        own = overlap(topic, subject(rival.own.whole))
+        other = overlap(topic, subject(rival.other.whole))
+        caption = self.table.caption.text if self.table.caption else ""
+        elsewhere = overlap(topic, caption).explained | overlap(topic, across).explained
+        if own.explained and other.explained > own.explained:
+            return other.label_share >= own.label_share and other.name_share > _HALF
+        if own.explained or not other.explained - elsewhere:
+            return False
+        shares = [overlap(topic, subject(without_remarks(piece))) for piece in rival.other.pieces]
+        return any(share.name_share > _HALF and share.label_share > _HALF for share in shares)
+
+    def _is_worse(self, names: list[str], better_name: str, rival: _Rival) -> bool:
+        """Return whether the cell has something of another name, or the time, that the rival lacks."""
+        for name in names:
+            topic = subject(name)
+            lacking = overlap(topic, rival.own.whole).explained - overlap(topic, rival.other.whole).explained
+            if lacking and name != better_name:
+                return True
+        return rival.is_in_row and self._has_time(rival.own.whole) and not self._has_time(rival.other.whole)
+
+
+def _column_side(cell: Cell) -> _Side:
+    return _Side(tuple(piece.text for piece in cell.headings) or ("",), cell.heading)
+
+
+def _exactness(topic: str, side: _Side) -> int:
+    """Return 2 if a label is about just this topic, 1 if it is so but for its brackets, and otherwise 0."""
+    labels = (*side.pieces, side.whole)
+    if any(fit(topic, subject(label)) == 1 for label in labels):
+        return 2
+    return int(any(fit(topic, subject(without_remarks(label))) == 1 for label in labels))
+
+
+def _has_same_subject(rival: _Rival) -> bool:
+    own = subject(rival.own.whole)
+    other = subject(rival.other.whole)
+    return own == other or fit(own, other) == 1
+
+
+def _is_baseline(times: list[Term]) -> bool:
+    return bool(times) and not any(time.days for time in times)
+
+
+def _instead(rival: _Rival, entered: str) -> str:
+    where = "column" if rival.is_in_row else "row"
+    return f'in the {where} "{plain(rival.own.whole)}", but {entered} fits the {where} "{plain(rival.other.whole)}"'
