@@ -100,10 +100,10 @@ def letters(text):
 
 
 def inner_spans(page):
-    """Bare text, less the margins in which furniture stands, what is as pale as paper, and what is drawn a second time."""
+    """Bare text, less the margins in which furniture stands, what is as pale as paper, and what is drawn twice."""
     width, height = page.cropbox.width, page.cropbox.height
     blocks = page.get_text("dict", flags=pymupdf.TEXT_MEDIABOX_CLIP)["blocks"]
-    drawn = (span for block in blocks for line in block["lines"] for span in line["spans"] if span["color"] < 0xE0E0E0)
+    drawn = (span for block in blocks for line in block["lines"] for span in line["spans"] if span["color"] < 0xD0D0D0)
     spans = {(span["text"], *map(round, span["origin"])): span for span in drawn}.values()
     return [s for s in spans if 0.09 < s["origin"][0] / width < 0.91 and 0.14 < s["origin"][1] / height < 0.86]
 
