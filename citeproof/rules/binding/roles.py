@@ -6,7 +6,7 @@ from citeproof.rules.binding.verdicts import PrintedStatus, Verdict
 from citeproof.rules.effects import measure_name, written
 from citeproof.rules.entry import EnteredNumber, Entry
 from citeproof.rules.numbers import Reading, Role
-from citeproof.rules.numbers.terms import RATIOS
+from citeproof.rules.numbers.terms import DIFFERENCES, RATIOS
 
 _VALUE: tuple[Role, ...] = ("quantity", "percent", "estimate")
 _ROLES: dict[str, tuple[tuple[Role, ...], tuple[Role, ...]]] = {
@@ -72,7 +72,6 @@ _OPPOSITE_END: dict[Role, Role] = {
     "max": "min",
 }
 _EFFECT_FIELDS = ("effect_estimate", "ci_lower", "ci_upper")
-_DIFFERENCES = ("md", "smd", "rd")
 
 
 def judge(entry: Entry, number: EnteredNumber, reading: Reading) -> Verdict | None:
@@ -137,12 +136,16 @@ def _compare_roles(entry: Entry, number: EnteredNumber, reading: Reading, role: 
 
     if _is_of_effect(number) and entry.effect.effect_measure == "other":
         open_roles = (*open_roles, "statistic", "count")
+    if number.field == "events" and reading.measure == "difference":
+        open_roles = (*open_roles, "estimate")  # There was no difference: 12 vs 15.
     if role in open_roles:
         is_no_ratio = role != "low" and role != "high" and not reading.is_carried_over
         if _is_of_effect(number) and entry.effect.is_ratio and is_no_ratio:
             return "conflict", printed_as
         if role == "estimate" and is_of_ratio:
             return "conflict", "a ratio between groups"
+        return "printed", printed_as
+    if number.field == "percent" and reading.is_percent and role in ("mean", "median"):
         return "printed", printed_as
 
     is_guess = role in ("mean", "median", "estimate") and reading.is_carried_over
@@ -154,7 +157,7 @@ def _compare_roles(entry: Entry, number: EnteredNumber, reading: Reading, role: 
 def _compare_measures(entered: str | None, reading: Reading) -> tuple[PrintedStatus, str]:
     """Return the status of an estimate or a limit that is printed in its role, by the measure that it is printed as."""
     printed = reading.measure
-    if printed is None or printed == entered or (printed == "difference" and entered in _DIFFERENCES):
+    if printed is None or printed == entered or (printed == "difference" and entered in DIFFERENCES):
         return "bound", ""
     is_same_kind = (printed in RATIOS) == (entered in RATIOS)
     if "other" in (printed, entered) or (reading.is_carried_over and not is_same_kind):

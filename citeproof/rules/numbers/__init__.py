@@ -13,11 +13,11 @@ from itertools import pairwise
 from citeproof.rules.numbers.grammar import apply_forms
 from citeproof.rules.numbers.legends import FormLine, Legend, read_form_line, read_legends
 from citeproof.rules.numbers.masked import Masked, Slot
-from citeproof.rules.numbers.naming import name_lone_number, name_result, names_directly
+from citeproof.rules.numbers.naming import OWN_LINES, name_lone_number, name_result, names_directly
 from citeproof.rules.numbers.readings import Direction, Reading, Role
 from citeproof.rules.numbers.results import FIRST_ENDS, SECOND_ENDS, SENTENCE_END, SPREADS, VALUES, gather_results
-from citeproof.rules.numbers.terms import RATIOS
-from citeproof.rules.numbers.wording import direction_in_heading, direction_in_words
+from citeproof.rules.numbers.terms import DIFFERENCES, RATIOS
+from citeproof.rules.numbers.wording import direction_in_heading, direction_in_words, direction_of_comparison
 from citeproof_shared.struck import without_struck
 
 __all__ = ["Reading", "Role", "read_numbers"]
@@ -78,11 +78,13 @@ def _name(masked: Masked, heads: list[Slot], form: list[FormLine]) -> None:
         after = [each for each in legends[position : position + 1] if _is_trailing(masked, head, each)]
         gap = masked.text[before[0].end : head.index] if before else ""
         is_direct = bool(before) and names_directly(gap)
+        if before and before[0].measure in DIFFERENCES and not is_direct and not head.part(*FIRST_ENDS):
+            before = []  # `No difference was seen (5 ± 1 vs 6 ± 2)` names neither value.
         head.is_carried_over = bool(before) and not is_direct
 
         if head.part(*FIRST_ENDS, *SPREADS) or head.role == "low":
             name_result(head, [before, after, *(line.legends for line in form)], form)
-        elif is_direct or _continues_list(gap):
+        elif is_direct or (before and _continues_list(gap)):
             name_result(head, [before], [])
         elif len(heads) == 1 and head.role == "unknown":
             name_lone_number(head, form)
@@ -145,8 +147,11 @@ def _roles_with_limits_in_order(members: list[Slot]) -> dict[Slot, Role]:
 def _direction(masked: Masked, head: Slot, form: list[FormLine]) -> Direction:
     if head.role not in (*VALUES, *FIRST_ENDS):
         return ""
-    in_headings = (direction_in_heading(line.text) for line in form[:2])
-    return direction_in_words(masked.text, head.index) or next(filter(None, in_headings), "")
+    directions = [direction_in_words(masked.text, head.index)]
+    if head.measure in DIFFERENCES:
+        directions.append(direction_of_comparison(masked.text, head.index))
+    directions += [direction_in_heading(line.text) for line in form[:OWN_LINES]]
+    return next(filter(None, directions), "")
 
 
 def _comparison(text: str, index: int) -> str:

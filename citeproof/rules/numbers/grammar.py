@@ -15,6 +15,7 @@ from citeproof.rules.quotes.numerals import LOWEST_CONFIDENCE_LEVEL
 
 _YEARS = range(1900, 2100)
 _HIGHEST_LABEL = 30
+_MOST_LISTED_TIMES = 4
 
 _IS = r"(?: ?[\[(][A-Za-z. ]{2,6}[\])])?[\])]?[ :=,]{0,3}(?:(?:of|was|were|is|from|between|ranging from) )?[(\[]? ?"
 _UNIT = rf"(?:{PERCENT}| ?{UNIT})?"
@@ -23,6 +24,8 @@ _DASH = r" ?(?:[-−—~～]{1,2}|to|a|à|bis) ?"
 _ANY_JOIN = rf"(?:{_DASH}| ?[,;，/:] ?| and | )"
 _NO_SPREAD_FOLLOWS = rf"(?! ?[(\[,]? ?(?:±|@(?![/ ]| ?%)|@ to|{IQR}|{RANGE}|{SD}|{SE}))"
 _OF = rf"(?: ?/ ?|(?: {PEOPLE})? (?:out )?of (?:the |all |these )?)"
+_AT = r"(?i:\b(?:at|after|within|over|during|through|until|first|every) )"
+_AND = r"(?:,|,? and|,? or) "
 _WORDS = r"(?: [A-Za-z-]{1,20}){0,3}?"
 
 
@@ -35,7 +38,8 @@ _FORMS = (
     rf"(?P<level>#){PERCENT}?[ -]?(?:(?:two|one|@|#)-sided |[A-Za-z]{{4,12}} )?[(\[]?{CI}",
     rf"{CI}[ (\[]{{0,2}}(?P<level>#){PERCENT}?(?=[ )\]:=,(\[]{{1,4}}#{_UNIT}{_ANY_JOIN}#| ?[)\]]| ?$)",
     # p < 0.001, and t(38) = 2.1
-    rf"{P}[ :]?(?:(?:was|of|is) )?(?:[=<>≤≥⩽⩾] ?|(?:less|greater) than ){{0,2}}(?P<p>#)(?!{PERCENT})",
+    rf"{P}(?: ?[(\[][a-z -]{{1,20}}[)\]])?[ :]?(?:(?:was|of|is) )?"
+    rf"(?:[=<>≤≥⩽⩾] ?|(?:less|greater) than ){{0,2}}(?P<p>#)(?!{PERCENT})",
     r"(?<![\w/])(?:[tFzZUQ]|df|(?:[χXI]|[Cc]hi|tau|τ) ?(?:\^\{2\}|2|-squared?))"
     r"(?: ?\([#, ]{1,6}\))? ?= ?(?P<statistic>#)",
     # 95% CI 0.65 to 0.98, IQR 3-7, range 1-9
@@ -46,8 +50,10 @@ _FORMS = (
     # SD 1.1, 5.2 ± 1.1 SE
     rf"{SD}{_IS}(?:± ?)?(?P<sd>#)(?!{_UNIT} ?(?:±|\(#\)))(?<!\) #)(?<!\) was #)(?<!\) of #)",
     rf"{SE}{_IS}(?:± ?)?(?P<se>#)(?!{_UNIT} ?(?:±|\(#\)))(?<!\) #)(?<!\) was #)(?<!\) of #)",
-    rf"[±(] ?(?P<sd>#){_UNIT} \(?{SD}(?![ :=]*[#@])",
-    rf"[±(] ?(?P<se>#){_UNIT} \(?{SE}(?![ :=]*[#@])",
+    rf"± ?(?P<sd>#){_UNIT} \(?{SD}(?![ :=]*[#@])",
+    rf"± ?(?P<se>#){_UNIT} \(?{SE}(?![ :=]*[#@])",
+    rf"\((?P<sd>#) {SD}\)",
+    rf"\((?P<se>#) {SE}\)",
     rf"± ?{_CURRENCY}(?P<spread>#)",
     # 12/150, 12 of 150, 12 patients (8%), 8% (12)
     rf"(?<![#@]/)(?P<count>#)(?: ?[(\[]#{PERCENT}[)\]])?{_OF}(?P<denominator>#)(?!/| ?{UNIT})",
@@ -64,11 +70,13 @@ _FORMS = (
     # 0.80 (0.65 to 0.98), and 0.80, 0.65 to 0.98
     r"[(\[] ?" + _pair("low", "high", rf"(?:{_DASH}| ?[,;，] ?| )") + rf"{_UNIT} ?(?:[)\];]|, ?(?!#))",
     rf"(?:[#@]{_UNIT} ?[,;:] |@{_UNIT}[)\]]? (?:and|vs\.?|versus) [(\[]?)" + _pair("low", "high", _DASH),
-    r"^ ?" + _pair("low", "high", rf"(?:{_DASH}| ?[,;] ?)") + rf"{_UNIT} ?$",
+    r"(?:^|\|) ?" + _pair("low", "high", rf"(?:{_DASH}| ?[,;] ?| )") + rf"{_UNIT} ?(?=$|\|)",
     rf"[#@]{_UNIT} ?[(\[] ?(?P<bracketed>#)(?: ?{UNIT})? ?[)\]]",
     # at 12 weeks, day 28, a 12-week course
-    rf"(?i:\b(?:at|after|within|over|during|through|until|first|every) )(?P<time>#)(?:(?:,|,? and|,? or) #){{0,4}}"
-    rf"[ -]?{TIME_UNIT}{_NO_SPREAD_FOLLOWS}",
+    *(
+        rf"{_AT}(?:@{_AND}){{{earlier}}}(?P<time>#)(?:{_AND}#){{0,4}}[ -]?{TIME_UNIT}{_NO_SPREAD_FOLLOWS}"
+        for earlier in range(_MOST_LISTED_TIMES)
+    ),
     rf"(?i:(?<!per )(?<!/)(?<![#@] )\b(?:day|week|month|year|visit|cycle)) (?P<time>#){_NO_SPREAD_FOLLOWS}",
     rf"(?P<time>#)-{TIME_UNIT}(?! (?:reduction|decrease|increase|difference|gain|delay|shorter|longer))",
     # received 500 mg, 500 mg twice daily
@@ -110,7 +118,7 @@ def apply_forms(masked: Masked) -> None:
         is_changed = False
         for match in form.finditer(masked.text):
             slots = {_ROLES[name]: masked.by_index[match.start(name)] for name in form.groupindex}
-            if _are_possible(slots):
+            if _are_possible(slots, masked.text):
                 is_changed = True
                 for role, slot in slots.items():
                     slot.role = role
@@ -124,10 +132,13 @@ def _compiled_forms() -> list[re.Pattern[str]]:
     return [re.compile(form) for form in _FORMS]
 
 
-def _are_possible(slots: dict[Role, Slot]) -> bool:
+def _are_possible(slots: dict[Role, Slot], text: str) -> bool:
     """Return whether the values of these numbers allow them these roles."""
     if not all(_CAN_BE[role](slot) for role, slot in slots.items() if role in _CAN_BE):
         return False
+    if "low" in slots and text[slots["low"].index + 1 : slots["high"].index] == " ":
+        # With only a space between them, two numbers are an interval if a dash was taken for the second's sign.
+        return slots["high"].is_signed and slots["low"].value <= abs(slots["high"].value)
     if "count" in slots and "denominator" in slots:
         return slots["count"].value <= slots["denominator"].value
     return True

@@ -14,7 +14,7 @@ _T = TypeVar("_T")
 Sources = Sequence[Sequence[Legend]]
 """The legends of each place that speaks of a result, nearest first."""
 
-_OWN_LINES = 2
+OWN_LINES = 2
 """The first lines of a form are a cell's own heading and row label. The others speak of the whole table."""
 _HIGHEST_BARE_RATIO = 30
 """Without an interval, a higher HR or RR is a heart rate or a respiratory rate."""
@@ -51,7 +51,7 @@ def name_result(head: Slot, sources: Sources, form: Sequence[FormLine]) -> None:
     _name_parts(head, fitting)
 
     bracketed = head.part("bracketed")
-    is_said_to_be_percent = any(line.has_percent for line in form[:_OWN_LINES]) and not any(fitting)
+    is_said_to_be_percent = any(line.has_percent for line in form[:OWN_LINES]) and not any(fitting)
     if bracketed and is_said_to_be_percent and _may_be_share(head, bracketed):
         head.role = "count"
         bracketed.role = "percent"
@@ -59,7 +59,7 @@ def name_result(head: Slot, sources: Sources, form: Sequence[FormLine]) -> None:
 
 def name_lone_number(slot: Slot, form: Sequence[FormLine]) -> None:
     """Give the only number of a cell the role that its own heading or row label names."""
-    for line in form[:_OWN_LINES]:
+    for line in form[:OWN_LINES]:
         role = line.heads
         legends = [legend for legend in line.legends if _fits(legend, slot)]
         if (role == "p" and not 0 <= slot.value <= 1) or (role == "n" and not slot.is_whole):

@@ -39,7 +39,7 @@ def gather_results(masked: Masked) -> list[Slot]:
         previous = slots[position - 1] if position else None
         if previous and _ends_result(masked.between(previous, slot)):
             latest = []
-        if slot.role in SECOND_ENDS or slot.role == "level":
+        if slot.role in SECOND_ENDS or slot.role == "level" or slot in heads[-1:]:
             continue
 
         members = _with_its_interval(slots, position)
@@ -75,7 +75,7 @@ def _read_dashes_as_ranges(masked: Masked) -> None:
         if first.role not in FIRST_ENDS:
             continue
         has_no_join = not masked.between(first, second).strip(" %")
-        if has_no_join and second.value < 0 and second.value < first.value:
+        if has_no_join and second.value < first.value <= -second.value:
             second.value = -second.value
             second.is_signed = False
 

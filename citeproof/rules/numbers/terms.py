@@ -38,8 +38,9 @@ MEASURES = {
     "rom": r"\b(?:RoM|GMR)s?\b|(?i:\bratios? of (?:geometric )?means|\bmean ratios?)",
     "ratio": r"\b[aA]?PRs?(?= ?[=:(#])|\b(?:ARR|RRR)(?= ?[=:(]? ?#(?! ?%))|(?i:\bprevalence ratios?)",
     "difference": r"(?i:\b(?:median )?diff(?:erences?\b|\.)(?: in medians?)?|\btreatment effects?\b)",
-    "other": r"β|(?i:\bbeta\b(?!-)|\bcoefficients?\b|\beffect sizes?\b)|\b[Bbr](?= ?=)",
+    "other": r"β|(?i:\bbeta\b(?!-)|\bcoefficients?\b(?! of var)|\beffect sizes?\b)|\b[Bbr](?= ?=)",
 }
+DIFFERENCES = ("md", "smd", "rd", "difference")
 RATIOS = ("or", "hr", "irr", "rr", "rom", "ratio")
 
 PERCENT = r"(?: ?(?:%|per ?cent\b))"

@@ -21,7 +21,7 @@ _COMPARATIVES = {
     "up": "more|higher|longer|larger|greater|later|heavier|above",
 }
 _DIRECTIONS: tuple[Direction, ...] = ("down", "up")
-_NO_OTHER_VERB = r"(?:\ (?!\w+ed\ by\b|(?:but|whereas|while)\b)[^\s;]+)"
+_NO_OTHER_VERB = r"(?:\ (?!(?:but|whereas|while|\w+ened|improved|differed|changed|exceeded)\b|\w+ed\ by\b)[^\s;]+)"
 _HEDGE = r"(?:\ (?:an?|the|mean|median|average|of|about|approximately|nearly|almost|only|some|further|on|up|to))*"
 _NEGATION = re.compile(r"(?:n['’]t|\b(?:no|not|never|neither|nor))(?: \w+){0,2} $", re.IGNORECASE)
 
@@ -44,7 +44,7 @@ def _after(direction: Direction) -> str:
         (?:\ ?[(\[][^()]{{0,60}}[)\]] (?:\ [^\s|\#@(),;]+)?? )?                                # Its interval.
         \ (?: (?:{_COMPARATIVES[direction]})
               (?= \ (?:than|in|with|among|at|after|for|on|per|compared)\b | \ ?[(.,;)] | $ | (?<=fewer) )
-            | {_NOUNS[direction]}s?\b
+            | {_NOUNS[direction]}s?\b (?!\ to\ follow)
           )
     """
 
@@ -63,6 +63,20 @@ def direction_in_words(text: str, index: int) -> Direction:
         return ""
     start, nearest = max(found)
     return "" if _NEGATION.search(before[:start]) else nearest
+
+
+def direction_of_comparison(text: str, index: int) -> Direction:
+    """Return the direction of the comparison whose difference is at this index: `was lower (difference 2.1)`."""
+    clause = re.split(
+        r"[.;] (?=[A-Z])|\b(?:but|whereas|while)\b|[)\]],? and\b", text[max(index - 2 * _REACH, 0) : index]
+    )[-1]
+    found = []
+    for direction in _DIRECTIONS:
+        compared = rf"\b(?:was|were|had|\w+ly)(?: an?)? (?:{_COMPARATIVES[direction]})\b(?! (?:limb|back|extremit))"
+        if re.search(rf"{compared}|\b(?:{_VERBS[direction]})(?<=ed|ll|se)\b", clause):
+            found.append(direction)
+    is_negated = re.search(r"n['’]t\b|\b(?:no|not|never|neither|nor)\b", clause)
+    return found[0] if len(found) == 1 and not is_negated else ""
 
 
 def direction_in_heading(heading: str) -> Direction:
