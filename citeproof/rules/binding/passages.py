@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from citeproof.rules.binding.roles import judge
+from citeproof.rules.binding.prose import bind_in_prose
 from citeproof.rules.binding.tables import bind_in_table
 from citeproof.rules.binding.verdicts import Verdict
 from citeproof.rules.entry import EnteredNumber, Entry
-from citeproof.rules.numbers import read_numbers
 from citeproof.rules.quotes.match import Match, Span
 from citeproof.rules.tables.grid import grid_at
 
@@ -109,12 +108,6 @@ def _split_at_tables(text: str, span: Span) -> Iterator[tuple[Span, Span | None]
 
 
 def _read(entry: Entry, passage: _Passage) -> Iterator[_Found]:
-    binder = bind_in_table if passage.is_table else _bind_by_role
+    binder = bind_in_table if passage.is_table else bind_in_prose
     for verdict in binder(entry, passage.text, [span for _, span in passage.parts]):
         yield _Found(passage.quote_of(verdict.span), verdict, (passage.text, verdict.span))
-
-
-def _bind_by_role(entry: Entry, text: str, spans: list[Span]) -> list[Verdict]:
-    readings = [reading for span in spans for reading in read_numbers(text, *span)]
-    verdicts = (judge(entry, number, reading) for number in entry.numbers for reading in readings)
-    return [verdict for verdict in verdicts if verdict]
