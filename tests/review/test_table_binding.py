@@ -50,6 +50,16 @@ MODELS = """Table 3. Predictors of death (n = 412)
 | Smoking | 2.10 | 1.20–3.70 | 0.01 | 1.80 | 1.05–3.10 | 0.03 |
 | Calcium (per 1 mmol/L) | 0.61 | 0.30–1.21 | 0.16 | 0.70 | 0.33–1.40 | 0.31 |
 """
+CODED = """Table 1. Bayley scales
+
+| | Group A | Group B |
+|---|---|---|
+| Age | 14 (2) | 15 (3) |
+| Cognitive standardised score | 99.4 ± 12.2 | 101.7 ± 8.2 |
+| Language standardised score | 97.2 ± 12.1 | 97.9 ± 11.5 |
+
+Mean ± SD. Group A, iodine; Group B, selenium. There were 27 children in the iodine group and 26 in the selenium group.
+"""
 STACKED = "| Mood, mean (SD) | Poverty | Neutral |\n|---|---|---|\n| Interested | 3.69 | 3.10 |\n| | (1.14) | (1.12) |"
 
 
@@ -86,9 +96,12 @@ WEIGHT = rows(COLUMNS, "Weight (kg)", "Weight change")
 PAIN = rows(ROWS, "Pain", "Usual care")
 JUICE = {"events": 6, "n": 50}
 PLACEBO = {"events": 10, "n": 40}
+COGNITION = rows(CODED, "Cognitive")
+MINERALS = ("iodine", "selenium")
 DIETS = ("diet and exercise", "diet alone")
 
 RIGHT = {
+    "arms that a footnote explains": (COGNITION, result("cognition", mean(99.4, 12.2), mean(101.7, 8.2), MINERALS)),
     "counts, with n in the header": (DEATH, result("mortality", JUICE, PLACEBO)),
     "a composite of other rows": (DEATH, result("death or stroke", JUICE, PLACEBO)),
     "a comparator that denies the drug": (DEATH, result("death", JUICE, PLACEBO, ("WGJ", "no wheatgrass juice"))),
@@ -121,6 +134,8 @@ RIGHT = {
     "a header joined to its row": (rows(COLUMNS, "| Outcome", "Death"), result("death", JUICE, PLACEBO)),
 }
 WRONG = {
+    "explained arms swapped": (COGNITION, result("cognition", mean(101.7, 8.2), {}, MINERALS), "Group B (selenium)"),
+    "a row that differs in a word": (COGNITION, result("Bayley language", mean(99.4, 12.2), {}, MINERALS), "Language"),
     "arms swapped": (DEATH, result("death", PLACEBO, JUICE), 'fits "Wheatgrass juice'),
     "roles swapped": (DEATH, result("death", PLACEBO, JUICE, ("placebo", "wheatgrass")), "the role"),
     "swapped, in other words": (DEATH, result("death", PLACEBO, JUICE, ("herbal drink", "dummy")), "the role"),
@@ -189,6 +204,22 @@ def test_a_verdict_names_its_row_and_column():
 def test_arms_that_no_label_names_are_only_printed():
     entry = result("interest", mean(3.69, 1.14), mean(3.1, 1.12), ("sad film", "other film"))
     assert statuses(entry, rows(STACKED, "Interested")) == {"printed"}
+
+
+def test_a_footnote_gives_the_sizes():
+    entry = result("cognition", mean(99.4, 12.2, 27), mean(101.7, 8.2, 26), MINERALS)
+    assert statuses(entry, COGNITION) <= {"bound", "printed"}
+
+
+def test_a_legend_of_counts_does_not_hold_for_a_row_that_the_sizes_rule_out():
+    text = "| | Tea (n = 60) | Sham (n = 60) |\n| Age | 54 (12) | 52 (11) |\n\nValues are n (%) unless stated."
+    assert statuses(result("age", mean(54, 12), mean(52, 11), ("tea", "sham")), rows(text, "Age")) == {"printed"}
+
+
+def test_a_percentage_may_be_printed_as_a_proportion():
+    text = "| | Tea | Sham |\n| Anaemia | 0.562 | 0.508 |"
+    entry = result("anaemia", {"percent": 56.2}, {"percent": 50.8}, ("tea", "sham"))
+    assert [verdict.printed_value for _, verdict in bind(entry, [rows(text, "Anaemia")]).values()] == [0.562, 0.508]
 
 
 def test_a_doubtful_header_gives_no_conflict():

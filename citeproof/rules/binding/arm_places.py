@@ -1,11 +1,10 @@
 """Say which arm a cell of a table is printed for. The arms may be the table's columns or its rows."""
 
 import re
-from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from citeproof.rules.binding.labels import column_kind, says_total, subject
-from citeproof.rules.binding.names import fit, overlap, role_named
+from citeproof.rules.binding.labels import abbreviations, column_kind, meaning_of, says_total, subject
+from citeproof.rules.binding.names import fit, overlap, role_named, times
 from citeproof.rules.binding.terms import plain
 from citeproof.rules.entry import Arm
 from citeproof.rules.tables.model import Cell, Table
@@ -23,6 +22,9 @@ class ArmPlaces:
 
     def __init__(self, arms: tuple[Arm, ...], table: Table) -> None:
         self.arms = arms
+        self._notes = " ; ".join(plain(piece.text) for piece in (table.caption, *table.notes) if piece)
+        self._entered_words = {word for arm in arms for word in re.findall(r"\w+", arm.name)}
+        self._explanations: dict[str, str] = {}
         self.cells = [cell for cell in table.cells if cell.text and column_kind(cell.heading) == "arm"]
 
     @cached_property
@@ -34,12 +36,25 @@ class ArmPlaces:
         return in_rows > self._naming(headings) and in_rows >= _FIT_OF_ROLE * min(len(self.arms), 2)
 
     def _naming(self, labels: set[str]) -> float:
-        return sum(max((_arm_fit(arm, label) for label in labels), default=0) for arm in self.arms)
+        explained = [self._explained(label) for label in labels]
+        return sum(max((_arm_fit(arm, label) for label in explained), default=0) for arm in self.arms)
+
+    def _explained(self, label: str) -> str:
+        """Return a label with what the notes say that its abbreviations stand for, unless the entry uses them too."""
+        if label not in self._explanations:
+            short_forms = [each for each in abbreviations(label) if each.split()[-1] not in self._entered_words]
+            meanings = filter(None, (meaning_of(each, self._notes) for each in short_forms))
+            self._explanations[label] = label + "".join(f" ({meaning})" for meaning in meanings)
+        return self._explanations[label]
 
     def label(self, cell: Cell) -> str:
         """Return the label that says which arm a cell is for."""
         if not self.are_rows:
-            return cell.heading
+            return self._explained(cell.heading)
+        return self._explained(self.row_label(cell))
+
+    def row_label(self, cell: Cell) -> str:
+        """Return that of the cell's labels and groups which names an arm best, or else its last label."""
         pieces = [piece.text for piece in reversed(cell.group + cell.labels)]
         return max(pieces, key=lambda piece: self._naming({piece}), default="")
 
@@ -83,7 +98,7 @@ class ArmPlaces:
     def _better_label(self, arm: Arm, label: str) -> str | None:
         others = [other for other in self.arms if other is not arm]
         better = [rival for rival in self._labels if _fits_better(arm, others, rival, label)]
-        return max(better, key=_fit_to(arm), default=None)
+        return max(better, key=lambda rival: (fit(subject(rival), arm.name), fit(rival, label)), default=None)
 
     def _has_other_role(self, arm: Arm, label: str) -> bool:
         """Return whether the label gives the arm the other role. Two controls, or two treatments, may be compared."""
@@ -96,17 +111,16 @@ class ArmPlaces:
         return not opposed or not all(self._printed_role(other) == role for other in opposed)
 
     def _printed_role(self, arm: Arm) -> str | None:
-        best = max(self._labels, key=_fit_to(arm), default="")
+        best = max(self._labels, key=lambda label: fit(arm.name, label), default="")
         return role_named(best if fit(arm.name, best) else arm.name)
 
 
-def _fit_to(arm: Arm) -> Callable[[str], float]:
-    return lambda label: fit(arm.name, label)
-
-
+@lru_cache(maxsize=2048)
 def _arm_fit(arm: Arm, label: str) -> float:
     """Return how well an arm fits a label, by its name or else by its role."""
     by_name = max(fit(arm.name, label), fit(arm.name, subject(label)), fit(_without_details(arm.name), subject(label)))
+    if overlap(arm.name, subject(label)).label_share == 1:
+        by_name = max(by_name, _LEAST_FIT)  # A long description has the label's one word.
     has_role = role_named(label) == (role_named(arm.name) or arm.role)
     return max(by_name, _FIT_OF_ROLE + by_name / 2) if has_role else by_name
 
@@ -120,6 +134,8 @@ def _fits_better(arm: Arm, others: list[Arm], rival: str, label: str) -> bool:
     """Return whether the arm's name clearly fits the rival better than the label of its numbers."""
     own = overlap(arm.name, label)
     better = overlap(arm.name, rival)
+    if subject(rival) == subject(label) and not times(label):
+        return False  # The time that spans both columns was read for only one.
     if says_total(rival) and better.name_share < 1:
         return False
     if any(_arm_fit(other, rival) > _arm_fit(arm, rival) for other in others):

@@ -13,6 +13,12 @@ from citeproof.rules.tables.surroundings import mark_of, marks_in
 
 _ROUNDING_OF_PERCENT = 0.6
 """In units of the last printed digit, with a little for papers that cut digits off."""
+_SLIP_OF_PERCENT = 0.1
+"""In percentage points."""
+_LOWEST_SHARE = 0.8
+"""Of the share that a count has in its group. A lower number in its brackets is no misprint, but something else."""
+_IN_BRACKETS = ("bracketed", "sd", "se", "iqr", "percent")
+_ANY_MEASURE = re.compile(r"(?i)treatment effect|\b(?:ratio|[ohr]r|difference) ?(?:or|/) ?(?:\w+ )?(?:ratio|diff)")
 _VALUE_ROLES = ("unknown", "quantity", "estimate", "mean", "median")
 _SAME_PART = {"low": "lower", "high": "upper", "spread": "sd", "bracketed": "sd"} | dict.fromkeys(_VALUE_ROLES, "value")
 _ROW_OF_SIZES = re.compile(
@@ -99,14 +105,37 @@ class CellReader:
         return [cell for cell in self.table.cells if cell.label in of_sizes and cell.label.lower() != "no"]
 
     def _read_cell(self, cell: Cell) -> list[Reading]:
-        form = self._form(cell)
-        readings = self._read(cell, "\n".join(form))
-        says_mean = re.search(r"(?i)\b(?:mean|median)\b", cell.label)
-        if not says_mean and self._is_count_with_share(cell, readings):
-            return self._read(cell, "n (%)")
-        if [reading.role for reading in readings] == ["count", "denominator", "bracketed"]:
+        readings = self._read(cell, "\n".join(self._form(cell)))
+        roles = [reading.role for reading in readings]
+        if roles == ["count", "denominator", "bracketed"]:
             return [*readings[:2], replace(readings[2], role="percent", is_percent=True)]
+        if len(roles) == 2 and roles[1] in _IN_BRACKETS and not re.search("[±%]", cell.text):
+            return self._by_arithmetic(cell, readings)
+        if _ANY_MEASURE.search(cell.heading):
+            return [replace(each, measure=None) if each.measure == "difference" else each for each in readings]
         return readings
+
+    def _by_arithmetic(self, cell: Cell, readings: list[Reading]) -> list[Reading]:
+        """Read `12 (24)` as a count with its share if the group's size says so, and not if it forbids it.
+
+        A legend may be meant for other rows.
+        """
+        count, share = (reading.value for reading in readings)
+        printed_sizes = [float(size.value) for size in self.sizes_in_column(cell) + self.sizes_in_row(cell)]
+        shares = [100 * float(count) / size for size in printed_sizes or self.entered_sizes if size]
+        if count.as_tuple().exponent != 0 or not shares:
+            return readings
+        decimals = len(f"{share:f}".partition(".")[2])
+        tolerance = max(_ROUNDING_OF_PERCENT / 10**decimals, _SLIP_OF_PERCENT)
+        if any(abs(computed - float(share)) <= tolerance for computed in shares):
+            says_average = re.search(r"(?i)\b(?:mean|median)\b", cell.label)
+            return readings if says_average else self._read(cell, "n (%)")
+        # Missing values make a share higher than that of the whole group, and never lower.
+        is_impossible = bool(printed_sizes) and float(share) < min(shares) * _LOWEST_SHARE
+        has_own_legend = read_form_line(cell.label).has_percent
+        return (
+            self._read(cell, "") if readings[0].role == "count" and is_impossible and not has_own_legend else readings
+        )
 
     def _read(self, cell: Cell, form: str) -> list[Reading]:
         if cell.below is None:
@@ -119,27 +148,14 @@ class CellReader:
             readings.append(replace(reading, span=(start + shift, end + shift), result=cell.span[0]))
         return readings
 
-    def _is_count_with_share(self, cell: Cell, readings: list[Reading]) -> bool:
-        """Return whether the second number is the first in percent of the group, whatever the legend says."""
-        if len(readings) != 2 or readings[1].role not in ("bracketed", "sd", "se", "iqr") or "±" in cell.text:
-            return False
-        count = readings[0].value
-        share = readings[1].value
-        if count.as_tuple().exponent != 0:
-            return False
-        sizes = [float(size.value) for size in self.sizes_in_column(cell) + self.sizes_in_row(cell)]
-        decimals = len(f"{share:f}".partition(".")[2])
-        tolerance = max(_ROUNDING_OF_PERCENT / 10**decimals, 0.1)
-        shares = [100 * float(count) / size for size in sizes or self.entered_sizes if size]
-        return any(abs(computed - float(share)) <= tolerance for computed in shares)
-
     def _form(self, cell: Cell) -> list[str]:
         """Return the lines that say what a cell's numbers are, the nearest first."""
         # A footnote on the value itself says where it departs from its column.
         departures = [note for note in self._notes_on(cell.text) if read_form_line(note).legends]
         heading = " ".join([*departures, *(piece.text for piece in cell.headings)])
         label = " ".join(piece.text for piece in cell.labels)
-        groups = [piece.text for piece in reversed(cell.group)]
+        has_own_legend = any(legend.value for legend in read_form_line(label).legends)
+        groups = [] if has_own_legend else [piece.text for piece in reversed(cell.group)]
         lines = [heading, label, *self._notes_on(label), *self._notes_on(cell.heading)]
         for line in (*groups, *self._titles):
             lines += [line, *self._notes_on(line)]

@@ -38,6 +38,10 @@ _NOT_THE_SUBJECT = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_ABBREVIATION = re.compile(
+    r"\b(?:Group|Arm) (?:[A-F]|[1-6]|I{1,3}|IV)\b|\b[A-Z][a-z]?[A-Z][A-Z\d]{0,5}\b|^[A-Z]\d?\b(?!-)"
+)
+_MAX_ABBREVIATIONS = 4
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
@@ -46,6 +50,22 @@ def subject(label: str) -> str:
     """Return what a label is about: `Weight` for `Mean change in weight at week 12 (kg)`, with its small words."""
     words = without_times(_NOT_THE_SUBJECT.sub(" ", plain(label[:_MAX_CHARACTERS])))
     return " ".join(words.split()) if re.search(r"\w", words) else ""
+
+
+def abbreviations(label: str) -> list[str]:
+    """Return the short forms in a label's subject, such as `CZP` and `Group B`."""
+    return _ABBREVIATION.findall(subject(label))[:_MAX_ABBREVIATIONS]
+
+
+def meaning_of(abbreviation: str, notes: str) -> str | None:
+    """Return what a table's notes say that an abbreviation stands for."""
+    short = re.escape(abbreviation)
+    in_a_list = (
+        rf"(?:^|[;,.:] ){short}(?: ?[=:,–] ?| (?=[a-z]))(?P<meaning>[^;,.:=()]{{3,60}})(?:[;,.(]|$)"  # PBO, placebo
+    )
+    in_brackets = rf"(?P<meaning>[\w-]{{3,30}}(?: group| arm)?) \({short}[;,)]"  # control group (C)
+    found = re.search(in_a_list, notes) or re.search(in_brackets, notes)
+    return found["meaning"].strip() if found else None
 
 
 def without_remarks(label: str) -> str:

@@ -3,6 +3,7 @@
 The names are in the caller's own words. So a cell is wrong only if another of its row or column fits them better.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from citeproof.rules.binding.labels import (
     column_kind,
     says_adjusted,
     says_change,
+    says_total,
     subject,
     time_points,
     without_remarks,
@@ -22,6 +24,8 @@ from citeproof.rules.entry import Entry
 from citeproof.rules.tables.model import Cell, Table
 
 _HALF = 0.5
+_COMPOSITE = re.compile(r"(?i)\b(?:or|composite|combined)\b")
+"""The parts of such an outcome have rows of their own, which fit its name without being it."""
 _LATER = "after end follow-up final"
 """Words that put a time after the baseline without a number."""
 
@@ -156,11 +160,12 @@ class Places:
                 yield _Rival(_column_side(cell), _column_side(other), is_in_row=True)
 
     def _row_side(self, cell: Cell) -> _Side:
-        arm = self.arms.label(cell) if self.arms.are_rows else None
+        arm = self.arms.row_label(cell) if self.arms.are_rows else None
         labels = [piece.text for piece in cell.labels if piece.text != arm]
         group = [piece.text for piece in cell.group if piece.text != arm]
-        # A row such as `Mean (SD)` or `Week 12` is named by its group.
-        naming = labels if any(subject(label) for label in labels) else group + labels
+        # A row such as `Mean (SD)`, `Week 12` or `Overall` is named by its group.
+        is_named = any(subject(label) and not says_total(label) for label in labels)
+        naming = labels if is_named else group + labels
         return _Side(tuple(naming) or ("",), " / ".join(group + labels))
 
     def _is_better(self, name: str, rival: _Rival, cell: Cell) -> bool:
@@ -175,17 +180,28 @@ class Places:
         own_exactness = _exactness(topic, rival.own)
         if _exactness(topic, rival.other) != own_exactness:
             return _exactness(topic, rival.other) > own_exactness
+        return not _COMPOSITE.search(topic) and self._has_more(topic, rival, across)
 
+    def _has_more(self, topic: str, rival: _Rival, across: str) -> bool:
+        """Return whether the rival has all that the cell has of a topic, and most of the rest, and little else."""
         own = overlap(topic, subject(rival.own.whole))
         other = overlap(topic, subject(rival.other.whole))
-        caption = self.table.caption.text if self.table.caption else ""
-        elsewhere = overlap(topic, caption).explained | overlap(topic, across).explained
-        if own.explained and other.explained > own.explained:
-            return other.label_share >= own.label_share and other.name_share > _HALF
-        if own.explained or not other.explained - elsewhere:
+        if not other.explained > own.explained:
             return False
-        shares = [overlap(topic, subject(without_remarks(piece))) for piece in rival.other.pieces]
-        return any(share.name_share > _HALF and share.label_share > _HALF for share in shares)
+        titles = [piece.text for piece in (self.table.caption, *self.table.corner) if piece]
+        elsewhere = frozenset().union(*(overlap(topic, label).explained for label in (across, *titles)))
+        share = other.name_share * len(other.explained | elsewhere) / len(other.explained)
+        if share <= _HALF:
+            return False
+        if own.explained:
+            return other.label_share >= own.label_share
+        own_words = subject(rival.own.whole).split()
+        for piece in rival.other.pieces:
+            telling = " ".join(word for word in subject(without_remarks(piece)).split() if word not in own_words)
+            found = overlap(topic, telling)
+            if found.label_share > _HALF and found.explained - elsewhere:
+                return True
+        return False
 
     def _is_worse(self, names: list[str], better_name: str, rival: _Rival) -> bool:
         """Return whether the cell has something of another name, or the time, that the rival lacks."""

@@ -6,12 +6,14 @@ home, so the same digits elsewhere in the table neither vouch for them nor speak
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 
 from citeproof.rules.binding.cell_numbers import Block, CellReader, Printed
 from citeproof.rules.binding.labels import column_kind, says_total, time_points
 from citeproof.rules.binding.names import is_same_time
 from citeproof.rules.binding.places import Places
+from citeproof.rules.binding.prose import bind_in_prose
 from citeproof.rules.binding.roles import judge
 from citeproof.rules.binding.terms import plain
 from citeproof.rules.binding.verdicts import Verdict
@@ -140,9 +142,18 @@ class _Binder:
     def _judge(self, numbers: list[EnteredNumber], reading: Reading, block: Block) -> Iterator[Verdict]:
         is_in_block = any(each.reading is reading for each in block.numbers)
         for number in numbers:
-            verdict = judge(self.entry, number, reading) if is_in_block or number.field in _SIZES else None
-            if verdict:
+            if not is_in_block and number.field not in _SIZES:
+                continue
+            if verdict := judge(self.entry, number, reading) or self._as_proportion(number, reading):
                 yield verdict
+
+    def _as_proportion(self, number: EnteredNumber, reading: Reading) -> Verdict | None:
+        """Return the verdict on a percentage that a cell has as a proportion: 0.242 for 24.2."""
+        is_proportion = reading.role in ("mean", "unknown") and 0 < reading.value < 1 and not reading.is_percent
+        if number.field != "percent" or not is_proportion:
+            return None
+        verdict = judge(self.entry, number, replace(reading, value=reading.value * 100, role="unknown"))
+        return replace(verdict, printed_value=float(reading.value)) if verdict else None
 
     def _sizes_of(self, block: Block) -> list[Printed]:
         """Return the sizes of the block's arm that stand outside the block."""
@@ -230,8 +241,10 @@ class _Binder:
         if homes and homes[0].has_values and (own := self._own_number(number, homes[0].block)):
             reason = f"for another result. This one has {written(float(own.value))}"
             elsewhere = [_conflict(verdict, reason) for verdict in elsewhere]
-        around = self._in_surroundings(number)
         verdicts = at_home + elsewhere
+        if number.field not in _OF_THE_TABLE or any(verdict.status == "bound" for verdict in verdicts):
+            return _best(verdicts)
+        around = [verdict for verdict in self._in_surroundings if verdict.number == number]
         is_in_conflict = bool(verdicts) and _best(verdicts)[0].status == "conflict"
         return _best(verdicts + [each for each in around if each.status == "bound" or not is_in_conflict])
 
@@ -288,17 +301,12 @@ class _Binder:
             return _conflict(verdict, misfit)
         return verdict if arms.is_named(arm, cells[0]) else replace(verdict, status="printed")
 
-    def _in_surroundings(self, number: EnteredNumber) -> list[Verdict]:
-        """Return what the caption and the footnotes say of a size or a level."""
-        if number.field not in _OF_THE_TABLE:
-            return []
-        verdicts = []
-        for piece in filter(None, (self.table.caption, *self.table.notes)):
-            for reading in self.reader.read_piece(piece):
-                verdict = judge(self.entry, number, reading)
-                if verdict and verdict.status != "conflict":
-                    verdicts.append(verdict if number.arm is None else replace(verdict, status="printed"))
-        return verdicts
+    @cached_property
+    def _in_surroundings(self) -> list[Verdict]:
+        """What the caption and the footnotes say."""
+        spans = sorted(piece.span for piece in (self.table.caption, *self.table.notes) if piece)
+        verdicts = [verdict for span in spans for verdict in bind_in_prose(self.entry, self.text, [span])]
+        return [replace(verdict, may_be_coincidence=True) for verdict in verdicts]
 
 
 def _located(verdict: Verdict, cell: Cell) -> Verdict:

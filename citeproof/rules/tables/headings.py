@@ -10,7 +10,7 @@ _GROUP_SIZE = re.compile(r"\b[nN]\s?=\s?\d")
 _STATISTICS = re.compile(
     r"""
     (?: [\W\d_] | \b(?: n | no | number | of | patients | mean | median | m | sd | sem? | iqr | range | ci | p | value
-                      | events | total | [ohr]r | min | max )\b )+
+                      | events | total | [ohr]r | min | max | change | Δ )\b )+
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -18,7 +18,7 @@ _STATISTICS = re.compile(
 
 def names_only_statistics(text: str) -> bool:
     """Return whether a label says only what its numbers are, as `Mean (SD)` and `n = 19` do."""
-    return bool(_STATISTICS.fullmatch(re.sub(r"<sup>[^<]*</sup>", "", text))) and bool(re.search("[a-zA-Z%]", text))
+    return bool(_STATISTICS.fullmatch(re.sub(r"<sup>[^<]*</sup>", "", text))) and bool(re.search("[a-zA-Z%Δ∆]", text))
 
 
 @dataclass(frozen=True)
@@ -50,15 +50,15 @@ class Header:
     def under(self, rows: list[list[Piece]]) -> "Header":
         """Return the header of a panel that begins with these rows."""
         columns = list(self.columns)
-        panel = Header.of(rows, columns)
         filled = [piece.text for row in rows for piece in _filled(row, columns).values()]
         if all(names_only_statistics(text) for text in filled):
             return self._with_subheadings(rows)
         if len(rows) == 1 and _is_in_steps(rows[0], columns):
             return self._with_spanning(_spread(rows[0], columns))
-        if len(rows) == 1 and len(set(filled)) < len(filled):
+        is_partial = len(set(filled)) < len(filled) or len(filled) <= len(columns) / 2
+        if len(rows) == 1 and is_partial:
             return self._with_subheadings(rows)
-        return panel
+        return Header.of(rows, columns)
 
     def _with_subheadings(self, rows: list[list[Piece]]) -> "Header":
         headings = dict(self.columns)

@@ -99,8 +99,8 @@ class _BodyReader:
         self.group: tuple[Piece, ...] = ()
         self.is_group_new = False
         """Whether no row of values has come since the group's label."""
-        self.parent: tuple[Piece, ...] = ()
-        """The latest label that can stand alone, and that a label such as `SD` therefore belongs to."""
+        self.parents: tuple[Piece, ...] = ()
+        """The labels that a row such as `SD` belongs to: the latest, after the latest that is not repeated."""
 
     def _is_used(self, column: int) -> bool:
         return any(_text(row, column) for row in self.body)
@@ -139,7 +139,7 @@ class _BodyReader:
         above = self.group if self.is_group_new else ()
         self.group = (*above, label)[-_MAX_GROUP_DEPTH:]
         self.is_group_new = True
-        self.parent = ()
+        self.parents = ()
 
     def _read_row(self, row: Row) -> None:
         labels = [row[column] for column in self.label_columns if _text(row, column)]
@@ -197,14 +197,16 @@ class _BodyReader:
         return Piece(f"{unit[0]} {label.text}", label.span) if unit and label.text.isdigit() else label
 
     def _parent_of(self, row: Row) -> tuple[Piece, ...]:
-        """Return the label of the row that this one details, if its own label cannot stand alone."""
+        """Return the labels of the rows that this one details, if its own label cannot stand alone."""
         label = row[0]
         if not label.text:
             return ()
-        if names_only_statistics(label.text) or self.label_counts[label.text] > 1:
-            return self.parent
-        self.parent = (label,)
-        return ()
+        if names_only_statistics(label.text):
+            return self.parents
+        is_repeated = self.label_counts[label.text] > 1
+        above = tuple(each for each in self.parents if is_repeated and self.label_counts[each.text] == 1)
+        self.parents = (*above, label)
+        return above
 
 
 def _piece(row: Row, column: int) -> Piece | None:
