@@ -9,11 +9,11 @@ from zotero_fulltext.text import captions
 
 MARKUP = re.compile(r"</?su[bp]>")
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-# Such as `Table 2`, `Fig. S1` or `Supplementary Table IV`.
+# Such as `Table 2`, `Fig. S1`, `Table-II` or `Supplementary Table IV`.
 CAPTION = re.compile(
     rf"(?:(?:{captions.PREFIXES}) )?"
     rf"(?:{captions.TABLE_WORDS}|{captions.TABLE_STEMS}|{captions.FIGURE_WORDS})"
-    r"\.?\s*[AS]?(?:\d+|[IVX]+\b)",
+    r"\.?\s*(?:[-–]\s?)?[AS]?(?:\d+|[IVX]+\b)",
     re.IGNORECASE,
 )
 # Such as `Results`, `2. Materials and Methods` or `IV | DISCUSSION:`.
