@@ -4,10 +4,14 @@ An em is the font's size.
 """
 
 import re
+from collections import defaultdict
 from typing import NamedTuple
 
 from zotero_fulltext.extract.lines import CAPTION, Line, Page
+from zotero_fulltext.text.captions import FIGURE_WORDS, TABLE_WORDS
 
+# A spaced-out `TABLE` stands apart from its number.
+_CAPTION_WORD = re.compile(f"{TABLE_WORDS}|{FIGURE_WORDS}", re.IGNORECASE)
 # Such as `p < 0.05`, `mean` or `Ibid`.
 _TABLE_NOTE = re.compile(r"\b[pP] ?[<≤=] ?0?[.,·]\d|\bmean\b|\b[Ii]bid\b")
 
@@ -45,6 +49,7 @@ _CELL_MAX_CHARS = 34
 _NEXT_ROW_EMS = 1.9
 _FIRST_CELL_EMS = 2.3
 _COLUMN_DEPTH_EMS = 6
+_MIN_REPEATED_HEADINGS = 2
 
 Row = list[Line]
 """Lines on one baseline."""
@@ -122,7 +127,7 @@ def reads_as_content(line: Line, page: Page) -> bool:
 
     That is a caption, a table's note or a slide's title; or a numbered heading or a sentence, clear of the very edge.
     """
-    if CAPTION.match(line.text) or _TABLE_NOTE.search(line.text):
+    if CAPTION.match(line.text) or _CAPTION_WORD.fullmatch(line.text) or _TABLE_NOTE.search(line.text):
         return True
     if line.turn:
         return False
@@ -161,6 +166,35 @@ def _has_columns_below(row: Row, page: Page) -> bool:
         if len(baselines) < _COLUMN_MIN_CELLS or min(baselines) - first.y >= _FIRST_CELL_EMS * first.size:
             return False
     return True
+
+
+def headings_repeated_from(previous: Page, lines: list[Line]) -> list[Line]:
+    """Return those of a page's lines that repeat the header of a table which starts amid the previous page.
+
+    Several of them stand there side by side, in the same columns and all equally far further down.
+    """
+    at_top = {line.text: line for line in lines if not line.turn and line.y < _TOP_MARGIN * previous.height}
+    if len(at_top) < _MIN_REPEATED_HEADINGS:
+        return []
+    by_drop: dict[int, list[Line]] = defaultdict(list)
+    for twin in previous.lines:
+        line = at_top.get(twin.text)
+        if not line or twin.y < line.y + line.size or not _is_in_text_area(twin, previous):
+            continue
+        if twin.size == line.size and abs(twin.x0 - line.x0) < _LEVEL_POINTS:
+            by_drop[round(twin.y - line.y)].append(line)
+    headings = max(by_drop.values(), key=len, default=[])
+    if all(line.overlaps(headings[0]) for line in headings):
+        return []
+    return [line for line in lines if any(line.text == heading.text for heading in headings)]
+
+
+def _is_in_text_area(line: Line, page: Page) -> bool:
+    """Return whether the line stands between the top and bottom margins, or in the top one under a caption."""
+    height = line.y / page.height
+    if height > _TOP_MARGIN:
+        return height < _BOTTOM_MARGIN
+    return any(other.y < line.y and CAPTION.match(other.text) for other in page.lines)
 
 
 def is_table_row(row: Row, page: Page) -> bool:

@@ -13,6 +13,7 @@ from zotero_fulltext.extract.lines import Line, Page
 from zotero_fulltext.extract.margins import (
     Margins,
     Row,
+    headings_repeated_from,
     is_table_header,
     is_table_row,
     lines_beside_text,
@@ -55,7 +56,7 @@ def remove_running_heads(pages: list[Page]) -> list[list[Line]]:
     """Remove the running heads and line numbers from each page's lines, and return the running heads page by page."""
     _remove(pages, line_numbers(pages))
     margins = [margins_of(page) for page in pages]
-    heads = _recurring_heads(pages, margins)
+    heads = _without_table_headers(pages, _recurring_heads(pages, margins))
     side_heads = _side_heads(pages)
     lone_heads = _lone_heads(margins, heads)
     for found, at_side, lone in zip(heads, side_heads, lone_heads, strict=True):
@@ -128,6 +129,17 @@ def _recurring_heads(pages: list[Page], margins: list[Margins]) -> list[list[Lin
     return heads
 
 
+def _without_table_headers(pages: list[Page], heads: list[list[Line]]) -> list[list[Line]]:
+    """Return each page's recurring lines without the headings that a long table repeats on each of its pages."""
+    result = heads[:1]
+    headings: list[Line] = []
+    for previous, found in zip(pages, heads[1:], strict=False):
+        places = set(map(_place, headings))
+        headings = [line for line in found if _place(line) in places] + headings_repeated_from(previous, found)
+        result.append(_without(found, headings))
+    return result
+
+
 def _recurring_lines(rows: list[Row], page: Page, margin_lines: _MarginLines) -> list[Line]:
     """Return the recurring lines of one margin, up to the first row with anything else in it, the inmost row first."""
     found: list[Line] = []
@@ -144,7 +156,10 @@ def _recurring_lines(rows: list[Row], page: Page, margin_lines: _MarginLines) ->
 
 def _apart_from_text(recurring: list[Line], page: Page) -> list[Line]:
     """Return the lines that stand apart. One set close to the text, in its style, is text however often it recurs."""
-    text = _without(page.lines, recurring)
+    if all(len(line.text) <= _TEXT_LINE_CHARS for line in recurring):
+        return recurring
+    sizes = {line.size for line in recurring}
+    text = _without([line for line in page.lines if line.size in sizes], recurring)
     apart = []
     for line in recurring:
         is_long = len(line.text) > _TEXT_LINE_CHARS
