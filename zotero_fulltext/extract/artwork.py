@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from zotero_fulltext.extract.spans import Shape
 
-# MuPDF reports a stroke as twice as thick as it is drawn.
 _THICKEST_RULE_POINTS = 4.5
+_SHORTEST_RULE_POINTS = 4.5
+# A cell's border with mitred ends is no rectangle. A thicker shape of that kind is part of a drawing.
+_THICKEST_MITRED_POINTS = 2
 # Many producers draw a rule in pieces, one for each cell. The rules under two spanning headings stand further apart.
 _TOUCHING_POINTS = 1.0
 
@@ -57,9 +59,9 @@ class Artwork:
         self.shading: list[Rectangle] = []
         """The filled rectangles that are too thick to be rules."""
         self._read_words = read_words
-        self._joined_rules: dict[int, list[Rectangle]] = {}
+        self._level_rules: dict[int, list[Rectangle]] = {}
         for shape in shapes:
-            if shape["isrect"] and shape["alpha"]:
+            if shape["alpha"] and (shape["isrect"] or _is_mitred_border(shape)):
                 self._add(Rectangle(*shape["bbox"]), is_stroked=shape["stroked"])
 
     @cached_property
@@ -73,12 +75,20 @@ class Artwork:
         The level ones come first, from the top down, and have no height. The upright ones follow from the left, and
         have no width.
         """
-        if turn not in self._joined_rules:
-            pieces = [rule.turned(turn) for rule in self.rules]
-            level = _joined([piece for piece in pieces if piece.is_level])
-            upright = _joined([_mirrored(piece) for piece in pieces if not piece.is_level])
-            self._joined_rules[turn] = level + [_mirrored(rule) for rule in upright]
-        return self._joined_rules[turn]
+        # With its axes exchanged, an upright rule is a level one.
+        upright = _joined([(y0, x0, y1, x1) for x0, y0, x1, y1 in _turned(self.rules, turn) if x1 - x0 <= y1 - y0])
+        return self.level_rules_for(turn) + [Rectangle(y0, x0, y1, x1) for x0, y0, x1, y1 in upright]
+
+    def level_rules_for(self, turn: int) -> list[Rectangle]:
+        """Return the level ones among `rules_for(turn)`."""
+        if turn not in self._level_rules:
+            pieces = _turned(self.rules, turn)
+            self._level_rules[turn] = _joined([(x0, y0, x1, y1) for x0, y0, x1, y1 in pieces if x1 - x0 > y1 - y0])
+        return self._level_rules[turn]
+
+    def shading_for(self, turn: int) -> list[Rectangle]:
+        """Return the shaded areas on the axes of the lines that have this `turn`."""
+        return _turned(self.shading, turn)
 
     def _add(self, area: Rectangle, *, is_stroked: bool) -> None:
         thickness = min(area.x1 - area.x0, area.y1 - area.y0)
@@ -93,6 +103,12 @@ class Artwork:
 NO_ARTWORK = Artwork()
 
 
+def _is_mitred_border(shape: Shape) -> bool:
+    x0, y0, x1, y1 = shape["bbox"]
+    thickness, length = sorted((x1 - x0, y1 - y0))
+    return not shape["stroked"] and thickness <= _THICKEST_MITRED_POINTS and length > _SHORTEST_RULE_POINTS
+
+
 def _sides(frame: Rectangle) -> list[Rectangle]:
     return [
         frame._replace(y1=frame.y0),
@@ -102,12 +118,11 @@ def _sides(frame: Rectangle) -> list[Rectangle]:
     ]
 
 
-def _mirrored(area: Rectangle) -> Rectangle:
-    """Return the area with its axes exchanged, which makes an upright rule a level one."""
-    return Rectangle(area.y0, area.x0, area.y1, area.x1)
+def _turned(areas: list[Rectangle], turn: int) -> list[Rectangle]:
+    return [area.turned(turn) for area in areas] if turn else areas
 
 
-def _joined(pieces: list[Rectangle]) -> list[Rectangle]:
+def _joined(pieces: list[tuple[float, float, float, float]]) -> list[Rectangle]:
     """Return the middle lines of the rules that these level pieces make. A dot that joins no rule is left out."""
     ends_by_height: dict[float, list[tuple[float, float]]] = {}
     height = -math.inf
@@ -126,4 +141,4 @@ def _joined(pieces: list[Rectangle]) -> list[Rectangle]:
                 start = left
             end = max(end, right)
         rules.append(Rectangle(start, y, end, y))
-    return [rule for rule in rules if rule.x1 - rule.x0 > _THICKEST_RULE_POINTS]
+    return [rule for rule in rules if rule.x1 - rule.x0 > _SHORTEST_RULE_POINTS]

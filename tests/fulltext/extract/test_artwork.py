@@ -35,3 +35,11 @@ def test_a_rule_along_a_turned_line_is_level_on_its_axes(turn, end):
     page = page_with(((200, 300), end), text_turn=turn)
     [line] = page.lines
     assert rounded(page.artwork.rules_for(line.turn)) == rounded([(line.x0, line.y, line.x0 + 60, line.y)])
+
+
+@pytest.mark.parametrize(("thickness", "rules"), [(0.6, [(100, 100, 200, 100)]), (3, [])])
+def test_a_thin_border_with_mitred_ends_is_a_rule(thickness, rules):
+    page = pymupdf.open().new_page()
+    corners = [(100, 100), (200, 100), (199, 100 + thickness), (101, 100 + thickness)]
+    page.draw_polyline(corners, color=None, fill=(0, 0, 0), closePath=True)
+    assert rounded(read_page(page, 1).artwork.rules_for(0)) == rules

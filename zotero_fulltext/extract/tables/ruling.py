@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
+from operator import attrgetter
 
 from zotero_fulltext.extract.artwork import Artwork, Rectangle
 from zotero_fulltext.extract.lines import Line
@@ -14,6 +15,7 @@ _FLUSH_EMS = 1
 _TOUCHING_POINTS = 1.5
 _MAX_SHADED_AREAS = 2000
 _SMALL_LETTER_EMS = 0.5
+_HEIGHT = attrgetter("y0")
 
 
 class Ruling:
@@ -24,7 +26,7 @@ class Ruling:
         left = left_of(lines)
         right = right_of(lines)
         edges = level_rules_near(lines, artwork)
-        edges += _edges_of_shading([area.turned(turn) for area in artwork.shading[:_MAX_SHADED_AREAS]], left, right)
+        edges += _edges_of_shading(artwork.shading_for(turn)[:_MAX_SHADED_AREAS], left, right)
         self._pieces_at = _wide_borders(edges, left, right)
         self._heights = sorted(self._pieces_at)
         self._drop_those_through(lines)
@@ -35,6 +37,8 @@ class Ruling:
     def _drop_those_through(self, lines: list[Line]) -> None:
         """Drop each border that runs through a line of text. It is hidden behind a cell that spans rows."""
         heights = self._heights
+        if not heights:
+            return
         hidden = set()
         for line in lines:
             above = bisect_left(heights, line.y) - 1
@@ -70,32 +74,32 @@ class Ruling:
 
 def level_rules_near(lines: list[Line], artwork: Artwork) -> list[Rectangle]:
     """Return the level rules from a little above the lines to a little below them, from the top down."""
-    rules = artwork.rules_for(lines[0].turn)
+    rules = artwork.level_rules_for(lines[0].turn)
     heights = [line.y for line in lines]
     reach = _REACH_EMS * lines[0].size
-    first = bisect_left(rules, min(heights) - reach, key=_level_height)
-    end = bisect_left(rules, max(heights) + reach, key=_level_height)
+    first = bisect_left(rules, min(heights) - reach, key=_HEIGHT)
+    end = bisect_left(rules, max(heights) + reach, key=_HEIGHT)
     return rules[first:end]
-
-
-def _level_height(rule: Rectangle) -> float:
-    return rule.y0 if rule.is_level else math.inf
 
 
 def _edges_of_shading(areas: list[Rectangle], left: float, right: float) -> list[Rectangle]:
     """Return the top and bottom of each shaded band. Areas that touch are one: Word shades line by line."""
-    bands: list[Rectangle] = []
-    for area in sorted(areas, key=lambda area: area.y0):
+    bands: list[list[Rectangle]] = []
+    bottom = -math.inf
+    for area in sorted(areas, key=_HEIGHT):
         if area.x1 < left or area.x0 > right:
             continue
-        if bands and area.y0 < bands[-1].y1 + _TOUCHING_POINTS:
-            band = bands[-1]
-            bands[-1] = Rectangle(min(band.x0, area.x0), band.y0, max(band.x1, area.x1), max(band.y1, area.y1))
-        else:
-            bands.append(area)
-    tops = [band._replace(y1=band.y0) for band in bands]
-    bottoms = [band._replace(y0=band.y1) for band in bands]
-    return tops + bottoms
+        if area.y0 >= bottom + _TOUCHING_POINTS:
+            bands.append([])
+        bands[-1].append(area)
+        if area.y1 > bottom:
+            bottom = area.y1
+    edges = []
+    for band in bands:
+        lefts, tops, rights, bottoms = zip(*band, strict=True)
+        for y in (tops[0], max(bottoms)):
+            edges.append(Rectangle(min(lefts), y, max(rights), y))
+    return edges
 
 
 def _wide_borders(edges: list[Rectangle], left: float, right: float) -> dict[float, list[Extent]]:
