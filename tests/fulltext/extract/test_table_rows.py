@@ -142,7 +142,7 @@ def test_the_panels_of_a_forest_plot_are_tables_without_their_axes():
     for x, y, rows in ((50, 120, panels[0]), (310, 127, panels[1])):
         items += sorted(grid(rows, y=y, xs=(x, x + 170)), key=lambda item: item[:2])
         items += [(x + 50 + 18 * tick, y + 90, str(tick), SMALL) for tick in range(6)]
-    assert tables(items + PROSE) == panels
+    assert tables(items + PROSE) == [[["", ""], *rows] for rows in panels]
 
 
 REGRESSION = [

@@ -26,6 +26,8 @@ class Body(NamedTuple):
     columns: list[Values]
     row_gap: float
     """The usual distance from the last baseline of a row to the first of the next."""
+    leading: float
+    """The usual distance between the lines of a cell, or 0 if none is wrapped."""
 
 
 def measure_body(rows: list[Row], depth: int) -> Body:
@@ -42,7 +44,7 @@ def measure_body(rows: list[Row], depth: int) -> Body:
     for spans, low, high in zip(spans_by_column, lows, highs, strict=True):
         contained = [(left, right) for left, right in spans if low < left and right < high]
         columns.append(_values(contained or spans))
-    return Body(columns, _row_gap(sample))
+    return Body(columns, _row_gap(sample), _leading(full_rows))
 
 
 def _spans(number: int, full_rows: list[Row], rows: list[Row]) -> list[Extent]:
@@ -58,6 +60,11 @@ def _values(spans: list[Extent]) -> Values:
     share_left = max(lefts) - min(lefts) < _ALIGNED_POINTS
     share_right = max(rights) - min(rights) < _ALIGNED_POINTS
     return Values(min(lefts), max(rights), share_left and not share_right, share_right and not share_left)
+
+
+def _leading(rows: list[Row]) -> float:
+    drops = [cell[1].y - cell[0].y for row in rows for cell in row if len(cell) > 1]
+    return median_low(drops) if drops else 0.0
 
 
 def _row_gap(rows: list[Row]) -> float:

@@ -11,7 +11,7 @@ _TABLE_LABEL = re.compile(rf"(?:(?:{PREFIXES}) )?(?:{TABLE_WORDS}|{TABLE_STEMS})
 _CAPTION_START = re.compile(f"{CAPTION.pattern}|{_TABLE_LABEL.pattern}$", re.IGNORECASE)
 CONTINUED = re.compile(
     r"""
-    \b(?: cont(?:inued|inuation|inuação|inuación|inúa|inua|'?d)?    # `Table 1 (cont'd)`
+    \b(?: cont(?:inue[ds]|inuation|inuação|inuación|inúa|inua|'?d)?    # `Table 1 (cont'd)`
         | suite | Fortsetzung
     )\b
     | 续
@@ -71,7 +71,7 @@ class Captions:
                 self._of_tables.append(lines[start:end])
         self.table_count = len(self._of_tables)
 
-    def __contains__(self, line: Line) -> bool:
+    def __contains__(self, line: object) -> bool:
         return id(line) in self._ids
 
     def positions_in(self, lines: list[Line]) -> set[int]:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import attrgetter
 
 from zotero_fulltext.extract.lines import MARKUP, Line
@@ -16,10 +17,14 @@ Extent = tuple[float, float]
 
 SAME_BASELINE_EMS = 0.4
 SAME_SIZE_POINTS = 0.3
+OTHER_SIZE_POINTS = 0.6
+"""Type that differs by more than this from a table's is no part of it."""
 CONTINUATION_SIGNS = "([±"
 """A line that starts with one of these adds to the line above, as an interval does to its estimate."""
 
+_REMEMBERED_TEXTS = 1024  # Several rules ask about each cell of a table.
 _MAX_VALUE_CHARS = 31
+_MIN_VALUES_SHARE = 0.1
 _MIN_RULE_CHARS = 21
 _VALUE = re.compile(r"[-−–+<>≤≥±~(\[$€£ ]*[.·]?\d")
 _NUMBER = re.compile(r"[-−–+<>≤≥]? ?[.·]?\d(?:[.,·]?\d)*")
@@ -37,12 +42,22 @@ _OPEN_END = re.compile(
 _LIST_MARKER = re.compile(r"[^\w\s%]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]")
 _JOINS_RIGHT = re.compile(r"(?:[±=<>≤≥×,;:]|\b(?:to|vs\.))$")
 _JOINS_LEFT = re.compile(r"[(\[±=×]|to ")
+_BASELINE = attrgetter("y")
+_LEFT_EDGE = attrgetter("x0")
 _OPEN_END_CHARS = 6  # More than the longest of those words.
 
 
 def is_value(line: Line) -> bool:
     """Return whether the line is short and starts with a number, perhaps after a sign or a bracket."""
-    return len(line.text) <= _MAX_VALUE_CHARS and _VALUE.match(line.text) is not None
+    text = line.text
+    if len(text) > _MAX_VALUE_CHARS or text[0].isalpha():
+        return False
+    return text[0].isdecimal() or _VALUE.match(text) is not None
+
+
+def has_many_values(lines: list[Line]) -> bool:
+    """Return whether more of the lines are values than among references or justified prose."""
+    return sum(map(is_value, lines)) >= _MIN_VALUES_SHARE * len(lines)
 
 
 def is_rule(line: Line) -> bool:
@@ -54,8 +69,12 @@ def is_number(cell: Cell) -> bool:
     """Return whether the cell holds figures without words: `12 (40%)`, but not `95% CI` or `12 months`."""
     if not cell or not is_value(cell[0]):
         return False
-    text = _NOTE_MARKS.sub("", cell[0].text).replace(" to ", "")
-    return not _TWO_LETTERS.search(text)
+    return _has_no_words(cell[0].text)
+
+
+@lru_cache(maxsize=_REMEMBERED_TEXTS)
+def _has_no_words(text: str) -> bool:
+    return not _TWO_LETTERS.search(_NOTE_MARKS.sub("", text).replace(" to ", ""))
 
 
 def shape(text: str) -> str:
@@ -126,13 +145,17 @@ def right_of(cell: Cell) -> float:
 def baselines(lines: list[Line]) -> list[list[Line]]:
     """Group the lines into levels, each on one baseline: from the top down, and each from left to right."""
     levels: list[list[Line]] = []
-    for line in sorted(lines, key=attrgetter("y")):
-        if levels and line.y - levels[-1][0].y < SAME_BASELINE_EMS * line.size:
-            levels[-1].append(line)
+    level: list[Line] = []
+    height = -math.inf
+    for line in sorted(lines, key=_BASELINE):
+        if line.y - height < SAME_BASELINE_EMS * line.size:
+            level.append(line)
         else:
-            levels.append([line])
+            level = [line]
+            levels.append(level)
+            height = line.y
     for level in levels:
-        level.sort(key=attrgetter("x0"))
+        level.sort(key=_LEFT_EDGE)
     return levels
 
 

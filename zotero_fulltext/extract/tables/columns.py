@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from itertools import pairwise
 from operator import itemgetter
+from statistics import mode
 
 from zotero_fulltext.extract.lines import Line
 from zotero_fulltext.extract.tables.cells import (
@@ -45,23 +46,30 @@ def column_borders(levels: list[list[Line]], steps: list[Step], gridlines: Gridl
     those between cells that would still share a column.
     """
     pairs, spans = _find_neighbours(levels, steps)
-    left_edges = [pair[0] for pair in pairs]
     ruled = _ruled_borders(levels, gridlines)
+    borders = _with_gutters(ruled, pairs, spans)
+    borders += _borders_under_spanning_cells(levels, borders)
+    words = [pair for level in levels for pair in pairwise(level) if _may_be_justified(*pair)]
+    return sorted(x for x in borders if x in ruled or not _parts_justified_words(x, words, levels))
+
+
+def _with_gutters(ruled: list[float], pairs: list[_Neighbours], spans: list[Extent]) -> list[float]:
+    """Return the ruled borders, and each gutter that parts cells which a better border has not parted."""
+    distinct = list(dict.fromkeys(pairs))
+    left_edges = [pair[0] for pair in distinct]
     borders = list(ruled)
     for cuts, x in _gutters(pairs, spans):
         place = bisect_right(borders, x)
         low = borders[place - 1] if place else -math.inf
         high = borders[place] if place < len(borders) else math.inf
-        nearby = pairs[bisect_right(left_edges, low) : bisect_left(left_edges, x)]
+        nearby = distinct[bisect_right(left_edges, low) : bisect_left(left_edges, x)]
         # A border counts if some row has a whole cell on each side of it, or if it runs clear between two columns.
         is_border = any(gap_start <= x <= gap_end and right < high for _, gap_start, gap_end, right in nearby)
         if not is_border and cuts == 0 and place > 0:
             is_border = _holds_cells(spans, low, x) and _holds_cells(spans, x, high)
         if is_border:
             borders.insert(place, x)
-    borders += _borders_under_spanning_cells(levels, borders)
-    words = [pair for level in levels for pair in pairwise(level) if _may_be_justified(*pair)]
-    return sorted(x for x in borders if x in ruled or not _parts_justified_words(x, words, levels))
+    return borders
 
 
 def _may_be_justified(line: Line, following: Line) -> bool:
@@ -73,7 +81,8 @@ def _parts_justified_words(x: float, words: list[tuple[Line, Line]], levels: lis
 
     The last word of such a line ends where the lines do that are still whole.
     """
-    if not any(line.x1 <= x <= following.x0 for line, following in words):
+    parted = [(line, following) for line, following in words if line.x1 <= x <= following.x0]
+    if not parted or _have_straight_gutter(parted):
         return False
     lines = [line for level in levels for line in level]
     whole_ends = {round(line.x1) for line in lines if line.x0 < x < line.x1}
@@ -84,6 +93,13 @@ def _parts_justified_words(x: float, words: list[tuple[Line, Line]], levels: lis
     others = [line for line in lines if x < line.x0 < right_edge and not line.text[0].islower()]
     is_flush = any(round(line.x1) + shift in whole_ends for line in inside for shift in (-1, 0, 1))
     return is_flush and len(inside) > len(others)
+
+
+def _have_straight_gutter(pairs: list[tuple[Line, Line]]) -> bool:
+    """Return whether most gaps begin at one place after lines of different widths, which are then set flush right."""
+    edge = mode(round(line.x1) for line, _ in pairs)
+    starts = [round(line.x0) for line, _ in pairs if round(line.x1) == edge]
+    return len(set(starts)) >= _MIN_FLUSH_CELLS and 2 * len(starts) > len(pairs)
 
 
 def _ruled_borders(levels: list[list[Line]], gridlines: Gridlines) -> list[float]:
@@ -174,22 +190,16 @@ def _holds_cells(spans: list[Extent], low: float, high: float) -> bool:
 
 def _gutters(pairs: list[_Neighbours], spans: list[Extent]) -> list[tuple[int, float]]:
     """Return, for each gutter, how many lines it cuts through and where it is. The best come first."""
-    # Each event is a place, and how the numbers of open gaps and of open lines change there.
-    events: list[tuple[float, int, int]] = []
-    for _, gap_start, gap_end, _ in pairs:
-        events.append((gap_start, 1, 0))
-        events.append((gap_end, -1, 0))
-    for left, right in spans:
-        events.append((left, 0, 1))
-        events.append((right, 0, -1))
-    events.sort()
-
+    gap_starts = Counter(map(itemgetter(1), pairs))
+    gap_ends = Counter(map(itemgetter(2), pairs))
+    line_starts = Counter(map(itemgetter(0), spans))
+    line_ends = Counter(map(itemgetter(1), spans))
     candidates: list[tuple[int, int, float]] = []
     gaps = 0
     cuts = 0
-    for (x, gap_change, cut_change), (next_x, _, _) in pairwise(events):
-        gaps += gap_change
-        cuts += cut_change
+    for x, next_x in pairwise(sorted({*gap_starts, *gap_ends, *line_starts, *line_ends})):
+        gaps += gap_starts.get(x, 0) - gap_ends.get(x, 0)
+        cuts += line_starts.get(x, 0) - line_ends.get(x, 0)
         if next_x - x > _MIN_GUTTER_POINTS and gaps > _GAPS_PER_CUT * cuts:
             candidates.append((cuts, -gaps, (x + next_x) / 2))
     candidates.sort()

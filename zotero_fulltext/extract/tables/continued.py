@@ -1,5 +1,6 @@
 """Fit the rows of a table's next part to those before it, across the end of a page or a column."""
 
+import math
 import re
 
 from zotero_fulltext.extract.lines import Line
@@ -21,6 +22,7 @@ from zotero_fulltext.extract.tables.cells import (
 # What a short note has and a label has not: `SD = standard deviation`, `CI, confidence interval.` or an address.
 _NOTE_SIGN = re.compile(r"[a-zA-Z]{2} ?[=:] ?\S|;|\.$")
 _LATEST_ROWS = 3
+_MAX_DRIFT_POINTS = 12  # The widths of the columns may be fitted to each page.
 # A cell with so many times the characters of the longest heading is no heading.
 _WORDY_CELL_RATIO = 2
 _MIN_WORDY_CELL_CHARS = 30
@@ -32,7 +34,7 @@ _LABEL_GAP_EMS = 3.2
 
 def further_rows(header: Row, part: list[Row], rows: list[Row]) -> list[Row]:
     """Return what `rows` add to a table with this header and latest part: nothing, unless the columns clearly agree."""
-    if _repeats(header, rows[0]):
+    if list(map(text_of, header)) == list(map(text_of, rows[0])):
         return rows[1:]
     places = _corresponding_columns(part, rows)
     if not places:
@@ -44,23 +46,6 @@ def further_rows(header: Row, part: list[Row], rows: list[Row]) -> list[Row]:
     if not _starts_with_data(placed[0], part[-_LATEST_ROWS:], header):
         return []
     return placed
-
-
-def _repeats(header: Row, row: Row) -> bool:
-    """Return whether the row is the header again. Its top line may have gone with the page's running head."""
-    if len(row) != len(header):
-        return False
-    headings = list(map(text_of, header))
-    texts = list(map(text_of, row))
-    if texts == headings:
-        return True
-    whole = sum(bool(text) and text == heading for heading, text in zip(headings, texts, strict=True))
-    return whole > 1 and all(map(_ends_with, header, texts))
-
-
-def _ends_with(heading: Cell, text: str) -> bool:
-    """Return whether the text is that of the heading's last lines, or of none."""
-    return any(text_of(heading[start:]) == text for start in range(len(heading) + 1))
 
 
 def _starts_with_data(first: Row, latest: list[Row], header: Row) -> bool:
@@ -118,6 +103,11 @@ def add_rows(table: list[Row], labels: list[Cell], rows: list[Row]) -> None:
     table += rows[1:]
 
 
+def is_heading_again(paragraph: Paragraph, header: Row, page: int) -> bool:
+    """Return whether a paragraph on this page is one of the headings, repeated too far above the rows to join them."""
+    return paragraph.lines[0].page == page and text_of(paragraph.lines) in map(text_of, header)
+
+
 def is_group_label(paragraph: Paragraph, part: list[Row], next_part: list[Row]) -> bool:
     """Return whether the paragraph is set as the last row of one part or the first of the next, and holds a label."""
     first = paragraph.lines[0]
@@ -145,20 +135,28 @@ def _corresponding_columns(part: list[Row], rows: list[Row]) -> list[int]:
     after = extents(rows)
     if not before[0] or not after[0]:
         return []
-    shifts = [0.0]
     # Facing pages may have different margins, but a shift is safe only if no column is missing.
     if len(before) == len(after):
-        shifts.append(before[0][0] - after[0][0])
-    for shift in shifts:
-        overlaps = [_overlapping_columns(span, shift, before) for span in after if span]
-        places = [columns[0] for columns in overlaps if len(columns) == 1]
-        each_has_its_own = len(set(places)) == len(after)
-        if each_has_its_own and 2 * len(after) > len(before):
-            return places
-    return []
+        in_order = list(range(len(before)))
+        for shift in (0.0, before[0][0] - after[0][0]):
+            if [_nearest_column(span, shift, before) for span in after if span] == in_order:
+                return in_order
+        return []
+    overlaps = [_overlapping_columns(span, before) for span in after if span]
+    places = [columns[0] for columns in overlaps if len(columns) == 1]
+    each_has_its_own = len(set(places)) == len(after)
+    return places if each_has_its_own and 2 * len(after) > len(before) else []
 
 
-def _overlapping_columns(span: Extent, shift: float, columns: list[Extent | None]) -> list[int]:
+def _nearest_column(span: Extent, shift: float, columns: list[Extent | None]) -> int | None:
+    """Return the column that shares most width with the shifted span, or else one that nearly touches it."""
     left = span[0] + shift
     right = span[1] + shift
+    shared = [min(right, column[1]) - max(left, column[0]) if column else -math.inf for column in columns]
+    most = max(shared)
+    return shared.index(most) if most > -_MAX_DRIFT_POINTS else None
+
+
+def _overlapping_columns(span: Extent, columns: list[Extent | None]) -> list[int]:
+    left, right = span
     return [number for number, column in enumerate(columns) if column and column[0] < right and left < column[1]]

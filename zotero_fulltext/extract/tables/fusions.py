@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from zotero_fulltext.extract.artwork import NO_ARTWORK, Artwork
 from zotero_fulltext.extract.lines import MARKUP, Line
-from zotero_fulltext.extract.tables.cells import Extent, is_value
+from zotero_fulltext.extract.tables.cells import Extent, has_many_values, is_value
 from zotero_fulltext.extract.tables.gridlines import Gridlines
 from zotero_fulltext.extract.tables.word_gaps import cut_at_gutters
 
@@ -36,7 +36,8 @@ _VALUE_ENDS = frozenset("0123456789)]%*†‡§>")
 _ENDS_IN_VALUES = re.compile(
     r"""
     [\d)\]%*>] [ ]              # the end of one value, as in `0.76 (0.79) 0.44`
-    [-−–<]?[.·]?\d [^a-z]*      # the next, and no words after it
+    [-−–<]?[.·]?\d                # the next
+    (?: [^a-z] | to[ ] )*       # and no words after it, other than in an interval
     (?:<sup>\w</sup>)? $
     """,
     re.VERBOSE,
@@ -45,6 +46,10 @@ _ENDS_IN_VALUES_CHARS = 40
 # The number after `10.25 to` or `10.25 ±` is not a value of its own.
 _OPEN_END = re.compile(r"(?:[-−–=<>≤≥±×+/,;:~]|\b(?:to|and|of|or|vs\.?))$")
 
+# A word in lower case seldom starts a cell, unless after a number.
+_SPACE_BEFORE_CELL = re.compile(r"(?<=\d) | (?![a-z]{2})")
+_NUMBER_AND_WORD = re.compile(r"\d+ [^\W\d]{2}")
+
 _MIN_VALUES = 3
 _MIN_ROWS = 3
 _MAX_LINES_TO_NEXT_ROW = 3
@@ -52,9 +57,12 @@ _NEXT_ROW_EMS = 4
 _FLUSH_RIGHT_EMS = 1.5
 _CHARACTER_WIDTH_EMS = 0.5
 _MIN_LABEL_WIDTH_EMS = 2
-_MIN_VALUES_SHARE = 0.1  # Of the lines. With fewer they are likely to be references or justified prose.
+_NUMBERED_WORDS_SHARE = 0.25  # Of the levels.
+_MIN_CELLS_OF_WORDS = 3  # A level of prose or references seldom falls into so many pieces.
+_FLUSH_POINTS = 1
 _HEADER_LEVELS = 4
-_ESTIMATE_EMS = 0.6  # How far off a place may be that is estimated by counting characters.
+_FILLED_EMS = 0.6
+_SPACE_ESTIMATE_EMS = 0.9  # How far off a place may be that is estimated by counting characters.
 _GAP_SHARE = 0.2  # Of the narrowest column.
 
 
@@ -89,7 +97,7 @@ def _runs_of_tight_rows(lines: list[Line]) -> list[list[_TightRow]]:
     runs: list[list[_TightRow]] = []
     for position, line in enumerate(lines):
         text = line.text
-        if text[-1] not in _VALUE_ENDS:
+        if text[-1] not in _VALUE_ENDS or text.count(" ") < _MIN_VALUES - 1:
             continue
         if not _ENDS_IN_VALUES.search(text, max(len(text) - _ENDS_IN_VALUES_CHARS, 0)):
             continue
@@ -185,11 +193,13 @@ def split_cells(levels: list[list[Line]], gridlines: Gridlines, artwork: Artwork
 
 
 def _may_have_fused_cells(levels: list[list[Line]], lines: list[Line], gridlines: Gridlines) -> bool:
-    if sum(map(is_value, lines)) < _MIN_VALUES_SHARE * len(lines):
-        return False
-    if any(map(_holds_two_values, lines)):
-        return True
     fullest = max(levels, key=len)
+    if not has_many_values(lines):
+        rows = [level for level in levels if _MIN_CELLS_OF_WORDS <= len(level) < len(fullest)]
+        return any(_may_cross_a_gutter(row, fullest, gridlines) for row in rows)
+    spaced = [line for line in lines if " " in line.text]
+    if any(map(_holds_two_values, spaced)) or _has_column_of_numbered_words(levels):
+        return True
     for number, level in enumerate(levels):
         line = level[0]
         is_whole_header_row = number < _HEADER_LEVELS and line.x1 > fullest[-1].x0
@@ -199,9 +209,15 @@ def _may_have_fused_cells(levels: list[list[Line]], lines: list[Line], gridlines
     return False
 
 
+def _has_column_of_numbered_words(levels: list[list[Line]]) -> bool:
+    """Return whether many rows have a cell after the first like `85 Wales`, which may be a count and a name."""
+    count = sum(any(_NUMBER_AND_WORD.match(line.text) for line in level[1:]) for level in levels)
+    return count >= max(_MIN_ROWS, _NUMBERED_WORDS_SHARE * len(levels))
+
+
 def _holds_two_values(line: Line) -> bool:
     text = line.text
-    if text[-1] not in _VALUE_ENDS or " " not in text or not _ENDS_IN_VALUES.search(text):
+    if text[-1] not in _VALUE_ENDS or not _ENDS_IN_VALUES.search(text):
         return False
     label, values = _label_and_values(text)
     return len(values) > 1 and _is_balanced(label)
@@ -215,25 +231,29 @@ def _may_cross_a_gutter(level: list[Line], fullest: list[Line], gridlines: Gridl
     starts = [cell.x0 for cell in fullest]
     ends = [cell.x1 for cell in fullest]
     for line in level:
+        if " " not in line.text:
+            continue
         first = bisect_right(ends, line.x0)
         last = bisect_left(starts, line.x1) - 1
         if last <= first:
             continue
-        slack = _ESTIMATE_EMS * line.size
+        slack = _FILLED_EMS * line.size
         fills_them = line.x0 < starts[first] + slack and line.x1 > ends[last] - slack
         is_among_values = first > 0 and 2 * sum(map(is_value, level)) > len(level) > 2
         gutters = list(zip(ends[first:last], starts[first + 1 : last + 1], strict=True))
-        is_likely = (fills_them or is_among_values) and not gridlines.underlines(line, starts[0])
+        is_flush = min(abs(line.x0 - starts[first]), abs(line.x1 - ends[last])) < _FLUSH_POINTS
+        is_in_body_row = is_flush and len(level) >= _MIN_CELLS_OF_WORDS and line.y > fullest[0].y
+        is_likely = (fills_them or is_among_values or is_in_body_row) and not gridlines.underlines(line, starts[0])
         if is_likely and _has_spaces_in(line, gutters):
             return True
     return False
 
 
 def _has_spaces_in(line: Line, gutters: list[Extent]) -> bool:
-    """Return whether the line would have a space in each gutter if all its characters were equally wide."""
+    """Return whether the line could start a cell in each gutter if all its characters were equally wide."""
     text = MARKUP.sub("", line.text)
-    spaces = [line.x0 + line.width * (i + 0.5) / len(text) for i, char in enumerate(text) if char == " "]
-    slack = _ESTIMATE_EMS * line.size
+    spaces = [line.x0 + line.width * (space.start() + 0.5) / len(text) for space in _SPACE_BEFORE_CELL.finditer(text)]
+    slack = _SPACE_ESTIMATE_EMS * line.size
     return all(any(left - slack < x < right + slack for x in spaces) for left, right in gutters)
 
 

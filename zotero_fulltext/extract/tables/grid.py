@@ -1,5 +1,6 @@
 """Set the lines of one table in rows and columns, under one row of headings."""
 
+from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
 
@@ -9,16 +10,28 @@ from zotero_fulltext.extract.tables.cells import Cell, Row, Step, baselines, fil
 from zotero_fulltext.extract.tables.columns import column_borders, merge_strays
 from zotero_fulltext.extract.tables.fusions import split_cells
 from zotero_fulltext.extract.tables.gridlines import Gridlines
-from zotero_fulltext.extract.tables.header import header_depth, merge_header
+from zotero_fulltext.extract.tables.header import header_depth, may_be_headings, merge_header
 from zotero_fulltext.extract.tables.lookalikes import looks_tabular
 from zotero_fulltext.extract.tables.rows import group_rows
 from zotero_fulltext.extract.tables.turned import stand_ins
 
 
+@dataclass
+class Table:
+    """A grid of cells, each of which is a list of the PDF's lines."""
+
+    page: int
+    """The page on which it starts."""
+    rows: list[Row]
+    """All of one length. The first is the header, where a heading over several columns stands in each."""
+    starts_with_values: bool = False
+    """Whether its first row is no header, as in a form or in the later part of a long table."""
+
+
 def set_in_grid(
     lines: list[Line], steps: list[Step], artwork: Artwork, body_size: float, *, is_sure: bool
-) -> list[Row]:
-    """Return the header and the rows that these lines make, or nothing if they make no table.
+) -> Table | None:
+    """Return the table that these lines make, if they make one.
 
     Unless it `is_sure` that they are a table's, as under a caption, they must also look like one.
     """
@@ -28,18 +41,18 @@ def set_in_grid(
     rows = _build_grid(placed, steps, gridlines, artwork, stand_in_ids=set(originals))
     rows_of_several_cells = sum(filled_count(row) > 1 for row in rows)
     if rows_of_several_cells < 2:
-        return []
+        return None
     if not is_sure and not looks_tabular(rows, len(steps), body_size):
-        return []
+        return None
 
     depth = max(header_depth(rows, gridlines), _depth_of_turned_headings(rows, originals))
     merge_strays(rows, depth)
     if len(rows[0]) < 2:
-        return []
+        return None
     rows = merge_header(rows, depth, gridlines)
     if originals:
         rows = [[_with_originals(cell, originals) for cell in row] for row in rows]
-    return rows
+    return Table(lines[0].page, rows, starts_with_values=depth == 0 and not may_be_headings(rows[0]))
 
 
 def _build_grid(

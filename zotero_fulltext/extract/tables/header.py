@@ -28,6 +28,7 @@ _NUMERIC_SAMPLE_ROWS = 13
 _BOLD_SAMPLE_ROWS = 10
 _NUMERIC_HEADING = re.compile(r"[<>≤≥]? ?\d+(?: ?[-–] ?\d+|\+)?")  # Such as `2019`, `5–12` or `≥ 65`.
 _MIN_NEWLY_NAMED_SHARE = 0.33  # Of a row of numbers, if they are headings under a common one.
+_LINKING_SIGNS = frozenset(["-", "–", "±", "to"])
 _FULL_RULE_SHARE = 0.85  # Of the table's width.
 
 
@@ -52,7 +53,7 @@ def header_depth(rows: list[Row], gridlines: Gridlines = NO_GRIDLINES) -> int:
     """
     numeric = _numeric_columns(rows)
     ruled_depths = _ruled_depths(rows, gridlines)
-    if _is_row_of_values(rows[0], numeric) and 1 not in ruled_depths:
+    if _is_form(rows) or (_is_row_of_values(rows[0], numeric) and 1 not in ruled_depths):
         return 0
     body_is_bold = _is_body_bold(rows)
     depth = _depth_by_rules(rows, ruled_depths, numeric)
@@ -63,6 +64,16 @@ def header_depth(rows: list[Row], gridlines: Gridlines = NO_GRIDLINES) -> int:
             break
         depth += 1
     return depth
+
+
+def _is_form(rows: list[Row]) -> bool:
+    """Return whether the first row is a name and its value like the next: `Name:` or in bold, and then plain text."""
+    for name, value, *_ in rows[:2]:
+        if not name or not value or value[0].bold or value[-1].text.endswith(":"):
+            return False
+        if not name[-1].text.endswith(":") and not (name[0].bold and len(rows[0]) == 2):
+            return False
+    return True
 
 
 def _is_row_of_values(row: Row, numeric: list[bool]) -> bool:
@@ -117,7 +128,8 @@ def _is_body_row(row: Row, above: list[Row], numeric: list[bool]) -> bool:
     if _holds_data(row, numeric):
         return has_row_label or newly_named < _MIN_NEWLY_NAMED_SHARE * len(filled)
     if not filled:
-        return has_row_label
+        is_plain_under_bold = is_all_bold(above[-1]) and not is_all_bold(row)
+        return has_row_label or (0 not in headings and is_plain_under_bold)
     is_over_numbers = any(numeric[column] for column in filled)
     looks_like_header = newly_named > 0 or is_over_numbers or is_all_bold(row) or _continues(row, above[-1])
     return bool(row[0]) and not looks_like_header
@@ -232,6 +244,12 @@ def _is_lone_label(row: Row, signs: _RowSigns, headings: dict[int, Cell]) -> boo
     return not reads_on(heading[-1], cell[0])
 
 
+def may_be_headings(row: Row) -> bool:
+    """Return whether a first row of numbers may be years, ages or doses that head their columns."""
+    cells = [cell for cell in row[1:] if cell]
+    return len(cells) > 1 and all(_NUMERIC_HEADING.fullmatch(cell[0].text) for cell in cells)
+
+
 def merge_header(rows: list[Row], depth: int, gridlines: Gridlines = NO_GRIDLINES) -> list[Row]:
     """Return the rows with the first `depth` merged into one. A heading over several columns is repeated in each."""
     lines = [line for row in rows[:depth] for cell in row for line in cell]
@@ -239,7 +257,29 @@ def merge_header(rows: list[Row], depth: int, gridlines: Gridlines = NO_GRIDLINE
         return rows
     if depth == 1 and _names_each_column(rows[0]):
         return rows
-    return [column_headings(lines, measure_body(rows, depth), gridlines), *rows[depth:]]
+    headings = column_headings(lines, measure_body(rows, depth), gridlines)
+    _head_both_ends(headings, rows[depth:])
+    return [headings, *rows[depth:]]
+
+
+def _head_both_ends(headings: Row, body: list[Row]) -> None:
+    """Give the heading over a column of dashes or `±` signs to the numbers on both sides, if they have none."""
+    for column in range(2, len(headings) - 1):
+        own = headings[column]
+        signs = [row[column][0].text for row in body if row[column]]
+        if not own or len(signs) < len(body) / 2 or not _LINKING_SIGNS.issuperset(signs):
+            continue
+        sides = (column - 1, column + 1)
+        if all(_lacks_own_heading(side, headings, own, body) for side in sides):
+            for side in sides:
+                headings[side] = own
+
+
+def _lacks_own_heading(column: int, headings: Row, common: Cell, body: list[Row]) -> bool:
+    """Return whether the column has values, and no heading but the common one stands right over any of them."""
+    values = [row[column][0] for row in body if row[column]]
+    lines = [line for line in headings[column] if line not in common]
+    return bool(values) and not any(line.overlaps(value) for line in lines for value in values)
 
 
 def _names_each_column(row: Row) -> bool:

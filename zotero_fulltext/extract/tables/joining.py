@@ -8,11 +8,8 @@ from zotero_fulltext.extract.lines import CAPTION, Line
 from zotero_fulltext.extract.paragraphs import Block, Paragraph
 from zotero_fulltext.extract.tables import Table
 from zotero_fulltext.extract.tables.captioning import CONTINUED, is_continued_note, names_table
-from zotero_fulltext.extract.tables.cells import (
-    left_of,
-    right_of,
-)
-from zotero_fulltext.extract.tables.continued import add_rows, further_rows, is_group_label
+from zotero_fulltext.extract.tables.cells import left_of, right_of
+from zotero_fulltext.extract.tables.continued import add_rows, further_rows, is_group_label, is_heading_again
 
 _CONTINUED_WITHIN_CHARS = 30
 _MAX_PARAGRAPHS_BETWEEN = 30
@@ -41,7 +38,7 @@ def place_captions(blocks: list[Block]) -> list[Block]:
 
     A caption may be drawn at any time, so it is matched to its table by where it stands.
     """
-    tables = [block for block in blocks if isinstance(block, Table)]
+    tables = [block for block in blocks if isinstance(block, Table) and len(block.rows) > 1]
     if not tables:
         return blocks
     blocks = _with_whole_captions(blocks)
@@ -154,32 +151,56 @@ def join_continued(blocks: list[Block]) -> list[Block]:
     """Return the blocks with the parts of each table joined. Whatever stood between the parts then follows it."""
     result: list[Block] = []
     between: list[Paragraph] = []
-    whole: Table | None = None
-    latest_part: Table | None = None
-    label = ""
+    growing: _GrowingTable | None = None
     for block in blocks:
         if isinstance(block, Paragraph):
             between.append(block)
-            result.append(block)
             continue
-        rows = []
-        labels: list[Paragraph] = []
-        if whole and latest_part and len(between) <= _MAX_PARAGRAPHS_BETWEEN:
-            labels = [paragraph for paragraph in between if is_group_label(paragraph, latest_part.rows, block.rows)]
-            others = [paragraph for paragraph in between if paragraph not in labels]
-            if _may_continue(latest_part, block, others, label):
-                rows = further_rows(whole.rows[0], latest_part.rows, block.rows)
-        if whole and rows:
-            result[len(result) - len(between) :] = [paragraph for paragraph in between if paragraph not in labels]
-            add_rows(whole.rows, [paragraph.lines for paragraph in labels], rows)
-            latest_part = Table(block.page, [whole.rows[0], *rows])
+        others = growing.take(block, between) if growing else None
+        if others is not None:
+            result += others
+        elif len(block.rows) == 1:
+            between.append(Paragraph([line for cell in block.rows[0] for line in cell]))
+            continue
         else:
-            label = _label(between[-1]) if between else ""
-            whole = block
-            latest_part = Table(block.page, list(block.rows))
-            result.append(block)
+            growing = _GrowingTable(block, _label(between[-1]) if between else "")
+            result += [*between, block]
         between = []
-    return result
+    return [_with_header(block) if isinstance(block, Table) else block for block in result + between]
+
+
+class _GrowingTable:
+    """A table to which the parts on later pages are added."""
+
+    def __init__(self, table: Table, label: str) -> None:
+        self._rows = table.rows
+        self._latest_part = Table(table.page, list(table.rows))
+        self._label = label
+
+    def take(self, part: Table, between: list[Paragraph]) -> list[Paragraph] | None:
+        """Add the part if it goes on with the table, and then return the paragraphs before it that are no rows."""
+        if len(between) > _MAX_PARAGRAPHS_BETWEEN:
+            return None
+        latest = self._latest_part
+        header = self._rows[0]
+        between = [paragraph for paragraph in between if not is_heading_again(paragraph, header, part.page)]
+        labels = [paragraph for paragraph in between if is_group_label(paragraph, latest.rows, part.rows)]
+        others = [paragraph for paragraph in between if paragraph not in labels]
+        if not _may_continue(latest, part, others, self._label):
+            return None
+        rows = further_rows(header, latest.rows, part.rows)
+        if not rows:
+            return None
+        add_rows(self._rows, [paragraph.lines for paragraph in labels], rows)
+        self._latest_part = Table(part.page, [header, *rows])
+        return others
+
+
+def _with_header(table: Table) -> Table:
+    """Return the table with an empty header if it has none, so that no value passes for a heading."""
+    if not table.starts_with_values:
+        return table
+    return Table(table.page, [[[] for _ in table.rows[0]], *table.rows])
 
 
 def _label(paragraph: Paragraph) -> str:

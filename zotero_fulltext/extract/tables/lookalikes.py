@@ -36,8 +36,13 @@ def is_formula(lines: list[Line]) -> bool:
         with_equals_sign = sum("=" in line.text for line in sample)
         if 2 * with_equals_sign >= numbered:
             return True
-    pieces = sum(1 for line in sample if _FORMULA_PIECE.search(line.text))
+    pieces = sum(1 for line in sample if _may_be_formula_piece(line.text) and _FORMULA_PIECE.search(line.text))
     return pieces > _FORMULA_PIECE_SHARE * len(sample)
+
+
+def _may_be_formula_piece(text: str) -> bool:
+    """Return whether the text is worth the pattern's search, which is slow."""
+    return len(text) == 1 or "=" in text or not text.isascii()
 
 
 def has_right_to_left_text(lines: list[Line]) -> bool:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from zotero_fulltext.extract.lines import Line
 from zotero_fulltext.extract.tables.captioning import Captions
-from zotero_fulltext.extract.tables.cells import SAME_SIZE_POINTS, Step, is_value, left_of, right_of
+from zotero_fulltext.extract.tables.cells import OTHER_SIZE_POINTS, SAME_SIZE_POINTS, Step, is_value, left_of, right_of
 from zotero_fulltext.extract.tables.steps import StepBounds, find_steps, is_long, is_under
 
 _MIN_LINES_OF_ONE_STEP = 6  # A single step may be a table of two columns that is drawn column by column.
@@ -16,7 +16,8 @@ _CONTEXT_LINES = 60
 _NEXT_ROW_EMS = 3
 _OTHER_SIZE_SHARE = 0.25
 _ROW_BY_ROW_RETURNS = 3  # So many returns to the left show that a table is drawn row by row.
-_MAX_BLANK_EMS = 5
+MAX_BLANK_EMS = 5
+"""The tallest blank strip within a table."""
 _FAR_BELOW_EMS = 6
 # A line of prose starts in the first part of a table's width, and covers the second.
 _PROSE_START_SHARE = 0.2
@@ -28,8 +29,6 @@ _WRAP_OVERHANG_EMS = 4
 
 _TOP_LINES = 40
 _FIRST_ROW_LINES = 12
-_HEADING_SIZE_POINTS = 0.6
-_MAX_HEADING_WIDTH_SHARE = 0.7
 _TURNED_HEADING_ABOVE_EMS = 4
 _STUB_ABOVE_EMS = 0.5
 _STUB_BELOW_EMS = 8
@@ -49,6 +48,12 @@ class Region:
     end: int
     steps: list[Step]
     """Pairs of cells that were drawn one after the other, side by side."""
+
+    @property
+    def turn(self) -> int:
+        """The direction of its first cell. Headings may stand on end."""
+        first_cell, _ = self.steps[0]
+        return first_cell[0].turn
 
 
 def find_regions(lines: list[Line], body_size: float, page_captions: Captions | None = None) -> list[Region]:
@@ -119,6 +124,7 @@ def _extends(region: Region, i: int, lines: list[Line], captions: set[int], body
     return not (
         _is_prose_in_other_size(line, size, body_size)
         or _jumps_away(recent, line, size)
+        or any(line.y < lines[k].y < last.y and lines[k].overlaps(line) for k in captions)
         or _is_below_blank(recent, line, between + coming, size)
         or _has_prose_between(recent, line, between, size, body_size)
     )
@@ -155,7 +161,7 @@ def _is_below_blank(recent: list[Line], line: Line, nearby: list[Line], size: fl
     if line.y <= bottom:
         return False
     heights = sorted([other.y for other in nearby if bottom < other.y <= line.y])
-    return any(lower - upper > _MAX_BLANK_EMS * size for upper, lower in pairwise([bottom, *heights]))
+    return any(lower - upper > MAX_BLANK_EMS * size for upper, lower in pairwise([bottom, *heights]))
 
 
 def _has_prose_between(recent: list[Line], line: Line, between: list[Line], size: float, body_size: float) -> bool:
@@ -226,9 +232,7 @@ class _TableTop:
     def take_heading(self, line: Line, before: Line) -> bool:
         """Take in the line if it is a heading, and return whether it is. `before` was drawn before it."""
         size = line.size
-        if abs(size - self._first.size) > _HEADING_SIZE_POINTS:
-            return False
-        if line.width > _MAX_HEADING_WIDTH_SHARE * (self._right - self._left):
+        if abs(size - self._first.size) > OTHER_SIZE_POINTS:
             return False
         if line.turn != self._first.turn:
             return self._take_turned_heading(line)

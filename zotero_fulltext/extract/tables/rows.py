@@ -39,6 +39,7 @@ _NEW_VALUES_SHARE = 0.4
 _LEVEL_WITH_ROW_EMS = 0.2
 _NEARLY_LEVEL_EMS = 0.7
 _FLUSH_EMS = 0.3
+_SAME_LEADING_EMS = 0.25
 
 
 def group_rows(lines: list[Line], borders: list[float], artwork: Artwork = NO_ARTWORK) -> list[Row]:
@@ -174,8 +175,11 @@ def _pieces_in_row(
     start = 0
     if column == min(row):
         while start < len(pieces) - 1 and pieces[start][-1].y < top - slack:
+            above = pieces[start][-1]
+            line = pieces[start + 1][0]
             is_centred = abs(pieces[start][0].y + cell[-1].y - top - bottom) < slack
-            if is_centred or _rises_above_row(pieces[start][-1], pieces[start + 1][0], column, spacing):
+            may_open_label = is_centred or _rises_above_row(above, line, column, spacing)
+            if may_open_label and line.y - above.y < _leading_in(row) + _SAME_LEADING_EMS * line.size:
                 break
             start += 1
     for end in range(start + 1, len(pieces)):
@@ -185,6 +189,13 @@ def _pieces_in_row(
         if spacing.opens_bracketed_row(line) or _starts_row(pieces[end - 1][-1], line, heights):
             return start, end
     return start, len(pieces)
+
+
+def _leading_in(row: SparseRow) -> float:
+    """Return the least distance between two lines of one of the row's cells."""
+    drops = [line.y - above.y for cell in row.values() for above, line in pairwise(cell)]
+    least = SAME_LINE_EMS * font_size_of(row)
+    return min([drop for drop in drops if drop > least], default=math.inf)
 
 
 def _rises_above_row(above: Line, line: Line, column: int, spacing: Spacing) -> bool:

@@ -13,6 +13,8 @@ _CENTRED_EMS = 0.5
 def fit_to_bands(rows: list[SparseRow], spacing: Spacing) -> list[SparseRow]:
     """Return the rows with one for each band if every row is ruled, and with each band's common label in its first."""
     ruling = spacing.ruling
+    if not ruling.is_closed(1):
+        return rows
     numbered = [(number, list(band)) for number, band in groupby(rows, key=lambda row: _band_of(row, spacing))]
     # The first band holds the header, whose levels must stay apart.
     body = [band for number, band in numbered[1:] if ruling.is_closed(number)]

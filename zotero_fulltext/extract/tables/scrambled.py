@@ -12,25 +12,26 @@ from zotero_fulltext.extract.artwork import Artwork
 from zotero_fulltext.extract.lines import Line
 from zotero_fulltext.extract.tables.captioning import Captions
 from zotero_fulltext.extract.tables.cells import (
+    OTHER_SIZE_POINTS,
     SAME_SIZE_POINTS,
     baselines,
+    has_many_values,
     is_number,
     is_value,
     reads_on,
 )
 from zotero_fulltext.extract.tables.lookalikes import has_right_to_left_text, is_formula
+from zotero_fulltext.extract.tables.regions import MAX_BLANK_EMS
 from zotero_fulltext.extract.tables.row_order import in_row_order
 from zotero_fulltext.extract.tables.ruling import Ruling
 from zotero_fulltext.extract.tables.side_by_side import split_at_labels, split_at_rules, split_under_captions
+from zotero_fulltext.extract.tables.steps import OVERLAP_POINTS
 
 _MIN_LINES = 6
 _MAX_AREAS = 20
 _PROSE_EMS = 15
 _MAX_CELL_PROSE_LINES = 8
-_MAX_BLANK_EMS = 5
-_OTHER_SIZE_POINTS = 0.6
 _LOWER_EMS = 0.5
-_OVERLAP_POINTS = 1
 # A table in row order goes back now and then, to a cell that spans rows, but less than once for so many rows.
 _ROWS_PER_STEP_BACK = 2
 _STACKED_VALUES_PER_ROW = 3
@@ -50,6 +51,8 @@ def unscramble(
     result = list(lines)
     panels: list[list[Line]] = []
     for start, end in _stretches(lines, captions, body_size):
+        if not _may_hold_table(lines[start:end], captions, artwork):
+            continue
         for area in _areas(lines[start:end])[:_MAX_AREAS]:
             parts = split_under_captions(area, captions)
             if parts:
@@ -67,6 +70,15 @@ def unscramble(
         return [result]
     panel_of = {id(line): number for number, panel in enumerate(panels) for line in panel}
     return [list(run) for _, run in groupby(result, key=lambda line: panel_of.get(id(line)))]
+
+
+def _may_hold_table(stretch: list[Line], captions: Captions, artwork: Artwork) -> bool:
+    """Return whether lines of the stretch may stand side by side, with a caption, rules or values to mark a table."""
+    if all(line.y - before.y > line.size for before, line in pairwise(stretch)):
+        return False
+    if captions.table_count or len(artwork.rules) + 2 * len(artwork.shading) > _MIN_RULED_BANDS:
+        return True
+    return has_many_values(stretch)
 
 
 def _reordered(
@@ -114,21 +126,22 @@ def _is_paragraph(lines: list[Line], start: int, end: int) -> bool:
     if end - start > _MAX_CELL_PROSE_LINES:
         return True
     first = lines[start]
-    reach = _MAX_BLANK_EMS * first.size
+    reach = MAX_BLANK_EMS * first.size
     neighbours = lines[max(start - 2, 0) : start] + lines[end : end + 2]
     return not any(abs(other.y - first.y) < reach and not other.overlaps(first) for other in neighbours)
 
 
 def _areas(stretch: list[Line]) -> list[list[Line]]:
     """Return the groups of lines that blank strips part. Each is in the order of drawing."""
-    turn = mode([line.turn for line in stretch])
+    turns = [line.turn for line in stretch]
+    turn = mode(turns) if any(turns) else 0
     lines = [line for line in stretch if line.turn == turn]
     area_at: dict[float, list[Line]] = {}
     areas: list[list[Line]] = []
     size = median_low([line.size for line in lines])
     above = -math.inf
     for y in sorted({line.y for line in lines}):
-        if y - above > _MAX_BLANK_EMS * size:
+        if y - above > MAX_BLANK_EMS * size:
             areas.append([])
         area_at[y] = areas[-1]
         above = y
@@ -140,7 +153,9 @@ def _areas(stretch: list[Line]) -> list[list[Line]]:
 def _without_other_text(area: list[Line]) -> list[Line]:
     """Return the area without the larger text that was drawn before or after it, such as a section's heading."""
     size = median_low([line.size for line in area])
-    own = [i for i, line in enumerate(area) if line.size < size + _OTHER_SIZE_POINTS]
+    if max(area[0].size, area[-1].size) < size + OTHER_SIZE_POINTS:
+        return area
+    own = [i for i, line in enumerate(area) if line.size < size + OTHER_SIZE_POINTS]
     return area[own[0] : own[-1] + 1]
 
 
@@ -150,7 +165,7 @@ def _is_scrambled(area: list[Line]) -> bool:
     steps_back = 0
     stacked_values = 0
     for before, line in pairwise(area):
-        if line.x0 > before.x1 - _OVERLAP_POINTS:
+        if line.x0 > before.x1 - OVERLAP_POINTS:
             continue
         if line.y < before.y + _LOWER_EMS * before.size:
             steps_back += 1

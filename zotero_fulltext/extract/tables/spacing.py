@@ -109,7 +109,8 @@ def _is_bottom_aligned(rows: list[SparseRow], size: float) -> bool:
     rising = 0
     hanging = 0
     slack = _LEVEL_EMS * size
-    for row in rows:
+    # Headings are often set at the foot of their cells where the rest is not.
+    for row in rows[1:]:
         short_cells = [cell for cell in row.values() if len(cell) == 1]
         if not 0 < len(short_cells) < len(row):
             continue

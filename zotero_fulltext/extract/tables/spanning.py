@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from zotero_fulltext.extract.lines import Line
 from zotero_fulltext.extract.tables.body import Body
-from zotero_fulltext.extract.tables.cells import Extent, Row, baselines, is_number, reads_on, text_of
+from zotero_fulltext.extract.tables.cells import Extent, Row, baselines, is_number, is_unfinished, reads_on, text_of
 from zotero_fulltext.extract.tables.gridlines import Gridlines
 from zotero_fulltext.extract.tables.heading_fit import Column, alignment_score, extent_cost
 
@@ -21,6 +21,7 @@ _TOUCH_EMS = 0.15
 _WRAPPED_EMS = 1.35
 _WRAPPED_PHRASE_EMS = 1.8
 _TIGHTER_THAN_ROWS_EMS = 0.15
+_SAME_LEADING_EMS = 0.1
 _CELL_PADDING_EMS = 1.2
 
 # These are on the scale of the scores in `heading_fit`. A gain is for each column after the first.
@@ -108,6 +109,7 @@ class _Header:
     def __init__(self, lines: list[Line], body: Body, gridlines: Gridlines) -> None:
         self.columns = [Column(*values) for values in body.columns]
         self._row_gap = body.row_gap
+        self._leading = body.leading
         self._lines = lines
         self._gridlines = gridlines
         self._claims = {id(line): self._touched(line) for line in lines}
@@ -242,7 +244,8 @@ class _Header:
             return False
         drop_ems = (below.y - line.y) / line.size
         if len(below.text) > 1 and reads_on(line, below):
-            return drop_ems < _WRAPPED_PHRASE_EMS
+            is_led_like_cells = abs(drop_ems - self._leading / line.size) < _SAME_LEADING_EMS
+            return drop_ems < _WRAPPED_PHRASE_EMS or is_led_like_cells or is_unfinished(line)
         return drop_ems < _WRAPPED_EMS and not is_number([below])
 
     def _reach(self, near: range, taken: set[int], *, is_wide: bool) -> range:

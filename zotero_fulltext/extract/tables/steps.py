@@ -34,7 +34,7 @@ _MAX_PROSE_LINES_RIGHT = 20
 _MAX_PROSE_LINES_BOTH = 5
 _DROP_CAPITAL_RATIO = 1.6
 
-_OVERLAP_POINTS = 1
+OVERLAP_POINTS = 1
 _OFF_LEVEL_EMS = 0.9  # How far above or below its neighbour a cell of the same row may stand.
 _MIN_LEADING_EMS = 0.5
 _CLOSE_LEADING_EMS = 1.5
@@ -57,7 +57,7 @@ def find_steps(lines: list[Line], body_size: float) -> StepBounds:
     rightward = [
         i
         for i, (before, line) in enumerate(pairwise(lines), 1)
-        if line.x0 > before.x1 - _OVERLAP_POINTS and before.turn == line.turn
+        if line.x0 > before.x1 - OVERLAP_POINTS and before.turn == line.turn
     ]
     loose = _loose_words(lines, rightward)
     steps: StepBounds = {}

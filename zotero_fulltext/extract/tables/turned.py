@@ -33,25 +33,28 @@ def turned_header(table: list[Line], others: list[Line], turn: int) -> list[Line
     if len(headings) < _MIN_HEADINGS:
         return []
 
-    areas = [_area(line, turn) for line in headings]
-    top = min(area.y0 for area in areas)
-    # A heading over the turned ones is over the values. A caption or the end of a paragraph starts further left.
-    values_left = min(area.x0 for area in areas) - aside
-    own_ids = set(map(id, headings))
     candidates = [line for line in others if line.turn == turn and line.y < first.y and _has_size_of(first, line)]
-    for line in sorted(candidates, key=lambda line: -line.y):
-        is_beside_them = line.y > min(area.y0 for area in areas) and line.x0 > space.x0 - aside
-        is_over_them = line.y > top - _NEXT_LEVEL_EMS * line.size and line.x0 > values_left
-        if (
-            (is_beside_them or is_over_them)
-            and line.x1 < space.x1
-            and not is_long(line)
-            and not CAPTION.match(line.text)
-        ):
-            own_ids.add(id(line))
-            top = min(top, line.y - _LETTER_HEIGHT_EMS * line.size)
+    areas = [_area(line, turn) for line in headings]
+    own_ids = set(map(id, headings + _level_headings(candidates, areas, space, aside)))
     header = [line for line in others if id(line) in own_ids]
     return sorted(header, key=lambda line: (line.turn != turn, line.y if line.turn == turn else 0))
+
+
+def _level_headings(candidates: list[Line], turned: list[Rectangle], space: Rectangle, aside: float) -> list[Line]:
+    """Return those of the level lines above a table that stand beside its turned headings, or just over them."""
+    turned_top = min(area.y0 for area in turned)
+    # A heading over the turned ones is over the values. A caption or the end of a paragraph starts further left.
+    values_left = min(area.x0 for area in turned) - aside
+    top = turned_top
+    found = []
+    for line in sorted(candidates, key=lambda line: -line.y):
+        is_beside_them = line.y > turned_top and line.x0 > space.x0 - aside
+        is_over_them = line.y > top - _NEXT_LEVEL_EMS * line.size and line.x0 > values_left
+        is_other_text = line.x1 >= space.x1 or is_long(line) or CAPTION.match(line.text)
+        if (is_beside_them or is_over_them) and not is_other_text:
+            found.append(line)
+            top = min(top, line.y - _LETTER_HEIGHT_EMS * line.size)
+    return found
 
 
 def _has_size_of(model: Line, line: Line) -> bool:

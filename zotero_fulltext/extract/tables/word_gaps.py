@@ -53,6 +53,12 @@ class _Gap(NamedTuple):
         return self.line.text[: self.position], self.line.text[self.position + 1 :]
 
     @property
+    def follows_count(self) -> bool:
+        """Whether the line has only a whole number before it, and a letter after it."""
+        before, after = self.halves
+        return before.isdecimal() and after[:1].isalpha()
+
+    @property
     def parts_numbers(self) -> bool:
         before, after = self.halves
         return bool(_ENDS_NUMBER.search(before) and _STARTS_NUMBER.match(after))
@@ -126,7 +132,8 @@ def _ink_length(text: str) -> int:
 
 def _space_ems(gaps: list[_Gap]) -> float:
     """Return the usual width of those gaps that are surely spaces."""
-    widths = [gap.ems for gap in gaps if _STARTS_NO_CELL.match(gap.line.text, gap.position + 1)]
+    before_no_cell = [gap for gap in gaps if _STARTS_NO_CELL.match(gap.line.text, gap.position + 1)]
+    widths = [gap.ems for gap in before_no_cell if not gap.follows_count]
     return median_low(widths) if widths else _USUAL_SPACE_EMS
 
 
@@ -144,7 +151,7 @@ def _wide_gaps(gaps: list[_Gap], space: float) -> list[_Gap]:
 def _may_part_cells(gap: _Gap, space: float) -> bool:
     """Return whether the gap is none of those that are often widened inside a cell."""
     before, after = gap.halves
-    if _STARTS_NO_CELL.match(after) and gap.ems < 2 * space + _DOUBLE_SPACE_EMS:
+    if _STARTS_NO_CELL.match(after) and not gap.follows_count and gap.ems < 2 * space + _DOUBLE_SPACE_EMS:
         return False
     return not is_list_marker(before) and not is_one_phrase(before, after)
 
@@ -158,6 +165,7 @@ class _Channels:
         in_rows = [line for level in levels if len(level) > 1 for line in level]
         cut_ids = {id(gap.line) for gap in wide}
         alone = [level[0] for level in levels if len(level) == 1 and id(level[0]) in cut_ids]
+        self._labels_end = min(line.x1 for line in lines)
         self._between_lines = _Stretches(between)
         self._between_words = _Stretches([(gap.left, gap.right) for gap in wide])
         self._lines = _Stretches([(line.x0, line.x1) for line in in_rows + alone])
@@ -172,7 +180,8 @@ class _Channels:
             between_words = self._between_words.count_at(x)
             open_rows = between_lines + between_words
             cut = self._lines.count_at(x) - between_words
-            if gap.parts_numbers and open_rows >= _MIN_ROWS_ALONE and open_rows > cut:
+            is_after_number = gap.parts_numbers or (is_clear and gap.follows_count and gap.line.x0 > self._labels_end)
+            if is_after_number and open_rows >= _MIN_ROWS_ALONE and open_rows > cut:
                 return True
             # The room after a short cell is open too. Words must reach a column that starts in another row.
             if not self._lines.has_start_in(x, gap.line.x1):
