@@ -24,9 +24,10 @@ from citeproof.api.arguments import (
     shown_as,
 )
 from citeproof.api.base import ReviewBase, tool
-from citeproof.api.inputs import ArmItem
+from citeproof.api.inputs import ArmItem, CharacteristicItem
 from citeproof.model.findings import (
     BiasSummaryResult,
+    CharacteristicsResult,
     ClaimReport,
     ClaimResult,
     EvidenceResult,
@@ -36,6 +37,7 @@ from citeproof.model.findings import (
 )
 from citeproof.model.states import BiasTool, ClaimLabel, ValueKind
 from citeproof.review.findings import bias, claims, evidence
+from citeproof.review.findings.characteristics import record_characteristics
 from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.proof import QuoteRequest
 from citeproof.review.results import Cap
@@ -54,10 +56,12 @@ _ARMS = (
 _EXTRA_QUOTES = "For an n or a footnote that stands elsewhere in the paper."
 MAX_ARMS = 20
 MAX_EXTRA_QUOTES = 10
+MAX_CHARACTERISTICS = 50
+_BIAS_QUOTE = '"not reported" if the paper is silent. Not needed for overall, no_information or 0 stars.'
 
 
 class FindingTools(ReviewBase):
-    """A review's evidence, claims and risk-of-bias judgements."""
+    """A review's evidence, study characteristics, claims and risk-of-bias judgements."""
 
     @tool
     def evidence_record(
@@ -133,6 +137,23 @@ class FindingTools(ReviewBase):
             return evidence.evidence_table(reader, format, paper(paper_ref), limit, offset, self._library)
 
     @tool
+    def study_record(
+        self,
+        paper_ref: PaperRefText,
+        characteristics: Annotated[
+            list[CharacteristicItem], Field(min_length=1, max_length=MAX_CHARACTERISTICS), OneAsList
+        ],
+        source_text: SourceText = None,
+        source_is_supplement: IsSupplement = False,
+    ) -> CharacteristicsResult:
+        """Record a study's characteristics (country, dose, follow-up, funding, any field), each with a quote from
+        anywhere in the paper. The value "not reported" needs none. The same paper and field replace the row.
+        """
+        source = QuoteRequest(PaperRef.parse(paper_ref), "", None, source_text, source_is_supplement)
+        items = [item.characteristic() for item in characteristics]
+        return record_characteristics(self._file(), self._library, items, source)
+
+    @tool
     def claim_record(
         self,
         claim_text: Text,
@@ -145,7 +166,7 @@ class FindingTools(ReviewBase):
         source_is_supplement: IsSupplement = False,
     ) -> ClaimResult:
         """Record your judgement of whether a paper supports a claim of the report. The quote is checked as in
-        evidence_record; the label is not. The same claim and paper replace the row.
+        evidence_record, and the claim's numbers against it; the label is not. The same claim and paper replace the row.
         """
         ref = PaperRef.parse(paper_ref)
         request = QuoteRequest(ref, quote or "", source_locator, source_text, source_is_supplement)
@@ -164,11 +185,11 @@ class FindingTools(ReviewBase):
         tool: Annotated[BiasTool, Choice],
         domain: Annotated[Text, NumberAsText, shown_as("string"), Field(description=_DOMAINS)],
         judgement: Annotated[Text, NumberAsText, shown_as("string"), Field(description=_JUDGEMENTS)],
-        quote: Annotated[OptionalText, Field(description="Not needed for overall, no_information or 0 stars.")] = None,
+        quote: Annotated[OptionalText, Field(description=_BIAS_QUOTE)] = None,
         source_locator: Locator = None,
         source_text: SourceText = None,
         source_is_supplement: IsSupplement = False,
-        rationale: Annotated[OptionalText, Field(description="Required for overall.")] = None,
+        rationale: Annotated[OptionalText, Field(description='Required for overall or "not reported".')] = None,
         outcome: Annotated[OptionalText, Field(description="To judge each result apart.")] = None,
     ) -> JudgementResult:
         """Record the risk of bias in one domain of a paper. The quote is checked as in evidence_record. The same

@@ -22,6 +22,7 @@ from citeproof.api.arguments import (
     shown_as,
 )
 from citeproof.model.states import ArmRole
+from citeproof.review.findings.characteristics import Characteristic
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.dedup import Record
 from citeproof.rules.entry import Arm
@@ -138,3 +139,13 @@ class ArmItem(_Item):
     def arm(self) -> Arm:
         """Return the arm as the checks take it."""
         return Arm(**self.model_dump())
+
+
+class CharacteristicItem(_Item):
+    field: _Label
+    value: Annotated[str, Field(max_length=4000), NumberAsText, Filled, shown_as("string")]
+    quote: Annotated[OptionalText, shown_as("string")] = None
+
+    def characteristic(self) -> Characteristic:
+        """Return the characteristic as it is recorded."""
+        return Characteristic(self.field, self.value, self.quote)

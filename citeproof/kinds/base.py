@@ -1,12 +1,15 @@
 """What each kind of finding says about itself, and the one place that decides a row's flags."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from citeproof.kinds.stored_proof import extra_quote_flags, proof_flags
 from citeproof.model.flags import Flag, Flagged, flagged, make_flag
 from citeproof.model.proofs import ShownFinding
+from citeproof.rules.results.sheet import Passage
+from citeproof.rules.results.statuses import CheckedNumbers
 from citeproof.store.review_file import Reader
 from citeproof.store.rows import FindingRow
 
@@ -33,6 +36,10 @@ class RowContext:
     """
     is_outside_references: bool = False
     """Its quote was found again in the same PDF, in a part that is not the reference list."""
+    numbers: CheckedNumbers | None = None
+    """What was found when its numbers were checked again. It takes the place of what the row stores."""
+    sibling_flags: tuple[Flag, ...] = ()
+    """What the paper's other rows say against it."""
 
 
 NO_CONTEXT = RowContext()
@@ -80,7 +87,8 @@ class FindingKind(ABC, Generic[Stored, Shown]):
 
     def flags(self, row: Stored, context: RowContext = NO_CONTEXT) -> Flagged:
         """Decide the row's flags. Every reply, table, export, figure, status and report asks this method."""
-        found = [*proof_flags(row), *self.own_flags(row), *context.recheck_flags]
+        number_flags = self.number_flags(row, self.numbers(row, context))
+        found = [*proof_flags(row), *number_flags, *context.recheck_flags, *context.sibling_flags]
         if context.is_outside_references:
             found = [flag for flag in found if flag["code"] != "reference_list"]
         for position, extra in enumerate(self.extra_quotes(row), 1):
@@ -99,17 +107,29 @@ class FindingKind(ABC, Generic[Stored, Shown]):
         """Return the row once for each further quote that it has, with that quote's proof."""
         return []
 
-    def own_flags(self, row: Stored) -> list[Flag]:
-        """Return the flags that only this kind can have."""
+    def numbers(self, row: Stored, context: RowContext = NO_CONTEXT) -> CheckedNumbers:
+        """Return what the latest check of the row's numbers found."""
+        return context.numbers or self.recorded_numbers(row)
+
+    def recorded_numbers(self, row: Stored) -> CheckedNumbers:
+        """Return what the check of the row's numbers found when it was recorded."""
+        return CheckedNumbers()
+
+    def check_numbers(self, row: Stored, passages: Sequence[Passage]) -> CheckedNumbers:
+        """Check the row's numbers against its quotes, of which the main one comes first."""
+        return CheckedNumbers()
+
+    def number_flags(self, row: Stored, checked: CheckedNumbers) -> list[Flag]:
+        """Return the flags that follow from a check of the row's numbers."""
+        return checked.flags
+
+    def misrecorded(self, row: Stored, checked: CheckedNumbers, main: Passage) -> list[str]:
+        """Return the numbers about which a new check shows the record to be wrong. A stricter rule does not."""
         return []
 
-    def numbers_missing(self, row: Stored, printed: str) -> list[str]:
-        """Return the fields whose number is not in the paper's wording of the quote."""
-        return []
-
-    def numbers_recorded_missing(self, row: Stored) -> list[str]:
-        """Return the fields whose number was not in the quote when the row was recorded."""
-        return []
+    def sibling_flags(self, reader: Reader, rows: Sequence[Stored]) -> dict[int, Flag]:
+        """Return the flag of each of these rows that its paper's other rows contradict, by its id."""
+        return {}
 
     @abstractmethod
     def show(self, row: Stored, context: RowContext = NO_CONTEXT) -> Shown:

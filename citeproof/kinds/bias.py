@@ -6,6 +6,8 @@ from citeproof.model.findings import ShownJudgement
 from citeproof.rules.bias import INSTRUMENTS, Judgement
 from citeproof.store.rows import JudgementRow
 
+NOT_REPORTED = "Not reported in the paper, by the reviewer's word. Nothing was checked."
+
 
 class BiasKind(FindingKind[JudgementRow, ShownJudgement]):
     """The risk-of-bias judgements."""
@@ -47,6 +49,8 @@ class BiasKind(FindingKind[JudgementRow, ShownJudgement]):
             "For outcome": shown["outcome"],
             "Rationale": shown["rationale"],
         }
+        if shown["not_reported"]:
+            facts["Basis"] = NOT_REPORTED
         return CardText(heading, grade_name(shown["judgement"]), facts)
 
 

@@ -1,8 +1,14 @@
 """A study's characteristic: one field, such as its country or dose, with the value that a paper gives."""
 
+from collections.abc import Sequence
+
 from citeproof.kinds.base import NO_CONTEXT, CardText, FindingKind, RowContext
+from citeproof.kinds.stored_numbers import stored_flags
 from citeproof.kinds.stored_proof import shown_proof
 from citeproof.model.findings import ShownCharacteristic
+from citeproof.rules.results.sheet import Passage
+from citeproof.rules.results.statements import statement_flags
+from citeproof.rules.results.statuses import CheckedNumbers
 from citeproof.store.rows import CharacteristicRow
 
 
@@ -19,6 +25,12 @@ class CharacteristicKind(FindingKind[CharacteristicRow, ShownCharacteristic]):
     summary_columns = ("paper_ref", "field", "value")
     order = "paper_ref, id"
     where_id_is_shown = "characteristic_id from study_record or review_history"
+
+    def recorded_numbers(self, row: CharacteristicRow) -> CheckedNumbers:
+        return CheckedNumbers(flags=stored_flags(row["number_flags"]))
+
+    def check_numbers(self, row: CharacteristicRow, passages: Sequence[Passage]) -> CheckedNumbers:
+        return CheckedNumbers(flags=statement_flags(str(row["value"]), passages[0].match))
 
     def show(self, row: CharacteristicRow, context: RowContext = NO_CONTEXT) -> ShownCharacteristic:
         return {

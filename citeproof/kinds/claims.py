@@ -1,8 +1,14 @@
 """A claim: one sentence of the report, judged against one paper."""
 
+from collections.abc import Sequence
+
 from citeproof.kinds.base import NO_CONTEXT, CardText, FindingKind, RowContext
+from citeproof.kinds.stored_numbers import stored_flags
 from citeproof.kinds.stored_proof import shown_proof
 from citeproof.model.findings import ShownClaim
+from citeproof.rules.results.sheet import Passage
+from citeproof.rules.results.statements import statement_flags
+from citeproof.rules.results.statuses import CheckedNumbers
 from citeproof.store.rows import ClaimRow
 
 
@@ -19,6 +25,14 @@ class ClaimKind(FindingKind[ClaimRow, ShownClaim]):
     summary_columns = ("paper_ref", "claim_text", "label")
     order = "id"
     where_id_is_shown = "claim_id from claim_record or review_history"
+
+    def recorded_numbers(self, row: ClaimRow) -> CheckedNumbers:
+        return CheckedNumbers(flags=stored_flags(row["number_flags"]))
+
+    def check_numbers(self, row: ClaimRow, passages: Sequence[Passage]) -> CheckedNumbers:
+        if row["label"] == "unsupported":
+            return CheckedNumbers()
+        return CheckedNumbers(flags=statement_flags(str(row["claim_text"]), passages[0].match))
 
     def show(self, row: ClaimRow, context: RowContext = NO_CONTEXT) -> ShownClaim:
         return {

@@ -1,18 +1,23 @@
 """An evidence row: one result of a paper, whose numbers must stand in its quote."""
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import cast
 
 from citeproof.kinds.base import NO_CONTEXT, CardText, FindingKind, RowContext
-from citeproof.kinds.stored_numbers import arms_of, recorded_numbers, shown_arms
+from citeproof.kinds.stored_numbers import arms_of, entry_of, recorded_numbers, shown_arms
 from citeproof.kinds.stored_proof import shown_extra_quote, shown_proof, with_proof
 from citeproof.model.findings import ResultDetails, ShownEvidence
 from citeproof.model.flags import Flag, flag_codes, make_flag
-from citeproof.rules.direction import states_decrease
+from citeproof.model.numbers import CheckedNumber
 from citeproof.rules.effects import Effect, written
-from citeproof.store.review_file import stored_json, stored_list, stored_objects
+from citeproof.rules.results.arm_sizes import ArmSize, Sizes, size_conflict
+from citeproof.rules.results.sheet import Key, Passage
+from citeproof.rules.results.statuses import CheckedNumbers, check_numbers
+from citeproof.store.review_file import Reader, stored_json, stored_objects
 from citeproof.store.rows import EvidenceRow, FindingRow
+from citeproof_shared.folding import normalize_name
 
 _NUMBER_NAMES = {
     "sample_size": "sample size",
@@ -20,9 +25,8 @@ _NUMBER_NAMES = {
     "ci_lower": "lower limit",
     "ci_upper": "upper limit",
     "ci_level": "interval level",
+    "p_value": "p value",
 }
-
-_PARTED_MINUS = re.compile(r"(?<=[^\W\d]|[.≤≥≈]) ?[-–—] (?=\.?\d)")  # difference - 0.5
 
 
 class EvidenceKind(FindingKind[EvidenceRow, ShownEvidence]):
@@ -42,28 +46,64 @@ class EvidenceKind(FindingKind[EvidenceRow, ShownEvidence]):
     def extra_quotes(self, row: EvidenceRow) -> list[FindingRow]:
         return [with_proof(row, proof) for proof in stored_objects(row["extra_quotes"])]
 
-    def own_flags(self, row: EvidenceRow) -> list[Flag]:
-        flags = []
-        numbers = recorded_numbers(row).numbers
-        if conflicts := [number["message"] for number in numbers if number["status"] == "conflict"]:
-            flags.append(make_flag("number_conflict", " ".join(conflicts)))
-        if any(number["status"] == "from_figure" for number in numbers):
-            flags.append(make_flag("from_figure"))
-        if missing := self.numbers_recorded_missing(row):
-            flags.append(make_flag("numbers_not_in_quote", f"Not in the quote: {_list_numbers(row, missing)}."))
-        inferred = stored_list(row["signs_inferred"])
-        if inferred and not _words_give_the_sign(row):
-            flags.append(make_flag("sign_inferred", f"The quote writes no minus for: {_list_numbers(row, inferred)}."))
+    def recorded_numbers(self, row: EvidenceRow) -> CheckedNumbers:
+        return recorded_numbers(row)
+
+    def check_numbers(self, row: EvidenceRow, passages: Sequence[Passage]) -> CheckedNumbers:
+        return check_numbers(entry_of(row), passages, row["figure_page"])
+
+    def number_flags(self, row: EvidenceRow, checked: CheckedNumbers) -> list[Flag]:
+        flags = list(checked.flags)
+        conflicts = [number for number in checked.numbers if number["status"] == "conflict"]
+        if misplaced := [number for number in conflicts if not number["sign_inferred"]]:
+            flags.append(make_flag("number_conflict", _explained(misplaced)))
+        if unsigned := [number for number in conflicts if number["sign_inferred"]]:
+            problem = f"The quote writes no minus for: {_listed(unsigned)}. {_explained(unsigned)}"
+            flags.append(make_flag("sign_inferred", problem.strip()))
+        if checked.not_in_quote:
+            unstated = [number for number in checked.numbers if _is_listed(number, checked.not_in_quote)]
+            flags.append(make_flag("numbers_not_in_quote", f"Not in the quote: {_listed(unstated)}."))
+        if read_off := [number for number in checked.numbers if number["status"] == "from_figure"]:
+            problem = f"Read from a figure on page {row['figure_page']}, and not checked: {_listed(read_off)}."
+            flags.append(make_flag("from_figure", problem))
         return flags
 
-    def numbers_missing(self, row: EvidenceRow, printed: str) -> list[str]:
-        return Effect.of(row).check_against(printed).not_in_quote
+    def misrecorded(self, row: EvidenceRow, checked: CheckedNumbers, main: Passage) -> list[str]:
+        recorded = recorded_numbers(row)
+        if row["numbers"] is None:
+            # Such a row says only that its numbers are written in the quote, in whatever role.
+            unwritten = Effect.of(row).check_against(main.match.found).not_in_quote
+            return [name for name in unwritten if name in checked.not_in_quote and name not in recorded.not_in_quote]
+        then = {(number["arm"], number["field"]): number for number in recorded.numbers}
+        now = {(number["arm"], number["field"]): number for number in checked.numbers}
+        entry = entry_of(row)
+        names = []
+        for number in entry.numbers:
+            place: tuple[str | None, str] = (None if number.arm is None else entry.arms[number.arm].name, number.field)
+            if place not in then or not _still_holds(then[place], now[place]):
+                names.append(str(Key(number.field, number.arm)))
+        for place, derived in now.items():
+            if derived["status"] == "derived" and place in then and then[place]["value"] != derived["value"]:
+                names.append(_name(derived))
+        return names
 
-    def numbers_recorded_missing(self, row: EvidenceRow) -> list[str]:
-        stored = stored_list(row["numbers_not_in_quote"])
-        return stored + [name for name in _against_a_parted_minus(row) if name not in stored]
+    def sibling_flags(self, reader: Reader, rows: Sequence[EvidenceRow]) -> dict[int, Flag]:
+        own_sizes = {row["id"]: _sizes(row) for row in rows}
+        unbound = [row for row in rows if not all(size.is_bound for size in own_sizes[row["id"]].values())]
+        by_subgroup: dict[tuple[int, str], dict[int, Sizes]] = defaultdict(dict)
+        for paper_id in {row["paper_id"] for row in unbound}:
+            for sibling in self.stored_for(reader, paper_id):
+                by_subgroup[paper_id, normalize_name(sibling["subgroup"])][sibling["id"]] = _sizes(sibling)
+        flags = {}
+        for row in unbound:
+            siblings = by_subgroup[row["paper_id"], normalize_name(row["subgroup"])]
+            others = [sizes for row_id, sizes in siblings.items() if row_id != row["id"]]
+            if problem := size_conflict(own_sizes[row["id"]], others):
+                flags[row["id"]] = make_flag("arm_size_differs", problem)
+        return flags
 
     def show(self, row: EvidenceRow, context: RowContext = NO_CONTEXT) -> ShownEvidence:
+        checked = self.numbers(row, context)
         return {
             "evidence_id": row["id"],
             "paper_ref": row["paper_ref"],
@@ -83,17 +123,16 @@ class EvidenceKind(FindingKind[EvidenceRow, ShownEvidence]):
             "ci_upper": row["ci_upper"],
             "ci_level": row["ci_level"],
             "effect": Effect.of(row).describe(),
-            **self.details(row),
+            **self.details(row, checked.numbers),
             **shown_proof(row),
-            "numbers_not_in_quote": stored_list(row["numbers_not_in_quote"]),
-            "signs_inferred": stored_list(row["signs_inferred"]),
+            "numbers_not_in_quote": checked.not_in_quote,
+            "signs_inferred": checked.signs_inferred,
             "updated_at": row["updated_at"],
             **self.flags(row, context),
         }
 
-    def details(self, row: EvidenceRow) -> ResultDetails:
+    def details(self, row: EvidenceRow, numbers: list[CheckedNumber]) -> ResultDetails:
         """Return the row's arms, extra quotes and checked numbers, and what kind of values they are."""
-        numbers = recorded_numbers(row).numbers
         return {
             "subgroup": row["subgroup"],
             "unit": row["unit"],
@@ -122,45 +161,48 @@ class EvidenceKind(FindingKind[EvidenceRow, ShownEvidence]):
             "Notes": shown["notes"],
         }
         if shown["signs_inferred"] and "sign_inferred" not in flag_codes(shown["flags"]):
-            facts["Minus taken from the words"] = _list_numbers(shown, shown["signs_inferred"])
+            facts["Minus taken from the words"] = _listed(each for each in shown["numbers"] if each["sign_inferred"])
         return CardText(heading, with_true_minus, facts)
 
 
-def crosses_zero(effect: Effect) -> bool:
-    """Return whether the interval of an effect that has a negative number also reaches above zero."""
-    return isinstance(effect.ci_upper, int | float) and effect.ci_upper > 0
+def _is_listed(number: CheckedNumber, not_in_quote: list[str]) -> bool:
+    return number["status"] == "missing" or (number["arm"] is None and number["field"] in not_in_quote)
 
 
-def _against_a_parted_minus(row: EvidenceRow) -> list[str]:
-    """Return the fields of a row of format 4 or earlier that contradict a minus with a space after it.
-
-    Such a dash was then often taken for punctuation, so the row does not list these fields itself.
-    """
-    quote = str(row["quote"])
-    if row["quote_flags"] is not None or not _PARTED_MINUS.search(quote):
-        return []
-    effect = Effect.of(row)
-    try:
-        missing = effect.check_against(quote).not_in_quote
-        missing_anyway = effect.check_against(_PARTED_MINUS.sub(" ", quote)).not_in_quote
-    except ArithmeticError:  # An edit outside CiteProof can leave anything in a cell.
-        return []
-    return [name for name in missing if name not in missing_anyway]
+def _still_holds(then: CheckedNumber, now: CheckedNumber) -> bool:
+    """Return whether a number is the one that was checked, and the quotes state it if they did so then."""
+    unstated = ("missing", "from_figure")
+    is_lost = now["status"] in unstated and then["status"] not in (*unstated, "conflict")
+    return then["value"] == now["value"] and not is_lost
 
 
-def _words_give_the_sign(row: EvidenceRow) -> bool:
-    """Return whether the quote says that the value went down. No word can say that of just one limit."""
-    return states_decrease(str(row["quote"])) and not crosses_zero(Effect.of(row))
+def _sizes(row: EvidenceRow) -> Sizes:
+    """Return the arms' sizes, but for those that are flagged already."""
+    sizes = {}
+    for number in stored_objects(row["numbers"]):
+        if number["field"] == "n" and number["status"] in ("bound", "printed"):
+            sizes[normalize_name(number["arm"])] = ArmSize(number["arm"], number["value"], number["status"] == "bound")
+    return sizes
 
 
-def _list_numbers(row: Mapping[str, object], fields: list[str]) -> str:
-    """Write these fields with their values, such as `estimate -12.5, sample size 240`."""
+def _name(number: CheckedNumber) -> str:
+    """Return a number's name for a reader, such as `estimate` or `Placebo events`."""
+    name = _NUMBER_NAMES.get(number["field"], number["field"])
+    return name if number["arm"] is None else f"{number['arm']} {name}"
+
+
+def _listed(numbers: Iterable[CheckedNumber]) -> str:
+    """Write these numbers with their names, such as `estimate -12.5, Placebo n 240`."""
     parts = []
-    for field in fields:
-        value = row.get(field)
-        number = written(value) if isinstance(value, float) else value
-        parts.append(f"{_NUMBER_NAMES.get(field, field)} {number}")
+    for number in numbers:
+        value = number["value"]
+        parts.append(f"{_name(number)} {written(value) if isinstance(value, float) else value}")
     return ", ".join(parts)
+
+
+def _explained(numbers: Iterable[CheckedNumber]) -> str:
+    """Write what is wrong with each of these numbers."""
+    return " ".join(f"For {_name(number)}: {number['message']}" for number in numbers if number["message"])
 
 
 EVIDENCE = EvidenceKind()

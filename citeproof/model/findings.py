@@ -108,6 +108,30 @@ class ShownCharacteristic(ShownFinding):
     not_reported: bool
 
 
+class RecordedCharacteristic(Flagged):
+    """What `study_record` answers about one characteristic."""
+
+    characteristic_id: int
+    field: str
+    value: str
+    not_reported: bool
+    updated: bool
+    quote_verified: bool | None
+    quote_note: str
+    page: int | None
+    closest_passage: str | None
+
+
+class CharacteristicsResult(Result):
+    """The result of `study_record`."""
+
+    paper_ref: str
+    characteristics: list[RecordedCharacteristic]
+    rows_needing_checking: int
+    rows_for_paper: int
+    warnings: list[str]
+
+
 class ListedClaim(Flagged):
     """A claim and its label, without its quote."""
 
@@ -176,6 +200,7 @@ class JudgementResult(RecordedFinding):
     domain: str
     domain_name: str
     judgement: str | int
+    not_reported: bool
     domains_recorded: int
     domains_missing: list[str]
 

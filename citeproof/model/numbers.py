@@ -15,6 +15,7 @@ class CheckedNumber(TypedDict):
     arm: str | None
     """The name of its arm, or None for a number of the result as a whole."""
     value: float
+    """As it was entered or derived. A risk difference is on the scale that it was entered on."""
     status: NumberStatus
     message: str
     """What a reader should know beyond the status. It is empty where there is nothing to add."""

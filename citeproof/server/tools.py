@@ -50,6 +50,7 @@ TOOLS = {
     "prisma_checklist": _READS,
     "evidence_record": _WRITES,
     "evidence_table": _READS,
+    "study_record": _WRITES,
     "claim_record": _WRITES,
     "claim_report": _READS,
     "rob_record": _WRITES,

@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from citeproof.kinds.bias import BIAS, judgement_of
+from citeproof.kinds.bias import BIAS, NOT_REPORTED, judgement_of
 from citeproof.kinds.stored_proof import count_sources
 from citeproof.library import Library
 from citeproof.model.findings import Assessment, BiasCounts, BiasSummary, JudgementResult
@@ -17,6 +17,7 @@ from citeproof.review.protocol import read_protocol
 from citeproof.review.results import Cap
 from citeproof.review.studies import NOT_INCLUDED, is_included
 from citeproof.rules.bias import INSTRUMENTS, OVERALL, needs_quote
+from citeproof.rules.not_reported import is_not_reported, says_not_reported
 from citeproof.store.review_file import Reader, ReviewFile
 from citeproof.store.rows import JudgementRow
 from citeproof_shared.errors import UserError
@@ -37,6 +38,8 @@ class Grading:
 def record_judgement(file: ReviewFile, library: Library, grading: Grading, citation: QuoteRequest) -> JudgementResult:
     """Check a judgement's quote and store the judgement. The reply names the domains that are still missing."""
     values = _validated(grading, citation)
+    if values["not_reported"]:
+        citation = replace(citation, quote="")
     proof = prove(file, library, citation) if citation.quote else None
     with file.writing() as writer:
         _require_same_tool(BIAS.stored_for(writer, find_paper_id(writer, citation.paper)), grading.tool)
@@ -65,6 +68,8 @@ def record_judgement(file: ReviewFile, library: Library, grading: Grading, citat
         "domain_name": INSTRUMENTS[grading.tool].domain_name(row["domain"]),
         "judgement": judgement_of(row),
         **saved.reply,
+        "quote_note": NOT_REPORTED if row["not_reported"] else saved.reply["quote_note"],
+        "not_reported": bool(row["not_reported"]),
         "domains_recorded": len(assessment["domains"]),
         "domains_missing": assessment["missing_domains"],
         "warnings": warnings,
@@ -78,8 +83,16 @@ def _validated(grading: Grading, request: QuoteRequest) -> dict[str, object]:
     judgement = instrument.judgement(domain, grading.judgement)
     if domain == OVERALL and not grading.rationale:
         raise UserError("invalid_rationale", "rationale is required for an overall judgement. Say what led to it.")
-    if needs_quote(domain, judgement) and not request.quote:
-        raise UserError("invalid_quote", "quote is required for this judgement. Copy the passage that it rests on.")
+    is_silent_by_rationale = not request.quote and domain != OVERALL and says_not_reported(grading.rationale)
+    not_reported = is_silent_by_rationale or is_not_reported(request.quote)
+    if not_reported and not grading.rationale:
+        raise UserError("invalid_rationale", 'rationale is required with "not reported". Say what you looked for.')
+    if needs_quote(domain, judgement) and not request.quote and not not_reported:
+        raise UserError(
+            "invalid_quote",
+            "quote is required for this judgement. Copy the passage that it rests on, or if the paper is silent, "
+            'give "not reported" and a rationale.',
+        )
     return {
         "tool": instrument.name,
         "tool_version": instrument.version,
@@ -88,6 +101,7 @@ def _validated(grading: Grading, request: QuoteRequest) -> dict[str, object]:
         "domain": domain,
         "judgement": str(judgement),
         "rationale": grading.rationale,
+        "not_reported": not_reported,
     }
 
 

@@ -15,6 +15,7 @@ from citeproof.review.findings.proof import QuoteRequest, prove
 from citeproof.review.findings.recording import save_finding
 from citeproof.review.results import Cap
 from citeproof.rules.quotes.superscripts import DASHES
+from citeproof.rules.results.statements import statement_flags
 from citeproof.store.review_file import Reader, ReviewFile
 from citeproof.store.rows import ClaimRow
 from citeproof_shared.errors import UserError
@@ -30,7 +31,7 @@ _MARKUP = re.compile(
 )
 _METHOD = (
     "The labels are the caller's judgement, not an independent one. The server checked only that each quote "
-    "stands in the library's copy of the paper or in supplied text."
+    "stands in the library's copy of the paper or in supplied text, and that it bears out the claim's numbers."
 )
 
 
@@ -41,10 +42,12 @@ def record_claim(
     if label != "unsupported" and not citation.quote:
         raise UserError("invalid_quote", f"quote is required for a {label} claim. Copy the passage that bears it out.")
     proof = prove(file, library, citation) if citation.quote else None
+    supporting = proof.match if proof and label != "unsupported" else None
     values = {
         "claim_text": claim_text,
         "label": label,
         "reason": reason,
+        "number_flags": statement_flags(claim_text, supporting),
         "claim_key": _without_typography(claim_text).rstrip("."),
     }
     with file.writing() as writer:

@@ -40,6 +40,7 @@ class RowContexts:
         facts = self.papers({row["paper_id"]: row["paper_ref"] for row in rows})
         rows_by_key = Counter(_key(row, kind.key_columns) for row in rows)
         self._look_at_present_texts(kind, rows)
+        contradicted = kind.sibling_flags(self._reader, rows)
         contexts = {}
         for row in rows:
             paper = facts[row["paper_id"]]
@@ -51,6 +52,7 @@ class RowContexts:
                 is_doubled=rows_by_key[_key(row, kind.key_columns)] > 1,
                 is_retracted=paper.is_retracted,
                 is_retraction_lifted=is_in_zotero and not paper.is_retracted,
+                sibling_flags=(contradicted[row["id"]],) if row["id"] in contradicted else (),
             )
         return contexts
 
@@ -88,9 +90,14 @@ def _outdated_rows(library: Library, rows: Sequence[FindingRow]) -> list[Finding
 
 
 def _may_be_outdated(row: FindingRow, present_sha256: str | None) -> bool:
-    """Return whether the row's PDF has another text now, or may have its reference list in another place."""
+    """Return whether the row's PDF has another text now, or may have its reference list in another place.
+
+    A row of format 4 or earlier was checked by milder rules.
+    """
     if present_sha256 is None:
         return False
+    if row["quote_flags"] is None:
+        return True
     return present_sha256 != row["source_sha256"] or "reference_list" in flag_codes(proof_flags(row))
 
 

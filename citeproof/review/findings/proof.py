@@ -10,7 +10,7 @@ from citeproof.review.papers import with_all_names
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.rules.quotes.closest import Miss, closest
 from citeproof.rules.quotes.match import MIN_CHARACTERS, Match, Quote, Source, Span
-from citeproof.rules.statuses import Passage
+from citeproof.rules.results.sheet import Passage
 from citeproof.store.review_file import ReviewFile
 from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
@@ -307,6 +307,8 @@ def _check_meaning(match: Match, remarks: _Remarks) -> None:
     """Flag a quote whose words are the paper's, but that are struck out or whose cuts may turn their meaning."""
     if match.is_struck:
         remarks.flag("struck_text")
+    if match.is_spliced:
+        remarks.flag("spliced_quote")
     if match.skips_negation:
         remarks.flag("ellipsis_skips_negation")
     if match.skips_to_number:

@@ -1,7 +1,7 @@
 """Look for every recorded quote again, in the library as it is now. Nothing that was stored about it is trusted."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from citeproof.kinds import KINDS, AnyKind
 from citeproof.kinds.base import RowContext
+from citeproof.kinds.stored_proof import of_extra_quote
 from citeproof.library import Library, LibraryPdf, PdfFault, Pdfs
-from citeproof.model.flags import make_flag
+from citeproof.model.flags import Flag, flag_labels, make_flag
 from citeproof.model.proofs import RecheckStatus
 from citeproof.review.findings.proof import Proof, proof_of_match, prove_in_copy
 from citeproof.review.findings.stored_proof import first_offset, recorded_start
@@ -18,6 +19,8 @@ from citeproof.review.papers import names_of_paper
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.rules.quotes.match import Match, Quote, Source
 from citeproof.rules.quotes.respelled import RespelledSource
+from citeproof.rules.results.sheet import Passage
+from citeproof.rules.results.statuses import CheckedNumbers
 from citeproof.store.review_file import Reader
 from citeproof.store.rows import FindingRow
 from citeproof_shared.errors import UserError
@@ -44,20 +47,37 @@ class Recheck:
     copy: LibraryPdf | None = None
     proof: Proof | None = None
     pdf: Path | None = None
+    extras: tuple["Recheck", ...] = ()
+    """What became of each of the row's extra quotes."""
+    numbers: CheckedNumbers | None = None
+    """What the present text says of the row's numbers, if that is known."""
+
+    def passage(self, quote_index: int) -> Passage | None:
+        """Return the quote in the present text, if it stands there."""
+        return self.proof.passage(quote_index) if self.proof else None
 
     def added_to(self, context: RowContext) -> RowContext:
         """Return a row's context with the flags that this check has raised."""
-        codes = list(self.proof.flag_codes) if self.proof else []
-        if not self.holds:
-            codes.append("not_rechecked" if self.status == "not_checked" else "recheck_failed")
-        if self.status == "read_differently":
-            codes.append("text_corrected")
+        flags = self._text_flags
         is_found_in_same_pdf = self.status in ("unchanged", "found_again", "numbers_flagged")
+        for position, extra in enumerate(self.extras, 1):
+            flags += [of_extra_quote(flag, position) for flag in extra._text_flags]
+        if not self.holds:
+            flags.append(make_flag("not_rechecked" if self.status == "not_checked" else "recheck_failed"))
+        elif self.status == "read_differently":
+            flags.append(make_flag("text_corrected"))
+        elif self.status == "other_paper":
+            flags.append(make_flag("other_paper"))
         return replace(
             context,
-            recheck_flags=tuple(make_flag(code) for code in codes),
-            is_outside_references=is_found_in_same_pdf and "reference_list" not in codes,
+            recheck_flags=tuple(flags),
+            is_outside_references=is_found_in_same_pdf and all(flag["code"] != "reference_list" for flag in flags),
+            numbers=self.numbers,
         )
+
+    @property
+    def _text_flags(self) -> list[Flag]:
+        return [make_flag(code) for code in self.proof.flag_codes] if self.proof else []
 
 
 class RecheckedRow(NamedTuple):
@@ -116,29 +136,60 @@ class _PaperChecker:
         self._cited_pdfs: dict[tuple[str, str], LibraryPdf | None] = {}
 
     def recheck(self, kind: AnyKind, row: FindingRow) -> Recheck:
-        if not is_proved_in_library(row):
-            return _check_numbers(kind, row, self._recheck_unproved(row))
-        recheck = _check_numbers(kind, row, self._recheck_proved(row))
-        if recheck.status in ("quote_vanished", "numbers_differ"):
-            return self._recheck_by_earlier_text(kind, row, recheck)
+        quotes = [row, *kind.extra_quotes(row)]
+        checks = [self._recheck_quote(quote) for quote in quotes]
+        recheck = _of_row(kind, row, checks)
+        if is_proved_in_library(row) and recheck.status in ("quote_vanished", "numbers_differ"):
+            recheck = self._recheck_by_earlier_text(kind, quotes, checks) or recheck
+        if recheck.holds and recheck.copy and self._is_doubted_since(row, recheck.copy):
+            note = f"{recheck.copy.why} That check is stricter than when the row was recorded. {recheck.note}"
+            return replace(recheck, status="other_paper", note=note)
         return recheck
 
-    def _recheck_by_earlier_text(self, kind: AnyKind, row: FindingRow, failed: Recheck) -> Recheck:
+    def _recheck_quote(self, row: FindingRow) -> Recheck:
+        return self._recheck_proved(row) if is_proved_in_library(row) else self._recheck_unproved(row)
+
+    def _is_doubted_since(self, row: FindingRow, pdf: LibraryPdf) -> bool:
+        """Return whether a row of format 4 or earlier cites this very PDF, which only now counts as another paper."""
+        paper = pdf.document.paper
+        if row["quote_flags"] is not None or not is_proved_in_library(row) or paper.pdf_sha256 != row["pdf_sha256"]:
+            return False
+        return paper.identity_status == "possible_mismatch" and self._ref.compare(paper.item) != "mismatch"
+
+    def _recheck_by_earlier_text(
+        self, kind: AnyKind, quotes: Sequence[FindingRow], checks: Sequence[Recheck]
+    ) -> Recheck | None:
         """Let a row hold that was true of the text which it cites, if only our reading of its PDF has changed."""
-        pdf = failed.copy
-        earlier = self._earlier_match(row, pdf) if pdf else None
-        if pdf is None or earlier is None or _numbers_newly_missing(kind, row, earlier):
-            return failed
-        if failed.status == "quote_vanished":
-            respelled = self._respelled.setdefault(pdf.key, RespelledSource(self._source(pdf)))
-            if match := respelled.find(earlier.found):
-                proof = proof_of_match(pdf, match)
-                note = f"The PDF was converted anew. On page {proof.page_label} the quote now reads: {match.found}"
-                failed = _check_numbers(kind, row, Recheck("found_again", True, note, pdf, proof, failed.pdf))
-        if failed.holds:
-            return failed
-        difference = failed.proof.note if failed.proof and not failed.proof.verified else failed.note
-        return replace(failed, status="read_differently", holds=True, note=f"{_READ_DIFFERENTLY} {difference}")
+        row = quotes[0]
+        passages = []
+        respelled = []
+        for index, (quote, check) in enumerate(zip(quotes, checks, strict=True)):
+            earlier = self._earlier_match(quote, check.copy) if check.copy and is_proved_in_library(quote) else None
+            if earlier is None and (index == 0 or not check.holds):
+                return None
+            if passage := (Passage(index, earlier) if earlier else check.passage(index)):
+                passages.append(passage)
+            respelled.append(self._respelled_quote(check, earlier) if earlier else check)
+        _, misrecorded = _check_numbers(kind, row, passages)
+        if misrecorded:
+            return None
+        recheck = _of_row(kind, row, respelled)
+        if recheck.holds:
+            return recheck
+        difference = recheck.proof.note if recheck.proof and not recheck.proof.verified else recheck.note
+        return replace(recheck, status="read_differently", holds=True, note=f"{_READ_DIFFERENTLY} {difference}")
+
+    def _respelled_quote(self, check: Recheck, earlier: Match) -> Recheck:
+        """Look for a quote that has vanished in the spelling that the present text may give it."""
+        pdf = check.copy
+        if pdf is None or check.status != "quote_vanished":
+            return check
+        match = self._respelled.setdefault(pdf.key, RespelledSource(self._source(pdf))).find(earlier.found)
+        if match is None:
+            return check
+        proof = proof_of_match(pdf, match)
+        note = f"The PDF was converted anew. On page {proof.page_label} the quote now reads: {match.found}"
+        return Recheck("found_again", True, note, pdf, proof, check.pdf)
 
     def _earlier_match(self, row: FindingRow, pdf: LibraryPdf) -> Match | None:
         """Return the quote's place in the text that the row cites, if that is an earlier text of this PDF."""
@@ -208,7 +259,8 @@ class _PaperChecker:
         cited = (row["attachment_key"] or "", row["pdf_sha256"] or "")
         if cited not in self._cited_pdfs:
             self._cited_pdfs[cited] = self._library.attachment(*cited, self._ref)
-        return self._cited_pdfs[cited]
+        pdf = self._cited_pdfs[cited]
+        return replace(pdf, identity="unconfirmed") if pdf and self._is_doubted_since(row, pdf) else pdf
 
     @cached_property
     def _paper_pdfs(self) -> list[LibraryPdf]:
@@ -275,25 +327,51 @@ def _judge_unproved(row: FindingRow, attempt: _Attempt | None) -> Recheck:
     )
 
 
-def _numbers_newly_missing(kind: AnyKind, row: FindingRow, match: Match) -> list[str]:
-    """Return the fields whose number the passage lacks, although the row says that its quote has it."""
-    try:
-        missing = kind.numbers_missing(row, match.found)
-    except ArithmeticError:  # An edit outside CiteProof can leave anything in a cell.
-        missing = ["a value that is no number"]
-    recorded = kind.numbers_recorded_missing(row)
-    return [name for name in missing if name not in recorded]
+def _of_row(kind: AnyKind, row: FindingRow, checks: Sequence[Recheck]) -> Recheck:
+    """Join the checks of a row's quotes, of which the main one comes first, and check its numbers against them."""
+    main, *extras = checks
+    recheck = replace(main, extras=tuple(extras))
+    for position, extra in enumerate(extras, 1):
+        if recheck.holds and not extra.holds:
+            recheck = replace(recheck, status=extra.status, holds=False, note=f"Extra quote {position}: {extra.note}")
 
-
-def _check_numbers(kind: AnyKind, row: FindingRow, recheck: Recheck) -> Recheck:
-    """Look for the row's numbers in the paper's wording of a quote that was found."""
-    if recheck.proof is None or recheck.proof.match is None:
+    is_all_there = main.passage(0) is not None and all(extra.holds for extra in extras)
+    if is_all_there and not any(extra.status == "supplied_only" for extra in extras):
+        passages = [passage for index, check in enumerate(checks) if (passage := check.passage(index))]
+        return _with_numbers(kind, row, recheck, passages)
+    if recheck.holds and main.status != "found_again":
         return recheck
-    recorded = kind.numbers_recorded_missing(row)
-    if newly_missing := _numbers_newly_missing(kind, row, recheck.proof.match):
-        note = f"The quote stands in the paper, but does not state: {', '.join(newly_missing)}."
+    return replace(recheck, numbers=kind.recorded_numbers(row).unconfirmed())
+
+
+def _check_numbers(
+    kind: AnyKind, row: FindingRow, passages: Sequence[Passage]
+) -> tuple[CheckedNumbers | None, list[str]]:
+    """Return what the passages say of the row's numbers, and those about which the record is wrong."""
+    try:
+        checked = kind.check_numbers(row, passages)
+        return checked, kind.misrecorded(row, checked, passages[0])
+    except (ArithmeticError, TypeError):  # An edit outside CiteProof can leave anything in a cell.
+        return None, ["a value that is no number"]
+
+
+def _with_numbers(kind: AnyKind, row: FindingRow, recheck: Recheck, passages: Sequence[Passage]) -> Recheck:
+    """Check the row's numbers in the paper's wording of its quotes."""
+    checked, misrecorded = _check_numbers(kind, row, passages)
+    recheck = replace(recheck, numbers=checked)
+    if checked is None or misrecorded:
+        note = f"The quote stands in the paper, but does not state: {', '.join(misrecorded)}."
         return replace(recheck, status="numbers_differ", holds=False, note=note)
-    if recorded and recheck.status in ("unchanged", "found_again"):
-        note = f"{recheck.note} As recorded, it does NOT state: {', '.join(recorded)}."
-        return replace(recheck, status="numbers_flagged", note=note)
+
+    recorded = kind.recorded_numbers(row)
+    still_missing = [name for name in checked.not_in_quote if name in recorded.not_in_quote]
+    if still_missing and recheck.status in ("unchanged", "found_again"):
+        note = f"{recheck.note} As recorded, it does NOT state: {', '.join(still_missing)}."
+        recheck = replace(recheck, status="numbers_flagged", note=note)
+    earlier_labels = flag_labels(kind.number_flags(row, recorded))
+    gained = [label for label in flag_labels(kind.number_flags(row, checked)) if label not in earlier_labels]
+    if gained:
+        recheck = replace(
+            recheck, note=f"{recheck.note} Its numbers are flagged since it was recorded: {', '.join(gained)}."
+        )
     return recheck

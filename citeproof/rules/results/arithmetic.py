@@ -1,0 +1,275 @@
+"""Check a result's numbers against each other. Each may be off by its rounding, and methods differ, so only a gross
+disagreement counts."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from citeproof.model.flags import Flag, make_flag
+from citeproof.rules.arm_effects import FIELDS_OF_MEASURE, effect_of_arms
+from citeproof.rules.conversions import Interval, normal_quantile, z_of_level
+from citeproof.rules.effects import written
+from citeproof.rules.numbers import read_numbers
+from citeproof.rules.results.derivations import USUAL_LEVEL
+from citeproof.rules.results.sheet import Key, Sheet, decimals_of, half_unit
+
+_ESTIMATE = Key("effect_estimate")
+_LOWER = Key("ci_lower")
+_UPPER = Key("ci_upper")
+_P = Key("p_value")
+
+_CELL_REACH = 30
+"""How many characters after a count its percentage may stand."""
+_SENTENCE_REACH = 200
+_FOOTNOTE_REACH = 2500
+_MOST_LOPSIDED = 2.5
+"""How many times further one limit may lie from the estimate than the other. Exact intervals come close to this."""
+_Z_FACTOR = 1.3
+_Z_MARGIN = 0.4
+"""The z of a p value and that of an interval may differ by that factor and this margin, as different tests do."""
+_LARGEST_Z = 3.3
+"""That of p = 0.001. Beyond it, tests differ widely and papers print a bound."""
+_METHOD_MARGIN = 0.1
+"""The share by which an unadjusted effect may differ from the arms' own, as a stratified or conditional one does."""
+_GROSS_FACTOR = 1.5
+"""An effect without an interval, which may be adjusted, may differ from the arms' own by this factor."""
+_SE_FACTOR = 2
+"""Two standard errors within this factor of each other count as the same."""
+_FEWEST_TO_TELL_SE = 16
+"""In a smaller arm, an SE is too near its SD to tell them apart."""
+_LARGEST_DIFFERENCE = 4
+"""In SDs. Two groups that lie further apart hardly overlap, which few treatments achieve."""
+
+_END_OF_CELL = re.compile(r"[|\n]")
+_NO_SIMPLE_SHARE = re.compile(r"kaplan|cumulative incidence|weighted (?:perc|prop|%)", re.IGNORECASE)
+_ANOTHER_TEST = re.compile(
+    r"inferior|equivalen|one-(?:sided|tailed)|interaction|trend|heterogen|correct", re.IGNORECASE
+)
+_ADJUSTED = re.compile(r"(?<!un)adjusted|multivaria|\ba[ORH]R\b", re.IGNORECASE)
+_LESS = re.compile(r"(?:[<≤⩽]=?|less than|below) ?$")
+_MORE = re.compile(r"(?:[>≥⩾]=?|greater than|above) ?$")
+
+
+class _Disagreement(NamedTuple):
+    keys: Sequence[Key]
+    sentence: str
+
+
+def arithmetic_flags(sheet: Sheet, per: int | None) -> list[Flag]:
+    """Return the flags of numbers that cannot all be right. `per` is the scale of a risk difference."""
+    flags = []
+    found = [*_percentages(sheet), *_interval(sheet), *_p_value(sheet), *_effect_and_arms(sheet, per or 1)]
+    if found:
+        is_as_printed = all(sheet.are_supported(each.keys) for each in found)
+        opening = "The paper's own numbers disagree." if is_as_printed else "These numbers disagree."
+        flags.append(make_flag("numbers_disagree", " ".join([opening, *(each.sentence for each in found)])))
+    if reason := _why_sd_is_an_se(sheet):
+        flags.append(
+            make_flag("sd_may_be_se", f"The SDs are so small that they are probably standard errors. {reason}")
+        )
+    return flags
+
+
+def _percentages(sheet: Sheet) -> Iterator[_Disagreement]:
+    """Compare each arm's events and n with its percentage, whether that was entered or stands beside the count."""
+    all_events = sum(arm.events or 0 for arm in sheet.entry.arms)
+    for index, arm in enumerate(sheet.entry.arms):
+        printed = _percentage(sheet, index)
+        if arm.events is None or arm.n is None or printed is None:
+            continue
+        percent, rounding = printed
+        # Some papers cut digits off instead of rounding, and some give a share of the row instead of the column.
+        shares = [100 * arm.events / total for total in (arm.n, all_events) if total]
+        if any(abs(share - percent) <= 2 * rounding for share in shares):
+            continue
+        if _NO_SIMPLE_SHARE.search(sheet.around(Key("events", index), _FOOTNOTE_REACH)):
+            continue
+        sentence = f"{arm.name}: {arm.events} of {arm.n} is {shares[0]:.1f}%, not {written(percent)}%."
+        fitting_n = round(100 * arm.events / percent) if percent else 0
+        if 0 < fitting_n < arm.n:
+            sentence += f" A row with missing data has a smaller n, here about {fitting_n}."
+        keys = [key for field in ("events", "n", "percent") if (key := Key(field, index)) in sheet.numbers]
+        yield _Disagreement(keys, sentence)
+
+
+def _percentage(sheet: Sheet, index: int) -> tuple[float, float] | None:
+    """Return an arm's percentage and its rounding."""
+    entered = sheet.entry.arms[index].percent
+    if entered is not None:
+        return entered, sheet.rounding(Key("percent", index))
+    events = Key("events", index)
+    if sheet.status(events) not in ("bound", "printed"):
+        return None
+    passage, verdict = sheet.prints[events]
+    start, end = verdict.span
+    rest_of_cell = _END_OF_CELL.split(sheet.after(events, _CELL_REACH))[0]
+    if ")" not in rest_of_cell:
+        return None
+    readings = read_numbers(passage.match.text, start, end + rest_of_cell.index(")") + 1, sheet.headings(events))
+    for reading in readings:
+        if reading.role == "percent" and reading.result == readings[0].result and reading.comparison == "=":
+            return float(reading.value), half_unit(decimals_of(reading.value))
+    return None
+
+
+def _bounds(sheet: Sheet, key: Key) -> Interval:
+    """Return the least and the most that a rounded number can be."""
+    value = sheet.numbers[key]["value"]
+    return value - sheet.rounding(key), value + sheet.rounding(key)
+
+
+def _on_normal_scale(sheet: Sheet, key: Key) -> Interval:
+    """Return the bounds of an estimate or a limit, and for a ratio their logarithms."""
+    least, most = _bounds(sheet, key)
+    return (math.log(least), math.log(most)) if sheet.entry.effect.is_ratio else (least, most)
+
+
+def _has_interval(sheet: Sheet) -> bool:
+    effect = sheet.entry.effect
+    return effect.effect_measure != "other" and all(key in sheet.numbers for key in (_ESTIMATE, _LOWER, _UPPER))
+
+
+def _interval(sheet: Sheet) -> Iterator[_Disagreement]:
+    """Check that the estimate lies near the middle of its interval. For a ratio, either scale will do."""
+    if not _has_interval(sheet):
+        return
+    keys = (_LOWER, _ESTIMATE, _UPPER)
+    lean = _lean(*(_bounds(sheet, key) for key in keys))
+    if lean and lean == _lean(*(_on_normal_scale(sheet, key) for key in keys)):
+        yield _Disagreement(
+            keys, f"In {sheet.entry.effect.describe()}, the estimate is far from the interval's middle."
+        )
+
+
+def _lean(lower: Interval, estimate: Interval, upper: Interval) -> int:
+    """Return -1 if the estimate is much nearer to the lower limit however they were rounded, 1 for the upper, or 0."""
+    if upper[0] - estimate[1] > _MOST_LOPSIDED * (estimate[1] - lower[0]):
+        return -1
+    return 1 if estimate[0] - lower[1] > _MOST_LOPSIDED * (upper[1] - estimate[0]) else 0
+
+
+def _z_of_p(sheet: Sheet) -> Interval | None:
+    """Return the least and the most z that the p value allows. It may be printed as a bound."""
+    if _P not in sheet.prints or _ANOTHER_TEST.search(sheet.around(_P, _SENTENCE_REACH)):
+        return None
+    least, most = _bounds(sheet, _P)
+    if sheet.entry.p_value == 0 or _LESS.search(sheet.before(_P, _CELL_REACH)):
+        least = 0
+    elif _MORE.search(sheet.before(_P, _CELL_REACH)):
+        most = 1
+    return _two_sided_z(most), _two_sided_z(least)
+
+
+def _two_sided_z(p: float) -> float:
+    return -normal_quantile(min(p, 1) / 2) if p > 0 else math.inf
+
+
+def _standard_errors(sheet: Sheet) -> Interval:
+    """Return the least and the most standard error that the interval allows."""
+    lower = _on_normal_scale(sheet, _LOWER)
+    upper = _on_normal_scale(sheet, _UPPER)
+    z = z_of_level(sheet.entry.effect.ci_level or USUAL_LEVEL)
+    return max(upper[0] - lower[1], 0) / (2 * z), (upper[1] - lower[0]) / (2 * z)
+
+
+def _p_value(sheet: Sheet) -> Iterator[_Disagreement]:
+    """Compare the p value with the one that the estimate and its interval give."""
+    z_of_p = _z_of_p(sheet)
+    if z_of_p is None or not _has_interval(sheet):
+        return
+    least, most = _on_normal_scale(sheet, _ESTIMATE)
+    nearest = 0 if least < 0 < most else min(abs(least), abs(most))
+    least_se, most_se = _standard_errors(sheet)
+    if not least_se:
+        return
+    z_of_interval = (nearest / most_se, max(abs(least), abs(most)) / least_se)
+    if _is_far_above(z_of_p[0], z_of_interval[1]) or _is_far_above(z_of_interval[0], z_of_p[1]):
+        p = math.erfc(sum(z_of_interval) / 2 / math.sqrt(2))
+        given = written(sheet.numbers[_P]["value"])
+        sentence = f"{sheet.entry.effect.describe()} gives a p of about {p:.1g}, not {given}."
+        yield _Disagreement((_ESTIMATE, _LOWER, _UPPER, _P), sentence)
+
+
+def _is_far_above(z: float, other: float) -> bool:
+    return min(z, _LARGEST_Z) > other * _Z_FACTOR + _Z_MARGIN
+
+
+def _effect_and_arms(sheet: Sheet, per: int) -> Iterator[_Disagreement]:
+    """Compare an effect that is not known to be adjusted with the one that the arms' own numbers give."""
+    entry = sheet.entry
+    measure = entry.effect.effect_measure or ""
+    if sheet.pair is None or entry.is_adjusted or _ESTIMATE not in sheet.numbers or measure == "smd":
+        return
+    of_arms = effect_of_arms(measure, *(entry.arms[index] for index in sheet.pair))
+    if of_arms is None:
+        return
+    keys = [Key(field, index) for index in sheet.pair for field in FIELDS_OF_MEASURE[measure]]
+    expected = of_arms.estimate * per
+    rounding = sum(sheet.rounding(key) for key in (_ESTIMATE, *keys) if key.field not in ("n", "events"))
+    estimate = sheet.numbers[_ESTIMATE]["value"]
+
+    def fits(value: float) -> bool:
+        return abs(estimate - value) <= 2 * rounding + _METHOD_MARGIN * abs(value)
+
+    if fits(expected):
+        return
+    is_reversed = fits(1 / expected if of_arms.is_ratio else -expected)
+    if entry.is_adjusted is None and not _is_beyond_adjustment(sheet, expected, is_reversed=is_reversed):
+        return
+    sentence = f"The arms give {measure.upper()} {expected:.3g}, not {written(estimate)}."
+    if is_reversed:
+        sentence += " The effect seems to be that of the comparator against the intervention."
+    else:
+        sentence += " If the effect is adjusted, set adjusted."
+    yield _Disagreement((_ESTIMATE, *keys), sentence)
+
+
+def _is_beyond_adjustment(sheet: Sheet, expected: float, *, is_reversed: bool) -> bool:
+    """Return whether the arms' effect differs from the entered one by more than an unmentioned adjustment would."""
+    effect = sheet.entry.effect
+    if _ADJUSTED.search(sheet.around(_ESTIMATE, _SENTENCE_REACH)):
+        return False
+    # A difference of means is often one of changes, printed beside final values.
+    if effect.effect_measure == "md" and not is_reversed:
+        return False
+    if effect.ci_lower is not None and effect.ci_upper is not None:
+        return not effect.ci_lower <= expected <= effect.ci_upper
+    estimate = sheet.numbers[_ESTIMATE]["value"]
+    return is_reversed or (effect.is_ratio and not 1 / _GROSS_FACTOR < estimate / expected < _GROSS_FACTOR)
+
+
+def _why_sd_is_an_se(sheet: Sheet) -> str | None:
+    """Return the reason to take the entered SDs of two arms for standard errors, if there is one."""
+    if sheet.pair is None:
+        return None
+    treated, control = (sheet.entry.arms[index] for index in sheet.pair)
+    difference = effect_of_arms("md", treated, control)
+    if difference is None or not difference.se or not treated.sd or not control.sd:
+        return None
+    if min(treated.n or 0, control.n or 0) < _FEWEST_TO_TELL_SE:
+        return None
+    statuses = {sheet.status(Key("sd", index)) for index in sheet.pair}
+    if not statuses <= {"bound", "printed", "from_figure"}:
+        return None
+
+    se_if_errors = math.hypot(treated.sd, control.sd)
+    reported_se = _reported_se(sheet, difference.estimate)
+    if reported_se is not None:
+        fits_as_errors = 1 / _SE_FACTOR < reported_se / se_if_errors < _SE_FACTOR
+        return "The result's interval or p value fits them only as such." if fits_as_errors else None
+    in_sds = abs(difference.estimate) / (se_if_errors / math.sqrt(2))
+    if "bound" not in statuses and in_sds > _LARGEST_DIFFERENCE:
+        return f"The means lie {in_sds:.0f} SDs apart."
+    return None
+
+
+def _reported_se(sheet: Sheet, difference: float) -> float | None:
+    """Return the standard error of a difference of means that its interval, or else its exact p value, implies."""
+    if sheet.entry.effect.effect_measure == "md" and _has_interval(sheet):
+        return sum(_standard_errors(sheet)) / 2
+    z_of_p = _z_of_p(sheet)
+    # A large p may be of another comparison, such as that of changes.
+    if z_of_p is None or z_of_p[0] < 1 or math.isinf(z_of_p[1]):
+        return None
+    return abs(difference) / (sum(z_of_p) / 2)
