@@ -250,6 +250,12 @@ def test_one_printed_number_vouches_for_one_entered_number():
     assert statuses(entry, rows(text, "Falls")) == {"printed", "missing"}
 
 
+def test_two_unnamed_arms_with_the_same_values_get_a_cell_each():
+    text = "| | A | B |\n|---|---|---|\n| Falls | 7 | 7 |"
+    entry = result("falls", {"events": 7}, {"events": 7}, ("tea", "water"))
+    assert [verdict.column for _, verdict in bind(entry, [rows(text, "Falls")]).values()] == ["A", "B"]
+
+
 def test_a_quote_from_a_caption_into_the_table_is_read_as_both():
     entry = replace(effect("death", "or", 2.1), effect=Effect(412, "or", 2.1))
     assert statuses(entry, rows(MODELS, "Table 3", "Smoking")) == {"bound"}

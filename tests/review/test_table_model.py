@@ -68,6 +68,13 @@ def test_a_continued_table_takes_the_header_of_its_first_part():
     assert cell_with(text, "77").heading == "Water"
 
 
+def test_a_footnote_before_the_caption_counts_unless_it_follows_another_table():
+    text = "<sup>a</sup>Mean (SE)\n\nTable 2 Harms\n\n| | Tea | Water |\n| Pain<sup>a</sup> | 1 (2) | 3 (4) |"
+    assert [note.text for note in table_at(text, len(text)).notes] == ["<sup>a</sup>Mean (SE)"]
+    after_table = f"| Age | 50 |\n\n{text}"
+    assert table_at(after_table, len(after_table)).notes == ()
+
+
 def test_a_column_without_a_heading_makes_the_header_doubtful():
     text = "| | Tea Water p | (n = 20) | |\n| Age | 47.3 | 49.0 | 0.5 |"
     assert cell_with(text, "49.0").is_heading_doubtful

@@ -147,10 +147,13 @@ def _fits_better(arm: Arm, others: list[Arm], rival: str, label: str) -> bool:
         if is_named_by_role and better.name_share < 1:
             return False
         return better.name_share == 1 or _arm_fit(arm, rival) >= max(_LEAST_FIT, _arm_fit(arm, label))
-    if better.explained != own.explained or better.fit <= own.fit:
-        return False
-    # The label has the whole name too, and more. That may be only a time, or make it another arm: `Diet + exercise`.
-    is_taken = any(fit(other.name, label) > own.fit for other in others)
+    is_closer = better.explained == own.explained and better.fit > own.fit
+    return is_closer and _is_another_arm(arm, others, rival, label)
+
+
+def _is_another_arm(arm: Arm, others: list[Arm], rival: str, label: str) -> bool:
+    """Return whether what a label has beyond the rival makes it another arm, as in `Diet + exercise`."""
+    is_taken = any(fit(other.name, label) > fit(arm.name, label) for other in others)
     return is_taken or len(_QUALIFIER.findall(_words(label))) > len(_QUALIFIER.findall(_words(rival)))
 
 

@@ -75,6 +75,7 @@ def without_remarks(label: str) -> str:
 
 @lru_cache(maxsize=512)
 def column_kind(heading: str) -> ColumnKind:
+    """Return the kind of column that a heading names. One with a group's size is an arm's."""
     heading = plain(heading)
     if _P.search(heading) and not re.search(r"\bCI\b|onfidence|\b[nN] ?=", heading):
         return "p"

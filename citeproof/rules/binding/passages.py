@@ -47,16 +47,20 @@ def bind(entry: Entry, matches: list[Match]) -> dict[EnteredNumber, tuple[int, V
     bound = _assign([each for each in found if each.verdict.status == "bound"], {})
     vouched = _assign([each for each in found if each.verdict.status == "printed"], bound)
 
-    best = dict(vouched)
-    taken = {each.place: number for number, each in vouched.items()}
-    for each in reversed(found):
-        number = each.verdict.number
-        if each.verdict.status != "conflict" or number in bound:
-            continue
-        is_coincidence = each.verdict.may_be_coincidence or taken.get(each.place, number) != number
-        if number not in vouched or not is_coincidence:
-            best[number] = each
+    best = vouched | _conflicts([each for each in found if each.verdict.number not in bound], vouched)
     return {number: (best[number].quote, best[number].verdict) for number in entry.numbers if number in best}
+
+
+def _conflicts(found: list[_Found], vouched: dict[EnteredNumber, _Found]) -> dict[EnteredNumber, _Found]:
+    """Return each number's first conflict. One that is printed too has none at the place of another number."""
+    taken = {each.place: number for number, each in vouched.items()}
+    conflicts: dict[EnteredNumber, _Found] = {}
+    for each in found:
+        number = each.verdict.number
+        is_coincidence = each.verdict.may_be_coincidence or taken.get(each.place, number) != number
+        if each.verdict.status == "conflict" and not (number in vouched and is_coincidence):
+            conflicts.setdefault(number, each)
+    return conflicts
 
 
 def _assign(found: list[_Found], assigned: dict[EnteredNumber, _Found]) -> dict[EnteredNumber, _Found]:

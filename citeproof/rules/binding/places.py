@@ -3,6 +3,7 @@
 The names are in the caller's own words. So a cell is wrong only if another of its row or column fits them better.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -77,19 +78,22 @@ class Places:
 
     def time_misfit(self, cell: Cell) -> str | None:
         """Return what speaks against the cell's time."""
-        is_later = any(time.days for time in self.times) or bool(fit(self.entry.timepoint or "", _LATER))
         if self._has_time(f"{cell.heading} {cell.full_label}") or self.has_stray_times(cell):
             return None
         for rival in self._rivals_of(cell):
-            own = time_points(rival.own.whole)
-            if not own or not (rival.is_in_row or _has_same_subject(rival)):
-                continue
-            if self._has_time(rival.other.whole):
+            differs_in_time = time_points(rival.own.whole) and (rival.is_in_row or _has_same_subject(rival))
+            if differs_in_time and self._has_time(rival.other.whole):
                 return _instead(rival, "the time point")
+        return self._baseline_misfit(cell)
+
+    def _baseline_misfit(self, cell: Cell) -> str | None:
+        """Return what shows that a cell is of the baseline, if the entry is of any later time."""
+        if not any(time.days for time in self.times) and not fit(self.entry.timepoint or "", _LATER):
+            return None
         for rival in self._rivals_of(cell):
             is_baseline = _is_baseline(time_points(rival.own.whole))
             is_time_axis = rival.is_in_row or not subject(rival.own.pieces[-1])
-            if is_later and is_baseline and is_time_axis and not _is_baseline(time_points(rival.other.whole)):
+            if is_baseline and is_time_axis and not _is_baseline(time_points(rival.other.whole)):
                 return f'for "{plain(rival.own.whole)}", which is before the time point'
         return None
 
@@ -195,6 +199,9 @@ class Places:
             return False
         if own.explained:
             return other.label_share >= own.label_share
+        crossing = overlap(topic, across)
+        if crossing.explained and math.isclose(crossing.name_share + other.name_share, 1):
+            elsewhere = crossing.explained  # The row and the rival column make up the name between them.
         own_words = subject(rival.own.whole).split()
         for piece in rival.other.pieces:
             telling = " ".join(word for word in subject(without_remarks(piece)).split() if word not in own_words)

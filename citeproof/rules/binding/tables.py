@@ -108,11 +108,15 @@ class _Binder:
     def verdicts(self) -> list[Verdict]:
         verdicts = []
         first_homes: list[_Home] = []
+        taken: list[Block] = []
         for arm, group in groupby(self.entry.numbers, key=lambda number: number.arm):
             numbers = list(group)
             homes = self._homes(numbers)
             if arm is not None:
+                # Two arms with the same values have a block each.
+                homes.sort(key=lambda home: (home.strength, home.block not in taken), reverse=True)
                 homes = self._aligned(homes, first_homes)
+                taken += [home.block for home in homes[:1]]
                 first_homes = first_homes or [home for home in homes if home.strength == homes[0].strength]
             for number in numbers:
                 found = self._verdicts_on(number, homes)
@@ -241,7 +245,10 @@ class _Binder:
         if homes and homes[0].has_values and (own := self._own_number(number, homes[0].block)):
             reason = f"for another result. This one has {written(float(own.value))}"
             elsewhere = [_conflict(verdict, reason) for verdict in elsewhere]
-        verdicts = at_home + elsewhere
+        return self._with_surroundings(number, at_home + elsewhere)
+
+    def _with_surroundings(self, number: EnteredNumber, verdicts: list[Verdict]) -> list[Verdict]:
+        """Return the best verdicts, with the caption's and the footnotes' on a size or a level."""
         if number.field not in _OF_THE_TABLE or any(verdict.status == "bound" for verdict in verdicts):
             return _best(verdicts)
         around = [verdict for verdict in self._in_surroundings if verdict.number == number]

@@ -39,6 +39,10 @@ def table_at(text: str, offset: int) -> Table | None:
         notes += notes_of(text, first.span)
         header = header or _header_rows(first.rows)
 
+    return _table(grid, header, body, caption, notes)
+
+
+def _table(grid: Grid, header: list[Row], body: list[Row], caption: Piece | None, notes: list[Piece]) -> Table:
     reader = _BodyReader(header, body)
     corner = tuple(row[column] for row in header for column in reader.label_columns if _text(row, column))
     cells = tuple(reader.read())
@@ -57,11 +61,7 @@ def _text(row: Row, column: int) -> str:
 
 def _header_rows(rows: list[Row]) -> list[Row]:
     """Return the first rows, as far as they have headings and no values. The rule under them proves nothing."""
-    first = [piece.text for piece in rows[0][1:] if piece.text]
-    values = [text for text in first if is_value(text)]
-    # Times, doses and the numbers of models may be bare numbers.
-    are_numbered = len(rows) > 1 and all(_BARE_NUMBER.fullmatch(text) for text in values) and _is_rising(values)
-    if not first or (len(values) > len(first) / 2 and not are_numbered):
+    if not _may_be_header(rows[0], has_body=len(rows) > 1):
         return []
     header = rows[:1]
     for row in rows[1:-1]:
@@ -71,6 +71,14 @@ def _header_rows(rows: list[Row]) -> list[Row]:
             break
         header.append(row)
     return header
+
+
+def _may_be_header(row: Row, has_body: bool) -> bool:
+    texts = [piece.text for piece in row[1:] if piece.text]
+    values = [text for text in texts if is_value(text)]
+    # Times, doses and the numbers of models may be bare numbers.
+    are_numbered = has_body and all(_BARE_NUMBER.fullmatch(text) for text in values) and _is_rising(values)
+    return bool(texts) and (len(values) <= len(texts) / 2 or are_numbered)
 
 
 def _is_rising(numbers: list[str]) -> bool:

@@ -1,7 +1,7 @@
 """Find the caption and the footnotes of a table, and its other parts where it runs over several pages."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from citeproof.rules.quotes.match import Span
 from citeproof.rules.tables.model import Piece
@@ -61,16 +61,12 @@ def notes_beside(text: str, caption: Piece | None) -> list[Piece]:
     """Return the footnotes that come before a caption, as those do that are printed under it in the margin."""
     if caption is None:
         return []
-    notes: list[Piece] = []
-    for line in reversed(_lines(text, max(caption.span[0] - _REACH, 0), caption.span[0])):
-        if line.text.startswith("|"):
-            return []  # They are the notes of the table before.
-        is_running_text = len(line.text) > _LONGEST_UNMARKED_NOTE and not _NOTE.match(line.text)
-        if is_running_text or line.text.startswith("#"):
-            break
-        if _NOTE.match(line.text):
-            notes += _split_at_marks(line)
-    return [note for note in notes if mark_of(note)]
+    lines = _lines(text, max(caption.span[0] - _REACH, 0), caption.span[0])
+    notes = list(takewhile(lambda line: _NOTE.match(line.text), reversed(lines)))
+    before = lines[: len(lines) - len(notes)][-_LINES_TO_CAPTION:]
+    if any(line.text.startswith("|") for line in before):
+        return []  # They are the notes of the table before.
+    return [note for line in notes for note in _split_at_marks(line) if mark_of(note)]
 
 
 def marks_in(text: str) -> set[str]:
