@@ -13,7 +13,9 @@ _STUDY = (
 )
 _OTHERS = rf"""
     (?: \bet\ al\b | \b(?:and|&)\ (?:colleagues|co-?workers)\b
-      | (?i:\b(?:previous|earlier|prior|recent|another|other|published|past)\ (?:[\w-]+,?\ ){{0,4}}?{_STUDY}\b) )
+      | (?i:\b(?:previous|earlier|prior|recent|another|other|published|past)\
+            (?:(?!(?:to|in|of|the|this|and)\ )[\w-]+,?\ ){{0,4}}? {_STUDY}\b
+            (?!\ (?:group|arm|site|participant|patient|drug|visit|period|entry|outcome|variable))) )
 """
 _REPORTS = (
     r"(?:report|found|find|show|observ|demonstrat|estimat|not(?:ed|es)|describ|document|reveal|conclud|suggest)\w*"
@@ -33,18 +35,19 @@ _REPORTED_BY_OTHERS = re.compile(
 )
 _OWN = re.compile(
     rf"""(?i)\b(?:
-        we\b(?!\ (?:have\ )?previously) | ours?\b(?!\ (?:previous|earlier|prior|recent)) | here\b
+        we\b(?!\ (?:have\ )?previously) | ours?\b(?!\ (?:previous|earlier|prior|recent)) | here\b | pooled\b
         | (?:this|present|current)\ (?:[\w-]+\ )?(?:{_STUDY}|analysis|cohort|sample|series|population)
     )""",
     re.VERBOSE,
 )
-_ONLY_COMPARES = re.compile(
-    r"(?i)\b(?:consistent|in line|agree\w*|accord(?:ance)?|contrast|contrary|unlike|like|as|similar(?:ly)?|compar\w+"
-    r"|than|confirm\w*|keeping|support\w*)\b"
+_AGREES = re.compile(
+    r"(?i)\b(?:(?:in)?consistent|in line|agree\w*|accord(?:ance)?|contrast|contrary|(?:un)?like|(?:dis)?similar(?:ly)?"
+    r"|comparable|confirm\w*|keeping|support\w*|within)\b"
 )
+_ONLY_COMPARES = re.compile(rf"{_AGREES.pattern}|\b(?:as|than|compared)\b")
 _SHOWN_HERE = re.compile(r"\b(?:Table|Fig(?:ure)?)\b")
 _AUTHOR_AND_YEAR = re.compile(r"\([A-Z][^()\d]{2,60}(?:19|20)\d\d[a-z]?[;)]")
-_NEW_CLAUSE = re.compile(r"[,;] (?!resp)|\b(?:which|that|and|but)\b")
+_NEW_CLAUSE = re.compile(r"[,;] (?!resp|\d|[pP]\b)|\b(?:which|that|but|is|was)\b|\b(?:and|than|as|compared)\b\D*$")
 _HEADING = re.compile(r"(?m)^#+ .*")
 
 
@@ -71,7 +74,7 @@ def is_cited(text: str, sentence: Sentence, result: Result) -> bool:
     section = _section(text, sentence.start)
     if section == "discussion":
         # Here a paper also restates its own results, and cites others to compare or explain them.
-        return not _ONLY_COMPARES.search(sentence.words) and not _NEW_CLAUSE.search(after, 0, citation)
+        return not _AGREES.search(sentence.words) and not _NEW_CLAUSE.search(after, 0, citation)
     return section in ("introduction", "background")
 
 
@@ -83,6 +86,10 @@ def _next_citation(words: str) -> int | None:
 
 
 def _section(text: str, start: int) -> str:
-    """Return the nearest heading before this place, in lower case and without its number."""
+    """Return the heading above this place, in lower case and without its number. A discussion may have subsections."""
     headings = _HEADING.findall(text, max(start - _HEADING_REACH, 0), start)
-    return re.sub(r"[\W\d]", "", headings[-1]).lower() if headings else ""
+    names = [re.sub(r"[\W\d]", "", heading).lower() for heading in headings]
+    main = [name for name in names if re.search("method|result|finding|discussion|conclusion|abstract", name)]
+    if main[-1:] == ["discussion"]:
+        return "discussion"
+    return names[-1] if names else ""

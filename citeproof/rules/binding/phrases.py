@@ -22,11 +22,11 @@ _BRACKETS_OF_NUMBERS = re.compile(rf"[(\[][^()\[\]{_HIDDEN}]{{0,40}}(?:{_HIDDEN}
 _NUMBERS_WITH_THEIR_SIGNS = re.compile(rf"(?:[ ,;:=<>±/%–−-]|\b(?:to|of|out)\b){{0,12}}{_HIDDEN} ?%?")
 _OWN_UNIT = re.compile(rf"^(?: ?%| ?{UNIT})")
 _RESPECTIVELY = re.compile(r"\bresp(?:ectively\b|\.)")
-COMPARED = r"\b(?:vs?\b\.?|versus|than|against|(?:relative|(?:as\s)?compared|in\scomparison)\s(?:with|to))"
+_COMPARED = r"\b(?:vs?\b\.?|versus|than|against|(?:relative|(?:as\s)?compared|in\scomparison)\s(?:with|to))"
 _SEPARATOR = re.compile(
     rf"""(
-        [,;] | {COMPARED} | \b(?:but|whereas|while|whilst|followed\ by|as\ well\ as)\b
-        | (?<!group\ )(?<!arm\ ) \band\b (?!\ \w+\ (?:group|arm)\b)  # Not that of `the diet and exercise group`.
+        [,;] | {_COMPARED} | ^or\b | \b(?:but|whereas|while|whilst|followed\ by|as\ well\ as)\b
+        | (?<!group\ )(?<!arm\ ) \band\b (?!\ (?!in|the)\w+\ (?:group|arm)\b)  # But not `diet and exercise group`
         | (?:(?<=group\ )|(?<=arm\ )) and\b
     )""",
     re.VERBOSE | re.IGNORECASE,
@@ -41,6 +41,11 @@ class Phrase:
     words: str
     separator: str
     """What comes before it, or nothing for the first of a stretch."""
+
+    @property
+    def is_compared(self) -> bool:
+        """Whether it follows `versus`, `than` or the like."""
+        return bool(re.match(_COMPARED, self.separator))
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,7 @@ def runs(sentence: Sentence, values: list[Result]) -> list[Run]:
             after = [Phrase("", "")]  # With no separator, the words lead up to the next value.
         joins = " ".join(gaps[first + 1 : last])
         is_respective = bool(_RESPECTIVELY.search(sentence.between(edges[2 * first], sentence.end)))
-        is_compared = bool(re.search(COMPARED, joins))
+        is_compared = bool(re.search(_COMPARED, joins))
         found.append(Run(tuple(values[first:last]), tuple(before), tuple(after), is_compared, is_respective))
     return found
 

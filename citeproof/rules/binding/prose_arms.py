@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citeproof.rules.binding.names import fits_better, overlap, role_named
-from citeproof.rules.binding.phrases import COMPARED, Phrase, Run, has_words, listed_after, runs
+from citeproof.rules.binding.phrases import Phrase, Run, has_words, listed_after, runs
 from citeproof.rules.binding.sentences import Result, Sentence
 from citeproof.rules.binding.terms import terms
 from citeproof.rules.entry import Arm
@@ -71,11 +71,12 @@ class ArmsInSentence:
         position, run = next((index, run) for index, run in enumerate(self._runs) if one[0] in run.values)
         if other[0] not in run.values or other[0] is one[0]:
             return None
-        earlier = [phrase for each in self._runs[: position + 1] for phrase in each.before]
+        earlier = [phrase for each in self._runs[:position] for phrase in (*each.before, each.after[0])]
         later = [phrase for each in self._runs[position:] for phrase in each.after]
+        is_parallel = run.is_compared or run.is_respective
         for phrases in (run.before, run.after, earlier, later):
             is_own = phrases is run.before or phrases is run.after
-            first = self._first_named(phrases, one[1], other[1]) if is_own or run.is_compared else None
+            first = self._first_named(phrases, one[1], other[1]) if is_own or is_parallel else None
             if first is None:
                 continue
             first_value, second_value = (one[0], other[0]) if first == one[1] else (other[0], one[0])
@@ -93,7 +94,7 @@ class ArmsInSentence:
         lead_in = sentence.between(value.span[0] - _LEAD_IN, value.span[0])
         if value.role == "n" and about.value.role != "n":
             return not _SIZE_LEAD_IN.search(lead_in)
-        if value.role in ("quantity", "unknown") and len(result.readings) == 1:
+        if result.is_bare:
             in_names = {term.text for arm in self._arms for term in terms(arm.name)}
             is_alike = about.value.role in ("n", "count", "mean", "median", "quantity", "unknown")
             is_in_a_name = f"{float(value.value):g}" in in_names or lead_in.endswith((" the ", "-"))
@@ -131,9 +132,9 @@ class ArmsInSentence:
         is_next_to_value = nearest is run.before[-1] and len(run.values) == 1
         if is_next_to_value and (run is not self._runs[0] or run.values[0].value.role == "n"):
             return nearest.words
-        if len(named) > 1 and not _is_compared(named[0]):
+        if len(named) > 1 and not named[0].is_compared:
             return ""
-        return "" if _is_compared(nearest) else nearest.words
+        return "" if nearest.is_compared else nearest.words
 
     def _is_about_group(self, words: str) -> bool:
         return not _SEVERAL_GROUPS.search(words) and (bool(_GROUP.search(words)) or self._arm_named(words) is not None)
@@ -159,13 +160,13 @@ class ArmsInSentence:
         pieces = [Phrase(words, phrase.separator) for phrase in spoken for words in phrase.words.split(" and ")]
         named = [(self._arm_named(piece.words), piece) for piece in pieces]
         places = {arm: piece for arm, piece in reversed(named) if arm in (one, other)}
-        compared = [arm for arm, piece in places.items() if _is_compared(piece)]
+        compared = [arm for arm, piece in places.items() if piece.is_compared]
         if len(compared) == 1:
             return other if compared[0] == one else one
         order = [arm for arm, _ in named if arm in (one, other)]
         if len(places) > 1:
             return order[0]
-        is_compared_with_another = any(_is_compared(piece) and _GROUP.search(piece.words) for piece in pieces)
+        is_compared_with_another = any(piece.is_compared and _GROUP.search(piece.words) for piece in pieces)
         return order[0] if order and is_compared_with_another else None
 
 
@@ -173,10 +174,6 @@ def _role_in(words: str) -> str | None:
     """Return the role that a phrase gives to its group, by the words just before `group`."""
     group = re.search(r"(?i)(?:[\w-]+ )?(?:usual care |standard care )?(?:group|arm|placebo|sham|controls)\b", words)
     return (role_named(group[0]) if group else None) or role_named(words)
-
-
-def _is_compared(phrase: Phrase) -> bool:
-    return bool(re.match(COMPARED, phrase.separator))
 
 
 def _agrees_with_words(phrases: Sequence[Phrase], first: Result, second: Result) -> bool:

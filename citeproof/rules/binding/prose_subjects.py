@@ -25,6 +25,7 @@ _TIME = re.compile(
     """,
     re.VERBOSE,
 )
+_OPENS_RESULTS = re.compile(r" ?[(:] ?[^()]{1,30}? (?:vs|versus)\b")  # at 2 h (5 vs 7) and 6 h (4 vs 6)
 # A label is what follows the last of these words, or stands before the verb that leads to its value.
 _LEADS_TO_NAME = re.compile(
     r"""(?i)\b(?:
@@ -48,13 +49,13 @@ _SAYS_NOTHING = re.compile(
 _IS_NO_OUTCOME = re.compile(
     r"""(?i)\b(?:
         groups?|arms?|placebo|controls?|analys[ie]s|models?|adjust(?:ing|ment)|after|before|when|if|excluding|baseline
-        | effects?|associations?|benefits?|protocol|treat
+        | effects?|associations?|correlations?|benefits?|protocol|treat
         | follow-up|stud(?:y|ies)|trials?|(?:day|week|month|year|hour)s?
     )\b""",
     re.VERBOSE,
 )
 _IS_ANOTHER_ANALYSIS = re.compile(r"(?i)\b(?:(?:adjust|controll|account|correct)\w* for|as (?:did|was|were))\b")
-_QUALIFIES = re.compile(r"(?i)(?:^|.* )\W*(?:in|among|with|without|on|for those)\b")
+_QUALIFIES = re.compile(r"(?i)(?:^|.* )\W*(?:in|among|with|without|on|for those) \w")
 
 
 def other_subject(entry: Entry, sentence: Sentence, result: Result, of_other_arms: list[Result]) -> str | None:
@@ -72,9 +73,8 @@ def other_subject(entry: Entry, sentence: Sentence, result: Result, of_other_arm
 
 def _is_like(other: Result, result: Result) -> bool:
     """Return whether a number may be a value of the same sort. A bare whole number is more often part of a name."""
-    is_bare = other.value.role in ("quantity", "unknown") and len(other.readings) == 1
     has_decimals = "." in str(other.value.value)
-    return other is result or not is_bare or (has_decimals and len(result.readings) == 1)
+    return other is result or not other.is_bare or (has_decimals and len(result.readings) == 1)
 
 
 def _other_time(entry: Entry, sentence: Sentence, values: list[Result], result: Result) -> str | None:
@@ -119,7 +119,8 @@ def _stated_times(sentence: Sentence) -> list[tuple[int, tuple[Term, str]]]:
         else:
             names = ["baseline"]
         is_point = not match["one"] or any(start <= each < sentence.start + match.end() for each in time_points)
-        if is_point:
+        opens_results = bool(time_points) and _OPENS_RESULTS.match(sentence.words, match.end())
+        if is_point or opens_results:
             stated += [(start, (time, name)) for name in names for time in times(name)]
     return stated
 
@@ -158,14 +159,20 @@ def _labels(entry: Entry, all_runs: list[Run]) -> dict[Result, str]:
             labels.update(zip(run.values, listed, strict=True))
             latest = ""
             continue
-        candidates = [run.after[0].words] if follow else []
+        candidates = [_without_setting(run.after[0].words)] if follow else []
         candidates += [_subject_of(phrase.words) for phrase in run.before if has_words(phrase)][-1:]
-        if run is not all_runs[0] and any(_IS_ANOTHER_ANALYSIS.search(phrase.words) for phrase in run.before):
+        if run is not all_runs[0] and _goes_on(run):
             candidates = []
         latest = next((words for words in candidates if _is_subject(entry, words)), latest)
-        if not run.is_respective or run.is_compared or len(run.values) == 1:
+        if not run.is_respective or run.is_compared or len(run.values) in (1, len(entry.arms)):
             labels.update(dict.fromkeys(run.values, latest))
     return labels
+
+
+def _goes_on(run: Run) -> bool:
+    """Return whether a run is compared with the one before, or is another analysis of it."""
+    is_compared = any(phrase.is_compared for phrase in run.before[-1:])
+    return is_compared or any(_IS_ANOTHER_ANALYSIS.search(phrase.words) for phrase in run.before)
 
 
 def _listed_before(run: Run) -> list[str]:
@@ -180,7 +187,13 @@ def _subject_of(words: str) -> str:
     words = _LEADS_TO_NAME.split(words)[-1]
     subject = _LEADS_TO_VALUE.sub("", words)
     qualifier = re.search(r"\b(?:in|among) .*", words[len(subject) :])
-    return qualifier[0] if qualifier and not _IS_NO_OUTCOME.search(qualifier[0]) else subject
+    return qualifier[0] if qualifier and not _IS_NO_OUTCOME.search(qualifier[0]) else _without_setting(subject)
+
+
+def _without_setting(words: str) -> str:
+    """Return `death` for `death in the drug group at 12 weeks`."""
+    first, *rest = re.split(r"(?= (?:in|at|by|within|during|over) )", words)
+    return first + "".join(part for part in rest if not _IS_NO_OUTCOME.search(part))
 
 
 def _is_subject(entry: Entry, words: str) -> bool:

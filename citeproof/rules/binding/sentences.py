@@ -32,6 +32,11 @@ class Result:
     value: Reading
     readings: tuple[Reading, ...]
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether nothing says what the value is, and it has no spread or interval. It may be part of a name."""
+        return all(reading.role in ("quantity", "unknown", "p") for reading in self.readings)
+
     def has(self, *roles: Role) -> bool:
         """Return whether one of its numbers has one of these roles."""
         return any(reading.role in roles for reading in self.readings)

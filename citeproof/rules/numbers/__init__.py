@@ -29,6 +29,7 @@ _LEGEND_REACH = 400
 _COMPARISON = re.compile(r"(?:(?P<sign>[<>≤≥⩽⩾]=?)|\b(?P<word>less|greater) than) ?$")
 _COMPARISONS = {"<=": "≤", ">=": "≥", "⩽": "≤", "⩾": "≥", "less": "<", "greater": ">"}
 _NEXT_IN_LIST = re.compile(r"(?:\b(?:and|vs\.?|versus|than|compared (?:with|to))|,) $")
+_OPEN_BRACKET = re.compile(r"[(\[][^()\[\]]*$")
 
 
 def read_numbers(text: str, start: int, end: int, form: str = "") -> list[Reading]:
@@ -44,8 +45,8 @@ def read_numbers(text: str, start: int, end: int, form: str = "") -> list[Readin
     _name(masked, heads, lines)
 
     readings: list[Reading] = []
-    for head in heads:
-        readings.extend(_readings(masked, head, lines, start))
+    for head, direction in zip(heads, _directions(masked, heads, lines), strict=True):
+        readings.extend(_readings(masked, head, direction, lines, start))
     return sorted(readings, key=lambda reading: reading.span)
 
 
@@ -106,13 +107,12 @@ def _continues_list(gap: str) -> bool:
     return named != gap and names_directly(named) and ";" not in gap and bool(_NEXT_IN_LIST.search(gap))
 
 
-def _readings(masked: Masked, head: Slot, form: list[FormLine], offset: int) -> Iterator[Reading]:
+def _readings(masked: Masked, head: Slot, direction: Direction, form: list[FormLine], offset: int) -> Iterator[Reading]:
     members = [head, *head.parts]
     scaled = [each for each in members if each is head or each.role in (*FIRST_ENDS, *SECOND_ENDS)]
     is_percent = any(each.is_percent for each in scaled)
     if head.role == "estimate" and head.measure not in RATIOS:
         is_percent = is_percent or any(line.has_percent for line in form)
-    direction = _direction(masked, head, form)
     roles = _roles_with_limits_in_order(members)
     for slot in members:
         reading = Reading(
@@ -142,6 +142,21 @@ def _roles_with_limits_in_order(members: list[Slot]) -> dict[Slot, Role]:
             roles[first] = second.role
             roles[second] = first.role
     return roles
+
+
+def _directions(masked: Masked, heads: list[Slot], form: list[FormLine]) -> Iterator[Direction]:
+    """Yield the direction of each result. That of `fell by 12 with tea and by 4 with placebo` goes on to the 4."""
+    latest: Slot | None = None
+    latest_direction: Direction = ""
+    for head in heads:
+        direction = _direction(masked, head, form)
+        if latest and not direction and head.role in VALUES and _reaches(masked, latest.index, head.index):
+            gap = masked.between(latest, head).removesuffix("by ")
+            direction = latest_direction if _NEXT_IN_LIST.search(gap) and not _OPEN_BRACKET.search(gap) else ""
+        if direction:
+            latest = head
+            latest_direction = direction
+        yield direction
 
 
 def _direction(masked: Masked, head: Slot, form: list[FormLine]) -> Direction:

@@ -72,6 +72,7 @@ _FORMS = (
     rf"(?:[#@]{_UNIT} ?[,;:] |@{_UNIT}[)\]]? (?:and|vs\.?|versus) [(\[]?)" + _pair("low", "high", _DASH),
     r"(?:^|\|) ?" + _pair("low", "high", rf"(?:{_DASH}| ?[,;] ?| )") + rf"{_UNIT} ?(?=$|\|)",
     rf"[#@]{_UNIT} ?[(\[] ?(?P<bracketed>#)(?: ?{UNIT})? ?[)\]]",
+    rf"#{PERCENT} ?[(\[] ?(?P<bracketed>#){PERCENT} ?[)\]]",
     # at 12 weeks, day 28, a 12-week course
     *(
         rf"{_AT}(?:@{_AND}){{{earlier}}}(?P<time>#)(?:{_AND}#){{0,4}}[ -]?{TIME_UNIT}{_NO_SPREAD_FOLLOWS}"

@@ -24,7 +24,8 @@ _UNNAMED: tuple[Role, ...] = ("unknown", "quantity", "percent")
 # The text between a value's name and the value: `OR = `, `odds ratio for death was `.
 _NAMES_NEXT_VALUE = re.compile(
     r"""
-    (?: [^#@;]{0,120} (?: \b(?:was|were|is|of|being) | [=:] ) (?:\ (?:only|about|approximately|estimated\ at))?
+    (?: [^#@;]{0,120} (?: (?:day|week|month)\ @ | @[\ -](?:h|day|week|month|year) )?? [^#@;]{0,40}?
+        (?: \b(?:was|were|is|of|being) | [=:] ) (?:\ (?:only|about|approximately|estimated\ at))?
       | (?:\W{0,3}(?:[A-Z]{1,4}|@\ ?%\ ?CI|adjusted)\b){0,2}
     ) [\ ,:=()\[\]$£€]{0,5}
     """,
