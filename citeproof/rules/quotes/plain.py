@@ -29,7 +29,7 @@ _HYPHEN_OR_EN_DASH = re.compile(f"(?![-−—])[{DASHES}]")
 _PLUS_OR_MINUS = re.compile(r"\+/[-−]|plus or minus")
 _SWISS_THOUSANDS = re.compile(r"(?<=\d)['’](?=\d{3}(?!\d))")  # 12'480
 _PAIR = re.compile(r"(\bF ?\(\d+,|\bCI:? ?[1-9]\d*,)(?=\d{1,3}\))")  # F(2,45) or (95% CI 12,18)
-_CLOSED_UP_TO_STATISTIC = re.compile(r"(?<![A-Za-z])(?:CI|IQR)(?=\d)")  # CI2-8
+_CLOSED_UP_TO_STATISTIC = re.compile(r"(?<![A-Za-z])(?:CI|IQR)(?=[\d.]{1,9}(?:[-−,:= (]|to){1,4}\d)")  # CI2-8, not CI50
 _LINE_BREAK_IN_RANGE = re.compile(r"(?<=\d-)[ \t]{0,9}\r?\n\s*")
 _MINUS_IN_WORDS = re.compile(
     r"""

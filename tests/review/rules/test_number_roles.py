@@ -70,6 +70,7 @@ def test_a_table_names_the_numbers_of_its_cell(cell, form, expected):
         ("the difference was negative 2.1 points", "-2.1 estimate difference"),
         ("the swab was negative 3 days later", "3 quantity"),
         ("Two thirds left, and forty percent of 12'480 adults", "40 percent, 12480 denominator"),
+        ("the CI50 of the extract", ""),
         ("the ratio was one point five", "1.5 unknown"),
     ],
 )
