@@ -164,28 +164,26 @@ def _percentages(claim: _Claimed, quoted: list[Reading]) -> Iterator[Decimal]:
     yield from _sums(percents)
     if _NEGATES.search(claim.words):
         yield from (100 - value for value in (*percents, *shares))
-    if not _COMPARES.search(claim.words) and claim.reading.role not in ("lower", "upper"):
-        return
+    if _COMPARES.search(claim.words) or claim.reading.role in ("lower", "upper"):
+        yield from _changes_in_percent(quoted, percents or shares)
+
+
+def _changes_in_percent(quoted: list[Reading], percents: list[Decimal]) -> Iterator[Decimal]:
+    """Yield each ratio as a percentage change, and how far neighbours are apart."""
     for each in quoted:
         if each.measure in RATIOS or (each.role in ("estimate", "lower", "upper", "unknown") and not each.measure):
             yield 100 * (each.value - 1)
-    yield from _differences(percents or shares)
-    for values in (percents or shares, _values(quoted, _MEASURED)):
+    yield from _differences(percents)
+    for values in (percents, _values(quoted, _MEASURED)):
         yield from (100 * (ratio - 1) for ratio in _ratios(values))
 
 
 def _plain_numbers(claim: _Claimed, quoted: list[Reading]) -> Iterator[Decimal]:
     """Yield the counts and measured values that follow from the quoted numbers."""
     percents = _values(quoted, ("percent",))
-    totals = _values(quoted, _TOTALS)[:_MOST_TOTALS]
     kinds = [_values(quoted, ("count",)), _values(quoted, _TOTALS), _values(quoted, _MEASURED)]
     if claim.size == claim.size.to_integral_value():
-        for values in (*kinds, _values(quoted, ("count", "n", "unknown"))):
-            yield from _sums([value for value in values if value.as_tuple().exponent == 0])
-        if not kinds[0]:
-            yield from (total * percent / 100 for total in totals for percent in percents)
-        if _NEGATES.search(claim.words):
-            yield from _differences(_values(quoted, _COUNTS))
+        yield from _counts(claim, quoted)
     elif claim.size < 1:
         yield from (percent / 100 for percent in percents)
     if _COMPARES.search(claim.words):
@@ -194,6 +192,17 @@ def _plain_numbers(claim: _Claimed, quoted: list[Reading]) -> Iterator[Decimal]:
     if _DIVIDES.search(claim.words):
         for values in (percents or list(_shares(quoted)), kinds[0], kinds[-1]):
             yield from _ratios(values)
+
+
+def _counts(claim: _Claimed, quoted: list[Reading]) -> Iterator[Decimal]:
+    """Yield the sums and remainders of the quoted counts, and the counts that quoted percentages stand for."""
+    for roles in (("count",), _TOTALS, ("count", "n", "unknown")):
+        yield from _sums([value for value in _values(quoted, roles) if value.as_tuple().exponent == 0])
+    if not _values(quoted, ("count",)):
+        for total in _values(quoted, _TOTALS)[:_MOST_TOTALS]:
+            yield from (total * percent / 100 for percent in _values(quoted, ("percent",)))
+    if _NEGATES.search(claim.words):
+        yield from _differences(_values(quoted, _COUNTS))
 
 
 def _is_value_in_percent(reading: Reading) -> bool:

@@ -13,7 +13,7 @@ _STUDY = (
 )
 _OTHERS = rf"""
     (?: \bet\ al\b | \b(?:and|&)\ (?:colleagues|co-?workers)\b
-      | (?i:\b(?:previous|earlier|prior|recent|another|other|published|past)\
+      | (?i:\b(?:previous|earlier|prior|recent|another|other|published|past)[ ]
             (?:(?!(?:to|in|of|the|this|and)\ )[\w-]+,?\ ){{0,4}}? {_STUDY}\b
             (?!\ (?:group|arm|site|participant|patient|drug|visit|period|entry|outcome|variable))) )
 """

@@ -88,6 +88,9 @@ class _Checks:
     def apply(self, place: _Place) -> _Place:
         """Return the place with the verdict that its sentence's words give."""
         number = place.verdict.number
+        if place.verdict.status == "conflict" and number.field in _SIZE_FIELDS:
+            # A size often stands in another quote, and its digits may be a dose or a time in this one.
+            return replace(place, verdict=replace(place.verdict, may_be_coincidence=True))
         if place.verdict.status == "conflict" or number.field == "ci_level":
             return place
         if is_cited(self._text, place.sentence, place.result):

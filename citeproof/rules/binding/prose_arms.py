@@ -1,11 +1,11 @@
 """Decide for which arm a sentence prints a value."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from citeproof.rules.binding.names import fits_better, overlap, role_named
-from citeproof.rules.binding.phrases import Phrase, Run, has_words, listed_after, runs
+from citeproof.rules.binding.phrases import Phrase, Run, listed_after, runs
 from citeproof.rules.binding.sentences import Result, Sentence
 from citeproof.rules.binding.terms import terms
 from citeproof.rules.entry import Arm
@@ -71,12 +71,8 @@ class ArmsInSentence:
         position, run = next((index, run) for index, run in enumerate(self._runs) if one[0] in run.values)
         if other[0] not in run.values or other[0] is one[0]:
             return None
-        earlier = [phrase for each in self._runs[:position] for phrase in (*each.before, each.after[0])]
-        later = [phrase for each in self._runs[position:] for phrase in each.after]
-        is_parallel = run.is_compared or run.is_respective
-        for phrases in (run.before, run.after, earlier, later):
-            is_own = phrases is run.before or phrases is run.after
-            first = self._first_named(phrases, one[1], other[1]) if is_own or is_parallel else None
+        for phrases in self._where_arms_are_ordered(position):
+            first = self._first_named(phrases, one[1], other[1])
             if first is None:
                 continue
             first_value, second_value = (one[0], other[0]) if first == one[1] else (other[0], one[0])
@@ -85,6 +81,16 @@ class ArmsInSentence:
             # Some authors keep one order of the arms, whichever they name first.
             return None if _agrees_with_words(phrases, first_value, second_value) else False
         return None
+
+    def _where_arms_are_ordered(self, position: int) -> Iterator[Sequence[Phrase]]:
+        """Yield the phrases that may give the order of a run's arms, nearest first."""
+        run = self._runs[position]
+        yield run.before
+        yield run.after
+        if run.is_compared or run.is_respective:
+            earlier = [phrase for each in self._runs[:position] for phrase in (*each.before, each.after[0])]
+            yield [*earlier, *run.before]
+            yield [phrase for each in self._runs[position:] for phrase in each.after]
 
     def _is_rival(self, sentence: Sentence, result: Result, about: Result) -> bool:
         """Return whether a result may be another arm's value, and is not a group's size or part of its name."""
@@ -156,18 +162,19 @@ class ArmsInSentence:
 
     def _first_named(self, phrases: Sequence[Phrase], one: int, other: int) -> int | None:
         """Return which of two arms the phrases put first. What the other is compared with comes second."""
-        spoken = [phrase for phrase in phrases if has_words(phrase)]
-        pieces = [Phrase(words, phrase.separator) for phrase in spoken for words in phrase.words.split(" and ")]
-        named = [(self._arm_named(piece.words), piece) for piece in pieces]
-        places = {arm: piece for arm, piece in reversed(named) if arm in (one, other)}
-        compared = [arm for arm, piece in places.items() if piece.is_compared]
+        first_mentions: dict[int, Phrase] = {}
+        for phrase in phrases:
+            for words in phrase.words.split(" and "):
+                arm = self._arm_named(words)
+                if arm is not None and arm in (one, other):
+                    first_mentions.setdefault(arm, phrase)
+        compared = [arm for arm, phrase in first_mentions.items() if phrase.is_compared]
         if len(compared) == 1:
             return other if compared[0] == one else one
-        order = [arm for arm, _ in named if arm in (one, other)]
-        if len(places) > 1:
-            return order[0]
-        is_compared_with_another = any(piece.is_compared and _GROUP.search(piece.words) for piece in pieces)
-        return order[0] if order and is_compared_with_another else None
+        is_compared_with_another = any(phrase.is_compared and _GROUP.search(phrase.words) for phrase in phrases)
+        if len(first_mentions) > 1 or is_compared_with_another:
+            return next(iter(first_mentions), None)
+        return None
 
 
 def _role_in(words: str) -> str | None:

@@ -151,7 +151,7 @@ def _is_better(name: str, label: str, than: str) -> bool:
 def _labels(entry: Entry, all_runs: list[Run]) -> dict[Result, str]:
     """Return what each value is about. A value with no words of its own is about the same as the one before."""
     labels: dict[Result, str] = {}
-    follow = all(re.match(r"\W*(?:for|in|among)\b", run.after[0].words) for run in all_runs)
+    labels_follow = all(re.match(r"\W*(?:for|in|among)\b", run.after[0].words) for run in all_runs)
     latest = ""
     for run in all_runs:
         listed = listed_after(run) or _listed_before(run)
@@ -159,14 +159,18 @@ def _labels(entry: Entry, all_runs: list[Run]) -> dict[Result, str]:
             labels.update(zip(run.values, listed, strict=True))
             latest = ""
             continue
-        candidates = [_without_setting(run.after[0].words)] if follow else []
-        candidates += [_subject_of(phrase.words) for phrase in run.before if has_words(phrase)][-1:]
-        if run is not all_runs[0] and _goes_on(run):
-            candidates = []
-        latest = next((words for words in candidates if _is_subject(entry, words)), latest)
+        if run is all_runs[0] or not _goes_on(run):
+            latest = _own_label(entry, run, labels_follow) or latest
         if not run.is_respective or run.is_compared or len(run.values) in (1, len(entry.arms)):
             labels.update(dict.fromkeys(run.values, latest))
     return labels
+
+
+def _own_label(entry: Entry, run: Run, labels_follow: bool) -> str:
+    """Return the words beside a run that name an outcome or a subgroup, if any do."""
+    candidates = [_without_setting(run.after[0].words)] if labels_follow else []
+    candidates += [_subject_of(phrase.words) for phrase in run.before if has_words(phrase)][-1:]
+    return next((words for words in candidates if _is_subject(entry, words)), "")
 
 
 def _goes_on(run: Run) -> bool:

@@ -71,6 +71,8 @@ _OPPOSITE_END: dict[Role, Role] = {
     "min": "max",
     "max": "min",
 }
+_OF_AN_ESTIMATE: tuple[Role, ...] = ("estimate", "lower", "upper")
+_VALUE_FIELDS = ("mean", "median", "percent", "events", "n", "sample_size")
 _EFFECT_FIELDS = ("effect_estimate", "ci_lower", "ci_upper")
 
 
@@ -122,36 +124,34 @@ def _compare_roles(entry: Entry, number: EnteredNumber, reading: Reading, role: 
     """Return the status that the printed role gives, with the words for that role."""
     if role == "unknown":
         return "printed", ""
-    binding, open_roles = _ROLES[number.field]
     printed_as = _PRINTED_AS[reading.role]
-    is_of_ratio = reading.measure in RATIOS and not reading.is_carried_over
+    if number.arm is not None and role in _OF_AN_ESTIMATE and reading.measure in RATIOS and not reading.is_carried_over:
+        return "conflict", "a ratio between groups" if role == "estimate" else "a limit of a ratio between groups"
 
-    if role in binding:
-        if _is_of_effect(number):
-            return _compare_measures(entry.effect.effect_measure, reading)
-        if number.arm is not None and is_of_ratio:
-            return "conflict", "a limit of a ratio between groups"
-        # `p < 0.001` does not say that p is 0.001, but that is how such a p is entered.
-        return ("bound" if reading.comparison == "=" else "printed"), printed_as
+    binding, _ = _ROLES[number.field]
+    if role not in binding:
+        return ("printed" if _is_left_open(entry, number, reading, role) else "conflict"), printed_as
+    if _is_of_effect(number):
+        return _compare_measures(entry.effect.effect_measure, reading)
+    # `p < 0.001` does not say that p is 0.001, but that is how such a p is entered.
+    return ("bound" if reading.comparison == "=" else "printed"), printed_as
 
-    if _is_of_effect(number) and entry.effect.effect_measure == "other":
-        open_roles = (*open_roles, "statistic", "count")
-    if number.field == "events" and reading.measure == "difference":
-        open_roles = (*open_roles, "estimate")  # There was no difference: 12 vs 15.
+
+def _is_left_open(entry: Entry, number: EnteredNumber, reading: Reading, role: Role) -> bool:
+    """Return whether a number in another role than its field's may still be what was entered."""
+    _, open_roles = _ROLES[number.field]
+    if _is_of_effect(number):
+        if entry.effect.is_ratio and not reading.is_carried_over:
+            return role in open_roles and role in ("low", "high")  # A ratio has no unit.
+        is_of_any_kind = entry.effect.effect_measure == "other"
+        return role in open_roles or (is_of_any_kind and role in ("statistic", "count"))
     if role in open_roles:
-        is_no_ratio = role != "low" and role != "high" and not reading.is_carried_over
-        if _is_of_effect(number) and entry.effect.is_ratio and is_no_ratio:
-            return "conflict", printed_as
-        if role == "estimate" and is_of_ratio:
-            return "conflict", "a ratio between groups"
-        return "printed", printed_as
-    if number.field == "percent" and reading.is_percent and role in ("mean", "median"):
-        return "printed", printed_as
-
-    is_guess = role in ("mean", "median", "estimate") and reading.is_carried_over
-    if is_guess and number.field in ("mean", "median", "percent", "events", "n", "sample_size"):
-        return "printed", printed_as
-    return "conflict", printed_as
+        return True
+    if role not in ("mean", "median", "estimate") or number.field not in _VALUE_FIELDS:
+        return False
+    is_mean_percentage = number.field == "percent" and reading.is_percent
+    may_be_one_of_two = number.field == "events" and reading.measure == "difference"  # No difference: 12 vs 15.
+    return reading.is_carried_over or is_mean_percentage or may_be_one_of_two
 
 
 def _compare_measures(entered: str | None, reading: Reading) -> tuple[PrintedStatus, str]:

@@ -75,20 +75,26 @@ def _name(masked: Masked, heads: list[Slot], form: list[FormLine]) -> None:
         if head.role not in (*VALUES, "low"):
             continue
         position = bisect_right(starts, head.index)
-        before = [each for each in legends[max(position - 1, 0) : position] if _reaches(masked, each.end, head.index)]
-        after = [each for each in legends[position : position + 1] if _is_trailing(masked, head, each)]
+        before = [each for each in legends[max(position - 1, 0) : position] if _may_name(masked, head, each)]
         gap = masked.text[before[0].end : head.index] if before else ""
-        is_direct = bool(before) and names_directly(gap)
-        if before and before[0].measure in DIFFERENCES and not is_direct and not head.part(*FIRST_ENDS):
-            before = []  # `No difference was seen (5 ± 1 vs 6 ± 2)` names neither value.
-        head.is_carried_over = bool(before) and not is_direct
+        head.is_carried_over = bool(before) and not names_directly(gap)
 
         if head.part(*FIRST_ENDS, *SPREADS) or head.role == "low":
-            name_result(head, [before, after, *(line.legends for line in form)], form)
-        elif is_direct or (before and _continues_list(gap)):
+            after = [each for each in legends[position : position + 1] if _is_trailing(masked, head, each)]
+            name_result(head, [before, after], form)
+        elif before and (names_directly(gap) or _continues_list(gap)):
             name_result(head, [before], [])
-        elif len(heads) == 1 and head.role == "unknown":
+        elif len(heads) == 1:
             name_lone_number(head, form)
+
+
+def _may_name(masked: Masked, head: Slot, legend: Legend) -> bool:
+    """Return whether a legend before a value may speak of it. `No difference was seen (5 vs 6)` names neither."""
+    if not _reaches(masked, legend.end, head.index):
+        return False
+    if legend.measure not in DIFFERENCES or head.part(*FIRST_ENDS):
+        return True
+    return names_directly(masked.text[legend.end : head.index])
 
 
 def _reaches(masked: Masked, start: int, end: int) -> bool:
@@ -109,10 +115,7 @@ def _continues_list(gap: str) -> bool:
 
 def _readings(masked: Masked, head: Slot, direction: Direction, form: list[FormLine], offset: int) -> Iterator[Reading]:
     members = [head, *head.parts]
-    scaled = [each for each in members if each is head or each.role in (*FIRST_ENDS, *SECOND_ENDS)]
-    is_percent = any(each.is_percent for each in scaled)
-    if head.role == "estimate" and head.measure not in RATIOS:
-        is_percent = is_percent or any(line.has_percent for line in form)
+    in_percent = _in_percent(head, form)
     roles = _roles_with_limits_in_order(members)
     for slot in members:
         reading = Reading(
@@ -125,13 +128,21 @@ def _readings(masked: Masked, head: Slot, direction: Direction, form: list[FormL
             measure=head.measure,
             is_carried_over=head.is_carried_over,
             comparison=_comparison(masked.text, slot.index),
-            is_percent=slot.is_percent or slot.role == "percent" or (is_percent and slot in scaled),
+            is_percent=slot.is_percent or slot.role == "percent" or slot in in_percent,
             direction=direction,
         )
         yield reading
         if slot.unscaled is not None:
             is_value = slot.role in ("unknown", "n", "count", "denominator")
             yield replace(reading, value=slot.unscaled, role="quantity" if is_value else reading.role)
+
+
+def _in_percent(head: Slot, form: list[FormLine]) -> list[Slot]:
+    """Return a value with the ends of its intervals if any of them, or the table, says that they are in percent."""
+    scaled = [head, *(each for each in head.parts if each.role in (*FIRST_ENDS, *SECOND_ENDS))]
+    is_difference = head.role == "estimate" and head.measure not in RATIOS
+    table_says_so = is_difference and any(line.has_percent for line in form)
+    return scaled if table_says_so or any(each.is_percent for each in scaled) else []
 
 
 def _roles_with_limits_in_order(members: list[Slot]) -> dict[Slot, Role]:

@@ -61,7 +61,7 @@ class Masked:
         self.text = ""
         copied = 0
         for numeral, start, end in found:
-            value = -numeral.size if numeral.sign < 0 else numeral.size
+            value = _signed(numeral)
             if numeral.unit == "thousands or more":
                 self.slots[-1].unscaled = value
                 continue
@@ -119,4 +119,4 @@ def _split_pair(text: str, placed: Placed) -> list[Placed]:
 
 
 def _signed(numeral: Numeral) -> Decimal:
-    return numeral.size * (numeral.sign or 1)
+    return -numeral.size if numeral.sign < 0 else numeral.size

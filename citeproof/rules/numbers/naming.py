@@ -38,8 +38,9 @@ def names_directly(gap: str) -> bool:
     return bool(_NAMES_NEXT_VALUE.fullmatch(gap))
 
 
-def name_result(head: Slot, sources: Sources, form: Sequence[FormLine]) -> None:
+def name_result(head: Slot, in_sentence: Sources, form: Sequence[FormLine]) -> None:
     """Give the roles that the legends decide to a result's value, spread and interval."""
+    sources = [*in_sentence, *(line.legends for line in form)]
     if head.role == "low":
         _name_interval(head, head.parts[0], _agreed(_nearest(sources, "interval")))
         return
@@ -60,6 +61,8 @@ def name_result(head: Slot, sources: Sources, form: Sequence[FormLine]) -> None:
 
 def name_lone_number(slot: Slot, form: Sequence[FormLine]) -> None:
     """Give the only number of a cell the role that its own heading or row label names."""
+    if slot.role != "unknown":
+        return
     for line in form[:OWN_LINES]:
         role = line.heads
         legends = [legend for legend in line.legends if _fits(legend, slot)]
@@ -79,16 +82,9 @@ def _fits(legend: Legend, head: Slot) -> bool:
     interval = head.part(*FIRST_ENDS)
     spread = head.part(*SPREADS)
     if legend.value in ("count", "percent"):
-        if not head.parts:
-            return head.is_whole or legend.value == "percent"
-        if not spread or spread.role != "bracketed":
-            return False
-        return _may_be_share(head, spread) if legend.value == "count" else _may_be_share(spread, head)
+        return _fits_share(legend, head)
     if legend.measure in RATIOS:
-        is_plain_number = head.role == "unknown" and head.value > 0
-        has_limits = interval is not None and interval.role in ("lower", "low")
-        is_bare = not interval and (not spread or spread.role == "se") and head.value <= _HIGHEST_BARE_RATIO
-        return is_plain_number and (has_limits or is_bare)
+        return _fits_ratio(head)
     if interval and not spread:
         return bool(legend.interval) or not legend.spread
     if spread and spread.role == "spread":
@@ -96,6 +92,24 @@ def _fits(legend: Legend, head: Slot) -> bool:
     if spread and not interval:
         return bool(legend.spread) or legend.interval in (None, "q1")
     return True
+
+
+def _fits_share(legend: Legend, head: Slot) -> bool:
+    if not head.parts:
+        return head.is_whole or legend.value == "percent"
+    bracketed = head.part("bracketed")
+    if not bracketed:
+        return False
+    return _may_be_share(head, bracketed) if legend.value == "count" else _may_be_share(bracketed, head)
+
+
+def _fits_ratio(head: Slot) -> bool:
+    if head.role != "unknown" or head.value <= 0:
+        return False
+    if interval := head.part(*FIRST_ENDS):
+        return interval.role in ("lower", "low")
+    spread = head.part(*SPREADS)
+    return (not spread or spread.role == "se") and head.value <= _HIGHEST_BARE_RATIO
 
 
 def _may_be_share(count: Slot, percent: Slot) -> bool:
@@ -130,14 +144,16 @@ def _name_parts(head: Slot, sources: Sources) -> None:
         if head.role in ("unknown", "quantity") and low.role == "lower":
             head.role = "estimate"
 
-    spread = head.part("spread", "bracketed")
-    if not spread:
-        return
-    if spread.role == "bracketed" and head.role == "count" and sources:
+    if spread := head.part("spread", "bracketed"):
+        _name_spread(head, spread, own)
+
+
+def _name_spread(head: Slot, spread: Slot, own: Sources) -> None:
+    if spread.role == "bracketed" and head.role == "count" and own:
         spread.role = "percent"
     elif spread.role == "bracketed" and head.role == "percent" and any(each.value for line in own for each in line):
         spread.role = "count" if spread.is_whole else spread.role
-    elif is_named or spread.role == "spread" or not head.is_whole:
+    elif head.role not in _UNNAMED or spread.role == "spread" or not head.is_whole:
         named = _agreed(_nearest([_preferred(head, legends) for legends in own], "spread"))
         is_iqr = head.role == "median" and _agreed(_nearest(own, "interval")) == "q1"
         spread.role = named or ("iqr" if is_iqr else spread.role)

@@ -36,8 +36,7 @@ def gather_results(masked: Masked) -> list[Slot]:
     latest: list[Slot] = []  # The values that later numbers may belong to.
     slots = masked.slots
     for position, slot in enumerate(slots):
-        previous = slots[position - 1] if position else None
-        if previous and _ends_result(masked.between(previous, slot)):
+        if position and _ends_result(masked.between(slots[position - 1], slot)):
             latest = []
         if slot.role in SECOND_ENDS or slot.role == "level" or slot in heads[-1:]:
             continue
@@ -47,17 +46,22 @@ def gather_results(masked: Masked) -> list[Slot]:
         if owner:
             owner.parts += members
         elif slot.role == "low" and not _stands_alone(masked):
-            for member in members:
-                member.role = "percent" if member.is_percent else "unknown"
-            heads += members
+            heads += _as_separate_values(members)
         else:
             slot.parts = [member for member in members if member is not slot]
             heads.append(slot)
             if slot.role in VALUES:
                 latest = [*latest[1 - _VALUES_IN_REACH :], slot]
 
-    gathered = {member for head in heads for member in (head, *head.parts)}
+    gathered = set(heads).union(*(head.parts for head in heads))
     return heads + [slot for slot in slots if slot not in gathered]
+
+
+def _as_separate_values(pair: list[Slot]) -> list[Slot]:
+    """Take back the roles of two numbers that look like an interval, but have no value."""
+    for slot in pair:
+        slot.role = "percent" if slot.is_percent else "unknown"
+    return pair
 
 
 def _ends_result(gap: str) -> bool:

@@ -1,6 +1,8 @@
 import time
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from citeproof.rules.binding.prose import bind_in_prose
 from citeproof.rules.effects import Effect
@@ -214,3 +216,18 @@ def test_a_long_quote_takes_little_time(piece):
     started = time.process_time()
     bind(entry, piece * (5000 // len(piece)))
     assert time.process_time() - started < 2
+
+
+PIECES = ["12", "8", "0.5", "0", "95", "1e999", " ", " ", "(", ")", "%", " ± ", "-", "/", ", ", " vs ", " and ", ". A"]
+PIECES += [" CI ", "RR ", "p=", " in the tea group", " with placebo", " respectively", " at ", " weeks", "\n\n", "~~"]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), min_size=4, max_size=30).map("".join), st.integers(0, 4))
+def test_each_verdict_is_on_a_number_of_the_quote(text, start):
+    entry = two_arms({"events": 12, "percent": 8}, {"events": 8, "mean": 0.5}, timepoint="12 weeks")
+    verdicts = bind_in_prose(entry, text, [(start, len(text))])
+    assert len({verdict.number for verdict in verdicts}) == len(verdicts)
+    for verdict in verdicts:
+        assert verdict.span[1] > start
+        assert bool(verdict.message) == (verdict.status == "conflict")
