@@ -130,9 +130,10 @@ def test_two_close_columns_of_words_that_are_set_flush_right_stay_apart():
     rows = [
         ["Study", "Care", "Finding"],
         ["Ash 2011", "Hats worn all\nday and all\nnight long", "Gnomes grew taller\nthan those who\nwore none"],
-        ["Birch 2014", "Boots on for\nthe winter\nonly", "No gnome was\nany heavier\nfor them"],
+        ["Birch 2014", "Boots on for\nthe winter\nonly", "No gnome was\nany heavier\nfor them\nat all"],
     ]
     items = grid(rows, xs=(50, 170, 250), across=1)
-    items += [(240 - width("Caps or"), 200, "Caps or Hoods kept off most rain", SMALL)]
+    across_both = "Caps and hoods kept off most of the rain"
+    items += grid([["Dale 2015"]], y=200, across=1) + grid([[across_both]], y=200, xs=(250,), across=1)
     items += grid([["Cedar 2019"]], y=214, across=1) + grid([["", "Caps", "None"]], y=214, xs=(50, 170, 250), across=1)
     assert table(items)[:3] == unwrapped(rows)

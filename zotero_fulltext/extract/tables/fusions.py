@@ -61,8 +61,7 @@ _NUMBERED_WORDS_SHARE = 0.25  # Of the levels.
 _MIN_CELLS_OF_WORDS = 3  # A level of prose or references seldom falls into so many pieces.
 _FLUSH_POINTS = 1
 _HEADER_LEVELS = 4
-_FILLED_EMS = 0.6
-_SPACE_ESTIMATE_EMS = 0.9  # How far off a place may be that is estimated by counting characters.
+_ESTIMATE_EMS = 0.6  # How far off a place may be that is estimated by counting characters.
 _GAP_SHARE = 0.2  # Of the narrowest column.
 
 
@@ -197,9 +196,13 @@ def _may_have_fused_cells(levels: list[list[Line]], lines: list[Line], gridlines
     if not has_many_values(lines):
         rows = [level for level in levels if _MIN_CELLS_OF_WORDS <= len(level) < len(fullest)]
         return any(_may_cross_a_gutter(row, fullest, gridlines) for row in rows)
-    spaced = [line for line in lines if " " in line.text]
-    if any(map(_holds_two_values, spaced)) or _has_column_of_numbered_words(levels):
+    if any(map(_holds_two_values, lines)) or _has_column_of_numbered_words(levels):
         return True
+    return _may_have_fused_level(levels, fullest, gridlines)
+
+
+def _may_have_fused_level(levels: list[list[Line]], fullest: list[Line], gridlines: Gridlines) -> bool:
+    """Return whether a level other than a group's label seems to run over the gutters of the fullest one."""
     for number, level in enumerate(levels):
         line = level[0]
         is_whole_header_row = number < _HEADER_LEVELS and line.x1 > fullest[-1].x0
@@ -217,7 +220,7 @@ def _has_column_of_numbered_words(levels: list[list[Line]]) -> bool:
 
 def _holds_two_values(line: Line) -> bool:
     text = line.text
-    if text[-1] not in _VALUE_ENDS or not _ENDS_IN_VALUES.search(text):
+    if text[-1] not in _VALUE_ENDS or " " not in text or not _ENDS_IN_VALUES.search(text):
         return False
     label, values = _label_and_values(text)
     return len(values) > 1 and _is_balanced(label)
@@ -237,7 +240,7 @@ def _may_cross_a_gutter(level: list[Line], fullest: list[Line], gridlines: Gridl
         last = bisect_left(starts, line.x1) - 1
         if last <= first:
             continue
-        slack = _FILLED_EMS * line.size
+        slack = _ESTIMATE_EMS * line.size
         fills_them = line.x0 < starts[first] + slack and line.x1 > ends[last] - slack
         is_among_values = first > 0 and 2 * sum(map(is_value, level)) > len(level) > 2
         gutters = list(zip(ends[first:last], starts[first + 1 : last + 1], strict=True))
@@ -250,11 +253,17 @@ def _may_cross_a_gutter(level: list[Line], fullest: list[Line], gridlines: Gridl
 
 
 def _has_spaces_in(line: Line, gutters: list[Extent]) -> bool:
-    """Return whether the line could start a cell in each gutter if all its characters were equally wide."""
+    """Return whether the line would have a space in each gutter, and start a cell at one, with letters of one width."""
     text = MARKUP.sub("", line.text)
-    spaces = [line.x0 + line.width * (space.start() + 0.5) / len(text) for space in _SPACE_BEFORE_CELL.finditer(text)]
-    slack = _SPACE_ESTIMATE_EMS * line.size
-    return all(any(left - slack < x < right + slack for x in spaces) for left, right in gutters)
+    places = {i: line.x0 + line.width * (i + 0.5) / len(text) for i, char in enumerate(text) if char == " "}
+    slack = _ESTIMATE_EMS * line.size
+    starts_cell = False
+    for left, right in gutters:
+        spaces = [i for i, x in places.items() if left - slack < x < right + slack]
+        if not spaces:
+            return False
+        starts_cell = starts_cell or any(_SPACE_BEFORE_CELL.match(text, i) for i in spaces)
+    return starts_cell
 
 
 def split_fused(levels: list[list[Line]]) -> dict[int, list[Line]]:
