@@ -59,6 +59,7 @@ def test_a_shorter_label_is_not_better_for_being_short():
     ("label", "role"),
     [
         ("Placebo + MTX", "comparator"),
+        ("PBO + MTX", "comparator"),
         ("Usual care (n = 20)", "comparator"),
         ("Active control", "comparator"),
         ("Exercise plus usual care", None),

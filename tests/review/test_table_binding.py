@@ -60,6 +60,10 @@ CODED = """Table 1. Bayley scales
 
 Mean ± SD. Group A, iodine; Group B, selenium. There were 27 children in the iodine group and 26 in the selenium group.
 """
+SHARES = """| | Tea (n=40) n | Tea (n=40) % | Milk (n=30) n | Milk (n=30) % | Control (n=50) n | Control (n=50) % |
+| Rash | 4 | 10 | 9 | 30 | 11 | 22 |"""
+VISITS = """| Mean ± SD | Yoga Pre-test | Yoga Post-test | Control Pre-test | Control Post-test |
+| Anxiety | 45.2 ± 8.1 | 32.1 ± 7.2 | 44.9 ± 8.3 | 43.0 ± 7.9 |"""
 STACKED = "| Mood, mean (SD) | Poverty | Neutral |\n|---|---|---|\n| Interested | 3.69 | 3.10 |\n| | (1.14) | (1.12) |"
 
 
@@ -98,9 +102,12 @@ JUICE = {"events": 6, "n": 50}
 PLACEBO = {"events": 10, "n": 40}
 COGNITION = rows(CODED, "Cognitive")
 MINERALS = ("iodine", "selenium")
+RASH = rows(SHARES, "Rash")
+DRINKS = ("tea", "placebo")
 DIETS = ("diet and exercise", "diet alone")
 
 RIGHT = {
+    "count and share apart": (RASH, result("rash", {"events": 4, "n": 40}, {"events": 11, "percent": 22}, DRINKS)),
     "arms that a footnote explains": (COGNITION, result("cognition", mean(99.4, 12.2), mean(101.7, 8.2), MINERALS)),
     "counts, with n in the header": (DEATH, result("mortality", JUICE, PLACEBO)),
     "a composite of other rows": (DEATH, result("death or stroke", JUICE, PLACEBO)),
@@ -134,6 +141,13 @@ RIGHT = {
     "a header joined to its row": (rows(COLUMNS, "| Outcome", "Death"), result("death", JUICE, PLACEBO)),
 }
 WRONG = {
+    "a column of shares as counts": (RASH, result("rash", {"events": 10}, {"events": 22}, DRINKS), "a percentage"),
+    "a third arm as the placebo": (RASH, result("rash", {"events": 4}, {"events": 9}, DRINKS), 'fits "Control'),
+    "one arm before and one after": (
+        rows(VISITS, "Anxiety"),
+        result("anxiety", mean(32.1, 7.2), mean(44.9, 8.3), ("yoga", "wait list")),
+        "another time",
+    ),
     "explained arms swapped": (COGNITION, result("cognition", mean(101.7, 8.2), {}, MINERALS), "Group B (selenium)"),
     "a row that differs in a word": (COGNITION, result("Bayley language", mean(99.4, 12.2), {}, MINERALS), "Language"),
     "arms swapped": (DEATH, result("death", PLACEBO, JUICE), 'fits "Wheatgrass juice'),

@@ -68,6 +68,11 @@ def test_a_continued_table_takes_the_header_of_its_first_part():
     assert cell_with(text, "77").heading == "Water"
 
 
+def test_footnotes_may_follow_on_the_next_page():
+    text = "Table 2 Harms\n\n| | Tea | Water |\n| Rash | 1 | 3 |\n\n## Sleep\n\nTable 2 (Continued)\n\n* Mean (SE)"
+    assert [note.text for note in table_at(text, text.index("Rash")).notes] == ["* Mean (SE)"]
+
+
 def test_a_footnote_before_the_caption_counts_unless_it_follows_another_table():
     text = "<sup>a</sup>Mean (SE)\n\nTable 2 Harms\n\n| | Tea | Water |\n| Pain<sup>a</sup> | 1 (2) | 3 (4) |"
     assert [note.text for note in table_at(text, len(text)).notes] == ["<sup>a</sup>Mean (SE)"]

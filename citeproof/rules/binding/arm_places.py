@@ -140,7 +140,8 @@ def _fits_better(arm: Arm, others: list[Arm], rival: str, label: str) -> bool:
         return False
     if any(_arm_fit(other, rival) > _arm_fit(arm, rival) for other in others):
         return False  # `No aspirin` is not the column `Aspirin`.
-    if _ONLY_A_ROLE.fullmatch(arm.name) and not own.explained:
+    is_by_role = _ONLY_A_ROLE.fullmatch(arm.name) or (role_named(arm.name) and _ONLY_A_ROLE.fullmatch(subject(rival)))
+    if is_by_role and not own.explained and not better.explained:
         return role_named(rival) == role_named(arm.name) != role_named(label)
     if better.explained > own.explained:
         is_named_by_role = role_named(label) == arm.role and role_named(rival) != arm.role

@@ -17,6 +17,7 @@ _SLIP_OF_PERCENT = 0.1
 """In percentage points."""
 _LOWEST_SHARE = 0.8
 """Of the share that a count has in its group. A lower number in its brackets is no misprint, but something else."""
+_GROUP_SIZE = re.compile(r"\s?[(\[]\s?[nN]\s?=\s?[\d,]+\s?[)\]]")
 _IN_BRACKETS = ("bracketed", "sd", "se", "iqr", "percent")
 _ANY_MEASURE = re.compile(r"(?i)treatment effect|\b(?:ratio|[ohr]r|difference) ?(?:or|/) ?(?:\w+ )?(?:ratio|diff)")
 _VALUE_ROLES = ("unknown", "quantity", "estimate", "mean", "median")
@@ -109,11 +110,16 @@ class CellReader:
         roles = [reading.role for reading in readings]
         if roles == ["count", "denominator", "bracketed"]:
             return [*readings[:2], replace(readings[2], role="percent", is_percent=True)]
+        if roles == ["n"] and self._sizes_in(cell.headings) and re.search(r"\bn\W*$", cell.heading):
+            return [replace(readings[0], role="count")] if self._is_beside_share(cell) else readings
         if len(roles) == 2 and roles[1] in _IN_BRACKETS and not re.search("[±%]", cell.text):
             return self._by_arithmetic(cell, readings)
         if _ANY_MEASURE.search(cell.heading):
             return [replace(each, measure=None) if each.measure == "difference" else each for each in readings]
         return readings
+
+    def _is_beside_share(self, cell: Cell) -> bool:
+        return any(other.column == cell.column + 1 and "%" in other.heading for other in self.table.row_of(cell))
 
     def _by_arithmetic(self, cell: Cell, readings: list[Reading]) -> list[Reading]:
         """Read `12 (24)` as a count with its share if the group's size says so, and not if it forbids it.
@@ -152,7 +158,7 @@ class CellReader:
         """Return the lines that say what a cell's numbers are, the nearest first."""
         # A footnote on the value itself says where it departs from its column.
         departures = [note for note in self._notes_on(cell.text) if read_form_line(note).legends]
-        heading = " ".join([*departures, *(piece.text for piece in cell.headings)])
+        heading = " ".join([*departures, *(_GROUP_SIZE.sub("", piece.text) for piece in cell.headings)])
         label = " ".join(piece.text for piece in cell.labels)
         has_own_legend = any(legend.value for legend in read_form_line(label).legends)
         groups = [] if has_own_legend else [piece.text for piece in reversed(cell.group)]

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from citeproof.rules.binding.names import times
+from citeproof.rules.binding.names import is_same_time, times
 from citeproof.rules.binding.terms import Term, plain, without_times
 
 ColumnKind = Literal["arm", "contrast", "p"]
@@ -24,6 +24,7 @@ _CONTRAST = re.compile(
 _CHANGE = re.compile(r"(?i)\b(?:changes?|delta|from baseline)\b|[Δ∆]")
 _CRUDE = re.compile(r"(?i)\b(?:un-?adj\w*|non-?adjusted|not adjusted|crude|uni-?varia\w+|bivariate|(?-i:c[OHR]R))\b")
 _ADJUSTED = re.compile(r"(?i)\b(?:adj(?:usted)?|multi-?varia\w+|(?-i:[aA][OH]R|aRR))\b")
+_LATER = re.compile(r"(?i)\b(?:(?:after|end|final)\b|post|follow)")
 _TOTAL = re.compile(r"(?i)\W*(?:total|overall|all|both|combined)(?: (?:groups|patients|participants|subjects))?\W*")
 _NOT_THE_SUBJECT = re.compile(
     r"""
@@ -104,3 +105,21 @@ def time_points(label: str) -> list[Term]:
     stated = times(label)
     later = [time for time in stated if time.days]
     return later if later or says_change(label) else stated
+
+
+def says_later(label: str) -> bool:
+    """Return whether a label is of some time after the baseline, with a number or without one."""
+    return any(time.days for time in times(label)) or bool(_LATER.search(label))
+
+
+def says_baseline(label: str) -> bool:
+    """Return whether a label is of the baseline, and of no later time."""
+    return bool(time_points(label)) and not says_later(label)
+
+
+def may_be_one_time(one: str, other: str) -> bool:
+    """Return whether two labels do not name different times."""
+    if says_baseline(one) or says_baseline(other):
+        return not says_later(one) and not says_later(other)
+    pairs = [(time, each) for time in time_points(one) for each in time_points(other)]
+    return not pairs or any(is_same_time(*pair) for pair in pairs)

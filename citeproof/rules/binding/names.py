@@ -35,7 +35,7 @@ _CONTROL = re.compile(
 )
 _TREATED = re.compile(r"(?i)\b(?:intervention|experimental|active|(?-i:IG))\b|^\W*treat(?:ment|ed)\b(?! as)")
 _ADDED_TO_CARE = re.compile(r"(?i)(?:\+|\bplus\b|\band\b|\bwith\b)")
-_TRUE_CONTROL = re.compile(r"(?i)\b(?:placebo|sham)\b|^\W*control\b|\bcontrol (?:group|arm)\b|\(control\)")
+_TRUE_CONTROL = re.compile(r"(?i)\b(?:placebo|PBO|sham)\b|^\W*control\b|\bcontrol (?:group|arm)\b|\(control\)")
 _CONTROL_AS_A_SUBJECT = re.compile(
     r"(?i)\b(?:glyc\w+|glucose|pressure|tight|intensive|strict|motor|weight|pain|infection|rate|rhythm|self)[- ]control"
 )

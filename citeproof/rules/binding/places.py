@@ -13,22 +13,22 @@ from citeproof.rules.binding.arm_places import ArmPlaces
 from citeproof.rules.binding.labels import (
     column_kind,
     says_adjusted,
+    says_baseline,
     says_change,
+    says_later,
     says_total,
     subject,
     time_points,
     without_remarks,
 )
 from citeproof.rules.binding.names import fit, is_same_time, overlap
-from citeproof.rules.binding.terms import Term, plain
+from citeproof.rules.binding.terms import plain
 from citeproof.rules.entry import Entry
 from citeproof.rules.tables.model import Cell, Table
 
 _HALF = 0.5
-_COMPOSITE = re.compile(r"(?i)\b(?:or|composite|combined)\b")
+_COMPOSITE = re.compile(r"(?i)\b(?:or|and|composite|combined)\b|/")
 """The parts of such an outcome have rows of their own, which fit its name without being it."""
-_LATER = "after end follow-up final"
-"""Words that put a time after the baseline without a number."""
 
 
 @dataclass(frozen=True)
@@ -88,12 +88,11 @@ class Places:
 
     def _baseline_misfit(self, cell: Cell) -> str | None:
         """Return what shows that a cell is of the baseline, if the entry is of any later time."""
-        if not any(time.days for time in self.times) and not fit(self.entry.timepoint or "", _LATER):
+        if not any(time.days for time in self.times) and not says_later(self.entry.timepoint or ""):
             return None
         for rival in self._rivals_of(cell):
-            is_baseline = _is_baseline(time_points(rival.own.whole))
             is_time_axis = rival.is_in_row or not subject(rival.own.pieces[-1])
-            if is_baseline and is_time_axis and not _is_baseline(time_points(rival.other.whole)):
+            if is_time_axis and says_baseline(rival.own.whole) and not says_baseline(rival.other.whole):
                 return f'for "{plain(rival.own.whole)}", which is before the time point'
         return None
 
@@ -236,10 +235,6 @@ def _has_same_subject(rival: _Rival) -> bool:
     own = subject(rival.own.whole)
     other = subject(rival.other.whole)
     return own == other or fit(own, other) == 1
-
-
-def _is_baseline(times: list[Term]) -> bool:
-    return bool(times) and not any(time.days for time in times)
 
 
 def _instead(rival: _Rival, entered: str) -> str:

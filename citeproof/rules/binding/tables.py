@@ -10,8 +10,7 @@ from functools import cached_property
 from itertools import groupby
 
 from citeproof.rules.binding.cell_numbers import Block, CellReader, Printed
-from citeproof.rules.binding.labels import column_kind, says_total, time_points
-from citeproof.rules.binding.names import is_same_time
+from citeproof.rules.binding.labels import column_kind, may_be_one_time, says_later, says_total, time_points
 from citeproof.rules.binding.places import Places
 from citeproof.rules.binding.prose import bind_in_prose
 from citeproof.rules.binding.roles import judge
@@ -227,12 +226,9 @@ class _Binder:
             return one.column == other.column or arms.label(one) == arms.label(other)
         if one.column == other.column:
             return True
-        times = time_points(one.heading)
-        other_times = time_points(other.heading)
-        are_arms_timed = any(time_points(arm.name) for arm in self.entry.arms)
-        is_time_open = not times or not other_times or are_arms_timed or self.places.has_stray_times(one)
-        has_same_time = is_time_open or any(is_same_time(time, each) for time in times for each in other_times)
-        return has_same_time and one.full_label == other.full_label
+        are_arms_timed = any(time_points(arm.name) or says_later(arm.name) for arm in self.entry.arms)
+        is_time_open = are_arms_timed or self.places.has_stray_times(one)
+        return (is_time_open or may_be_one_time(one.heading, other.heading)) and one.full_label == other.full_label
 
     def _verdicts_on(self, number: EnteredNumber, homes: list[_Home]) -> list[Verdict]:
         """Return the verdicts of the number's home, or else those of the rest of the table."""

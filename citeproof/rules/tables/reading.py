@@ -32,8 +32,9 @@ def table_at(text: str, offset: int) -> Table | None:
     header = _header_rows(grid.rows)
     body = grid.rows[len(header) :]
 
-    if later := _grid(text, next_part(text, caption, grid.span)):
-        notes += notes_of(text, later.span)
+    if resumed := next_part(text, caption, grid.span):
+        later = grid_at(text, resumed)
+        notes += notes_of(text, later.span if later else (resumed, resumed))
     if first := _grid(text, first_part(text, caption)):
         caption = caption_of(text, first.span)
         notes += notes_of(text, first.span)

@@ -99,7 +99,7 @@ def first_part(text: str, caption: Piece | None) -> int | None:
 
 
 def next_part(text: str, caption: Piece | None, table: Span) -> int | None:
-    """Return where the table with this caption is continued."""
+    """Return where the table with this caption is continued, with more rows or with only its footnotes."""
     if caption is None:
         return None
     return _table_under(text, caption, (table[1], table[1] + _REACH_OF_PARTS), is_continued=True)
@@ -109,7 +109,7 @@ def _table_under(text: str, caption: Piece, within: Span, is_continued: bool) ->
     """Return where the first table begins whose caption has the number of this one."""
     lines = _lines(text, *within)
     for line, next_line in pairwise(lines):
-        is_same_table = next_line.text.startswith("|") and _number(line) == _number(caption)
+        is_same_table = _number(line) == _number(caption) and (is_continued or next_line.text.startswith("|"))
         if is_same_table and bool(_CONTINUED.search(line.text)) == is_continued:
             return next_line.span[0]
     return None
