@@ -14,7 +14,7 @@ from zotero_fulltext.text.quality import UNMAPPED_GLYPH
 
 _NO_CHARACTER = re.compile(f"[{UNMAPPED_GLYPH}\x00-\x08\x0e-\x1f\ue000-\uf8ff]")
 _NOT_LATIN_LETTER = re.compile(r"[^\W\d_a-z\xc0-\u024f]")
-_HYPHENS = re.compile("[‐‑‒–−]")
+_HYPHENS = re.compile("[\xad‐‑‒–−]")
 # Spaces, accents, and control and format characters.
 _IGNORED_CATEGORIES = ("Z", "M", "Cc", "Cf")
 _LONGEST_LIGATURE_TAIL = 2
