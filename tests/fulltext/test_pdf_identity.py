@@ -78,3 +78,12 @@ def test_the_accept_list_settles_a_mismatch_without_converting(library):
         assert command(library, "library-status")["counts"]["current"] == 0
         assert sync(library).converted == 0
         assert found(library, "cheese")["SWAP2345"].document.paper.identity_status == status
+
+
+@pytest.mark.parametrize(
+    ("byline", "status"), [("Carl Okafor, Dan Roe", "possible_mismatch"), ("Ann Varga, Dan Roe", "verified")]
+)
+def test_a_short_title_over_other_authors_is_not_the_paper_that_it_cites(byline, status):
+    title = "Effect of evening tea on sleep quality in older adults"
+    page = f"## Time for tea?\n\n## {byline}\n\nIt is a trial that we have all waited for.\n\n{title}. doi:10.5555/tea"
+    assert Opening([page], "").status(item(title, "Varga", "10.5555/tea")) == status

@@ -36,6 +36,8 @@ _POINTS_TO_ANOTHER = re.compile(
 # The journal's own line, run into the start or the end of a paragraph: `... Hat Res 2018, 10, 19; doi:10.5555/hat`.
 _JOURNAL_DOI = re.compile(r"^[^.()]{1,80}\d[;,]? \(?doi: ?\S+|\d[;,] doi: ?\S{1,100}[^\s.)]$")
 _TITLE = re.compile(r"^# (.+)", re.MULTILINE)
+_ANY_HEADING = re.compile(r"^#+ (.+)", re.MULTILINE)
+_TWO_NAMES = re.compile(r"#+ (?:[^\W\da-z]\w+ ){1,2}[^\W\da-z]\w+, (?:[^\W\da-z]\w+ ){1,2}[^\W\da-z]\w+(?:,|$)")
 # A byline's first name, which a mark or the next name ends: `Anna Varga<sup>1</sup>` or `Varga, A., Okoro, B.`
 _FIRST_NAME = re.compile(
     r"""
@@ -86,11 +88,21 @@ class TitlePage:
         for index, page in enumerate(pages):
             heading = _TITLE.search(page)
             if heading:
-                above = [text.lstrip("# ") for text in paragraphs(page[: heading.start()])]
-                labels = [text for text in above if len(text) <= _LONGEST_LABEL_CHARS]
-                below = paragraphs(page[heading.end() :])[:_BYLINE_WITHIN_PARAGRAPHS]
-                return cls(index, page, heading[1], labels, below)
+                return cls._at(heading, index, page)
+        # An editorial's title may be too short to be told from a section's, other than by the byline under it.
+        heading = _ANY_HEADING.search(pages[0])
+        if heading:
+            short = cls._at(heading, 0, pages[0])
+            if short.below and short.byline == short.below[0]:
+                return short
         return cls(0, pages[0], "", [], [])
+
+    @classmethod
+    def _at(cls, heading: re.Match[str], index: int, page: str) -> "TitlePage":
+        above = [text.lstrip("# ") for text in paragraphs(page[: heading.start()])]
+        labels = [text for text in above if len(text) <= _LONGEST_LABEL_CHARS]
+        below = paragraphs(page[heading.end() :])[:_BYLINE_WITHIN_PARAGRAPHS]
+        return cls(index, page, heading[1], labels, below)
 
     @property
     def byline(self) -> str:
@@ -144,7 +156,7 @@ def _starts_with_name(paragraph: str) -> bool:
         return False
     name = start["name"]
     # Two bare words with capitals may as well be a heading, such as `Key Points`.
-    is_marked = bool(start["end"]) and not paragraph.startswith("#")
+    is_marked = _TWO_NAMES.match(paragraph) if paragraph.startswith("#") else start["end"]
     if not is_marked and not _INITIAL.search(name):
         return False
     words = [word for word in re.findall(r"\w[\w'’-]*", name) if not is_particle(word)]
