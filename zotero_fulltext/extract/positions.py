@@ -66,14 +66,21 @@ _Parts = list[list[_Unit]]
 
 
 def by_position(pieces: list[Piece], body: Body) -> list[Piece]:
-    """Return the pieces in the order in which a reader takes them. Turned ones come last, as they are drawn."""
-    upright = [piece for piece in pieces if not lines_of(piece)[0].turn]
-    turned = [piece for piece in pieces if lines_of(piece)[0].turn]
+    """Return the pieces in the order in which a reader takes them. Those turned against the rest come last."""
+    turn = main_turn(pieces)
+    upright = [piece for piece in pieces if lines_of(piece)[0].turn == turn]
+    turned = [piece for piece in pieces if lines_of(piece)[0].turn != turn]
     units = _units(upright, body)
     if reads_right_to_left(upright):
         units = [replace(unit, x0=-unit.x1, x1=-unit.x0) for unit in units]
     units.sort(key=lambda unit: unit.y)
     return [piece for unit in _ordered(units, _MAX_CUTS_DEEP) for piece in unit.pieces] + turned
+
+
+def main_turn(pieces: list[Piece]) -> int:
+    """Return the way in which most of the lines outside tables are turned."""
+    turns = Counter([piece.turn for piece in pieces if isinstance(piece, Line)])
+    return max(turns, key=turns.__getitem__, default=0)
 
 
 def reads_right_to_left(pieces: list[Piece]) -> bool:

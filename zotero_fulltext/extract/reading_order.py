@@ -10,7 +10,15 @@ from itertools import zip_longest
 from zotero_fulltext.extract.body import SAME_SIZE_POINTS, Body
 from zotero_fulltext.extract.forms import with_values_placed
 from zotero_fulltext.extract.lines import CAPTION, Line, Page
-from zotero_fulltext.extract.positions import Piece, by_position, is_running, is_wide, lines_of, reads_right_to_left
+from zotero_fulltext.extract.positions import (
+    Piece,
+    by_position,
+    is_running,
+    is_wide,
+    lines_of,
+    main_turn,
+    reads_right_to_left,
+)
 
 # Such as `Results` or `2.1 Hats`.
 _HEADING_START = re.compile(r"[\d. |]*[^\W\da-z][^\W\d]{2}")
@@ -45,7 +53,8 @@ def put_in_order(page: Page, pieces: list[Piece], body: Body) -> list[Piece]:
 
 def is_out_of_order(pieces: list[Piece], body: Body) -> bool:
     """Return whether the page's main text, or a heading over it, is drawn out of its turn."""
-    lines = [piece for piece in pieces if isinstance(piece, Line) and not piece.turn]
+    turn = main_turn(pieces)
+    lines = [piece for piece in pieces if isinstance(piece, Line) and piece.turn == turn]
     stacks = _main_stacks(lines, body)
     return _has_stack_out_of_turn(stacks, pieces, body) or _has_stray_heading(lines, stacks, body)
 

@@ -64,6 +64,13 @@ def test_columns_that_are_drawn_line_by_line_are_read_apart(count, direction):
     assert (markdown, conversion.quality.label) == (text_of(blocks), "good")
 
 
+def test_a_page_that_is_set_sideways_is_read_by_position_too():
+    left = column(72, 120, *[FULL] * 5, "the elves were measured with a tape each week, and so the")
+    right = column(320, 120, "results were written down in a book that nobody else read,", *[FULL.lower()] * 5)
+    sideways = [(y, 800 - x, text, {"rotate": 90}) for x, y, text in right + left]
+    assert "and so the results were written" in draw(sideways)[0]
+
+
 def test_columns_go_on_under_a_float_that_crosses_them():
     chance = random.Random(3)
     caption = [(50, 420, f"Figure 1. {FULL} {FULL.lower()} no more.", {"fontsize": 8})]
