@@ -4,9 +4,11 @@ Colours, sizes and shapes settle most pages. Where they leave doubt, that part o
 without, and a character is seen if it makes a difference. An em is the font's size.
 """
 
+from itertools import pairwise
+
 from zotero_fulltext.extract.artwork import Rectangle
 from zotero_fulltext.extract.placed import Character, PlacedText, mark_with_followers
-from zotero_fulltext.extract.spans import CLIPS, COVERED, HIDDEN, PAINTED
+from zotero_fulltext.extract.spans import CLIPS, COVERED, HIDDEN, OPAQUE, PAINTED
 from zotero_fulltext.extract.text_layer import bounding_box
 from zotero_fulltext.extract.visibility.covers import covered_characters
 from zotero_fulltext.extract.visibility.pixels import PagePictures
@@ -21,6 +23,11 @@ _MAX_SCANNED_PAGES_TO_DRAW = 30
 # A letter in the colour of the paper is seen on a dark sign, such as ●, which makes this share of its place dark.
 # Another letter that only crosses it gives less.
 _DARK_SIGN_SHARE = 0.65
+# Where two boxes meet, up to a quarter of the ink under them shows through their seam.
+_SEAM_CONTRAST = 80
+_SMALL_PRINT_POINTS = 5
+# A letter as large as this is a picture in itself, and dear to draw.
+_LARGEST_TEXT_POINTS = 150
 
 
 def mark_hidden(text: PlacedText) -> bool:
@@ -32,7 +39,7 @@ def mark_hidden(text: PlacedText) -> bool:
     backdrop = Backdrop(text)
     if text.layer.page.parent.page_count > _MAX_SCANNED_PAGES_TO_DRAW and _looks_scanned(text, backdrop):
         return True
-    suspects = suspect_lines(text, backdrop)
+    suspects = {index for index in suspect_lines(text, backdrop) if text.places[index].size < _LARGEST_TEXT_POINTS}
     if not suspects:
         return False
     lines = text.layer.lines
@@ -44,7 +51,9 @@ def mark_hidden(text: PlacedText) -> bool:
         suspects -= {index for index in plain if pictures.shows_all_text(Rectangle(*lines[index]["bbox"]))}
     characters = text.characters(suspects)
     inked = [character for character in characters if character.has_own_ink and not character.marks]
-    unseen = {character for character in inked if not _is_seen(character, pictures, text.layer.outlined)}
+    inked = [character for character in inked if character.em < _LARGEST_TEXT_POINTS]
+    unseen = {character for character in inked if not _is_seen(character, pictures, text.layer.outlined, backdrop)}
+    unseen -= _points_among_seen(inked, unseen, backdrop)
     covered = covered_characters(text, backdrop, inked, unseen)
     unseen |= covered
     if not unseen:
@@ -68,7 +77,7 @@ def _looks_scanned(text: PlacedText, backdrop: Backdrop) -> bool:
     return 2 * count > len(text.layer.lines)
 
 
-def _is_seen(character: Character, pictures: PagePictures, outlined: list[Rectangle]) -> bool:
+def _is_seen(character: Character, pictures: PagePictures, outlined: list[Rectangle], backdrop: Backdrop) -> bool:
     """Return whether text leaves ink in the character's place, and the character's own colour would."""
     span = character.span
     core = character.core
@@ -79,4 +88,19 @@ def _is_seen(character: Character, pictures: PagePictures, outlined: list[Rectan
     is_faint = pictures.without_text.would_hide(core, span["color"], span["alpha"])
     if is_faint and not any(overlap(area, core) for area in outlined):
         return pictures.strong_ink_share(core) >= _DARK_SIGN_SHARE
-    return pictures.has_ink(core)
+    solid_covers = [shape for shape in backdrop.over.get(character.line, ()) if shape["alpha"] == OPAQUE]
+    is_black_letter = character.text.isalnum() and not span["color"] and character.em >= _SMALL_PRINT_POINTS
+    return pictures.has_ink(core, _SEAM_CONTRAST if is_black_letter and len(solid_covers) > 1 else 0)
+
+
+def _points_among_seen(characters: list[Character], unseen: set[Character], backdrop: Backdrop) -> set[Character]:
+    """Return the unseen signs that follow a seen character of their span, with nothing over their line.
+
+    On a picture, a decimal point may happen to lie on a spot of its own colour.
+    """
+    return {
+        sign
+        for before, sign in pairwise(characters)
+        if sign in unseen and before not in unseen and sign.span is before.span
+        if not sign.text.isalnum() and sign.line not in backdrop.over
+    }

@@ -103,9 +103,10 @@ class PagePictures:
     def _text_alone(self) -> Picture:
         return self._draw(_TextAlone)
 
-    def has_ink(self, area: Rectangle) -> bool:
-        """Return whether text makes any of this area look different."""
-        return any(change >= _LEAST_CONTRAST for change in self._changes(area))
+    def has_ink(self, area: Rectangle, contrast: float = 0) -> bool:
+        """Return whether text makes any of this area look different, and by this much if that is more."""
+        least = max(contrast, _LEAST_CONTRAST)
+        return any(change >= least for change in self._changes(area))
 
     def strong_ink_share(self, area: Rectangle) -> float:
         """Return the share of this area that text makes look very different."""

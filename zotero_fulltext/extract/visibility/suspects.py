@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import lru_cache
 
 from zotero_fulltext.extract.artwork import Rectangle
-from zotero_fulltext.extract.placed import PlacedText, turned_place
+from zotero_fulltext.extract.placed import PlacedText
 from zotero_fulltext.extract.spans import HIDDEN, OPAQUE, WHITE, Shape, Span, SpanLine
 from zotero_fulltext.extract.text_layer import TextLayer
 from zotero_fulltext.extract.visibility.pixels import channels, is_faint
@@ -89,8 +89,10 @@ def overlap(area: Rectangle, box: tuple[float, float, float, float]) -> bool:
 def _is_tiny(span: Span, turn: int) -> bool:
     if span["size"] >= _TINY_POINTS:
         return False
-    x0, x1, _ = turned_place(span, turn)
-    return x1 - x0 < _TINY_WIDTH_POINTS * len(span["text"])
+    x0, top, x1, bottom = Rectangle(*span["bbox"]).turned(turn)
+    # The size and height that a bitmap font reports have nothing to do with its letters.
+    is_squashed = bottom - top < span["size"] / 2 and not span["font"].startswith("Type3")
+    return is_squashed or x1 - x0 < _TINY_WIDTH_POINTS * len(span["text"])
 
 
 def _may_be_faint(span: Span, under: list[Shape]) -> bool:
