@@ -127,7 +127,20 @@ def _mark_overprints(characters: list[Character]) -> None:
             repeats.add(character)
         else:
             earlier[character.text, column].append(character)
-    mark_with_followers(characters, repeats, SURPLUS)
+    mark_with_followers(characters, repeats - _of_other_words(characters, repeats), SURPLUS)
+
+
+def _of_other_words(characters: list[Character], repeats: set[Character]) -> set[Character]:
+    """Return the repeats in lines that also put new characters on old ones, as 0.98 does on 0.50."""
+    kept = [each for each in characters if each.has_own_ink and not each.marks & LEFT_OUT and each not in repeats]
+    clashes = [(one, other) for one, other in pairwise(sorted(kept, key=_left_end)) if _clash(one, other)]
+    lines = {max(one.line, other.line) for one, other in clashes}
+    return {character for character in repeats if character.line in lines}
+
+
+def _clash(one: Character, other: Character) -> bool:
+    is_level = abs(one.y - other.y) < _OVERPRINT_SHIFT_EMS * one.em
+    return one.line != other.line and is_level and other.middle < one.x1 and one.text.isalnum() and other.text.isalnum()
 
 
 def _is_repeat(character: Character, earlier: Character) -> bool:
