@@ -19,7 +19,7 @@ def set_apart(line: str) -> str:
 
     A piece inside a word moves behind it, which leaves the word whole: `0.~~50~~98` becomes `0.98 ~~50~~`.
     """
-    line = _IN_TAGS.sub(rf"{MARK}\1\2\3{MARK}", line)
+    line = _IN_TAGS.sub(rf"{MARK}\1\2\3{MARK}", _MEETING_MARKS.sub(r"\1", line))
     before, *rest = _MEETING_MARKS.sub(r"\1", line).split(MARK)
     waiting: list[str] = []
     for struck, after in zip_longest(rest[::2], rest[1::2], fillvalue=""):

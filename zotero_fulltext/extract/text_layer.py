@@ -20,6 +20,7 @@ WITH_SHAPES = mupdf.FZ_STEXT_COLLECT_VECTORS
 _BLACK = mupdf.new_floats(1)
 _HAIRLINE = mupdf.FzStrokeState()
 _HAIRLINE.m_internal.linewidth = 0.1
+_HAIRLINE.m_internal.linejoin = mupdf.FZ_LINEJOIN_ROUND  # A mitre would widen the box of a path by two points.
 _MARKER_POINTS = 4  # A stroke that is this thick can hide text.
 _FAINT_OPACITY = 0.3
 # Spaces, control and format characters, and accents.

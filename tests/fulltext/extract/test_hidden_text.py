@@ -96,6 +96,12 @@ WAYS_TO_HIDE = {
     "tiny": lambda page: write(page, fontsize=0.2),
     "a point high": lambda page: write(page, fontsize=1),
     "squeezed": lambda page: append(page, f"q 1 Tz {RAW_SECRET} Q"),
+    "squashed": lambda page: append(page, f"q 1 0 0 0.01 0 536 cm {RAW_SECRET} Q"),
+    "under two boxes that meet": lambda page: (
+        write(page),
+        box(page, (70, 288, 300, 297.25)),
+        box(page, (70, 297.25, 300, 304)),
+    ),
     "white and turned": lambda page: write(page, color=WHITE, rotate=90),
     "white under prose": lambda page: write(page, y=112, color=WHITE),
     "white on a white box": lambda page: (box(page), write(page, color=WHITE)),
@@ -148,7 +154,12 @@ WAYS_TO_SHOW = {
         page, f"{RAW_SECRET} q 0 0 9 9 re W n 1 g 0 0 600 800 re f Q"
     ),
     "on a box that covers nothing": lambda page: (box(page), write(page)),
-    "under a reader's annotation": lambda page: (write(page), page.add_rect_annot(AREA).update(fill_color=WHITE)),
+    "under a reader's frame": lambda page: (write(page), page.add_rect_annot(AREA).update()),
+    "under a reader's highlight": lambda page: (write(page), page.add_highlight_annot(AREA)),
+    "under a reader's translucent box": lambda page: (
+        write(page),
+        page.add_rect_annot(AREA).update(fill_color=WHITE, opacity=0.4),
+    ),
 }
 
 
@@ -157,6 +168,20 @@ def test_text_that_can_be_seen_stays(way):
     markdown, record = page_with(WAYS_TO_SHOW[way])
     assert SECRET in markdown
     assert (record.quality.signals, record.ocr_pages) == ([], [])
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+@pytest.mark.parametrize(
+    "annotate",
+    [
+        lambda page: page.add_rect_annot(AREA).update(fill_color=WHITE),
+        lambda page: page.add_freetext_annot(AREA, "It was 0.98.", fill_color=WHITE),
+        lambda page: page.add_strikeout_annot(AREA),
+    ],
+)
+def test_text_that_an_annotation_cancels_stays_as_struck(annotate, rotation):
+    markdown, record = page_with(lambda page: (write(page), annotate(page)), rotation=rotation)
+    assert (markdown.endswith(f"\n\n~~{SECRET}~~\n"), record.quality.signals) == (True, ["struck_text"])
 
 
 def patch(page, before, old, new, y=300):
@@ -219,7 +244,8 @@ def test_a_watermark_over_a_whole_page_hides_nothing_but_a_box_under_it_does(old
         document[0].insert_image(document[0].rect, pixmap=watermark)
 
     expected = " ".join(text for _, _, text in lines).replace(old, " ")
-    assert draw(lines, change=paint)[0].replace(" ", "").strip() == expected.replace(" ", "")
+    # A small black box before a number may be a sign that cannot be read.
+    assert draw(lines, change=paint)[0].replace(" ", "").replace("\ufffd", "").strip() == expected.replace(" ", "")
 
 
 def test_white_characters_never_pad_a_number():
@@ -259,6 +285,10 @@ def test_a_scan_keeps_its_text_layer_as_ocr(options, under):
     markdown, record = scan(options, under=under)
     assert markdown == draw(SCANNED)[0]
     assert (record.ocr_pages, record.quality.signals) == ([1], [])
+
+
+def test_a_white_text_layer_keeps_its_decimal_points():
+    assert scan({"color": WHITE})[0] == draw(SCANNED)[0]
 
 
 def test_a_scan_loses_the_text_that_its_picture_does_not_show():

@@ -72,6 +72,58 @@ def test_a_stroke_by_hand_may_overshoot_its_words():
     assert with_strokes("Pain did not fall.", "not", overshoot=1)[0] == "Pain did ~~not~~ fall."
 
 
+def test_a_stroke_over_a_sentence_may_run_on():
+    assert with_strokes(FULL, FULL, overshoot=30)[0] == f"~~{FULL}~~"
+
+
+def over_48(paint):
+    """The text of a tracked number, over whose first two digits `paint(page, left, right)` has drawn."""
+    left = after(72, "We had ")
+    return draw([*PROSE, (72, 400, "We had 4852 gnomes.")], change=lambda pdf: paint(pdf[0], left, after(left, "48")))[
+        0
+    ]
+
+
+@pytest.mark.parametrize(
+    "paint",
+    [
+        lambda page, left, right: page.draw_line((left, 400), (right, 393)),
+        lambda page, left, right: page.draw_line((left, 397.5), (right, 396.5)),
+        lambda page, left, right: page.draw_bezier((left, 397), (left + 3, 395), (right - 3, 399), (right, 397)),
+        lambda page, left, _: [
+            page.draw_rect((left + step, 396.6, left + step + 1, 397.4), fill=(0, 0, 0), color=None)
+            for step in (0, 1.8, 3.6, 5.4, 7.2, 9)
+        ],
+    ],
+)
+def test_a_stroke_may_slope_curve_or_be_dotted(paint):
+    assert "We had ~~48~~ 52 gnomes." in over_48(paint)
+
+
+def test_the_bar_of_a_fraction_strikes_nothing():
+    left = after(72, "It was ")
+    halves = [(left, 396, "12", {"fontsize": 7}), (left, 403.5, "25", {"fontsize": 7})]
+    items = [*PROSE, (72, 400, "It was "), *halves, (left + 8, 400, " of all the gnomes.")]
+    assert "~~" not in draw(items, change=lambda pdf: pdf[0].draw_line((left, 397.5), (left + 7, 397.5)))[0]
+
+
+def test_a_ring_around_a_number_strikes_nothing():
+    assert "We had 4852 gnomes." in over_48(lambda page, left, right: page.draw_oval((left, 390.5, right, 402)))
+
+
+def test_a_tracked_insertion_of_a_sign_is_that_sign():
+    left = after(72, "P was ")
+    right = after(left, "<")
+    items = [(72, 400, "P was "), (left, 400, "<", {"color": RED}), (right, 400, "0.05 in all.")]
+    markdown, _ = draw(PROSE + items, change=lambda pdf: pdf[0].draw_line((left, 401), (right, 401), color=RED))
+    assert "P was <0.05 in all." in markdown
+
+
+def test_a_number_that_is_printed_on_another_stays_whole():
+    markdown, _ = draw([*PROSE, (72, 400, "The ratio was 0.50 in all."), (after(72, "The ratio was "), 400, "0.98")])
+    assert ("0.50" in markdown, "0.98" in markdown) == (True, True)
+
+
 @pytest.mark.parametrize("options", [{"overshoot": 40}, {"rise": -1.5}, {"rise": 8.5}])
 def test_a_rule_or_an_underline_strikes_nothing(options):
     assert with_strokes("Pain fell by half.", "Pain fell by half.", **options) == ("Pain fell by half.", [])
