@@ -6,10 +6,12 @@ from pydantic import Field
 
 from citeproof.api.arguments import Choice, Count, CountedReviewer, Limit, OptionalText, PaperFilter, Text, paper
 from citeproof.api.base import ReviewBase, tool
-from citeproof.model.exports import BundleFormat, BundlePart
+from citeproof.model.exports import BundleFormat, BundlePart, StudyTable
+from citeproof.model.findings import TableFormat
 from citeproof.model.history import HistoryPage, RetractionResult, Verification
 from citeproof.model.status import ReviewStatus
 from citeproof.review.audit import bundle, history, status
+from citeproof.review.audit.study_table import study_table
 from citeproof.review.audit.verification import verify_review
 from citeproof.review.results import MAX_LISTED, Cap
 
@@ -22,6 +24,14 @@ class AuditTools(ReviewBase):
         """The review's phase, gaps and next steps, and whether a library is connected. Call it first on resuming."""
         with self._reading() as reader:
             return status.review_status(reader, self._library, reviewer)
+
+    @tool
+    def study_table(
+        self, format: Annotated[TableFormat, Choice] = "markdown", limit: Limit = 50, offset: Count = 0
+    ) -> StudyTable:
+        """What study_record stored: a line for each study, a column for each field, and each value's proof."""
+        with self._reading() as reader:
+            return study_table(reader, self._library, format, min(limit, MAX_LISTED), offset)
 
     @tool
     def record_retract(

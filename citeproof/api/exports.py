@@ -56,6 +56,13 @@ class Exports(ReviewBase):
         return {"content": record_files.exclusions_table(rows, format), "records": len(rows), "warnings": warnings}
 
     @tool
+    def export_studies(
+        self, format: Annotated[Literal["markdown", "csv"], Choice] = "markdown", reviewer: OptionalReviewer = None
+    ) -> ExportedFiles:
+        """Make the table of the studies' characteristics as `study_table` does, but with every study."""
+        return self._export_findings(lambda exporter: exporter.studies(format), None, reviewer)
+
+    @tool
     def export_candidates(self, reviewer: OptionalReviewer = None) -> ExportedPapers:
         """List the included papers that the library lacks, as `zotero-fulltext zotero-write plan` reads them."""
         with self._reading() as reader:

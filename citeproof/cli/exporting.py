@@ -46,23 +46,28 @@ def export(
     reviewer: Reviewer = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
+    studies: Annotated[
+        bool, typer.Option("--studies", help="Write the table of study characteristics, as Markdown or CSV.")
+    ] = False,
 ) -> None:
     """Write a review's whole audit record, papers, figures or tables for R, replacing files of that name."""
     options = Options.of(context, config, as_json)
     form = file_format or _format_of(output)
-    if sum(map(bool, (records, excluded_studies, figure))) > 1:
-        raise UserError("invalid_input", "Give only one of --records, --excluded-studies and --figure.")
+    if sum(map(bool, (records, excluded_studies, studies, figure))) > 1:
+        raise UserError("invalid_input", "Give only one of --records, --excluded-studies, --studies and --figure.")
     if figure and form not in (None, "svg"):
         raise UserError("invalid_format", "--figure is written as svg.")
     if figure:
         form = "svg"
-    is_of_findings = form in ("svg", "robvis", "metafor") and not records and not excluded_studies
+    is_of_findings = form in ("svg", "robvis", "metafor") and not (records or excluded_studies or studies)
     if outcome and not is_of_findings:
         raise UserError("invalid_input", "--outcome goes with --figure, or with --format svg, robvis or metafor.")
 
     exporter = _Exporter(reviews_of(context, options).open(review_id), reviewer, output, options.as_json)
     if excluded_studies:
         exporter.exclusions(form or "markdown")
+    elif studies:
+        exporter.studies(form or "markdown")
     elif records or form in ("ris", "csv"):
         exporter.papers(records or "all", form or "ris")
     elif form == "candidates":
@@ -77,6 +82,11 @@ def _format_of(output: Path | None) -> Format | None:
     """Return the format that a file's ending stands for."""
     ending = output.suffix.lower() if output else ""
     return next((form for form, suffix in _SUFFIXES.items() if suffix == ending), None)
+
+
+def _save_as(form: Format, target: Path, content: str) -> None:
+    # Without the byte order mark, Excel reads a CSV file in the local code page.
+    save_text(target, f"\ufeff{content}" if form == "csv" else content)
 
 
 @dataclass(frozen=True)
@@ -110,6 +120,11 @@ class _Exporter:
             raise UserError("invalid_format", "--excluded-studies is written as markdown or csv.")
         self._save_papers("excluded-studies", form, self.review.export_exclusions(form, self.reviewer))
 
+    def studies(self, form: Format) -> None:
+        if form not in ("markdown", "csv"):
+            raise UserError("invalid_format", "--studies is written as markdown or csv.")
+        self._save_files(form, self.review.export_studies(form, self.reviewer))
+
     def candidates(self) -> None:
         self._save_papers("candidates", "candidates", self.review.export_candidates(self.reviewer))
 
@@ -124,8 +139,7 @@ class _Exporter:
 
     def _save(self, name: str, form: Format, content: str) -> Path:
         target = place(self.output, f"{self.review.review_id}-{name}{_SUFFIXES[form]}")
-        # Without the byte order mark, Excel reads a CSV file in the local code page.
-        save_text(target, f"\ufeff{content}" if form == "csv" else content)
+        _save_as(form, target, content)
         return target
 
     def _save_papers(self, name: str, form: Format, result: ExportedPapers) -> None:
@@ -139,7 +153,7 @@ class _Exporter:
     def _save_files(self, form: Format, result: ExportedFiles) -> None:
         targets = places(self.output, self.review.review_id, list(result["files"]))
         for target, content in zip(targets, result["files"].values(), strict=True):
-            save_text(target, content)
+            _save_as(form, target, content)
         if self.as_json:
             print_written(targets[0], result, outputs=targets, format=form)
             return

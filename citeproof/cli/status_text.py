@@ -60,6 +60,7 @@ def _progress(state: ReviewStatus) -> dict[str, str]:
 
 def _checks(state: ReviewStatus) -> dict[str, str]:
     evidence = state["extraction"]
+    described = state["characteristics"]
     dois = state["dois"]
     library = state["library"]
     history = state["history"]
@@ -69,6 +70,8 @@ def _checks(state: ReviewStatus) -> dict[str, str]:
     return {
         "Evidence": f"{evidence['rows']} rows: {evidence['rows_source_library']} checked against the library, "
         f"{evidence['rows_source_supplied']} against supplied text, {evidence['rows_quote_not_verified']} not verified",
+        "Numbers": f"{_counts(evidence['numbers_by_status'])}; {evidence['rows_with_arms']} row(s) have arms",
+        "Study table": f"{described['values']} value(s) of {described['studies_with_values']} studies",
         "Risk of bias": _counts(state["risk_of_bias"]["counts_by_overall"]),
         "Claims": _counts(state["claims"]["counts_by_label"]),
         "Flags": f"{state['flagged']['rows_needing_checking']} row(s) need checking",

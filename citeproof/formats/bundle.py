@@ -17,6 +17,7 @@ def render(record: AuditRecord) -> str:
         "PRISMA 2020 flow": _prisma,
         "Screening decisions": sections.screening,
         "Agreement": sections.agreement,
+        "Study characteristics": sections.characteristics,
         "Evidence": sections.evidence,
         "Risk of bias": sections.bias,
         "Claims": sections.claims,

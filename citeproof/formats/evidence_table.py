@@ -1,9 +1,12 @@
 """The evidence table. Every form of it tells a quote proved in the library from one checked against supplied text."""
 
+from collections.abc import Sequence
+
+from citeproof.formats.number_text import describe_arms, describe_derived, describe_statuses
 from citeproof.formats.tables import csv_table, markdown_table
 from citeproof.model.findings import ShownEvidence, TableFormat
 from citeproof.model.flags import flag_codes, flag_labels
-from citeproof.model.proofs import ShownFinding
+from citeproof.model.proofs import ShownFinding, ShownProof
 
 HEADER = (
     "Study",
@@ -50,7 +53,18 @@ _CSV_COLUMNS = (
     "model_read",
     "needs_checking",
     "flags",
+    "subgroup",
+    "unit",
+    "value_kind",
+    "adjusted",
+    "p_value",
+    "arms",
+    "derived",
+    "number_statuses",
+    "extra_quotes",
+    "figure_page",
 )
+NOT_REPORTED = "not reported in the paper, by the reviewer's word"
 
 
 def render(rows: list[ShownEvidence], table_format: TableFormat) -> str | list[ShownEvidence]:
@@ -59,7 +73,33 @@ def render(rows: list[ShownEvidence], table_format: TableFormat) -> str | list[S
         return rows
     if table_format == "csv":
         return csv_table(_CSV_COLUMNS, map(_csv_row, rows))
-    return markdown_table(HEADER, map(cells, rows))
+    return markdown_table(*header_and_lines(rows))
+
+
+def header_and_lines(rows: Sequence[ShownEvidence]) -> tuple[list[str], list[list[object]]]:
+    """Return the table for a person. After `HEADER` come those further columns in which any row has something."""
+    further = {
+        "Arms": [_arms_cell(row) for row in rows],
+        "Numbers": [describe_statuses(row["numbers"]) for row in rows],
+        "Extra quotes": [_extra_quotes_cell(row) for row in rows],
+    }
+    header = list(HEADER)
+    lines = [cells(row) for row in rows]
+    for heading, column in further.items():
+        if any(column):
+            header.append(heading)
+            for line, text in zip(lines, column, strict=True):
+                line.append(text)
+    return header, lines
+
+
+def _arms_cell(row: ShownEvidence) -> str:
+    arms = describe_arms(row["arms"])
+    return f"{arms}; unit: {row['unit']}" if arms and row["unit"] else arms
+
+
+def _extra_quotes_cell(row: ShownEvidence) -> str:
+    return "; ".join(f"{extra['quote']} [{'; '.join(_describe_proof(extra))}]" for extra in row["extra_quotes"])
 
 
 def _csv_row(row: ShownEvidence) -> list[object]:
@@ -72,6 +112,11 @@ def _csv_row(row: ShownEvidence) -> list[object]:
         "model_read": str(bool(source.get("model_read"))).lower(),
         "needs_checking": str(row["needs_checking"]).lower(),
         "flags": flag_codes(row["flags"]),
+        "adjusted": None if row["adjusted"] is None else str(row["adjusted"]).lower(),
+        "arms": describe_arms(row["arms"]),
+        "derived": describe_derived(row["numbers"]),
+        "number_statuses": describe_statuses(row["numbers"]),
+        "extra_quotes": _extra_quotes_cell(row),
     }
     values = [fields.get(column) for column in _CSV_COLUMNS]
     return ["; ".join(value) if isinstance(value, list) else value for value in values]
@@ -100,14 +145,24 @@ def cells(row: ShownEvidence) -> list[object]:
 
 
 def result_details(row: ShownEvidence) -> list[str]:
-    """Return the label and the time point that tell a result from others of its outcome."""
-    details = [detail for detail in (row["result_label"], row["timepoint"]) if detail]
+    """Return what tells a result from others of its outcome, such as its label and its time point."""
+    details = [detail for detail in (row["result_label"], row["timepoint"], row["subgroup"]) if detail]
+    if row["value_kind"] == "change":
+        details.append("change from baseline")
+    if row["adjusted"]:
+        details.append("adjusted")
     return list(dict.fromkeys(details))
 
 
 def proof_summary(row: ShownFinding) -> str:
     """Sum up the checks of any finding, such as `quote verified (library, p. 12)`."""
-    return "; ".join(_describe_proof(row) + _describe_flags(row))
+    proof = [NOT_REPORTED] if is_not_reported(row) else _describe_proof(row)
+    return "; ".join(proof + _describe_flags(row))
+
+
+def is_not_reported(row: ShownFinding) -> bool:
+    """Return whether the row says that the paper is silent, in place of a quote."""
+    return bool(row.get("not_reported")) and row["quote"] is None
 
 
 def checks(row: ShownEvidence) -> str:
@@ -120,7 +175,7 @@ def checks(row: ShownEvidence) -> str:
     return "; ".join(parts + _describe_flags(row))
 
 
-def _describe_proof(row: ShownFinding) -> list[str]:
+def _describe_proof(row: ShownProof) -> list[str]:
     source = row["source"]
     if source is None:
         return ["no quote"]

@@ -36,6 +36,15 @@ Labels = dict[str, Label]
 """The label of each paper, by its paper_ref."""
 
 
+def study_names(labels: Labels) -> dict[str, str]:
+    """Return what each paper's study is called, by its paper_ref. One that is not included says so."""
+    names = {}
+    for ref, label in labels.items():
+        name = label.study or label.name
+        names[ref] = name if label.is_included else f"{name} (paper not included)"
+    return names
+
+
 def unconfirmed(rows: Iterable[ShownFinding]) -> list[str]:
     """Return what could not be confirmed about these rows. It is shown without alarm, and is no flag."""
     for row in rows:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
+from citeproof.formats.escalc import arm_caveats, can_be_compared, group_of, rows_sharing_an_arm
 from citeproof.formats.evidence_table import checks
 from citeproof.formats.figures.traffic_lights import Assessed
 from citeproof.formats.labels import Label, Labels, unconfirmed
+from citeproof.formats.number_text import describe_derived, describe_statuses
 from citeproof.formats.tables import csv_table
 from citeproof.kinds.bias import grade_name
 from citeproof.model.findings import ShownEvidence
@@ -49,6 +51,22 @@ class _MetaforLine(NamedTuple):
     checks: str
     needs_checking: str
     flags: str
+    ai: int | None
+    n1i: int | None
+    ci: int | None
+    n2i: int | None
+    m1i: float | None
+    sd1i: float | None
+    m2i: float | None
+    sd2i: float | None
+    intervention_arms: str
+    comparator_arms: str
+    derived: str
+    number_statuses: str
+    subgroup: str | None
+    unit: str | None
+    value_kind: str | None
+    adjusted: str | None
 
 
 class _Estimate(NamedTuple):
@@ -78,20 +96,23 @@ def metafor_csv(evidence: Sequence[ShownEvidence], labels: Labels) -> tuple[str,
     """Return the file and its warnings. Every evidence row has a line, whether or not it can be analysed."""
     lines = []
     warnings = []
+    sharing = rows_sharing_an_arm(evidence)
     for row in evidence:
         label = labels[row["paper_ref"]]
-        line = _metafor_line(row, label)
+        line = _metafor_line(row, label, sharing[row["evidence_id"]])
         lines.append(line)
         if problems := [problem for problem in (line.doubts, line.caveats) if problem]:
             warnings.append(f"Evidence {row['evidence_id']} ({label}): {'; '.join(problems)}.")
     return csv_table(_MetaforLine._fields, lines), warnings
 
 
-def _metafor_line(row: ShownEvidence, label: Label) -> _MetaforLine:
+def _metafor_line(row: ShownEvidence, label: Label, sharing_ids: list[int]) -> _MetaforLine:
     effect = Effect.of(row)
     estimate = _on_analysis_scale(effect)
     error = estimate.standard_error
     scale = "log" if effect.is_ratio else "raw"
+    intervention = group_of(row["arms"], "intervention")
+    comparator = group_of(row["arms"], "comparator")
     return _MetaforLine(
         study=label.study or label.name,
         yi=estimate.value,
@@ -113,11 +134,42 @@ def _metafor_line(row: ShownEvidence, label: Label) -> _MetaforLine:
         quote_verified=str(row["quote_verified"]).upper(),
         source_kind=row["source"]["kind"] if row["source"] else None,
         doubts="; ".join(label.warnings + flag_labels(row["flags"])),
-        caveats="; ".join(unconfirmed([row]) + estimate.caveats),
+        caveats="; ".join(_caveats(row, estimate, sharing_ids)),
         checks=checks(row),
         needs_checking=str(row["needs_checking"]).upper(),
         flags="; ".join(flag_codes(row["flags"])),
+        ai=intervention.events,
+        n1i=intervention.n,
+        ci=comparator.events,
+        n2i=comparator.n,
+        m1i=intervention.mean,
+        sd1i=intervention.sd,
+        m2i=comparator.mean,
+        sd2i=comparator.sd,
+        intervention_arms="; ".join(intervention.names),
+        comparator_arms="; ".join(comparator.names),
+        derived=describe_derived(row["numbers"]),
+        number_statuses=describe_statuses(row["numbers"]),
+        subgroup=row["subgroup"],
+        unit=row["unit"],
+        value_kind=row["value_kind"],
+        adjusted=None if row["adjusted"] is None else str(row["adjusted"]).upper(),
     )
+
+
+def _caveats(row: ShownEvidence, estimate: _Estimate, sharing_ids: list[int]) -> list[str]:
+    """Return what to know before the line is analysed, although it may be right."""
+    arms = row["arms"]
+    caveats = unconfirmed([row])
+    if not row["effect"] and can_be_compared(group_of(arms, "intervention"), group_of(arms, "comparator")):
+        caveats.append("no reported effect, so compute yi and vi from the arms with escalc")
+    else:
+        caveats += estimate.caveats
+    caveats += arm_caveats(arms)
+    if sharing_ids:
+        others = ", ".join(map(str, sharing_ids))
+        caveats.append(f"shares an arm with evidence {others}, so pooling these lines counts its people twice")
+    return caveats
 
 
 def _on_analysis_scale(effect: Effect) -> _Estimate:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from citeproof.formats import evidence_table
-from citeproof.formats.blocks import NOTHING, Block, Table, Text, cell, facts, table
+from citeproof.formats import evidence_table, study_table
+from citeproof.formats.blocks import NOTHING, Block, Columns, Table, Text, cell, facts, table
 from citeproof.formats.evidence_table import proof_summary
 from citeproof.model.exports import AuditRecord
 from citeproof.model.findings import Assessment
@@ -177,10 +177,35 @@ def _unsettled_papers(pair: PairAgreement) -> list[str]:
 def evidence(record: AuditRecord) -> Iterator[Block]:
     """Show the evidence table, and the rows' notes below it."""
     rows = record["evidence"]
-    lines = [[cell(value) for value in evidence_table.cells(row)] for row in rows]
-    yield Table(evidence_table.HEADER, lines) if lines else NOTHING
+    header, lines = evidence_table.header_and_lines(rows)
+    yield Table(header, [[cell(value) for value in line] for line in lines]) if lines else NOTHING
     if noted := [row for row in rows if row["notes"]]:
         yield table(noted, {"Paper": "paper_ref", "Outcome": "outcome", "Result": "result_label", "Notes": "notes"})
+
+
+def studies(record: AuditRecord, names: Mapping[str, str]) -> Iterator[Block]:
+    """Show the characteristics by study and field. `names` has what each paper's study is called, where it is known."""
+    if not record["characteristics"]:
+        yield NOTHING
+        return
+    lines = study_table.study_lines(record["characteristics"], record["included_without_characteristics"], names)
+    yield Table(study_table.header(lines), [study_table.cells(line) for line in lines])
+
+
+def characteristics(record: AuditRecord) -> Iterator[Block]:
+    """Show the characteristics by study and field, and then each with its quote."""
+    yield from studies(record, {})
+    if record["characteristics"]:
+        yield Text("heading", "Quotes")
+        columns: Columns = {
+            "Id": "characteristic_id",
+            "Paper": "paper_ref",
+            "Field": "field",
+            "Value": "value",
+            "Quote": "quote",
+            "Checks": proof_summary,
+        }
+        yield table(record["characteristics"], columns)
 
 
 def bias(record: AuditRecord) -> Iterator[Block]:

@@ -2,7 +2,14 @@
 
 from typing import Literal, TypedDict
 
-from citeproof.model.findings import BiasSummary, ShownClaim, ShownEvidence, ShownJudgement
+from citeproof.model.findings import (
+    BiasSummary,
+    ShownCharacteristic,
+    ShownClaim,
+    ShownEvidence,
+    ShownJudgement,
+    TableFormat,
+)
 from citeproof.model.history import ChainState, Contribution, Retraction
 from citeproof.model.identification import (
     LoggedImport,
@@ -72,6 +79,26 @@ class AuditRecord(TypedDict):
     source_changes: list[SourceChange]
     retracted_records: list[Retraction]
     contributions: list[Contribution]
+    characteristics: list[ShownCharacteristic]
+    included_without_characteristics: list[str]
+
+
+class StudyLine(TypedDict):
+    """One study, under every field that any study has. Each of its reports can give a value for a field."""
+
+    study: str
+    paper_refs: list[str]
+    fields: dict[str, list[ShownCharacteristic]]
+
+
+class StudyTable(Result, Page):
+    """The result of `study_table`. The table is a list in the format `json`, and otherwise text."""
+
+    format: TableFormat
+    row_count: int
+    total: int
+    table: str | list[StudyLine]
+    values_needing_checking: int
 
 
 class BundlePart(Result, Page):

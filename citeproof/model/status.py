@@ -6,6 +6,7 @@ from citeproof.model.findings import BiasCounts, ClaimCounts, EvidenceCounts
 from citeproof.model.flags import Flag, FlagCode
 from citeproof.model.history import ChainState
 from citeproof.model.identification import MergeConflict
+from citeproof.model.numbers import NumberStatus
 from citeproof.model.protocol import ProtocolCompleteness, ReviewDescription
 from citeproof.model.results import Result
 from citeproof.model.states import Stage
@@ -76,6 +77,17 @@ class ExtractionStatus(EvidenceCounts):
     included_without_rows: list[str]
     not_included_count: int
     not_included: list[str]
+    rows_with_arms: int
+    numbers_by_status: dict[NumberStatus, int]
+
+
+class CharacteristicStatus(TypedDict):
+    """How the recorded characteristics cover the included studies."""
+
+    values: int
+    values_not_reported: int
+    studies_with_values: int
+    included_without_values_count: int
 
 
 class BiasStatus(BiasCounts):
@@ -90,6 +102,7 @@ class BiasStatus(BiasCounts):
     not_included_count: int
     not_included: list[str]
     planned: bool
+    judgements_not_reported: int
 
 
 class DoiStatusCounts(TypedDict):
@@ -149,6 +162,7 @@ class StatusParts(TypedDict):
     screening: ScreeningStatus
     included_studies: int
     extraction: ExtractionStatus
+    characteristics: CharacteristicStatus
     risk_of_bias: BiasStatus
     claims: ClaimCounts
     flagged: FlagStatus

@@ -51,6 +51,7 @@ TOOLS = {
     "evidence_record": _WRITES,
     "evidence_table": _READS,
     "study_record": _WRITES,
+    "study_table": _READS,
     "claim_record": _WRITES,
     "claim_report": _READS,
     "rob_record": _WRITES,

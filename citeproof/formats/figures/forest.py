@@ -46,6 +46,8 @@ class Forest:
     outcome: str
     measure: str
     points: list[Point] = field(default_factory=list)
+    undrawn: list[str] = field(default_factory=list)
+    """The names of the outcome's rows that have no effect to draw."""
 
     @property
     def is_ratio(self) -> bool:
@@ -75,7 +77,28 @@ def forests(evidence: Sequence[ShownEvidence], labels: Labels) -> list[Forest]:
         measure = row["effect_measure"] or "other"
         key = (normalize_name(row["outcome"]), measure)
         plots.setdefault(key, Forest(row["outcome"], measure)).points.append(point)
+    for row in evidence:
+        if row["effect"]:
+            continue
+        for (outcome, _), plot in plots.items():
+            if outcome == normalize_name(row["outcome"]):
+                plot.undrawn.append(_row_name(row, labels))
     return list(plots.values())
+
+
+def undrawn_note(evidence: Sequence[ShownEvidence], labels: Labels) -> str:
+    """Name every row that is in no plot, or return an empty text if there is none."""
+    names = [f"{row['outcome']}, {_row_name(row, labels)}" for row in evidence if not row["effect"]]
+    return _not_drawn(names) if names else ""
+
+
+def _not_drawn(names: Sequence[str]) -> str:
+    return f"Not drawn, as no effect is recorded: {'; '.join(names)}."
+
+
+def _row_name(row: ShownEvidence, labels: Labels) -> str:
+    remark = ", arms only" if row["arms"] else ""
+    return f"{labels[row['paper_ref']]} (evidence {row['evidence_id']}{remark})"
 
 
 def forest_svg(forest: Forest, part: slice = slice(None)) -> str:
@@ -130,6 +153,8 @@ def _footnote(forest: Forest, points: Sequence[Point]) -> str:
         sentences.append("These effects may be on different scales.")
     if any(point.doubt for point in points):
         sentences.append("An open square needs checking.")
+    if forest.undrawn:
+        sentences.append(_not_drawn(forest.undrawn))
     return " ".join(sentences)
 
 

@@ -75,8 +75,13 @@ def _assessed(paper: Assessment, judgements: Sequence[ShownJudgement], label: La
         label=f"{label}: {paper['outcome']}" if paper["outcome"] else str(label),
         judgements=grades,
         doubt="; ".join(label.warnings + flag_labels(flags)),
-        note="; ".join(unconfirmed(judgements)),
+        note="; ".join(unconfirmed(judgements) + _not_reported(judgements)),
     )
+
+
+def _not_reported(judgements: Sequence[ShownJudgement]) -> list[str]:
+    domains = [row["domain"] for row in judgements if row["not_reported"]]
+    return [f"not reported: {', '.join(domains)}"] if domains else []
 
 
 def traffic_lights_svg(tool: str, rows: Sequence[Assessed]) -> str:

@@ -97,6 +97,8 @@ def repairs(parts: StatusParts) -> list[str]:
         steps.append(f"Settle the conflicts in screening.unsettled_conflicts. {HOW_TO_SETTLE}")
     if evidence["rows_quote_not_verified"] or evidence["rows_numbers_not_in_quote"]:
         steps.append("Record the flagged rows of evidence_table again with a true quote, or retract them.")
+    if conflicts := evidence["numbers_by_status"]["conflict"]:
+        steps.append(f"Compare {conflicts} number(s) in conflict with their page, and record those rows again.")
     if parts["risk_of_bias"]["papers_with_unverified_quotes"]:
         steps.append("Record again the bias judgements whose quote was not found.")
     if parts["claims"]["suspicious_count"]:

@@ -5,6 +5,7 @@ import json
 from citeproof.formats import bundle
 from citeproof.formats.figures import prisma
 from citeproof.kinds.bias import BIAS
+from citeproof.kinds.characteristics import CHARACTERISTICS
 from citeproof.kinds.claims import CLAIMS
 from citeproof.kinds.evidence import EVIDENCE
 from citeproof.library import Library
@@ -83,6 +84,7 @@ def gather(
     claims = contexts.show(CLAIMS, CLAIMS.stored(reader))
     shown_claims = claims[:most]
     judgements = contexts.show(BIAS, BIAS.stored(reader))
+    characteristics = CHARACTERISTICS.stored(reader)
     return {
         "format_version": BUNDLE_VERSION,
         "review": status["review"],
@@ -111,6 +113,8 @@ def gather(
         "source_changes": source_changes(reader),
         "retracted_records": retractions(reader),
         "contributions": contributions(reader),
+        "characteristics": contexts.show(CHARACTERISTICS, characteristics),
+        "included_without_characteristics": counted.studies.lacking({row["paper_id"] for row in characteristics}),
     }
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
-from citeproof.formats.figures.forest import Forest, forest_svg, forests
+from citeproof.formats import study_table
+from citeproof.formats.figures.forest import Forest, forest_svg, forests, undrawn_note
 from citeproof.formats.figures.traffic_lights import Assessed, assessed_by_tool, traffic_lights_svg
 from citeproof.formats.labels import Labels
 from citeproof.formats.r_tables import metafor_csv, robvis_csv
@@ -14,6 +16,7 @@ from citeproof.library import Library
 from citeproof.model.exports import Figure
 from citeproof.model.findings import ShownEvidence
 from citeproof.review.audit.labels import paper_labels
+from citeproof.review.audit.study_table import labelled_lines
 from citeproof.review.findings.bias import assessments
 from citeproof.review.findings.context import RowContexts
 from citeproof.review.screening.prisma import flow_diagram
@@ -63,6 +66,8 @@ class FigureExporter:
             files.warnings += self._warn_of_absent(with_effect, "effect")
             for forest in forests(self._evidence, self._labels):
                 files.contents[_forest_name(forest, files.contents)] = forest_svg(forest)
+            if undrawn := undrawn_note(self._evidence, self._labels):
+                files.warnings.append(undrawn)
         return self._finished(files, "bias judgement" if only == "bias" else "effect")
 
     def robvis(self) -> Files:
@@ -85,6 +90,17 @@ class FigureExporter:
         warnings += self._warn_of_absent([row["paper_ref"] for row in self._evidence], "evidence row")
         contents = {"metafor.csv": content} if self._evidence else {}
         return self._finished(Files(contents, warnings), "evidence row")
+
+    def studies(self, table_format: Literal["markdown", "csv"]) -> Files:
+        """Write the table of the studies' characteristics."""
+        lines = labelled_lines(self.reader, self.library, self.reviewer)
+        described = [ref for line in lines if any(line["fields"].values()) for ref in line["paper_refs"]]
+        files = Files(warnings=self._warn_of_absent(described, "characteristic"))
+        if described and table_format == "csv":
+            files.contents["studies.csv"] = study_table.as_csv(lines)
+        elif described:
+            files.contents["studies.md"] = study_table.as_markdown(lines) + "\n"
+        return self._finished(files, "study characteristic")
 
     @cached_property
     def _studies(self) -> Studies:
@@ -144,7 +160,8 @@ class FigureExporter:
         if self.outcome:
             self._require_known_outcome()
         if not files.contents:
-            raise UserError("nothing_to_export", f"The review has no {what}{self._scope}. Record one first.")
+            problem = f"The review has no {what}{self._scope}. Record one first."
+            raise UserError("nothing_to_export", " ".join([problem, *files.warnings]))
         if violations := self.reader.breaches():
             edited = f"The review was edited outside CiteProof in {len(violations)} place(s); see `citeproof verify`."
             files.warnings.insert(0, edited)

@@ -6,13 +6,17 @@ from typing import get_args
 
 from citeproof.kinds import KINDS
 from citeproof.kinds.bias import BIAS
+from citeproof.kinds.characteristics import CHARACTERISTICS
 from citeproof.kinds.claims import CLAIMS
 from citeproof.kinds.evidence import EVIDENCE
+from citeproof.kinds.stored_numbers import arms_of, recorded_numbers
 from citeproof.library import Library
 from citeproof.model.flags import Flagged
+from citeproof.model.numbers import NumberStatus
 from citeproof.model.states import Stage
 from citeproof.model.status import (
     BiasStatus,
+    CharacteristicStatus,
     DoiStatusCounts,
     ExtractionStatus,
     FlaggedRow,
@@ -42,7 +46,7 @@ from citeproof.review.screening.prisma import ReviewerFlow, count_flow, prisma_c
 from citeproof.review.studies import Studies
 from citeproof.rules.bias import INCOMPLETE
 from citeproof.store.review_file import Reader
-from citeproof.store.rows import EvidenceRow, FindingRow, JudgementRow
+from citeproof.store.rows import CharacteristicRow, EvidenceRow, FindingRow, JudgementRow
 
 _PAPERS_SHOWN = 20
 
@@ -70,6 +74,7 @@ def summarise(reader: Reader, counted: ReviewerFlow, cap: Cap, contexts: RowCont
         "screening": _screening(reader, counted, cap),
         "included_studies": counted.flow.studies_included,
         "extraction": _extraction(rows[EVIDENCE.name], flags[EVIDENCE.name], studies, cap),
+        "characteristics": _characteristics(rows[CHARACTERISTICS.name], studies),
         "risk_of_bias": _bias(rows[BIAS.name], flags[BIAS.name], studies, cap, is_planned=is_bias_planned),
         "claims": claim_counts(rows[CLAIMS.name], flags[CLAIMS.name]),
         "flagged": _flagged(rows, flags, cap),
@@ -143,6 +148,7 @@ def _extraction(
     papers = {row["paper_id"] for row in rows}
     without_rows = studies.lacking(papers)
     not_included = studies.outside(rows)
+    statuses = Counter(number["status"] for row in rows for number in recorded_numbers(row).numbers)
     return {
         "rows": len(rows),
         "studies_with_rows": studies.count(papers),
@@ -151,6 +157,18 @@ def _extraction(
         "not_included_count": len(not_included),
         "not_included": cap(not_included),
         **check_counts(rows, flags),
+        "rows_with_arms": sum(bool(arms_of(row)) for row in rows),
+        "numbers_by_status": {status: statuses[status] for status in get_args(NumberStatus)},
+    }
+
+
+def _characteristics(rows: Sequence[CharacteristicRow], studies: Studies) -> CharacteristicStatus:
+    papers = {row["paper_id"] for row in rows}
+    return {
+        "values": len(rows),
+        "values_not_reported": sum(bool(row["not_reported"]) for row in rows),
+        "studies_with_values": studies.count(papers),
+        "included_without_values_count": len(studies.lacking(papers)),
     }
 
 
@@ -175,6 +193,7 @@ def _bias(
         "not_included": cap(not_included),
         **bias_counts(rows, papers, cap),
         "planned": is_planned,
+        "judgements_not_reported": sum(bool(row["not_reported"]) for row in rows),
     }
 
 
