@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,9 @@ class Steps:
     verified: Reply
     altered_quote: str
     caught: Reply
+    table_row: str = ""
+    bound: Reply = field(default_factory=dict)
+    swapped: Reply = field(default_factory=dict)
 
 
 def run_demo(folder: Path | None) -> Steps:
@@ -107,6 +110,11 @@ async def _use_servers(folder: Path, config: Path, conversion: Reply) -> Steps:
         verified = await _call(record, "evidence_record", review_id=review_id, **as_printed)
         altered = _evidence(passage, altered_quote, -17.4, "altered")
         caught = await _call(record, "evidence_record", review_id=review_id, **altered)
+        table_row = next(line for line in passage["text"].splitlines() if line.startswith("| Snoring"))
+        in_place = _arms(passage, table_row, ("Moonberry tea", "Rainwater"), "as printed")
+        bound = await _call(record, "evidence_record", review_id=review_id, **in_place)
+        reversed_arms = _arms(passage, table_row, ("Rainwater", "Moonberry tea"), "arms swapped")
+        swapped = await _call(record, "evidence_record", review_id=review_id, **reversed_arms)
         await _make_calls(record, review_id, after_extraction())
     return Steps(
         library=config.parent,
@@ -119,6 +127,9 @@ async def _use_servers(folder: Path, config: Path, conversion: Reply) -> Steps:
         verified=verified,
         altered_quote=altered_quote,
         caught=caught,
+        table_row=table_row,
+        bound=bound,
+        swapped=swapped,
     )
 
 
@@ -156,4 +167,24 @@ def _evidence(passage: Reply, quote: str, estimate: float, label: str) -> dict[s
         "quote": quote,
         "source_locator": passage["source_locator"],
         "source_text": quote,  # The altered quote even comes with a source that agrees with it.
+    }
+
+
+def _arms(passage: Reply, table_row: str, names: tuple[str, str], label: str) -> dict[str, object]:
+    """Return the arguments of `evidence_record` that give the row's first and second cell to these two arms."""
+    roles = {"Moonberry tea": "intervention", "Rainwater": "comparator"}
+    first, second = names
+    return {
+        "paper_ref": passage["doi"],
+        "outcome": "Snoring",
+        "study_design": "Randomised trial",
+        "result_label": label,
+        "arms": [
+            {"name": first, "role": roles[first], "events": 31, "percent": 26},
+            {"name": second, "role": roles[second], "events": 29, "percent": 24},
+        ],
+        "sample_size": 240,
+        "quote": table_row,
+        "extra_quotes": ["All 240 gnomes completed the trial."],
+        "source_locator": passage["source_locator"],
     }

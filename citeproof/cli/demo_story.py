@@ -4,6 +4,7 @@ import textwrap
 from pathlib import Path
 
 from citeproof.cli.demo import QUERY, Reply, Steps
+from citeproof.model.flags import flag_labels
 from citeproof_shared.shell import command_line, installed_program
 
 
@@ -22,6 +23,8 @@ def tell(steps: Steps, own_config: Path | None) -> str:
             f'"{steps.altered_quote}"',
             *_verdict(steps.caught),
         ],
+        "6. Record both arms from a row of its table": [steps.table_row, *_arm_verdict(steps.bound)],
+        "7. Record them with the arms swapped": _arm_verdict(steps.swapped),
     }
     story = []
     for heading, lines in sections.items():
@@ -31,7 +34,7 @@ def tell(steps: Steps, own_config: Path | None) -> str:
     return "\n\n".join(
         [
             *story,
-            f"6. Write the audit report\n   Open it in a browser to see each quote on its page: {steps.report}",
+            f"8. Write the audit report\n   Open it in a browser to see each quote on its page: {steps.report}",
             f"The library was left in  {steps.library}\nThe review was left in   {steps.review}",
             "To use your own Zotero library, convert it:\n"
             f"   {_command('zotero-fulltext', 'convert-new', *config)}\n"
@@ -51,6 +54,15 @@ def _verdict(reply: Reply) -> list[str]:
         f"Recorded {reply['effect']}; numbers not in the quote: {', '.join(reply['numbers_not_in_quote']) or 'none'}.",
         source["zotero_url"],
     ]
+
+
+def _arm_verdict(reply: Reply) -> list[str]:
+    lines = []
+    for number in reply.get("numbers", []):
+        if number["field"] == "events":
+            entered = f"{number['arm']}, {number['value']:g} events"
+            lines.append(f'{entered}: {number["status"].upper()}. It stands in the column "{number["column"]}".')
+    return lines + [f"FLAGGED: {label}." for label in flag_labels(reply.get("flags", []))]
 
 
 def _indented(text: str) -> str:
