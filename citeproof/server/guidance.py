@@ -16,7 +16,7 @@ INSTRUCTIONS = """
     3. screening_next, then screening_record_many: title_abstract, then full_text. Each reviewer records under their
        own name; after screening_agreement, the outcome goes under "primary" (consensus: true), which is counted.
        study_link joins reports of one study.
-    4. evidence_record, rob_record, claim_record.
+    4. study_record (characteristics), evidence_record, rob_record, claim_record.
     5. verify_dois, resolve_citations, claim_report, prisma_checklist, lint_prose.
     6. review_verify, prisma_flow_diagram, export_bundle.
 
@@ -25,6 +25,9 @@ INSTRUCTIONS = """
     counts only for a paper that the library lacks, and is marked "supplied". If the reply has flags, the row is
     stored but needs checking: each flag says why and what to do, and closest_passage helps to correct a quote.
     Never tell the user that such a row is verified without naming its flags.
+
+    Results: read the table, then make one evidence_record call. Quote the row, name arms as the paper does, and add
+    extra_quotes for an n that stands elsewhere. Enter only printed numbers; the server derives the rest.
 
     Use the paper_ref from screening_next, or else the DOI. Record only searches that were run and decisions
     that were made. A failure is {"ok": false, "error": ...} and writes nothing. record_retract withdraws a mistake;
@@ -50,12 +53,22 @@ _PROMPT = """
        a criterion as the reason for each exclusion. Show me what screening_agreement lists, and record what we agree
        for every paper under "primary", with consensus true. Use study_link where papers report one study.
     4. Extraction. Find each included paper with search_fulltext and its results with search_within_fulltext. Read the
-       passage with get_fulltext_chunk. Call evidence_record with a quote copied from that text, and the chunk's
-       source_locator unchanged. If the reply has flags, do as they say. If my library lacks a
-       paper, tell me; never write source_text from memory.
-    5. Risk of bias. Call rob_record for every domain, with a quote and its locator, then rob_summary.
-    6. Report. Write from evidence_table and prisma_status alone. Record each key claim with claim_record. Check the
-       draft with claim_report, verify_dois, resolve_citations, prisma_checklist and lint_prose.
+       passage or table with get_fulltext_chunk. Then record each result in one call of evidence_record:
+       - Copy the table's row, or the whole sentence, as the quote, and pass the chunk's source_locator unchanged. A
+         row brings its header and footnotes with it.
+       - Give every group in arms, named as the paper names it, and any effect that the paper reports.
+       - Add extra_quotes for an n that stands elsewhere. Use the number analysed.
+       - Enter only what is printed, as what it is. Do not compute: the server derives events from a percentage, an SD
+         from an SE or interval, and a mean from a median.
+       - For numbers read off a plot, give figure_page and figure_region.
+       Read each number's status in the reply: bound is checked in its place, and printed only stands in the quote. If
+       the reply has flags, do as they say. Record a study's characteristics, such as country, dose and funding, in
+       one call of study_record, with the same field names for every study. If my library lacks a paper, tell me;
+       never write source_text from memory.
+    5. Risk of bias. Call rob_record for every domain, with a quote and its locator. Where the paper is silent, give
+       not_reported and a rationale instead. Then call rob_summary.
+    6. Report. Write from evidence_table, study_table and prisma_status alone. Record each key claim with claim_record.
+       Check the draft with claim_report, verify_dois, resolve_citations, prisma_checklist and lint_prose.
     7. Call review_verify. Hand over the prisma_flow_diagram as svg and the export_bundle. Tell me the head hash to
        keep, every warning of review_status, which rows still need checking and why, and that
        `citeproof report` writes a page for my co-authors.
