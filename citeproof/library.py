@@ -17,7 +17,7 @@ from zotero_fulltext.index.generation import Generation, current_generation
 from zotero_fulltext.index.labels import label_key
 from zotero_fulltext.index.papers import IndexedPdf
 from zotero_fulltext.page_images.painter import Painter
-from zotero_fulltext.page_images.types import Excerpt, Highlight
+from zotero_fulltext.page_images.types import Excerpt, Highlight, Image
 from zotero_fulltext.sources.pdf_files import PdfFault, PdfLocator
 from zotero_fulltext.text.earlier import EarlierTexts
 from zotero_fulltext.text.quality import UNMAPPED_GLYPH
@@ -29,6 +29,7 @@ __all__ = [
     "Document",
     "Excerpt",
     "Highlight",
+    "Image",
     "Item",
     "Library",
     "LibraryPdf",

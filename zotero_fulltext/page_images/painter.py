@@ -43,6 +43,10 @@ class Painter:
         """Start to draw the pictures of each highlight, which together should keep to `most_bytes`."""
         return self._threads.submit(self._draw, pdf, document, highlights, most_bytes)
 
+    def region(self, pdf: Path, page: int, region: Sequence[float] | None, most_bytes: int) -> Future[Image]:
+        """Start to draw a part of a page in colour. It is given in fractions of the page, and None is the whole."""
+        return self._threads.submit(self._draw_region, pdf, page, region or WHOLE_PAGE, most_bytes)
+
     def close(self) -> None:
         """Drop the work that has not started, wait for the rest, and end the child processes."""
         self._threads.shutdown(cancel_futures=True)
@@ -56,6 +60,11 @@ class Painter:
         arguments = (pdf, document.text, _line_boxes(document), highlights, most_bytes)
         drawn: list[list[Excerpt]] = _render_in_child(self._own_runner(), seconds, "excerpts", *arguments)
         return drawn
+
+    def _draw_region(self, pdf: Path, page: int, region: Sequence[float], most_bytes: int) -> Image:
+        arguments = (pdf, page, region, (), most_bytes)
+        image: Image = _render_in_child(self._own_runner(), _TIMEOUT_SECONDS, "page_image", *arguments)
+        return image
 
     def _own_runner(self) -> SubprocessRunner:
         """Return this thread's runner, since a runner serves one thread."""

@@ -12,7 +12,7 @@ from zotero_fulltext.extract.pdf import opened
 from zotero_fulltext.page_images.highlights import Finder
 from zotero_fulltext.page_images.png import Colour, highlighted_png
 from zotero_fulltext.page_images.regions import PageRegion, page_regions
-from zotero_fulltext.page_images.types import Excerpt, Highlight, Image, Rectangle
+from zotero_fulltext.page_images.types import Box, Excerpt, Highlight, Image, Rectangle
 from zotero_fulltext.text.store import LineBox
 
 
@@ -49,15 +49,34 @@ def excerpts(
         results = []
         for highlight in highlights:
             marks = [mark for start, end in highlight.spans for mark in finder.rectangles(start, end)]
-            regions = page_regions(markdown, boxes, highlight.spans)
+            boxed = [finder.rectangles(start, end) for start, end in highlight.boxed]
+            regions = _regions(markdown, boxes, highlight, boxed)
             for resolution in _RESOLUTIONS:
                 drawn = [
-                    _excerpt(drawing_of(region.page), region, marks, highlight.tint, resolution) for region in regions
+                    _excerpt(drawing_of(region.page), region, marks, boxed, highlight.tint, resolution)
+                    for region in regions
                 ]
                 if sum(len(excerpt.image.data) for excerpt in drawn) <= most_bytes:
                     break
             results.append(drawn)
         return results
+
+
+def _regions(
+    markdown: str, boxes: list[LineBox], highlight: Highlight, boxed: list[list[Rectangle]]
+) -> list[PageRegion]:
+    """Return the regions of the passage, and of each boxed span that they leave out, such as a lower heading."""
+    regions = page_regions(markdown, boxes, highlight.spans)
+    left_out = []
+    for span, rectangles in zip(highlight.boxed, boxed, strict=True):
+        if not all(any(_shows(region, rectangle) for region in regions) for rectangle in rectangles):
+            left_out.append(span)
+    return page_regions(markdown, boxes, sorted([*highlight.spans, *left_out])) if left_out else regions
+
+
+def _shows(region: PageRegion, mark: Rectangle) -> bool:
+    area = _area_as_shown(region, _MARGIN_BESIDE_LINES, _MARGIN_ABOVE_LINES)
+    return mark.page == region.page and bool(area.contains(_middle(mark)))
 
 
 def _drawing(document: pymupdf.Document, page: int) -> pymupdf.DisplayList:
@@ -66,7 +85,12 @@ def _drawing(document: pymupdf.Document, page: int) -> pymupdf.DisplayList:
 
 
 def _excerpt(
-    drawing: pymupdf.DisplayList, region: PageRegion, marks: list[Rectangle], tint: Colour, resolution: _Resolution
+    drawing: pymupdf.DisplayList,
+    region: PageRegion,
+    marks: list[Rectangle],
+    boxed: list[list[Rectangle]],
+    tint: Colour,
+    resolution: _Resolution,
 ) -> Excerpt:
     """Draw the region upright, with those of the marks tinted that lie in it."""
     area = _area_as_shown(region, _MARGIN_BESIDE_LINES, _MARGIN_ABOVE_LINES) & drawing.rect
@@ -76,7 +100,7 @@ def _excerpt(
     picture = drawing.get_pixmap(matrix=matrix, colorspace=pymupdf.csGRAY, clip=area)
     greys = np.frombuffer(picture.samples, np.uint8).reshape(picture.height, picture.width)
 
-    own_marks = [mark for mark in marks if mark.page == region.page and area.contains(_middle(mark))]
+    own_marks = [mark for mark in marks if _shows(region, mark)]
     is_marked = np.zeros(greys.shape, np.bool_)
     for mark in own_marks:
         pixels = (pymupdf.Rect(mark.x0, mark.y0, mark.x1, mark.y1) * matrix).irect
@@ -87,7 +111,25 @@ def _excerpt(
 
     png = highlighted_png(greys, is_marked, tint, resolution.grey_levels)
     image = Image(png, "image/png", picture.width, picture.height)
-    return Excerpt(region.page, region.is_header, image, zoom * region.line_height, own_marks)
+    own_boxes = []
+    for position, rectangles in enumerate(boxed):
+        for rectangle in rectangles:
+            if _shows(region, rectangle):
+                own_boxes.append(Box(position, rectangle, _in_fractions(rectangle, matrix, picture)))
+    return Excerpt(region.page, region.is_header, image, zoom * region.line_height, own_marks, own_boxes)
+
+
+def _in_fractions(
+    mark: Rectangle, matrix: pymupdf.Matrix, picture: pymupdf.Pixmap
+) -> tuple[float, float, float, float]:
+    """Return the edges of a mark in fractions of the picture that the matrix has made."""
+    pixels = pymupdf.Rect(mark.x0, mark.y0, mark.x1, mark.y1) * matrix
+    return (
+        (pixels.x0 - picture.x) / picture.width,
+        (pixels.y0 - picture.y) / picture.height,
+        (pixels.x1 - picture.x) / picture.width,
+        (pixels.y1 - picture.y) / picture.height,
+    )
 
 
 def _middle(mark: Rectangle) -> pymupdf.Point:

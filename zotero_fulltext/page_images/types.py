@@ -1,5 +1,6 @@
 """What is asked of the renderer, and what it gives back."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -19,6 +20,18 @@ class Highlight(NamedTuple):
     spans: list[tuple[int, int]]
     """In the Markdown."""
     tint: tuple[int, int, int]
+    boxed: Sequence[tuple[int, int]] = ()
+    """Further spans whose places in the pictures are wanted. The pictures take them in, wherever they stand."""
+
+
+class Box(NamedTuple):
+    """Where one line of a highlight's `boxed` spans stands."""
+
+    position: int
+    """The index of its span."""
+    rectangle: Rectangle
+    edges: tuple[float, float, float, float]
+    """Left, top, right and bottom, in fractions of the picture."""
 
 
 class Image(NamedTuple):
@@ -39,3 +52,4 @@ class Excerpt(NamedTuple):
     line_pixels: float
     """The height of a line of text in the image."""
     rectangles: list[Rectangle]
+    boxes: Sequence[Box] = ()

@@ -10,16 +10,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from citeproof.formats import sections
-from citeproof.formats.figures.forest import forest_svg, forests
+from citeproof.formats.figures.forest import forest_svg, forests, undrawn_note
 from citeproof.formats.figures.prisma_svg import flow_svg
 from citeproof.formats.figures.svg import showable
 from citeproof.formats.figures.traffic_lights import assessed_by_tool, traffic_lights_svg
-from citeproof.formats.labels import Labels
+from citeproof.formats.labels import Labels, study_names
 from citeproof.formats.report.attention import Concern
 from citeproof.formats.report.cards import TOPICS, FindingCard
+from citeproof.formats.report.numbers import status_counts
 from citeproof.kinds import KINDS
 from citeproof.kinds.base import FindingKind, Shown, Stored
 from citeproof.kinds.bias import BIAS
+from citeproof.kinds.characteristics import CHARACTERISTICS
 from citeproof.kinds.evidence import EVIDENCE
 from citeproof.model.exports import AuditRecord
 from citeproof.rules.prisma import Flow
@@ -53,7 +55,7 @@ def render(
     full_text_decisions = [row for row in record["screening"] if row["stage"] == "full_text"]
     used_topics = {topic for card in cards for topic in card.topics}
     return environment.get_template("page.html").render(
-        record={**record, "screening": full_text_decisions},
+        record={**record, "screening": full_text_decisions, "characteristics": _rows_of(CHARACTERISTICS, cards)},
         sections=sections,
         cards=cards,
         kinds={name: kind.title for name, kind in KINDS.items()},
@@ -62,6 +64,9 @@ def render(
         images=images,
         prisma=Markup(flow_svg(flow)) if flow else None,
         forests=_forests(labels, cards),
+        undrawn=undrawn_note(_rows_of(EVIDENCE, cards), labels),
+        number_counts=status_counts(line for card in cards for line in card.number_lines),
+        study_names=study_names(labels),
         lights=_traffic_lights(record, labels, cards),
         style=Markup(style),
         script=Markup(script),

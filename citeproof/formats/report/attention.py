@@ -10,7 +10,7 @@ from citeproof.model.history import FileProblem
 from citeproof.model.prisma import PrismaCounts
 from citeproof.model.status import DoiStatusCounts, Summary
 
-_GRAVE_TOPICS = ("not_found", "broken", "corrected", "numbers", "unsupported")
+_GRAVE_TOPICS = ("not_found", "broken", "corrected", "extra_not_found", "conflict", "numbers", "unsupported")
 
 
 class Point(NamedTuple):

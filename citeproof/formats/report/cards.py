@@ -3,20 +3,26 @@
 import base64
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 from urllib.parse import quote
 
 from citeproof import kinds
 from citeproof.formats.blocks import named
+from citeproof.formats.evidence_table import is_not_reported
+from citeproof.formats.figures.svg import showable
 from citeproof.formats.labels import Label
+from citeproof.formats.report import numbers
 from citeproof.formats.report.differences import Words, mark_differences
 from citeproof.kinds.base import CardText
+from citeproof.kinds.evidence import EVIDENCE
+from citeproof.model.findings import ShownEvidence
 from citeproof.model.flags import Flag, FlagCode, flag_codes
-from citeproof.model.proofs import LibrarySource, QuoteSource, RecheckStatus, ShownFinding
+from citeproof.model.proofs import ExtraQuote, LibrarySource, QuoteSource, RecheckStatus, ShownFinding
 
-Tone = Literal["good", "doubt", "bad", "plain"]
+Tone = numbers.Tone
 CardStatus = Literal[RecheckStatus, "no_quote"]
 
 TOPICS = {
@@ -24,7 +30,10 @@ TOPICS = {
     "not_found": "Quotes not found",
     "broken": "Quotes that no longer hold",
     "corrected": "Quotes of text that is now read differently",
+    "extra_not_found": "Extra quotes not found",
+    "conflict": "Numbers printed as something else",
     "numbers": "Numbers not in their quote",
+    "figure": "Numbers read from a figure",
     "signs": "Inferred signs",
     "supplied": "Sources that were only supplied",
     "unsupported": "Unsupported claims",
@@ -43,6 +52,9 @@ _TOPIC_OF_FLAG: dict[FlagCode, str] = {
     "text_corrected": "corrected",
     "recheck_failed": "broken",
     "numbers_not_in_quote": "numbers",
+    "extra_quote_not_verified": "extra_not_found",
+    "number_conflict": "conflict",
+    "from_figure": "figure",
     "sign_inferred": "signs",
     "supplied_source": "supplied",
     "not_rechecked": "not_checked",
@@ -50,7 +62,15 @@ _TOPIC_OF_FLAG: dict[FlagCode, str] = {
 """Any other flag is listed under `caution`."""
 _TOPICS_OF_THE_RECHECK = ("not_found", "broken", "corrected", "supplied", "not_checked")
 """Under these, the card's note says more than its flags do."""
-_FLAGS_AGAINST_VERIFIED: tuple[FlagCode, ...] = ("edited_outside", "numbers_not_in_quote", "model_read", "struck_text")
+_FLAGS_AGAINST_VERIFIED: tuple[FlagCode, ...] = (
+    "edited_outside",
+    "number_conflict",
+    "numbers_not_in_quote",
+    "from_figure",
+    "extra_quote_not_verified",
+    "model_read",
+    "struck_text",
+)
 _ZOTERO_LINK = re.compile(r"zotero://open-pdf/(?:library|groups/\d+)/items/\w+\?page=\d+")
 _PIXELS_OF_A_LINE = 14
 
@@ -82,6 +102,28 @@ _BADGES: dict[CardStatus, Badge] = {
 }
 
 
+class Mark(NamedTuple):
+    """The mark of a number, or of its column's heading, which is laid over a picture."""
+
+    style: str
+    title: str
+    edges: tuple[float, float, float, float]
+    """Left, top, right and bottom, in fractions of the picture."""
+    rectangle: list[float]
+    """The same in points, from the top left of the page as it is shown."""
+
+    @property
+    def attributes(self) -> dict[str, object]:
+        """The attributes of its element."""
+        left, top, right, bottom = self.edges
+        return {
+            "class": f"mark {self.style}",
+            "title": showable(self.title),
+            "style": f"left:{left:.2%};top:{top:.2%};width:{right - left:.2%};height:{bottom - top:.2%}",
+            "data-box": json.dumps(self.rectangle, separators=(",", ":")),
+        }
+
+
 class Crop(NamedTuple):
     """A picture of the part of a page that holds a quote, or the header of its table."""
 
@@ -93,18 +135,46 @@ class Crop(NamedTuple):
     """Its width and height, in lines of its text."""
     rectangles: list[list[float]]
     """The highlight, in points from the top left of the page as it is shown."""
+    marks: Sequence[Mark] = ()
+    mime_type: str = "image/png"
+    """The type of `png`. A figure that would be too large as a PNG is a JPEG."""
 
     @property
     def attributes(self) -> dict[str, object]:
         """The attributes of its `img` element."""
         width, height = self.size
         return {
-            "src": f"data:image/png;base64,{base64.b64encode(self.png).decode('ascii')}",
+            "src": f"data:{self.mime_type};base64,{base64.b64encode(self.png).decode('ascii')}",
             "width": max(round(width * _PIXELS_OF_A_LINE), 1),
             "height": max(round(height * _PIXELS_OF_A_LINE), 1),
             "data-page": self.page,
             "data-rectangles": json.dumps(self.rectangles, separators=(",", ":")),
         }
+
+
+@dataclass
+class ExtraCard:
+    """A further quote of a result, with its own pictures."""
+
+    row: ExtraQuote
+    is_found: bool = False
+    """Whether it stands in the library's text as it is now."""
+    page_label: str | None = None
+    closest: str | None = None
+    crops: list[Crop] = field(default_factory=list)
+    no_picture: str = ""
+
+    @property
+    def verdict(self) -> Badge:
+        """The badge."""
+        source = self.row["source"]
+        if not self.row["quote_verified"]:
+            return Badge("bad", "Not verified")
+        if self.is_found:
+            return Badge("good", f"Found on p. {self.page_label}")
+        if source and source["kind"] == "supplied":
+            return Badge("doubt", "Supplied text only")
+        return Badge("doubt", "Not found again")
 
 
 @dataclass
@@ -127,6 +197,30 @@ class FindingCard:
     crops: list[Crop] = field(default_factory=list)
     no_picture: str = ""
     """Why a quote that was found has no picture."""
+    extras: list[ExtraCard] = field(default_factory=list)
+    figure: Crop | None = None
+    no_figure: str = ""
+    """Why the figure that its numbers were read from has no picture."""
+
+    @property
+    def result(self) -> ShownEvidence | None:
+        """The row, if it is an evidence row."""
+        return cast(ShownEvidence, self.row) if self.kind == EVIDENCE.name else None
+
+    @property
+    def figure_page(self) -> int | None:
+        """The page of the figure that its numbers were read from. An edit could have put anything there."""
+        return self.result["figure_page"] if self.result and not self.is_edited else None
+
+    @property
+    def number_lines(self) -> list[numbers.NumberLine]:
+        """The lines of its table of numbers."""
+        if self.result is None:
+            return []
+        found_quotes = []
+        if self.is_found and not self.is_edited:
+            found_quotes = [0, *(index for index, extra in enumerate(self.extras, 1) if extra.is_found)]
+        return numbers.number_lines(self.result, found_quotes)
 
     @property
     def anchor(self) -> str:
@@ -164,14 +258,21 @@ class FindingCard:
             return Badge("bad", "Edited outside CiteProof")
         if self.is_found and self._has_flag("struck_text"):
             return Badge("bad", "Struck out in the paper")
-        if self.is_found and self._has_flag("numbers_not_in_quote"):
+        if self.is_found and self._has_flag("numbers_not_in_quote", "number_conflict"):
             return Badge("bad", "Quote verified, numbers not")
         if self.is_found and self._has_flag("model_read"):
             return Badge("doubt", "Found in a model's reading")
-        tone, text = _BADGES[self.status]
+        if self.is_found and self._has_flag("from_figure"):
+            return Badge("doubt", "Quote verified, numbers read from a figure")
+        tone, text = Badge("plain", "Not reported") if is_not_reported(self.row) else _BADGES[self.status]
         if tone != "bad" and self.row["needs_checking"]:
             tone = "doubt"
         return Badge(tone, text.format(source="the PDF" if self.has_pdf else "the converted text"))
+
+    @property
+    def is_not_reported(self) -> bool:
+        """Whether the row says that the paper is silent, in place of a quote."""
+        return is_not_reported(self.row)
 
     @property
     def is_edited(self) -> bool:
@@ -202,7 +303,7 @@ class FindingCard:
             said["changed"] = self.note
         said |= self._text.remarks
         said["unconfirmed"] = " ".join(self.warnings)
-        said["no_picture"] = self.no_picture
+        said["no_picture"] = self.no_picture or self.no_figure
         return {topic: said[topic] for topic in TOPICS if said.get(topic)}
 
     def _topic(self, flag: Flag) -> str:
@@ -231,3 +332,7 @@ class FindingCard:
 
     def _has_flag(self, *codes: FlagCode) -> bool:
         return any(code in codes for code in flag_codes(self.row["flags"]))
+
+
+QuotePictures = FindingCard | ExtraCard
+"""What holds the pictures of one quote."""

@@ -1,51 +1,33 @@
 """Gather the audit report: the record, each quote as the library has it now, and its place on the page."""
 
-from collections.abc import Iterable
-from concurrent.futures import Future
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import NamedTuple
 
 from citeproof.formats import report
 from citeproof.formats.labels import Labels
 from citeproof.formats.report.attention import concerns
-from citeproof.formats.report.cards import Crop, FindingCard
+from citeproof.formats.report.cards import ExtraCard, FindingCard
 from citeproof.kinds import KINDS
 from citeproof.kinds.base import RowContext
-from citeproof.library import Document, Excerpt, Highlight, Library, Painter, Pdfs
+from citeproof.library import Library, Painter, Pdfs
 from citeproof.model.exports import ReportFacts
+from citeproof.model.numbers import CheckedNumber
+from citeproof.model.proofs import ShownProof
 from citeproof.review.audit.bundle import gather
 from citeproof.review.audit.history import edits
 from citeproof.review.audit.labels import paper_labels
+from citeproof.review.audit.pictures import Illustrator, QuoteToDraw
 from citeproof.review.audit.status import summarise
 from citeproof.review.findings.context import RowContexts
-from citeproof.review.findings.recheck import Recheck, recheck_quotes
+from citeproof.review.findings.recheck import Recheck, recheck_quotes, recheck_rows
 from citeproof.review.results import Cap
 from citeproof.review.screening.agreement import no_decisions_warning
 from citeproof.review.screening.prisma import ReviewerFlow, count_flow
 from citeproof.review.studies import Studies
 from citeproof.store.review_file import Reader
+from citeproof.store.rows import FindingRow
 from citeproof_shared.errors import UserError
-
-_YELLOW = (255, 238, 120)
-_BLUE = (185, 225, 255)
-# In base64, the pictures of 1,000 quotes then take 20 MB at most.
-_BYTES_FOR_ALL_PICTURES = 15_000_000
-_LEAST_BYTES_FOR_A_QUOTE = 15_000
-
-
-class _CardToDraw(NamedTuple):
-    card: FindingCard
-    recheck: Recheck
-    highlight: Highlight
-
-
-class _Drawing(NamedTuple):
-    """The pictures of one PDF, which are drawn while the next paper is checked."""
-
-    cards: list[FindingCard]
-    document: Document
-    excerpts: Future[list[list[Excerpt]]]
 
 
 def audit_report(
@@ -104,20 +86,25 @@ def _checked_cards(
             shown = kind.show(row, contexts[name][row["id"]])
             cards[name, row["id"]] = FindingCard(name, row["id"], shown, labels[row["paper_ref"]])
 
-    bytes_for_a_quote = max(_BYTES_FOR_ALL_PICTURES // max(len(cards), 1), _LEAST_BYTES_FOR_A_QUOTE)
-    drawings = []
+    for card in cards.values():
+        if card.result:
+            card.extras = [ExtraCard(extra) for extra in card.result["extra_quotes"]]
+
     with closing(Painter()) as painter:
+        illustrator = Illustrator(painter, pdfs, list(cards.values()))
         for paper in recheck_quotes(reader, library, pdfs):
             to_draw = []
             for name, row, recheck in paper:
                 card = cards[name, row["id"]]
                 card.row = KINDS[name].show(row, recheck.added_to(contexts[name][row["id"]]))
                 _add_recheck(card, recheck)
-                if with_images and (highlight := _highlight(card, recheck)):
-                    to_draw.append(_CardToDraw(card, recheck, highlight))
-            drawings += _start_drawing(painter, pdfs, to_draw, bytes_for_a_quote)
-        for drawing in drawings:
-            _add_crops(drawing)
+                to_draw.append(QuoteToDraw(card, recheck, _numbers_in(card, 0, card.row, recheck)))
+                to_draw += _check_extras(card, _recheck_extras(reader, library, pdfs, name, row))
+                if with_images:
+                    illustrator.start_figure(card, recheck)
+            if with_images:
+                illustrator.start_quotes(to_draw)
+        illustrator.finish()
     return sorted(cards.values(), key=lambda card: str(card.paper).casefold())
 
 
@@ -142,56 +129,28 @@ def _add_recheck(card: FindingCard, recheck: Recheck) -> None:
     card.warnings = [warning for warning in warnings if warning not in already_shown]
 
 
-def _highlight(card: FindingCard, recheck: Recheck) -> Highlight | None:
-    """Mark the quote in yellow, or else its closest passage in blue."""
-    proof = recheck.proof
-    if proof and proof.match:
-        return Highlight(proof.match.spans, _YELLOW)
-    if proof and proof.miss and card.closest:
-        return Highlight([proof.miss.span], _BLUE)
-    return None
+def _recheck_extras(reader: Reader, library: Library, pdfs: Pdfs, name: str, row: FindingRow) -> list[Recheck]:
+    extras = KINDS[name].extra_quotes(row)
+    if not extras:
+        return []
+    return [each.recheck for paper in recheck_rows(reader, library, pdfs, [(KINDS[name], extras)]) for each in paper]
 
 
-def _start_drawing(painter: Painter, pdfs: Pdfs, to_draw: list[_CardToDraw], bytes_for_a_quote: int) -> list[_Drawing]:
-    by_pdf: dict[str, list[_CardToDraw]] = {}
-    for each in to_draw:
-        if each.recheck.copy:
-            by_pdf.setdefault(each.recheck.copy.key, []).append(each)
-    drawings = []
-    for group in by_pdf.values():
-        cards = [each.card for each in group]
-        recheck = group[0].recheck
-        if recheck.pdf and recheck.copy:
-            document = recheck.copy.document
-            highlights = [each.highlight for each in group]
-            excerpts = painter.excerpts(recheck.pdf, document, highlights, bytes_for_a_quote)
-            drawings.append(_Drawing(cards, document, excerpts))
-        else:
-            for card in cards:
-                card.no_picture = pdfs.unavailable or "The PDF is missing, or is not the one that was converted."
-    return drawings
+def _check_extras(card: FindingCard, rechecks: Sequence[Recheck]) -> list[QuoteToDraw]:
+    """Show on a card where each of its extra quotes stands now, and return those that were found."""
+    found = []
+    for quote_index, (extra, recheck) in enumerate(zip(card.extras, rechecks, strict=True), 1):
+        if recheck.proof and recheck.proof.verified:
+            extra.is_found = True
+            extra.page_label = recheck.proof.page_label
+            found.append(QuoteToDraw(extra, recheck, _numbers_in(card, quote_index, extra.row, recheck)))
+    return found
 
 
-def _add_crops(drawing: _Drawing) -> None:
-    try:
-        excerpts_by_card = drawing.excerpts.result()
-    except UserError as error:
-        for card in drawing.cards:
-            card.no_picture = error.message
-        return
-    for card, excerpts in zip(drawing.cards, excerpts_by_card, strict=True):
-        card.crops = [_crop(excerpt, drawing.document) for excerpt in excerpts]
-        if not excerpts:
-            card.no_picture = "The passage has no printed line."
-
-
-def _crop(excerpt: Excerpt, document: Document) -> Crop:
-    image = excerpt.image
-    return Crop(
-        page=excerpt.page,
-        page_label=document.conversion.page_map.label(excerpt.page),
-        is_header=excerpt.is_header,
-        png=image.data,
-        size=(image.width / excerpt.line_pixels, image.height / excerpt.line_pixels),
-        rectangles=[[round(edge, 1) for edge in (box.x0, box.y0, box.x1, box.y1)] for box in excerpt.rectangles],
-    )
+def _numbers_in(card: FindingCard, quote_index: int, recorded: ShownProof, recheck: Recheck) -> list[CheckedNumber]:
+    """Return the numbers that a quote states, if their places are of the text in which it has now been found."""
+    if card.result is None or card.is_edited or recheck.proof is None or recorded["source"] is None:
+        return []
+    if recorded["source"]["sha256"] != recheck.proof.source["sha256"]:
+        return []
+    return [number for number in card.result["numbers"] if number["quote_index"] == quote_index]

@@ -1,0 +1,99 @@
+"""What the report says of a result's numbers: which were checked, how, and where they stand."""
+
+from collections import Counter
+from collections.abc import Container, Iterable
+from typing import Literal, NamedTuple
+
+from citeproof.formats.number_text import field_name
+from citeproof.formats.tables import plain_text
+from citeproof.model.findings import ShownEvidence
+from citeproof.model.numbers import CheckedNumber, NumberStatus
+
+Tone = Literal["good", "doubt", "bad", "plain"]
+
+
+class StatusText(NamedTuple):
+    """How a status is shown."""
+
+    tone: Tone
+    name: str
+    meaning: str
+
+
+STATUS_TEXTS: dict[NumberStatus, StatusText] = {
+    "bound": StatusText(
+        "good", "Bound", "It is printed in that role and for that arm: in its row and column, or its clause."
+    ),
+    "printed": StatusText("plain", "Only printed", "It stands in a quote, but what it is could not be confirmed."),
+    "derived": StatusText("plain", "Derived", "CiteProof computed it from entered numbers, by the rule that is named."),
+    "conflict": StatusText("bad", "In conflict", "It is printed as something else, or for another arm, row or time."),
+    "missing": StatusText("bad", "Missing", "It is in none of the quotes."),
+    "from_figure": StatusText("doubt", "Read from a figure", "It was read off a picture, and is not checked."),
+}
+_NOT_CONFIRMED = StatusText("doubt", "Not confirmed", "The library's copy of the paper does not bear out its quote.")
+_UNKNOWN_STATUS = StatusText("bad", "Unknown", "")
+"""An edit outside CiteProof can leave anything in a cell."""
+
+
+class NumberLine(NamedTuple):
+    """The numbers of one arm that the check says the same of."""
+
+    owner: str
+    role: str
+    values: list[str]
+    verdict: StatusText
+    detail: str
+
+
+def status_text(number: CheckedNumber) -> StatusText:
+    """Return how the number's status is shown."""
+    return STATUS_TEXTS.get(number["status"], _UNKNOWN_STATUS)
+
+
+def number_lines(row: ShownEvidence, found_quotes: Container[int]) -> list[NumberLine]:
+    """Return the lines of a card's table. `found_quotes` has the index of each quote that the library bears out."""
+    roles = {arm["name"]: arm["role"] for arm in row["arms"]}
+    lines: list[NumberLine] = []
+    for arm in (None, *roles):
+        by_verdict: dict[tuple[StatusText, str], NumberLine] = {}
+        for number in row["numbers"]:
+            if number["arm"] != arm:
+                continue
+            verdict = status_text(number)
+            if number["status"] in ("bound", "printed") and (number["quote_index"] or 0) not in found_quotes:
+                verdict = _NOT_CONFIRMED
+            detail = _detail(number)
+            line = NumberLine(arm or "Result", roles[arm] if arm else "", [], verdict, detail)
+            by_verdict.setdefault((verdict, detail), line).values.append(value_text(number))
+        lines += by_verdict.values()
+    return lines
+
+
+def value_text(number: CheckedNumber) -> str:
+    """Write a number after its field, with a true minus."""
+    return f"{field_name(number['field'])} {plain_text(number['value']).replace('-', '−')}"
+
+
+def _detail(number: CheckedNumber) -> str:
+    """Say where a number stands, or by which rule it is derived. Its row's flag explains a conflict."""
+    parts = []
+    if number["rule"]:
+        parts.append(f"rule {number['rule']}")
+    if number["row"]:
+        parts.append(f"row “{number['row']}”")
+    if number["column"]:
+        parts.append(f"column “{number['column']}”")
+    if number["quote_index"]:
+        parts.append(f"extra quote {number['quote_index']}")
+    place = ", ".join(parts)
+    place = place[:1].upper() + place[1:]
+    remark = "" if number["status"] == "conflict" else number["message"]
+    return ". ".join(part for part in (place, remark) if part)
+
+
+def status_counts(lines: Iterable[NumberLine]) -> list[tuple[StatusText, int]]:
+    """Count the numbers under each verdict that any has."""
+    counts: Counter[StatusText] = Counter()
+    for line in lines:
+        counts[line.verdict] += len(line.values)
+    return [(text, counts[text]) for text in (*STATUS_TEXTS.values(), _NOT_CONFIRMED) if counts[text]]
