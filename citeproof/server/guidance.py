@@ -66,7 +66,7 @@ _PROMPT = """
        one call of study_record, with the same field names for every study. If my library lacks a paper, tell me;
        never write source_text from memory.
     5. Risk of bias. Call rob_record for every domain, with a quote and its locator. Where the paper is silent, give
-       not_reported and a rationale instead. Then call rob_summary.
+       "not reported" as the quote, with a rationale. Then call rob_summary.
     6. Report. Write from evidence_table, study_table and prisma_status alone. Record each key claim with claim_record.
        Check the draft with claim_report, verify_dois, resolve_citations, prisma_checklist and lint_prose.
     7. Call review_verify. Hand over the prisma_flow_diagram as svg and the export_bundle. Tell me the head hash to

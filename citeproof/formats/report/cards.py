@@ -270,11 +270,6 @@ class FindingCard:
         return Badge(tone, text.format(source="the PDF" if self.has_pdf else "the converted text"))
 
     @property
-    def is_not_reported(self) -> bool:
-        """Whether the row says that the paper is silent, in place of a quote."""
-        return is_not_reported(self.row)
-
-    @property
     def is_edited(self) -> bool:
         """Whether the row was edited outside CiteProof."""
         return self._has_flag("edited_outside")
