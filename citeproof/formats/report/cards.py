@@ -223,6 +223,11 @@ class FindingCard:
         return numbers.number_lines(self.result, found_quotes)
 
     @property
+    def table_row(self) -> str | None:
+        """The label of the one row of a table that its numbers are from."""
+        return numbers.common_row(self.result) if self.result else None
+
+    @property
     def anchor(self) -> str:
         """The id of its element in the page."""
         return f"{self.kind}-{self.id}"

@@ -53,6 +53,7 @@ def status_text(number: CheckedNumber) -> StatusText:
 def number_lines(row: ShownEvidence, found_quotes: Container[int]) -> list[NumberLine]:
     """Return the lines of a card's table. `found_quotes` has the index of each quote that the library bears out."""
     roles = {arm["name"]: arm["role"] for arm in row["arms"]}
+    names_rows = common_row(row) is None
     lines: list[NumberLine] = []
     for arm in (None, *roles):
         by_verdict: dict[tuple[StatusText, str], NumberLine] = {}
@@ -62,11 +63,17 @@ def number_lines(row: ShownEvidence, found_quotes: Container[int]) -> list[Numbe
             verdict = status_text(number)
             if number["status"] in ("bound", "printed") and (number["quote_index"] or 0) not in found_quotes:
                 verdict = _NOT_CONFIRMED
-            detail = _detail(number)
+            detail = _detail(number, names_row=names_rows)
             line = NumberLine(arm or "Result", roles[arm] if arm else "", [], verdict, detail)
             by_verdict.setdefault((verdict, detail), line).values.append(value_text(number))
         lines += by_verdict.values()
     return lines
+
+
+def common_row(row: ShownEvidence) -> str | None:
+    """Return the label of the table's row, if all the numbers that have one have the same."""
+    labels = {number["row"] for number in row["numbers"] if number["row"]}
+    return labels.pop() if len(labels) == 1 else None
 
 
 def value_text(number: CheckedNumber) -> str:
@@ -74,12 +81,12 @@ def value_text(number: CheckedNumber) -> str:
     return f"{field_name(number['field'])} {plain_text(number['value']).replace('-', '−')}"
 
 
-def _detail(number: CheckedNumber) -> str:
+def _detail(number: CheckedNumber, *, names_row: bool) -> str:
     """Say where a number stands, or by which rule it is derived. Its row's flag explains a conflict."""
     parts = []
     if number["rule"]:
         parts.append(f"rule {number['rule']}")
-    if number["row"]:
+    if names_row and number["row"]:
         parts.append(f"row “{number['row']}”")
     if number["column"]:
         parts.append(f"column “{number['column']}”")
