@@ -13,7 +13,7 @@ import anyio
 from mcp import Client, StdioServerParameters
 from mcp_types import Implementation
 
-from citeproof.cli.demo_review import Calls, after_extraction, before_extraction
+from citeproof.cli.demo_review import CHARACTERISTICS, TEA, Calls, after_extraction, before_extraction
 from citeproof_shared import __version__
 from citeproof_shared.errors import UserError
 
@@ -115,6 +115,7 @@ async def _use_servers(folder: Path, config: Path, conversion: Reply) -> Steps:
         bound = await _call(record, "evidence_record", review_id=review_id, **in_place)
         reversed_arms = _arms(passage, table_row, ("Rainwater", "Moonberry tea"), "arms swapped")
         swapped = await _call(record, "evidence_record", review_id=review_id, **reversed_arms)
+        await _call(record, "study_record", review_id=review_id, paper_ref=TEA, characteristics=CHARACTERISTICS)
         await _make_calls(record, review_id, after_extraction())
     return Steps(
         library=config.parent,

@@ -13,6 +13,10 @@ _JUDGEMENTS = (
     ("D4", "low", _OWL),
     ("D5", "low", "Snoring did not differ between the groups."),
 )
+CHARACTERISTICS = [
+    {"field": "Setting", "value": "Twelve imaginary gardens", "quote": _ALLOCATION},
+    {"field": "Funding", "value": "not reported"},
+]
 
 
 def _votes(reviewer: str) -> tuple[str, dict[str, Any]]:

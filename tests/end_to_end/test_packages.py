@@ -142,7 +142,7 @@ def test_the_folder_needs_only_python_and_a_later_build_spares_what_is_not_its_o
     with launched(
         sys.executable, "-I", "-S", run, "--config", library.config, CITEPROOF_MCP_HOME=run.parent / "data"
     ) as server:
-        assert len(server.tools()) == 32
+        assert len(server.tools()) == 33
         assert verifies(server)
     before = files_in(run.parent / "data")
     for target in (out, library.data_directory):

@@ -18,11 +18,13 @@ def test_the_demo_shows_a_verified_and_a_caught_quote(home, tmp_path):
         "[moonberry]",
         "VERIFIED on page 102",
         "NOT VERIFIED",
+        "Moonberry tea, 31 events: BOUND",
+        "Rainwater, 31 events: CONFLICT",
         str(tmp_path / "demo" / "report.html"),
         "convert-new",
     ):
         assert shown in done.stdout
-    assert (tmp_path / "demo" / "report.html").read_text("utf-8").count("data:image/png") == 8
+    assert (tmp_path / "demo" / "report.html").read_text("utf-8").count("data:image/png") == 13
     assert [path.name for path in home.iterdir()] == ["config.json"]
     again = run("citeproof", "--json", "demo", "--folder", tmp_path / "demo")
     assert (again.returncode, json.loads(again.stdout)["code"]) == (2, "invalid_folder")

@@ -42,7 +42,7 @@ CALLS = [
     ("lint_prose", {"text": "Tea — it helps."}),
     ("review_history", {"limit": 5, "kind": "claim"}),
     *((name, {}) for name in ("prisma_status", "prisma_flow_diagram", "claim_report", "rob_summary")),
-    *((name, {}) for name in ("review_status", "review_verify", "review_list")),
+    *((name, {}) for name in ("review_status", "review_verify", "review_list", "study_table")),
     ("export_bundle", {"max_chars": 100}),
 ]
 

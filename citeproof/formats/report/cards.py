@@ -33,6 +33,7 @@ TOPICS = {
     "extra_not_found": "Extra quotes not found",
     "conflict": "Numbers printed as something else",
     "numbers": "Numbers not in their quote",
+    "arithmetic": "Numbers that do not fit together",
     "figure": "Numbers read from a figure",
     "signs": "Inferred signs",
     "supplied": "Sources that were only supplied",
@@ -54,6 +55,10 @@ _TOPIC_OF_FLAG: dict[FlagCode, str] = {
     "numbers_not_in_quote": "numbers",
     "extra_quote_not_verified": "extra_not_found",
     "number_conflict": "conflict",
+    "unsupported_number": "numbers",
+    "numbers_disagree": "arithmetic",
+    "sd_may_be_se": "arithmetic",
+    "arm_size_differs": "arithmetic",
     "from_figure": "figure",
     "sign_inferred": "signs",
     "supplied_source": "supplied",
@@ -62,10 +67,10 @@ _TOPIC_OF_FLAG: dict[FlagCode, str] = {
 """Any other flag is listed under `caution`."""
 _TOPICS_OF_THE_RECHECK = ("not_found", "broken", "corrected", "supplied", "not_checked")
 """Under these, the card's note says more than its flags do."""
+_FLAGS_AGAINST_NUMBERS: tuple[FlagCode, ...] = ("number_conflict", "numbers_not_in_quote", "unsupported_number")
 _FLAGS_AGAINST_VERIFIED: tuple[FlagCode, ...] = (
     "edited_outside",
-    "number_conflict",
-    "numbers_not_in_quote",
+    *_FLAGS_AGAINST_NUMBERS,
     "from_figure",
     "extra_quote_not_verified",
     "model_read",
@@ -249,7 +254,9 @@ class FindingCard:
     @property
     def facts(self) -> list[tuple[str, str]]:
         """The row's other fields, each with its name."""
-        return named(self._text.facts)
+        if self.result is None:
+            return named(self._text.facts)
+        return named(self._text.facts | numbers.kind_of_values(self.result))
 
     @property
     def place(self) -> LibrarySource | None:
@@ -263,10 +270,12 @@ class FindingCard:
             return Badge("bad", "Edited outside CiteProof")
         if self.is_found and self._has_flag("struck_text"):
             return Badge("bad", "Struck out in the paper")
-        if self.is_found and self._has_flag("numbers_not_in_quote", "number_conflict"):
+        if self.is_found and self._has_flag(*_FLAGS_AGAINST_NUMBERS):
             return Badge("bad", "Quote verified, numbers not")
         if self.is_found and self._has_flag("model_read"):
             return Badge("doubt", "Found in a model's reading")
+        if self.is_found and self._has_flag("extra_quote_not_verified"):
+            return Badge("bad", "Extra quote not verified")
         if self.is_found and self._has_flag("from_figure"):
             return Badge("doubt", "Quote verified, numbers read from a figure")
         tone, text = Badge("plain", "Not reported") if is_not_reported(self.row) else _BADGES[self.status]

@@ -70,6 +70,16 @@ def number_lines(row: ShownEvidence, found_quotes: Container[int]) -> list[Numbe
     return lines
 
 
+def kind_of_values(row: ShownEvidence) -> dict[str, object]:
+    """Return the facts that say what a result's numbers are numbers of."""
+    return {
+        "Subgroup": row["subgroup"],
+        "Unit": row["unit"],
+        "Values": "change from baseline" if row["value_kind"] == "change" else row["value_kind"],
+        "Adjusted": row["adjusted"],
+    }
+
+
 def common_row(row: ShownEvidence) -> str | None:
     """Return the label of the table's row, if all the numbers that have one have the same."""
     labels = {number["row"] for number in row["numbers"] if number["row"]}

@@ -1,32 +1,29 @@
 """Gather the audit report: the record, each quote as the library has it now, and its place on the page."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 
 from citeproof.formats import report
 from citeproof.formats.labels import Labels
 from citeproof.formats.report.attention import concerns
-from citeproof.formats.report.cards import ExtraCard, FindingCard
+from citeproof.formats.report.cards import ExtraCard, FindingCard, QuotePictures
 from citeproof.kinds import KINDS
 from citeproof.kinds.base import RowContext
 from citeproof.library import Library, Painter, Pdfs
 from citeproof.model.exports import ReportFacts
-from citeproof.model.numbers import CheckedNumber
-from citeproof.model.proofs import ShownProof
 from citeproof.review.audit.bundle import gather
 from citeproof.review.audit.history import edits
 from citeproof.review.audit.labels import paper_labels
 from citeproof.review.audit.pictures import Illustrator, QuoteToDraw
 from citeproof.review.audit.status import summarise
 from citeproof.review.findings.context import RowContexts
-from citeproof.review.findings.recheck import Recheck, recheck_quotes, recheck_rows
+from citeproof.review.findings.recheck import Recheck, recheck_quotes
 from citeproof.review.results import Cap
 from citeproof.review.screening.agreement import no_decisions_warning
 from citeproof.review.screening.prisma import ReviewerFlow, count_flow
 from citeproof.review.studies import Studies
 from citeproof.store.review_file import Reader
-from citeproof.store.rows import FindingRow
 from citeproof_shared.errors import UserError
 
 
@@ -98,8 +95,8 @@ def _checked_cards(
                 card = cards[name, row["id"]]
                 card.row = KINDS[name].show(row, recheck.added_to(contexts[name][row["id"]]))
                 _add_recheck(card, recheck)
-                to_draw.append(QuoteToDraw(card, recheck, _numbers_in(card, 0, card.row, recheck)))
-                to_draw += _check_extras(card, _recheck_extras(reader, library, pdfs, name, row))
+                _add_extras(card, recheck)
+                to_draw += _quotes_to_draw(card, recheck)
                 if with_images:
                     illustrator.start_figure(card, recheck)
             if with_images:
@@ -129,28 +126,22 @@ def _add_recheck(card: FindingCard, recheck: Recheck) -> None:
     card.warnings = [warning for warning in warnings if warning not in already_shown]
 
 
-def _recheck_extras(reader: Reader, library: Library, pdfs: Pdfs, name: str, row: FindingRow) -> list[Recheck]:
-    extras = KINDS[name].extra_quotes(row)
-    if not extras:
-        return []
-    return [each.recheck for paper in recheck_rows(reader, library, pdfs, [(KINDS[name], extras)]) for each in paper]
-
-
-def _check_extras(card: FindingCard, rechecks: Sequence[Recheck]) -> list[QuoteToDraw]:
-    """Show on a card where each of its extra quotes stands now, and return those that were found."""
-    found = []
-    for quote_index, (extra, recheck) in enumerate(zip(card.extras, rechecks, strict=True), 1):
-        if recheck.proof and recheck.proof.verified:
+def _add_extras(card: FindingCard, recheck: Recheck) -> None:
+    """Show on a card where each of its extra quotes stands now."""
+    for extra, check in zip(card.extras, recheck.extras, strict=True):
+        if check.proof and check.proof.verified:
             extra.is_found = True
-            extra.page_label = recheck.proof.page_label
-            found.append(QuoteToDraw(extra, recheck, _numbers_in(card, quote_index, extra.row, recheck)))
-    return found
+            extra.page_label = check.proof.page_label
 
 
-def _numbers_in(card: FindingCard, quote_index: int, recorded: ShownProof, recheck: Recheck) -> list[CheckedNumber]:
-    """Return the numbers that a quote states, if their places are of the text in which it has now been found."""
-    if card.result is None or card.is_edited or recheck.proof is None or recorded["source"] is None:
-        return []
-    if recorded["source"]["sha256"] != recheck.proof.source["sha256"]:
-        return []
-    return [number for number in card.result["numbers"] if number["quote_index"] == quote_index]
+def _quotes_to_draw(card: FindingCard, recheck: Recheck) -> list[QuoteToDraw]:
+    """Return the card's quote and its extra ones, each with the numbers that it states."""
+    numbers = card.result["numbers"] if card.result and not card.is_edited else []
+    targets: list[QuotePictures] = [card, *card.extras]
+    quotes = []
+    for quote_index, (target, check) in enumerate(zip(targets, [recheck, *recheck.extras], strict=True)):
+        # Where the numbers could not be checked again, their places are of the text that the row cites.
+        has_places = recheck.numbers is not None or check.status == "unchanged"
+        own = [number for number in numbers if has_places and number["quote_index"] == quote_index]
+        quotes.append(QuoteToDraw(target, check, own))
+    return quotes

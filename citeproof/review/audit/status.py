@@ -9,7 +9,7 @@ from citeproof.kinds.bias import BIAS
 from citeproof.kinds.characteristics import CHARACTERISTICS
 from citeproof.kinds.claims import CLAIMS
 from citeproof.kinds.evidence import EVIDENCE
-from citeproof.kinds.stored_numbers import arms_of, recorded_numbers
+from citeproof.kinds.stored_numbers import arms_of
 from citeproof.library import Library
 from citeproof.model.flags import Flagged
 from citeproof.model.numbers import NumberStatus
@@ -73,7 +73,7 @@ def summarise(reader: Reader, counted: ReviewerFlow, cap: Cap, contexts: RowCont
         "screening_reviewers": counted.reviewers,
         "screening": _screening(reader, counted, cap),
         "included_studies": counted.flow.studies_included,
-        "extraction": _extraction(rows[EVIDENCE.name], flags[EVIDENCE.name], studies, cap),
+        "extraction": _extraction(rows[EVIDENCE.name], contexts, flags[EVIDENCE.name], studies, cap),
         "characteristics": _characteristics(rows[CHARACTERISTICS.name], studies),
         "risk_of_bias": _bias(rows[BIAS.name], flags[BIAS.name], studies, cap, is_planned=is_bias_planned),
         "claims": claim_counts(rows[CLAIMS.name], flags[CLAIMS.name]),
@@ -143,12 +143,13 @@ def _count_voters(votes: Votes) -> int:
 
 
 def _extraction(
-    rows: Sequence[EvidenceRow], flags: Mapping[int, Flagged], studies: Studies, cap: Cap
+    rows: Sequence[EvidenceRow], contexts: RowContexts, flags: Mapping[int, Flagged], studies: Studies, cap: Cap
 ) -> ExtractionStatus:
     papers = {row["paper_id"] for row in rows}
     without_rows = studies.lacking(papers)
     not_included = studies.outside(rows)
-    statuses = Counter(number["status"] for row in rows for number in recorded_numbers(row).numbers)
+    by_id = contexts.of(EVIDENCE, rows)
+    statuses = Counter(number["status"] for row in rows for number in EVIDENCE.numbers(row, by_id[row["id"]]).numbers)
     return {
         "rows": len(rows),
         "studies_with_rows": studies.count(papers),

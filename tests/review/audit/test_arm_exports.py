@@ -6,6 +6,7 @@ import json
 import shutil
 import statistics
 import subprocess
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
@@ -50,13 +51,13 @@ def describe(review, number, **values):
 
 def test_the_evidence_table_the_bundle_and_the_status_carry_arms_and_statuses(review):
     record(review, PAIN, "Pain", PAINS, unit="points", subgroup="=Old gnomes")
-    record(review, DEATH, "Death", [LOW | {"events": 10}, PLACEBO | {"events": 4}])
+    record(review, DEATH, "Death", [LOW | {"n": None, "events": 3}, HIGH | {"n": None, "events": 4}])
     pain, death = lines(review.evidence_table(format="csv")["table"])
     assert list(pain)[30:33] == ["needs_checking", "flags", "subgroup"]
     assert (pain["subgroup"], pain["unit"]) == ("'=Old gnomes", "points")
     assert pain["arms"].startswith("Low dose (intervention): n 40, mean 3.1, SD 1.264911064 (derived), SE 0.2; Placebo")
     assert pain["derived"] == "Low dose SD 1.264911064 (sd_from_se); Placebo SD 2.828427125 (sd_from_se)"
-    assert "conflict: Low dose events 10, Placebo events 4" in death["number_statuses"]
+    assert death["number_statuses"] == "conflict: Low dose events 3, High dose events 4"
     for text in (review.evidence_table()["table"], review.export_bundle()["content"]):
         assert "| Source quote | Checks | Arms | Numbers |\n" in text
         assert "Placebo SD 2.828427125 (sd_from_se)" in text
@@ -124,7 +125,8 @@ def test_the_forest_plot_names_the_rows_that_it_cannot_draw(review, tmp_path):
     quote = "The risk ratio for death was 0.5."
     review.cite("pmid:2", quote, "death", effect_measure="rr", effect_estimate=0.5, source_text=quote)
     result = review.command("export", "--figure", "forest", "-o", tmp_path / "forest.svg")
-    assert "pmid:1 (evidence 1, arms only)" in (tmp_path / "forest.svg").read_text("utf-8")
+    words = " ".join(ElementTree.parse(tmp_path / "forest.svg").getroot().itertext()).split()
+    assert " ".join(words).endswith("Not drawn, as no effect is recorded: pmid:1 (evidence 1, arms only).")
     assert result["warnings"] == ["Not drawn, as no effect is recorded: Death, pmid:1 (evidence 1, arms only)."]
 
 

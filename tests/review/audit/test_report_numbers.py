@@ -74,7 +74,8 @@ def test_each_number_is_marked_under_its_heading(page, audited):
     assert marked(page, audited, "#evidence-1 .extra .mark") == ["120", "118"]
     assert page.locator("#evidence-1 figcaption").all_inner_texts() == ["The table's header, p. 2", "The quote, p. 2"]
     assert "events_from_percent" in page.locator("#evidence-1 .numbers").inner_text()
-    assert set(verdicts(page, "#evidence-1")) == {"Bound", "Derived"}
+    for values, verdict in (("percent 26", "Bound"), ("events 29", "Bound"), ("events 31", "Derived")):
+        assert page.locator("#evidence-1 .numbers tr", has_text=values).locator(".state").inner_text() == verdict
     assert page.locator("#evidence-1 .badge").inner_text() == "Verified in the PDF"
 
 
@@ -96,7 +97,7 @@ def test_swapped_arms_are_never_shown_as_verified(page, audited):
     assert marked(page, audited, "#evidence-2 .mark.bad") == ["29", "31"]
     assert verdicts(page, "#evidence-2") == ["In conflict", "In conflict"]
     assert page.locator("#evidence-2 .badge").inner_text() == "Quote verified, numbers not"
-    assert "Numbers printed as something else" in page.locator(".concern.bad").all_inner_texts()[-2]
+    assert "(swapped)" in page.locator(".concern.bad", has_text="Numbers printed as something else").inner_text()
     assert "2 of 6" in page.locator(".totals").inner_text()
 
 
