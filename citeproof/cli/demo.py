@@ -184,8 +184,6 @@ def _arms(passage: Reply, table_row: str, names: tuple[str, str], label: str) ->
             {"name": first, "role": roles[first], "events": 31, "percent": 26},
             {"name": second, "role": roles[second], "events": 29, "percent": 24},
         ],
-        "sample_size": 240,
         "quote": table_row,
-        "extra_quotes": ["All 240 gnomes completed the trial."],
         "source_locator": passage["source_locator"],
     }

@@ -24,7 +24,7 @@ def test_the_demo_shows_a_verified_and_a_caught_quote(home, tmp_path):
         "convert-new",
     ):
         assert shown in done.stdout
-    assert (tmp_path / "demo" / "report.html").read_text("utf-8").count("data:image/png") == 13
+    assert (tmp_path / "demo" / "report.html").read_text("utf-8").count("data:image/png") == 11
     assert [path.name for path in home.iterdir()] == ["config.json"]
     again = run("citeproof", "--json", "demo", "--folder", tmp_path / "demo")
     assert (again.returncode, json.loads(again.stdout)["code"]) == (2, "invalid_folder")
