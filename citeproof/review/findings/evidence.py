@@ -203,7 +203,7 @@ def _warnings(saved: SavedFinding[EvidenceRow], effect: Effect, numbers: Checked
     if numbers.entered_per:
         scale = "a proportion" if numbers.entered_per == 1 else f"per {numbers.entered_per}"
         warnings.append(f"The risk difference was read as {scale}, and is stored as {effect.describe()}.")
-    warnings += numbers.gaps
+    warnings += numbers.remarks
     # The reply to every kind of finding warns of a changed PDF already.
     if saved.reply["source_changed"] and saved.row["source_kind"] == "supplied":
         warnings.append(SOURCE_CHANGED)

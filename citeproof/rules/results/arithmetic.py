@@ -21,6 +21,8 @@ _P = Key("p_value")
 
 _CELL_REACH = 30
 """How many characters after a count its percentage may stand."""
+_LEAST_GAP_TO_FLAG = 0.5
+"""In percentage points. A smaller gap hardly moves a result, so it is only remarked on."""
 _SENTENCE_REACH = 200
 _FOOTNOTE_REACH = 2500
 _MOST_LOPSIDED = 2.5
@@ -85,12 +87,15 @@ def _percentages(sheet: Sheet) -> Iterator[_Disagreement]:
             continue
         if _NO_SIMPLE_SHARE.search(sheet.around(Key("events", index), _FOOTNOTE_REACH)):
             continue
-        sentence = f"{arm.name}: {arm.events} of {arm.n} is {shares[0]:.1f}%, not {written(percent)}%."
+        sentence = f"{arm.events} of {arm.n} is {shares[0]:.1f}%, not {written(percent)}%."
         fitting_n = round(100 * arm.events / percent) if percent else 0
         if 0 < fitting_n < arm.n:
             sentence += f" A row with missing data has a smaller n, here about {fitting_n}."
-        keys = [key for field in ("events", "n", "percent") if (key := Key(field, index)) in sheet.numbers]
-        yield _Disagreement(keys, sentence)
+        if abs(shares[0] - percent) < _LEAST_GAP_TO_FLAG:
+            sheet.remark(Key("events", index), sentence)
+            continue
+        keys = [Key(field, index) for field in ("events", "n", "percent")]
+        yield _Disagreement([key for key in keys if key in sheet.numbers], f"{arm.name}: {sentence}")
 
 
 def _percentage(sheet: Sheet, index: int) -> tuple[float, float] | None:

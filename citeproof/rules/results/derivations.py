@@ -135,7 +135,7 @@ def _of_counts(sheet: Sheet, index: int) -> Iterator[_Derivation]:
         yield _Derivation(events, counts[0], "events_from_percent", inputs, message, is_wanted=True)
     elif not sheet.are_supported([events]):
         fitting = f"Any count from {counts[0]} to {counts[-1]}" if counts else "No count"
-        sheet.explain_gap(percent, f"{fitting} rounds to {share}, so events is not derived.")
+        sheet.remark(percent, f"{fitting} rounds to {share}, so events is not derived.")
 
 
 def _of_spreads(sheet: Sheet, index: int) -> Iterator[_Derivation]:
@@ -154,7 +154,7 @@ def _of_spreads(sheet: Sheet, index: int) -> Iterator[_Derivation]:
         return
     off_centre = abs(arm.mean - (arm.ci_lower + arm.ci_upper) / 2) - 2 * sheet.rounding(Key("mean", index))
     if off_centre > _MOST_LOPSIDED * (arm.ci_upper - arm.ci_lower):
-        sheet.explain_gap(Key("mean", index), "The mean is not in the middle of its interval, so sd is not derived.")
+        sheet.remark(Key("mean", index), "The mean is not in the middle of its interval, so sd is not derived.")
         return
     level = sheet.entry.effect.ci_level or USUAL_LEVEL
     value = conversions.sd_from_interval(arm.ci_lower, arm.ci_upper, arm.n, level)

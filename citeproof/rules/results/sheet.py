@@ -60,8 +60,8 @@ class Sheet:
         self.passages = passages
         self.numbers: dict[Key, CheckedNumber] = {}
         self.prints: dict[Key, Print] = {}
-        self.gaps: list[str] = []
-        """Why a number that a meta-analysis needs could not be derived."""
+        self.remarks: list[str] = []
+        """What is worth a warning and no flag, such as why a count could not be derived."""
         verdicts = bind(entry, [passage.match for passage in passages])
         for number in entry.numbers:
             key = Key(number.field, number.arm)
@@ -95,11 +95,11 @@ class Sheet:
             number["span"] = list(verdict.span)
             number["heading_span"] = list(verdict.heading_span) if verdict.heading_span else None
 
-    def explain_gap(self, key: Key, reason: str) -> None:
-        """Say beside one of an arm's numbers why another could not be derived from it."""
+    def remark(self, key: Key, sentence: str) -> None:
+        """Say something beside one of an arm's numbers that the caller should know, and that is no flag."""
         number = self.numbers[key]
-        number["message"] = f"{number['message']} {reason}".strip()
-        self.gaps.append(f"{number['arm']}: {reason}")
+        number["message"] = f"{number['message']} {sentence}".strip()
+        self.remarks.append(f"{number['arm']}: {sentence}")
 
     def status(self, key: Key) -> NumberStatus | None:
         """Return a number's status, or None if it was neither entered nor derived."""

@@ -25,8 +25,8 @@ class CheckedNumbers:
     signs_inferred: list[str] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
     """The flags that no one number's status gives."""
-    gaps: list[str] = field(default_factory=list)
-    """Why a number that a meta-analysis needs could not be derived."""
+    remarks: list[str] = field(default_factory=list)
+    """What is worth a warning and no flag, such as why a count could not be derived."""
     entered_per: int | None = None
     """What a risk difference was entered out of, such as 100 for a percentage."""
 
@@ -66,7 +66,7 @@ def check_numbers(entry: Entry, passages: Sequence[Passage], figure_page: int | 
         not_in_quote=not_in_quote,
         signs_inferred=[str(key) for key, number in sheet.numbers.items() if number["sign_inferred"]],
         flags=arithmetic_flags(sheet, per),
-        gaps=sheet.gaps,
+        remarks=sheet.remarks,
         entered_per=per,
     )
 

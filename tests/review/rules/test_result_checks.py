@@ -44,7 +44,7 @@ def test_events_are_derived_only_where_one_count_fits():
     }
     checked = check("Response to treatment | 46% | 45.5%", {"percent": 46}, {"percent": 45.5}, sizes=(500, 20))
     assert derived(checked) == {}
-    assert checked.gaps == [
+    assert checked.remarks == [
         "Drug: Any count from 228 to 232 rounds to 46% of 500, so events is not derived.",
         "Placebo: No count rounds to 45.5% of 20, so events is not derived.",
     ]
@@ -75,7 +75,7 @@ def test_an_sd_is_derived_from_an_interval_only_around_its_mean():
     drug = {"mean": 32.1, "ci_lower": 30, "ci_upper": 34.2}
     checked = check(row, drug, {"mean": 20, "ci_lower": 10, "ci_upper": 40}, sizes=(25, 25))
     assert derived(checked) == {("Drug", "sd"): (5.087459333, "sd_from_ci")}
-    assert "not in the middle" in checked.gaps[0]
+    assert "not in the middle" in checked.remarks[0]
 
 
 def test_a_mean_from_a_median_says_when_the_data_are_skewed():
@@ -98,6 +98,12 @@ def test_a_percentage_that_does_not_fit_is_laid_at_the_papers_door():
     assert "smaller n, here about 120" in message["numbers_disagree"]
     mistaken = messages(check("Deaths, n (%) | 12 (9.3) | 24 (18.3)", {"events": 17, "percent": 9.3}))
     assert mistaken["numbers_disagree"].startswith("These numbers disagree.")
+
+
+def test_a_slight_gap_is_only_remarked_on():
+    checked = check("Deaths, n (%) | 12 (9.6) | 24 (18.3)", {"events": 12}, {"events": 24})
+    assert checked.flags == []
+    assert checked.remarks[0].startswith("Drug: 12 of 129 is 9.3%, not 9.6%. A row with missing data")
 
 
 @pytest.mark.parametrize(
