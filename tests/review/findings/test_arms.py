@@ -203,3 +203,21 @@ def test_impossible_input_is_refused_and_what_clients_send_is_taken(socks, tmp_p
         as_text = [SOCKS | {"n": "129", "percent": "45.7%", "sd": None, "se": ""}, BAREFOOT | {"role": "Comparator"}]
         reply = served.evidence_record(**CALL | {"arms": json.dumps(as_text), "extra_quotes": SIZES})
         assert (codes(reply), reply["arms"][0]["events"]) == ([], 59)
+
+
+def test_sizes_that_another_row_has_the_other_way_round_are_flagged(review):
+    review.evidence_record(**CALL)
+    text = "Of those analysed (131 and 129), few snored."
+    arms = [{"name": "socks", "role": "intervention", "n": 131}, {"name": "barefoot", "role": "comparator", "n": 129}]
+    reply = review.evidence_record(DOI, "Snoring", "Trial", text, None, text, source_is_supplement=True, arms=arms)
+    assert codes(reply) == ["arm_size_differs", "supplied_source"]
+    review.record_retract("evidence", 1, "Mistaken")
+    assert codes(review.evidence_table(format="json")["table"][0]) == ["supplied_source"]
+
+
+def test_the_tools_that_record_findings_leave_room_in_the_tool_list(socks, tmp_path):
+    with reviewing(socks.config, tmp_path) as served:
+        tools = served.server.tools()
+    sizes = {name: len(json.dumps(tool.model_dump(by_alias=True))) for name, tool in tools.items()}
+    assert sizes["evidence_record"] + sizes["study_record"] < 6000
+    assert sum(sizes.values()) < 40_000
