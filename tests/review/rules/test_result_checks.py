@@ -174,6 +174,9 @@ def test_an_sd_that_is_probably_an_se(label, p, is_flagged):
         ("The risk difference was 0.05 overall", 5, None, 100),
         ("The risk difference was 0.5 overall", 0.5, "%", 100),
         ("The risk difference was 12 per 1000 women", 12, None, 1000),
+        ("The risk difference was 0.012 (12 more per 1000)", 0.012, None, 1),
+        ("The risk difference was 0.05 (10% vs 5%)", 0.05, None, 1),
+        ("The risk difference was 0.05 (10/100 vs 5/100)", 0.05, None, 1),
         ("The risk difference was 1.2% overall", 1.2, None, 100),
     ],
 )
