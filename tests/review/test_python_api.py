@@ -33,6 +33,7 @@ CALLS = [
     ("screening_agreement", {"stage": "full_text", "reviewer_a": "Primary", "reviewer_b": "second"}),
     ("study_link", {"paper_refs": [TEA, "pmid:7"]}),
     ("evidence_record", {"paper_ref": TEA, "outcome": "Sleep", "study_design": "Trial", "quote": QUOTE}),
+    ("study_record", {"paper_ref": TEA, "characteristics": [{"field": "Funding", "value": "not reported"}]}),
     *after_extraction(),
     ("verify_dois", {"dois": TEA}),
     ("record_retract", {"kind": "rob", "id": 1, "reason": "Mistaken"}),

@@ -87,15 +87,21 @@ def _percentages(sheet: Sheet) -> Iterator[_Disagreement]:
             continue
         if _NO_SIMPLE_SHARE.search(sheet.around(Key("events", index), _FOOTNOTE_REACH)):
             continue
-        sentence = f"{arm.events} of {arm.n} is {shares[0]:.1f}%, not {written(percent)}%."
-        fitting_n = round(100 * arm.events / percent) if percent else 0
-        if 0 < fitting_n < arm.n:
-            sentence += f" A row with missing data has a smaller n, here about {fitting_n}."
+        sentence = _wrong_share(arm.events, arm.n, percent)
         if abs(shares[0] - percent) < _LEAST_GAP_TO_FLAG:
             sheet.remark(Key("events", index), sentence)
             continue
         keys = [Key(field, index) for field in ("events", "n", "percent")]
         yield _Disagreement([key for key in keys if key in sheet.numbers], f"{arm.name}: {sentence}")
+
+
+def _wrong_share(events: int, n: int, percent: float) -> str:
+    """Say that a count is not this percentage of n, and of which smaller n it would be."""
+    sentence = f"{events} of {n} is {100 * events / n:.1f}%, not {written(percent)}%."
+    fitting_n = round(100 * events / percent) if percent else 0
+    if 0 < fitting_n < n:
+        return f"{sentence} A row with missing data has a smaller n, here about {fitting_n}."
+    return sentence
 
 
 def _percentage(sheet: Sheet, index: int) -> tuple[float, float] | None:
@@ -209,25 +215,28 @@ def _effect_and_arms(sheet: Sheet, per: int) -> Iterator[_Disagreement]:
     of_arms = effect_of_arms(measure, *(entry.arms[index] for index in sheet.pair))
     if of_arms is None:
         return
-    keys = [Key(field, index) for index in sheet.pair for field in FIELDS_OF_MEASURE[measure]]
-    expected = of_arms.estimate * per
-    rounding = sum(sheet.rounding(key) for key in (_ESTIMATE, *keys) if key.field not in ("n", "events"))
+    keys = [_ESTIMATE, *sheet.keys_of_pair(*FIELDS_OF_MEASURE[measure])]
+    rounding = sum(sheet.rounding(key) for key in keys if key.field not in ("n", "events"))
+    if sentence := _other_effect(sheet, of_arms.estimate * per, rounding):
+        yield _Disagreement(keys, f"The arms give {measure.upper()} {sentence}")
+
+
+def _other_effect(sheet: Sheet, expected: float, rounding: float) -> str | None:
+    """Say how the arms' effect differs from the entered estimate, if rounding and method do not explain that."""
     estimate = sheet.numbers[_ESTIMATE]["value"]
 
     def fits(value: float) -> bool:
         return abs(estimate - value) <= 2 * rounding + _METHOD_MARGIN * abs(value)
 
     if fits(expected):
-        return
-    is_reversed = fits(1 / expected if of_arms.is_ratio else -expected)
-    if entry.is_adjusted is None and not _is_beyond_adjustment(sheet, expected, is_reversed=is_reversed):
-        return
-    sentence = f"The arms give {measure.upper()} {expected:.3g}, not {written(estimate)}."
+        return None
+    is_reversed = fits(1 / expected if sheet.entry.effect.is_ratio else -expected)
+    if sheet.entry.is_adjusted is None and not _is_beyond_adjustment(sheet, expected, is_reversed=is_reversed):
+        return None
+    difference = f"{expected:.3g}, not {written(estimate)}."
     if is_reversed:
-        sentence += " The effect seems to be that of the comparator against the intervention."
-    else:
-        sentence += " If the effect is adjusted, set adjusted."
-    yield _Disagreement((_ESTIMATE, *keys), sentence)
+        return f"{difference} The effect seems to be that of the comparator against the intervention."
+    return f"{difference} If the effect is adjusted, set adjusted."
 
 
 def _is_beyond_adjustment(sheet: Sheet, expected: float, *, is_reversed: bool) -> bool:
@@ -249,22 +258,24 @@ def _why_sd_is_an_se(sheet: Sheet) -> str | None:
     if sheet.pair is None:
         return None
     treated, control = (sheet.entry.arms[index] for index in sheet.pair)
-    difference = effect_of_arms("md", treated, control)
-    if difference is None or not difference.se or not treated.sd or not control.sd:
+    if treated.mean is None or control.mean is None or not treated.sd or not control.sd:
         return None
-    if min(treated.n or 0, control.n or 0) < _FEWEST_TO_TELL_SE:
+    statuses = {sheet.status(key) for key in sheet.keys_of_pair("sd")}
+    are_large = min(treated.n or 0, control.n or 0) >= _FEWEST_TO_TELL_SE
+    if not are_large or not statuses <= {"bound", "printed", "from_figure"}:
         return None
-    statuses = {sheet.status(Key("sd", index)) for index in sheet.pair}
-    if not statuses <= {"bound", "printed", "from_figure"}:
-        return None
-
     se_if_errors = math.hypot(treated.sd, control.sd)
-    reported_se = _reported_se(sheet, difference.estimate)
+    return _why_errors_fit(sheet, treated.mean - control.mean, se_if_errors, is_called_sd="bound" in statuses)
+
+
+def _why_errors_fit(sheet: Sheet, difference: float, se_if_errors: float, *, is_called_sd: bool) -> str | None:
+    """Say what speaks for the standard error that the difference has if the spreads are standard errors."""
+    reported_se = _reported_se(sheet, difference)
     if reported_se is not None:
         fits_as_errors = 1 / _SE_FACTOR < reported_se / se_if_errors < _SE_FACTOR
         return "The result's interval or p value fits them only as such." if fits_as_errors else None
-    in_sds = abs(difference.estimate) / (se_if_errors / math.sqrt(2))
-    if "bound" not in statuses and in_sds > _LARGEST_DIFFERENCE:
+    in_sds = abs(difference) / (se_if_errors / math.sqrt(2))
+    if not is_called_sd and in_sds > _LARGEST_DIFFERENCE:
         return f"The means lie {in_sds:.0f} SDs apart."
     return None
 

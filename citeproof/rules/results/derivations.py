@@ -42,8 +42,9 @@ def derive(sheet: Sheet) -> None:
         for rule in (_of_counts, _of_spreads, _of_median):
             for derivation in rule(sheet, index):
                 _apply(sheet, derivation)
-    for derivation in (*_sum_of_arms(sheet), *_effect_of_arms(sheet)):
-        _apply(sheet, derivation)
+    for rule_of_result in (_sum_of_arms, _effect_of_arms, _level_of_computed_limits):
+        for derivation in rule_of_result(sheet):
+            _apply(sheet, derivation)
 
 
 def _apply(sheet: Sheet, derivation: _Derivation) -> None:
@@ -203,9 +204,8 @@ def _effect_of_arms(sheet: Sheet) -> Iterator[_Derivation]:
     effect = effect_of_arms(entered.effect_measure, *map(sheet.arm, sheet.pair))
     if effect is None:
         return
-    fields = FIELDS_OF_MEASURE[entered.effect_measure or ""]
-    inputs = [Key(field, index) for index in sheet.pair for field in fields]
-    spreads = [key for key in sheet.numbers if key.field in ("n", "sd") and key.arm is not None]
+    inputs = sheet.keys_of_pair(*FIELDS_OF_MEASURE[entered.effect_measure or ""])
+    spreads = sheet.keys_of_pair("n", "sd") if entered.effect_measure == "md" else []
     z = conversions.z_of_level(entered.ci_level or USUAL_LEVEL)
     message = "Computed from the arms' numbers."
     for scale in (1, 100) if entered.effect_measure == "rd" else (1,):
@@ -213,6 +213,10 @@ def _effect_of_arms(sheet: Sheet) -> Iterator[_Derivation]:
         for field, limit in (("ci_lower", effect.limit(-z)), ("ci_upper", effect.limit(z))):
             if limit is not None:
                 yield _Derivation(Key(field), limit * scale, "effect_from_arms", inputs + spreads, message)
-    if entered.ci_level and sheet.status(Key("ci_lower")) in ("derived", "missing"):
-        limits = [Key("ci_lower"), Key("ci_upper")]
-        yield _Derivation(Key("ci_level"), entered.ci_level, "effect_from_arms", limits, "That of the computed limits.")
+
+
+def _level_of_computed_limits(sheet: Sheet) -> Iterator[_Derivation]:
+    level = sheet.entry.effect.ci_level
+    limits = [Key("ci_lower"), Key("ci_upper")]
+    if level and all(sheet.status(limit) == "derived" for limit in limits):
+        yield _Derivation(Key("ci_level"), level, "effect_from_arms", limits, "That of the computed limits.")

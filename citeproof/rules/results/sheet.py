@@ -122,6 +122,10 @@ class Sheet:
             return None
         return roles.index("intervention"), roles.index("comparator")
 
+    def keys_of_pair(self, *fields: str) -> list[Key]:
+        """Return the keys of these numbers of the intervention and of the comparator."""
+        return [Key(field, index) for index in self.pair or () for field in fields]
+
     def rounding(self, key: Key) -> float:
         """Return half a unit of a number's last digit. The print can have zeros at its end that the entry lacks."""
         value = self.numbers[key]["value"]
