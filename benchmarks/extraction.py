@@ -17,7 +17,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pymupdf
-from scoring import METRICS, judge
+from scoring import METRICS, judge, read_article
 
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.sample.database import SampleLibrary
@@ -35,6 +35,16 @@ def timed(read: Callable[[Path], str], pdfs: list[Path]) -> Result:
 def bare(pdf: Path) -> str:
     with pymupdf.open(pdf) as document:
         return "\n".join(page.get_text() for page in document.pages())
+
+
+def item_fields(xml: Path) -> dict[str, str]:
+    """Return the title and the DOI that the paper's item would have in a library."""
+    article = read_article(xml)
+    title = article.find(".//article-meta//article-title")
+    return {
+        "title": xml.stem if title is None else "".join(title.itertext()),
+        "DOI": article.findtext(".//article-meta/article-id[@pub-id-type='doi']", ""),
+    }
 
 
 def citeproof(library: Path, output: Path, count: int) -> Result:
@@ -70,7 +80,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         library = SampleLibrary(Path(scratch, "zotero"))
         for n, pdf in enumerate(pdfs):
-            library.add(f"P{n:07}", pdf.read_bytes(), {"title": pdf.stem})
+            library.add(f"P{n:07}", pdf.read_bytes(), item_fields(pdf.with_suffix(".xml")))
         bare_texts, _ = timed(bare, pdfs)  # Also warms the file cache.
         for n in range(max(arguments.rounds, 1)):
             _, base = timed(bare, pdfs)
