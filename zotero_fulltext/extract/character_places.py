@@ -1,57 +1,110 @@
-"""Read a page again to learn where each character stands. That is dear, so it is done only for suspect pages."""
+"""Learn where the characters and words of a page stand, once its lines are read. That is dear, so ask only in doubt."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import pymupdf
-from pymupdf import mupdf
 
-from zotero_fulltext.extract.lines import Run
-from zotero_fulltext.extract.text_layer import WITHOUT_CODES, text_page
+from zotero_fulltext.extract.artwork import Rectangle, Word
+from zotero_fulltext.extract.spans import HAS_CODES, LEFT_OUT, SpanLine
+from zotero_fulltext.extract.text_layer import (
+    WITH_CODES,
+    WITH_SHAPES,
+    WITHOUT_CODES,
+    TextLayer,
+    bounding_box,
+    lines_with_chars,
+)
 
-_COS_45_DEGREES = 0.7
-
-
-def read_characters(page: pymupdf.Page, baselines: Sequence[float] = (), turn: int = 0) -> list[Run]:
-    """Return a run for each character, in MuPDF's order and without the spaces that MuPDF infers.
-
-    Only the lines with this `turn` are read, and with `baselines` only those that reach across one of them.
-    """
-    text = text_page(page, WITHOUT_CODES)
-    characters = []
-    for block in text.this:
-        is_text = block.m_internal.type == mupdf.FZ_STEXT_BLOCK_TEXT
-        if not is_text or not _is_wanted(block.m_internal.bbox, baselines, turn):
-            continue
-        for line in block:
-            rightward, _ = _turned(line.m_internal.dir.x, line.m_internal.dir.y, turn)
-            if rightward > _COS_45_DEGREES and _is_wanted(line.m_internal.bbox, baselines, turn):
-                characters += _characters(line, turn)
-    return characters
+# MuPDF's text of a page takes about half a megabyte. It is kept within these limits, and otherwise made again.
+_MOST_PAGES_TO_KEEP = 60
+_MOST_LINES_AND_SHAPES_TO_KEEP = 3000
 
 
-def _turned(x: float, y: float, turn: int) -> tuple[float, float]:
-    """Return a point on the axes of the lines that have this turn."""
-    return ((x, y), (-y, x), (-x, -y), (y, -x))[turn]
+class CharacterPlaces:
+    """The characters that one page shows, each with its place."""
+
+    def __init__(self, page: pymupdf.Page) -> None:
+        self._document = page.parent
+        self._index = page.number
+        self._text_page: pymupdf.TextPage | None = None
+        self._with_actual_text = True
+        self._left_out: set[tuple[int, int]] = set()
+        """The index of the line, and the offset in it, of each character that is hidden or drawn twice."""
+
+    @classmethod
+    def of(cls, layer: TextLayer, marks: int) -> "CharacterPlaces":
+        """Return the places of a layer's text. `marks` has all the marks that were put on its spans."""
+        places = cls(layer.page)
+        places._with_actual_text = layer.with_actual_text
+        is_small = len(layer.lines) + len(layer.shapes) <= _MOST_LINES_AND_SHAPES_TO_KEEP
+        if is_small and layer.page.parent.page_count <= _MOST_PAGES_TO_KEEP:
+            places._text_page = layer.text_page
+        if marks & LEFT_OUT:
+            places._left_out = _left_out_of(layer.lines)
+        return places
+
+    def lines(self) -> list[SpanLine]:
+        """Return the page's lines. A font's own code stands in for a character that has no Unicode value."""
+        return self._shown_lines(self._text_with_codes())
+
+    def lines_in(self, areas: Sequence[Rectangle]) -> list[list[SpanLine]]:
+        """Return for each area the lines with at least the characters that touch it, and with no codes."""
+        found = self._lines_in(self._text_with_codes(), areas)
+        spans = (span for lines in found for line in lines for span in line["spans"])
+        if any(span["char_flags"] & HAS_CODES for span in spans):
+            return self._lines_in(self._read_again(WITHOUT_CODES), areas)
+        return found
+
+    def words(self) -> list[Word]:
+        """Return the page's words."""
+        if self._left_out:
+            return [word for line in self.lines() for word in _words(line)]
+        # MuPDF finds them several times faster, but leaves nothing out.
+        words = self._text_with_codes().extractWORDS()
+        return [Word(text, Rectangle(x0, y0, x1, y1)) for x0, y0, x1, y1, text, *_ in words]
+
+    def _text_with_codes(self) -> pymupdf.TextPage:
+        return self._text_page or self._read_again(WITH_CODES)
+
+    def _read_again(self, flags: int) -> pymupdf.TextPage:
+        # A shape ends the line before it, so without the shapes the lines would have other indices.
+        page = self._document.load_page(self._index)
+        return TextLayer(page, flags | WITH_SHAPES, with_actual_text=self._with_actual_text).text_page
+
+    def _lines_in(self, text_page: pymupdf.TextPage, areas: Sequence[Rectangle]) -> list[list[SpanLine]]:
+        if not self._left_out:
+            return [lines_with_chars(text_page, area) for area in areas]
+        # Only a reading of the whole page gives the index of a line.
+        lines = self._shown_lines(text_page)
+        return [lines for _ in areas]
+
+    def _shown_lines(self, text_page: pymupdf.TextPage) -> list[SpanLine]:
+        lines = lines_with_chars(text_page)
+        if self._left_out:
+            for index, line in enumerate(lines):
+                start = 0
+                for span in line["spans"]:
+                    chars = span["chars"]
+                    span["chars"] = [char for i, char in enumerate(chars, start) if (index, i) not in self._left_out]
+                    start += len(chars)
+        return lines
 
 
-def _is_wanted(box: mupdf.FzRect, baselines: Sequence[float], turn: int) -> bool:
-    _, one_edge = _turned(box.x0, box.y0, turn)
-    _, other_edge = _turned(box.x1, box.y1, turn)
-    top, bottom = sorted((one_edge, other_edge))
-    return not baselines or any(top <= y <= bottom for y in baselines)
+def _left_out_of(lines: list[SpanLine]) -> set[tuple[int, int]]:
+    """Return the line's index and the offset in it of each character that is marked to be left out."""
+    left_out: set[tuple[int, int]] = set()
+    for index, line in enumerate(lines):
+        start = 0
+        for span in line["spans"]:
+            end = start + len(span["text"])
+            if span["char_flags"] & LEFT_OUT:
+                left_out.update((index, offset) for offset in range(start, end))
+            start = end
+    return left_out
 
 
-def _characters(line: mupdf.FzStextLine, turn: int) -> list[Run]:
-    characters = []
-    character = line.m_internal.first_char
-    while character:
-        if not character.flags & mupdf.FZ_STEXT_SYNTHETIC:
-            corners = character.quad
-            start, _ = _turned(corners.ll.x, corners.ll.y, turn)
-            end, _ = _turned(corners.lr.x, corners.lr.y, turn)
-            _, y = _turned(character.origin.x, character.origin.y, turn)
-            _, _, font = mupdf.ll_fz_font_name(character.font).rpartition("+")  # Without a subset's prefix.
-            flags = pymupdf.TEXT_FONT_BOLD if mupdf.ll_fz_font_is_bold(character.font) else 0
-            characters.append(Run(chr(character.c), font, flags, character.size, min(start, end), max(start, end), y))
-        character = character.next
-    return characters
+def _words(line: SpanLine) -> list[Word]:
+    chars = [char for span in line["spans"] for char in span["chars"]]
+    groups = [list(group) for is_space, group in groupby(chars, key=lambda char: char["c"].isspace()) if not is_space]
+    return [Word("".join(char["c"] for char in word), bounding_box(char["bbox"] for char in word)) for word in groups]

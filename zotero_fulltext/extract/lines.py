@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from zotero_fulltext.extract.artwork import NO_ARTWORK, Artwork
+from zotero_fulltext.extract.character_places import CharacterPlaces
 from zotero_fulltext.text import captions
 
 MARKUP = re.compile(r"</?su[bp]>")
@@ -123,3 +124,5 @@ class Page:
     has_struck_text: bool = False
     is_order_unknown: bool = False
     """Whether the order in which its words are to be read could not be had."""
+    places: CharacterPlaces | None = field(default=None, compare=False, repr=False)
+    """Where its characters stand, if its lines were read from the PDF's own text."""

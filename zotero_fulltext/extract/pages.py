@@ -40,7 +40,7 @@ def read_pages(document: pymupdf.Document, ocr: Ocr | None = None) -> list[Page]
     """Read every page into lines. With `ocr`, a page that has no usable text layer is read from its picture."""
     pages = [read_one(document, number, _read_in_order) for number in range(1, document.page_count + 1)]
     restore_spaces(document, pages)
-    repair_by_places(document, pages)
+    repair_by_places(pages)
     _mark_garbled_pages(pages)
     if ocr:
         return _with_ocr(document, pages, ocr)

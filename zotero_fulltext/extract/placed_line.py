@@ -4,11 +4,17 @@ import re
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+import pymupdf
+
+from zotero_fulltext.extract.artwork import Rectangle
+from zotero_fulltext.extract.character_places import CharacterPlaces
 from zotero_fulltext.extract.lines import Line, Run
+from zotero_fulltext.extract.spans import SpanLine
 
 _INK_OR_TAG = re.compile(r"</?su[bp]>|(\S)")
 _SCRIPT_SHIFT_EMS = 0.85
 _OVERHANG_EMS = 0.1
+_COS_45_DEGREES = 0.7
 
 
 class Glyph(NamedTuple):
@@ -27,6 +33,52 @@ class Edit(NamedTuple):
     start: int
     end: int
     text: str
+
+
+def characters_near(lines: list[Line], places: CharacterPlaces) -> list[list[Run]]:
+    """Return for each line the characters that are drawn along its baseline."""
+    areas = []
+    for line in lines:
+        area = Rectangle(line.x0 - line.size, line.y - line.size, line.x1 + line.size, line.y + line.size)
+        areas.append(area.turned(-line.turn % 4))
+    characters = []
+    for line, nearby in zip(lines, places.lines_in(areas), strict=True):
+        level = [drawn for drawn in nearby if _reaches_across_baseline(drawn, line)]
+        characters.append(character_runs(level, line.turn))
+    return characters
+
+
+def _reaches_across_baseline(drawn: SpanLine, line: Line) -> bool:
+    box = Rectangle(*drawn["bbox"]).turned(line.turn)
+    return box.y0 <= line.y <= box.y1
+
+
+def character_runs(lines: list[SpanLine], turn: int) -> list[Run]:
+    """Return a run for each character of those lines that have this turn, without the spaces that MuPDF infers."""
+    runs = []
+    for line in lines:
+        rightward, _ = _turned(line["dir"], turn)
+        if rightward <= _COS_45_DEGREES:
+            continue
+        for span in line["spans"]:
+            flags = span["flags"] & pymupdf.TEXT_FONT_BOLD
+            for char in span["chars"]:
+                if char["synthetic"]:
+                    continue
+                _, _, lower_left, lower_right = char["quad"]
+                start, _ = _turned(lower_left, turn)
+                end, _ = _turned(lower_right, turn)
+                _, y = _turned(char["origin"], turn)
+                runs.append(Run(char["c"], span["font"], flags, span["size"], min(start, end), max(start, end), y))
+    return runs
+
+
+def _turned(point: tuple[float, float], turn: int) -> tuple[float, float]:
+    """Return a point on the axes of the lines that have this turn."""
+    if not turn:
+        return point
+    x, y = point
+    return ((x, y), (-y, x), (-x, -y), (y, -x))[turn]
 
 
 def glyphs_of(line: Line, characters: list[Run]) -> dict[int, Glyph]:

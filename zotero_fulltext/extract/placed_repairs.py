@@ -3,13 +3,10 @@
 import re
 from functools import cached_property
 
-import pymupdf
-
 from zotero_fulltext.extract.built_signs import built_signs, join_stacked_parts, may_have_built_sign
-from zotero_fulltext.extract.character_places import read_characters
 from zotero_fulltext.extract.lines import Line, Page
 from zotero_fulltext.extract.pdf import PDF_ERRORS
-from zotero_fulltext.extract.placed_line import edited, glyphs_of
+from zotero_fulltext.extract.placed_line import characters_near, edited, glyphs_of
 from zotero_fulltext.extract.tracking import gaps_in_numbers, may_be_tracked, may_have_split_number, tracking_gaps
 from zotero_fulltext.extract.units import may_lack_thin_space, thin_spaces
 
@@ -48,7 +45,7 @@ class _Vocabulary:
         return set(text.lower().replace(",", " ").replace(".", " ").split())
 
 
-def repair_by_places(document: pymupdf.Document, pages: list[Page]) -> None:
+def repair_by_places(pages: list[Page]) -> None:
     """Close letter-spacing, add thin spaces, and read signs that are built of two glyphs."""
     words = _Vocabulary(pages)
     pages_without_thin_spaces = 0
@@ -70,7 +67,7 @@ def repair_by_places(document: pymupdf.Document, pages: list[Page]) -> None:
             quantities += _lines_with(_ANY_QUANTITY, text, page)
         quantities = [line for line in quantities if may_lack_thin_space(line.text)]
 
-        if _repair(document, page, suspects + quantities, words):
+        if _repair(page, suspects + quantities, words):
             has_thin_spaces = True
         elif quantities:
             pages_without_thin_spaces += 1
@@ -99,20 +96,18 @@ def _lines_with(pattern: re.Pattern[bytes], text: bytes, page: Page) -> list[Lin
     return found
 
 
-def _repair(document: pymupdf.Document, page: Page, suspects: list[Line], words: _Vocabulary) -> bool:
+def _repair(page: Page, suspects: list[Line], words: _Vocabulary) -> bool:
     """Repair these lines of the page, and return whether one of them had a thin space."""
     lines = list({id(line): line for line in suspects}.values())[:_MAX_LINES]
-    if not lines:
+    if not lines or not page.places:
         return False
     try:
-        source = document.load_page(page.number - 1)
-        baselines = [line.y for line in lines]
-        characters = {turn: read_characters(source, baselines, turn) for turn in {line.turn for line in lines}}
+        characters = characters_near(lines, page.places)
     except PDF_ERRORS:
         return False
     has_thin_space = False
-    for line in lines:
-        glyphs = glyphs_of(line, characters[line.turn])
+    for line, drawn in zip(lines, characters, strict=True):
+        glyphs = glyphs_of(line, drawn)
         spaces = thin_spaces(line.text, glyphs)
         has_thin_space = has_thin_space or bool(spaces)
         edits = spaces + built_signs(line.text, glyphs) + tracking_gaps(line.text, glyphs, words)

@@ -5,13 +5,13 @@ The loops here run for every span of every page, so they avoid function calls. A
 
 import re
 from collections.abc import Iterable
-from functools import partial
 
 import pymupdf
 
 from zotero_fulltext.extract import struck
 from zotero_fulltext.extract.actual_text import contradicts_glyphs
 from zotero_fulltext.extract.artwork import Artwork
+from zotero_fulltext.extract.character_places import CharacterPlaces
 from zotero_fulltext.extract.characters import escaped_tildes
 from zotero_fulltext.extract.fonts.glyphs import GlyphRepair
 from zotero_fulltext.extract.justified import close_loose_lines
@@ -21,14 +21,7 @@ from zotero_fulltext.extract.placed import Place, PlacedText, turned_place
 from zotero_fulltext.extract.runs import line_from_runs
 from zotero_fulltext.extract.spans import HAS_CODES, HIDDEN, INFERRED_SPACE, STRUCK, UNDERLINED_SIGN, Span, SpanLine
 from zotero_fulltext.extract.strokes import UNDERLINED_SIGNS, mark_strokes
-from zotero_fulltext.extract.text_layer import (
-    WITH_CODES,
-    WITH_SHAPES,
-    WITHOUT_CODES,
-    TextLayer,
-    read_words,
-    text_page,
-)
+from zotero_fulltext.extract.text_layer import WITH_CODES, WITH_SHAPES, WITHOUT_CODES, TextLayer, text_page
 from zotero_fulltext.extract.visibility import mark_hidden
 
 _MATH_FONT = re.compile(r"CMEX|Maths?_?Extension|AdvP4C4E46|MTEX|CambriaMath|MathExt|STIXSize", re.IGNORECASE)
@@ -68,11 +61,12 @@ def read_page(page: pymupdf.Page, number: int) -> Page:
     mark_strokes(text)
     tangles = mark_overlays(text)
     text.apply_marks()
+    places = CharacterPlaces.of(layer, text.marks)
 
     def read_without_codes() -> list[SpanLine]:
         return TextLayer(page, WITHOUT_CODES | WITH_SHAPES, with_actual_text=not is_misleading).lines
 
-    glyphs = GlyphRepair(page, layer.lines, read_without_codes, layer.shapes)
+    glyphs = GlyphRepair(page, layer.lines, read_without_codes, layer.shapes, places)
     lines, fonts = _lines_and_fonts(pieces_in_order(text, tangles), glyphs, number)
     if text.marks & STRUCK:
         for line in lines:
@@ -84,7 +78,8 @@ def read_page(page: pymupdf.Page, number: int) -> Page:
         close_loose_lines(lines),
         is_ocr=is_ocr,
         has_math=any(map(_MATH_FONT.search, fonts)),
-        artwork=Artwork(layer.shapes, partial(read_words, page.parent, page.number)),
+        artwork=Artwork(layer.shapes, places.words),
+        places=places,
         has_hidden_text=is_misleading or bool(text.marks & HIDDEN),
         has_struck_text=bool(text.marks & STRUCK),
     )

@@ -14,10 +14,11 @@ from typing import TypeVar
 
 import pymupdf
 
+from zotero_fulltext.extract.artwork import Rectangle
 from zotero_fulltext.extract.bidi import Step, kinds_of, reading_order
-from zotero_fulltext.extract.character_places import read_characters
 from zotero_fulltext.extract.clusters import ALEF, Clusters
 from zotero_fulltext.extract.lines import MARKUP, RIGHT_TO_LEFT, Line, Page, Run
+from zotero_fulltext.extract.placed_line import character_runs
 from zotero_fulltext.extract.runs import line_from_runs
 
 # One such character alone is more likely a symbol that its font misnames.
@@ -41,10 +42,11 @@ _Reading = tuple[list[Run], list[Step]]
 
 def put_in_reading_order(page: Page, source: pymupdf.Page) -> None:
     """Replace the rows that have right-to-left text, and note on the page if the order of one cannot be had."""
-    if not _has_right_to_left_word(page.lines):
+    if not page.places or not _has_right_to_left_word(page.lines):
         return
+    (drawn,) = page.places.lines_in([Rectangle(0, 0, page.width, page.height)])
     rows = _rows(page.lines)
-    readings = _readings(rows, page, source)
+    readings = _readings(rows, character_runs(drawn, 0), page, source)
     bracket_votes = sum(_bracket_votes(*reading) for row in readings.values() for reading in row)
     page.lines = []
     for index, row in enumerate(rows):
@@ -62,12 +64,13 @@ def _has_right_to_left_word(lines: list[Line]) -> bool:
     return any(_RIGHT_TO_LEFT_WORD.search(line.text) for line in lines if not line.text.isascii())
 
 
-def _readings(rows: list[list[Line]], page: Page, source: pymupdf.Page) -> dict[int, list[_Reading]]:
+def _readings(
+    rows: list[list[Line]], characters: list[Run], page: Page, source: pymupdf.Page
+) -> dict[int, list[_Reading]]:
     """Return the new lines of each right-to-left row, by the row's index.
 
     A row is replaced only by the very same characters, so hidden text cannot come back, nor a repair be undone.
     """
-    characters = read_characters(source)
     clusters = Clusters(characters, source)
     drawn_rows: dict[str, deque[list[Run]]] = defaultdict(deque)
     for drawn in _rows(characters):

@@ -35,6 +35,10 @@ class Char(TypedDict):
     c: str
     origin: tuple[float, float]
     bbox: tuple[float, float, float, float]
+    quad: tuple[tuple[float, float], ...]
+    """Its upper left, upper right, lower left and lower right corners."""
+    synthetic: bool
+    """Whether it is a space that MuPDF infers from a gap."""
 
 
 class Span(TypedDict):

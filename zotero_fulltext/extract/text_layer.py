@@ -7,7 +7,7 @@ from functools import cached_property
 import pymupdf
 from pymupdf import mupdf
 
-from zotero_fulltext.extract.artwork import Rectangle, Word
+from zotero_fulltext.extract.artwork import Rectangle
 from zotero_fulltext.extract.relay import Relay
 from zotero_fulltext.extract.spans import Shape, SpanLine
 from zotero_fulltext.extract.upright import UprightPage
@@ -17,6 +17,7 @@ WITHOUT_CODES = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
 WITH_CODES = WITHOUT_CODES | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
 WITH_SHAPES = mupdf.FZ_STEXT_COLLECT_VECTORS
 
+_WITH_CORNERS = 2  # `extractRAWDICT` asks for 1, which gives only a box. That is too wide for a slanted letter.
 _BLACK = mupdf.new_floats(1)
 _HAIRLINE = mupdf.FzStrokeState()
 _HAIRLINE.m_internal.linewidth = 0.1
@@ -36,13 +37,14 @@ class TextLayer:
 
     def __init__(self, page: pymupdf.Page, flags: int, *, with_actual_text: bool = True) -> None:
         self.page = page
+        self.with_actual_text = with_actual_text
         self.upright = UprightPage(page)
         text = mupdf.FzStextPage(self.upright.bounds)
         device = mupdf.fz_new_stext_device(text, mupdf.FzStextOptions(flags))
         watcher = _Watcher(device, with_actual_text=with_actual_text)
         self.upright.run(watcher)
         watcher.close()
-        self._text_page = pymupdf.TextPage(text)
+        self.text_page = pymupdf.TextPage(text)
         self.has_actual_text = watcher.has_actual_text
         """Whether the PDF offers words in place of some glyphs."""
         self.outlined = watcher.outlined
@@ -51,7 +53,7 @@ class TextLayer:
         """The areas in which things are painted faintly, through a mask, or blended with what lies under them."""
         self.lines: list[SpanLine] = []
         self.shapes: list[Shape] = []
-        for block in self._text_page.extractDICT()["blocks"]:
+        for block in self.text_page.extractDICT()["blocks"]:
             if block["type"] == mupdf.FZ_STEXT_BLOCK_TEXT:
                 self.lines += [line for line in block["lines"] if line["spans"]]
             elif block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR:
@@ -66,28 +68,29 @@ class TextLayer:
         wanted = [
             (self.lines[index]["bbox"], [span["text"] for span in self.lines[index]["spans"]]) for index in indices
         ]
-        nearby = {line["bbox"]: line for line in self._lines_within(bounding_box([box for box, _ in wanted], margin=1))}
+        area = bounding_box([box for box, _ in wanted], margin=1)
+        nearby = {line["bbox"]: line for line in lines_with_chars(self.text_page, area)}
         if all(box in nearby and _texts_of_chars(nearby[box]) == texts for box, texts in wanted):
             return [nearby[box] for box, _ in wanted]
         return [self._all_with_chars[index] for index in indices]
 
     @cached_property
     def _all_with_chars(self) -> list[SpanLine]:
-        return self._lines_with_chars()
+        return lines_with_chars(self.text_page)
 
-    def _lines_within(self, area: Rectangle) -> list[SpanLine]:
-        # PyMuPDF reports only what lies within the bounds of the text page.
-        page = self._text_page.this.m_internal
-        whole = mupdf.FzRect(page.mediabox)
+
+def lines_with_chars(text: pymupdf.TextPage, area: Rectangle | None = None) -> list[SpanLine]:
+    """Return the lines with the place of each character. With `area`, only the characters that touch it are read."""
+    # PyMuPDF reports only what lies within the bounds of the text page.
+    page = text.this.m_internal
+    whole = mupdf.FzRect(page.mediabox)
+    if area:
         part = mupdf.fz_intersect_rect(mupdf.FzRect(*area), whole)
         page.mediabox = part.internal()
-        lines = self._lines_with_chars()
-        page.mediabox = whole.internal()
-        return lines
-
-    def _lines_with_chars(self) -> list[SpanLine]:
-        blocks = self._text_page.extractRAWDICT()["blocks"]
-        return [line for block in blocks for line in block.get("lines", ()) if line["spans"]]
+    found: dict[str, list[dict[str, list[SpanLine]]]] = {}
+    pymupdf.JM_make_textpage_dict(text.this, found, _WITH_CORNERS)
+    page.mediabox = whole.internal()
+    return [line for block in found["blocks"] for line in block.get("lines", ()) if line["spans"]]
 
 
 def _texts_of_chars(line: SpanLine) -> list[str]:
@@ -181,12 +184,6 @@ def _encodable(text: str) -> str:
     return text.encode("utf-8", "replace").decode("utf-8")
 
 
-def read_words(document: pymupdf.Document, index: int) -> list[Word]:
-    """Return the words of the page with this index."""
-    words = text_page(document.load_page(index), WITH_CODES).extractWORDS()
-    return [Word(text, Rectangle(x0, y0, x1, y1)) for x0, y0, x1, y1, text, *_ in words]
-
-
 def text_page(page: pymupdf.Page, flags: int, stretch: float = 1) -> pymupdf.TextPage:
     """Return all the text of the page, whether or not it can be seen."""
     upright = UprightPage(page, stretch)
@@ -195,8 +192,3 @@ def text_page(page: pymupdf.Page, flags: int, stretch: float = 1) -> pymupdf.Tex
     upright.run(device)
     mupdf.fz_close_device(device)
     return pymupdf.TextPage(text)
-
-
-def run_page(page: pymupdf.Page, device: mupdf.FzDevice) -> None:
-    """Draw the upright page on a device."""
-    UprightPage(page).run(device)

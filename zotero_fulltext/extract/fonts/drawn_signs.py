@@ -21,7 +21,7 @@ from zotero_fulltext.extract.fonts.shape_grid import fill
 from zotero_fulltext.extract.fonts.span_edits import PlacedCharacters, SpanEdits
 from zotero_fulltext.extract.fonts.turned_signs import baseline_of, turn_of
 from zotero_fulltext.extract.spans import LEFT_OUT, STRUCK, Shape, Span, SpanLine
-from zotero_fulltext.extract.text_layer import run_page
+from zotero_fulltext.extract.upright import UprightPage
 from zotero_fulltext.text.quality import UNMAPPED_GLYPH
 
 _top = attrgetter("y0")
@@ -179,7 +179,7 @@ class DrawnSigns:
     def _paths(self) -> list["_Path"]:
         """The small paths that the page fills. This runs it again."""
         collector = _PathCollector()
-        run_page(self._page, collector)
+        UprightPage(self._page).run(collector)
         mupdf.fz_close_device(collector)
         return collector.paths
 

@@ -10,7 +10,7 @@ from pymupdf import mupdf
 from zotero_fulltext.extract.fonts.glyph_readings import FontReader
 from zotero_fulltext.extract.fonts.pdf_fonts import PdfFont, Said, fonts_of
 from zotero_fulltext.extract.fonts.suspects import Suspects
-from zotero_fulltext.extract.text_layer import run_page
+from zotero_fulltext.extract.upright import UprightPage
 from zotero_fulltext.text.quality import UNMAPPED_GLYPH
 
 Point = tuple[float, float]
@@ -92,7 +92,7 @@ class DrawnGlyphs:
     @cached_property
     def _texts(self) -> "_TextCollector":
         collector = _TextCollector()
-        run_page(self._page, collector)
+        UprightPage(self._page).run(collector)
         mupdf.fz_close_device(collector)
         return collector
 

@@ -7,6 +7,7 @@ from itertools import takewhile
 
 import pymupdf
 
+from zotero_fulltext.extract.character_places import CharacterPlaces
 from zotero_fulltext.extract.fonts.drawn_signs import DrawnSigns
 from zotero_fulltext.extract.fonts.glyph_outlines import DrawnGlyphs, findings_for
 from zotero_fulltext.extract.fonts.glyph_readings import FontReader
@@ -54,6 +55,7 @@ class GlyphRepair:
         lines: list[SpanLine],
         read_without_codes: Callable[[], list[SpanLine]],
         shapes: Sequence[Shape] = (),
+        places: CharacterPlaces | None = None,
     ) -> None:
         self._read_without_codes = read_without_codes
         self._findings = findings_for(page.parent)
@@ -65,7 +67,7 @@ class GlyphRepair:
         self._note_text_fonts(spans, fonts - self.text_fonts)
         self._symbol_fonts = fonts - self.text_fonts
 
-        placed = PlacedCharacters(page)
+        placed = PlacedCharacters(places or CharacterPlaces(page))
         edits = SpanEdits()
         correct_glyphs(spans, self._misreported(spans, fonts), self._drawn, placed, edits)
         DrawnSigns(page, shapes, placed, edits).restore(lines)

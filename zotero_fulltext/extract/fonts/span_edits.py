@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-import pymupdf
-
+from zotero_fulltext.extract.character_places import CharacterPlaces
 from zotero_fulltext.extract.fonts.glyph_outlines import DrawnGlyphs, Point
 from zotero_fulltext.extract.fonts.glyph_readings import FontReader
 from zotero_fulltext.extract.spans import Char, Span
-from zotero_fulltext.extract.text_layer import WITH_CODES, text_page
 
 # Two runs of a page compute a place by different routes, so places are compared on a grid of this many cells a point.
 _CELLS_PER_POINT = 10
@@ -16,10 +14,10 @@ _Cell = tuple[int, int]
 
 
 class PlacedCharacters:
-    """The characters of a page with their places. The first use runs the page again."""
+    """Finds the characters of a span among those of its page."""
 
-    def __init__(self, page: pymupdf.Page) -> None:
-        self._page = page
+    def __init__(self, places: CharacterPlaces) -> None:
+        self._places = places
 
     def of(self, span: Span) -> list[Char]:
         """Return one for each character of the span's text, or none if the page has no such text there."""
@@ -34,11 +32,10 @@ class PlacedCharacters:
     def _starts(self) -> dict[Point, list[tuple[list[Char], int]]]:
         """Each character's line and its index in it, by the point at which it starts."""
         starts: dict[Point, list[tuple[list[Char], int]]] = {}
-        for block in text_page(self._page, WITH_CODES).extractRAWDICT()["blocks"]:
-            for line in block.get("lines", ()):
-                characters = [character for span in line["spans"] for character in span["chars"]]
-                for i, character in enumerate(characters):
-                    starts.setdefault(character["origin"], []).append((characters, i))
+        for line in self._places.lines():
+            characters = [character for span in line["spans"] for character in span["chars"]]
+            for i, character in enumerate(characters):
+                starts.setdefault(character["origin"], []).append((characters, i))
         return starts
 
 
