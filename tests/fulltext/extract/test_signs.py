@@ -14,7 +14,7 @@ from zotero_fulltext.extract.fonts.glyph_shapes import read_shape
 from zotero_fulltext.extract.fonts.glyphs import GlyphRepair
 from zotero_fulltext.extract.fonts.pdf_fonts import fonts_of
 from zotero_fulltext.extract.fonts.shape_grid import Shape
-from zotero_fulltext.extract.text_layer import WITH_CODES, WITH_SHAPES, WITHOUT_CODES, read_layer
+from zotero_fulltext.extract.text_layer import WITH_CODES, WITH_SHAPES, WITHOUT_CODES, TextLayer
 
 LEAD_IN = [(50, 100, FULL)]
 
@@ -253,8 +253,8 @@ def with_path(before, gap, following, path, turn=False):
 
     with pymupdf.open(stream=drawn(LEAD_IN, change=change)) as document:
         page = document[0]
-        layer = read_layer(page, WITH_CODES | WITH_SHAPES)
-        GlyphRepair(page, layer.lines, lambda: read_layer(page, WITHOUT_CODES).lines, layer.shapes)
+        layer = TextLayer(page, WITH_CODES | WITH_SHAPES)
+        GlyphRepair(page, layer.lines, lambda: TextLayer(page, WITHOUT_CODES).lines, layer.shapes)
     return "".join(span["text"] for line in layer.lines[1:] for span in line["spans"])
 
 
