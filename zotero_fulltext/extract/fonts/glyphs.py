@@ -1,6 +1,7 @@
 """Turn the characters that a PDF reports into the ones that it draws, or mark them as unknown."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from itertools import takewhile
@@ -42,6 +43,14 @@ _STAND_IN = re.compile(r"(?![*|()\[\]©®])[!-~\xa1-\xac\xae-\u024f€‰‡–]
 symbol_family = cache(family_of)
 
 
+def _texts_by_font(lines: list[SpanLine]) -> dict[str, list[str]]:
+    texts: dict[str, list[str]] = defaultdict(list)
+    for line in lines:
+        for span in line["spans"]:
+            texts[span["font"]].append(span["text"])
+    return texts
+
+
 class GlyphRepair:
     """Repairs the spans of one page.
 
@@ -62,37 +71,33 @@ class GlyphRepair:
         self._drawn = DrawnGlyphs(page, self._findings)
         self.text_fonts = self._findings.text_fonts
         """The fonts whose printable characters need no repair."""
-        spans = [span for line in lines for span in line["spans"]]
-        fonts = {span["font"] for span in spans}
-        self._note_text_fonts(spans, fonts - self.text_fonts)
-        self._symbol_fonts = fonts - self.text_fonts
+        texts = _texts_by_font(lines)
+        self._note_text_fonts(texts)
+        self._symbol_fonts = texts.keys() - self.text_fonts
 
         placed = PlacedCharacters(places or CharacterPlaces(page))
         edits = SpanEdits()
-        correct_glyphs(spans, self._misreported(spans, fonts), self._drawn, placed, edits)
+        correct_glyphs(lines, self._misreported(texts), self._drawn, placed, edits)
         DrawnSigns(page, shapes, placed, edits).restore(lines)
         edits.apply()
         straighten_signs(lines)
 
-    def _note_text_fonts(self, spans: list[Span], undecided: set[str]) -> None:
+    def _note_text_fonts(self, texts: dict[str, list[str]]) -> None:
         """Add to `text_fonts` those of these fonts that set words or numbers, or are plainly made for that."""
-        undecided = {font for font in undecided if not symbol_family(font)}
-        self.text_fonts.update(filter(self._is_named_alphabet, undecided))
-        undecided -= self.text_fonts
-        if undecided:
-            in_doubt = [span for span in spans if span["font"] in undecided]
-            self.text_fonts.update(span["font"] for span in in_doubt if _PLAIN_TEXT.search(span["text"]))
+        for font in texts.keys() - self.text_fonts:
+            if not symbol_family(font) and (any(map(_PLAIN_TEXT.search, texts[font])) or self._is_named_alphabet(font)):
+                self.text_fonts.add(font)
 
     def _is_named_alphabet(self, font: str) -> bool:
         """Return whether a font has the name of a text font, and more characters than a subset of signs would."""
         subsets = (reader.font for reader in self._drawn.readers.get(font, ()))
         return bool(_TEXT_FAMILY.match(font)) and any(len(subset.codes) > _MAX_SIGNS_IN_A_SUBSET for subset in subsets)
 
-    def _misreported(self, spans: list[Span], fonts: set[str]) -> dict[FontReader, dict[int, str]]:
+    def _misreported(self, texts: dict[str, list[str]]) -> dict[FontReader, dict[int, str]]:
         """Return what is drawn by the codes that have to be put right in their places, for each font with any."""
-        characters = set("".join([span["text"] for span in spans]))
         misreported = {}
-        for font in sorted(fonts):
+        for font in sorted(texts):
+            characters = "".join(texts[font])
             for reader in self._drawn.readers.get(font, ()):
                 suspects = self._findings.suspects[reader.font]
                 readings = suspects.misreported(characters, sets_words=font in self.text_fonts)

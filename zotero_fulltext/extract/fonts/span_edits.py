@@ -6,7 +6,7 @@ from functools import cached_property
 from zotero_fulltext.extract.character_places import CharacterPlaces
 from zotero_fulltext.extract.fonts.glyph_outlines import DrawnGlyphs, Point
 from zotero_fulltext.extract.fonts.glyph_readings import FontReader
-from zotero_fulltext.extract.spans import Char, Span
+from zotero_fulltext.extract.spans import Char, Span, SpanLine
 
 # Two runs of a page compute a place by different routes, so places are compared on a grid of this many cells a point.
 _CELLS_PER_POINT = 10
@@ -58,7 +58,7 @@ class SpanEdits:
 
 
 def correct_glyphs(
-    spans: list[Span],
+    lines: list[SpanLine],
     misreported: dict[FontReader, dict[int, str]],
     drawn: DrawnGlyphs,
     placed: PlacedCharacters,
@@ -71,7 +71,8 @@ def correct_glyphs(
     for reader, readings in misreported.items():
         font = reader.font
         reported = {font.characters[code] for code in readings}
-        suspects = [span for span in spans if span["font"] == font.name and not reported.isdisjoint(span["text"])]
+        spans = [span for line in lines for span in line["spans"] if span["font"] == font.name]
+        suspects = [span for span in spans if not reported.isdisjoint(span["text"])]
         if not suspects:
             continue
         at_places = {

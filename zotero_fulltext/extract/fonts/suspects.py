@@ -29,12 +29,13 @@ class Suspects:
         self._font = reader.font
         self._misreported: dict[int, str] = {}
 
-    def misreported(self, characters: set[str], *, sets_words: bool) -> dict[int, str]:
+    def misreported(self, characters: str, *, sets_words: bool) -> dict[int, str]:
         """Return what each wrongly reported code draws, at least for these characters.
 
         In a font that sets no words only spaces are checked, since its other characters are all read later.
         """
-        for said in self._unchecked.keys() & (characters if sets_words else _SPACES):
+        wanted = characters if sets_words else _SPACES
+        for said in [said for said in self._unchecked if said in wanted]:
             for code in self._unchecked.pop(said):
                 self._check(code, said)
         return self._misreported
