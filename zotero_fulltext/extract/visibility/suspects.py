@@ -18,6 +18,7 @@ _CORE_BOTTOM_EMS = 0.05
 _HIGHEST_BADGE_EMS = 3
 _COVERING_ALPHA = 200
 _DARK = 64
+_MOST_LINES_TO_SORT_OUT = 7  # For more, a look at the page costs less than one at each character.
 
 
 class Backdrop:
@@ -50,7 +51,7 @@ class Backdrop:
 def suspect_lines(text: PlacedText, backdrop: Backdrop) -> set[int]:
     """Mark the spans that are surely hidden, and return the indices of the lines that need a look at the page."""
     layer = text.layer
-    suspects = set(backdrop.over)
+    suspects = set()
     plain_colour = 0
     for index, line in enumerate(layer.lines):
         under = backdrop.under.get(index)
@@ -70,7 +71,21 @@ def suspect_lines(text: PlacedText, backdrop: Backdrop) -> set[int]:
                 text.hide(span)
     for area in layer.veiled:
         suspects.update(index for index, line in enumerate(layer.lines) if overlap(area, line["bbox"]))
+    suspects |= _overpainted_lines(text, backdrop)
     return {index for index in suspects if not all(span["char_flags"] & HIDDEN for span in layer.lines[index]["spans"])}
+
+
+def _overpainted_lines(text: PlacedText, backdrop: Backdrop) -> set[int]:
+    """Return the lines with a character that a later shape touches. Many a shape only stands at a line's end."""
+    if len(backdrop.over) > _MOST_LINES_TO_SORT_OUT:
+        return set(backdrop.over)
+    lines = set()
+    for character in text.characters(backdrop.over):
+        if character.has_own_ink and character.line not in lines:
+            core = character.core
+            if any(overlap(core, shape["bbox"]) for shape in backdrop.over[character.line]):
+                lines.add(character.line)
+    return lines
 
 
 def is_plain_print(line: SpanLine, layer: TextLayer) -> bool:
