@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 
 from pymupdf import mupdf
 
@@ -138,7 +138,7 @@ class Shape:
         centre_y = (box.y0 + box.y1) / 2
         x_shift = _ROW_BITS / 2 - x_scale * centre_x
         y_shift = _ROW_BITS / 2 - y_scale * centre_y
-        coverage = _coverage(paint, mupdf.FzMatrix(x_scale, 0, 0, y_scale, x_shift, y_shift), _ROW_BITS)
+        coverage = _coverage(paint, mupdf.fz_make_matrix(x_scale, 0, 0, y_scale, x_shift, y_shift), _ROW_BITS)
         ink = int(coverage.translate(_COVERAGE_TO_BIT), 2) or 1  # Likeness is divided by the amount of ink.
         near = _grown(ink)
         return cls(ink, near, _grown(near), _count_parts(ink), centre_y, max(width, height), width / height)
@@ -186,14 +186,21 @@ class Shape:
 
 def _coverage(paint: Painter, matrix: mupdf.FzMatrix, side: int) -> bytes:
     """Paint on a square of pixels, and return how far each is covered."""
-    pixmap = mupdf.fz_new_pixmap(_NO_COLOUR, side, side, _NO_SEPARATIONS, 1)
+    pixmap, samples = _canvas(side)
     mupdf.fz_clear_pixmap(pixmap)
     device = mupdf.fz_new_draw_device(_IDENTITY, pixmap)
     try:
         paint(device, matrix)
     finally:
         mupdf.fz_close_device(device)
-    return bytes(mupdf.fz_pixmap_samples_memoryview(pixmap))
+    return bytes(samples)
+
+
+@cache
+def _canvas(side: int) -> tuple[mupdf.FzPixmap, memoryview]:
+    """Return the one square of this size and its pixels. Making it costs as much as painting a glyph on it."""
+    pixmap = mupdf.fz_new_pixmap(_NO_COLOUR, side, side, _NO_SEPARATIONS, 1)
+    return pixmap, mupdf.fz_pixmap_samples_memoryview(pixmap)
 
 
 def fill(device: mupdf.FzDevice, path: mupdf.FzPath, matrix: mupdf.FzMatrix, *, is_even_odd: bool = False) -> None:
@@ -205,10 +212,10 @@ def _count_parts(ink: int) -> int:
     """Count the separate marks: all that tells ≤ from < in some faces."""
     count = 0
     while ink:
-        # Start from the lowest bit, and spread through the ink until the part stops growing.
+        # Spread from the lowest bit until the part stops growing.
         part = ink & -ink
         before = 0
-        while part != before:
+        while part not in (before, ink):
             before = part
             part = _grown(part) & ink
         ink ^= part
