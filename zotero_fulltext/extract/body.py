@@ -1,6 +1,6 @@
 """Learn how a paper's running text is set. Headings, captions and notes are known by how they differ from it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -51,18 +51,21 @@ def _commonest_size_and_font(lines: list[Line], page_width: float) -> tuple[floa
     sample = [line for line in first_half if line.width > narrow and not line.turn]
     if not sample:
         sample = first_half
-    characters: Counter[tuple[float, str]] = Counter()
+    characters: dict[tuple[float, str], int] = defaultdict(int)
     for line in sample:
         characters[line.size, line.font] += len(line.text)
     if not characters:
         return _DEFAULT_SIZE, ""
-    (size, font), _ = characters.most_common(1)[0]
+    size, font = max(characters, key=characters.__getitem__)
     return size or _DEFAULT_SIZE, font
 
 
 def _commonest_leading(lines: list[Line], size: float) -> float:
-    steps = [(below.y - above.y) / size for above, below in pairwise(lines)]
-    leadings = Counter([round(step, 1) for step in steps if _MIN_LEADING < step < _MAX_LEADING])
+    steps = Counter([below.y - above.y for above, below in pairwise(lines)])
+    leadings: Counter[float] = Counter()
+    for step, count in steps.items():
+        if _MIN_LEADING < step / size < _MAX_LEADING:
+            leadings[round(step / size, 1)] += count
     if not leadings:
         return _DEFAULT_LEADING
     leading, _ = leadings.most_common(1)[0]

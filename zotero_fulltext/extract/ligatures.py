@@ -34,7 +34,7 @@ def restore_ligatures(pages: list[Page], tokens: Counter[str]) -> None:
 
     `tokens` counts what stands between the paper's spaces.
     """
-    possible_fragments = [token for token in tokens if token.endswith(_LIGATURE_ENDINGS)]
+    possible_fragments = [token for token in tokens if "f" in token and token.endswith(_LIGATURE_ENDINGS)]
     if tokens["Th"] or any(map(_UNLIKELY_WORD.fullmatch, possible_fragments)):
         for page in pages:
             _close_spaces_without_width(page)

@@ -28,6 +28,7 @@ _SENTENCE_END = re.compile(
 )
 _SENTENCE_END_CHARS = 60
 _ABBREVIATION = re.compile(r"\b(?:al|vs|e\.g|i\.e|Figs?|approx|cf|no|[A-Z])\.$")
+_ABBREVIATION_CHARS = len("approx.")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SUBSECTION = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.?\s+\|?\s*[A-Z]")
 # `Table 2.` and `Table 2 Weights of` begin a caption, and `Table 2 shows` does not.
@@ -106,10 +107,10 @@ def page_blocks(page: Page, body: Body, *, reorder: bool = False) -> list[Block]
 
 def ends_sentence(line: Line) -> bool:
     """Return whether the line ends with the end of a sentence, or with citation marks after one."""
-    if line.text[-1].isalnum():
-        return False
-    ending = line.text[-_SENTENCE_END_CHARS:]
-    return bool(_SENTENCE_END.search(ending)) and not _ABBREVIATION.search(ending)
+    text = line.text
+    if text[-1] == ".":
+        return not _ABBREVIATION.search(text, len(text) - _ABBREVIATION_CHARS)
+    return not text[-1].isalnum() and bool(_SENTENCE_END.search(text, len(text) - _SENTENCE_END_CHARS))
 
 
 def unbreakable_width(line: Line) -> float:
