@@ -14,6 +14,7 @@ from zotero_fulltext.extract.text_layer import (
     TextLayer,
     bounding_box,
     lines_with_chars,
+    overlap,
 )
 
 # MuPDF's text of a page takes about half a megabyte. It is kept within these limits, and otherwise made again.
@@ -31,6 +32,7 @@ class CharacterPlaces:
         self._with_actual_text = True
         self._left_out: set[tuple[int, int]] = set()
         """The index of the line, and the offset in it, of each character that is hidden or drawn twice."""
+        self._left_out_boxes: list[tuple[float, float, float, float]] = []
 
     @classmethod
     def of(cls, layer: TextLayer, marks: int) -> "CharacterPlaces":
@@ -42,6 +44,7 @@ class CharacterPlaces:
             places._text_page = layer.text_page
         if marks & LEFT_OUT:
             places._left_out = _left_out_of(layer.lines)
+            places._left_out_boxes = [layer.lines[index]["bbox"] for index in {index for index, _ in places._left_out}]
         return places
 
     def lines(self) -> list[SpanLine]:
@@ -73,7 +76,7 @@ class CharacterPlaces:
         return TextLayer(page, flags | WITH_SHAPES, with_actual_text=self._with_actual_text).text_page
 
     def _lines_in(self, text_page: pymupdf.TextPage, areas: Sequence[Rectangle]) -> list[list[SpanLine]]:
-        if not self._left_out:
+        if not any(overlap(area, box) for area in areas for box in self._left_out_boxes):
             return [lines_with_chars(text_page, area) for area in areas]
         # Only a reading of the whole page gives the index of a line.
         lines = self._shown_lines(text_page)

@@ -103,6 +103,12 @@ def bounding_box(boxes: Iterable[tuple[float, float, float, float]], margin: flo
     return Rectangle(min(lefts) - margin, min(tops) - margin, max(rights) + margin, max(bottoms) + margin)
 
 
+def overlap(area: Rectangle, box: tuple[float, float, float, float]) -> bool:
+    """Return whether two areas share some of their extent."""
+    left, top, right, bottom = box
+    return area.x0 < right and left < area.x1 and area.y0 < bottom and top < area.y1
+
+
 class _Watcher(Relay):
     """Notes what MuPDF's text device passes over: pictures, masks, outlines, and words that replace glyphs."""
 

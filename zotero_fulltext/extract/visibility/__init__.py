@@ -9,11 +9,11 @@ from itertools import pairwise
 from zotero_fulltext.extract.artwork import Rectangle
 from zotero_fulltext.extract.placed import Character, PlacedText, mark_with_followers
 from zotero_fulltext.extract.spans import CLIPS, COVERED, HIDDEN, OPAQUE, PAINTED
-from zotero_fulltext.extract.text_layer import bounding_box
+from zotero_fulltext.extract.text_layer import bounding_box, overlap
 from zotero_fulltext.extract.visibility.covers import covered_characters
 from zotero_fulltext.extract.visibility.pixels import PagePictures
 from zotero_fulltext.extract.visibility.scans import scanned_text
-from zotero_fulltext.extract.visibility.suspects import Backdrop, is_plain_print, overlap, suspect_lines
+from zotero_fulltext.extract.visibility.suspects import Backdrop, is_plain_print, suspect_lines
 
 _MARGIN_POINTS = 12
 _MANY_LINES = 8

@@ -8,7 +8,8 @@ from collections import defaultdict
 from zotero_fulltext.extract.artwork import Rectangle
 from zotero_fulltext.extract.placed import Character, PlacedText
 from zotero_fulltext.extract.spans import OPAQUE, PAINTED, WHITE, Shape
-from zotero_fulltext.extract.visibility.suspects import Backdrop, is_faint_on, overlap
+from zotero_fulltext.extract.text_layer import overlap
+from zotero_fulltext.extract.visibility.suspects import Backdrop, is_faint_on
 
 _SAME_PLACE_EMS = 0.8
 _LIKE_SIZE_RATIO = 2

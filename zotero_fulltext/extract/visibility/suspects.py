@@ -6,7 +6,7 @@ from functools import lru_cache
 from zotero_fulltext.extract.artwork import Rectangle
 from zotero_fulltext.extract.placed import PlacedText
 from zotero_fulltext.extract.spans import HIDDEN, OPAQUE, WHITE, Shape, Span, SpanLine
-from zotero_fulltext.extract.text_layer import TextLayer
+from zotero_fulltext.extract.text_layer import TextLayer, overlap
 from zotero_fulltext.extract.visibility.pixels import channels, is_faint
 
 # Text is tiny if its size and the width of its characters are both below these. Small print has 4 points.
@@ -93,12 +93,6 @@ def is_plain_print(line: SpanLine, layer: TextLayer) -> bool:
     if any(overlap(area, line["bbox"]) for area in layer.veiled):
         return False
     return all(span["alpha"] == OPAQUE and max(channels(span["color"])) < _DARK for span in line["spans"])
-
-
-def overlap(area: Rectangle, box: tuple[float, float, float, float]) -> bool:
-    """Return whether two areas share some of their extent."""
-    left, top, right, bottom = box
-    return area.x0 < right and left < area.x1 and area.y0 < bottom and top < area.y1
 
 
 def _is_tiny(span: Span, turn: int) -> bool:
