@@ -32,7 +32,7 @@ _ABBREVIATION_CHARS = len("approx.")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SUBSECTION = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.?\s+\|?\s*[A-Z]")
 # `Table 2.` and `Table 2 Weights of` begin a caption, and `Table 2 shows` does not.
-_CAPTION_START = re.compile(CAPTION.pattern + r"(?-i:\s*(?:$|[.:|—–]|[A-Z(]\w*[ .]))", re.IGNORECASE)
+_CAPTION_START = re.compile(CAPTION.pattern + r"(?-i:\s*(?:$|[.:|—–]|[A-Z(]\w*(?:[ .-]|$)))", re.IGNORECASE)
 
 # The step from one baseline to the next.
 _MIN_STEP_EMS = 0.3
