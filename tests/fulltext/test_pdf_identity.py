@@ -85,5 +85,6 @@ def test_the_accept_list_settles_a_mismatch_without_converting(library):
 )
 def test_a_short_title_over_other_authors_is_not_the_paper_that_it_cites(byline, status):
     title = "Effect of evening tea on sleep quality in older adults"
-    page = f"## Time for tea?\n\n## {byline}\n\nIt is a trial that we have all waited for.\n\n{title}. doi:10.5555/tea"
+    reference = f"1. Varga A, Lind B. {title}. J Sleep 2020. doi:10.5555/tea"
+    page = f"## Time for tea?\n\n## {byline}\n\nIt is a trial that we have all waited for.\n\n{reference}"
     assert Opening([page], "").status(item(title, "Varga", "10.5555/tea")) == status
