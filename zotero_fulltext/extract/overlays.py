@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from zotero_fulltext.extract.lines import RIGHT_TO_LEFT
 from zotero_fulltext.extract.placed import Character, Place, PlacedText, mark_with_followers, place_of_part
-from zotero_fulltext.extract.spans import AFTER_INSERT, COVERED, LEFT_OUT, SURPLUS, Span, SpanLine
+from zotero_fulltext.extract.spans import AFTER_INSERT, COVERED, LEFT_OUT, STARTS_CELL, SURPLUS, Span, SpanLine
 
 _SAME_LEVEL_EMS = 0.55
 _OVERLAP_EMS = 0.2
@@ -173,10 +173,10 @@ def _mark_filled_gaps(characters: list[Character]) -> None:
 
 
 def _pieces(line: SpanLine, place: Place) -> list[Piece]:
-    """Return the line without what is left out, in as many pieces as that and any inserts make of it."""
+    """Return the line without what is left out, in as many pieces as that, inserts and rules make of it."""
     groups: list[list[Span]] = [[]]
     for span in line["spans"]:
-        if span["char_flags"] & (LEFT_OUT | AFTER_INSERT):
+        if span["char_flags"] & (LEFT_OUT | AFTER_INSERT | STARTS_CELL):
             groups.append([])
         if not span["char_flags"] & LEFT_OUT:
             groups[-1].append(span)

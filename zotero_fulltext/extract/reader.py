@@ -11,6 +11,7 @@ import pymupdf
 from zotero_fulltext.extract import struck
 from zotero_fulltext.extract.actual_text import contradicts_glyphs
 from zotero_fulltext.extract.artwork import Artwork
+from zotero_fulltext.extract.cell_borders import mark_cell_borders
 from zotero_fulltext.extract.character_places import CharacterPlaces
 from zotero_fulltext.extract.characters import escaped_tildes
 from zotero_fulltext.extract.fonts.glyphs import GlyphRepair
@@ -19,7 +20,16 @@ from zotero_fulltext.extract.lines import Line, Page, Run
 from zotero_fulltext.extract.overlays import mark_overlays, pieces_in_order
 from zotero_fulltext.extract.placed import Place, PlacedText, turned_place
 from zotero_fulltext.extract.runs import line_from_runs
-from zotero_fulltext.extract.spans import HAS_CODES, HIDDEN, INFERRED_SPACE, STRUCK, UNDERLINED_SIGN, Span, SpanLine
+from zotero_fulltext.extract.spans import (
+    HAS_CODES,
+    HIDDEN,
+    INFERRED_SPACE,
+    STARTS_CELL,
+    STRUCK,
+    UNDERLINED_SIGN,
+    Span,
+    SpanLine,
+)
 from zotero_fulltext.extract.strokes import UNDERLINED_SIGNS, mark_strokes
 from zotero_fulltext.extract.text_layer import WITH_CODES, WITH_SHAPES, WITHOUT_CODES, TextLayer, text_page
 from zotero_fulltext.extract.visibility import mark_hidden
@@ -59,6 +69,7 @@ def read_page(page: pymupdf.Page, number: int) -> Page:
     text = PlacedText(layer)
     is_ocr = mark_hidden(text)
     mark_strokes(text)
+    mark_cell_borders(text)
     tangles = mark_overlays(text)
     text.apply_marks()
     places = CharacterPlaces.of(layer, text.marks)
@@ -95,6 +106,9 @@ def _lines_and_fonts(
     open_turn = 0
     for span_line, spans, place in pieces:
         turn = place.turn
+        if open_runs and spans[0]["char_flags"] & STARTS_CELL:
+            lines.append(line_from_runs(open_runs, page, open_turn))
+            open_runs = []
         for run in _runs(span_line, spans, turn, glyphs):
             if open_runs and (turn != open_turn or not _is_next_on_line(open_runs[-1], run)):
                 lines.append(line_from_runs(open_runs, page, open_turn))

@@ -26,6 +26,8 @@ AFTER_INSERT = 1 << 19
 """Other text was drawn into the gap before it."""
 STRUCK = 1 << 20
 UNDERLINED_SIGN = 1 << 21
+STARTS_CELL = 1 << 22
+"""An upright rule parts it from the text before it."""
 LEFT_OUT = HIDDEN | SURPLUS
 
 

@@ -20,7 +20,7 @@ from zotero_fulltext.extract.fonts.shape_grid import Shape as GlyphShape
 from zotero_fulltext.extract.fonts.shape_grid import fill
 from zotero_fulltext.extract.fonts.span_edits import PlacedCharacters, SpanEdits
 from zotero_fulltext.extract.fonts.turned_signs import baseline_of, turn_of
-from zotero_fulltext.extract.spans import LEFT_OUT, STRUCK, Shape, Span, SpanLine
+from zotero_fulltext.extract.spans import LEFT_OUT, STARTS_CELL, STRUCK, Shape, Span, SpanLine
 from zotero_fulltext.extract.upright import UprightPage
 from zotero_fulltext.text.quality import UNMAPPED_GLYPH
 
@@ -97,7 +97,11 @@ class DrawnSigns:
             i = bisect_left(starts, mark.x1 - overlap)
             left = inked[i - 1] if i and mark.x0 - inked[i - 1].x1 < max_gap else None
             right = inked[i] if i < len(inked) and inked[i].x0 - mark.x1 < max_gap else None
-            if right is None or right.span["char_flags"] & STRUCK or (left and left.x1 > mark.x0 + overlap):
+            if (
+                right is None
+                or right.span["char_flags"] & (STRUCK | STARTS_CELL)
+                or (left and left.x1 > mark.x0 + overlap)
+            ):
                 continue
             sign = self._read_between(left, mark, right, row)
             if sign:
