@@ -63,7 +63,7 @@ def arithmetic_flags(sheet: Sheet, per: int | None) -> list[Flag]:
     flags = []
     found = [*_percentages(sheet), *_interval(sheet), *_p_value(sheet), *_effect_and_arms(sheet, per or 1)]
     if found:
-        is_as_printed = all(sheet.are_supported(each.keys) for each in found)
+        is_as_printed = sheet.passages[0].is_found and all(sheet.are_supported(each.keys) for each in found)
         opening = "The paper's own numbers disagree." if is_as_printed else "These numbers disagree."
         flags.append(make_flag("numbers_disagree", " ".join([opening, *(each.sentence for each in found)])))
     if reason := _why_sd_is_an_se(sheet):
