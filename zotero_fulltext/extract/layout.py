@@ -14,7 +14,8 @@ from zotero_fulltext.extract.assembly import assemble
 from zotero_fulltext.extract.geometry import Box, shown_box
 from zotero_fulltext.extract.lines import RIGHT_TO_LEFT, Line, Page
 from zotero_fulltext.extract.markdown import Crop
-from zotero_fulltext.extract.pages import free_memory, read_pages
+from zotero_fulltext.extract.memory import free_memory
+from zotero_fulltext.extract.pages import read_pages
 from zotero_fulltext.extract.paragraphs import Block
 from zotero_fulltext.extract.running_heads import remove_running_heads
 from zotero_fulltext.extract.structure import structure

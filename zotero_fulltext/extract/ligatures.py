@@ -7,6 +7,7 @@ from itertools import pairwise
 from zotero_fulltext.extract.artwork import Rectangle
 from zotero_fulltext.extract.fonts.ligature_shapes import LIGATURES
 from zotero_fulltext.extract.lines import Page
+from zotero_fulltext.extract.memory import with_sweeps
 from zotero_fulltext.text.quality import UNMAPPED_GLYPH
 
 _LIGATURE_ENDINGS = ("ff", "fi", "fl")
@@ -36,7 +37,7 @@ def restore_ligatures(pages: list[Page], tokens: Counter[str]) -> None:
     """
     possible_fragments = [token for token in tokens if "f" in token and token.endswith(_LIGATURE_ENDINGS)]
     if tokens["Th"] or any(map(_UNLIKELY_WORD.fullmatch, possible_fragments)):
-        for page in pages:
+        for page in with_sweeps(pages):
             _close_spaces_without_width(page)
     if possible_fragments or UNMAPPED_GLYPH in "".join(tokens):
         _restore_by_vocabulary(pages, tokens, possible_fragments)
@@ -71,10 +72,10 @@ def _restore_by_vocabulary(pages: list[Page], tokens: Counter[str], possible_fra
 def _close_spaces_without_width(page: Page) -> None:
     """Join the words that are split after a ligature by a space that takes no room on the page."""
     lines = [line for line in page.lines if _SPLIT_AFTER_ANY_LIGATURE.search(line.text)]
-    if not lines or page.is_recognised:
+    if not lines or not page.places:
         return
     is_closed: dict[tuple[str, str], bool] = {}
-    for head, tail in pairwise(page.artwork.words):
+    for head, tail in pairwise(page.places.words()):
         if head.text.endswith(LIGATURES) and tail.text[0].islower():
             pair = head.text, tail.text
             is_closed[pair] = is_closed.get(pair, True) and _touch(head.box, tail.box)

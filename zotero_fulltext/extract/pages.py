@@ -1,6 +1,5 @@
 """Read every page of a PDF, and notice those that could not be read."""
 
-import gc
 import re
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +7,9 @@ from functools import partial
 import pymupdf
 
 from zotero_fulltext.extract import Ocr
+from zotero_fulltext.extract.fonts.glyph_outlines import unload_fonts
 from zotero_fulltext.extract.lines import CAPTION, Line, Page
+from zotero_fulltext.extract.memory import PAGES_BETWEEN_SWEEPS, free_memory
 from zotero_fulltext.extract.ocr import recognise
 from zotero_fulltext.extract.pdf import PDF_ERRORS
 from zotero_fulltext.extract.placed_repairs import repair_by_places
@@ -19,7 +20,6 @@ from zotero_fulltext.text.quality import UNMAPPED_GLYPH, is_garbled
 
 # MuPDF carries on past a broken stream or a missing object, and says so only in its warnings.
 _DATA_LOST = re.compile(r"treating as end of file|non-page object|content stream is not|cannot load object")
-_PAGES_BETWEEN_SWEEPS = 50
 _SAMPLED_PAGES = 8
 _SAMPLED_LINES = 100
 
@@ -86,15 +86,10 @@ def read_one(document: pymupdf.Document, number: int, read: Callable[[pymupdf.Pa
             _judge_text_layer(page, source)
     except PDF_ERRORS:
         return lost_page(number)
-    if page.is_recognised or number % _PAGES_BETWEEN_SWEEPS == 0:
+    if page.is_recognised or number % PAGES_BETWEEN_SWEEPS == 0:
+        unload_fonts(document)
         free_memory()
     return page
-
-
-def free_memory() -> None:
-    """Empty MuPDF's store, which would keep up to 256 MB of fonts and pictures."""
-    gc.collect(0)  # A worker does not collect its garbage by itself.
-    pymupdf.TOOLS.store_shrink(100)
 
 
 def lost_page(number: int) -> Page:

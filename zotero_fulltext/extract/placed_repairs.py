@@ -5,6 +5,7 @@ from functools import cached_property
 
 from zotero_fulltext.extract.built_signs import built_signs, join_stacked_parts, may_have_built_sign
 from zotero_fulltext.extract.lines import Line, Page
+from zotero_fulltext.extract.memory import with_sweeps
 from zotero_fulltext.extract.pdf import PDF_ERRORS
 from zotero_fulltext.extract.placed_line import characters_near, edited, glyphs_of
 from zotero_fulltext.extract.tracking import gaps_in_numbers, may_be_tracked, may_have_split_number, tracking_gaps
@@ -50,7 +51,7 @@ def repair_by_places(pages: list[Page]) -> None:
     words = _Vocabulary(pages)
     pages_without_thin_spaces = 0
     has_thin_spaces = False
-    for page in pages:
+    for page in with_sweeps(pages):
         if page.is_ocr:
             continue
         text = _in_ascii(page)

@@ -8,6 +8,7 @@ import pymupdf
 
 from zotero_fulltext.extract.ligatures import restore_ligatures
 from zotero_fulltext.extract.lines import Page
+from zotero_fulltext.extract.memory import with_sweeps
 from zotero_fulltext.extract.reader import plain_text
 
 _LONG_WORD_CHARS = 16
@@ -49,7 +50,7 @@ def _split_fused_words(document: pymupdf.Document, pages: list[Page], fused: set
     if split_words.isdisjoint(fused):
         return
     suspects = fused | {token for token in counts if "/" not in token and _may_be_fused(token, counts)}
-    for i, page in enumerate(pages):
+    for i, page in enumerate(with_sweeps(pages)):
         if i not in trial_pages and not suspects.isdisjoint(_tokens(page)):
             _restore_page(document, page)
 

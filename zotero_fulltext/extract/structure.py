@@ -4,6 +4,7 @@ from zotero_fulltext.extract.body import Body
 from zotero_fulltext.extract.continuations import join_across
 from zotero_fulltext.extract.headings import mark_headings
 from zotero_fulltext.extract.lines import Page
+from zotero_fulltext.extract.memory import with_sweeps
 from zotero_fulltext.extract.paragraphs import Block, page_blocks
 from zotero_fulltext.extract.run_ins import split_run_ins
 from zotero_fulltext.extract.tables.joining import join_continued, place_captions
@@ -16,7 +17,7 @@ def structure(pages: list[Page], *, reorder: bool = False) -> list[Block]:
     """
     body = Body.of(pages)
     blocks: list[Block] = []
-    for page in pages:
+    for page in with_sweeps(pages):
         blocks += place_captions(page_blocks(page, body, reorder=reorder))
     mark_headings(blocks, body)
     blocks = join_across(blocks, body)

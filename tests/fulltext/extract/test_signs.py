@@ -14,6 +14,7 @@ from zotero_fulltext.extract.fonts.glyph_shapes import read_shape
 from zotero_fulltext.extract.fonts.glyphs import GlyphRepair
 from zotero_fulltext.extract.fonts.pdf_fonts import fonts_of
 from zotero_fulltext.extract.fonts.shape_grid import Shape
+from zotero_fulltext.extract.pages import read_pages
 from zotero_fulltext.extract.text_layer import WITH_CODES, WITH_SHAPES, WITHOUT_CODES, TextLayer
 
 LEAD_IN = [(50, 100, FULL)]
@@ -311,3 +312,11 @@ def test_a_space_that_takes_no_room_after_a_ligature_is_closed(shown, read):
 )
 def test_a_real_paper_reads_as_its_page_does(paper, shown):
     assert shown in convert(DATA / f"{paper}.pdf")[0]
+
+
+def test_a_font_is_read_alike_after_a_book_has_let_go_of_it():
+    with pymupdf.open(stream=drawn(LEAD_IN, change=embedded("In all p < 0.05 or n > 12", {"<": "#", ">": "$"}))) as one:
+        for _ in range(60):
+            one.fullcopy_page(0)
+        pages = read_pages(one)
+    assert {page.lines[-1].text for page in pages} == {"In all p < 0.05 or n > 12"}

@@ -43,6 +43,12 @@ def findings_for(document: pymupdf.Document) -> Findings:
     return findings
 
 
+def unload_fonts(document: pymupdf.Document) -> None:
+    """Let go of the document's fonts, of which a book may have thousands. What was learnt of their glyphs stays."""
+    for font in findings_for(document).readers:
+        font.unload()
+
+
 class DrawnGlyphs:
     """The glyphs of one page."""
 

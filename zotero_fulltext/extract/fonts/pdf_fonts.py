@@ -69,6 +69,11 @@ class PdfFont:
         finally:
             mupdf.ll_pdf_drop_font(loaded)
 
+    def unload(self) -> None:
+        """Let go of the font's program and its tables. They are loaded again when they are next asked for."""
+        for name in ("face", "glyphs", "characters", "codes", "_map"):
+            vars(self).pop(name, None)
+
     def address(self) -> int:
         """Return where the font's program is in memory for a page that is run now."""
         with self._loaded() as loaded:
