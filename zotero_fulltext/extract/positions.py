@@ -7,7 +7,7 @@ An em is the font's size.
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import floor
 from statistics import mode
 
@@ -117,6 +117,7 @@ def _units(pieces: list[Piece], body: Body) -> list[_Unit]:
     """Cut the drawn order wherever it jumps."""
     units: list[_Unit] = []
     previous = None
+    body = replace(body, leading=min(body.leading, _leading_by_position(pieces, body)))
     for piece in pieces:
         unit = _unit(piece, body)
         if isinstance(previous, Line) and isinstance(piece, Line) and _carries_on(units[-1], previous, piece, body):
@@ -125,6 +126,13 @@ def _units(pieces: list[Piece], body: Body) -> list[_Unit]:
             units.append(unit)
         previous = piece
     return units
+
+
+def _leading_by_position(pieces: list[Piece], body: Body) -> float:
+    """Return the commonest step between lines that are flush left. The order of drawing may have skipped lines."""
+    starts = sorted((round(line.x0), line.y) for line in pieces if isinstance(line, Line) and body.sets(line))
+    steps = [round((y - above) / body.size, 1) for (x_above, above), (x, y) in pairwise(starts) if x == x_above]
+    return mode([step for step in steps if step >= 1] or [body.leading])
 
 
 def _unit(piece: Piece, body: Body) -> _Unit:

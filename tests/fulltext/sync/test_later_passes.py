@@ -165,13 +165,22 @@ def test_quality(change, label, signal):
 
 
 @pytest.mark.parametrize("order", ["shuffled", "row by row"])
-def test_a_poor_result_gets_a_second_try_that_is_kept_only_if_better(library, order):
-    library.add("MIXD2345", in_two_columns(order), {"title": "Drawn in any order"})
+def test_lines_that_are_drawn_out_of_order_need_no_second_try(order):
+    markdown, record, *_ = fast.convert(in_two_columns(order))
+    assert (markdown.strip(), record.quality.label) == (" ".join(SENTENCES), "good")
+
+
+def test_a_poor_result_gets_a_second_try_that_is_kept_only_if_better(library):
+    # These lines are too short to be known as running text, so the fast extractor keeps their order.
+    words = " ".join(SENTENCES[:10]).split()
+    narrow = [(72, 100 + 4 * i, " ".join(words[i : i + 3])) for i in range(0, len(words), 3)]
+    random.Random(1).shuffle(narrow)
+    library.add("MIXD2345", drawn(narrow), {"title": "Drawn in any order"})
     library.add("VERS2345", typeset(["\n".join(f"lower case line {n} of a poem about seals." for n in range(25))]), {})
     assert convert(library.config)["problems"] == []
     document = found(library, "walruses")["MIXD2345"].document
     assert (document.conversion.extraction_tool, document.paper.quality) == (LAYOUT, "good")
-    assert all(sentence in document.text for sentence in SENTENCES)
+    assert all(sentence in document.text for sentence in SENTENCES[:10])
     assert tool(library, "seals") == FAST
     stages = []
     convert_new(load_config(library.config), progress=lambda stage, *_: stages.append(stage))
