@@ -5,6 +5,7 @@ The loops here run for every span of every page, so they avoid function calls. A
 
 import re
 from collections.abc import Iterable
+from itertools import groupby
 
 import pymupdf
 
@@ -77,9 +78,10 @@ def read_page(page: pymupdf.Page, number: int) -> Page:
     def read_without_codes() -> list[SpanLine]:
         return TextLayer(page, WITHOUT_CODES | WITH_SHAPES, with_actual_text=not is_misleading).lines
 
+    has_struck_text = bool(text.marks & STRUCK)
     glyphs = GlyphRepair(page, layer.lines, read_without_codes, layer.shapes, places)
-    lines, fonts = _lines_and_fonts(pieces_in_order(text, tangles), glyphs, number)
-    if text.marks & STRUCK:
+    lines, fonts = _lines_and_fonts(pieces_in_order(text, tangles), glyphs, number, has_struck_text)
+    if has_struck_text:
         for line in lines:
             line.text = struck.set_apart(line.text)
     return Page(
@@ -92,24 +94,25 @@ def read_page(page: pymupdf.Page, number: int) -> Page:
         artwork=Artwork(layer.shapes, places.words),
         places=places,
         has_hidden_text=is_misleading or bool(text.marks & HIDDEN),
-        has_struck_text=bool(text.marks & STRUCK),
+        has_struck_text=has_struck_text,
     )
 
 
 def _lines_and_fonts(
-    pieces: Iterable[tuple[SpanLine, list[Span], Place]], glyphs: GlyphRepair, page: int
+    pieces: Iterable[tuple[SpanLine, list[Span], Place]], glyphs: GlyphRepair, page: int, has_struck_text: bool
 ) -> tuple[list[Line], set[str]]:
     """Return the lines of a page, and the fonts that they use."""
     lines: list[Line] = []
     fonts: set[str] = set()
     open_runs: list[Run] = []
     open_turn = 0
+    runs_of = _runs_with_struck_text if has_struck_text else _runs
     for span_line, spans, place in pieces:
         turn = place.turn
         if open_runs and spans[0]["char_flags"] & STARTS_CELL:
             lines.append(line_from_runs(open_runs, page, open_turn))
             open_runs = []
-        for run in _runs(span_line, spans, turn, glyphs):
+        for run in runs_of(span_line, spans, turn, glyphs):
             if open_runs and (turn != open_turn or not _is_next_on_line(open_runs[-1], run)):
                 lines.append(line_from_runs(open_runs, page, open_turn))
                 open_runs = []
@@ -121,13 +124,22 @@ def _lines_and_fonts(
     return lines, fonts
 
 
+def _runs_with_struck_text(line: SpanLine, spans: list[Span], turn: int, glyphs: GlyphRepair) -> list[Run]:
+    """Return the runs of these spans, with the struck text in runs of its own, between its marks."""
+    runs = []
+    for is_struck, group in groupby(spans, key=lambda span: span["char_flags"] & STRUCK):
+        for run in _runs(line, list(group), turn, glyphs):
+            if is_struck:
+                run.text = struck.marked(run.text)
+            runs.append(run)
+    return runs
+
+
 def _runs(line: SpanLine, spans: list[Span], turn: int, glyphs: GlyphRepair) -> list[Run]:
     """Repair the spans and join those of one style. Many PDFs make a span of every word and every space."""
     runs: list[Run] = []
-    struck_runs: list[Run] = []
     last = None
     last_span_ends_in_ink = False
-    last_strike = 0
     for span in spans:
         text = span["text"]
         flags = span["char_flags"]
@@ -157,28 +169,22 @@ def _runs(line: SpanLine, spans: list[Span], turn: int, glyphs: GlyphRepair) -> 
                 last_span_ends_in_ink = False
         font = span["font"]
         size = span["size"]
-        strike = flags & STRUCK
         is_same_run = False
         if last:
             gap = left - last.x1
             if last_span_ends_in_ink and abs(gap) < _NO_GAP_EMS * size:
                 last.text = last.text.rstrip()  # A space that takes no room: it would make `30 0 0` of 3000.
             is_same_run = last.font == font and last.size == size and last.y == y and gap < _CELL_GAP_EMS * size
-        if last and is_same_run and strike == last_strike:
+        if last and is_same_run:
             last.text += text
             last.x1 = right
         else:
             last = Run(text, font, span["flags"], size, left, right, y)
             runs.append(last)
-            if strike:
-                struck_runs.append(last)
         last_span_ends_in_ink = not text[-1].isspace()
-        last_strike = strike
     for run in runs:
         if "~" in run.text:
             run.text = escaped_tildes(run.text)
-    for run in struck_runs:
-        run.text = struck.marked(run.text)
     return runs
 
 

@@ -42,25 +42,38 @@ def mark_hidden(text: PlacedText) -> bool:
     suspects = {index for index in suspect_lines(text, backdrop) if text.places[index].size < _LARGEST_TEXT_POINTS}
     if not suspects:
         return False
-    lines = text.layer.lines
-    pictures = PagePictures(
-        text.layer.upright, bounding_box((lines[index]["bbox"] for index in suspects), _MARGIN_POINTS)
-    )
-    if len(suspects) >= _MANY_LINES:
-        plain = [index for index in suspects if is_plain_print(lines[index], text.layer)]
-        suspects -= {index for index in plain if pictures.shows_all_text(Rectangle(*lines[index]["bbox"]))}
-    characters = text.characters(suspects)
-    inked = [character for character in characters if character.has_own_ink and not character.marks]
-    inked = [character for character in inked if character.em < _LARGEST_TEXT_POINTS]
+    area = bounding_box((text.layer.lines[index]["bbox"] for index in suspects), _MARGIN_POINTS)
+    pictures = PagePictures(text.layer.upright, area)
+    characters = text.characters(suspects - _plainly_seen(suspects, text, pictures))
+    inked = [each for each in characters if each.has_own_ink and not each.marks and each.em < _LARGEST_TEXT_POINTS]
     unseen = {character for character in inked if not _is_seen(character, pictures, text.layer.outlined, backdrop)}
     unseen -= _points_among_seen(inked, unseen, backdrop)
     covered = covered_characters(text, backdrop, inked, unseen)
     unseen |= covered
     if not unseen:
         return False
+    return _mark_all_but_scanned(characters, unseen, covered, text, pictures)
 
+
+def _plainly_seen(suspects: set[int], text: PlacedText, pictures: PagePictures) -> set[int]:
+    """Return the lines that one look shows to be whole. That pays only where there are many."""
+    if len(suspects) < _MANY_LINES:
+        return set()
+    lines = text.layer.lines
+    plain = [index for index in suspects if is_plain_print(lines[index], text.layer)]
+    return {index for index in plain if pictures.shows_all_text(Rectangle(*lines[index]["bbox"]))}
+
+
+def _mark_all_but_scanned(
+    characters: list[Character],
+    unseen: set[Character],
+    covered: set[Character],
+    text: PlacedText,
+    pictures: PagePictures,
+) -> bool:
+    """Mark the unseen characters that stand for no writing, and return whether the others make the page OCR."""
     total = sum(len("".join(span["text"].split())) for line in text.layer.lines for span in line["spans"])
-    scanned = scanned_text([character for character in inked if character in unseen], pictures.without_text, total)
+    scanned = scanned_text([each for each in characters if each in unseen], pictures.without_text, total)
     mark_with_followers(characters, unseen - scanned, HIDDEN)
     mark_with_followers(characters, covered - scanned, COVERED)
     has_number = any(character.text.isdigit() for character in scanned)
