@@ -2,8 +2,8 @@
 
 import re
 
-from citeproof.rules.quotes.rows import BAR
 from citeproof.rules.quotes.skeleton import CELL, DASH, Skeleton
+from citeproof.rules.tables.grid import BAR
 
 _LONGEST_GAP = 200
 """How many characters of a gap are read."""

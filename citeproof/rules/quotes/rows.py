@@ -3,15 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
-_LONGEST_ROW = 5000
-"""In characters. A longer line is no row."""
+from citeproof.rules.tables.grid import BAR, is_value, line_at, split_cells
 
-BAR = re.compile(r"(?<!\\)\|")
-_MARKUP = re.compile(r"<sup>[^<]{0,40}</sup>|</?[a-z]+ ?/?>|[*_\\]")
-_OPENS_WITH_NUMBER = re.compile(r"[-−–+±<>≤≥=~(\[$£€ ]*[.·]?\d")
-_LABEL_WORD = re.compile(r"[^\W\d]{3}")
 _BRACKETED = re.compile(r"[(\[][^|]*[)\]](?:[*†‡\\]|<sup>[^<]*</sup>)*")
 _PAIR_OF_ROWS = re.compile(r"^(?=(\|.*)\n(\|[^|\n]*\|[ |]*[(\[].*))", re.MULTILINE)
 
@@ -30,9 +24,7 @@ class Cell:
     @property
     def is_value(self) -> bool:
         """Whether it holds numbers, and is no label such as `12 weeks`."""
-        plain = _MARKUP.sub("", self.text)
-        before_brackets = plain.partition("(")[0]
-        return bool(_OPENS_WITH_NUMBER.match(plain)) and not _LABEL_WORD.search(before_brackets)
+        return is_value(self.text)
 
 
 @dataclass(frozen=True)
@@ -68,20 +60,10 @@ class Row:
 
 def row_at(text: str, offset: int) -> Row | None:
     """Return the row that this offset lies in, or None if its line is no row."""
-    earliest = max(offset - _LONGEST_ROW, 0)
-    start = max(text.rfind("\n", earliest, offset) + 1, earliest)
-    line = text[start : start + _LONGEST_ROW].partition("\n")[0]
-    is_too_long = _LONGEST_ROW in (len(line), offset - start)
-    if is_too_long or not line.lstrip().startswith("|"):
+    line = line_at(text, offset)
+    if line is None or not line.text.lstrip().startswith("|"):
         return None
-    borders = [bar.start() for bar in BAR.finditer(line)]
-    if line[borders[-1] + 1 :].strip() or len(borders) == 1:
-        borders.append(len(line))
-    cells = []
-    for left, right in pairwise(borders):
-        written = line[left + 1 : right]
-        cells.append(Cell(written.strip(), start + right - len(written.lstrip())))
-    return Row(cells, start, start + len(line))
+    return Row([Cell(piece.text, piece.span[0]) for piece in split_cells(line, BAR)], *line.span)
 
 
 def rows_between(text: str, first: Row, last: Row) -> list[Row]:

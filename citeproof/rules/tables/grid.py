@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from citeproof.rules.quotes.match import Span
-from citeproof.rules.tables.model import Piece
+from citeproof.rules.tables.model import Piece, Span
 
 _MAX_ROWS = 150
 """How many lines are read above a place, and below it."""
@@ -15,7 +14,7 @@ _LONGEST_LINE = 5000
 _LONGEST_VALUE = 200
 """In characters."""
 
-_BAR = re.compile(r"(?<!\\)\|")
+BAR = re.compile(r"(?<!\\)\|")
 _TAB = re.compile("\t")
 _SHORTEST_RULE = 3
 """In dashes for a cell. A row of single dashes may be a row of missing values."""
@@ -47,17 +46,21 @@ class Grid:
 
 def grid_at(text: str, offset: int) -> Grid | None:
     """Return the table whose line holds this offset. Its cells are parted by bars, or else by tabs."""
-    line = _line_at(text, offset)
+    line = line_at(text, offset)
     if line is None:
         return None
-    separator = _BAR if _BAR.search(line.text) else _TAB
+    separator = BAR if BAR.search(line.text) else _TAB
     if not _is_row(line, separator):
         return None
     lines = [*reversed(_further_lines(text, line, separator, -1)), line, *_further_lines(text, line, separator, 1)]
     is_framed = line.text.lstrip().startswith("|") and line.text.rstrip().endswith("|")
     if len(lines) == 1 and not is_framed:
         return None
-    rows = [_split(each, separator) for each in lines if not _is_rule(each.text)]
+    rows = [
+        split_cells(each, separator)[:_MAX_COLUMNS]
+        for each in lines
+        if each.text.strip("| \t") and not _is_rule(each.text)
+    ]
     return Grid((lines[0].span[0], lines[-1].span[1]), rows) if rows else None
 
 
@@ -71,7 +74,8 @@ def is_words(cell: str) -> bool:
     return not is_value(cell) and not _NO_VALUE.fullmatch(_MARKUP.sub("", cell)[:40])
 
 
-def _line_at(text: str, offset: int) -> Piece | None:
+def line_at(text: str, offset: int) -> Piece | None:
+    """Return the line that holds this offset, unless it is too long for a row."""
     if not 0 <= offset <= len(text):
         return None
     earliest = max(offset - _LONGEST_LINE, 0)
@@ -86,7 +90,7 @@ def _further_lines(text: str, line: Piece, separator: re.Pattern[str], step: int
     """Return the rows above the line (a step of -1) or below it (1), the nearest first."""
     lines: list[Piece] = []
     while len(lines) < _MAX_ROWS:
-        next_line = _line_at(text, line.span[0] - 1 if step < 0 else line.span[1] + 1)
+        next_line = line_at(text, line.span[0] - 1 if step < 0 else line.span[1] + 1)
         if next_line is None or not _is_row(next_line, separator):
             break
         # A caption may have a bar too: `Table 1 | Baseline`.
@@ -100,7 +104,7 @@ def _further_lines(text: str, line: Piece, separator: re.Pattern[str], step: int
 def _is_row(line: Piece, separator: re.Pattern[str]) -> bool:
     if separator is _TAB:
         return "\t" in line.text.strip() or line.text.count("\t") > 1
-    return bool(_BAR.search(line.text)) or _is_rule(line.text)
+    return bool(BAR.search(line.text)) or _is_rule(line.text)
 
 
 def _is_rule(line: str) -> bool:
@@ -108,7 +112,7 @@ def _is_rule(line: str) -> bool:
     return has_dashes and not line.strip("|:+- \t\r")
 
 
-def _split(line: Piece, separator: re.Pattern[str]) -> list[Piece]:
+def split_cells(line: Piece, separator: re.Pattern[str]) -> list[Piece]:
     """Return a line's cells without the spaces around them."""
     cells = []
     start = line.span[0]
@@ -117,8 +121,8 @@ def _split(line: Piece, separator: re.Pattern[str]) -> list[Piece]:
         cell = written.strip()
         cells.append(Piece(cell, (cell_start, cell_start + len(cell))))
         start += len(written) + 1
-    if separator is _BAR and not cells[0].text:
+    if separator is BAR and not cells[0].text:
         del cells[0]
         if len(cells) > 1 and not cells[-1].text:
             del cells[-1]
-    return cells[:_MAX_COLUMNS]
+    return cells

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from citeproof.rules.quotes.match import Span
+Span = tuple[int, int]
 
 
 class Piece(NamedTuple):

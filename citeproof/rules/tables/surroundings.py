@@ -24,7 +24,8 @@ _OPENING_MARK = re.compile(rf"(?<=[\s.;])\\?(?:{_MARK.pattern})(?=\s?\w)")
 _NOTE = re.compile(
     r"""
     <sup> | \\?[*∗†‡§¶#^]
-    | \W* (?i: notes? | abbreviations? | data | values | results | numbers | figures | (?:all|the)\ (?:data|values) )\b
+    | \W* (?i: notes? | abbreviations? | data | denominators | values | results | numbers | figures
+                | (?:all|the)\ (?:data|values) )\b
     | [^.]{0,200} (?i: \b(?:expressed|presented|shown|given|reported)\ as )
     | [*_]* [A-Z][\w-]{0,8}[A-Z] [*_]* (?: [,:] | \ ?= | \ [a-zA-Z][^.]{0,80}[,;]\ [A-Z]{2} )  # BMI, body mass index
     | .{0,1500} <sup>[a-h*†]</sup>\ ?[A-Z]
