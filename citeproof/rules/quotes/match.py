@@ -220,7 +220,8 @@ def _split_at_ellipses(text: str) -> list[str]:
     text = text.strip()
     if wrapped := _IN_QUOTATION_MARKS.fullmatch(text):
         text = wrapped[1]
-    parts = [part.strip() for part in _ELLIPSIS.split(text) if part.strip()]
+    # A cell of dots may end a row, or mark that its last cells are left out. The bar after it is no part.
+    parts = [part.strip() for part in _ELLIPSIS.split(text) if part.strip("| \t\r\n")]
     if parts:
         last = parts.pop()
         if last != ".":

@@ -105,7 +105,7 @@ _EQUIVALENTS = (
     | dict.fromkeys(["<=", "⩽", "≦"], "≤")
     | dict.fromkeys([">=", "⩾", "≧"], "≥")
     | dict.fromkeys("∙⋅", "·")
-    | {"!=": "≠", "˂": "<", "˃": ">", "℃": "oc", "℉": "of"}
+    | {"!=": "≠", "ˆ": "^", "˂": "<", "˃": ">", "℃": "oc", "℉": "of"}
     | dict.fromkeys(map(chr, range(9)), "\ufffd")  # A control character is a glyph that was not mapped.
     | {"∼": "~", "∆": "δ", "⁄": "/", "∕": "/", "×": "x"}
     | dict.fromkeys("°º˚◦", "o")  # Papers also set the degree sign as a raised o.
@@ -222,12 +222,17 @@ class Skeleton:
                 self._add(comma, span)
             elif kind == "dash":
                 self._add_dash(token[0][0])
-            elif kind in ("cell", "rule"):
-                self._gap |= SPACE_AFTER | CELL_AFTER if self._gap >= DASH else SPACE | CELL
-            elif kind == "paragraph":
-                self._gap |= SPACE_AFTER if self._gap >= DASH else SPACE | CELL
-            elif kind == "thin":
-                self._gap |= THIN
+            else:
+                self._add_border(kind)
+
+    def _add_border(self, kind: str | None) -> None:
+        """Note a token that only separates. One that is invisible leaves no trace."""
+        if kind in ("cell", "rule"):
+            self._gap |= SPACE_AFTER | CELL_AFTER if self._gap >= DASH else SPACE | CELL
+        elif kind == "paragraph":
+            self._gap |= SPACE_AFTER if self._gap >= DASH else SPACE | CELL
+        elif kind == "thin":
+            self._gap |= THIN
 
     def _add(self, chars: str, span: tuple[int, int]) -> None:
         """Close the present gap and add these characters after it."""
