@@ -76,16 +76,25 @@ def _name(masked: Masked, heads: list[Slot], form: list[FormLine]) -> None:
             continue
         position = bisect_right(starts, head.index)
         before = [each for each in legends[max(position - 1, 0) : position] if _may_name(masked, head, each)]
-        gap = masked.text[before[0].end : head.index] if before else ""
-        head.is_carried_over = bool(before) and not names_directly(gap)
-
-        if head.part(*FIRST_ENDS, *SPREADS) or head.role == "low":
-            after = [each for each in legends[position : position + 1] if _is_trailing(masked, head, each)]
-            name_result(head, [before, after], form)
-        elif before and (names_directly(gap) or _continues_list(gap)):
-            name_result(head, [before], [])
-        elif len(heads) == 1:
+        is_named = _name_by_legends(masked, head, before, legends[position : position + 1], form)
+        if not is_named and len(heads) == 1:
             name_lone_number(head, form)
+
+
+def _name_by_legends(
+    masked: Masked, head: Slot, before: list[Legend], following: list[Legend], form: list[FormLine]
+) -> bool:
+    """Name a result that has a spread or an interval, or that a legend leads up to. Return whether it is such."""
+    gap = masked.text[before[0].end : head.index] if before else ""
+    head.is_carried_over = bool(before) and not names_directly(gap)
+    if head.part(*FIRST_ENDS, *SPREADS) or head.role == "low":
+        after = [each for each in following if _is_trailing(masked, head, each)]
+        name_result(head, [before, after], form)
+        return True
+    if before and (names_directly(gap) or _continues_list(gap)):
+        name_result(head, [before], [])
+        return True
+    return False
 
 
 def _may_name(masked: Masked, head: Slot, legend: Legend) -> bool:

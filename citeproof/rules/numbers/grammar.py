@@ -87,6 +87,7 @@ _FORMS = (
     r"(?i:\b(?:in|since|from|until|between|and|to|during|year|january|february|march|april|may|june|july|august"
     r"|september|october|november|december)(?: #)?,? )(?P<year>#)(?= ?(?:[,.;()]|$|-#|(?:and|to|the|we|in|at)\b))",
     rf"(?P<n>#)(?: (?!(?:of|in|for|to|and|or|per|with|among|more|fewer|{UNIT}) )[A-Za-z-]{{1,20}}){{0,2}}? {PEOPLE}",
+    rf"(?P<percent>#) (?:vs\.?|versus) #{PERCENT}(?!age)",
     rf"(?P<percent>#){PERCENT}(?!age)",
     rf"(?P<quantity>#)[ -]?{UNIT}",
     r"[$£€¥₹] ?(?P<quantity>#)",

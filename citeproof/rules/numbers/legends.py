@@ -34,8 +34,9 @@ _HEADINGS: dict[Role, str] = {
     "min": r"(?:^|[^,(] )(?:Min\.?|[Mm]inimum)$",
     "max": r"(?i:\bmax(?:\.|imum)?$)",
     "statistic": r"^(?:[tFzZ]|df|[χX] ?(?:\^\{2\}|2))(?:[- ](?i:value|statistic|score))?$",
+    "count": r"(?i:\b(?:no\.?|number) of events)$",
     "n": r"(?:^|[ ,(])[nN]\)?$|^(?i:(?:total )?(?:no\.?|number)(?: of \w+)?|sample size|events|cases)$",
-    "percent": r"(?:^|\w )%$|^(?i:percent(?:age)?)$",
+    "percent": r"(?:^|\w,? )%$|^% (?!CI)\w|^(?i:percent(?:age)?)$",
     "year": r"^(?i:year(?: of publication)?)$",
 }
 _VALUES: dict[str, Role] = {"mean": "mean", "median": "median", "count_percent": "count", "percent_count": "percent"}
@@ -99,7 +100,7 @@ def read_legends(text: str) -> list[Legend]:
 def _goes_on_naming(gap: str, name: str) -> bool:
     """Return whether a term only adds to the measure before it, as in `rate ratio [RR]` or `difference, mean (SE)`."""
     if name in ("mean", "median"):
-        return bool(re.fullmatch(r"[ ,(]*(?:in |of )?(?:the )?", gap))
+        return bool(re.fullmatch(r"(?: \([^()#@]{1,40}\))?[ ,(]*(?:in |of )?(?:the )?", gap))
     return name == "measure_rr" and gap in (" [", " (", ", ")
 
 

@@ -66,7 +66,7 @@ def name_lone_number(slot: Slot, form: Sequence[FormLine]) -> None:
     for line in form[:OWN_LINES]:
         role = line.heads
         legends = [legend for legend in line.legends if _fits(legend, slot)]
-        if (role == "p" and not 0 <= slot.value <= 1) or (role == "n" and not slot.is_whole):
+        if (role == "p" and not 0 <= slot.value <= 1) or (role in ("n", "count") and not slot.is_whole):
             role = None
         if role and (not legends or role in ("p", "lower", "upper")):
             slot.role = role
@@ -151,12 +151,16 @@ def _name_parts(head: Slot, sources: Sources) -> None:
 def _name_spread(head: Slot, spread: Slot, own: Sources) -> None:
     if spread.role == "bracketed" and head.role == "count" and own:
         spread.role = "percent"
-    elif spread.role == "bracketed" and head.role == "percent" and any(each.value for line in own for each in line):
+    elif spread.role == "bracketed" and head.role == "percent" and _names_a_value(own):
         spread.role = "count" if spread.is_whole else spread.role
     elif head.role not in _UNNAMED or spread.role == "spread" or not head.is_whole:
         named = _agreed(_nearest([_preferred(head, legends) for legends in own], "spread"))
         is_iqr = head.role == "median" and _agreed(_nearest(own, "interval")) == "q1"
         spread.role = named or ("iqr" if is_iqr else spread.role)
+
+
+def _names_a_value(sources: Sources) -> bool:
+    return any(legend.value for legends in sources for legend in legends)
 
 
 def _preferred(head: Slot, legends: Sequence[Legend]) -> Sequence[Legend]:

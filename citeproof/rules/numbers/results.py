@@ -52,9 +52,12 @@ def gather_results(masked: Masked) -> list[Slot]:
             heads.append(slot)
             if slot.role in VALUES:
                 latest = [*latest[1 - _VALUES_IN_REACH :], slot]
+    return heads + _left_over(slots, heads)
 
+
+def _left_over(slots: list[Slot], heads: list[Slot]) -> list[Slot]:
     gathered = set(heads).union(*(head.parts for head in heads))
-    return heads + [slot for slot in slots if slot not in gathered]
+    return [slot for slot in slots if slot not in gathered]
 
 
 def _as_separate_values(pair: list[Slot]) -> list[Slot]:

@@ -8,7 +8,7 @@ CI = (
     r"|(?i:\b(?:confidence|credible|credibility|uncertainty|compatibility) (?:intervals?|limits?|bounds?)))"
 )
 IQR = (
-    r"(?:\b(?:IQRs?|IQ range|RIQ|IIQ)\b|\b[QP][1@#]?5? ?(?:[-,;~]|to) ?[QP][37@#]5?(?!\w)|\bP25 ?[-,;~] ?P75\b"
+    r"(?:\b(?:IQRs?|IQ range|RI[QC]|IIQ)\b|\b[QP][1@#]?5? ?(?:[-,;~]|to) ?[QP][37@#]5?(?!\w)|\bP25 ?[-,;~] ?P75\b"
     r"|(?i:\binter-? ?quartiles?(?: ranges?| intervals?)?|\bquartiles\b|\bquartile range"
     r"|(?:25|[#@])(?:th|%)?(?: percentile)? ?(?:[-,;]|to|and) ?(?:75|[#@])(?:th|%)? (?:per)?centiles?"
     r"|\b(?:25|1)(?:th|st) ?(?:[-,;]|to|and) ?(?:75|3)(?:th|rd)\b))"

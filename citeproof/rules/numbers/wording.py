@@ -35,6 +35,9 @@ def _before(direction: Direction) -> str:
             | {_NOUNS[direction]}s? (?:\ (?:in|from){_NO_OTHER_VERB}{{1,8}}?)? (?:\ (?:of|was|were|by)|[,:]|\ ?=)
             | (?:mean|median|average|absolute|risk)\ {_NOUNS[direction]}           # mean reduction 2.1
         ) {_HEDGE} \ [$£€]?$
+        # Weight loss was greater with tea (8.4 vs 2.8)
+        | \b(?: weight\ {_NOUNS[direction]} | {_NOUNS[direction]}s?\ in{_NO_OTHER_VERB}{{1,6}}? )
+          \ (?:was|were) (?:\ \w+ly)? \ (?:greater|larger|smaller|similar) (?:\ [^\s;()\#@]+){{0,14}} \ \($
     """
 
 
