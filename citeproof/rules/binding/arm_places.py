@@ -4,7 +4,7 @@ import re
 from functools import cached_property, lru_cache
 
 from citeproof.rules.binding.labels import abbreviations, column_kind, meaning_of, says_total, subject
-from citeproof.rules.binding.names import fit, overlap, role_named, times
+from citeproof.rules.binding.names import fit, overlap, role_named, times, without_details
 from citeproof.rules.binding.terms import plain
 from citeproof.rules.entry import Arm
 from citeproof.rules.tables.model import Cell, Table
@@ -15,6 +15,8 @@ _LEAST_FIT = 0.3
 """A name and a label with less in common may share a word by chance."""
 _QUALIFIER = re.compile(r"(?i)[+/&]|\b(?:plus|and|with|no|non|not|without)\b")
 _ONLY_A_ROLE = re.compile(r"(?i)\W*(?:the )?(?:control|comparator|intervention|experimental)s?(?: group| arm)?\W*")
+
+_SURELY_AN_ARM = re.compile(r"(?i)\W*(?:(?:placebo|sham|control)(?: group| arm)?|(?:group|arm) [A-Z\d])\W*")
 
 
 class ArmPlaces:
@@ -33,7 +35,10 @@ class ArmPlaces:
         headings = {cell.heading for cell in self.cells}
         labels = {piece.text for cell in self.cells for piece in cell.group + cell.labels}
         in_rows = self._naming(labels)
-        return in_rows > self._naming(headings) and in_rows >= _FIT_OF_ROLE * min(len(self.arms), 2)
+        in_headings = self._naming(headings)
+        if not in_headings and any(_SURELY_AN_ARM.fullmatch(subject(label)) for label in labels):
+            return bool(in_rows)
+        return in_rows > in_headings and in_rows >= _FIT_OF_ROLE * min(len(self.arms), 2)
 
     def _naming(self, labels: set[str]) -> float:
         explained = [self._explained(label) for label in labels]
@@ -118,30 +123,20 @@ class ArmPlaces:
 @lru_cache(maxsize=2048)
 def _arm_fit(arm: Arm, label: str) -> float:
     """Return how well an arm fits a label, by its name or else by its role."""
-    by_name = max(fit(arm.name, label), fit(arm.name, subject(label)), fit(_without_details(arm.name), subject(label)))
+    by_name = max(fit(arm.name, label), fit(arm.name, subject(label)), fit(without_details(arm.name), subject(label)))
     if overlap(arm.name, subject(label)).label_share == 1:
         by_name = max(by_name, _LEAST_FIT)  # A long description has the label's one word.
     has_role = role_named(label) == (role_named(arm.name) or arm.role)
     return max(by_name, _FIT_OF_ROLE + by_name / 2) if has_role else by_name
 
 
-def _without_details(name: str) -> str:
-    """Return a name up to its first bracket or comma, where a dose or a schedule follows."""
-    return re.split(r"[(,:;]", name, maxsplit=1)[0]
-
-
 def _fits_better(arm: Arm, others: list[Arm], rival: str, label: str) -> bool:
     """Return whether the arm's name clearly fits the rival better than the label of its numbers."""
     own = overlap(arm.name, label)
     better = overlap(arm.name, rival)
-    if subject(rival) == subject(label) and not times(label):
-        return False  # The time that spans both columns was read for only one.
-    if says_total(rival) and better.name_share < 1:
+    if not _may_be_its_label(arm, others, rival, label):
         return False
-    if any(_arm_fit(other, rival) > _arm_fit(arm, rival) for other in others):
-        return False  # `No aspirin` is not the column `Aspirin`.
-    is_by_role = _ONLY_A_ROLE.fullmatch(arm.name) or (role_named(arm.name) and _ONLY_A_ROLE.fullmatch(subject(rival)))
-    if is_by_role and not own.explained and not better.explained:
+    if _is_compared_by_role(arm, rival) and not own.explained and not better.explained:
         return role_named(rival) == role_named(arm.name) != role_named(label)
     if better.explained > own.explained:
         is_named_by_role = role_named(label) == arm.role and role_named(rival) != arm.role
@@ -150,6 +145,22 @@ def _fits_better(arm: Arm, others: list[Arm], rival: str, label: str) -> bool:
         return better.name_share == 1 or _arm_fit(arm, rival) >= max(_LEAST_FIT, _arm_fit(arm, label))
     is_closer = better.explained == own.explained and better.fit > own.fit
     return is_closer and _is_another_arm(arm, others, rival, label)
+
+
+def _may_be_its_label(arm: Arm, others: list[Arm], rival: str, label: str) -> bool:
+    """Return whether the rival is another group than the label's, and is not all groups or another entered arm."""
+    if subject(rival) == subject(label) and not times(label):
+        return False  # The time that spans both columns was read for only one.
+    if says_total(rival) and overlap(arm.name, rival).name_share < 1:
+        return False
+    return all(_arm_fit(other, rival) <= _arm_fit(arm, rival) for other in others)  # `No aspirin` is not `Aspirin`.
+
+
+def _is_compared_by_role(arm: Arm, label: str) -> bool:
+    """Return whether the arm's name is only a role, or has one and the label is only a role."""
+    if _ONLY_A_ROLE.fullmatch(arm.name):
+        return True
+    return bool(role_named(arm.name) and _ONLY_A_ROLE.fullmatch(subject(label)))
 
 
 def _is_another_arm(arm: Arm, others: list[Arm], rival: str, label: str) -> bool:

@@ -18,6 +18,11 @@ _SLIP_OF_PERCENT = 0.1
 _LOWEST_SHARE = 0.8
 """Of the share that a count has in its group. A lower number in its brackets is no misprint, but something else."""
 _GROUP_SIZE = re.compile(r"\s?[(\[]\s?[nN]\s?=\s?[\d,]+\s?[)\]]")
+_OF_SIGNIFICANCE = re.compile(r"(?i)\bsignificant(?: \w+)? differences?")
+"""In a footnote these words do not say that the marked value is a difference."""
+_OWN_SIZE = re.compile(r"(?<=[\d)]) ?\[(\d{1,6})\]$")
+_SAYS_OWN_SIZE = re.compile(r"\[(?:[nN]|No\.?)\]")
+"""As in `mean (SD) [No.]`."""
 _IN_BRACKETS = ("bracketed", "sd", "se", "iqr", "percent")
 _ANY_MEASURE = re.compile(r"(?i)treatment effect|\b(?:ratio|[ohr]r|difference) ?(?:or|/) ?(?:\w+ )?(?:ratio|diff)")
 _VALUE_ROLES = ("unknown", "quantity", "estimate", "mean", "median")
@@ -85,7 +90,8 @@ class CellReader:
 
     def sizes_in_column(self, cell: Cell) -> list[Reading]:
         """Return the group sizes that the cell's heading gives, or a row of sizes in its column."""
-        sizes = self._sizes_in(cell.headings)
+        stated = [self._sizes_in((heading,)) for heading in cell.headings]
+        sizes = next(filter(None, reversed(stated)), [])  # A panel's own size replaces the one above it.
         for other in self._rows_of_sizes:
             if other.column == cell.column and other is not cell:
                 first = read_numbers(self.text, *other.span)[:1]
@@ -106,20 +112,39 @@ class CellReader:
         return [cell for cell in self.table.cells if cell.label in of_sizes and cell.label.lower() != "no"]
 
     def _read_cell(self, cell: Cell) -> list[Reading]:
-        readings = self._read(cell, "\n".join(self._form(cell)))
+        own_size = _OWN_SIZE.search(cell.text)
+        if own_size and _SAYS_OWN_SIZE.search(" ".join(self._form(cell))):
+            start = cell.span[0]
+            value = replace(cell, text=cell.text[: own_size.start()], span=(start, start + own_size.start()))
+            size = read_numbers(self.text, start + own_size.start(1), start + own_size.end(1), "n")
+            return self._read_values(value) + size
+        return self._read_values(cell)
+
+    def measures_named(self, cell: Cell) -> set[str]:
+        """Return the effect measures that the cell's heading, labels, caption and footnotes name."""
+        legends = [legend for line in self._form(cell) for legend in read_form_line(line).legends]
+        return {legend.measure for legend in legends if legend.measure}
+
+    def _read_values(self, cell: Cell) -> list[Reading]:
+        if re.search(r"\bM$", cell.heading) and self._is_left_of(cell, "SD"):  # Elsewhere M is male.
+            return self._read(cell, "mean")
+        return self._revised(cell, self._read(cell, "\n".join(self._form(cell))))
+
+    def _revised(self, cell: Cell, readings: list[Reading]) -> list[Reading]:
+        """Return the readings with the roles that the cell's shape, its neighbours and arithmetic give them."""
         roles = [reading.role for reading in readings]
         if roles == ["count", "denominator", "bracketed"]:
             return [*readings[:2], replace(readings[2], role="percent", is_percent=True)]
+        if roles == ["unknown", "count", "denominator"] and _is_share_of(*readings):
+            return [replace(readings[0], role="percent", is_percent=True), *readings[1:]]
         if roles == ["n"] and self._sizes_in(cell.headings) and re.search(r"\bn\W*$", cell.heading):
-            return [replace(readings[0], role="count")] if self._is_beside_share(cell) else readings
+            return [replace(readings[0], role="count")] if self._is_left_of(cell, "%") else readings
         if len(roles) == 2 and roles[1] in _IN_BRACKETS and not re.search("[±%]", cell.text):
             return self._by_arithmetic(cell, readings)
-        if _ANY_MEASURE.search(cell.heading):
-            return [replace(each, measure=None) if each.measure == "difference" else each for each in readings]
-        return readings
+        return [_of_any_measure(each) for each in readings] if _ANY_MEASURE.search(cell.heading) else readings
 
-    def _is_beside_share(self, cell: Cell) -> bool:
-        return any(other.column == cell.column + 1 and "%" in other.heading for other in self.table.row_of(cell))
+    def _is_left_of(self, cell: Cell, heading: str) -> bool:
+        return any(other.column == cell.column + 1 and heading in other.heading for other in self.table.row_of(cell))
 
     def _by_arithmetic(self, cell: Cell, readings: list[Reading]) -> list[Reading]:
         """Read `12 (24)` as a count with its share if the group's size says so, and not if it forbids it.
@@ -174,7 +199,7 @@ class CellReader:
 
     @cached_property
     def _marked_notes(self) -> list[tuple[str | None, str]]:
-        return [(mark_of(note), note.text) for note in self.table.notes]
+        return [(mark_of(note), _OF_SIGNIFICANCE.sub("", note.text)) for note in self.table.notes]
 
     def _notes_on(self, text: str) -> list[str]:
         marks = marks_in(text)
@@ -185,6 +210,15 @@ class CellReader:
         """The notes without a mark, and those whose mark the table has lost."""
         used = marks_in(" ".join([self.text[slice(*self.table.span)], *self._titles]))
         return [note for mark, note in self._marked_notes if mark not in used]
+
+
+def _of_any_measure(reading: Reading) -> Reading:
+    return replace(reading, measure=None) if reading.measure == "difference" else reading
+
+
+def _is_share_of(share: Reading, count: Reading, total: Reading) -> bool:
+    """Return whether the first number of `74.2 (95/128)` is the percentage of the others."""
+    return bool(total.value) and abs(100 * count.value / total.value - share.value) <= _ROUNDING_OF_PERCENT
 
 
 def part_of(reading: Reading) -> str:

@@ -21,17 +21,19 @@ _CONTRAST = re.compile(
     """,
     re.VERBOSE,
 )
-_CHANGE = re.compile(r"(?i)\b(?:changes?|delta|from baseline)\b|[Δ∆]")
+_CHANGE = re.compile(r"(?i)\b(?:changes?|delta|from (?:baseline|BL))\b|[Δ∆]")
 _CRUDE = re.compile(r"(?i)\b(?:un-?adj\w*|non-?adjusted|not adjusted|crude|uni-?varia\w+|bivariate|(?-i:c[OHR]R))\b")
 _ADJUSTED = re.compile(r"(?i)\b(?:adj(?:usted)?|multi-?varia\w+|(?-i:[aA][OH]R|aRR))\b")
 _LATER = re.compile(r"(?i)\b(?:(?:after|end|final)\b|post|follow)")
 _TOTAL = re.compile(r"(?i)\W*(?:total|overall|all|both|combined)(?: (?:groups|patients|participants|subjects))?\W*")
 _NOT_THE_SUBJECT = re.compile(
     r"""
-    \b\d\d\ ?%\ ?(?:CI|confidence\ interval)\b | \bn\ ?=\ ?[\d,]+ | \bno\.(?!\w) | \bno(?=\ ?[(,;]?\ ?%|\ of\b)
+    \brange,?\ \d+\ ?(?:[-–]|to)\ ?\d+  # Of a scale: range 0-10
+    | \b\d\d\ ?%\ ?(?:CI|confidence\ interval)\b | \bn\ ?=\ ?[\d,]+ | \bno\.(?!\w) | \bno(?=\ ?[(,;]?\ ?%|\ of\b)
     | \b(?: n | numbers? | means? | medians? | average | sd | sem? | iqr | range | ci | p | values? | [ohr]r
           | standard\ (?:deviation|error) | scores? | rates? | incidence | proportion | percent(?:age)? | levels?
-          | any | yes | changes? | from\ baseline | (?:un)?adjusted | crude
+          | any | yes | changes? | from\ (?:baseline|BL) | (?:un)?adjusted | crude | LS | least[-\ ]squares?
+          | scales? | NRS
         )\b
     | [(\[,]\ ?(?: [μµmnpk]?(?:g|mol|l|m|i?u) (?:/\w+)* | mm\ ?hg | h | min | y | yrs?     # A unit: (mmol/L)
                  | (?:minute|hour|day|week|month|year|point)s? ) (?=\ ?(?:[)\],;]|$))

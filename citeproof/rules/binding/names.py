@@ -12,6 +12,7 @@ from functools import lru_cache
 
 from citeproof.rules.binding.terms import Term, terms
 from citeproof.rules.entry import ArmRole
+from citeproof.rules.numbers.terms import DOSE_UNIT
 
 _TIME_TOLERANCE = 0.09
 """12 weeks are 3 months, and 4 weeks are 1, though each is 8% shorter."""
@@ -28,12 +29,13 @@ _CONTROL = re.compile(
     r"""
     \b(?: placebos? | controls? | sham | comparator | comparison | vehicle | untreated | wait(?:ing)?[- ]?list
         | (?:usual|standard|routine)[- ](?:of[- ])?care | (?:treatment|care)[- ]as[- ]usual
-        | no[- ](?:treatment|intervention) | (?-i:TAU|PBO|PLA|CON|CTRL|CG) )\b
+        | no[- ](?:treatment|intervention) | (?-i:TAU|WLC?|PBO|PLA|CON|CTRL|CG) )\b
     (?![- ]controlled)
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 _TREATED = re.compile(r"(?i)\b(?:intervention|experimental|active|(?-i:IG))\b|^\W*treat(?:ment|ed)\b(?! as)")
+_DETAILS = re.compile(rf"[(,:;]| \d[\d.]{{0,9}} ?{DOSE_UNIT}")
 _ADDED_TO_CARE = re.compile(r"(?i)(?:\+|\bplus\b|\band\b|\bwith\b)")
 _TRUE_CONTROL = re.compile(r"(?i)\b(?:placebo|PBO|sham)\b|^\W*control\b|\bcontrol (?:group|arm)\b|\(control\)")
 _CONTROL_AS_A_SUBJECT = re.compile(
@@ -87,6 +89,11 @@ def role_named(label: str) -> ArmRole | None:
     if _ADDED_TO_CARE.search(label) and not _TRUE_CONTROL.search(label):
         return None  # Exercise plus usual care
     return "comparator"
+
+
+def without_details(name: str) -> str:
+    """Return an arm's name up to its first bracket, comma or dose."""
+    return _DETAILS.split(name, maxsplit=1)[0]
 
 
 def times(name: str) -> list[Term]:

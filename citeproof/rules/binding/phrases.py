@@ -31,6 +31,8 @@ _SEPARATOR = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_CLOSES_AN_ASIDE = re.compile(rf"^ ?, (?=(?:in|with|for|among) [^,;()]{{1,60}}?(?: {_COMPARED}| and$|\)|\.$))")
+"""The last comma of `51 days, IQR 28-69, in the drug group versus`."""
 _WORD = re.compile(r"[^\W_]")
 
 
@@ -133,7 +135,7 @@ def _only_joins(gap: str) -> bool:
 
 
 def _phrases(gap: str) -> list[Phrase]:
-    first, *rest = _SEPARATOR.split(gap)
+    first, *rest = _SEPARATOR.split(_CLOSES_AN_ASIDE.sub("", gap))
     phrases = [Phrase(first.strip(), "")]
     for separator, words in zip(rest[::2], rest[1::2], strict=True):
         phrases.append(Phrase(words.strip(), separator.lower()))

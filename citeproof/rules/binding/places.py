@@ -5,8 +5,10 @@ The names are in the caller's own words. So a cell is wrong only if another of i
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from citeproof.rules.binding.arm_places import ArmPlaces
@@ -24,11 +26,17 @@ from citeproof.rules.binding.labels import (
 from citeproof.rules.binding.names import fit, is_same_time, overlap
 from citeproof.rules.binding.terms import plain
 from citeproof.rules.entry import Entry
-from citeproof.rules.tables.model import Cell, Table
+from citeproof.rules.tables.model import Cell, Piece, Table
+from citeproof.rules.tables.surroundings import mark_of, marks_in
 
 _HALF = 0.5
+_IMPLIED = "intake consumption sex gender"
+"""Words that a label may leave unsaid, as `Vegetables` does for vegetable intake."""
 _COMPOSITE = re.compile(r"(?i)\b(?:or|and|composite|combined)\b|/")
 """The parts of such an outcome have rows of their own, which fit its name without being it."""
+_ADJUSTED_FOR = re.compile(r"(?i)\badjusted for (?!multipl|cluster)")
+_INSTRUMENT = re.compile(r"\b[A-Z]{2,}(?:-?(?:\d+|[A-Z]+))?\b")
+_ONLY_AFTER = re.compile(r"(?i)post(?:[- ]?(?:test|treatment|intervention))?")
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,7 @@ class _Side:
     pieces: tuple[str, ...]
     """The labels that may name it alone."""
     whole: str
+    group: str = ""
 
 
 class _Rival(NamedTuple):
@@ -81,8 +90,7 @@ class Places:
         if self._has_time(f"{cell.heading} {cell.full_label}") or self.has_stray_times(cell):
             return None
         for rival in self._rivals_of(cell):
-            differs_in_time = time_points(rival.own.whole) and (rival.is_in_row or _has_same_subject(rival))
-            if differs_in_time and self._has_time(rival.other.whole):
+            if _differs_in_time(rival) and self._has_time(rival.other.whole):
                 return _instead(rival, "the time point")
         return self._baseline_misfit(cell)
 
@@ -134,12 +142,20 @@ class Places:
         printed = says_adjusted(own)
         if printed is not None:
             return None if printed == self.entry.is_adjusted else f'for "{plain(own)}", not as {entered}'
-        if not self.entry.is_adjusted or "<sup>" in own or "model" in own.lower():
+        if not self.entry.is_adjusted:
+            is_adjusted = self._is_adjusted_by_note(cell)
+            return f'for "{plain(own)}", whose footnote says that it is adjusted' if is_adjusted else None
+        if "<sup>" in own or "model" in own.lower():
             return None  # A footnote may say what it is adjusted for.
         for rival in self._rivals_of(cell):
             if rival.is_in_row and says_adjusted(rival.other.whole):
                 return _instead(rival, entered)
         return None
+
+    def _is_adjusted_by_note(self, cell: Cell) -> bool:
+        marks = marks_in(cell.heading)
+        notes = [note.text for note in self.table.notes if mark_of(note) in marks]
+        return any(says_adjusted(note) and _ADJUSTED_FOR.search(note) for note in notes)
 
     def _own_words(self, cell: Cell) -> str:
         """Return the labels that surely hold for the cell. A group may have ended above it."""
@@ -166,10 +182,17 @@ class Places:
         arm = self.arms.row_label(cell) if self.arms.are_rows else None
         labels = [piece.text for piece in cell.labels if piece.text != arm]
         group = [piece.text for piece in cell.group if piece.text != arm]
-        # A row such as `Mean (SD)`, `Week 12` or `Overall` is named by its group.
+        # A row such as `Mean (SD)`, `Week 12` or `Overall` is named by its group, as is one that other groups have too.
         is_named = any(subject(label) and not says_total(label) for label in labels)
-        naming = labels if is_named else group + labels
-        return _Side(tuple(naming) or ("",), " / ".join(group + labels))
+        naming = labels if is_named and len(self._groups_by_label[cell.label]) == 1 else group + labels
+        return _Side(tuple(naming) or ("",), " / ".join(group + labels), " / ".join(group))
+
+    @cached_property
+    def _groups_by_label(self) -> dict[str, set[tuple[Piece, ...]]]:
+        groups = defaultdict(set)
+        for cell in self.table.cells:
+            groups[cell.label].add(cell.group)
+        return groups
 
     def _is_better(self, name: str, rival: _Rival, cell: Cell) -> bool:
         """Return whether the name clearly fits the rival better than the cell."""
@@ -177,13 +200,29 @@ class Places:
         across = cell.full_label if rival.is_in_row else cell.heading
         if not topic or overlap(topic, across).name_share == 1:
             return False
+        if _fits_only_their_group(topic, rival):
+            return False
         is_copied = any(fit(name, piece) == 1 for piece in rival.other.pieces)
         if is_copied and all(overlap(name, piece).name_share < 1 for piece in rival.own.pieces):
             return _exactness(topic, rival.own) == 0 or not _has_same_subject(rival)
         own_exactness = _exactness(topic, rival.own)
         if _exactness(topic, rival.other) != own_exactness:
             return _exactness(topic, rival.other) > own_exactness
-        return not _COMPOSITE.search(topic) and self._has_more(topic, rival, across)
+        if _COMPOSITE.search(topic):
+            return False
+        return self._has_more(topic, rival, across) or self._is_named_by_a_part(topic, rival)
+
+    def _is_named_by_a_part(self, topic: str, rival: _Rival) -> bool:
+        """Return whether the rival is just what a topic is but for its instrument, and the cell has nothing of it.
+
+        An example is `Vitality` for `SF-36 vitality` or `Vitality (SF-36)`. The instrument alone may name it too.
+        """
+        instrument = _INSTRUMENT.search(topic)
+        if instrument is None or overlap(topic, rival.own.whole).explained:
+            return False
+        rest = topic.replace(instrument[0], " ")
+        is_of_the_table = overlap(instrument[0], " ".join(note.text for note in self.table.notes)).name_share == 1
+        return bool(_exactness(instrument[0], rival.other) or (is_of_the_table and _exactness(rest, rival.other)))
 
     def _has_more(self, topic: str, rival: _Rival, across: str) -> bool:
         """Return whether the rival has all that the cell has of a topic, and most of the rest, and little else."""
@@ -192,7 +231,7 @@ class Places:
         if not other.explained > own.explained:
             return False
         titles = [piece.text for piece in (self.table.caption, *self.table.corner) if piece]
-        elsewhere = frozenset().union(*(overlap(topic, label).explained for label in (across, *titles)))
+        elsewhere = frozenset().union(*(overlap(topic, label).explained for label in (across, *titles, _IMPLIED)))
         share = other.name_share * len(other.explained | elsewhere) / len(other.explained)
         if share <= _HALF:
             return False
@@ -229,6 +268,21 @@ def _exactness(topic: str, side: _Side) -> int:
     if any(fit(topic, subject(label)) == 1 for label in labels):
         return 2
     return int(any(fit(topic, subject(without_remarks(label))) == 1 for label in labels))
+
+
+def _differs_in_time(rival: _Rival) -> bool:
+    """Return whether the cell has a time of its own, and the rival is of the same thing."""
+    if _ONLY_AFTER.fullmatch(plain(rival.own.pieces[-1])):
+        return rival.own.group == rival.other.group
+    return bool(time_points(rival.own.whole)) and (rival.is_in_row or _has_same_subject(rival))
+
+
+def _fits_only_their_group(topic: str, rival: _Rival) -> bool:
+    """Return whether two rows are of one group, and the rival has no more of the topic than that group's label."""
+    group = rival.own.group
+    if not group or group != rival.other.group:
+        return False
+    return overlap(topic, subject(rival.other.whole)).explained <= overlap(topic, group).explained
 
 
 def _has_same_subject(rival: _Rival) -> bool:

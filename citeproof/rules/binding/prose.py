@@ -1,9 +1,11 @@
 """Say what a quote in prose prints each entered number as: in which role, of which result, and for which arm."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from citeproof.rules.binding.cited import is_cited
+from citeproof.rules.binding.labels import says_adjusted
 from citeproof.rules.binding.names import role_named
 from citeproof.rules.binding.prose_arms import ArmsInSentence, Owner
 from citeproof.rules.binding.prose_subjects import other_subject
@@ -19,6 +21,9 @@ _MOST_PLACES = 8
 """How many of the places that print one number are looked at, those in its role first."""
 _LONGEST_LABEL = 80
 """How many characters of a phrase a message repeats."""
+_MODEL_REACH = 40
+"""How many characters before an estimate may say that it is adjusted."""
+_NOT_THIS_ESTIMATE = re.compile(r"[\d;]|\b(?:and|but|than|versus|vs)\b")
 _RANK = {"bound": 0, "printed": 1, "conflict": 2}
 _VALUE_FIELDS = ("effect_estimate", "events", "mean", "median", "percent")
 _SIZE_FIELDS = ("n", "sample_size")
@@ -96,8 +101,19 @@ class _Checks:
         if is_cited(self._text, place.sentence, place.result):
             return place.in_conflict("as a result of another study, which the paper cites")
         if number.field not in _SIZE_FIELDS and (subject := self._other_subject(place)):
-            return place.in_conflict(f'for "{subject[:_LONGEST_LABEL]}", and another value fits the entry better')
-        return place if number.arm is None else self._with_arm(place, number.arm)
+            return place.in_conflict(f'for "{_excerpt(subject)}", and another value fits the entry better')
+        return self._with_model(place) if number.arm is None else self._with_arm(place, number.arm)
+
+    def _with_model(self, place: _Place) -> _Place:
+        """Return the place in conflict if the words just before an estimate call it adjusted, or crude, against it."""
+        if self._entry.is_adjusted is None or place.verdict.number.field != "effect_estimate":
+            return place
+        start = place.reading.span[0]
+        lead_in = _NOT_THIS_ESTIMATE.split(place.sentence.between(start - _MODEL_REACH, start))[-1]
+        printed = says_adjusted(lead_in)
+        if printed in (None, self._entry.is_adjusted):
+            return place
+        return place.in_conflict("as an adjusted estimate" if printed else "as a crude estimate")
 
     def _other_subject(self, place: _Place) -> str | None:
         if place.result not in self._subjects:
@@ -116,8 +132,10 @@ class _Checks:
     def _with_arm(self, place: _Place, arm: int) -> _Place:
         """Return the place as bound only if it is printed for this arm, and in conflict if for another."""
         owner = self._owner(place, arm)
+        if self._may_be_shared_size(place):
+            return place if owner and owner.arm == arm else _unconfirmed(place)
         if owner and owner.arm != arm and not self._has_own_value(place, owner):
-            return place.in_conflict(f'for another group: "{owner.words[-_LONGEST_LABEL:].strip(" ()[].:")}"')
+            return place.in_conflict(f'for another group: "{_excerpt(owner.words)}"')
 
         orders = [] if owner else list(self._orders(place, arm))
         if False in orders and True not in orders:
@@ -127,7 +145,15 @@ class _Checks:
             return place.in_conflict(f'for "{named.name}", which is not what the role {named.role} says')
         if (owner and owner.arm == arm) or True in orders:
             return place
-        return replace(place, verdict=replace(place.verdict, status="printed"))
+        return _unconfirmed(place)
+
+    def _may_be_shared_size(self, place: _Place) -> bool:
+        """Return whether all arms have this size and the sentence has no other, as in a crossover trial."""
+        number = place.verdict.number
+        if number.field != "n" or len(self._entry.arms) == 1:
+            return False
+        sizes = {result.value.value for result in place.sentence.results if result.value.role == "n"}
+        return sizes <= {place.reading.value} and all(arm.n == number.value for arm in self._entry.arms)
 
     def _counterparts(self, place: _Place) -> Iterator[tuple[_Place, int]]:
         """Yield the places of the same field of the other arms, in the same sentence, each with its arm."""
@@ -159,6 +185,17 @@ class _Checks:
         return (
             named not in (None, own.role) and bool(opposed) and all(role_named(each.name) != named for each in opposed)
         )
+
+
+def _unconfirmed(place: _Place) -> _Place:
+    return replace(place, verdict=replace(place.verdict, status="printed"))
+
+
+def _excerpt(words: str) -> str:
+    """Return the last whole words of a phrase."""
+    if len(words) > _LONGEST_LABEL:
+        words = words[-_LONGEST_LABEL - 1 :].split(" ", 1)[-1]
+    return words.strip(" ()[].:")
 
 
 def _choose(places: _Places) -> list[Verdict]:

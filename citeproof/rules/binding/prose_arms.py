@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from citeproof.rules.binding.names import fits_better, overlap, role_named
+from citeproof.rules.binding.names import fits_better, overlap, role_named, without_details
 from citeproof.rules.binding.phrases import Phrase, Run, listed_after, runs
 from citeproof.rules.binding.sentences import Result, Sentence
 from citeproof.rules.binding.terms import terms
@@ -26,6 +26,7 @@ _SAYS_WHOSE = re.compile(r"(?i)\b(?:in|with|for|among|of|on|after|under|receiv\w
 _SIZE_LEAD_IN = re.compile(r"(?i)(?:=|\b(?:of|among)(?: the)?)[ *]*$")
 _HIGHER = re.compile(r"\b(?:higher|greater|more|longer|larger)\b")
 _LOWER = re.compile(r"\b(?:lower|less|fewer|shorter|smaller)\b")
+_HIGHER_OR_LOWER_IN = re.compile(rf"(?:{_HIGHER.pattern}|{_LOWER.pattern}) (?:in|with) (?P<group>.*)")
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,18 @@ class ArmsInSentence:
                 return True
             # Some authors keep one order of the arms, whichever they name first.
             return None if _agrees_with_words(phrases, first_value, second_value) else False
-        return None
+        return self._fits_comparison(run, one, other) if run.is_compared else None
+
+    def _fits_comparison(self, run: Run, one: tuple[Result, int], other: tuple[Result, int]) -> bool | None:
+        """Return whether two values fit `was higher in the drug group (56 vs 23)`, which names only one arm."""
+        lead_in = run.before[-1]
+        found = _HIGHER_OR_LOWER_IN.search(lead_in.words)
+        named = self._arm_named(found["group"]) if found and not lead_in.is_compared else None
+        values = [each.value.value for each in (one[0], other[0])]
+        if named not in (one[1], other[1]) or min(values) < 0 or values[0] == values[1]:
+            return None  # Of two negative changes, the greater may be either.
+        own, rival = (one[0], other[0]) if named == one[1] else (other[0], one[0])
+        return _agrees_with_words([lead_in], own, rival)
 
     def _where_arms_are_ordered(self, position: int) -> Iterator[Sequence[Phrase]]:
         """Yield the phrases that may give the order of a run's arms, nearest first."""
@@ -148,8 +160,7 @@ class ArmsInSentence:
     def _arm_named(self, words: str) -> int | None:
         """Return the one arm that a phrase names best, by its name or else by its role."""
         is_group = bool(_GROUP.search(words))
-        fits = [overlap(arm.name, words) for arm in self._arms]
-        ranks = [(len(each.explained), each.name_share) for each in fits]
+        ranks = self._ranks(words)
         best = max(ranks)
         is_named = best[1] >= _LEAST_SHARE or (is_group and best[1] > 0)
         if is_named and ranks.count(best) == 1:
@@ -159,6 +170,14 @@ class ArmsInSentence:
         role = _role_in(words) if is_group or _ROLE_ALONE.fullmatch(words) else None
         in_role = [index for index, arm in enumerate(self._arms) if role and (role_named(arm.name) or arm.role) == role]
         return in_role[0] if len(in_role) == 1 else None
+
+    def _ranks(self, words: str) -> list[tuple[int, float]]:
+        """Return how many terms of each arm's name a phrase has, and what share. A bare name needs no dose."""
+        fits = [overlap(arm.name, words) for arm in self._arms]
+        short_fits = [overlap(without_details(arm.name), words) for arm in self._arms]
+        if all(each.name_share < _LEAST_SHARE for each in fits) and sum(each.fit == 1 for each in short_fits) == 1:
+            fits = short_fits
+        return [(len(each.explained), each.name_share) for each in fits]
 
     def _first_named(self, phrases: Sequence[Phrase], one: int, other: int) -> int | None:
         """Return which of two arms the phrases put first. What the other is compared with comes second."""

@@ -103,6 +103,15 @@ def judge(entry: Entry, number: EnteredNumber, reading: Reading) -> Verdict | No
     )
 
 
+def other_measure(entered: str | None, named: set[str]) -> str | None:
+    """Return the words for the named measures of the entered one's kind, if the entered one can be none of them."""
+    kind = RATIOS if entered in RATIOS else DIFFERENCES
+    alike = sorted(measure for measure in named if measure in kind and measure != "difference")
+    if entered not in kind or any(measure == entered or _may_be_the_same(measure, entered) for measure in alike):
+        return None
+    return " or ".join(map(_with_article, alike)) or None
+
+
 def _is_of_effect(number: EnteredNumber) -> bool:
     return number.arm is None and number.field in _EFFECT_FIELDS
 
@@ -163,11 +172,19 @@ def _compare_measures(entered: str | None, reading: Reading) -> tuple[PrintedSta
     if "other" in (printed, entered) or (reading.is_carried_over and not is_same_kind):
         return "printed", ""
 
-    # RR also stands for a rate ratio, and a mean difference may be one of percentages.
-    may_be_the_same = printed in ("ratio", "md") or (printed, entered) in (("rr", "irr"), ("rd", "md"))
-    if is_same_kind and may_be_the_same and (printed, entered) != ("md", "smd"):
+    if is_same_kind and _may_be_the_same(printed, entered):
         return "printed", ""
-    name = printed if printed in ("ratio", "difference") else measure_name(printed)
-    article = "an" if name[0] in "aeiou" else "a"
     limit = "" if reading.role == "estimate" else "a limit of "
-    return "conflict", f"{limit}{article} {name}"
+    return "conflict", f"{limit}{_with_article(printed)}"
+
+
+def _may_be_the_same(printed: str, entered: str | None) -> bool:
+    """Return whether two measures of one kind may be one: RR also stands for a rate ratio, and a mean for a share."""
+    if printed == "md":
+        return entered != "smd"
+    return printed == "ratio" or (printed, entered) in (("rr", "irr"), ("rd", "md"))
+
+
+def _with_article(measure: str) -> str:
+    name = measure if measure in ("ratio", "difference") else measure_name(measure)
+    return f"an {name}" if name[0] in "aeiou" else f"a {name}"

@@ -13,7 +13,7 @@ from citeproof.rules.binding.cell_numbers import Block, CellReader, Printed
 from citeproof.rules.binding.labels import column_kind, may_be_one_time, says_later, says_total, time_points
 from citeproof.rules.binding.places import Places
 from citeproof.rules.binding.prose import bind_in_prose
-from citeproof.rules.binding.roles import judge
+from citeproof.rules.binding.roles import judge, other_measure
 from citeproof.rules.binding.terms import plain
 from citeproof.rules.binding.verdicts import Verdict
 from citeproof.rules.effects import written
@@ -160,6 +160,8 @@ class _Binder:
 
     def _sizes_of(self, block: Block) -> list[Printed]:
         """Return the sizes of the block's arm that stand outside the block."""
+        if any(each.reading.role == "n" and each.reading.span[0] > each.cell.span[0] for each in block.numbers):
+            return []  # A cell states its own size after its value.
         read = self.reader.sizes_in_row if self.places.arms.are_rows else self.reader.sizes_in_column
         return [Printed(size, cell) for cell in block.cells for size in read(cell)]
 
@@ -199,6 +201,10 @@ class _Binder:
         is_comparison = number.field == "effect_estimate" and self.entry.effect.effect_measure != "other"
         if is_of_one_arm and is_comparison and not cell.is_heading_doubtful and self._has_column(cell, "contrast"):
             return f'under "{plain(cell.heading)}", which is one group and no comparison'
+        if number.field != "p_value" and reading.measure in (None, "difference"):
+            named = other_measure(self.entry.effect.effect_measure, self.reader.measures_named(cell))
+            if named:
+                return f"in a table that gives it as {named}"
         return self.places.misfit(cell, is_effect=True) or self.places.model_misfit(cell)
 
     def _has_column(self, cell: Cell, kind: str) -> bool:

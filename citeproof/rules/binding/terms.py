@@ -17,12 +17,14 @@ _GROUP_SIZE = re.compile(r"\b[nN] ?[=:] ?\d+(?:[, ]\d{3}\b)*")
 _UNIT_OF_TIME = r"(?:minutes?|mins?|hours?|hrs?|days?|weeks?|wks?|months?|mos?|mths?|years?|yrs?)"
 _TERM = re.compile(
     rf"""
-    (?P<baseline>(?i:\b(?:base-?line|pre-?[ ]?(?:test|treatment|intervention|op(?:erative)?))\b))
+    (?P<baseline>\bBL\b | (?i:\b(?:base-?line|pre-?[ ]?(?:test|treatment|intervention|op(?:erative)?))\b)
+        | (?:^|(?<=/\ ))(?i:pre|before)(?=$|\ /))                                            # A label of one word
+    |(?P<after>(?i:\bpost-?[ ]?(?:test|treatment|intervention)\b))
     |(?P<count>\d+(?:\.\d+)?)(?:st|nd|rd|th)?[- ]?(?P<unit>(?i:{_UNIT_OF_TIME})|[hdwy])\b  # 12 weeks
     |\b(?P<unit_first>(?i:{_UNIT_OF_TIME})[- ]?|[WDM](?=\d))(?P<count_last>\d+(?:\.\d+)?)\b  # week 12
     |(?P<number>\d+(?:\.\d+)?)
     |(?P<sign>[<>≤≥+])
-    |(?P<word>[^\W\d_]+)
+    |(?P<word>[^\W\d_]+(?:\d[a-z]\b)?)  # The digit of HbA1c is no number.
     """,
     re.VERBOSE,
 )
@@ -43,8 +45,8 @@ _SPELLINGS = {
     "before": "pre",
     "after": "post",
     "+": "plus",
-    "<": "≤",
-    ">": "≥",
+    "<": "≤ below",
+    ">": "≥ above",
     "μg": "mcg ug",
     "1": "i one",
     "2": "ii two",
@@ -99,6 +101,8 @@ def without_times(label: str) -> str:
 def _term(match: re.Match[str]) -> Term:
     if match["baseline"]:
         return Term("baseline", days=0)
+    if match["after"]:
+        return Term("after")
     if count := match["count"] or match["count_last"]:
         written_unit = (match["unit"] or match["unit_first"]).lower()
         unit = "min" if written_unit.startswith("min") else written_unit[0]
