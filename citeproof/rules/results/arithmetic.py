@@ -55,6 +55,7 @@ _MORE = re.compile(r"(?:[>≥⩾]=?|greater than|above) ?$")
 
 class _Disagreement(NamedTuple):
     keys: Sequence[Key]
+    """The numbers that disagree. There are none if the fault is surely the entry's."""
     sentence: str
 
 
@@ -63,7 +64,8 @@ def arithmetic_flags(sheet: Sheet, per: int | None) -> list[Flag]:
     flags = []
     found = [*_percentages(sheet), *_interval(sheet), *_p_value(sheet), *_effect_and_arms(sheet, per or 1)]
     if found:
-        is_as_printed = sheet.passages[0].is_found and all(sheet.are_supported(each.keys) for each in found)
+        are_supported = all(each.keys and sheet.are_supported(each.keys) for each in found)
+        is_as_printed = sheet.passages[0].is_found and are_supported
         opening = "The paper's own numbers disagree." if is_as_printed else "These numbers disagree."
         flags.append(make_flag("numbers_disagree", " ".join([opening, *(each.sentence for each in found)])))
     if reason := _why_sd_is_an_se(sheet):
@@ -210,15 +212,27 @@ def _effect_and_arms(sheet: Sheet, per: int) -> Iterator[_Disagreement]:
     """Compare an effect that is not known to be adjusted with the one that the arms' own numbers give."""
     entry = sheet.entry
     measure = entry.effect.effect_measure or ""
-    if sheet.pair is None or entry.is_adjusted or _ESTIMATE not in sheet.numbers or measure == "smd":
+    if sheet.pair is None or entry.is_adjusted or _ESTIMATE not in sheet.numbers:
         return
     of_arms = effect_of_arms(measure, *(entry.arms[index] for index in sheet.pair))
     if of_arms is None:
         return
     keys = [_ESTIMATE, *sheet.keys_of_pair(*FIELDS_OF_MEASURE[measure])]
     rounding = sum(sheet.rounding(key) for key in keys if key.field not in ("n", "events"))
-    if sentence := _other_effect(sheet, of_arms.estimate * per, rounding):
+    if measure == "smd":
+        if _is_not_standardised(sheet, of_arms.estimate):
+            yield _Disagreement([], "The estimate is the plain difference of the arms' means, which is an MD.")
+    elif sentence := _other_effect(sheet, of_arms.estimate * per, rounding):
         yield _Disagreement(keys, f"The arms give {measure.upper()} {sentence}")
+
+
+def _is_not_standardised(sheet: Sheet, standardised: float) -> bool:
+    """Return whether an SMD is the difference of the arms' means, and far from that difference in SDs."""
+    plain = effect_of_arms("md", *(sheet.entry.arms[index] for index in sheet.pair or ()))
+    estimate = sheet.numbers[_ESTIMATE]["value"]
+    rounding = sum(sheet.rounding(key) for key in (_ESTIMATE, *sheet.keys_of_pair("mean")))
+    is_plain = plain is not None and abs(estimate - plain.estimate) <= rounding
+    return is_plain and abs(estimate - standardised) > 2 * rounding + abs(standardised)
 
 
 def _other_effect(sheet: Sheet, expected: float, rounding: float) -> str | None:
