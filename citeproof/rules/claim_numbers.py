@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
 
+from citeproof.rules.binding.roles import other_measure
 from citeproof.rules.numbers import Reading, Role, read_numbers
-from citeproof.rules.numbers.terms import RATIOS
+from citeproof.rules.numbers.terms import RATIOS, TIME_UNIT
 
 _NEVER_CHECKED: tuple[Role, ...] = ("year", "citation", "label")
 _SETTINGS: tuple[Role, ...] = ("time", "dose", "level")
@@ -20,6 +21,7 @@ _SETTINGS: tuple[Role, ...] = ("time", "dose", "level")
 _COUNTS: tuple[Role, ...] = ("count", "n", "denominator")
 _TOTALS: tuple[Role, ...] = ("n", "denominator")
 _MEASURED: tuple[Role, ...] = ("mean", "median", "estimate", "quantity", "unknown")
+_LIMITS: tuple[Role, ...] = ("lower", "upper")
 _YEARS = range(1900, 2100)
 _LARGEST_WORD_OF_PROSE = 10
 """In words, a number up to this is more often prose than data: `one trial`, `the two groups`."""
@@ -49,6 +51,7 @@ _DIVIDES = re.compile(r"(?i)times\b|fold\b|\bratio\b|\brelative risk\b|\bRR\b")
 _NEGATES = re.compile(
     r"(?i)n['’]t\b|\b(?:no|not|non\w*|without|never|free|remain\w*|rest|other|surviv\w+|fail\w*|un\w+ed)\b"
 )
+_NAMES_A_LIMIT = re.compile(r"(?i)\b(?:limits?|bounds?|between|as \w+ as|could|might|may|compatible|exclud\w+)\b")
 _OUT_OF = re.compile(r"(?i)\b(?:in|per|out of)(?: every)? $")
 
 
@@ -66,15 +69,22 @@ class UnsupportedNumber:
 def unsupported_numbers(claim_text: str, quoted_texts: Sequence[str]) -> list[UnsupportedNumber]:
     """Return the claim's numbers that the quotes neither state nor give by rounding or one step of arithmetic.
 
-    Years, citations, labels such as `type 2`, and small numbers in words are not checked.
+    An estimate or a limit must also be quoted in that role. Years, citations, labels such as `type 2`, and small
+    numbers in words are not checked.
     """
     quoted = [reading for text in quoted_texts for reading in read_numbers(text, 0, len(text))]
     claimed = {reading.span: reading for reading in reversed(read_numbers(claim_text, 0, len(claim_text)))}
+    values = {span[0]: reading for span, reading in claimed.items()}
     found = []
     for span, reading in sorted(claimed.items()):
         claim = _Claimed(claim_text, reading)
-        if claim.is_checked and not _is_borne_out(claim, quoted):
+        if not claim.is_checked:
+            continue
+        if not _is_borne_out(claim, quoted):
             found.append(UnsupportedNumber(claim.written, span, _message(claim, quoted)))
+        elif printed_as := _other_role(claim, _Claimed(claim_text, values[reading.result]), quoted):
+            message = f"The claim says {claim.written}, which the quotes print as {printed_as}."
+            found.append(UnsupportedNumber(claim.written, span, message))
     return found
 
 
@@ -87,6 +97,7 @@ class _Claimed:
         self.size = abs(reading.value)
         self.before = text[max(start - _WORDS_REACH, 0) : start]
         self.words = self.before + text[start : end + _WORDS_REACH]
+        self.is_duration = bool(re.match(rf"[ -]?{TIME_UNIT}", text[end : end + _WORDS_REACH]))
         self.written = text[start:end] + ("%" if text[end : end + 2].lstrip().startswith("%") else "")
 
     @property
@@ -96,6 +107,11 @@ class _Claimed:
         is_base_of_a_rate = self.size.normalize().as_tuple().digits == (1,) and bool(_OUT_OF.search(self.before))
         is_prose = (is_small_word and not self.reading.is_percent) or is_year or is_base_of_a_rate
         return self.reading.role not in _NEVER_CHECKED and not is_prose
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether the words make it a bound, as `up to 2.2` is."""
+        return bool(_ABOVE.search(self.before) or _BELOW.search(self.before))
 
     def allows(self, value: Decimal) -> bool:
         """Return whether the claim's number is this value, its rounding, or a near bound on it."""
@@ -125,14 +141,51 @@ def _is_borne_out(claim: _Claimed, quoted: list[Reading]) -> bool:
         return True
     if role == "p":
         return False
+    if claim.is_duration and _is_in_another_unit(claim, _values(quoted, ("time",))):
+        return True
     derived = _percentages(claim, quoted) if claim.reading.is_percent else _plain_numbers(claim, quoted)
     return any(claim.allows(value) for value in derived)
+
+
+def _other_role(claim: _Claimed, estimate: _Claimed, quoted: list[Reading]) -> str | None:
+    """Return what the quotes print a claim's estimate or limit as, if that is never what the claim makes of it."""
+    own = claim.reading
+    is_value = own.role == "estimate" or (own.role in _MEASURED and bool(own.direction))
+    if (not is_value and own.role not in _LIMITS) or claim.is_bound:
+        return None
+    same = [each for each in quoted if claim.allows(each.value)]
+    if not same:
+        return None
+    if is_value:
+        return _other_role_of_value(claim, same)
+
+    return "a limit of another estimate" if _is_of_another_estimate(estimate, same, quoted) else None
+
+
+def _other_role_of_value(claim: _Claimed, same: list[Reading]) -> str | None:
+    """Return what these quoted numbers are, if all are limits or are other ratios than the claim names."""
+    if all(each.role in _LIMITS for each in same):
+        return None if _NAMES_A_LIMIT.search(claim.words) else "a limit of a confidence interval"
+    own = claim.reading
+    is_named = own.measure in RATIOS and not own.is_carried_over
+    measures = {each.measure or "ratio" for each in same}
+    return other_measure(own.measure, measures) if is_named and measures <= set(RATIOS) else None
+
+
+def _is_of_another_estimate(estimate: _Claimed, same: list[Reading], quoted: list[Reading]) -> bool:
+    """Return whether the quotes have the claim's estimate, and have the same numbers only as limits of others."""
+    results = {each.result for each in quoted if each.role == "estimate" and estimate.allows(each.value)}
+    return bool(results) and all(each.role in _LIMITS and each.result not in results for each in same)
 
 
 def _is_setting_borne_out(claim: _Claimed, quoted: list[Reading]) -> bool:
     stated = [reading.value for reading in quoted if reading.role == claim.reading.role]
     if not stated or any(reading.value == claim.size for reading in quoted):
         return True
+    return _is_in_another_unit(claim, stated)
+
+
+def _is_in_another_unit(claim: _Claimed, stated: list[Decimal]) -> bool:
     for value in stated:
         smaller, larger = sorted((value, claim.size))
         if any(abs(smaller * factor - larger) <= larger * _UNIT_TOLERANCE for factor in _UNIT_FACTORS):
