@@ -88,6 +88,13 @@ def record_evidence(
     _validate_page(extraction.figure_page, proof)
     extra_proofs = [prover.prove_anywhere(quote) for quote in extraction.extra_quotes]
     numbers = check_numbers(entry, _passages(citation, proof, extra_proofs), extraction.figure_page)
+    if any(number["status"] == "conflict" for number in numbers.numbers):
+        # The same row may stand in two tables, under other headings.
+        for later in prover.later_places(proof):
+            checked = check_numbers(entry, _passages(citation, later, extra_proofs), extraction.figure_page)
+            if not checked.flags and not later.flag_codes and _count_bound(checked) > _count_bound(numbers):
+                proof = later
+                numbers = checked
     stored_effect = _on_stored_scale(effect, numbers.entered_per)
     values = {
         **asdict(finding),
@@ -119,6 +126,10 @@ def record_evidence(
         "rows_for_paper": len(saved.rows_of_paper),
         "warnings": warnings,
     }
+
+
+def _count_bound(numbers: CheckedNumbers) -> int:
+    return sum(number["status"] == "bound" for number in numbers.numbers)
 
 
 def _validate_region(region: list[float], page: int | None) -> None:

@@ -1,5 +1,6 @@
 """Check a quote against the paper itself, and against text from the caller only where the library has none."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -20,6 +21,7 @@ SUPPLIED_ONLY = "Checked against supplied text only, not against the paper."
 _TEXT_IGNORED = (
     "source_text was ignored, because the library has this paper. For a supplement, set source_is_supplement."
 )
+_MOST_LATER_PLACES = 2
 _GLYPH_REACH = 3
 """An unreadable character this close to a quote may be the sign of its number."""
 
@@ -115,6 +117,18 @@ class Prover:
         if self._located:
             return _in_passage(*self._located, Quote(self._citation.quote))
         return self.prove_anywhere(self._citation.quote)
+
+    def later_places(self, proof: Proof) -> Iterator[Proof]:
+        """Yield the next few places of the request's quote in the same PDF, unless a locator chose its place."""
+        if self._located or proof.match is None:
+            return
+        quote = Quote(self._citation.quote)
+        for pdf, source in self._sources:
+            match: Match | None = proof.match if pdf.document is proof.document else None
+            for _ in range(_MOST_LATER_PLACES):
+                match = match and source.find(quote, match.spans[-1][1])
+                if match:
+                    yield proof_of_match(pdf, match)
 
     def prove_anywhere(self, text: str) -> Proof:
         """Look for a quote in the whole of the paper's PDFs, and else in the caller's text."""

@@ -221,3 +221,23 @@ def test_the_tools_that_record_findings_leave_room_in_the_tool_list(socks, tmp_p
     sizes = {name: len(json.dumps(tool.model_dump(by_alias=True))) for name, tool in tools.items()}
     assert sizes["evidence_record"] + sizes["study_record"] < 6000
     assert sum(sizes.values()) < 40_000
+
+
+def test_a_row_that_stands_in_two_tables_is_bound_to_the_one_that_fits(tmp_path):
+    row = "Waking, n (%) | 12 (8) | 31 (21)"
+    pages = [
+        f"Table {number}. Sleep\nOutcome | {first} (n = 150) | {second} (n = 148)\n{row}\nSnores | 3 (2) | 6 (4)"
+        for number, first, second in ((1, "Barefoot", "Socks"), (2, "Socks", "Barefoot"))
+    ]
+    library = Library(tmp_path / "library")
+    library.add_paper("TWIN2345", "Socks twice", *pages, DOI=DOI)
+    sync(library)
+    review = citeproof.Reviews(tmp_path, library.config).create(title="Socks", question="Do they help?")
+    arms = [
+        {"name": "socks", "role": "intervention", "n": 150, "events": 12},
+        {"name": "barefoot", "role": "comparator", "n": 148, "events": 31},
+    ]
+    reply = review.evidence_record(paper_ref=DOI, outcome="Waking", study_design="Trial", quote=row, arms=arms)
+    assert reply["flags"] == []
+    assert {(number["status"], number["page"]) for number in reply["numbers"]} == {("bound", 2)}
+    assert review.review_verify()["counts_by_status"] == {"unchanged": 1}
