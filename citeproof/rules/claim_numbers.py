@@ -165,7 +165,9 @@ def _other_role(claim: _Claimed, estimate: _Claimed, quoted: list[Reading]) -> s
 def _other_role_of_value(claim: _Claimed, same: list[Reading]) -> str | None:
     """Return what these quoted numbers are, if all are limits or are other ratios than the claim names."""
     if all(each.role in _LIMITS for each in same):
-        return None if _NAMES_A_LIMIT.search(claim.words) else "a limit of a confidence interval"
+        # A difference that the claim works out may happen to round a limit.
+        is_copied = any(abs(each.value) == claim.size for each in same)
+        return "a limit of a confidence interval" if is_copied and not _NAMES_A_LIMIT.search(claim.words) else None
     own = claim.reading
     is_named = own.measure in RATIOS and not own.is_carried_over
     measures = {each.measure or "ratio" for each in same}

@@ -193,6 +193,15 @@ def test_a_greater_loss_of_weight_is_a_fall():
     assert statuses(sentence, sentence, entry("Weight", arms("mean", (-8.4,), (-2.8,)))) == {"bound"}
 
 
+def test_a_comparison_says_nothing_of_values_that_have_words_of_their_own():
+    sentence = "Pain was lower in the tea group (improved in 56% vs 23%)."
+    assert "conflict" not in statuses(sentence, sentence, entry("Pain", arms("percent", (56,), (23,))))
+
+
+def test_a_claimed_difference_may_round_a_limit():
+    assert not unsupported_numbers("Pain fell by 2 points.", ["Pain was 12.1 and 10.2 (95% CI 0.4 to 2.3)."])
+
+
 def test_the_arms_of_a_crossover_trial_share_one_size():
     sentence = "After the sham session, 12 participants thought that they had received placebo."
     assert "conflict" not in statuses(sentence, sentence, entry("Span", arms("n", (12,), (12,))))

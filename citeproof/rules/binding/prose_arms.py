@@ -26,7 +26,7 @@ _SAYS_WHOSE = re.compile(r"(?i)\b(?:in|with|for|among|of|on|after|under|receiv\w
 _SIZE_LEAD_IN = re.compile(r"(?i)(?:=|\b(?:of|among)(?: the)?)[ *]*$")
 _HIGHER = re.compile(r"\b(?:higher|greater|more|longer|larger)\b")
 _LOWER = re.compile(r"\b(?:lower|less|fewer|shorter|smaller)\b")
-_HIGHER_OR_LOWER_IN = re.compile(rf"(?:{_HIGHER.pattern}|{_LOWER.pattern}) (?:in|with) (?P<group>.*)")
+_HIGHER_OR_LOWER_IN = re.compile(rf"(?:{_HIGHER.pattern}|{_LOWER.pattern}) (?:in|with) (?P<group>[^()]*)\(?$")
 
 
 @dataclass(frozen=True)
