@@ -8,6 +8,7 @@ from zotero_fulltext.extract.memory import with_sweeps
 from zotero_fulltext.extract.paragraphs import Block, page_blocks
 from zotero_fulltext.extract.run_ins import split_run_ins
 from zotero_fulltext.extract.tables.joining import join_continued, place_captions
+from zotero_fulltext.extract.tables.notes import place_notes
 
 
 def structure(pages: list[Page], *, reorder: bool = False) -> list[Block]:
@@ -18,7 +19,7 @@ def structure(pages: list[Page], *, reorder: bool = False) -> list[Block]:
     body = Body.of(pages)
     blocks: list[Block] = []
     for page in with_sweeps(pages):
-        blocks += place_captions(page_blocks(page, body, reorder=reorder))
+        blocks += place_notes(place_captions(page_blocks(page, body, reorder=reorder)))
     mark_headings(blocks, body)
     blocks = join_across(blocks, body)
     blocks = split_run_ins(blocks, body)
