@@ -201,8 +201,13 @@ def _listed(numbers: Iterable[CheckedNumber]) -> str:
 
 
 def _explained(numbers: Iterable[CheckedNumber]) -> str:
-    """Write what is wrong with each of these numbers."""
-    return " ".join(f"For {_name(number)}: {number['message']}" for number in numbers if number["message"])
+    """Write what is wrong with these numbers. Of an arm's numbers in one cell, the first speaks for all."""
+    by_place: dict[tuple[str | None, ...], CheckedNumber] = {}
+    for number in numbers:
+        place = (number["row"], number["column"]) if number["arm"] and number["column"] else (number["field"],)
+        if number["message"]:
+            by_place.setdefault((number["arm"], *place), number)
+    return " ".join(f"For {_name(number)}: {number['message']}" for number in by_place.values())
 
 
 EVIDENCE = EvidenceKind()

@@ -83,7 +83,7 @@ def unsupported_numbers(claim_text: str, quoted_texts: Sequence[str]) -> list[Un
         if not _is_borne_out(claim, quoted):
             found.append(UnsupportedNumber(claim.written, span, _message(claim, quoted)))
         elif printed_as := _other_role(claim, _Claimed(claim_text, values[reading.result]), quoted):
-            message = f"The claim says {claim.written}, which the quotes print as {printed_as}."
+            message = f"The entry says {claim.written}, which the quotes print as {printed_as}."
             found.append(UnsupportedNumber(claim.written, span, message))
     return found
 
@@ -313,5 +313,5 @@ def _message(claim: _Claimed, quoted: list[Reading]) -> str:
     kind = _COUNTS if reading.role in _COUNTS else (reading.role,)
     alike = [each for each in quoted if each.role in kind and each.is_percent == reading.is_percent]
     stated = dict.fromkeys(f"{each.value:f}%" if each.is_percent else f"{each.value:f}" for each in alike)
-    message = f"The claim says {claim.written}, which is not in the quotes and does not follow from their numbers"
+    message = f"The entry says {claim.written}, which is not in the quotes and does not follow from their numbers"
     return f"{message}: they say {', '.join(list(stated)[:_MOST_SHOWN])}." if stated else f"{message}."

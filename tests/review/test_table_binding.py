@@ -142,7 +142,7 @@ RIGHT = {
 }
 WRONG = {
     "a column of shares as counts": (RASH, result("rash", {"events": 10}, {"events": 22}, DRINKS), "a percentage"),
-    "a third arm as the placebo": (RASH, result("rash", {"events": 4}, {"events": 9}, DRINKS), 'fits "Control'),
+    "a third arm as the placebo": (RASH, result("rash", {"events": 4}, {"events": 9}, DRINKS), 'not for "Control'),
     "one arm before and one after": (
         rows(VISITS, "Anxiety"),
         result("anxiety", mean(32.1, 7.2), mean(44.9, 8.3), ("yoga", "wait list")),
@@ -150,7 +150,7 @@ WRONG = {
     ),
     "explained arms swapped": (COGNITION, result("cognition", mean(101.7, 8.2), {}, MINERALS), "Group B (selenium)"),
     "a row that differs in a word": (COGNITION, result("Bayley language", mean(99.4, 12.2), {}, MINERALS), "Language"),
-    "arms swapped": (DEATH, result("death", PLACEBO, JUICE), 'fits "Wheatgrass juice'),
+    "arms swapped": (DEATH, result("death", PLACEBO, JUICE), 'not for "Wheatgrass juice'),
     "roles swapped": (DEATH, result("death", PLACEBO, JUICE, ("placebo", "wheatgrass")), "the role"),
     "swapped, in other words": (DEATH, result("death", PLACEBO, JUICE, ("herbal drink", "dummy")), "the role"),
     "sizes swapped": (DEATH, result("death", JUICE | {"n": 40}, PLACEBO | {"n": 50}), "40 is printed"),

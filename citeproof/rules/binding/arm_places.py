@@ -86,7 +86,7 @@ class ArmPlaces:
             return None
         label = self.label(cell)
         if rival := self._better_label(arm, label):
-            return f'for "{plain(label)}", but the arm "{arm.name}" fits "{plain(rival)}"'
+            return f'for "{plain(label)}", not for "{plain(rival)}"'
         if self._has_other_role(arm, label):
             return f'for "{plain(label)}", which is not what the role {arm.role} says'
         if not self.are_rows and len(self.arms) > 1 and says_total(label) and not fit(arm.name, label):

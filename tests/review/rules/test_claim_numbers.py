@@ -14,7 +14,7 @@ def unsupported(claim, *quotes):
 def test_each_wrong_number_is_named_with_what_the_quotes_say():
     percent, size = unsupported_numbers("75.4% of 921 patients responded", [SHARE])
     assert percent.message == (
-        "The claim says 75.4%, which is not in the quotes and does not follow from their numbers: they say 45.7%."
+        "The entry says 75.4%, which is not in the quotes and does not follow from their numbers: they say 45.7%."
     )
     assert (size.written, size.span) == ("921", (9, 12))
 
