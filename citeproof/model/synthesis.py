@@ -1,0 +1,206 @@
+"""A pooled analysis and its GRADE judgement, as the tools answer with them and as the outputs show them.
+
+No number here is rounded. A ratio and its limits are on their natural scale, and `i2` and weights are percentages.
+"""
+
+from typing import Literal, NotRequired, TypedDict
+
+from citeproof.model.flags import Flag
+
+Measure = Literal["rr", "or", "rd", "md", "smd", "hr", "irr", "rom"]
+Model = Literal["reml", "dl", "pm", "common", "mh", "peto"]
+Conventions = Literal["metafor", "revman"]
+Certainty = Literal["high", "moderate", "low", "very_low"]
+GradeDomain = Literal["risk_of_bias", "inconsistency", "indirectness", "imprecision", "publication_bias"]
+
+
+class Pooled(TypedDict):
+    """What some studies give together."""
+
+    k: int
+    participants: int | None
+    """It is None unless the size of every study is known."""
+    estimate: float
+    ci_lower: float
+    ci_upper: float
+    se: float
+    """For a ratio, it is the standard error of the logarithm."""
+    statistic: float
+    """The z of the test of no effect, or its t under Hartung-Knapp."""
+    p: float
+    tau2: float | None
+    """Only a random-effects model has it."""
+    i2: float | None
+    q: float | None
+    q_p: float | None
+    pi_lower: float | None
+    """The lower limit of the prediction interval."""
+    pi_upper: float | None
+
+
+class RoleNumbers(TypedDict):
+    """The numbers of all the arms of one study that share a role."""
+
+    name: str
+    n: int
+    events: int | None
+    mean: float | None
+    sd: float | None
+
+
+class StudyEffect(TypedDict):
+    """One study's line of an analysis."""
+
+    study: str
+    paper_ref: str
+    evidence_id: int
+    page: int | None
+    """The page of the PDF on which the row's quote stands."""
+    intervention: RoleNumbers | None
+    """It is None where the study enters with the estimate that it reports."""
+    comparator: RoleNumbers | None
+    participants: int | None
+    estimate: float
+    ci_lower: float
+    ci_upper: float
+    yi: float
+    """The effect as it is pooled, which for a ratio is the logarithm."""
+    vi: float
+    """The variance of `yi`."""
+    weight: float
+    subgroup: str | None
+    risk_of_bias: str | None
+    """The overall judgement, as `rob_summary` gives it."""
+    bias_tool: str | None
+    bias_domains: dict[str, str]
+    """The judgement of each domain that has one, in the tool's order."""
+    flags: list[Flag]
+    needs_checking: bool
+
+
+class LeftOut(TypedDict):
+    """A row or an included study that is not in an analysis."""
+
+    study: str
+    paper_ref: str
+    evidence_id: int | None
+    """It is None for an included study that has no row for the analysis."""
+    code: str
+    reason: str
+
+
+class Subgroup(Pooled):
+    """The studies of one subgroup, pooled alone."""
+
+    name: str
+
+
+class SubgroupTest(TypedDict):
+    """The test for differences between subgroups."""
+
+    q: float
+    df: int
+    p: float
+    i2: float
+
+
+class Without(Pooled):
+    """The result once some studies are taken out."""
+
+    omitted: list[str]
+
+
+class Egger(TypedDict):
+    """Egger's regression test for small-study effects."""
+
+    intercept: float
+    se: float
+    t: float
+    df: int
+    p: float
+
+
+class AnalysisChoices(TypedDict):
+    """What a review stores of an analysis."""
+
+    synthesis_id: int
+    title: str
+    """The outcome, with whatever chooses its rows, such as `Mortality, at 28 days`."""
+    outcome: str
+    measure: Measure
+    model: Model
+    hartung_knapp: bool
+    conventions: Conventions
+    subgroup_by: str | None
+    higher_is_better: bool | None
+    """Whether more of the outcome is good. If nobody has said, no side of a plot is said to favour anything."""
+
+
+class Analysis(AnalysisChoices, Pooled):
+    """An analysis with its result, computed from the rows as they are now."""
+
+    intervention: str
+    """What the intervention is called, such as `Moonberry tea`."""
+    comparator: str
+    unit: str | None
+    studies: list[StudyEffect]
+    left_out: list[LeftOut]
+    subgroups: list[Subgroup]
+    subgroup_test: SubgroupTest | None
+    leave_one_out: list[Without]
+    without_high_risk: Without | None
+    without_flagged: Without | None
+    egger: Egger | None
+    warnings: list[str]
+
+
+class FailedAnalysis(AnalysisChoices):
+    """A stored analysis that today's rows do not allow, such as one whose rows were all withdrawn."""
+
+    code: str
+    error: str
+    left_out: NotRequired[list[LeftOut]]
+
+
+class GradeJudgement(TypedDict):
+    """A reviewer's judgement of one reason to lower or raise the certainty."""
+
+    domain: str
+    levels: int
+    """It is negative for a downgrade, and positive for an upgrade."""
+    reason: str
+
+
+class AbsoluteEffect(TypedDict):
+    """A relative effect applied to the comparator's risk. All are per 1,000 people."""
+
+    comparator_risk: float
+    intervention_risk: float
+    intervention_lower: float
+    intervention_upper: float
+    difference: float
+    difference_lower: float
+    difference_upper: float
+
+
+class SummaryRow(TypedDict):
+    """One outcome of the Summary of Findings table."""
+
+    synthesis_id: int
+    outcome: str
+    intervention: str
+    comparator: str
+    measure: Measure
+    unit: str | None
+    k: int
+    participants: int | None
+    estimate: float
+    ci_lower: float
+    ci_upper: float
+    absolute: AbsoluteEffect | None
+    certainty: Certainty | None
+    """It is None until the outcome is graded."""
+    judgements: list[GradeJudgement]
+    comment: str | None
+    result_changed: bool
+    """Whether the result is no longer the one that was graded."""
