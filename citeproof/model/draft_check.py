@@ -1,0 +1,177 @@
+"""The result of `manuscript_check`."""
+
+from typing import Literal, TypedDict
+
+from citeproof.model.draft import DraftFormat, ParagraphKind
+from citeproof.model.results import Page, Result
+
+NumberStatus = Literal["matched", "differs", "unknown"]
+NumberReason = Literal[
+    "stated",
+    "other_value",
+    "arithmetic",
+    "not_found",
+    "no_citation",
+    "citation_not_followed",
+    "doubtful_text",
+]
+"""Why a number has its status."""
+CitationProblem = Literal[
+    "no_library",
+    "not_in_library",
+    "ambiguous",
+    "no_reference",
+    "other_paper",
+    "no_text",
+]
+"""Why a citation leads to no text."""
+Caution = Literal[
+    "second_hand",
+    "paper_retracted",
+    "identity_unconfirmed",
+    "citation_carried",
+    "ocr_text",
+    "model_read",
+    "struck_text",
+    "fallback_text",
+    "unmapped_glyph",
+]
+"""What a person should know before relying on a verdict."""
+
+
+class DraftPlace(TypedDict):
+    """A stretch of the draft."""
+
+    text: str
+    paragraph: int
+    """From 1, as an author counts. All cells of a table share one number."""
+    paragraph_index: int
+    """The index in `Draft.paragraphs`, where each cell has its own."""
+    start: int
+    end: int
+    """Offsets in that paragraph's text."""
+    paragraph_kind: ParagraphKind
+
+
+class PaperSource(TypedDict):
+    """A place in a cited paper."""
+
+    kind: Literal["library"]
+    citation: str
+    title: str
+    doi: str | None
+    attachment_key: str
+    page: int
+    page_label: str
+    section: str
+    zotero_url: str
+    passage: str
+    """The sentence or the row of a table."""
+    value: str | None
+    """The number as the paper prints it."""
+    char_start: int
+    char_end: int
+    """Where the number, or else the passage, stands in the converted text."""
+
+
+class RecordSource(TypedDict):
+    """A fact of the review's record."""
+
+    kind: Literal["record"]
+    fact: str
+    """What it is, in words, such as `records screened`."""
+    value: str
+    row_kind: str | None
+    row_id: int | None
+    """The row behind it, such as an evidence row or an analysis, if there is one."""
+
+
+class ArithmeticSource(TypedDict):
+    """The draft's own other numbers."""
+
+    kind: Literal["arithmetic"]
+    value: str | None
+    """What they give."""
+
+
+NumberSource = PaperSource | RecordSource | ArithmeticSource
+
+
+class CheckedNumber(DraftPlace):
+    """One number of the draft. Where it differs, its source has the other value."""
+
+    sentence: str
+    status: NumberStatus
+    reason: NumberReason
+    note: str
+    source: NumberSource | None
+    cautions: list[Caution]
+
+
+class UnfollowedCitation(DraftPlace):
+    """A cited work that leads to no text in the library, at its first citation."""
+
+    citation: str
+    reason: CitationProblem
+    note: str
+    candidates: list[str]
+    """The papers that an ambiguous one fits."""
+    times_cited: int
+
+
+class CheckedQuotation(DraftPlace):
+    """Words in quotation marks before a citation. Where they differ, the source is the closest passage."""
+
+    status: NumberStatus
+    note: str
+    source: PaperSource | None
+    warnings: list[str]
+
+
+class RetractedPaper(DraftPlace):
+    """A cited paper that is known to be retracted, at its first citation."""
+
+    citation: str
+    title: str
+    doi: str | None
+    known_from: Literal["zotero", "doi_check"]
+
+
+class OfferedPassage(DraftPlace):
+    """A cited sentence without a number, and the paper's passage that is most like it. It is never a match."""
+
+    source: PaperSource
+    cautions: list[Caution]
+
+
+class DraftCounts(TypedDict):
+    """The totals of the whole draft, even where its lists are cut."""
+
+    paragraphs: int
+    numbers: int
+    matched: int
+    differs: int
+    unknown: int
+    second_hand: int
+    papers_cited: int
+    citations_not_followed: int
+    quotations: int
+    quotations_differ: int
+    retracted: int
+
+
+class ManuscriptCheck(Result, Page):
+    """What was found of a draft's numbers, citations and quotations. Each list is in the draft's order."""
+
+    format: DraftFormat
+    review_id: str | None
+    library_connected: bool
+    anything_differs: bool
+    counts: DraftCounts
+    numbers: list[CheckedNumber]
+    citations_not_followed: list[UnfollowedCitation]
+    quotations: list[CheckedQuotation]
+    retracted: list[RetractedPaper]
+    passages: list[OfferedPassage]
+    warnings: list[str]
+    note: str
