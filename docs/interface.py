@@ -74,7 +74,7 @@ def _fulltext_tools_with(opt_ins: OptIns) -> list[Tool]:
 
 def review_tools() -> list[Tool]:
     """Return the tools of `citeproof-mcp`."""
-    return anyio.run(review_server.build_server(Library()).list_tools)
+    return anyio.run(review_server.build_server(Library()).described_tools)
 
 
 def schema_fields(schema: Schema, prefix: str = "") -> Iterator[SchemaField]:

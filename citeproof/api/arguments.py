@@ -155,7 +155,7 @@ Route = Annotated[OptionalSourceKind, Field(description="other: found by other m
 PaperRefText = Annotated[
     str, Field(max_length=4000, description="A DOI, pmid:<digits>, title:<title>|<year or nd> or record:<id>.")
 ]
-PaperFilter = Annotated[str | None, Field(max_length=4000, description="Only this paper."), BlankIsNone]
+PaperFilter = Annotated[str | None, Field(max_length=4000), BlankIsNone]
 Locator = Annotated[SourceLocator | None, Field(description="Exactly as the full-text server gave it.")]
 SourceText = Annotated[OptionalText, Field(description="Used only if the library lacks the paper.")]
 IsSupplement = Annotated[bool, Field(description="source_text is from a supplement.")]

@@ -21,7 +21,7 @@ class AuditTools(ReviewBase):
 
     @tool
     def review_status(self, reviewer: CountedReviewer = None) -> ReviewStatus:
-        """The review's phase, gaps and next steps, and whether a library is connected. Call it first on resuming."""
+        """The review's phase, gaps, next steps and library."""
         with self._reading() as reader:
             return status.review_status(reader, self._library, reviewer)
 
@@ -29,7 +29,7 @@ class AuditTools(ReviewBase):
     def study_table(
         self, format: Annotated[TableFormat, Choice] = "markdown", limit: Limit = 50, offset: Count = 0
     ) -> StudyTable:
-        """What study_record stored: a line for each study, a column for each field, and each value's proof."""
+        """What study_record stored, by study, with proof."""
         with self._reading() as reader:
             return study_table(reader, self._library, format, min(limit, MAX_LISTED), offset)
 
@@ -37,24 +37,22 @@ class AuditTools(ReviewBase):
     def record_retract(
         self,
         kind: Annotated[history.Retractable, Choice],
-        id: Annotated[Limit, Field(description="The search_id, decision_id, evidence_id, claim_id or the like.")],
+        id: Annotated[Limit, Field(description="Such as an evidence_id.")],
         reason: Text,
     ) -> RetractionResult:
-        """Withdraw a mistaken row. It no longer counts, but stays in the history and the export with its reason."""
+        """Withdraw a mistaken row. It no longer counts, but stays in the history."""
         return history.retract(self._file(), kind, id, reason)
 
     @tool
     def review_history(
         self,
         kind: Annotated[history.Kind | None, Choice] = None,
-        id: Annotated[Limit | None, Field(description="One row of that kind.")] = None,
+        id: Limit | None = None,
         paper_ref: PaperFilter = None,
         limit: Annotated[Limit, Field(description="At most 200 are listed.")] = 50,
         offset: Count = 0,
     ) -> HistoryPage:
-        """Every change, newest first: when, by which tool and client, before and after. Also checks the hash chain,
-        and names any row that was edited outside the server.
-        """
+        """Every change, newest first, and any edit made outside the server."""
         with self._reading() as reader:
             return history.read_history(reader, kind, id, paper(paper_ref), min(limit, MAX_LISTED), offset)
 
@@ -62,9 +60,7 @@ class AuditTools(ReviewBase):
     def review_verify(
         self, head: Annotated[OptionalText, Field(description="A head_hash from an earlier export.")] = None
     ) -> Verification:
-        """Prove the record again: the history is whole, the rows are what it says, and each quote still stands in its
-        paper. Read holds, then problems. `citeproof report` shows a person every quote on its page.
-        """
+        """Prove the history, the rows and every quote again. Read holds, then problems."""
         return verify_review(self._file(), self._library, Cap(), head)
 
     @tool
@@ -77,11 +73,9 @@ class AuditTools(ReviewBase):
         self,
         format: Annotated[BundleFormat, Choice] = "markdown",
         reviewer: CountedReviewer = None,
-        max_chars: Annotated[Limit | None, Field(description="Default: all. 40000 fits most clients.")] = None,
-        offset: Annotated[Count, Field(description="The next_offset of the part before.")] = 0,
+        max_chars: Limit | None = None,
+        offset: Count = 0,
     ) -> BundlePart:
-        """The whole audit record as one document, to be saved by the client. Parts with one head_hash join up
-        exactly. `citeproof export` writes it straight to a file.
-        """
+        """The whole audit record. Parts with one head_hash join up exactly."""
         with self._reading() as reader:
             return bundle.export_bundle(reader, format, reviewer, bundle.MAX_EXPORTED, max_chars, offset, self._library)

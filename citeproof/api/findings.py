@@ -49,11 +49,8 @@ _JUDGEMENTS = (
     "nos: the number of stars."
 )
 _DOMAINS = "rob2: D1-D5, overall. robins_i (2016): D1-D7, overall. nos: selection, comparability, outcome or exposure."
-_ARMS = (
-    "Each group, named as the paper does, with the numbers printed for it. n is those analysed. "
-    "The server derives events from percent, sd from se or the CI, and mean and sd from a median."
-)
-_EXTRA_QUOTES = "For an n or a footnote that stands elsewhere in the paper."
+_ARMS = "Each group, named as in the paper. n is those analysed. Give only what is printed: the rest is derived."
+_EXTRA_QUOTES = "For an n or a footnote that stands elsewhere."
 MAX_ARMS = 20
 MAX_EXTRA_QUOTES = 10
 MAX_CHARACTERISTICS = 50
@@ -85,7 +82,7 @@ class FindingTools(ReviewBase):
         effect_estimate: Number = None,
         ci_lower: Number = None,
         ci_upper: Number = None,
-        ci_level: Annotated[Number, Field(description="A percentage, such as 95.")] = None,
+        ci_level: Annotated[Number, Field(description="Such as 95.")] = None,
         notes: OptionalText = None,
         arms: Annotated[list[ArmItem] | None, Field(max_length=MAX_ARMS, description=_ARMS), OneAsList] = None,
         extra_quotes: Annotated[
@@ -99,9 +96,9 @@ class FindingTools(ReviewBase):
         figure_page: Annotated[int | None, Field(ge=1, le=100_000, description="For numbers read off a plot.")] = None,
         figure_region: Region = None,
     ) -> EvidenceResult:
-        """Record one result: its arms, its effect, or both. Enter numbers as printed. A quoted table row brings its
-        header and footnotes. The server finds each quote, checks each number against its row, column and role, and
-        answers with statuses and flags. The same paper, outcome, result_label and subgroup replace the row.
+        """Record one result: its arms, its effect, or both. Enter numbers as printed; each is checked in its place. A
+        quoted table row brings its header and footnotes. The same paper, outcome, result_label and subgroup replace the
+        row.
         """
         finding = evidence.Finding(
             outcome=outcome,
@@ -129,10 +126,10 @@ class FindingTools(ReviewBase):
         self,
         format: Annotated[TableFormat, Choice] = "markdown",
         paper_ref: PaperFilter = None,
-        limit: Annotated[Limit | None, Field(description="Rows. Default: all.")] = None,
+        limit: Limit | None = None,
         offset: Count = 0,
     ) -> EvidenceTable:
-        """The evidence rows of the review, or of one paper, each with what was checked and against what."""
+        """The evidence rows, each with what was checked."""
         with self._reading() as reader:
             return evidence.evidence_table(reader, format, paper(paper_ref), limit, offset, self._library)
 
@@ -146,8 +143,8 @@ class FindingTools(ReviewBase):
         source_text: SourceText = None,
         source_is_supplement: IsSupplement = False,
     ) -> CharacteristicsResult:
-        """Record a study's characteristics (country, dose, follow-up, funding, any field), each with a quote from
-        anywhere in the paper. The value "not reported" needs none. The same paper and field replace the row.
+        """Record a study's characteristics, such as country or dose. Each needs a quote, unless its value is "not
+        reported". The same paper and field replace the row.
         """
         source = QuoteRequest(PaperRef.parse(paper_ref), "", None, source_text, source_is_supplement)
         items = [item.characteristic() for item in characteristics]
@@ -165,8 +162,8 @@ class FindingTools(ReviewBase):
         source_text: SourceText = None,
         source_is_supplement: IsSupplement = False,
     ) -> ClaimResult:
-        """Record your judgement of whether a paper supports a claim of the report. The quote is checked as in
-        evidence_record, and the claim's numbers against it; the label is not. The same claim and paper replace the row.
+        """Record whether a paper supports a claim. The quote and the claim's numbers are checked; your label is not.
+        The same claim and paper replace the row.
         """
         ref = PaperRef.parse(paper_ref)
         request = QuoteRequest(ref, quote or "", source_locator, source_text, source_is_supplement)
@@ -174,7 +171,7 @@ class FindingTools(ReviewBase):
 
     @tool
     def claim_report(self, report_text: OptionalText = None) -> ClaimReport:
-        """Count the claims, list those that are unsupported or flagged, and find the weak ones in a draft."""
+        """List unsupported and flagged claims, and find them in a draft."""
         with self._reading() as reader:
             return claims.claim_report(reader, report_text, self._library)
 
@@ -192,8 +189,8 @@ class FindingTools(ReviewBase):
         rationale: Annotated[OptionalText, Field(description='Required for overall or "not reported".')] = None,
         outcome: Annotated[OptionalText, Field(description="To judge each result apart.")] = None,
     ) -> JudgementResult:
-        """Record the risk of bias in one domain of a paper. The quote is checked as in evidence_record. The same
-        paper, domain and outcome replace the row. A paper is judged with one tool.
+        """Record one domain's risk of bias, with one tool for a paper. The same paper, domain and outcome replace the
+        row.
         """
         ref = PaperRef.parse(paper_ref)
         request = QuoteRequest(ref, quote or "", source_locator, source_text, source_is_supplement)
@@ -202,6 +199,6 @@ class FindingTools(ReviewBase):
 
     @tool
     def rob_summary(self) -> BiasSummaryResult:
-        """Each paper's domains, and its overall risk of bias by the tool's published rule."""
+        """Each paper's risk of bias, by domain and overall."""
         with self._reading() as reader:
             return {"ok": True, **bias.bias_summary(reader, Cap(), RowContexts(reader, self._library))}

@@ -58,10 +58,10 @@ class IdentificationTools(ReviewBase):
         rob_tool: Annotated[PlannedBiasTool | None, Choice, Clearable] = None,
         year_min: Annotated[Year | None, Clearable] = None,
         year_max: Annotated[Year | None, Clearable] = None,
-        amendment_reason: Annotated[OptionalText, Field(description="Why a field that had a value changes.")] = None,
+        amendment_reason: OptionalText = None,
     ) -> ProtocolResult:
-        """Record or amend the protocol; with review_id alone, read it. A field that is left out keeps its value,
-        and an empty one is cleared. Changing a field that had a value is logged as an amendment.
+        """Record or amend the protocol; with review_id alone, read it. A field left out is kept, and an empty one
+        cleared. Changes are logged as amendments.
         """
         given = {name: value for name, value in locals().items() if name in protocol.FIELDS}
         return protocol.record_protocol(self._file(), given, amendment_reason)
@@ -77,8 +77,8 @@ class IdentificationTools(ReviewBase):
             OptionalSourceKind, Field(description="Default: database. other: websites, citation searching.")
         ] = None,
     ) -> SearchResult:
-        """Log one search. The same source, query and date replace its hits. A new or changed search of a database
-        or register clears the deduplication record.
+        """Log one search. The same source, query and date replace its hits. A change clears the deduplication record,
+        unless source_kind is other.
         """
         return searches.record_search(self._file(), source, query, date_run, hits, source_kind)
 
@@ -90,7 +90,7 @@ class IdentificationTools(ReviewBase):
         removed_by_automation: Count = 0,
         removed_for_other_reasons: Count = 0,
     ) -> RemovalsResult:
-        """Record what was removed before screening, for the whole review. Replaces any earlier record."""
+        """Record, or replace, what was removed before screening in the whole review."""
         removals = Removals(duplicates_removed, method, None, removed_by_automation, removed_for_other_reasons)
         return searches.record_removals(self._file(), removals)
 
@@ -98,9 +98,7 @@ class IdentificationTools(ReviewBase):
     def records_import(
         self,
         source: SearchSource,
-        file: Annotated[
-            FileName, Field(description="In the inbox folder, or a folder that the user has allowed.")
-        ] = None,
+        file: Annotated[FileName, Field(description="In the inbox, or an allowed folder.")] = None,
         text: Annotated[str | None, Field(max_length=_LONGEST_EXPORT_TEXT), BlankIsNone] = None,
         zotero_collection: Name = None,
         query: OptionalText = None,
@@ -147,7 +145,7 @@ class IdentificationTools(ReviewBase):
         decision: Annotated[PairDecision, Choice],
         reason: OptionalText = None,
     ) -> PairDecisionResult:
-        """Say that two imported records are one paper (merge) or two (split). Later runs respect it."""
+        """Say for good that two imported records are one paper (merge) or two (split)."""
         first = _parse_record(record_a, "record_a")
         second = _parse_record(record_b, "record_b")
         return dedup_imported.decide_pair(self._file(), first, second, decision, reason)

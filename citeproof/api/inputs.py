@@ -52,7 +52,7 @@ Cell = Annotated[str, Field(max_length=MAX_TEXT), NumberAsText, shown_as("string
 
 
 class CitedPaper(BaseModel):
-    """Exports have many more fields, which are passed over."""
+    """Other fields are ignored."""
 
     title: Cell = ""
     authors: Annotated[list[Cell], BeforeValidator(_author_names)] = []

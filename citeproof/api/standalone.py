@@ -39,7 +39,7 @@ class StandaloneTools:
         year_min: Year | None = None,
         year_max: Year | None = None,
     ) -> ReviewCreated:
-        """Start a review. The other tools need the review_id that this returns."""
+        """Start a review, and get its review_id."""
         return reviews.create_review(self._workspace.home, title, question, year_min, year_max)
 
     @tool
@@ -51,11 +51,10 @@ class StandaloneTools:
     def dedup_papers(
         self,
         papers: Annotated[list[ExportedRecord] | None, Field(min_length=1, max_length=10_000)] = None,
-        offset: Annotated[Count, Field(description="Without papers: pages through the lists.")] = 0,
+        offset: Annotated[Count, Field(description="Only without papers.")] = 0,
     ) -> SuppliedDedupResult | ImportedDedupResult:
-        """Find duplicates by DOI, PMID, title with year and first author, and near matches. Without papers, merges
-        the review's imported records. Otherwise send every record in one call, with journal, volume and pages if
-        known. Pairs in possible_duplicates were not merged.
+        """Without papers, merge the review's imported duplicates. Otherwise send every record in one call, with all
+        known fields. possible_duplicates were not merged.
         """
         file = self._file_to_save_in()
         if papers:
@@ -69,10 +68,10 @@ class StandaloneTools:
     def verify_dois(
         self,
         dois: Annotated[list[Draft], Field(min_length=1, max_length=100), BeforeValidator(_text_as_dois)],
-        contact_email: Annotated[OptionalText, Field(description="The user's own, for Crossref's faster pool.")] = None,
+        contact_email: Annotated[OptionalText, Field(description="The user's own.")] = None,
     ) -> DoiVerification:
-        """Ask Crossref and doi.org whether DOIs exist, and whether the papers were retracted, corrected or put under
-        an expression of concern. unverified means that no registry answered, not that the DOI is false.
+        """Ask Crossref and doi.org whether DOIs exist, and for retractions, corrections and concerns. unverified means
+        no answer, not a false DOI.
         """
         contact = contact_email or os.environ.get("CITEPROOF_CONTACT_EMAIL", "")
         return doi_checks.verify_dois(self._workspace.registry, dois, self._file_to_save_in(), contact.strip())
@@ -81,10 +80,10 @@ class StandaloneTools:
     def resolve_citations(
         self, text: Text, papers: Annotated[list[CitedPaper], Field(max_length=2000)]
     ) -> CitationResolution:
-        """Match a draft's author-year and DOI citations with a list of papers, and name the papers never cited."""
+        """Match a draft's author-year and DOI citations with papers, and name those never cited."""
         return drafts.resolve_citations(text, [paper.record() for paper in papers])
 
     @tool
     def lint_prose(self, text: Text) -> ProseAdvice:
-        """Advice on a Markdown draft's style: em dashes, talk of the drafting, fragile DOI links, headings."""
+        """Advice on a Markdown draft's style."""
         return drafts.lint_prose(text)

@@ -6,11 +6,12 @@ from contextvars import ContextVar
 from typing import Any
 
 from mcp.server.mcpserver import Context
-from mcp_types import CallToolResult, InputRequiredResult, TextContent
+from mcp_types import CallToolResult, InputRequiredResult, TextContent, Tool
 
 from citeproof.store.history import Author
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer, error_text
+from citeproof_shared.schemas import without_repeats
 
 _LONGEST_CLIENT_NAME = 200
 _caller: ContextVar[Author] = ContextVar("caller")
@@ -23,6 +24,14 @@ def caller() -> Author:
 
 class ReviewServer(StrictServer):
     """A server whose refusals are results too, with `ok` false. Only a malformed call is an MCP error."""
+
+    async def list_tools(self) -> list[Tool]:
+        """Return the tools, with each argument explained only where it first stands, to keep the list small."""
+        said: set[str] = set()
+        return [
+            tool.model_copy(update={"input_schema": without_repeats(tool.input_schema, said)})
+            for tool in await self.described_tools()
+        ]
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None

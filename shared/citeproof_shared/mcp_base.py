@@ -45,6 +45,10 @@ class StrictServer(MCPServer[None], ABC):
         """Return the reply to a failed call. `malformed` says that it did not fit the tool's input schema."""
 
     async def list_tools(self) -> list[Tool]:
+        return await self.described_tools()
+
+    async def described_tools(self) -> list[Tool]:
+        """Return the tools with all their descriptions. A subclass may list them more briefly."""
         if self._tools is None:
             self._tools = await super().list_tools()
             for tool in self._tools:
@@ -56,7 +60,7 @@ class StrictServer(MCPServer[None], ABC):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        tool = next((tool for tool in await self.list_tools() if tool.name == name), None)
+        tool = next((tool for tool in await self.described_tools() if tool.name == name), None)
         if tool is None:
             raise ToolError(f"Unknown tool: {name[:80]}")
         known = tool.input_schema.get("properties", {})

@@ -17,6 +17,30 @@ def output_schema(schema: Schema) -> Schema:
     return _shorten(_flatten(schema, schema.get("$defs", {}), keep_null=True))
 
 
+def without_repeats(schema: Schema, said: set[str]) -> Schema:
+    """Return an input schema without the descriptions in `said`, to which its other descriptions are added.
+
+    Only the outermost object says that it takes no other keys. The server refuses them in an inner one all the same.
+    """
+
+    def inner(child: Schema) -> Schema:
+        shorter = without_repeats(child, said)
+        if shorter.get("additionalProperties") is False:
+            del shorter["additionalProperties"]
+        return shorter
+
+    short = dict(schema)
+    if short.get("description") in said:
+        del short["description"]
+    elif "description" in short:
+        said.add(short["description"])
+    if "properties" in short:
+        short["properties"] = {name: inner(value) for name, value in short["properties"].items()}
+    if "items" in short:
+        short["items"] = inner(short["items"])
+    return short
+
+
 def _flatten(node: Schema, definitions: Schema, *, keep_null: bool) -> Schema:
     def flatten(child: Schema) -> Schema:
         return _flatten(child, definitions, keep_null=keep_null)
