@@ -76,7 +76,11 @@ def printable(text: str) -> str:
 
 def save_text(target: Path, text: str, flag: str = "--output") -> int:
     """Write the text to a file, and return its size in bytes. A refusal names `flag` as the option to change."""
-    data = text.encode("utf-8", "replace")
+    return save_bytes(target, text.encode("utf-8", "replace"), flag)
+
+
+def save_bytes(target: Path, data: bytes, flag: str = "--output") -> int:
+    """Write a file as `save_text` does, from its bytes."""
     try:
         write_atomically(target, data)
     except OSError as error:
