@@ -5,9 +5,9 @@ from pathlib import Path
 
 from citeproof.api.audit import AuditTools
 from citeproof.api.base import Workspace, python_author, tool
-from citeproof.api.exports import Exports
 from citeproof.api.findings import FindingTools
 from citeproof.api.identification import IdentificationTools
+from citeproof.api.saving import SavingTools
 from citeproof.api.screening import ScreeningTools
 from citeproof.api.standalone import StandaloneTools
 from citeproof.doi_registry import Registry
@@ -20,7 +20,7 @@ from citeproof_shared.files import expanded
 from citeproof_shared.validation import checked
 
 
-class Review(IdentificationTools, ScreeningTools, FindingTools, AuditTools, Exports, StandaloneTools):
+class Review(IdentificationTools, ScreeningTools, FindingTools, AuditTools, SavingTools, StandaloneTools):
     """One review, from `Reviews.create` or `Reviews.open`.
 
     It has a method for each tool, with the tool's name, its arguments less `review_id`, and its result. What a tool

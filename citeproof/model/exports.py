@@ -147,3 +147,13 @@ class ExportedFiles(Result):
     files: dict[str, str]
     head_hash: str
     warnings: list[str]
+
+
+class SavedExport(Result):
+    """The result of `export_create`. `facts` is what the export says of itself, such as its head hash and warnings."""
+
+    files: list[str]
+    folder: str
+    bytes: int
+    format: str
+    facts: dict[str, object]

@@ -64,6 +64,7 @@ TOOLS = {
     "review_history": _READS,
     "review_verify": _READS,
     "export_bundle": _READS,
+    "export_create": _WRITES,
 }
 """The methods of `Review` that are tools, in the order of a review's work."""
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from citeproof.store.history import Author
 from citeproof.store.review_file import ReviewFile, Writer
 from citeproof_shared.errors import UserError
-from citeproof_shared.files import expanded, partial_name, path_in_variable, put_in_place
+from citeproof_shared.files import expanded, partial_name, path_in_variable, put_in_place, write_new
 
 _REVIEW_ID = re.compile(r"[a-z0-9_-]{6,40}")
 
@@ -32,6 +32,22 @@ class Home:
     def inbox(self) -> Path:
         """The folder in which the user puts the exports that a client may import."""
         return self.folder / "inbox"
+
+    @property
+    def exports(self) -> Path:
+        """The folder in which a client may have exports saved."""
+        return self.folder / "exports"
+
+    def save_export(self, name: str, content: bytes) -> str:
+        """Save a new file among the exports, and return its name. A name that is taken gets a number."""
+        try:
+            return write_new(self.exports / name, content).name
+        except OSError as error:
+            raise UserError(
+                "home_unavailable",
+                f"The export could not be saved ({error.strerror}). "
+                "Check the free space and permissions of the folder exports in CITEPROOF_MCP_HOME.",
+            ) from error
 
     def review_ids(self) -> list[str]:
         """Return the id of every review in the folder."""

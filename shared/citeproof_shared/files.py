@@ -1,6 +1,7 @@
 """Files that appear whole or not at all, and files as people save them."""
 
 import codecs
+import itertools
 import json
 import os
 import re
@@ -100,3 +101,21 @@ def write_atomically(target: Path, data: bytes) -> None:
         put_in_place(partial, target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_new(wanted: Path, data: bytes) -> Path:
+    """Write a file that replaces none, and return its path. If `a.md` exists, it is `a-2.md`, and so on."""
+    wanted.parent.mkdir(parents=True, exist_ok=True)
+    target = wanted
+    for number in itertools.count(2):
+        try:
+            target.touch(exist_ok=False)  # This takes the name, even from another process that wants it now.
+            break
+        except FileExistsError:
+            target = wanted.with_stem(f"{wanted.stem}-{number}")
+    try:
+        write_atomically(target, data)
+    except OSError:
+        target.unlink(missing_ok=True)
+        raise
+    return target

@@ -45,6 +45,7 @@ CALLS = [
     *((name, {}) for name in ("prisma_status", "prisma_flow_diagram", "claim_report", "rob_summary")),
     *((name, {}) for name in ("review_status", "review_verify", "review_list", "study_table")),
     ("export_bundle", {"max_chars": 100}),
+    ("export_create", {"subject": "included"}),
 ]
 
 

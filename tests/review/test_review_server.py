@@ -186,7 +186,7 @@ def test_a_newer_or_damaged_file_is_refused_untouched(server, review_id, file, f
 
 def test_the_tool_list_is_small_flat_and_closed(server):
     tools = server.tools().values()
-    assert len(tools) == 33
+    assert len(tools) == 34
     assert len(json.dumps([tool.model_dump(by_alias=True) for tool in tools])) < 40_000
     for tool in tools:
         assert not re.search(r'\$ref|anyOf|"null"', json.dumps(tool.input_schema))
