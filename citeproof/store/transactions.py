@@ -10,6 +10,7 @@ from sqlite_utils import Database
 
 from citeproof.store import history
 from citeproof.store.schema import APPLICATION_ID, FORMAT_VERSION, migrations
+from citeproof.store.write_ahead_log import empty_log, log_of, refuse_foreign_log
 from citeproof_shared.database import connect, connect_immutable
 from citeproof_shared.errors import UserError
 
@@ -49,7 +50,7 @@ def _blaming_edits(db: Database) -> Iterator[None]:
 
 @contextmanager
 def _transaction(db: Database, mode: str) -> Iterator[None]:
-    """Commit at the end. After an error, closing the connection rolls everything back."""
+    """Commit at the end. After an error, `_opened` rolls everything back."""
     db.execute(f"begin {mode}")
     yield
     db.execute("commit")
@@ -57,16 +58,29 @@ def _transaction(db: Database, mode: str) -> Iterator[None]:
 
 @contextmanager
 def _opened(path: Path, *, create: bool = False, to_read: bool = False) -> Iterator[Database]:
-    try:
-        connection = _copy_in_memory(path) if to_read and _is_archived(path) else connect(path)
+    with refusing_sqlite_errors():
+        refuse_foreign_log(path)
+        connection = _copy_in_memory(path) if to_read and is_archived(path) else connect(path)
         with closing(connection):
             db = Database(connection, execute_plugins=False)
             if create:
                 db.execute(f"pragma application_id = {APPLICATION_ID}")
                 db.enable_wal()
-            if _version(db) < FORMAT_VERSION:
+            if stored_version(db) < FORMAT_VERSION:
                 _upgrade(db)
-            yield db
+            try:
+                yield db
+            finally:
+                # A reader does it too, because it may have held back what was written meanwhile.
+                connection.rollback()
+                empty_log(connection, path, wait=not to_read)
+
+
+@contextmanager
+def refusing_sqlite_errors() -> Iterator[None]:
+    """Turn an error that the user can mend, such as a full disk, into a refusal."""
+    try:
+        yield
     except sqlite3.DatabaseError as error:
         remedy = _remedy(error)
         if remedy is None:
@@ -76,14 +90,14 @@ def _opened(path: Path, *, create: bool = False, to_read: bool = False) -> Itera
 
 def _upgrade(db: Database) -> None:
     with _transaction(db, "immediate"):
-        _version(db)  # A newer release may have upgraded the file while this one waited.
+        stored_version(db)  # A newer release may have upgraded the file while this one waited.
         migrations.apply(db)
         db.execute(f"pragma user_version = {FORMAT_VERSION}")
 
 
-def _is_archived(path: Path) -> bool:
+def is_archived(path: Path) -> bool:
     """Return whether the file is in a read-only folder. Even a reader of a file in WAL mode has to write beside it."""
-    return not os.access(path.parent, os.W_OK) and not os.path.exists(f"{path}-wal")
+    return not os.access(path.parent, os.W_OK) and not os.path.exists(log_of(path))
 
 
 def _copy_in_memory(path: Path) -> sqlite3.Connection:
@@ -99,7 +113,7 @@ def _remedy(error: Exception) -> str | None:
     return _REMEDIES.get(primary_code)
 
 
-def _version(db: Database) -> int:
+def stored_version(db: Database) -> int:
     """Return the file's format version. Another program's file, or a newer one, is refused."""
     if db.execute("pragma application_id").fetchone()[0] != APPLICATION_ID:
         raise UserError("review_unavailable", "The file is not a CiteProof review, and was left untouched.")

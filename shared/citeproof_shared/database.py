@@ -17,10 +17,19 @@ def connect(path: Path) -> sqlite3.Connection:
 
 def connect_immutable(path: Path) -> sqlite3.Connection:
     """Open a file that is never changed, for reading. The connection takes no locks and leaves no side files."""
+    connection = sqlite3.connect(f"{_uri(path)}?mode=ro&immutable=1", uri=True)
+    connection.execute(f"pragma mmap_size = {_MEMORY_MAP_BYTES}")
+    return connection
+
+
+def connect_read_only(path: Path) -> sqlite3.Connection:
+    """Open a file together with its write-ahead log, and change neither, not even on closing."""
+    return sqlite3.connect(f"{_uri(path)}?mode=ro", uri=True, timeout=BUSY_SECONDS, isolation_level=None)
+
+
+def _uri(path: Path) -> str:
     address = path.absolute().as_uri().removeprefix("file:")
     if not address.startswith("///"):
         # The empty authority keeps a UNC path's server out of the URI's host part, where SQLite refuses it.
         address = f"//{address}"
-    connection = sqlite3.connect(f"file:{address}?mode=ro&immutable=1", uri=True)
-    connection.execute(f"pragma mmap_size = {_MEMORY_MAP_BYTES}")
-    return connection
+    return f"file:{address}"

@@ -62,6 +62,9 @@ def test_a_review_server_killed_in_mid_write_keeps_every_acknowledged_write_and_
     chance, acknowledged, sent = random.Random(9), set(), 0
     for _ in range(KILLS):
         with closing(Wire(review.folder)) as server:
+            sent += 1
+            assert server.vote(review.id, sent)["ok"]
+            acknowledged.add(f"batch {sent}")
             killer = threading.Timer(chance.uniform(0.02, 0.25), server.process.kill)
             killer.start()
             while reply := server.vote(review.id, sent := sent + 1):
@@ -70,7 +73,6 @@ def test_a_review_server_killed_in_mid_write_keeps_every_acknowledged_write_and_
             killer.join()
         assert acknowledged <= batches(review).keys()
         assert set(batches(review).values()) <= {100}
-    assert acknowledged
     assert review.command("verify")["holds"]
 
 
