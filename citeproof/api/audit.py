@@ -1,5 +1,6 @@
 """The tools for a review as a whole: its status, its history and its proof."""
 
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
@@ -8,12 +9,14 @@ from citeproof.api.arguments import Choice, Count, CountedReviewer, Limit, Optio
 from citeproof.api.base import ReviewBase, tool
 from citeproof.model.exports import BundleFormat, BundlePart, StudyTable
 from citeproof.model.findings import TableFormat
-from citeproof.model.history import HistoryPage, RetractionResult, Verification
+from citeproof.model.history import Backup, HistoryPage, RetractionResult, Verification
 from citeproof.model.status import ReviewStatus
 from citeproof.review.audit import bundle, history, status
+from citeproof.review.audit.backups import back_up
 from citeproof.review.audit.study_table import study_table
 from citeproof.review.audit.verification import verify_review
 from citeproof.review.results import MAX_LISTED, Cap
+from citeproof_shared.files import expanded
 
 
 class AuditTools(ReviewBase):
@@ -79,3 +82,8 @@ class AuditTools(ReviewBase):
         """The whole audit record. Parts with one head_hash join up exactly."""
         with self._reading() as reader:
             return bundle.export_bundle(reader, format, reviewer, bundle.MAX_EXPORTED, max_chars, offset, self._library)
+
+    @tool
+    def backup(self, output: Path) -> Backup:
+        """Copy the whole review into one new file. `output` is that file, or a folder for it."""
+        return back_up(self._file(), expanded(output))

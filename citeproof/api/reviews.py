@@ -12,7 +12,9 @@ from citeproof.api.screening import ScreeningTools
 from citeproof.api.standalone import StandaloneTools
 from citeproof.doi_registry import Registry
 from citeproof.library import Library
+from citeproof.model.history import Restored
 from citeproof.model.protocol import ReviewList
+from citeproof.review.audit.backups import restore
 from citeproof.review.reviews import list_reviews
 from citeproof.store.home import Home
 from citeproof.store.review_file import ReviewFile
@@ -75,6 +77,11 @@ class Reviews(StandaloneTools):
         """Return the review with this id. An unknown id is refused."""
         self._workspace.home.review(review_id)
         return Review(self._workspace, review_id)
+
+    @tool
+    def restore(self, file: Path) -> Restored:
+        """Add a backup to the reviews. If its id is taken, it gets a new one."""
+        return restore(self._workspace.home, expanded(file))
 
     @tool
     def list_all(self) -> ReviewList:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from citeproof.cli import auditing, exporting, importing, records
+from citeproof.cli import auditing, backups, exporting, importing, records
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, program_with_commands, run
 
 app = program_with_commands("citeproof", "The audit record of a systematic review, with every quote checked.")
@@ -15,6 +15,8 @@ app.command("import")(importing.import_command)
 app.command()(exporting.export)
 app.command()(auditing.report)
 app.command()(auditing.verify)
+app.command()(backups.backup)
+app.command()(backups.restore)
 
 
 @app.command()

@@ -16,6 +16,7 @@ def describe_reviews(listed: ReviewList, folder: Path) -> str:
     """List the reviews, and the files that cannot be read."""
     lines = [f"{review['review_id']}  {review['created_at'][:10]}  {review['title']}" for review in listed["reviews"]]
     lines += [f"{review['review_id']}  cannot be read: {review['error']}" for review in listed["unreadable"]]
+    lines += [f"{copy['file']}  is a stray copy. {copy['note']}" for copy in listed["stray_copies"]]
     return _text(lines or [f"There are no reviews in {folder}. CITEPROOF_MCP_HOME names another folder."])
 
 

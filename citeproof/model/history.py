@@ -141,3 +141,24 @@ class Verification(Result):
     truncated: bool
     warnings: list[str]
     note: str
+
+
+class Backup(Result):
+    """A backup that was written."""
+
+    output: str
+    bytes: int
+    chain_length: int
+    head_hash: str
+
+
+class Restored(Result):
+    """A backup that has become a review."""
+
+    review_id: str
+    original_review_id: str
+    """The id that the review was created with."""
+    title: str
+    chain_length: int
+    head_hash: str
+    warnings: list[str]

@@ -53,6 +53,13 @@ class UnreadableReview(TypedDict):
     error: str
 
 
+class StrayCopy(TypedDict):
+    """A file among the reviews that no id leads to, and what to do about it."""
+
+    file: str
+    note: str
+
+
 class ReviewList(Result):
     """The result of `review_list`."""
 
@@ -60,6 +67,7 @@ class ReviewList(Result):
     count: int
     truncated: bool
     unreadable: list[UnreadableReview]
+    stray_copies: list[StrayCopy]
 
 
 class Protocol(TypedDict, total=False):

@@ -7,6 +7,11 @@ from citeproof.store.review_file import Reader
 from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import now
 
+_STRAY_NOTE = (
+    "No review_id leads to this file in the reviews folder, and it may hold decisions that the review lacks. "
+    "`citeproof restore FILE` makes it a review of its own."
+)
+
 
 def create_review(
     home: Home, title: str, question: str, year_min: int | None = None, year_max: int | None = None
@@ -47,7 +52,7 @@ def describe_review(reader: Reader) -> ReviewDescription:
 def list_reviews(home: Home, limit: int | None = None) -> ReviewList:
     """List the reviews, newest first, and all of them without a limit.
 
-    A file that cannot be opened is named, not passed over.
+    A file that cannot be opened, or a stray copy, is named and not passed over.
     """
     reviews: list[ReviewDescription] = []
     unreadable: list[UnreadableReview] = []
@@ -65,4 +70,10 @@ def list_reviews(home: Home, limit: int | None = None) -> ReviewList:
     # `created_at` counts whole seconds, so the file's time breaks a tie.
     reviews.sort(key=lambda review: (review["created_at"], modified_at[review["review_id"]]), reverse=True)
     shown = reviews if limit is None else reviews[: min(limit, MAX_LISTED)]
-    return {"reviews": shown, "count": len(shown), "truncated": len(shown) < len(reviews), "unreadable": unreadable}
+    return {
+        "reviews": shown,
+        "count": len(shown),
+        "truncated": len(shown) < len(reviews),
+        "unreadable": unreadable,
+        "stray_copies": [{"file": name, "note": _STRAY_NOTE} for name in home.stray_copies()],
+    }

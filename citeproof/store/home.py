@@ -13,6 +13,9 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.files import expanded, partial_name, path_in_variable, put_in_place, write_new
 
 _REVIEW_ID = re.compile(r"[a-z0-9_-]{6,40}")
+_COPY_NAME = re.compile(r"^rev-|\.db\b", re.IGNORECASE)
+_SIDE_FILE = re.compile(r"^\._|(-wal|-shm|-journal|\.partial)$")
+"""What macOS, SQLite or an unfinished write leaves beside a file."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,20 @@ class Home:
                 "Check the free space and permissions of the folder exports in CITEPROOF_MCP_HOME.",
             ) from error
 
+    @property
+    def reviews_folder(self) -> Path:
+        """The folder that has a file for each review."""
+        return self.folder / "reviews"
+
     def review_ids(self) -> list[str]:
         """Return the id of every review in the folder."""
-        return [path.stem for path in (self.folder / "reviews").glob("*.db") if _REVIEW_ID.fullmatch(path.stem)]
+        return [path.stem for path in self.reviews_folder.glob("*.db") if _REVIEW_ID.fullmatch(path.stem)]
+
+    def stray_copies(self) -> list[str]:
+        """Return the names of files that look like reviews, but that no id leads to, such as `rev-x (1).db`."""
+        reviews = {self._file(review_id).name for review_id in self.review_ids()}
+        names = {path.name for path in self.reviews_folder.glob("*") if path.is_file()}
+        return sorted(name for name in names - reviews if _COPY_NAME.search(name) and not _SIDE_FILE.search(name))
 
     def review(self, review_id: str) -> ReviewFile:
         """Return the file of a review. An id that is malformed or unknown is refused."""
@@ -72,7 +86,7 @@ class Home:
         """Give a new review's id and writer. The file gets its name only once it is whole."""
         review_id = self._unused_id()
         partial = partial_name(self._file(review_id))
-        try:
+        with self.refusing_unwritable():
             partial.parent.mkdir(parents=True, exist_ok=True)
             self.inbox.mkdir(exist_ok=True)
             try:
@@ -81,6 +95,22 @@ class Home:
                 put_in_place(partial, self._file(review_id))
             finally:
                 partial.unlink(missing_ok=True)
+
+    def adopt(self, copy: Path, wanted_id: str) -> str:
+        """Make a whole file in the reviews' folder a review, and return its id: the wanted one, if that is free."""
+        from citeproof.store.backups import put_in_new_place  # It loads sqlite-utils; see `ReviewFile`.
+
+        self.inbox.mkdir(exist_ok=True)
+        review_id = wanted_id if _REVIEW_ID.fullmatch(wanted_id) else self._unused_id()
+        while not put_in_new_place(copy, self._file(review_id)):
+            review_id = self._unused_id()
+        return review_id
+
+    @contextmanager
+    def refusing_unwritable(self) -> Iterator[None]:
+        """Turn a failure to write in the folder into a refusal."""
+        try:
+            yield
         except OSError as error:
             raise UserError(
                 "home_unavailable",
@@ -95,4 +125,4 @@ class Home:
                 return review_id
 
     def _file(self, review_id: str) -> Path:
-        return self.folder / "reviews" / f"{review_id}.db"
+        return self.reviews_folder / f"{review_id}.db"
