@@ -10,6 +10,7 @@ from tools import ROOT, Tools
 
 _HERE = Path(__file__).parent
 _PROGRAMS = ("citeproof-mcp", "zotero-fulltext-mcp", "citeproof", "zotero-fulltext")
+_REPLY_LIMIT = {"CITEPROOF_MAX_REPLY_CHARS": "40000"}
 
 
 def _folder(title: str, description: str) -> dict[str, Any]:
@@ -102,7 +103,7 @@ def _manifest(name: str, version: str) -> dict[str, Any]:
             "mcp_config": {
                 "command": "uv",
                 "args": ["run", "--directory", "${__dirname}", "start.py", name],
-                "env": {variable: f"${{user_config.{key}}}" for variable, key in keys.items()},
+                "env": {variable: f"${{user_config.{key}}}" for variable, key in keys.items()} | _REPLY_LIMIT,
             },
         },
         "tools_generated": True,

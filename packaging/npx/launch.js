@@ -45,6 +45,7 @@ module.exports = function launch(program) {
   const words = ["tool", "run", "--python", ">=3.11", "--from", wheel, program, ...process.argv.slice(2)];
   const given = process.env.npm_config_package; // For install-mcp.
   if (given && fs.existsSync(given)) process.env.CITEPROOF_NPX_PACKAGE = path.resolve(given);
+  process.env.CITEPROOF_MAX_REPLY_CHARS = process.env.CITEPROOF_MAX_REPLY_CHARS ?? "40000";
   const child = spawn(findUv() ?? installUv(), words, { stdio: "inherit", windowsHide: true });
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
   child.on("error", (error) => fail(`uv could not be started: ${error.message}`));

@@ -48,7 +48,8 @@ def test_every_client_is_given_the_same_two_servers_and_they_start(library):
         for other in (table, result["cursor"]["mcpServers"][name], result["vscode"]["servers"][name]):
             assert other.items() >= entry.items()
         assert shlex.split(line)[-3:] == [entry["command"], *entry["args"]]
-        with connected(StdioServerParameters(**entry, cwd="/", env={"HOME": os.environ["HOME"]})) as server:
+        assert entry["env"]["CITEPROOF_MAX_REPLY_CHARS"] == "40000"
+        with connected(StdioServerParameters(**entry, cwd="/")) as server:
             if name == "zotero-fulltext":
                 assert server.call("library_status")["library"]["counts"]["current"] == 3
             else:

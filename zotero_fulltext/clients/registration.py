@@ -10,6 +10,7 @@ from pathlib import Path
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import expanded, path_in_variable
+from citeproof_shared.reply_limit import LIMIT_VARIABLE, USUAL_LIMIT, reply_limit
 from citeproof_shared.shell import installed_program
 from zotero_fulltext.config import FOLDER_VARIABLES, INDEX_VARIABLE, find_config, output_root
 from zotero_fulltext.optional_tools import USUAL_TOOL_SECONDS, OptIns
@@ -58,7 +59,7 @@ def servers(name: str, config: Path | None, db: Path | None, opt_ins: OptIns) ->
 
     config_args = ["--config", str(config_file)] if config_file else []
     index_args = ["--db", index] if is_index_named else []
-    library_variables = _library_variables()
+    library_variables = _library_variables() | {LIMIT_VARIABLE: str(reply_limit() or USUAL_LIMIT)}
     review_variables = _review_variables()
     if is_index_named and not config_file:
         review_variables[INDEX_VARIABLE] = index
