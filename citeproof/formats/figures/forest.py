@@ -1,11 +1,12 @@
 """The recorded effects of one outcome on one axis. Nothing is pooled or weighted."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
 from citeproof.formats.evidence_table import result_details
-from citeproof.formats.figures.axis import Axis, tick_text
-from citeproof.formats.figures.svg import ALARMING, BOLD, LEADING, QUIET, SIZE, figure, paragraph
+from citeproof.formats.figures.axis import Axis
+from citeproof.formats.figures.marks import draw_interval, draw_square
+from citeproof.formats.figures.svg import ALARMING, BOLD, LEADING, QUIET, figure, link, paragraph
 from citeproof.formats.labels import Labels, unconfirmed
 from citeproof.model.findings import ShownEvidence
 from citeproof.model.flags import flag_labels
@@ -37,6 +38,7 @@ class Point:
     """The labels of the row's flags. With any, its square is open."""
     warning: str = ""
     """What is to be said of its paper, although the row may be right."""
+    evidence_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Forest:
     points: list[Point] = field(default_factory=list)
     undrawn: list[str] = field(default_factory=list)
     """The names of the outcome's rows that have no effect to draw."""
+    analysed: list[str] = field(default_factory=list)
+    """The names of those that have no effect either, but that an analysis draws from their arms."""
 
     @property
     def is_ratio(self) -> bool:
@@ -55,8 +59,11 @@ class Forest:
         return self.points[0].effect.is_ratio
 
 
-def forests(evidence: Sequence[ShownEvidence], labels: Labels) -> list[Forest]:
-    """Group the rows that have an effect into one plot for each outcome and measure."""
+def forests(evidence: Sequence[ShownEvidence], labels: Labels, analysed: Container[int] = ()) -> list[Forest]:
+    """Group the rows that have an effect into one plot for each outcome and measure.
+
+    `analysed` has the ids of the rows that are in an analysis.
+    """
 
     def by_outcome_and_paper(row: ShownEvidence) -> tuple[str, str]:
         return normalize_name(row["outcome"]), str(labels[row["paper_ref"]]).casefold()
@@ -73,6 +80,7 @@ def forests(evidence: Sequence[ShownEvidence], labels: Labels) -> list[Forest]:
             effect=effect,
             doubt="; ".join(flag_labels(row["flags"])),
             warning="; ".join(label.warnings),
+            evidence_id=row["evidence_id"],
         )
         measure = row["effect_measure"] or "other"
         key = (normalize_name(row["outcome"]), measure)
@@ -82,13 +90,15 @@ def forests(evidence: Sequence[ShownEvidence], labels: Labels) -> list[Forest]:
             continue
         for (outcome, _), plot in plots.items():
             if outcome == normalize_name(row["outcome"]):
-                plot.undrawn.append(_row_name(row, labels))
+                names = plot.analysed if row["evidence_id"] in analysed else plot.undrawn
+                names.append(_row_name(row, labels))
     return list(plots.values())
 
 
-def undrawn_note(evidence: Sequence[ShownEvidence], labels: Labels) -> str:
+def undrawn_note(evidence: Sequence[ShownEvidence], labels: Labels, analysed: Container[int] = ()) -> str:
     """Name every row that is in no plot, or return an empty text if there is none."""
-    names = [f"{row['outcome']}, {_row_name(row, labels)}" for row in evidence if not row["effect"]]
+    undrawn = [row for row in evidence if not row["effect"] and row["evidence_id"] not in analysed]
+    names = [f"{row['outcome']}, {_row_name(row, labels)}" for row in undrawn]
     return _not_drawn(names) if names else ""
 
 
@@ -101,8 +111,11 @@ def _row_name(row: ShownEvidence, labels: Labels) -> str:
     return f"{labels[row['paper_ref']]} (evidence {row['evidence_id']}{remark})"
 
 
-def forest_svg(forest: Forest, part: slice = slice(None)) -> str:
-    """Draw a plot. With `part`, only those rows are drawn, on the axis of the whole."""
+def forest_svg(forest: Forest, part: slice = slice(None), *, linked: bool = False) -> str:
+    """Draw a plot. With `part`, only those rows are drawn, on the axis of the whole.
+
+    With `linked`, each row is a link to its card in the report.
+    """
     axis = _axis(forest)
     points = forest.points[part]
     title = f"{forest.outcome}: {measure_name(forest.measure)}"
@@ -114,11 +127,14 @@ def forest_svg(forest: Forest, part: slice = slice(None)) -> str:
     y = top
     for number, point in enumerate(points):
         texts, height = _texts(point, y + _PADDING)
+        box = f'x="{_MARGIN - 4}" y="{y}" width="{_TEXT_WIDTH + 8}" height="{height}"'
         if number % 2 == 0:
-            background.append(
-                f'<rect x="{_MARGIN - 4}" y="{y}" width="{_TEXT_WIDTH + 8}" height="{height}" fill="#f3f4f6"/>'
-            )
-        rows += texts + _mark(point, axis, y + height / 2)
+            background.append(f'<rect {box} fill="#f3f4f6"/>')
+        drawn = texts + _mark(point, axis, y + height / 2)
+        if linked and point.evidence_id is not None:
+            name = f"{point.label}: {point.effect.describe()}"
+            drawn = [link(f"evidence-{point.evidence_id}", name, box, drawn)]
+        rows += drawn
         y += height
     if axis.null is not None:
         background.append(f'<path d="M{axis.x(axis.null)} {top}V{y}" stroke="#555" stroke-dasharray="4 3"/>')
@@ -126,7 +142,7 @@ def forest_svg(forest: Forest, part: slice = slice(None)) -> str:
     foot_top = y + 32
     foot = paragraph(_footnote(forest, points), _MARGIN, foot_top, _TEXT_WIDTH, QUIET)
     height = foot_top + len(foot) * LEADING + _MARGIN
-    return figure(title, _WIDTH, height, heading + background + rows + _draw_axis(axis, y) + foot)
+    return figure(title, _WIDTH, height, heading + background + rows + axis.draw(y) + foot, has_links=linked)
 
 
 def _axis(forest: Forest) -> Axis:
@@ -134,15 +150,6 @@ def _axis(forest: Forest) -> Axis:
     no_effect = 1.0 if forest.is_ratio else 0.0
     null = None if forest.measure == "other" else no_effect
     return Axis(values, null, is_ratio=forest.is_ratio, left=_PLOT_LEFT, width=_PLOT_WIDTH)
-
-
-def _draw_axis(axis: Axis, y: int) -> list[str]:
-    parts = [f'<path d="M{_PLOT_LEFT} {y}h{_PLOT_WIDTH}" stroke="#000"/>']
-    for tick in axis.ticks():
-        x = axis.x(tick)
-        parts.append(f'<path d="M{x} {y}v5" stroke="#000"/>')
-        parts.append(f'<text x="{x}" y="{y + SIZE + 7}" text-anchor="middle">{tick_text(tick)}</text>')
-    return parts
 
 
 def _footnote(forest: Forest, points: Sequence[Point]) -> str:
@@ -153,6 +160,8 @@ def _footnote(forest: Forest, points: Sequence[Point]) -> str:
         sentences.append("These effects may be on different scales.")
     if any(point.doubt for point in points):
         sentences.append("An open square needs checking.")
+    if forest.analysed:
+        sentences.append(f"Drawn in the plot of an analysis: {'; '.join(forest.analysed)}.")
     if forest.undrawn:
         sentences.append(_not_drawn(forest.undrawn))
     return " ".join(sentences)
@@ -171,14 +180,9 @@ def _texts(point: Point, top: int) -> tuple[list[str], int]:
 def _mark(point: Point, axis: Axis, y: float) -> list[str]:
     """Draw a row's interval and the square of its estimate."""
     effect = point.effect
-    stroke = 'stroke="#000" stroke-width="1.4"'
     parts = []
     if effect.ci_lower is not None and effect.ci_upper is not None:
-        left = axis.x(effect.ci_lower)
-        right = axis.x(effect.ci_upper)
-        parts.append(f'<path d="M{left} {y - 4}v8m0 -4H{right}m0 -4v8" fill="none" {stroke}/>')
+        parts += draw_interval(axis, effect.ci_lower, effect.ci_upper, y)
     if effect.effect_estimate is not None:
-        corner = f'x="{axis.x(effect.effect_estimate) - _SQUARE / 2:g}" y="{y - _SQUARE / 2}"'
-        fill = "#fff" if point.doubt else "#000"
-        parts.append(f'<rect {corner} width="{_SQUARE}" height="{_SQUARE}" fill="{fill}" {stroke}/>')
+        parts.append(draw_square(axis, effect.effect_estimate, y, _SQUARE, "#000", is_open=bool(point.doubt)))
     return parts

@@ -1,9 +1,13 @@
 """What the SVG figures share. SVG does not wrap lines, so they are measured and broken here."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from typing import Literal
 from xml.sax.saxutils import escape
+
+Anchor = Literal["start", "middle", "end"]
 
 FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 SIZE = 13
@@ -21,7 +25,7 @@ _CHARACTERS_BY_WIDTH = {
     36: '"()-`r{}*',
     50: "Jcksvxyz^",
     56: "0123456789#$?L_abdeghnopqu",
-    62: "+<=>~FTZ",
+    62: "+−<=>~FTZ†²",
     67: "&ABEKPSVXY",
     73: "CDHNRUw",
     84: "GOQMm",
@@ -39,6 +43,7 @@ _FULL_WIDTH = 100
 # How much wider the text may be on a system without these fonts.
 _FALLBACK_FONT_FACTOR = 1.15
 _BOLD_FALLBACK_FONT_FACTOR = 1.3
+_SPACE_BETWEEN_WORDS = re.compile(r"(?<! [=<]) (?![=<] )")
 _NOT_SHOWN = re.compile(
     r"""
     [\x00-\x08\x0e-\x1f\x7f-\x9f]       # Control characters, other than white space
@@ -59,12 +64,13 @@ def escaped(text: str) -> str:
     return escape(showable(text), {'"': "&quot;"})
 
 
-def figure(title: str, width: int, height: int, parts: Iterable[str]) -> str:
+def figure(title: str, width: int, height: int, parts: Iterable[str], *, has_links: bool = False) -> str:
     """Return a whole SVG document with these elements on a white ground."""
+    role = "group" if has_links else "img"  # A screen reader does not look inside an image.
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
-            f'font-family="{FONT}" font-size="{SIZE}" role="img">',
+            f'font-family="{FONT}" font-size="{SIZE}" role="{role}">',
             f"<title>{escaped(title)}</title>",
             f'<rect width="{width}" height="{height}" fill="#fff"/>',
             *parts,
@@ -73,14 +79,35 @@ def figure(title: str, width: int, height: int, parts: Iterable[str]) -> str:
     )
 
 
-def paragraph(text: str, x: float, top: float, room: float, style: str = "") -> list[str]:
+def paragraph(text: str, x: float, top: float, room: float, style: str = "", anchor: Anchor = "start") -> list[str]:
     """Return an element for each line of a text, LEADING apart. It leaves room for a wider font than ours."""
-    factor = _BOLD_FALLBACK_FONT_FACTOR if style == BOLD else _FALLBACK_FONT_FACTOR
+    attributes = style if anchor == "start" else f'{style} text-anchor="{anchor}"'
     elements = []
-    for number, line in enumerate(wrapped(text.split(), room / factor, SIZE)):
+    for number, line in enumerate(wrapped(_words(text), room / _font_factor(style), SIZE)):
         baseline = top + SIZE + number * LEADING
-        elements.append(f'<text x="{x:g}" y="{baseline:g}" {style}>{escaped(line)}</text>')
+        elements.append(f'<text x="{x:g}" y="{baseline:g}" {attributes}>{escaped(line)}</text>')
     return elements
+
+
+def _words(text: str) -> list[str]:
+    """Split a text where a line may end. A statement such as `p < 0.001` stays together."""
+    one_line = " ".join(text.split())
+    return _SPACE_BETWEEN_WORDS.split(one_line) if one_line else []
+
+
+def room_for(text: str, style: str = "") -> int:
+    """Return the room in which `paragraph` keeps a text on one line."""
+    return math.floor(text_width(text, SIZE) * _font_factor(style)) + 1
+
+
+def _font_factor(style: str) -> float:
+    return _BOLD_FALLBACK_FONT_FACTOR if style == BOLD else _FALLBACK_FONT_FACTOR
+
+
+def link(target: str, name: str, box: str, parts: Iterable[str]) -> str:
+    """Make elements a link to a place in the page. `box` has the attributes of the rectangle that takes the click."""
+    area = f'<rect class="area" {box} fill="none" pointer-events="all"/>'
+    return f'<a href="#{escaped(target)}"><title>{escaped(name)}</title>{area}{"".join(parts)}</a>'
 
 
 def text_width(text: str, size: float) -> float:

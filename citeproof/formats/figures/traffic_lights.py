@@ -1,15 +1,15 @@
-"""Risk of bias by paper and domain. A sign tells each grade, so it needs no colour vision and prints in grey."""
+"""Risk of bias by paper and domain."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from citeproof.formats.figures.svg import ALARMING, BOLD, LEADING, QUIET, SIZE, escaped, figure, paragraph, text_width
+from citeproof.formats.figures.lights import domain_key, draw_legend, draw_light
+from citeproof.formats.figures.svg import ALARMING, BOLD, LEADING, QUIET, escaped, figure, paragraph
 from citeproof.formats.labels import Label, Labels, unconfirmed
 from citeproof.kinds.bias import grade_name
 from citeproof.model.findings import Assessment, ShownJudgement
 from citeproof.model.flags import flag_labels, flagged
-from citeproof.rules.bias import INCOMPLETE, INSTRUMENTS, MOST_STARS, NO_INFORMATION, OVERALL, Instrument, Judgement
+from citeproof.rules.bias import INCOMPLETE, INSTRUMENTS, MOST_STARS, OVERALL, Instrument, Judgement
 
 # In pixels.
 _MARGIN = 12
@@ -18,25 +18,6 @@ _GRADE_WIDTH = 58
 _STARS_WIDTH = 100
 _RADIUS = 11
 _PADDING = 6
-
-
-class _Light(NamedTuple):
-    sign: str
-    fill: str
-    ink: str
-
-
-# These are Okabe and Ito's colours, which also differ in lightness.
-_BEST = _Light("+", "#0072b2", "#fff")
-_MIDDLE = _Light("−", "#f0e442", "#000")
-_BAD = _Light("×", "#d55e00", "#000")
-_LIGHTS = {
-    **dict.fromkeys(("low", "good"), _BEST),
-    **dict.fromkeys(("some_concerns", "moderate", "fair"), _MIDDLE),
-    **dict.fromkeys(("high", "serious", "poor"), _BAD),
-    "critical": _Light("!", "#000", "#fff"),
-    NO_INFORMATION: _Light("?", "#ccc", "#000"),
-}
 
 
 @dataclass(frozen=True)
@@ -119,40 +100,24 @@ def _draw_row(row: Assessed, centres: Mapping[str, int], y: int) -> tuple[list[s
     lines += paragraph(row.doubt, _MARGIN, top + len(lines) * LEADING, room, ALARMING)
     lines += paragraph(row.note, _MARGIN, top + len(lines) * LEADING, room, QUIET)
     height = len(lines) * LEADING + 2 * _PADDING
-    lights = [_draw_light(row.judgements[domain], domain, x, y + height // 2) for domain, x in centres.items()]
+    lights = [_draw_judgement(row.judgements[domain], domain, x, y + height // 2) for domain, x in centres.items()]
     return lines + lights, height
 
 
-def _draw_light(judgement: Judgement | None, domain: str, x: int, y: int) -> str:
-    centred = f'x="{x}" y="{y + 5}" text-anchor="middle"'
-    circle = f'cx="{x}" cy="{y}" r="{_RADIUS}"'
-    if isinstance(judgement, int):
-        shape = f"<text {centred}>{judgement} of {MOST_STARS[domain]}</text>"
-    elif judgement in _LIGHTS:
-        light = _LIGHTS[judgement]
-        shape = f'<circle {circle} fill="{light.fill}" stroke="#333"/>'
-        shape += f'<text {centred} font-size="16" fill="{light.ink}" {BOLD}>{light.sign}</text>'
-    else:
-        shape = f'<circle {circle} fill="#fff" stroke="#555" stroke-dasharray="3 3"/>'
-    return f"<g><title>{escaped(grade_name(judgement))}</title>{shape}</g>"
+def _draw_judgement(judgement: Judgement | None, domain: str, x: int, y: int) -> str:
+    if not isinstance(judgement, int):
+        return draw_light(judgement, x, y, _RADIUS)
+    stars = f'<text x="{x}" y="{y + 5}" text-anchor="middle">{judgement} of {MOST_STARS[domain]}</text>'
+    return f"<g><title>{escaped(grade_name(judgement))}</title>{stars}</g>"
 
 
 def _legend(instrument: Instrument, rows: Sequence[Assessed], y: int, width: int) -> tuple[list[str], int]:
     """Return the legend, and the y at which it ends."""
     used = {judgement for row in rows for judgement in row.judgements.values()}
-    grades: list[str | None] = list(instrument.grades or ("good", "fair", "poor"))
-    grades += [grade for grade in (NO_INFORMATION, None) if grade in used]
-    parts = []
-    x = _MARGIN + _RADIUS
-    for grade in grades:
-        name = grade_name(grade)
-        parts.append(_draw_light(grade, OVERALL, x, y))
-        parts.append(f'<text x="{x + _RADIUS + 6}" y="{y + 5}">{name}</text>')
-        x += 2 * _RADIUS + 26 + round(text_width(name, SIZE))
-    if instrument.grades:
-        key = "; ".join(f"{domain} {instrument.domain_name(domain)}" for domain in instrument.domains) + "."
-    else:
-        key = "Stars for each domain; overall quality by AHRQ's thresholds."
+    parts = draw_legend(instrument, used, _MARGIN, y, _RADIUS)
+    key = (
+        domain_key(instrument) if instrument.grades else "Stars for each domain; overall quality by AHRQ's thresholds."
+    )
     key_top = y + _RADIUS + 8
     lines = paragraph(key, _MARGIN, key_top, width - 2 * _MARGIN, QUIET)
     return parts + lines, key_top + len(lines) * LEADING
