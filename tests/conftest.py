@@ -1,6 +1,7 @@
 import importlib.util
 import json
 import os
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -109,3 +110,13 @@ def zotero(library, home):
     with listening(stand_in) as port:
         stand_in.url, stand_in.command = f"http://127.0.0.1:{port}", command
         yield stand_in
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--host-resolver-rules=MAP * ~NOTFOUND"])

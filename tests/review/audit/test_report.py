@@ -3,13 +3,11 @@
 import base64
 import random
 import re
-import shutil
 from types import SimpleNamespace
 
 import pymupdf
 import pytest
 from highlights import KINDS, highlighted, letters, quotes, read_under
-from playwright.sync_api import sync_playwright
 from rapidfuzz.distance import Levenshtein
 
 from drawing import column, drawn
@@ -72,14 +70,6 @@ def _record(review):
     review.claim_record(paper_ref=GNOMES, claim_text=markup("claim"), label="unsupported", reason=markup("reason"))
     judged = {"tool": "rob2", "domain": "D3", "judgement": "low", "quote": "All 240 gnomes completed the trial."}
     review.rob_record(paper_ref=GNOMES, rationale=markup("rationale"), outcome=markup("for outcome"), **judged)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--host-resolver-rules=MAP * ~NOTFOUND"])
 
 
 @pytest.fixture

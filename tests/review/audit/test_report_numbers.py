@@ -1,13 +1,11 @@
 """The report marks each number on its page, and says how it was checked."""
 
 import json
-import shutil
 from types import SimpleNamespace
 
 import pymupdf
 import pytest
 from highlights import read_under
-from playwright.sync_api import sync_playwright
 
 from harness import Library, reviewing, sql, sync
 
@@ -44,14 +42,10 @@ def audited(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def page(audited):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--host-resolver-rules=MAP * ~NOTFOUND"])
-        page = browser.new_page(bypass_csp=True)
-        page.goto(audited.path.as_uri())
-        yield page
+def page(browser, audited):
+    page = browser.new_page(bypass_csp=True)
+    page.goto(audited.path.as_uri())
+    return page
 
 
 def marked(page, audited, selector):
