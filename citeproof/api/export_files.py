@@ -9,7 +9,7 @@ from citeproof.model.exports import BundlePart, ExportedFiles, ExportedPapers, F
 from citeproof.review.screening.record_lists import Selection
 from citeproof_shared.errors import UserError
 
-Format = Literal["markdown", "json", "ris", "csv", "svg", "robvis", "metafor", "candidates"]
+Format = Literal["markdown", "json", "ris", "csv", "svg", "pdf", "png", "robvis", "metafor", "candidates"]
 Subject = Literal["report", "studies", "excluded_studies", Selection, Figure]
 """What an export holds. Without one, the format decides, and without that it is the audit bundle."""
 
@@ -19,9 +19,12 @@ SUFFIXES: dict[Format, str] = {
     "ris": ".ris",
     "csv": ".csv",
     "svg": ".svg",
+    "pdf": ".pdf",
+    "png": ".png",
     "candidates": ".jsonl",
 }
-_FINDINGS_FORMATS = ("svg", "robvis", "metafor")
+_FIGURE_FORMATS = ("svg", "pdf", "png")
+_FINDINGS_FORMATS = (*_FIGURE_FORMATS, "robvis", "metafor")
 _OF_THE_CONTENT = ("ok", "content", "files", "format", "truncated", "next_offset", "suggested_filename")
 
 
@@ -64,7 +67,9 @@ class ExportChoice:
 def make_export(review: Exports, choice: ExportChoice) -> Export:
     """Make the files of an export. A format that does not suit the subject is refused."""
     if choice.outcome and not choice.is_of_findings:
-        raise UserError("invalid_input", "An outcome goes with a figure, or with the format svg, robvis or metafor.")
+        raise UserError(
+            "invalid_input", f"An outcome goes with a figure, or with a format of: {', '.join(_FINDINGS_FORMATS)}."
+        )
     if choice.is_of_findings:
         return _findings(review, choice)
     if choice.subject == "report":
@@ -80,8 +85,11 @@ def make_export(review: Exports, choice: ExportChoice) -> Export:
 
 
 def _findings(review: Exports, choice: ExportChoice) -> Export:
-    if choice.figure and choice.form not in (None, "svg"):
-        raise UserError("invalid_format", "A figure is written as svg.")
+    if choice.figure and choice.form not in (None, *_FIGURE_FORMATS):
+        raise UserError("invalid_format", "A figure is written as svg, pdf or png.")
+    if choice.form in ("pdf", "png"):
+        images = review.export_images(choice.form, choice.figure, choice.outcome, choice.reviewer)
+        return Export(choice.form, images["files"], images)
     if choice.form == "robvis":
         return _named_files("robvis", review.export_robvis(choice.outcome, choice.reviewer))
     if choice.form == "metafor":

@@ -6,7 +6,17 @@ from typing import Annotated, Literal
 from citeproof.api.arguments import Choice, OptionalReviewer, OptionalText
 from citeproof.api.base import ReviewBase, tool
 from citeproof.formats import record_files
-from citeproof.model.exports import BundleFormat, BundlePart, ExportedFiles, ExportedPapers, Figure, Report
+from citeproof.formats.figures.conversion import as_pdf, as_png
+from citeproof.model.exports import (
+    BundleFormat,
+    BundlePart,
+    ExportedFiles,
+    ExportedImages,
+    ExportedPapers,
+    Figure,
+    ImageFormat,
+    Report,
+)
 from citeproof.review.audit.bundle import export_bundle
 from citeproof.review.audit.figures import FigureExporter, Files
 from citeproof.review.screening.record_lists import Selection, included_but_lacking, selected_records
@@ -78,6 +88,20 @@ class Exports(ReviewBase):
     ) -> ExportedFiles:
         """Draw the PRISMA flow, the risk of bias and the forest plots as SVG, or only one of these kinds."""
         return self._export_findings(lambda exporter: exporter.figures(figure), outcome, reviewer)
+
+    @tool
+    def export_images(
+        self,
+        format: Annotated[ImageFormat, Choice] = "png",
+        figure: Annotated[Figure | None, Choice] = None,
+        outcome: OptionalText = None,
+        reviewer: OptionalReviewer = None,
+    ) -> ExportedImages:
+        """Draw the figures of `export_figures` as PNG of print resolution, or as PDF."""
+        drawn = self.export_figures(figure, outcome, reviewer)
+        convert = as_pdf if format == "pdf" else as_png
+        files = {f"{name.removesuffix('.svg')}.{format}": convert(svg) for name, svg in drawn["files"].items()}
+        return {"files": files, "head_hash": drawn["head_hash"], "warnings": drawn["warnings"]}
 
     @tool
     def export_robvis(self, outcome: OptionalText = None, reviewer: OptionalReviewer = None) -> ExportedFiles:

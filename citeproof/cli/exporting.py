@@ -22,13 +22,13 @@ def export(
     excluded_studies: Annotated[
         bool, typer.Option("--excluded-studies", help="Write the table of full-text exclusions, as Markdown or CSV.")
     ] = False,
-    figure: Annotated[Figure | None, typer.Option(help="Write only this kind of figure, as SVG.")] = None,
+    figure: Annotated[Figure | None, typer.Option(help="Write only this kind of figure, as SVG, PDF or PNG.")] = None,
     file_format: Annotated[
         Format | None,
         typer.Option(
             "--format",
-            help="svg writes every figure; robvis and metafor, CSV for R; candidates, the included papers that the "
-            "library lacks. [default: by the file's ending]",
+            help="svg, pdf and png write every figure; robvis and metafor, CSV for R; candidates, the included papers "
+            "that the library lacks. [default: by the file's ending]",
         ),
     ] = None,
     outcome: Annotated[str | None, typer.Option(help="Limit figures and CSV for R to this outcome.")] = None,

@@ -1,13 +1,16 @@
 """Where a command's files go, and what it says of them."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from citeproof.formats.figures.conversion import is_own_pdf
 from citeproof_shared.commands import print_json, printable
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import expanded
@@ -16,16 +19,28 @@ OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="A file or folder. [default: the current folder]")
 ]
 
-
-_PROTECTED_ENDINGS = (".db", ".db-wal", ".db-shm", ".sqlite", ".pdf")
+_ENDING = re.compile(r"\.[a-z][a-z0-9_-]*")
+"""What follows the last dot of `bundle-2026.01.31` is no ending."""
+_OTHER_ENDINGS = {
+    ".md": (".markdown", ".txt"),
+    ".json": (".txt",),
+    ".jsonl": (".ndjson", ".txt"),
+    ".ris": (".txt",),
+    ".csv": (".txt",),
+    ".html": (".htm",),
+}
+"""The endings that also fit a file of each usual ending."""
 
 
 def place(output: Path | None, default_name: str) -> Path:
     """Return where one file goes. `output` is a file, or a folder that exists."""
     target = expanded(output or ".")
-    if target.name.lower().endswith(_PROTECTED_ENDINGS):
-        raise UserError("invalid_output", "--output would replace a database or a PDF. Give it another ending.")
-    return target / default_name if os.path.isdir(target) else target
+    if os.path.isdir(target):
+        target /= default_name
+    else:
+        _require_fitting_ending(target, Path(default_name).suffix)
+    _protect_paper(target)
+    return target
 
 
 def places(output: Path | None, review_id: str, names: list[str]) -> list[Path]:
@@ -34,15 +49,40 @@ def places(output: Path | None, review_id: str, names: list[str]) -> list[Path]:
     A name without an ending is a folder. Several files for one file's name go beside it, each with its own name added.
     """
     target = expanded(output or ".")
-    if os.path.isdir(target) or not target.suffix:
-        return [target / f"{review_id}-{name}" for name in names]
-    ending = Path(names[0]).suffix
-    allowed = (".html", ".htm") if ending == ".html" else (ending,)
-    if target.suffix.lower() not in allowed:
-        raise UserError("invalid_output", f"--output must end in {ending}, or be a folder.")
-    if len(names) == 1:
-        return [place(output, "")]
-    return [target.with_name(f"{target.stem}-{name}") for name in names]
+    if os.path.isdir(target) or not _ending(target):
+        targets = [target / f"{review_id}-{name}" for name in names]
+    else:
+        named = place(output, names[0])
+        targets = [named] if len(names) == 1 else [named.with_name(f"{named.stem}-{name}") for name in names]
+    for each in targets:
+        _protect_paper(each)
+    return targets
+
+
+def _ending(target: Path) -> str:
+    ending = target.suffix.lower()
+    return ending if _ENDING.fullmatch(ending) else ""
+
+
+def _require_fitting_ending(target: Path, usual: str) -> None:
+    """Refuse a name that promises another kind of file than is written."""
+    ending = _ending(target)
+    if ending not in ("", usual, *_OTHER_ENDINGS.get(usual, ())):
+        raise UserError(
+            "invalid_output",
+            f"This is written as {usual}, not as {ending}. --output must end in {usual}, or be a folder. "
+            "`citeproof export --help` lists the other formats.",
+        )
+
+
+def _protect_paper(target: Path) -> None:
+    """Refuse to replace a PDF that is not one of our own figures."""
+    if _ending(target) != ".pdf" or not os.path.isfile(target):
+        return
+    with suppress(OSError):
+        if is_own_pdf(target.read_bytes()):
+            return
+    raise UserError("invalid_output", f"{target} is a PDF that CiteProof did not draw. Give --output another name.")
 
 
 def print_written(target: Path, result: Mapping[str, object], **more: object) -> None:

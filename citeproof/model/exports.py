@@ -28,6 +28,7 @@ from citeproof.model.status import Phase
 
 BundleFormat = Literal["markdown", "json"]
 Figure = Literal["prisma", "bias", "forest"]
+ImageFormat = Literal["pdf", "png"]
 
 
 class RecordedChain(ChainState):
@@ -145,6 +146,14 @@ class ExportedFiles(Result):
     """Figures, or tables for R. `files` has each content by a name such as `bias-rob2.svg`."""
 
     files: dict[str, str]
+    head_hash: str
+    warnings: list[str]
+
+
+class ExportedImages(Result):
+    """Figures as PDF or PNG. `files` has the bytes of each by a name such as `bias-rob2.png`."""
+
+    files: dict[str, bytes]
     head_hash: str
     warnings: list[str]
 

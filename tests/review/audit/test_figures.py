@@ -130,7 +130,7 @@ def test_every_figure_is_written_and_users_text_stays_text(review, tmp_path):
         (["--figure", "bias", "--format", "csv"], "invalid_format"),
         (["--outcome", "Pain"], "invalid_input"),
         (["--format", "svg", "--outcome", "Pian"], "invalid_outcome"),
-        (["--figure", "prisma", "-o", "flow.png"], "invalid_output"),
+        (["--figure", "prisma", "-o", "flow.tiff"], "invalid_output"),
     ],
 )
 def test_refusals(review, flags, code):
