@@ -184,6 +184,11 @@ class Library:
         except UserError:
             return [[] for _ in refs]
 
+    def all_items(self) -> list[Item]:
+        """Return the item of every converted PDF."""
+        with self._generation() as generation:
+            return [paper.item for paper in generation.all_papers().values()]
+
     def holdings(self, refs: Sequence[PaperRef]) -> list[list[str]]:
         """Return the attachment keys of each paper, without the PDFs that are plainly another paper."""
         keys = []

@@ -8,6 +8,8 @@ from enum import Enum, auto
 
 from citeproof_shared.folding import DOI_PREFIX, bare_doi
 
+Span = tuple[int, int]
+
 PARTICLES = frozenset(
     [
         *("van", "von", "der", "den", "de", "del", "della", "di", "da", "das", "do", "dos", "du", "la", "le", "el"),
@@ -15,6 +17,9 @@ PARTICLES = frozenset(
     ]
 )
 """The words in lower case that a surname may begin with."""
+
+PLAIN_KEY = r"\w(?:\w|[:.#$%&+?<>~/-](?=\w))*"
+"""A citation key that Pandoc reads without braces around it."""
 
 _AUTHORS_LOOKBACK = 200
 """How many characters before a year are searched for its authors."""
@@ -60,6 +65,17 @@ _REFERENCE_LIST = re.compile(
     .*?(?=^\#|\Z)                                                                     # Up to the next heading
     """,
     re.VERBOSE | re.IGNORECASE | re.MULTILINE | re.DOTALL,
+)
+_PLACE_IN_A_JOURNAL = re.compile(
+    rf"""
+      {_DOI_START}
+    | \b{_YEAR} (?:\ [A-Z][a-z]{{2}}(?:\ \d\d?)?)? ;\ ?\d            # 2020 Mar;12:34
+    | \b\d+\ ?\(\d+\)[:,]\ ?e?\d+(?:[-–]\d+)?\.?\s*$                  # 12(3), 34-56.
+    | \b\d+\ \({_YEAR}\):\ ?\d                                       # 12 (2020): 34
+    | \b[A-Z]\.,?\ (?:et\ al\.\ )?\({_YEAR}[a-z]?\)[.,]\ \w           # Smith, J. (2020). Title
+    | ^\W*\d*\W*[A-Z][\w'’-]+\ [A-Z]{{1,3}}(?:,\ [A-Z][\w'’-]+\ [A-Z]{{1,3}})*(?:,?\ et\ al)?\.\ .*\b{_YEAR}\b
+    """,
+    re.VERBOSE,
 )
 _HEADING_OR_BLANK_LINE = re.compile(r"^#.*|^[ \t\r]*$", re.MULTILINE)
 _POSSESSIVE = re.compile(r"['’]s?$")
@@ -126,25 +142,36 @@ class _Place(Enum):
 def find_mentions(draft: str) -> Mentions:
     """Return the citations in a draft. Its own reference list cites nothing."""
     text = _REFERENCE_LIST.sub("", unicodedata.normalize("NFKC", draft))
-    dois = []
-    for match in _DOI.finditer(text):
-        if doi := bare_doi(match[0].rstrip(":>*_")):
-            dois.append(doi.lower())
+    dois = [doi for _, doi in dois_in(text)]
 
     # A name does not reach back into the heading or the paragraph before it.
     text = _HEADING_OR_BLANK_LINE.sub(r"\g<0> ¶ ", text)
     without_emphasis = re.sub(r"[*_]", "", text)
     text = " ".join(without_emphasis.split())
-    return Mentions(list(_author_year_citations(text)), dois, len(_NUMERIC.findall(text)))
+    return Mentions([mention for _, mention in author_year_citations(text)], dois, len(_NUMERIC.findall(text)))
 
 
-def _author_year_citations(text: str) -> Iterator[Mention]:
+def dois_in(text: str) -> Iterator[tuple[Span, str]]:
+    """Yield each DOI in lower case, with its place."""
+    for match in _DOI.finditer(text):
+        if doi := bare_doi(match[0].rstrip(":>*_")):
+            yield (match.start(), match.start() + len(match[0].rstrip(".,;:>*_"))), doi.lower()
+
+
+def looks_like_reference(text: str) -> bool:
+    """Return whether a text has a DOI, a volume with its pages, or authors as only a reference writes them."""
+    return bool(_PLACE_IN_A_JOURNAL.search(text))
+
+
+def author_year_citations(text: str) -> Iterator[tuple[Span, Mention]]:
+    """Yield each author-year citation of a plain text, with the place of its names and years."""
     places = _places(text)
     for years in _YEARS.finditer(text):
         place = places[years.start()]
         if place is _Place.LINK:
             continue
-        before = text[max(years.start() - _AUTHORS_LOOKBACK, 0) : years.start()].rstrip()
+        earliest = max(years.start() - _AUTHORS_LOOKBACK, 0)
+        before = text[earliest : years.start()].rstrip()
         is_narrative = before.endswith(("(", "["))  # Smith (2020)
         if is_narrative:
             before = before[:-1]
@@ -156,8 +183,9 @@ def _author_year_citations(text: str) -> Iterator[Mention]:
         is_set_off = (is_narrative or is_bracketed) and bool(_AFTER_YEAR.match(text, years.end()))
         last_word = authors.split()[-1]
         is_certain = et_al or (is_set_off and not _NOT_A_NAME.fullmatch(last_word))
+        span = (earliest + before.rindex(authors), years.end())
         for year, letter in _split_years(years[0]):
-            yield Mention(authors, et_al, year, letter, is_bracketed, is_certain)
+            yield span, Mention(authors, et_al, year, letter, is_bracketed, is_certain)
 
 
 def _places(text: str) -> list[_Place]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, dropwhile
 from string import ascii_lowercase
@@ -95,6 +95,12 @@ def resolve(mentions: Mentions, works: Sequence[Work]) -> Resolution:
     uncited = [i for i, doi in enumerate(listed_dois) if i not in cited and doi not in cited_dois]
     unknown_dois = sorted(cited_dois.difference(listed_dois))
     return Resolution(resolved, ambiguous, unresolved, unknown_dois, uncited)
+
+
+def fitting_works(mentions: Iterable[Mention], works: Sequence[Work]) -> dict[Mention, tuple[int, ...]]:
+    """Return the indices of the works that each citation fits best."""
+    index = _AuthorYearIndex(works)
+    return {mention: _indices(index.candidates(mention)) for mention in set(mentions)}
 
 
 def _doi_of(work: Work) -> str:
