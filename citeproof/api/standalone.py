@@ -1,22 +1,25 @@
 """The tools that need no review. Both `Reviews` and `Review` have them."""
 
 import os
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from citeproof.api.arguments import Count, Draft, Filled, OptionalText, Text, Year
+from citeproof.api.arguments import Choice, Count, Draft, FileName, Filled, OptionalText, Text, Year
 from citeproof.api.base import Workspace, tool
 from citeproof.api.inputs import CitedPaper, ExportedRecord
+from citeproof.model.draft_check import ManuscriptCheck, NumberStatus
 from citeproof.model.identification import ImportedDedupResult, SuppliedDedupResult
 from citeproof.model.manuscript import CitationResolution, DoiVerification, ProseAdvice
 from citeproof.model.protocol import ReviewCreated, ReviewList
 from citeproof.review import reviews
-from citeproof.review.identification import dedup_imported, dedup_supplied
+from citeproof.review.identification import dedup_imported, dedup_supplied, import_files
+from citeproof.review.manuscript import check, draft_files, drafts
 from citeproof.review.manuscript import dois as doi_checks
-from citeproof.review.manuscript import drafts
 from citeproof.store.review_file import ReviewFile
 from citeproof_shared.errors import UserError
+from citeproof_shared.files import expanded
 
 
 def _text_as_dois(value: object) -> object:
@@ -75,6 +78,31 @@ class StandaloneTools:
         """
         contact = contact_email or os.environ.get("CITEPROOF_CONTACT_EMAIL", "")
         return doi_checks.verify_dois(self._workspace.registry, dois, self._file_to_save_in(), contact.strip())
+
+    @tool
+    def manuscript_check(
+        self,
+        text: OptionalText = None,
+        file: FileName = None,
+        status: Annotated[NumberStatus | None, Choice] = None,
+        offset: Annotated[int, Field(ge=0)] = 0,
+    ) -> ManuscriptCheck:
+        """Check a draft's numbers and quotes against its sources. Give text or an inbox file."""
+        if file and not text:
+            path = import_files.allowed_file(file, self._workspace.home.inbox, command="check")
+            loaded = draft_files.load_file(path)
+        elif text and not file:
+            loaded = draft_files.load_text(text)
+        else:
+            raise UserError("invalid_input", "Give exactly one of text and file.")
+        whole = check.check_draft(loaded, self._workspace.library, self._file_to_save_in())
+        return check.one_page(whole, status, offset)
+
+    @tool
+    def check_file(self, file: Path) -> ManuscriptCheck:
+        """Do as `manuscript_check` does, but list everything, as `citeproof check` does. The file may be anywhere."""
+        loaded = draft_files.load_file(expanded(file))
+        return check.check_draft(loaded, self._workspace.library, self._file_to_save_in())
 
     @tool
     def resolve_citations(

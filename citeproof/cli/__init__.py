@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from citeproof.cli import auditing, backups, exporting, importing, records
+from citeproof.cli import auditing, backups, checking, exporting, importing, records
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, program_with_commands, run
 
 app = program_with_commands("citeproof", "The audit record of a systematic review, with every quote checked.")
+app.command()(checking.check)
 app.command("list")(records.list_command)
 app.command()(records.status)
 app.command("import")(importing.import_command)

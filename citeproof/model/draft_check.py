@@ -164,7 +164,6 @@ class ManuscriptCheck(Result, Page):
     """What was found of a draft's numbers, citations and quotations. Each list is in the draft's order."""
 
     format: DraftFormat
-    review_id: str | None
     library_connected: bool
     anything_differs: bool
     counts: DraftCounts

@@ -17,7 +17,7 @@ INSTRUCTIONS = """
        own name; after screening_agreement, the outcome goes under "primary" (consensus: true), which is counted.
        study_link joins reports of one study.
     4. study_record (characteristics), evidence_record, rob_record, claim_record.
-    5. verify_dois, resolve_citations, claim_report, prisma_checklist, lint_prose.
+    5. verify_dois, manuscript_check, resolve_citations, claim_report, prisma_checklist, lint_prose.
     6. review_verify, prisma_flow_diagram, export_create.
 
     Quotes: read the passage with the zotero-fulltext server's get_fulltext_chunk, copy the quote from its text, and
@@ -68,7 +68,8 @@ _PROMPT = """
     5. Risk of bias. Call rob_record for every domain, with a quote and its locator. Where the paper is silent, give
        "not reported" as the quote, with a rationale. Then call rob_summary.
     6. Report. Write from evidence_table, study_table and prisma_status alone. Record each key claim with claim_record.
-       Check the draft with claim_report, verify_dois, resolve_citations, prisma_checklist and lint_prose.
+       Check the draft with claim_report, verify_dois, manuscript_check, resolve_citations, prisma_checklist and
+       lint_prose.
     7. Call review_verify. With export_create, save the audit record, the prisma diagram, and the report for my
        co-authors. Tell me the files' names, the head hash to keep, every warning of review_status, and which rows
        still need checking and why.

@@ -57,6 +57,7 @@ TOOLS = {
     "rob_record": _WRITES,
     "rob_summary": _READS,
     "verify_dois": Offer(writes=True, uses_network=True, optional_review="Saves the verdicts in this review."),
+    "manuscript_check": Offer(optional_review="If any."),
     "resolve_citations": _READS,
     "lint_prose": _READS,
     "review_status": _READS,

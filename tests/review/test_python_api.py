@@ -40,6 +40,7 @@ CALLS = [
     ("evidence_table", {"format": "json"}),
     ("prisma_checklist", {"report_text": "We screened 3 records."}),
     ("resolve_citations", {"text": "As Elf (2020) saw.", "papers": [{"authors": "Elf, A.", "year": 2020}]}),
+    ("manuscript_check", {"text": "Then 92 of 55 slept [@a]."}),
     ("lint_prose", {"text": "Tea — it helps."}),
     ("review_history", {"limit": 5, "kind": "claim"}),
     *((name, {}) for name in ("prisma_status", "prisma_flow_diagram", "claim_report", "rob_summary")),

@@ -186,7 +186,7 @@ def test_a_newer_or_damaged_file_is_refused_untouched(server, review_id, file, f
 
 def test_the_tool_list_is_small_flat_and_closed(server):
     tools = server.tools().values()
-    assert len(tools) == 34
+    assert len(tools) == 35
     assert len(json.dumps([tool.model_dump(by_alias=True) for tool in tools])) < 40_000
     for tool in tools:
         assert not re.search(r'\$ref|anyOf|"null"', json.dumps(tool.input_schema))
@@ -202,6 +202,8 @@ def test_every_reading_tool_answers_on_an_empty_review_and_changes_nothing(serve
     for tool in server.tools().values():
         if tool.annotations.read_only_hint:
             arguments = {name: needed.get(name, "A draft.") for name in tool.input_schema.get("required", [])}
+            if tool.name == "manuscript_check":
+                arguments = {"review_id": review.id, "text": "A draft."}
             assert server.call(tool.name, **arguments)["ok"], tool.name
     assert review.file.read_bytes() == before
 

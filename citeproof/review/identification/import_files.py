@@ -19,13 +19,13 @@ Named = tuple[str, Export]
 _GIGABYTE = 10**9
 
 
-def allowed_file(given: str, inbox: Path) -> Path:
+def allowed_file(given: str, inbox: Path, command: str = "import") -> Path:
     """Return the file that a client names, which must be in the inbox or an allowed folder.
 
-    Other paths are not looked at.
+    Other paths are not looked at. A refusal names `command` as the way to read one.
     """
     if "\0" in given:
-        raise _not_allowed()
+        raise _not_allowed(command)
     folders = [inbox, *_allowed_folders()]
     real_folders = [Path(os.path.realpath(folder)) for folder in folders]
     path = Path(os.path.expanduser(given.strip()))
@@ -38,7 +38,7 @@ def allowed_file(given: str, inbox: Path) -> Path:
         real = Path(os.path.realpath(candidate))
         if _is_within(real, real_folders) and os.path.isfile(real):
             return real
-    raise _not_allowed()
+    raise _not_allowed(command)
 
 
 def _allowed_folders() -> list[Path]:
@@ -52,11 +52,11 @@ def _is_within(path: Path, folders: Sequence[Path]) -> bool:
     return any(path.is_relative_to(folder) for folder in folders)
 
 
-def _not_allowed() -> UserError:
+def _not_allowed(command: str) -> UserError:
     return UserError(
         "file_not_allowed",
         f"There is no such file in the inbox folder of CITEPROOF_MCP_HOME, or in a folder named by {FOLDERS_VARIABLE}, "
-        "and no other place is read. Ask the user to put it in the inbox, or to run `citeproof import`.",
+        f"and no other place is read. Ask the user to put it in the inbox, or to run `citeproof {command}`.",
     )
 
 

@@ -1,0 +1,128 @@
+"""`citeproof check`."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from citeproof.cli.records import reviews_of
+from citeproof.model.draft_check import DraftPlace, ManuscriptCheck, NumberSource
+from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, printable
+
+_LONGEST_EXCERPT = 300
+_MOST_UNKNOWN_SENTENCES = 20
+_KINDS_NAMED = {"cell": " (table)", "footnote": " (footnote)", "caption": " (caption)"}
+
+
+def check(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The draft: Word, Markdown, LaTeX or plain text.")],
+    review: Annotated[str | None, typer.Option(metavar="REVIEW", help="The review that the draft reports.")] = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check a draft's numbers and quotations against the papers that it cites. Exits with 1 if anything differs."""
+    options = Options.of(context, config, as_json)
+    reviews = reviews_of(context, options)
+    result = (reviews if review is None else reviews.open(review)).check_file(file)
+    if options.as_json:
+        print_json(result)
+    else:
+        print(describe_check(result))
+    raise typer.Exit(1 if result["anything_differs"] else 0)
+
+
+def describe_check(result: ManuscriptCheck) -> str:
+    """Show what needs the author's attention, the worst first, and then the totals."""
+    sections = {
+        "Numbers that differ": _numbers(result, "differs"),
+        "Quotations to look at": _quotations(result),
+        "Retracted papers": _retracted(result),
+        "Citations that could not be followed": _unfollowed(result),
+        "Matched, but look at the page": _numbers(result, "matched"),
+        "Not found in the cited paper": _not_found(result),
+        "Warnings": iter(result["warnings"]),
+    }
+    lines = []
+    for heading, items in sections.items():
+        if indented := [f"  {item}" for item in items]:
+            lines += [f"{heading}:", *indented, ""]
+    return "\n".join(map(printable, [*lines, *_totals(result)]))
+
+
+def _where(place: DraftPlace) -> str:
+    return f"Paragraph {place['paragraph']}{_KINDS_NAMED.get(place['paragraph_kind'], '')}"
+
+
+def _excerpt(text: str) -> str:
+    return textwrap.shorten(text, _LONGEST_EXCERPT, placeholder=" …")
+
+
+def _source_lines(source: NumberSource | None) -> list[str]:
+    if source is None or source["kind"] == "arithmetic":
+        return []
+    if source["kind"] == "record":
+        return [f"  The review: {source['fact']}, {source['value']}"]
+    return [f"  {source['citation']}, p. {source['page_label']}: {_excerpt(source['passage'])}"]
+
+
+def _numbers(result: ManuscriptCheck, status: str) -> Iterator[str]:
+    """Yield the numbers of one status. A match is shown only with a caution that no other section gives."""
+    for number in result["numbers"]:
+        has_caution = bool(set(number["cautions"]) - {"paper_retracted", "citation_carried"})
+        if number["status"] == status and (status == "differs" or has_caution):
+            yield f"{_where(number)}: {number['text']}. {number['note']}"
+            yield f"  Draft: {_excerpt(number['sentence'])}"
+            yield from _source_lines(number["source"])
+
+
+def _quotations(result: ManuscriptCheck) -> Iterator[str]:
+    for quotation in result["quotations"]:
+        if quotation["status"] != "matched" or quotation["warnings"]:
+            yield f'{_where(quotation)}: "{_excerpt(quotation["text"])}" ({quotation["status"]})'
+            yield "  " + " ".join([quotation["note"], *quotation["warnings"]])
+            yield from _source_lines(quotation["source"])
+
+
+def _retracted(result: ManuscriptCheck) -> Iterator[str]:
+    for paper in result["retracted"]:
+        yield f"{_where(paper)}: {paper['citation']}. {paper['title'] or paper['doi']}"
+
+
+def _unfollowed(result: ManuscriptCheck) -> Iterator[str]:
+    for citation in result["citations_not_followed"]:
+        if citation["reason"] != "no_library":
+            yield f"{_where(citation)}: {citation['citation']}. {citation['note']}"
+            yield from (f"  {candidate}" for candidate in citation["candidates"])
+
+
+def _not_found(result: ManuscriptCheck) -> Iterator[str]:
+    by_sentence: dict[tuple[str, str], list[str]] = {}
+    for number in result["numbers"]:
+        if number["reason"] in ("not_found", "doubtful_text"):
+            by_sentence.setdefault((_where(number), number["sentence"]), []).append(number["text"])
+    for (where, sentence), texts in list(by_sentence.items())[:_MOST_UNKNOWN_SENTENCES]:
+        yield f"{where}: {'; '.join(texts)}"
+        yield f"  Draft: {_excerpt(sentence)}"
+    if len(by_sentence) > _MOST_UNKNOWN_SENTENCES:
+        yield f"And {len(by_sentence) - _MOST_UNKNOWN_SENTENCES} more sentence(s), which --json lists."
+
+
+def _totals(result: ManuscriptCheck) -> Sequence[str]:
+    counts = result["counts"]
+    unknown = f"{counts['unknown']} unknown"
+    if uncited := sum(number["reason"] == "no_citation" for number in result["numbers"]):
+        unknown += f" ({uncited} without a citation)"
+    lines = [
+        f"Numbers: {counts['matched']} matched, {counts['differs']} differ, {unknown}.",
+        f"Cited works: {counts['papers_cited']} in the library, {counts['citations_not_followed']} not followed.",
+    ]
+    if counts["quotations"]:
+        lines.append(f"Quotations: {counts['quotations']} checked, {counts['quotations_differ']} differ.")
+    if result["passages"]:
+        lines.append(f"--json offers {len(result['passages'])} passage(s) for cited sentences without a number.")
+    if not result["anything_differs"]:
+        lines.append("Nothing differs, but unknown is not a pass." if counts["unknown"] else "Nothing differs.")
+    return lines

@@ -1,0 +1,141 @@
+"""Give each number of a draft's sentence its status: by the cited papers, and then by arithmetic."""
+
+import re
+from dataclasses import dataclass, replace
+
+from citeproof.model.draft import Draft, Paragraph
+from citeproof.model.draft_check import Caution, CheckedNumber, DraftPlace, NumberReason, NumberSource, NumberStatus
+from citeproof.review.manuscript.cited_texts import CitedTexts, Sources
+from citeproof.rules.manuscript.citing.sentences import Sentence
+from citeproof.rules.manuscript.numbers import NumberVerdict, Statement, check_numbers, disagreements, listed_numbers
+from citeproof.rules.quotes.match import Span
+
+CAUTION_TEXTS: dict[Caution, str] = {
+    "second_hand": "Second-hand: the paper gives it only where it cites another work.",
+    "paper_retracted": "The paper is retracted.",
+    "identity_unconfirmed": "The PDF could not be confirmed to be this paper.",
+    "citation_carried": "The sentence has no citation, and was taken to go on about the study before it.",
+    "ocr_text": "The page was read by OCR, which can misread digits. Check the page.",
+    "model_read": "A model read this text, and a model can invent numbers. Check the page.",
+    "struck_text": "The paper strikes this out.",
+    "fallback_text": "The paper was converted as plain text, without its tables. Check the page.",
+    "unmapped_glyph": "A character beside it could not be read, and may be a sign. Check the page.",
+}
+_SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*\.?\s")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What is known of one number."""
+
+    status: NumberStatus
+    reason: NumberReason
+    note: str
+    source: NumberSource | None = None
+    cautions: tuple[Caution, ...] = ()
+
+
+Verdicts = dict[Span, Verdict]
+"""By the span of each listed number in its statement."""
+
+_UNCITED = Verdict("unknown", "no_citation", "No citation governs it, so it was compared with no paper.")
+
+
+def place_of(draft: Draft, paragraph_index: int, start: int, end: int) -> DraftPlace:
+    """Return a stretch of a paragraph as the result gives it."""
+    paragraph = draft.paragraphs[paragraph_index]
+    return {
+        "text": paragraph.text[start:end],
+        "paragraph": paragraph.number,
+        "paragraph_index": paragraph_index,
+        "start": start,
+        "end": end,
+        "paragraph_kind": paragraph.kind,
+    }
+
+
+def statement_of(paragraph: Paragraph, sentence: Sentence) -> Statement:
+    """Return a sentence as the rules for numbers take it. Its offsets count from the start of the sentence."""
+    text = paragraph.text[sentence.start : sentence.end]
+    unread = [(max(each.start - sentence.start, 0), each.end - sentence.start) for each in sentence.citations]
+    if paragraph.kind == "heading" and (number := _SECTION_NUMBER.match(f"{text} ")):
+        unread.insert(0, (0, number.end() - 1))
+    cell = paragraph.cell
+    if cell is None or cell.column == 1 or cell.is_header:
+        return Statement(text, tuple(unread))
+    return Statement(text, tuple(unread), sentence.row_label, cell.heading, cell.caption)
+
+
+def check_sentence(draft: Draft, sentence: Sentence, statement: Statement, texts: CitedTexts) -> list[CheckedNumber]:
+    """Return the listed numbers of a sentence. Each step may settle what the steps before it have left unknown."""
+    verdicts = _by_cited_papers(sentence, statement, texts)
+    verdicts = _by_arithmetic(statement, verdicts)
+    return [
+        {
+            **place_of(draft, sentence.paragraph_index, sentence.start + start, sentence.start + end),
+            "sentence": statement.text,
+            "status": verdict.status,
+            "reason": verdict.reason,
+            "note": " ".join([verdict.note, *(CAUTION_TEXTS[caution] for caution in verdict.cautions)]),
+            "source": verdict.source,
+            "cautions": list(verdict.cautions),
+        }
+        for (start, end), verdict in verdicts.items()
+    ]
+
+
+def _by_cited_papers(sentence: Sentence, statement: Statement, texts: CitedTexts) -> Verdicts:
+    """Look for each number in the papers that govern it, and in no other that the sentence cites."""
+    governing = {each.span: sentence.works_at(sentence.start + each.span[0]) for each in listed_numbers(statement)}
+    verdicts = dict.fromkeys(governing, _UNCITED)
+    for works in dict.fromkeys(filter(None, governing.values())):
+        sources = texts.sources(works)
+        papers = [text.for_numbers for _, text in sources.texts]
+        for found in check_numbers(statement, papers, has_unread=bool(sources.unread)):
+            if governing[found.number.span] == works:
+                verdict = _verdict(found, sources)
+                if sentence.is_carried:
+                    verdict = replace(verdict, cautions=(*verdict.cautions, "citation_carried"))
+                verdicts[found.number.span] = verdict
+    return verdicts
+
+
+def _verdict(found: NumberVerdict, sources: Sources) -> Verdict:
+    if not sources.texts:
+        return Verdict("unknown", "citation_not_followed", sources.why_unread)
+    if found.printed is None:
+        return Verdict("unknown", "not_found", f"{found.message} {sources.why_unread}".strip())
+
+    printed = found.printed
+    cited, text = sources.texts[printed.source]
+    source = text.source(cited, printed.passage, printed.span)
+    cautions = text.cautions(printed.span)
+    if printed.is_second_hand:
+        cautions.insert(0, "second_hand")
+    if "struck_text" in cautions or found.status == "unknown":
+        note = found.message or "It stands in the paper."
+        return Verdict("unknown", "doubtful_text", note, source, tuple(cautions))
+    if found.status == "differs":
+        return Verdict("differs", "other_value", found.message, source, tuple(cautions))
+    return Verdict("matched", "stated", f"The paper states it on page {source['page_label']}.", source, tuple(cautions))
+
+
+def _by_arithmetic(statement: Statement, verdicts: Verdicts) -> Verdicts:
+    """Mark the numbers that cannot all be right, unless a source has already shown which of them is wrong."""
+    verdicts = dict(verdicts)
+    for disagreement in disagreements(statement):
+        spans = [number.span for number in disagreement.numbers if number.span in verdicts]
+        if any(verdicts[span].status == "differs" for span in spans):
+            continue
+        suspects = [span for span in spans if verdicts[span].status == "unknown"]
+        if not suspects and disagreement.code == "count_above_total":
+            suspects = spans
+        for span in suspects:
+            verdicts[span] = Verdict(
+                "differs", "arithmetic", disagreement.message, {"kind": "arithmetic", "value": None}
+            )
+        if not suspects:
+            for span in spans:
+                note = f"{verdicts[span].note} But the numbers do not fit each other. {disagreement.message}"
+                verdicts[span] = replace(verdicts[span], note=note)
+    return verdicts
