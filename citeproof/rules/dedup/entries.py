@@ -67,6 +67,7 @@ class Entry:
             title.long,
             title.translated,
             title.decimal,
+            title.signs,
             title.recurring,
         )
 

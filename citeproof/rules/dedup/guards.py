@@ -22,7 +22,7 @@ from citeproof.rules.dedup.sources import (
     same_pages,
     same_volume,
 )
-from citeproof.rules.dedup.titles import Likeness, other_number, plainly_english
+from citeproof.rules.dedup.titles import Likeness, opposite_signs, other_number, plainly_english, same_signs
 
 _KINDS_ABOUT_ANOTHER_PAPER = frozenset(["erratum", "retraction", "reply", "comment"])
 _KINDS_LOST_WITH_SUBTITLE = frozenset(["protocol", "update"])
@@ -44,6 +44,8 @@ def obstacle(a: Entry, b: Entry) -> str | None:
 
 def _obstacle_despite_identifier(a: Entry, b: Entry, titles: Likeness) -> str | None:
     """Return why two records with the same DOI or PMID are different papers all the same."""
+    if not same_pmid(a, b) and opposite_signs(a.title, b.title):
+        return "the titles differ in a sign"
     if titles >= Likeness.RESPELLED:
         if same_team(a, b) is False and same_pages(a.source, b.source) is False:
             return "different authors and pages"
@@ -96,6 +98,8 @@ def _obstacle_in_titles(a: Entry, b: Entry, titles: Likeness) -> str | None:
     if other_number(a.title, b.title):
         return "the titles differ in a number or sign"
     has_two_dois = same_doi(a, b) is False
+    if has_two_dois and not same_signs(a.title, b.title):
+        return "different DOIs, and the titles differ in a sign"
     if has_two_dois and a.title.recurring and b.title.recurring:
         return "different DOIs for a title that journals reuse"
     if titles is Likeness.SAME or same_pages(a.source, b.source):

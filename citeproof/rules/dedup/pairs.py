@@ -17,7 +17,7 @@ from citeproof.rules.dedup.sources import (
     same_pages,
     same_volume,
 )
-from citeproof.rules.dedup.titles import Likeness
+from citeproof.rules.dedup.titles import Likeness, same_signs
 
 RULES = (
     "doi",
@@ -42,6 +42,8 @@ def matches(a: Entry, b: Entry, shared_dois: frozenset[str]) -> list[str]:
         rules.append("doi")
     if same_pmid(a, b):
         rules.append("pmid")
+    if _has_unexplained_sign(a, b, titles):
+        return rules
     if titles is Likeness.SAME and _same_year_and_author_for_long_title(a, b):
         rules.append("title_year_author")
     if rules:
@@ -50,9 +52,18 @@ def matches(a: Entry, b: Entry, shared_dois: frozenset[str]) -> list[str]:
     return [near_rule] if near_rule else []
 
 
+def _has_unexplained_sign(a: Entry, b: Entry, titles: Likeness | None) -> bool:
+    """Return whether the titles differ in a sign, and nothing shows that a database merely lost or changed it."""
+    if titles is None or same_signs(a.title, b.title):
+        return False
+    return not (same_doi(a, b) or same_pmid(a, b) or same_pages(a.source, b.source))
+
+
 def _same_paper_in_collection(a: Entry, b: Entry, titles: Likeness | None) -> bool:
     """Return whether these are the same one of the several papers that share a DOI."""
     if titles is None:
+        return False
+    if not same_signs(a.title, b.title) and not same_pages(a.source, b.source):
         return False
     if titles is Likeness.SHORTENED:
         return bool(same_first_author(a, b))

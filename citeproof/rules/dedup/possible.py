@@ -4,7 +4,7 @@ from citeproof.rules.dedup.entries import Entry, same_doi, same_first_author, sa
 from citeproof.rules.dedup.guards import obstacle, obstacle_in_sources
 from citeproof.rules.dedup.pairs import agreement, matches
 from citeproof.rules.dedup.sources import either_is_supplement, same_issue, same_journal, same_pages, same_volume
-from citeproof.rules.dedup.titles import Likeness, extra_number
+from citeproof.rules.dedup.titles import Likeness, extra_number, same_signs
 
 
 def possible_duplicate(a: Entry, b: Entry, crowded_dois: frozenset[str]) -> tuple[float, str] | None:
@@ -92,6 +92,8 @@ def _why_not_merged(a: Entry, b: Entry, titles: Likeness | None) -> str:
         return "different DOIs"
     if titles is None:
         return "one has no title"
+    if not same_signs(a.title, b.title):
+        return "the titles differ in a sign"
     if titles < Likeness.RESPELLED:
         return "the wording of the titles differs"
     if year is None:

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from rapidfuzz.distance import OSA, Indel, Levenshtein
 
+from citeproof.rules.title_signs import Sign, SignDifference, read_signs, sign_difference
 from citeproof_shared.folding import UNSPACED, normal_title
 
 LONG_ENOUGH = 20
@@ -80,7 +81,19 @@ _RECURRING = re.compile(
     r"\b(?:editor(?:s|ials?)?|preface|foreword|this issue|reply|errat(?:um|a)|book reviews?|president s)\b"
 )
 _DECIMAL = re.compile(r"\d[.·]\d")
-_SIGNED_WORD = re.compile(r"\b(\w{1,12}) ?\(?([-+−–])(?=[\s)/,]|$)")
+_SIGN_IN_WORDS = re.compile(
+    r"""
+    (?P<at_least> \b(?:(?:greater|more)[ -]than[ -]or[ -]equal[ -]to|at\ least) (?=\ ?\d) )
+    | (?P<at_most> \b(?:less[ -]than[ -]or[ -]equal[ -]to|at\ most) (?=\ ?\d) )
+    | (?P<above> \b(?:(?:greater|more|older)\ than|over|above) (?=\ \d) )
+    | (?P<below> \b(?:(?:less|fewer|younger)\ than|under|below) (?=\ \d) )
+    | (?P<plus> (?<=[\w)]) [-‐–−\ ]{1,3} (?:positive|plus)\b )
+    | (?P<minus> (?<=[\w)]) [-‐–−\ ]{1,3} (?:negative|minus)\b )
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_SIGN_FOR_WORDS = {"at_least": "≥", "at_most": "≤", "above": ">", "below": "<", "plus": "+ ", "minus": "− "}
+_OR_EQUAL = re.compile(r"(?<=[<>]) ?or ?(?==)")  # MEDLINE writes `> or =`.
 _THOUSANDS_SEPARATOR = re.compile(r"(?<=\d)[, ](?=\d{3}\b)")
 _CONTRASTING_PREFIX = re.compile(r"^(?:micro|macro|ab|ad|an|a|en|ex)")
 
@@ -107,7 +120,7 @@ class Title:
     long: bool
     """Whether it is long enough to identify a paper."""
     words: tuple[str, ...]
-    """Without annotations, and with numbers as digits."""
+    """Without annotations and spelled-out signs, and with numbers as digits."""
     letters: str
     """Without annotations and spaces."""
     kinds: frozenset[str]
@@ -116,8 +129,8 @@ class Title:
     """Whether it opens with a bracket, which is how databases mark a translation."""
     decimal: bool
     """Whether it has a number with a decimal point."""
-    signs: frozenset[tuple[str, bool]]
-    """Words that carry a plus or a minus, such as `HER2+`, each with whether it is a plus."""
+    signs: tuple[Sign, ...]
+    """Those that it has as symbols, and those that it spells out, as in `HER2-positive`."""
     recurring: bool
     """Whether it is one that a journal gives to a different piece in every issue."""
 
@@ -129,6 +142,7 @@ def read_title(raw: str) -> Title:
     cleaned = _ANNOTATION.sub(" ", cleaned)
     cleaned = _STRAY_SIGNS.sub(" ", cleaned)
     cleaned = _THOUSANDS_SEPARATOR.sub("", cleaned)
+    cleaned = _with_signs_as_symbols(cleaned)
 
     core = normal if cleaned == raw else normal_title(cleaned)
     if not core:  # The title is nothing but an annotation.
@@ -143,9 +157,14 @@ def read_title(raw: str) -> Title:
         kinds=frozenset(str(found.lastgroup) for found in _KIND.finditer(core)),
         translated=raw.lstrip().startswith("["),
         decimal=_DECIMAL.search(cleaned) is not None,
-        signs=frozenset((word.lower(), sign == "+") for word, sign in _SIGNED_WORD.findall(cleaned)),
+        signs=read_signs(cleaned),
         recurring=len(words) <= _MAX_RECURRING_WORDS and _RECURRING.search(core) is not None,
     )
+
+
+def _with_signs_as_symbols(title: str) -> str:
+    title = _OR_EQUAL.sub("", title)
+    return _SIGN_IN_WORDS.sub(lambda found: _SIGN_FOR_WORDS[str(found.lastgroup)], title)
 
 
 @lru_cache(maxsize=1024)
@@ -169,18 +188,26 @@ def likeness(a: Title, b: Title) -> Likeness:
 def other_number(a: Title, b: Title) -> bool:
     """Return whether each has a number, or a letter used as one, that the other lacks: `part 1` and `part 2`.
 
-    A sign counts as one.
+    Opposite signs count as such numbers.
     """
-    for word, is_plus in a.signs - b.signs:
-        opposite = (word, not is_plus)
-        if opposite in b.signs and opposite not in a.signs:
-            return True
+    if opposite_signs(a, b):
+        return True
     has_same_letters = a.key == b.key or a.letters == b.letters
     if has_same_letters and a.decimal == b.decimal:
         return False  # Only a decimal point tells `1.5 mg` from `15 mg`.
     ours = _numbers(a)
     theirs = _numbers(b)
     return bool(ours - theirs and theirs - ours)
+
+
+def opposite_signs(a: Title, b: Title) -> bool:
+    """Return whether one has `+` or `>` where the other has `−` or `<`."""
+    return sign_difference(a.signs, b.signs) is SignDifference.OPPOSITE
+
+
+def same_signs(a: Title, b: Title) -> bool:
+    """Return whether neither has a sign that the other lacks."""
+    return sign_difference(a.signs, b.signs) is SignDifference.NONE
 
 
 def extra_number(a: Title, b: Title) -> bool:
