@@ -3,6 +3,7 @@
 Each reason is worded as a reviewer is told it.
 """
 
+from citeproof.rules.dedup.books import are_parts_of_a_book
 from citeproof.rules.dedup.entries import (
     Entry,
     same_doi,
@@ -16,13 +17,21 @@ from citeproof.rules.dedup.sources import (
     FRONT_PAGES,
     either_is_supplement,
     next_page,
+    same_extent,
     same_issue,
     same_journal,
     same_page_range,
     same_pages,
     same_volume,
 )
-from citeproof.rules.dedup.titles import Likeness, opposite_signs, other_number, plainly_english, same_signs
+from citeproof.rules.dedup.titles import (
+    Likeness,
+    opposite_signs,
+    other_number,
+    plainly_english,
+    same_signs,
+    seem_in_two_languages,
+)
 
 _KINDS_ABOUT_ANOTHER_PAPER = frozenset(["erratum", "retraction", "reply", "comment"])
 _KINDS_LOST_WITH_SUBTITLE = frozenset(["protocol", "update"])
@@ -36,7 +45,7 @@ def obstacle(a: Entry, b: Entry) -> str | None:
     if titles is None:
         return None if shares_identifier else obstacle_in_sources(a, b)
     if shares_identifier:
-        return _obstacle_despite_identifier(a, b, titles)
+        return _obstacle_despite_identifier(a, b, titles) or _obstacle_in_book(a, b, titles)
     if reason := _obstacle_in_titles(a, b, titles):
         return reason
     return obstacle_in_sources(a, b)
@@ -57,6 +66,13 @@ def _obstacle_despite_identifier(a: Entry, b: Entry, titles: Likeness) -> str | 
     if titles is Likeness.UNRELATED:
         return _obstacle_in_unrelated_titles(a, b)
     return _obstacle_in_related_titles(a, b, titles)
+
+
+def _obstacle_in_book(a: Entry, b: Entry, titles: Likeness) -> str | None:
+    """Return why two records with the same DOI, and titles that are at least related, are different chapters."""
+    if titles is Likeness.UNRELATED or same_pmid(a, b) or not are_parts_of_a_book(a, b, titles):
+        return None
+    return "they may be different parts of one book or issue"
 
 
 def _obstacle_in_related_titles(a: Entry, b: Entry, titles: Likeness) -> str | None:
@@ -81,14 +97,16 @@ def _obstacle_in_unrelated_titles(a: Entry, b: Entry) -> str | None:
 
 
 def _may_be_translation(a: Entry, b: Entry) -> bool:
-    """Return whether two unrelated titles may be one paper's, in two languages. It takes more to rule that out."""
+    """Return whether two unrelated titles may be one paper's, in two languages."""
     if same_team(a, b) is False or same_pages(a.source, b.source) is False or same_pmid(a, b) is False:
         return False
     if a.title.translated or b.title.translated:
         return True
     if either_is_supplement(a.source, b.source):
         return False
-    return not (plainly_english(a.title) and plainly_english(b.title))
+    if same_extent(a.source, b.source):
+        return not (plainly_english(a.title) and plainly_english(b.title))
+    return seem_in_two_languages(a.title, b.title)
 
 
 def _obstacle_in_titles(a: Entry, b: Entry, titles: Likeness) -> str | None:

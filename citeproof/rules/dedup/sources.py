@@ -178,6 +178,12 @@ def same_page_range(a: Source, b: Source) -> bool:
     return start > 1 and a.last_page == b.last_page and a.last_page > start + 1
 
 
+def same_extent(a: Source, b: Source) -> bool:
+    """Return whether the pages agree, and the last ones too where both give them."""
+    ends_differ = a.last_page and b.last_page and a.last_page != b.last_page
+    return bool(same_pages(a, b)) and not ends_differ
+
+
 def pages_overlap(a: Source, b: Source) -> bool:
     """Return whether the two have a page in common, and both start after the front pages."""
     if not _have_telling_pages(a, b):

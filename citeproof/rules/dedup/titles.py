@@ -65,6 +65,16 @@ _AS_DIGITS = {
 }
 _STOP_WORDS = frozenset(["a", "an", "the", "and", "of", "in", "on", "for", "to", "s"])
 _ENGLISH_WORDS = frozenset(["the", "and", "of", "with", "for", "to", "from", "by", "after", "among"])
+_FOREIGN_WORD = re.compile(
+    r"""
+    der|die|das|dem|den|des|und|bei|mit|von|zur|zum|auf|fur|eine[mnrs]?  # German
+    |de|du|la|le|les|et|en|un|une|dans|chez|sur|pour                     # French
+    |el|los|las|del|con|por|para|una|da|dos|em|com|uma|di|della|nel      # Spanish, Portuguese and Italian
+    |het|een|van|bij|och|og|av|ve|ile|dla|przy                           # Dutch, Nordic, Turkish and Polish
+    |[^\x00-\x7f]+                                                       # Another script
+    """,
+    re.VERBOSE,
+)
 _LABELLED = frozenset(["part", "hepatitis", "vitamin", "group", "type", "influenza", "protein", "factor", "class"])
 """After these words, a single letter does the work of a number."""
 _KINDS = {
@@ -220,6 +230,16 @@ def plainly_english(title: Title) -> bool:
     if title.translated or len(title.words) < _MIN_ENGLISH_WORDS:
         return False
     return not _ENGLISH_WORDS.isdisjoint(title.words)
+
+
+def seem_in_two_languages(a: Title, b: Title) -> bool:
+    """Return whether just one of two titles shows that it is not in English, and the other is long enough to tell."""
+    english = [title for title in (a, b) if not _seems_foreign(title)]
+    return len(english) == 1 and english[0].long
+
+
+def _seems_foreign(title: Title) -> bool:
+    return _ENGLISH_WORDS.isdisjoint(title.words) and any(map(_FOREIGN_WORD.fullmatch, title.words))
 
 
 def _numbers(title: Title) -> Counter[str]:
