@@ -4,6 +4,7 @@ Each reason is worded as a reviewer is told it.
 """
 
 from citeproof.rules.dedup.books import are_parts_of_a_book
+from citeproof.rules.dedup.damage import agree_in_most_fields
 from citeproof.rules.dedup.entries import (
     Entry,
     same_doi,
@@ -16,6 +17,7 @@ from citeproof.rules.dedup.entries import (
 from citeproof.rules.dedup.sources import (
     FRONT_PAGES,
     either_is_supplement,
+    is_cochrane_review,
     next_page,
     same_extent,
     same_issue,
@@ -48,7 +50,18 @@ def obstacle(a: Entry, b: Entry) -> str | None:
         return _obstacle_despite_identifier(a, b, titles) or _obstacle_in_book(a, b, titles)
     if reason := _obstacle_in_titles(a, b, titles):
         return reason
-    return obstacle_in_sources(a, b)
+    if _are_versions_of_a_review(a, b):
+        return "they may be two versions of a Cochrane review"
+    reason = obstacle_in_sources(a, b)
+    if reason and agree_in_most_fields(a, b):
+        return None
+    return reason
+
+
+def _are_versions_of_a_review(a: Entry, b: Entry) -> bool:
+    if not is_cochrane_review(a.source) and not is_cochrane_review(b.source):
+        return False
+    return False in (same_year(a, b), same_doi(a, b), same_pmid(a, b))
 
 
 def _obstacle_despite_identifier(a: Entry, b: Entry, titles: Likeness) -> str | None:

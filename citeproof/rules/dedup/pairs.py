@@ -1,5 +1,6 @@
 """The rules that match two records, and how well two records agree. `guards` may still keep a match apart."""
 
+from citeproof.rules.dedup.damage import agree_in_most_fields
 from citeproof.rules.dedup.entries import (
     Entry,
     same_doi,
@@ -27,6 +28,7 @@ RULES = (
     "similar_title_year_author",
     "title_year_journal",
     "author_journal_pages",
+    "most_fields",
 )
 """The names in `matched_on`, strongest first."""
 
@@ -48,8 +50,9 @@ def matches(a: Entry, b: Entry, shared_dois: frozenset[str]) -> list[str]:
         rules.append("title_year_author")
     if rules:
         return rules
-    near_rule = _near_match(a, b, titles)
-    return [near_rule] if near_rule else []
+    if near_rule := _near_match(a, b, titles):
+        return [near_rule]
+    return ["most_fields"] if agree_in_most_fields(a, b) else []
 
 
 def _has_unexplained_sign(a: Entry, b: Entry, titles: Likeness | None) -> bool:

@@ -31,6 +31,7 @@ _GARBLED_PAGES = re.compile(
     r"""
     jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec  # Spreadsheets turn `3-10` into a date,
     |\de\+\d                                         # and a long number into `1.2E+06`.
+    |^\d{1,4}([-/.])\d\d?\1\d{1,4}\b                 # The date may be in digits: `2021-03-10`.
     |^[a-z]+-\d+$                                    # Some exports lose the first page: `Suppl-6`.
     """,
     re.VERBOSE,
@@ -43,7 +44,7 @@ _PAGES = re.compile(
     re.VERBOSE,
 )
 _ARTICLE_NUMBER = re.compile(r"[a-rt-z]\d{3,}")  # e1004, but not the supplement's page s104
-_VOLUME = re.compile(r"(?:vol(?:ume)?\.? ?)?0*(\d+)(?![\d)])")
+_VOLUME = re.compile(r"(?:vol(?:ume)?\.? ?)?0*(\d+)(?![\d)]|-[a-z]{3}\b)")  # `01-Feb` was `1-2`.
 _ISSUE = re.compile(r"(?:no\.? ?|issue )?0*(\d+)(?: ?[-/–] ?0*(\d+))?")
 
 
@@ -72,7 +73,7 @@ def read_source(record: Record) -> Source:
     is_article_number = _ARTICLE_NUMBER.fullmatch(record.pages.strip()) is not None
 
     supplement_number = _SUPPLEMENT_NUMBER.search(f"{record.volume} {record.issue}")
-    is_called_supplement = bool(_SUPPLEMENT.search(f"{record.journal} {record.volume} {record.issue}"))
+    is_called_supplement = bool(_SUPPLEMENT.search(f"{record.journal} {record.volume} {record.issue} {record.pages}"))
     is_paged_as_supplement = page_prefix in _SUPPLEMENT_PAGE_PREFIXES and not is_article_number
     return Source(
         volume=volume[1] if volume else "",
@@ -223,6 +224,11 @@ def _numbered_otherwise(a: Source, b: Source) -> bool:
 def either_is_supplement(a: Source, b: Source) -> bool:
     """Return whether either is in a supplement, where one DOI or one page may hold several papers."""
     return a.supplement or b.supplement
+
+
+def is_cochrane_review(source: Source) -> bool:
+    """Return whether it is a Cochrane review, whose updates keep its title, authors and article number."""
+    return source.page_prefix == "cd" or source.journal[:2] == ("cochrane", "database")
 
 
 def same_journal(a: Source, b: Source) -> bool | None:

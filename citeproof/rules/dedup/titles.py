@@ -18,6 +18,7 @@ LONG_ENOUGH = 20
 _MAX_COMPARED = 1000
 """Characters of a title that take part in near matching, whose cost is quadratic in length."""
 _MAX_RECURRING_WORDS = 10
+_MIN_SPECIFIC_WORDS = 6
 _MIN_ENGLISH_WORDS = 7
 """A shorter title says too little about its language."""
 
@@ -102,6 +103,7 @@ _SIGN_IN_WORDS = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_MAY_SPELL_SIGN = re.compile(r"tive|plus|minus|than|least|most|over|under|above|below")  # A quick first look.
 _SIGN_FOR_WORDS = {"at_least": "≥", "at_most": "≤", "above": ">", "below": "<", "plus": "+ ", "minus": "− "}
 _OR_EQUAL = re.compile(r"(?<=[<>]) ?or ?(?==)")  # MEDLINE writes `> or =`.
 _THOUSANDS_SEPARATOR = re.compile(r"(?<=\d)[, ](?=\d{3}\b)")
@@ -174,6 +176,8 @@ def read_title(raw: str) -> Title:
 
 def _with_signs_as_symbols(title: str) -> str:
     title = _OR_EQUAL.sub("", title)
+    if not _MAY_SPELL_SIGN.search(title.lower()):
+        return title
     return _SIGN_IN_WORDS.sub(lambda found: _SIGN_FOR_WORDS[str(found.lastgroup)], title)
 
 
@@ -223,6 +227,11 @@ def same_signs(a: Title, b: Title) -> bool:
 def extra_number(a: Title, b: Title) -> bool:
     """Return whether either has a number, or a letter used as one, that the other lacks."""
     return a.letters != b.letters and _numbers(a) != _numbers(b)
+
+
+def is_specific(title: Title) -> bool:
+    """Return whether it has more words than the name of a column usually has."""
+    return sum(word not in _STOP_WORDS for word in title.words) >= _MIN_SPECIFIC_WORDS
 
 
 def plainly_english(title: Title) -> bool:

@@ -260,7 +260,7 @@ def test_labelled_sets():
             labels = {rows[index]["cluster"] for index in members}
             found += len(members) - len(labels)
             wrong += [sorted(labels)] * (len(labels) - 1)
-    assert found >= 2735
+    assert found >= 2738
     assert wrong == [["id_0000001", "id_0000002"]]  # One paper under two labels.
 
 
