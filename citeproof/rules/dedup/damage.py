@@ -143,8 +143,6 @@ def _issue_may_be_damaged(a: Entry, b: Entry) -> bool:
 def _pages_may_be_damaged(a: Entry, b: Entry) -> bool:
     """One volume may hold an article with its abstract, its erratum or its second part, all under one title."""
     first, second = sorted((a.source, b.source), key=lambda source: source.first_page)
-    if _has_misread_prefix(first, second):
-        return True
     runs_on = first.last_page and 0 <= second.first_page - first.last_page <= 2  # A blank page may come between.
     if runs_on or either_is_supplement(first, second):
         return False
@@ -156,11 +154,6 @@ def _pages_may_be_damaged(a: Entry, b: Entry) -> bool:
         return False
     is_mistyped = OSA.distance(str(first.first_page), str(second.first_page)) == 1
     return is_mistyped or first.first_page <= FRONT_PAGES
-
-
-def _has_misread_prefix(lower: Source, higher: Source) -> bool:
-    """Return whether a letter was read as a digit: `S212` as `5212`, or `i428` as `1428`."""
-    return bool(lower.page_prefix) and not higher.page_prefix and str(higher.first_page)[1:] == str(lower.first_page)
 
 
 def _is_electronic(source: Source) -> bool:

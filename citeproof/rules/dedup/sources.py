@@ -23,6 +23,7 @@ _NO_PAGES = ("", 0, 0)
 _SUPPLEMENT = re.compile(r"suppl|abstr|meeting|\bconference:|congress", re.IGNORECASE)
 _SUPPLEMENT_NUMBER = re.compile(r"suppl[a-z]*[. _]*(\d+)", re.IGNORECASE)
 _SUPPLEMENT_PAGE_PREFIXES = ("s", "a")
+_DIGIT_LIKE = {"s": "5", "i": "1"}
 _JOURNAL_NOTE = re.compile(r"\bconference:.*|\([^()]*\)|\[[^\[\]]*\]", re.IGNORECASE)
 _JOURNAL_STOP_WORD = re.compile(
     r"\b(?:the|of|and|for|in|on|de|la|le|des|du|et|der|und|fur|di|y|amp|annual|\d+(?:st|nd|rd|th)|\d{4})\b"
@@ -161,13 +162,19 @@ def same_pages(a: Source, b: Source) -> bool | None:
         return None
     if _has_shifted_fields(a, b) or _has_shifted_fields(b, a):
         return None
-    if a.first_page == b.first_page:
+    if a.first_page == b.first_page or _has_misread_prefix(a, b) or _has_misread_prefix(b, a):
         return True
     if a.last_page == b.last_page and a.last_page > FRONT_PAGES:
         return True
     if pages_overlap(a, b) or _numbered_otherwise(a, b) or _numbered_otherwise(b, a):
         return None
     return False
+
+
+def _has_misread_prefix(a: Source, b: Source) -> bool:
+    """Return whether `a` has a digit for the letter before the page of `b`: `5212` for `S212`."""
+    digit = _DIGIT_LIKE.get(b.page_prefix)
+    return digit is not None and b.first_page > FRONT_PAGES and str(a.first_page) == f"{digit}{b.first_page}"
 
 
 def same_page_range(a: Source, b: Source) -> bool:
