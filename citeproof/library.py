@@ -321,10 +321,11 @@ def _identity(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> tuple
 
 
 def _is_title_ambiguous(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> bool:
-    """Return whether a bare title also fits an item that shares no author with this PDF's."""
+    """Return whether a bare title also fits an item with opposite signs, or with none of this PDF's authors."""
     if ref.kind != "title" or ref.forms:
         return False
-    with_authors = replace(ref, forms=(ref,), surnames=tuple(paper.item.surnames))
+    with_signs = replace(ref, written=paper.item.title)
+    with_authors = replace(ref, forms=(with_signs,), surnames=tuple(paper.item.surnames))
     return any(with_authors.compare(other.item) == "mismatch" for other in _papers_of(generation, ref))
 
 

@@ -22,6 +22,7 @@ from citeproof.review.records import (
     record_ref,
     successors,
 )
+from citeproof.review.title_refs import claim, paper_by_title, stored_alias, with_known_signs
 from citeproof.rules.names import surnames
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.store.review_file import Reader, Writer, stored_list
@@ -56,6 +57,8 @@ class Paper:
     ref: str
     columns: PaperColumns
     """For a new row. They name the very record that was meant, with which the row stays if a merge is undone."""
+    warnings: tuple[str, ...] = ()
+    """What the caller should be told about how the reference was understood."""
 
 
 def find_record(reader: Reader, ref: PaperRef, argument: str = "paper_ref") -> tuple[int, int] | None:
@@ -97,6 +100,8 @@ def _head_id(reader: Reader, ref: PaperRef, record: tuple[int, int] | None) -> i
         kept_id, _ = record
         its_records = "select ?1 union select record_id from current_duplicates where kept_id = ?1"
         ids = reader.column(f"{select} record_id in ({its_records})", kept_id)
+    elif ref.kind == "title":
+        ids = reader.column(f"{select} id = ?", paper_by_title(reader, ref))
     else:
         ids = reader.column(f"{select} id in (select paper_id from paper_aliases where alias = ?)", ref.alias)
     return int(ids[0]) if ids else _NO_PAPER
@@ -117,7 +122,8 @@ def ensure_paper(writer: Writer, ref: PaperRef) -> Paper:
         own = _add_paper(writer, ref, record_id, head)
     if head is None:
         head = own
-    return Paper(head["paper_id"], head["paper_ref"], own)
+    warnings = claim(writer, ref, own["paper_id"])
+    return Paper(head["paper_id"], head["paper_ref"], own, tuple(warnings))
 
 
 def _add_paper(writer: Writer, ref: PaperRef, record_id: int | None, head: PaperColumns | None) -> PaperColumns:
@@ -127,7 +133,7 @@ def _add_paper(writer: Writer, ref: PaperRef, record_id: int | None, head: Paper
         name = PaperRef.parse(best_name(writer, records))
     merged_into = head["paper_id"] if head else None
     saved = writer.save("papers", {"paper_ref": str(name), "record_id": record_id, "merged_into": merged_into})
-    writer.save("paper_aliases", {"alias": name.alias, "paper_id": saved["id"]})
+    writer.save("paper_aliases", {"alias": stored_alias(name), "paper_id": saved["id"]})
     return {"paper_id": saved["id"], "paper_ref": saved["paper_ref"]}
 
 
@@ -235,7 +241,8 @@ def _present_record(reader: Reader, paper: _PaperToLink) -> tuple[int | None, in
     if paper["record_id"]:
         found = successors(reader, paper["record_id"])
     else:
-        found = named_records(reader, PaperRef.parse(paper["paper_ref"]))
+        ref = with_known_signs(reader, PaperRef.parse(paper["paper_ref"]), paper["id"])
+        found = named_records(reader, ref)
     if len(found) == 1:
         return found.popitem()
     return None, paper["record_id"]

@@ -1,16 +1,19 @@
 """The imported records, and which of them are one paper. A paper's records go by the id of the one that is kept."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TypeVar
+from typing import TypedDict, TypeVar
 
 from citeproof.model.identification import DescribedRecord
+from citeproof.review.title_refs import has_rival
 from citeproof.rules.dedup import Record, find_duplicates
 from citeproof.rules.paper_ref import PaperRef
+from citeproof.rules.title_signs import SignDifference
 from citeproof.store.review_file import Reader, stored_list
 from citeproof.store.rows import CurrentRecordRow, RecordRow
 
 _T = TypeVar("_T")
-_COLUMN_BY_KIND = {"record": "id", "doi": "doi", "pmid": "pmid", "title": "title_alias"}
+_COLUMN_BY_KIND = {"record": "id", "doi": "doi", "pmid": "pmid"}
 _EMPTY_CELLS = (None, "", "[]")
 
 
@@ -21,9 +24,28 @@ def record_ref(record_id: int) -> str:
 
 def named_records(reader: Reader, ref: PaperRef) -> dict[int, int]:
     """Find the papers that go by this name. Each one's kept record leads to its first record with the name."""
+    if ref.kind == "title":
+        return {row["kept_id"]: row["id"] for row in _records_titled(reader, ref)}
     column = _COLUMN_BY_KIND[ref.kind]
-    value = ref.alias if ref.kind == "title" else ref.value
-    return reader.pairs(f"select kept_id, id from current_records where {column} = ? order by id desc", value)
+    return reader.pairs(f"select kept_id, id from current_records where {column} = ? order by id desc", ref.value)
+
+
+class _TitledRecord(TypedDict):
+    kept_id: int
+    id: int
+    title: str
+
+
+def _records_titled(reader: Reader, ref: PaperRef) -> list[_TitledRecord]:
+    """Return the records with this title and its signs, or else those where one side has lost a sign. Newest first."""
+    query = "select kept_id, id, title from current_records where title_alias = ? order by id desc"
+    by_difference = defaultdict(list)
+    for row in reader.select(_TitledRecord, query, ref.alias):
+        by_difference[ref.sign_difference(row["title"])].append(row)
+    if by_difference[SignDifference.NONE]:
+        return by_difference[SignDifference.NONE]
+    # A record that has lost its sign cannot stand for both `HER2+` and `HER2−`.
+    return [] if has_rival(reader, ref) else by_difference[SignDifference.LOST]
 
 
 def members(reader: Reader, kept_id: int) -> list[CurrentRecordRow]:

@@ -75,15 +75,16 @@ def link_study(file: ReviewFile, refs: Sequence[PaperRef], study: str | None = N
     """Mark papers as reports of one study. A paper brings along the papers that it is already linked with."""
     with file.writing() as writer:
         papers: dict[int, Paper] = {}
+        warnings: list[str] = []
         for ref in refs:
             paper = ensure_paper(writer, ref)
+            warnings += paper.warnings
             papers[paper.id] = paper
         if len(papers) < 2 and not study:
             raise UserError("invalid_paper_refs", "paper_refs must name two different papers, unless study is given.")
         name, joined = _save_links(writer, papers, study)
         links = writer.select(StudyLinkRow, "select * from current_study_links where study = ? order by id", name)
         studies = Studies(writer)
-    warnings = []
     if len(joined) > 1:
         warnings.append(f"These were separate studies, and are now one: {', '.join(joined)}.")
     not_included = studies.outside(links)

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from rapidfuzz import fuzz
 
 from citeproof.model.states import Identity
+from citeproof.rules.title_signs import SignDifference, read_signs, sign_difference, signed_title
 from citeproof_shared.authorship import is_any_named, name_words
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import bare_doi, normal_title, title_key
@@ -53,14 +54,16 @@ class PaperRef:
     surnames: tuple[str, ...] = ()
     is_shared: bool = False
     """Whether several papers have this reference, so that it can rule a paper out but cannot confirm one."""
+    written: str = field(default="", compare=False, repr=False)
+    """The title as it was given. It still has the hyphens that may be meant as a minus."""
 
     @classmethod
     def of_title(cls, title: str, year: int | None) -> "PaperRef | None":
         """Return the reference by title and year, or None if the title has no words."""
-        words = normal_title(title)
+        words = signed_title(title)
         if not words:
             return None
-        return cls("title", words, str(year) if year else _NO_YEAR)
+        return cls("title", words, str(year) if year else _NO_YEAR, written=title)
 
     @classmethod
     def parse(cls, text: str, argument: str = "paper_ref") -> "PaperRef":
@@ -73,9 +76,9 @@ class PaperRef:
         if record := _RECORD.fullmatch(text):
             return cls("record", record[1])
         if titled := _TITLE.fullmatch(text):
-            title = normal_title(titled[1])
+            title = signed_title(titled[1])
             if title:
-                return cls("title", title, titled[2].lower())
+                return cls("title", title, titled[2].lower(), written=titled[1])
         shown = text[:_MAX_SHOWN]
         raise UserError(
             "invalid_paper_ref",
@@ -91,8 +94,21 @@ class PaperRef:
 
     @property
     def alias(self) -> str:
-        """A key for every spelling: `COVID-19` and `COVID19` in a title are one paper; `1.5` and `15` are not."""
-        return _SPACE_NOT_BETWEEN_DIGITS.sub("", str(self))
+        """A key for every spelling: `COVID-19` and `COVID19` in a title are one paper; `1.5` and `15` are not.
+
+        It leaves out a title's signs, as the keys in stored reviews do. `sign_difference` compares those.
+        """
+        name = f"title:{normal_title(self.value)}|{self.year}" if self.kind == "title" else str(self)
+        return _SPACE_NOT_BETWEEN_DIGITS.sub("", name)
+
+    @property
+    def has_signs(self) -> bool:
+        """Whether it is a title with a sign such as `+` or `<`."""
+        return self.kind == "title" and self.value != normal_title(self.value)
+
+    def sign_difference(self, title: str) -> SignDifference:
+        """Return how far a title's signs differ from those of this reference, which must be by title."""
+        return sign_difference(read_signs(self.written or self.value), read_signs(title))
 
     def compare(self, record: Record) -> Identity:
         """Return whether the record is this paper. It is `unconfirmed` if it lacks what this reference goes by."""
@@ -138,6 +154,8 @@ class PaperRef:
         titles = self._forms_of("title")
         if not titles or not record.title:
             return "confirmed"
+        if all(title.sign_difference(record.title) is SignDifference.OPPOSITE for title in titles):
+            return "unconfirmed"
         if any(_are_related(title.value, record.title) for title in titles):
             return "confirmed"
         return "mismatch" if _are_other_authors(self.surnames, record.surnames) else "unconfirmed"
@@ -158,8 +176,11 @@ class PaperRef:
         theirs = title_key(record.title)
         if ours != theirs and not _is_main_title(ours, record.title):
             return "mismatch" if theirs else "unconfirmed"
+        signs = self.sign_difference(record.title)
+        if signs is SignDifference.OPPOSITE:
+            return "mismatch"
         if self.year == _NO_YEAR or not record.year or self.year == record.year:
-            return "confirmed" if ours == theirs else "unconfirmed"
+            return "confirmed" if ours == theirs and signs <= SignDifference.LOST else "unconfirmed"
         # A paper is often online in the year before it is printed.
         years_apart = abs(int(self.year) - int(record.year))
         return "unconfirmed" if years_apart == 1 else "mismatch"

@@ -17,7 +17,7 @@ _MAX_LENGTH = 1000
 """Signs are read in this many characters of a title."""
 
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–", _HYPHEN))
-_MAY_HAVE_SIGN = re.compile(r"[+<>&]|-(?![a-z])|[^\x00-\x7f]", re.IGNORECASE)
+_MAY_HAVE_SIGN = re.compile(r"[+<>&]|(?<! )-(?!\w)|[ =]-[\d/]|[^\x00-\x7f]")  # A quick first look.
 _SIGN = re.compile(
     r"""
     (?P<markup> </?[a-z][a-z:]*(?:\ [a-z:]+=[^<>]*)?\ ?/?> | <<+ | >>+ | -+> )  # <inf>, a quotation mark, an arrow

@@ -53,6 +53,7 @@ def save_finding(
         **flags[row_id],
         **proof_reply(proof, source_changed),
     }
+    reply["warnings"] += paper.warnings
     return SavedFinding(saved, replaced, rows, reply)
 
 

@@ -36,9 +36,9 @@ class Decision:
 def record_decision(file: ReviewFile, decision: Decision) -> DecisionResult:
     """Record or change one reviewer's decision on a paper at one stage."""
     with file.writing() as writer:
-        saved, earlier = _save(writer, decision)
+        saved, earlier, paper_warnings = _save(writer, decision)
         counts = _stage_counts(writer, saved["reviewer"], saved["stage"])
-        warnings = _warnings(writer, saved)
+        warnings = [*paper_warnings, *_warnings(writer, saved)]
     return {
         "decision_id": saved["id"],
         "updated": earlier is not None,
@@ -68,9 +68,8 @@ def _stage_counts(reader: Reader, reviewer: str, stage: Stage) -> dict[Verdict, 
 
 def record_decisions(file: ReviewFile, decisions: Sequence[Decision]) -> DecisionsResult:
     """Record several decisions, all or nothing."""
-    warnings = []
     with file.writing() as writer:
-        rows, inserted = _save_all(writer, decisions)
+        rows, inserted, warnings = _save_all(writer, decisions)
         for index, row in enumerate(rows):
             warnings += [f"decisions[{index}]: {warning}" for warning in _warnings(writer, row)]
     cap = Cap()
@@ -84,14 +83,15 @@ def record_decisions(file: ReviewFile, decisions: Sequence[Decision]) -> Decisio
     }
 
 
-def _save_all(writer: Writer, decisions: Sequence[Decision]) -> tuple[list[ScreeningRow], int]:
-    """Save the decisions. Return their rows, and how many of those are new."""
+def _save_all(writer: Writer, decisions: Sequence[Decision]) -> tuple[list[ScreeningRow], int, list[str]]:
+    """Save the decisions. Return their rows, how many of those are new, and the warnings about their papers."""
     rows = []
+    warnings = []
     inserted = 0
     index_by_row_id: dict[int, int] = {}
     for index, decision in enumerate(decisions):
         try:
-            saved, earlier = _save(writer, decision)
+            saved, earlier, paper_warnings = _save(writer, decision)
             first_index = index_by_row_id.setdefault(saved["id"], index)
             if first_index != index:
                 message = f"It repeats the paper, stage and reviewer of decisions[{first_index}]. Send one."
@@ -99,13 +99,14 @@ def _save_all(writer: Writer, decisions: Sequence[Decision]) -> tuple[list[Scree
         except UserError as error:
             raise UserError(error.code, f"decisions[{index}]: {error.message} Nothing was written.") from error
         rows.append(saved)
+        warnings += [f"decisions[{index}]: {warning}" for warning in paper_warnings]
         if earlier is None:
             inserted += 1
-    return rows, inserted
+    return rows, inserted, warnings
 
 
-def _save(writer: Writer, given: Decision) -> tuple[ScreeningRow, ScreeningRow | None]:
-    """Save a decision. Return its row as the `current_` views show it, and the row as it was before."""
+def _save(writer: Writer, given: Decision) -> tuple[ScreeningRow, ScreeningRow | None, Sequence[str]]:
+    """Save a decision. Return its row as the `current_` views show it, the row as it was before, and warnings."""
     ref = PaperRef.parse(given.paper_ref)
     given = replace(given, reviewer=normalize_name(given.reviewer))
     _check(given)
@@ -121,7 +122,7 @@ def _save(writer: Writer, given: Decision) -> tuple[ScreeningRow, ScreeningRow |
     saved = writer.record_as(ScreeningRow, "screening", {**paper.columns, **values}, earlier)
     saved["paper_id"] = paper.id
     saved["paper_ref"] = paper.ref
-    return saved, earlier
+    return saved, earlier, paper.warnings
 
 
 def _check(given: Decision) -> None:
