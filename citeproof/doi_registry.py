@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Literal
 from citeproof.rules.crossref import WorkFacts, read_work
 from citeproof_shared import __version__
 from citeproof_shared.errors import UserError
+from citeproof_shared.progress import counted
 from citeproof_shared.registries import CROSSREF, DOI_ORG, doi_path
 
 if TYPE_CHECKING:
@@ -192,7 +193,8 @@ class Registry:
         with self._client() as client, ThreadPoolExecutor(_THREADS) as pool:
             crossref = _Host(client, self._crossref_limiter, is_past_deadline)
             doi_org = _Host(client, self._doi_org_limiter, is_past_deadline)
-            lookups = list(pool.map(lambda doi: _look_up(doi, crossref, doi_org, contact), dois))
+            asked = [pool.submit(_look_up, doi, crossref, doi_org, contact) for doi in dois]
+            lookups = [answer.result() for answer in counted(asked, "Asking about each DOI")]
         return lookups, crossref.has_answered or doi_org.has_answered
 
     def _client(self) -> httpx.Client:

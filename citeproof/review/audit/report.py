@@ -25,6 +25,7 @@ from citeproof.review.screening.prisma import ReviewerFlow, count_flow
 from citeproof.review.studies import Studies
 from citeproof.store.review_file import Reader
 from citeproof_shared.errors import UserError
+from citeproof_shared.progress import announce
 
 
 def audit_report(
@@ -101,6 +102,7 @@ def _checked_cards(
                     illustrator.start_figure(card, recheck)
             if with_images:
                 illustrator.start_quotes(to_draw)
+        announce("Drawing the pages")
         illustrator.finish()
     return sorted(cards.values(), key=lambda card: str(card.paper).casefold())
 

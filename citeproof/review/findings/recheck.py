@@ -24,6 +24,7 @@ from citeproof.rules.results.statuses import CheckedNumbers
 from citeproof.store.review_file import Reader
 from citeproof.store.rows import FindingRow
 from citeproof_shared.errors import UserError
+from citeproof_shared.progress import counted
 
 _STATUS_OF_FAULT: dict[str, RecheckStatus] = {
     "source_removed": "paper_removed",
@@ -114,7 +115,7 @@ def recheck_rows(
         recorded_for = reader.pairs(f"select id, paper_id from {kind.table}")
         for row in rows_of_kind:
             rows_by_paper[recorded_for[row["id"]]].append((kind, row))
-    for paper_id, rows in rows_by_paper.items():
+    for paper_id, rows in counted(rows_by_paper.items(), "Checking the quotes of each paper"):
         _, first_row = rows[0]
         merged_into = names_of_paper(reader, first_row["paper_id"])
         checker = _PaperChecker(library, pdfs, names_of_paper(reader, paper_id), merged_into)

@@ -27,6 +27,7 @@ from citeproof.rules.prisma import Removals
 from citeproof.store.review_file import Reader, ReviewFile, Writer
 from citeproof.store.rows import DedupDecisionRow, DuplicateRow, StoredRow
 from citeproof_shared.errors import UserError
+from citeproof_shared.progress import announce
 
 METHOD = f"{dedup_supplied.METHOD}; on the imported records"
 """Review files hold this sentence, so it is never reworded. Only `_is_count_of_imported_records` recognises it."""
@@ -52,6 +53,7 @@ def deduplicate_records(file: ReviewFile, offset: int = 0) -> ImportedDedupResul
         imports_compared = _import_ids(reader)
     if not records:
         raise UserError("invalid_papers", "This review has no imported records. Use records_import, or give papers.")
+    announce(f"Comparing {len(records)} records")
     clusters, pairs = _find_duplicates(records)
     with file.writing() as writer:
         if _import_ids(writer) != imports_compared:
@@ -60,7 +62,9 @@ def deduplicate_records(file: ReviewFile, offset: int = 0) -> ImportedDedupResul
         clusters = apply_reviewer_decisions(verdicts, clusters, records)
         save_clusters(writer, clusters, writer.select(DuplicateRow, "select * from current_duplicates"))
         link_papers(writer)
-        saved = save_removals(writer, _count_removals(writer))
+        removals = _count_removals(writer)
+        is_only_paging = offset > 0 and removals == read_removals(writer)
+        warnings = [] if is_only_paging else save_removals(writer, removals)["warnings"]
         conflicts = merge_conflicts(writer)
     pairs = _undecided_pairs(pairs, clusters, verdicts)
     merged_away = sum(len(cluster.members) - 1 for cluster in clusters)
@@ -69,7 +73,7 @@ def deduplicate_records(file: ReviewFile, offset: int = 0) -> ImportedDedupResul
     return {
         "records_checked": len(records),
         "unique_records": len(records) - merged_away,
-        "duplicates_removed": saved["duplicates_removed"],
+        "duplicates_removed": removals.duplicates_removed,
         "clusters": [shown_cluster(cluster, records) for cluster in clusters[offset:][:_PAGE_SIZE]],
         "cluster_count": len(clusters),
         "possible_duplicates": [shown_pair(pair, records) for pair in pairs[offset:][:_PAGE_SIZE]],
@@ -79,7 +83,7 @@ def deduplicate_records(file: ReviewFile, offset: int = 0) -> ImportedDedupResul
         "next_offset": page["next_offset"],
         "recorded": True,
         "method": METHOD,
-        "warnings": saved["warnings"] + _doi_warnings(clusters) + conflict_warnings(conflicts),
+        "warnings": warnings + _doi_warnings(clusters) + conflict_warnings(conflicts),
     }
 
 
