@@ -138,7 +138,7 @@ Region = Annotated[
 Prose = Annotated[Draft, BeforeValidator(_lines_as_text)]
 Entries = Annotated[list[Draft] | None, Field(max_length=1000), BeforeValidator(_text_as_list)]
 
-SearchSource = Annotated[str, Field(max_length=500, description="Such as PubMed."), Filled]
+SearchSource = Annotated[str, Field(max_length=500), Filled]
 OptionalSourceKind = Annotated[states.SourceKind | None, Choice]
 RecordRef = Annotated[str, Field(max_length=4000, description="record:<id>"), NumberAsText]
 
@@ -150,7 +150,7 @@ Stage = Annotated[states.Stage, Choice]
 Verdict = Annotated[states.Verdict, Choice]
 Reason = Annotated[str | None, Field(max_length=300, description="Required to exclude. Reuse wordings."), BlankIsNone]
 Consensus = Annotated[bool, Field(description="Under primary: the agreed outcome, not a vote.")]
-Route = Annotated[OptionalSourceKind, Field(description="other: found by other methods, so it may start at full_text.")]
+Route = Annotated[OptionalSourceKind, Field(description="other: may start at full_text.")]
 
 PaperRefText = Annotated[
     str, Field(max_length=4000, description="A DOI, pmid:<digits>, title:<title>|<year or nd> or record:<id>.")
@@ -158,4 +158,4 @@ PaperRefText = Annotated[
 PaperFilter = Annotated[str | None, Field(max_length=4000), BlankIsNone]
 Locator = Annotated[SourceLocator | None, Field(description="Exactly as the full-text server gave it.")]
 SourceText = Annotated[OptionalText, Field(description="Used only if the library lacks the paper.")]
-IsSupplement = Annotated[bool, Field(description="source_text is from a supplement.")]
+IsSupplement = bool

@@ -61,7 +61,7 @@ class AuditTools(ReviewBase):
 
     @tool
     def review_verify(
-        self, head: Annotated[OptionalText, Field(description="A head_hash from an earlier export.")] = None
+        self, head: Annotated[OptionalText, Field(description="An earlier head_hash.")] = None
     ) -> Verification:
         """Prove the history, the rows and every quote again. Read holds, then problems."""
         return verify_review(self._file(), self._library, Cap(), head)
@@ -79,7 +79,7 @@ class AuditTools(ReviewBase):
         max_chars: Limit | None = None,
         offset: Count = 0,
     ) -> BundlePart:
-        """The whole audit record. Parts with one head_hash join up exactly."""
+        """The audit record. Parts with one head_hash join up."""
         with self._reading() as reader:
             return bundle.export_bundle(reader, format, reviewer, bundle.MAX_EXPORTED, max_chars, offset, self._library)
 

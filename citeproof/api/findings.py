@@ -70,7 +70,7 @@ class FindingTools(ReviewBase):
         source_locator: Locator = None,
         source_text: SourceText = None,
         source_is_supplement: IsSupplement = False,
-        result_label: Annotated[OptionalText, Field(description="Tells apart results of one outcome.")] = None,
+        result_label: Annotated[OptionalText, Field(description="Tells an outcome's results apart.")] = None,
         sample_size: Count | None = None,
         population: OptionalText = None,
         intervention: OptionalText = None,
@@ -93,7 +93,7 @@ class FindingTools(ReviewBase):
         value_kind: Annotated[ValueKind | None, Choice] = None,
         adjusted: bool | None = None,
         subgroup: OptionalText = None,
-        figure_page: Annotated[int | None, Field(ge=1, le=100_000, description="For numbers read off a plot.")] = None,
+        figure_page: Annotated[int | None, Field(ge=1, le=100_000, description="If read off a plot.")] = None,
         figure_region: Region = None,
     ) -> EvidenceResult:
         """Record one result: its arms, its effect, or both. Enter numbers as printed; each is checked in its place. A

@@ -20,7 +20,7 @@ class SavingTools(Exports):
         outcome: Name = None,
         reviewer: CountedReviewer = None,
     ) -> SavedExport:
-        """Save an export as a new file. Default: the whole audit record. report shows each quote on its page."""
+        """Save a new file: by default the whole audit record. report shows each quote on its page."""
         made = make_export(self, ExportChoice(subject, format, outcome, reviewer))
         home = self._workspace.home
         names = [home.save_export(f"{self.review_id}-{name}", content) for name, content in made.files.items()]

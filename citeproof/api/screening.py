@@ -115,7 +115,7 @@ class ScreeningTools(ReviewBase):
     def study_link(
         self,
         paper_refs: Annotated[list[PaperRefText], Field(min_length=1, max_length=MAX_LISTED)],
-        study: Annotated[str | None, Field(max_length=200, description="Such as Smith 2020."), BlankIsNone] = None,
+        study: Annotated[str | None, Field(max_length=200), BlankIsNone] = None,
     ) -> StudyLinkResult:
         """Mark papers as reports of one study, which PRISMA counts once."""
         refs = [PaperRef.parse(text, f"paper_refs[{index}]") for index, text in enumerate(paper_refs)]

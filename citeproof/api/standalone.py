@@ -54,7 +54,7 @@ class StandaloneTools:
     def dedup_papers(
         self,
         papers: Annotated[list[ExportedRecord] | None, Field(min_length=1, max_length=10_000)] = None,
-        offset: Annotated[Count, Field(description="Only without papers.")] = 0,
+        offset: Count = 0,
     ) -> SuppliedDedupResult | ImportedDedupResult:
         """Without papers, merge the review's imported duplicates. Otherwise send every record in one call, with all
         known fields. possible_duplicates were not merged.
