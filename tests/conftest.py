@@ -28,6 +28,7 @@ def _move_home(patch, home):
         "ZOTERO_FULLTEXT_DB",
         *FOLDER_VARIABLES.values(),
         "CITEPROOF_MCP_HOME",
+        "CITEPROOF_MAX_REPLY_CHARS",
         "ZOTERO_DEBUG_BRIDGE_TOKEN",
         "XDG_CONFIG_HOME",
         "XDG_DATA_HOME",

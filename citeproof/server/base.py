@@ -6,11 +6,12 @@ from contextvars import ContextVar
 from typing import Any
 
 from mcp.server.mcpserver import Context
-from mcp_types import CallToolResult, InputRequiredResult, TextContent, Tool
+from mcp_types import CallToolResult, InputRequiredResult, Tool
 
 from citeproof.store.history import Author
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer, error_text
+from citeproof_shared.reply_parts import json_reply
 from citeproof_shared.schemas import without_repeats
 
 _LONGEST_CLIENT_NAME = 200
@@ -24,6 +25,10 @@ def caller() -> Author:
 
 class ReviewServer(StrictServer):
     """A server whose refusals are results too, with `ok` false. Only a malformed call is an MCP error."""
+
+    next_tool = "review_reply_next"
+    subject_argument = "review_id"
+    row_fields = ("records", "entries", "table", "content", "clusters", "possible_duplicates")
 
     async def list_tools(self) -> list[Tool]:
         """Return the tools, with each argument explained only where it first stands, to keep the list small."""
@@ -41,7 +46,7 @@ class ReviewServer(StrictServer):
 
     def failure(self, error: UserError, *, malformed: bool) -> CallToolResult:
         content = {"ok": False, "error": error.message, "code": error.code}
-        return error_text(json.dumps(content, ensure_ascii=False)) if malformed else _reply(content)
+        return error_text(json.dumps(content, ensure_ascii=False)) if malformed else json_reply(content)
 
 
 def _client_name(context: Context[None, Any] | None) -> str:
@@ -54,9 +59,4 @@ def _client_name(context: Context[None, Any] | None) -> str:
 
 def success(fields: Mapping[str, object]) -> CallToolResult:
     """Return the reply of a tool that has done its work."""
-    return _reply({"ok": True, **fields})
-
-
-def _reply(content: dict[str, object]) -> CallToolResult:
-    text = TextContent(type="text", text=json.dumps(content, ensure_ascii=False))
-    return CallToolResult(content=[text], structured_content=content)
+    return json_reply({"ok": True, **fields})

@@ -26,6 +26,8 @@ class Offer(NamedTuple):
     uses_network: bool = False
     optional_review: str | None = None
     """For a tool that also works without a review, the description of its `review_id`."""
+    is_slow: bool = False
+    """For a tool that writes, whether later calls need not wait for it."""
 
 
 _READS = Offer()
@@ -37,7 +39,7 @@ TOOLS = {
     "prisma_record_search": _WRITES,
     "prisma_record_dedup": _WRITES,
     "records_import": _WRITES,
-    "dedup_papers": Offer(writes=True, optional_review="Saves the count in this review."),
+    "dedup_papers": Offer(writes=True, optional_review="Saves the count."),
     "dedup_decide": _WRITES,
     "screening_next": _READS,
     "screening_record": _WRITES,
@@ -56,7 +58,7 @@ TOOLS = {
     "claim_report": _READS,
     "rob_record": _WRITES,
     "rob_summary": _READS,
-    "verify_dois": Offer(writes=True, uses_network=True, optional_review="Saves the verdicts in this review."),
+    "verify_dois": Offer(writes=True, uses_network=True, optional_review="Saves the verdicts."),
     "manuscript_check": Offer(optional_review="If any."),
     "resolve_citations": _READS,
     "lint_prose": _READS,
@@ -65,7 +67,7 @@ TOOLS = {
     "review_history": _READS,
     "review_verify": _READS,
     "export_bundle": _READS,
-    "export_create": _WRITES,
+    "export_create": Offer(writes=True, is_slow=True),
 }
 """The methods of `Review` that are tools, in the order of a review's work."""
 
@@ -91,7 +93,7 @@ def _offer_tool(server: ReviewServer, reviews: Reviews, name: str) -> None:
         return success(getattr(owner, name)(**arguments))
 
     offer = TOOLS[name]
-    register = server.offer(read_only=not offer.writes, uses_network=offer.uses_network)
+    register = server.offer(read_only=not offer.writes, uses_network=offer.uses_network, is_slow=offer.is_slow)
     register(as_tool(getattr(Review, name), run, _signature(name)))
 
 

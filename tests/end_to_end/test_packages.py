@@ -12,6 +12,7 @@ import zipfile
 import pytest
 from mcp import StdioServerParameters
 
+from citeproof.server.tools import TOOLS as REVIEW_TOOLS
 from citeproof_shared import __version__
 from harness import ROOT, connected, files_in, program, sync, wait_until
 
@@ -99,7 +100,7 @@ def test_the_extensions_take_someone_without_a_terminal_to_a_verified_quote(out,
         return launched(config["command"], *map(filled, config["args"]), **variables, UV_PYTHON=sys.executable)
 
     with started("zotero-fulltext") as fulltext, started("citeproof") as review:
-        assert (len(fulltext.tools()), len(review.tools())) == (13, 31)
+        assert (len(fulltext.tools()), len(review.tools())) == (14, len(REVIEW_TOOLS) + 1)
         fulltext.call("library_sync")
         wait_until(lambda: fulltext.call("library_status")["sync"]["state"] != "running")
         assert fulltext.call("search_fulltext", query="hiccups")["total"] == 1
@@ -108,7 +109,7 @@ def test_the_extensions_take_someone_without_a_terminal_to_a_verified_quote(out,
 
 def test_npx_starts_either_server(out, tmp_path):
     npx, package = shutil.which("npx"), f"--package={out / 'citeproof-mcp.tgz'}"
-    for name, count in (("citeproof-mcp", 31), ("zotero-fulltext-mcp", 12)):
+    for name, count in (("citeproof-mcp", len(REVIEW_TOOLS) + 1), ("zotero-fulltext-mcp", 13)):
         with launched(npx, "--yes", package, name, npm_config_cache=tmp_path) as server:
             assert len(server.tools()) == count
     printed = execute(npx, "--yes", package, "zotero-fulltext", "install-mcp", npm_config_cache=tmp_path).stdout
@@ -142,7 +143,7 @@ def test_the_folder_needs_only_python_and_a_later_build_spares_what_is_not_its_o
     with launched(
         sys.executable, "-I", "-S", run, "--config", library.config, CITEPROOF_MCP_HOME=run.parent / "data"
     ) as server:
-        assert len(server.tools()) == 33
+        assert len(server.tools()) == len(REVIEW_TOOLS)
         assert verifies(server)
     before = files_in(run.parent / "data")
     for target in (out, library.data_directory):

@@ -148,7 +148,12 @@ class Chunk(Located):
                 raise UserError("invalid_page", "Give a page or a chunk index, not both.")
             focus = document.page_start(page)
             index = document.chunk_at(focus)
-        locator = document.locator(index, max_chars, focus)
+        return cls.at(document, document.locator(index, max_chars, focus), focus)
+
+    @classmethod
+    def at(cls, document: Document, locator: SourceLocator, focus: int | None = None) -> "Chunk":
+        """Read the passage that a locator names. `focus` is the character whose page and section stand for it."""
+        index = locator.chunk_index
         start, end = _span(locator)
         text = document.text[start:end]
         first_unread = _first_chunk_past(document, end)

@@ -28,7 +28,7 @@ def offer(server: StrictServer, config: Path | None) -> None:
     """Add `reconvert_with_math_ocr` to a server."""
     cooldown = Cooldown(_SECONDS_BETWEEN_RECONVERSIONS, "reconversion_rate_limited")
 
-    @server.offer(read_only=False)
+    @server.offer(read_only=False, is_slow=True)
     def reconvert_with_math_ocr(attachment_key: AttachmentKey, confirm: Literal["reconvert"]) -> MathReconversion:
         """Have a model read one paper again, with its mathematics as LaTeX. Its text is then marked as model-read, and
         its locators go stale. It blocks, perhaps for an hour. Ask the user first.

@@ -42,7 +42,7 @@ def offer_actions(server: StrictServer, root: Path, config_file: Path | None) ->
             resolution = timeouts.skip(root, attachment_key.strip(), reason)
         return _with_provenance(root, resolution)
 
-    @server.offer(read_only=False)
+    @server.offer(read_only=False, is_slow=True)
     def retry_timeout_extraction(
         attachment_key: AttachmentKey,
         confirm: Literal["retry_timeout"],

@@ -5,10 +5,12 @@ from pathlib import Path
 from mcp_types import CallToolResult
 
 from citeproof_shared.errors import UserError
+from citeproof_shared.json_parts import Content
 from citeproof_shared.mcp_base import StrictServer, error_text
 from zotero_fulltext.api.library import Library
 from zotero_fulltext.api.methods import documented_code
 from zotero_fulltext.optional_tools import OptIns
+from zotero_fulltext.server.passages import shorter_passages
 from zotero_fulltext.server.read_tools import offer_guide, offer_image_method, offer_method
 
 INSTRUCTIONS = """
@@ -44,6 +46,17 @@ _FIXED_BY_SYNC = (
 class FulltextServer(StrictServer):
     """The MCP server over one library."""
 
+    next_tool = "fulltext_reply_next"
+    row_fields = ("results",)
+    root: Path | None = None
+    """The library's output folder."""
+
+    def pieces(self, tool: str, content: Content, room: int) -> list[Content]:
+        """Divide a passage into shorter passages, each with its own locator."""
+        if tool == Library.get_fulltext_chunk.__name__ and self.root:
+            return shorter_passages(self.root, content, room)
+        return [content]
+
     def failure(self, error: UserError, *, malformed: bool) -> CallToolResult:
         """Return the error's code and message. A user without a terminal is told how else to convert."""
         text = f"{documented_code(error)}: {error.message}"
@@ -61,6 +74,7 @@ def build_server(root: Path, config: Path | None = None, opt_ins: OptIns | None 
     library = Library(config, output_root=root, bibtex_endpoint=opt_ins.bibtex_endpoint)
     instructions = INSTRUCTIONS + _WITH_SYNC if opt_ins.sync else INSTRUCTIONS
     server = FulltextServer("zotero-fulltext", instructions)
+    server.root = library.output_root
 
     offer_method(server, library.search_fulltext)
     offer_method(server, library.search_within_fulltext)
