@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
-from citeproof.formats.escalc import arm_caveats, can_be_compared, group_of, rows_sharing_an_arm
+from citeproof.formats.escalc import arm_caveats, can_be_compared, rows_sharing_an_arm
 from citeproof.formats.evidence_table import checks
 from citeproof.formats.figures.traffic_lights import Assessed
 from citeproof.formats.labels import Label, Labels, unconfirmed
@@ -16,6 +16,7 @@ from citeproof.model.findings import ShownEvidence
 from citeproof.model.flags import flag_codes, flag_labels
 from citeproof.rules.bias import INSTRUMENTS, NO_INFORMATION
 from citeproof.rules.effects import Effect
+from citeproof.rules.pooling.groups import group_of
 
 _USUAL_LEVEL = 95.0
 _MOST_ASYMMETRY = 0.1

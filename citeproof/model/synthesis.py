@@ -6,12 +6,45 @@ No number here is rounded. A ratio and its limits are on their natural scale, an
 from typing import Literal, NotRequired, TypedDict
 
 from citeproof.model.flags import Flag
+from citeproof.model.results import Result
 
 Measure = Literal["rr", "or", "rd", "md", "smd", "hr", "irr", "rom"]
-Model = Literal["reml", "dl", "pm", "common", "mh", "peto"]
+Model = Literal["reml", "dl", "pm", "common", "mh", "peto", "mh_random"]
 Conventions = Literal["metafor", "revman"]
 Certainty = Literal["high", "moderate", "low", "very_low"]
 GradeDomain = Literal["risk_of_bias", "inconsistency", "indirectness", "imprecision", "publication_bias"]
+Upgrade = Literal["large_effect", "dose_response", "opposing_confounding"]
+GradedDesign = Literal["randomised", "non_randomised", "robins_i"]
+"""`robins_i` is for non-randomised studies that were judged with ROBINS-I, which start at high certainty."""
+EffectSource = Literal["arms", "reported"]
+LeftOutCode = Literal[
+    "quote_not_verified",
+    "paper_not_included",
+    "paper_retracted",
+    "excluded",
+    "not_chosen",
+    "no_row",
+    "other_measure",
+    "missing_numbers",
+    "needs_counts",
+    "no_events",
+    "no_variance",
+    "subgroup_row",
+    "whole_study_row",
+]
+
+RATIOS: tuple[Measure, ...] = ("rr", "or", "hr", "irr", "rom")
+RANDOM_EFFECTS: tuple[Model, ...] = ("reml", "dl", "pm", "mh_random")
+MODELS_OF_COUNTS: tuple[Model, ...] = ("mh", "mh_random", "peto")
+MODEL_NAMES: dict[Model, str] = {
+    "reml": "random effects (REML)",
+    "dl": "random effects (DerSimonian-Laird)",
+    "pm": "random effects (Paule-Mandel)",
+    "common": "common effect (inverse variance)",
+    "mh": "common effect (Mantel-Haenszel)",
+    "peto": "common effect (Peto)",
+    "mh_random": "random effects (Mantel-Haenszel, DerSimonian-Laird)",
+}
 
 
 class Pooled(TypedDict):
@@ -76,6 +109,10 @@ class StudyEffect(TypedDict):
     """The judgement of each domain that has one, in the tool's order."""
     flags: list[Flag]
     needs_checking: bool
+    source: EffectSource
+    reversed: bool
+    """Whether its scale was turned round. Its means then have the other sign, and its events are the non-events."""
+    is_high_risk: bool
 
 
 class LeftOut(TypedDict):
@@ -85,7 +122,7 @@ class LeftOut(TypedDict):
     paper_ref: str
     evidence_id: int | None
     """It is None for an included study that has no row for the analysis."""
-    code: str
+    code: LeftOutCode
     reason: str
 
 
@@ -120,6 +157,19 @@ class Egger(TypedDict):
     p: float
 
 
+class RowChoices(TypedDict):
+    """What chooses the rows of an analysis, beside its outcome. An empty list chooses nothing."""
+
+    timepoint: list[str]
+    result_label: list[str]
+    intervention: list[str]
+    comparator: list[str]
+    evidence_ids: list[int]
+    exclude: list[str]
+    reverse: list[str]
+    prefer: EffectSource | None
+
+
 class AnalysisChoices(TypedDict):
     """What a review stores of an analysis."""
 
@@ -134,6 +184,7 @@ class AnalysisChoices(TypedDict):
     subgroup_by: str | None
     higher_is_better: bool | None
     """Whether more of the outcome is good. If nobody has said, no side of a plot is said to favour anything."""
+    rows: RowChoices
 
 
 class Analysis(AnalysisChoices, Pooled):
@@ -143,6 +194,11 @@ class Analysis(AnalysisChoices, Pooled):
     """What the intervention is called, such as `Moonberry tea`."""
     comparator: str
     unit: str | None
+    study_count: int
+    """It is below `k` where a study has a line in several subgroups."""
+    tau2_ci_lower: float | None
+    """The lower limit of the Q-profile interval."""
+    tau2_ci_upper: float | None
     studies: list[StudyEffect]
     left_out: list[LeftOut]
     subgroups: list[Subgroup]
@@ -152,6 +208,12 @@ class Analysis(AnalysisChoices, Pooled):
     without_flagged: Without | None
     egger: Egger | None
     warnings: list[str]
+
+
+class SynthesisResult(Result, Analysis):
+    """The result of `synthesis_record`."""
+
+    updated: bool
 
 
 class FailedAnalysis(AnalysisChoices):
@@ -181,6 +243,19 @@ class AbsoluteEffect(TypedDict):
     difference: float
     difference_lower: float
     difference_upper: float
+    is_assumed: bool
+    """Whether the reviewer gave the comparator's risk. Otherwise it is that of the studies' comparators together."""
+
+
+class GradedResult(TypedDict):
+    """What a GRADE judgement remembers of the result that it was made on."""
+
+    k: int
+    participants: int | None
+    estimate: float
+    ci_lower: float
+    ci_upper: float
+    i2: float | None
 
 
 class SummaryRow(TypedDict):
@@ -204,3 +279,107 @@ class SummaryRow(TypedDict):
     comment: str | None
     result_changed: bool
     """Whether the result is no longer the one that was graded."""
+    grade_id: int | None
+    design: GradedDesign | None
+    graded_result: GradedResult | None
+    studies_needing_checking: int
+
+
+class BiasFacts(TypedDict):
+    """What bears on the risk of bias. Weights are percentages."""
+
+    weight_at_high_risk: float
+    weight_by_judgement: dict[str, float]
+    estimate_without_high_risk: float | None
+
+
+class InconsistencyFacts(TypedDict):
+    """What bears on inconsistency."""
+
+    i2: float | None
+    tau2: float | None
+    q_p: float | None
+    pi_lower: float | None
+    pi_upper: float | None
+    studies_below_no_effect: int
+    studies_above_no_effect: int
+    subgroup_p: float | None
+
+
+class IndirectnessFacts(TypedDict):
+    """What the pooled rows say that they studied, to be compared with the review's question."""
+
+    designs: list[str]
+    populations: list[str]
+    interventions: list[str]
+    comparators: list[str]
+    timepoints: list[str]
+
+
+class ImprecisionFacts(TypedDict):
+    """What bears on imprecision."""
+
+    ci_lower: float
+    ci_upper: float
+    includes_no_effect: bool
+    participants: int | None
+    events: int | None
+
+
+class PublicationBiasFacts(TypedDict):
+    """What bears on publication bias."""
+
+    k: int
+    egger_p: float | None
+    included_studies_missing: int
+
+
+class GradeFacts(TypedDict):
+    """The facts that bear on each of the five judgements."""
+
+    risk_of_bias: BiasFacts
+    inconsistency: InconsistencyFacts
+    indirectness: IndirectnessFacts
+    imprecision: ImprecisionFacts
+    publication_bias: PublicationBiasFacts
+
+
+class GradeResult(Result, SummaryRow):
+    """The result of `grade_record`."""
+
+    updated: bool
+    facts: GradeFacts
+    warnings: list[str]
+
+
+class ListedAnalysis(AnalysisChoices, Pooled):
+    """An analysis without its lines, and with the facts for GRADE."""
+
+    left_out_count: int
+    warnings: list[str]
+    grade_facts: GradeFacts
+
+
+class AnalysisWithFacts(Analysis):
+    """A whole analysis, with the facts for GRADE."""
+
+    grade_facts: GradeFacts
+
+
+class Syntheses(TypedDict):
+    """All the analyses of a review, and its Summary of Findings."""
+
+    analyses: list[Analysis]
+    failed: list[FailedAnalysis]
+    summary_of_findings: list[SummaryRow]
+    warnings: list[str]
+
+
+class SynthesisTable(Result):
+    """The result of `synthesis_table`. The Summary of Findings is a list in the format `json`, and otherwise text."""
+
+    format: Literal["markdown", "json"]
+    syntheses: list[ListedAnalysis | AnalysisWithFacts]
+    failed: list[FailedAnalysis]
+    summary_of_findings: str | list[SummaryRow]
+    warnings: list[str]

@@ -48,7 +48,22 @@ def sd_from_se(se: float, n: int) -> float:
 
 def sd_from_interval(lower: float, upper: float, n: int, level: float) -> float:
     """Return a group's SD from the confidence interval of its mean. `level` is in percent."""
-    return sd_from_se((upper - lower) / (2 * t_of_level(level, n - 1)), n)
+    return sd_from_se(se_from_interval(lower, upper, level, n - 1), n)
+
+
+def se_from_interval(lower: float, upper: float, level: float, degrees_of_freedom: int | None = None) -> float:
+    """Return the standard error behind a t interval, or without degrees of freedom a normal one."""
+    reach = t_of_level(level, degrees_of_freedom) if degrees_of_freedom else z_of_level(level)
+    return (upper - lower) / (2 * reach)
+
+
+def se_from_p(estimate: float, p: float, degrees_of_freedom: int | None = None) -> float:
+    """Return the standard error behind a two-sided t test of no effect, or without degrees of freedom a z test."""
+    from scipy.special import ndtri, stdtrit  # SciPy would slow the server's start.
+
+    # The lower tail keeps the digits of a very small p.
+    statistic = stdtrit(degrees_of_freedom, p / 2) if degrees_of_freedom else ndtri(p / 2)
+    return abs(estimate / float(statistic))
 
 
 @dataclass(frozen=True)

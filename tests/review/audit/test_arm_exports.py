@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citeproof.formats.escalc import group_of
+from citeproof.rules.pooling.groups import group_of
 
 TABLE = """| Outcome | Low dose (n = 40) | High dose (n = 60) | Placebo (n = 50) |
 |---|---|---|---|
