@@ -30,7 +30,7 @@ MODULES: dict[str, str] = {
     "citeproof.review.export_files": "citeproof.review.identification.import_files",
     "citeproof.review.figures": "citeproof.review.audit.figures",
     "citeproof.review.imports": "citeproof.review.identification.imports",
-    "citeproof.review.labels": "citeproof.review.audit.labels",
+    "citeproof.review.labels": "citeproof.review.findings.labels",
     "citeproof.review.listing": "citeproof.review.results",
     "citeproof.review.merging": "citeproof.review.identification.dedup_imported",
     "citeproof.review.prisma": "citeproof.review.screening.prisma",

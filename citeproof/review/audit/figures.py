@@ -15,10 +15,10 @@ from citeproof.kinds.evidence import EVIDENCE
 from citeproof.library import Library
 from citeproof.model.exports import Figure
 from citeproof.model.findings import ShownEvidence
-from citeproof.review.audit.labels import paper_labels
 from citeproof.review.audit.study_table import labelled_lines
 from citeproof.review.findings.bias import assessments
 from citeproof.review.findings.context import RowContexts
+from citeproof.review.findings.labels import paper_labels
 from citeproof.review.screening.prisma import flow_diagram
 from citeproof.review.studies import Studies
 from citeproof.rules.bias import INSTRUMENTS

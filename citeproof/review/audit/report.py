@@ -14,10 +14,10 @@ from citeproof.library import Library, Painter, Pdfs
 from citeproof.model.exports import ReportFacts
 from citeproof.review.audit.bundle import gather
 from citeproof.review.audit.history import edits
-from citeproof.review.audit.labels import paper_labels
 from citeproof.review.audit.pictures import Illustrator, QuoteToDraw
 from citeproof.review.audit.status import summarise
 from citeproof.review.findings.context import RowContexts
+from citeproof.review.findings.labels import paper_labels
 from citeproof.review.findings.recheck import Recheck, recheck_quotes
 from citeproof.review.results import Cap
 from citeproof.review.screening.agreement import no_decisions_warning

@@ -6,8 +6,8 @@ from citeproof.kinds.characteristics import CHARACTERISTICS
 from citeproof.library import Library
 from citeproof.model.exports import StudyLine, StudyTable
 from citeproof.model.findings import TableFormat
-from citeproof.review.audit.labels import paper_labels
 from citeproof.review.findings.context import RowContexts
+from citeproof.review.findings.labels import paper_labels
 from citeproof.review.results import paging
 from citeproof.review.studies import Studies
 from citeproof.store.review_file import Reader

@@ -23,7 +23,7 @@ class RowContexts:
 
     def __init__(self, reader: Reader, library: Library | None = None) -> None:
         self._reader = reader
-        self._library = library
+        self.library = library
         self._studies = study_names(reader)
         self._facts: dict[int, PaperFacts] = {}
         self._reread: dict[tuple[str, int], RowContext] = {}
@@ -32,7 +32,7 @@ class RowContexts:
     def papers(self, papers: Mapping[int, str]) -> dict[int, PaperFacts]:
         """Return what is known about these papers, which are given and returned by id."""
         unknown = {paper_id: ref for paper_id, ref in papers.items() if paper_id not in self._facts}
-        self._facts |= paper_facts(self._reader, self._library, unknown)
+        self._facts |= paper_facts(self._reader, self.library, unknown)
         return {paper_id: self._facts[paper_id] for paper_id in papers}
 
     def of(self, kind: FindingKind[Stored, Shown], rows: Sequence[Stored]) -> dict[int, RowContext]:
@@ -61,12 +61,12 @@ class RowContexts:
         unseen = [row for row in rows if (kind.name, row["id"]) not in self._reread]
         for row in unseen:
             self._reread[kind.name, row["id"]] = NO_CONTEXT
-        if self._library is None:
+        if self.library is None:
             return
-        outdated = _outdated_rows(self._library, unseen)
+        outdated = _outdated_rows(self.library, unseen)
         if not outdated:
             return
-        for paper in recheck_rows(self._reader, self._library, None, [(kind, outdated)]):
+        for paper in recheck_rows(self._reader, self.library, None, [(kind, outdated)]):
             for checked in paper:
                 self._reread[kind.name, checked.row["id"]] = checked.recheck.added_to(NO_CONTEXT)
 

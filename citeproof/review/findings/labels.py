@@ -20,7 +20,7 @@ from citeproof_shared.people import split_suffix
 T = TypeVar("T")
 
 
-def paper_labels(reader: Reader, library: Library, studies: Studies) -> Labels:
+def paper_labels(reader: Reader, library: Library | None, studies: Studies) -> Labels:
     """Label the papers that are included or have a finding. No two share a name."""
     papers = dict(studies.included)
     for kind in KINDS.values():
