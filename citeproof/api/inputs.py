@@ -1,7 +1,7 @@
-"""The objects that tools take in lists: records, decisions, arms and characteristics. A dict does for each."""
+"""The objects that tools take in lists: records, decisions, arms, characteristics and judgements, or dicts for them."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -22,6 +22,7 @@ from citeproof.api.arguments import (
     shown_as,
 )
 from citeproof.model.states import ArmRole
+from citeproof.model.synthesis import GradeDomain, GradeJudgement, Upgrade
 from citeproof.review.findings.characteristics import Characteristic
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.dedup import Record
@@ -149,3 +150,13 @@ class CharacteristicItem(_Item):
     def characteristic(self) -> Characteristic:
         """Return the characteristic as it is recorded."""
         return Characteristic(self.field, self.value, self.quote)
+
+
+class JudgementItem(_Item):
+    domain: Annotated[Literal[GradeDomain, Upgrade], Choice]
+    levels: Annotated[int, Field(description="0: no concern; 1: serious; 2: very serious. Or levels up.")]
+    reason: Annotated[str, Field(max_length=4000), Filled]
+
+    def judgement(self) -> GradeJudgement:
+        """Return the judgement as it is checked."""
+        return {"domain": self.domain, "levels": self.levels, "reason": self.reason}

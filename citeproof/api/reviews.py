@@ -10,6 +10,7 @@ from citeproof.api.identification import IdentificationTools
 from citeproof.api.saving import SavingTools
 from citeproof.api.screening import ScreeningTools
 from citeproof.api.standalone import StandaloneTools
+from citeproof.api.synthesis import SynthesisTools
 from citeproof.doi_registry import Registry
 from citeproof.library import Library
 from citeproof.model.history import Restored
@@ -22,7 +23,9 @@ from citeproof_shared.files import expanded
 from citeproof_shared.validation import checked
 
 
-class Review(IdentificationTools, ScreeningTools, FindingTools, AuditTools, SavingTools, StandaloneTools):
+class Review(
+    IdentificationTools, ScreeningTools, FindingTools, SynthesisTools, AuditTools, SavingTools, StandaloneTools
+):
     """One review, from `Reviews.create` or `Reviews.open`.
 
     It has a method for each tool, with the tool's name, its arguments less `review_id`, and its result. What a tool

@@ -74,6 +74,7 @@ def _checks(state: ReviewStatus) -> dict[str, str]:
         "Numbers": f"{_counts(evidence['numbers_by_status'])}; {evidence['rows_with_arms']} row(s) have arms",
         "Study table": f"{described['values']} value(s) of {described['studies_with_values']} studies",
         "Risk of bias": _counts(state["risk_of_bias"]["counts_by_overall"]),
+        "Syntheses": f"{state['synthesis']['analyses']} recorded, {state['synthesis']['graded']} graded",
         "Claims": _counts(state["claims"]["counts_by_label"]),
         "Flags": f"{state['flagged']['rows_needing_checking']} row(s) need checking",
         "DOIs": doi_text,
@@ -94,6 +95,8 @@ def describe_verification(result: Verification) -> str:
     if head and head["found"]:
         lines.append(f"           The given one is in the history, {head['entries_since']} entries back.")
     lines.append(f"Quotes     {_counts(result['counts_by_status'])}")
+    if result["analyses_computed"]:
+        lines.append(f"Analyses   {result['analyses_computed']} computed again from their rows")
     lines += _section("Notes", [_describe_row(row) for row in result["notes"]])
     lines += _section("Problems", [_describe_row(row) for row in result["problems"]])
     if result["holds"]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from citeproof.formats import sections
+from citeproof.formats import sections, synthesis_sections
 from citeproof.formats.blocks import Block, Items, Text, as_markdown, facts, named
 from citeproof.formats.tables import markdown_text
 from citeproof.model.exports import AuditRecord
@@ -20,6 +20,8 @@ def render(record: AuditRecord) -> str:
         "Study characteristics": sections.characteristics,
         "Evidence": sections.evidence,
         "Risk of bias": sections.bias,
+        "Syntheses": synthesis_sections.syntheses,
+        "Summary of Findings": synthesis_sections.summary_of_findings,
         "Claims": sections.claims,
         "DOI checks": sections.dois,
         "Source text changes": sections.source_changes,

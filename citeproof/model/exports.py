@@ -25,6 +25,7 @@ from citeproof.model.protocol import Amendment, Protocol, ReviewDescription
 from citeproof.model.results import Page, Result
 from citeproof.model.screening import ListedDecision, PairAgreement, StudyLink
 from citeproof.model.status import Phase
+from citeproof.model.synthesis import Analysis, FailedAnalysis, SummaryRow
 
 BundleFormat = Literal["markdown", "json"]
 Figure = Literal["prisma", "bias", "forest"]
@@ -82,6 +83,9 @@ class AuditRecord(TypedDict):
     contributions: list[Contribution]
     characteristics: list[ShownCharacteristic]
     included_without_characteristics: list[str]
+    syntheses: list[Analysis]
+    failed_syntheses: list[FailedAnalysis]
+    summary_of_findings: list[SummaryRow]
 
 
 class StudyLine(TypedDict):

@@ -134,6 +134,7 @@ class Verification(Result):
     head: EarlierHead | None
     quotes_checked: int
     counts_by_status: dict[str, int]
+    analyses_computed: int
     rows_needing_checking: int
     problem_count: int
     problems: list[FileProblem | CheckedRow]

@@ -10,6 +10,7 @@ from citeproof.model.numbers import NumberStatus
 from citeproof.model.protocol import ProtocolCompleteness, ReviewDescription
 from citeproof.model.results import Result
 from citeproof.model.states import Stage
+from citeproof.model.synthesis import Measure
 
 Phase = Literal[
     "protocol",
@@ -153,6 +154,34 @@ class LibraryState(TypedDict):
     note: str | None
 
 
+class AnalysisStatus(TypedDict):
+    """One analysis in brief."""
+
+    synthesis_id: int
+    title: str
+    measure: Measure
+    k: int
+    estimate: float
+    ci_lower: float
+    ci_upper: float
+    studies_missing: int
+    """How many included studies it lacks."""
+    rows_needing_checking: int
+
+
+class SynthesisStatus(TypedDict):
+    """The analyses and their GRADE judgements. The lists of numbers hold ids of analyses."""
+
+    analyses: int
+    results: list[AnalysisStatus]
+    failed: list[int]
+    graded: int
+    ungraded: list[int]
+    """Only those that the Summary of Findings shows."""
+    result_changed: list[int]
+    warnings: list[str]
+
+
 class StatusParts(TypedDict):
     """The facts from which the phase, the warnings and the next steps follow."""
 
@@ -164,6 +193,7 @@ class StatusParts(TypedDict):
     extraction: ExtractionStatus
     characteristics: CharacteristicStatus
     risk_of_bias: BiasStatus
+    synthesis: SynthesisStatus
     claims: ClaimCounts
     flagged: FlagStatus
     dois: DoiStatusCounts

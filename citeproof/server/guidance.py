@@ -8,7 +8,7 @@ from pydantic import Field
 INSTRUCTIONS = """
     Keeps the audit record of a systematic review, and checks each quote against the paper itself. It makes no
     judgement and searches for nothing. To resume, call review_list, then review_status, which names the phase and
-    the gaps; call it again before each next stage.
+    the gaps; call it before each stage.
 
     1. review_create, then protocol_record.
     2. records_import for every export; then dedup_papers with only the review_id, and dedup_decide on doubtful pairs.
@@ -17,16 +17,16 @@ INSTRUCTIONS = """
        own name; after screening_agreement, the outcome goes under "primary" (consensus: true), which is counted.
        study_link joins reports of one study.
     4. study_record (characteristics), evidence_record, rob_record, claim_record.
-    5. verify_dois, manuscript_check, resolve_citations, claim_report, prisma_checklist, lint_prose.
-    6. review_verify, prisma_flow_diagram, export_create.
+    5. synthesis_record (never pool by hand; report left_out and warnings), synthesis_table, grade_record.
+    6. verify_dois, manuscript_check, resolve_citations, claim_report, prisma_checklist, lint_prose.
+    7. review_verify, prisma_flow_diagram, export_create.
 
     Quotes: read the passage with the zotero-fulltext server's get_fulltext_chunk, copy the quote from its text, and
     pass its source_locator unchanged. Without a locator, the library's copy of paper_ref is searched. source_text
-    counts only for a paper that the library lacks, and is marked "supplied". If the reply has flags, the row is
-    stored but needs checking: each flag says why and what to do, and closest_passage helps to correct a quote.
-    Never tell the user that such a row is verified without naming its flags.
+    counts only for a paper that the library lacks. A row with flags is stored but needs checking: each flag says
+    what to do. Never call such a row verified without naming its flags.
 
-    Results: read the table, then make one evidence_record call. Quote the row, name arms as the paper does, and add
+    Results: in one evidence_record call, quote the table's row, name arms as the paper does, and add
     extra_quotes for an n that stands elsewhere. Enter only printed numbers; the server derives the rest.
 
     Use the paper_ref from screening_next, or else the DOI. Record only searches that were run and decisions
@@ -67,10 +67,14 @@ _PROMPT = """
        never write source_text from memory.
     5. Risk of bias. Call rob_record for every domain, with a quote and its locator. Where the paper is silent, give
        "not reported" as the quote, with a rationale. Then call rob_summary.
-    6. Report. Write from evidence_table, study_table and prisma_status alone. Record each key claim with claim_record.
-       Check the draft with claim_report, verify_dois, manuscript_check, resolve_citations, prisma_checklist and
-       lint_prose.
-    7. Call review_verify. With export_create, save the audit record, the prisma diagram, and the report for my
+    6. Synthesis. If the protocol plans a meta-analysis, agree the measure and the model with me, then call
+       synthesis_record for each outcome. Never pool by hand. If rows compete, ask me which to use. Tell me every
+       warning, and each study in left_out. Read the grade_facts in synthesis_table, propose the five GRADE judgements
+       with reasons, and record what I approve with grade_record.
+    7. Report. Write from evidence_table, study_table, synthesis_table and prisma_status alone. Record each key claim
+       with claim_record. Check the draft with claim_report, verify_dois, manuscript_check,
+       resolve_citations, prisma_checklist and lint_prose.
+    8. Call review_verify. With export_create, save the audit record, the prisma diagram, and the report for my
        co-authors. Tell me the files' names, the head hash to keep, every warning of review_status, and which rows
        still need checking and why.
 

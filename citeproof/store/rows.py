@@ -18,6 +18,7 @@ from citeproof.model.states import (
     ValueKind,
     Verdict,
 )
+from citeproof.model.synthesis import Conventions, GradedDesign, Measure, Model
 
 
 class StoredRow(TypedDict):
@@ -259,6 +260,34 @@ class CharacteristicRow(FindingRow):
     not_reported: int
     number_flags: str | None
     field_key: str
+
+
+class SynthesisRow(RetractableRow):
+    """A row of `syntheses`."""
+
+    outcome: str
+    measure: Measure
+    model: Model
+    hartung_knapp: int
+    conventions: Conventions
+    subgroup_by: str | None
+    higher_is_better: int | None
+    title: str | None
+    row_choices: str
+    synthesis_key: str
+
+
+class GradeRow(RetractableRow):
+    """A row of `grades`."""
+
+    synthesis_id: int
+    outcome: str
+    design: GradedDesign
+    judgements: str
+    comparator_risk: float | None
+    """Per 1,000 people."""
+    comment: str | None
+    graded_result: str
 
 
 class HistoryRow(StoredRow):

@@ -6,7 +6,7 @@ from functools import cache
 
 from sqlite_utils import Database, Migrations
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 """A review file keeps its version in `pragma user_version`. Raise this with each migration."""
 APPLICATION_ID = 0x43505246
 
@@ -169,12 +169,30 @@ _COLUMNS_OF_FORMAT_6 = {
     "claims": "number_flags text",
     "risk_of_bias": "not_reported integer",
 }
+_SYNTHESIS_TABLES = {
+    "syntheses": (
+        """
+        outcome text not null, measure text not null, model text not null, hartung_knapp integer not null,
+        conventions text not null, subgroup_by text, higher_is_better integer, title text, row_choices text not null,
+        synthesis_key text not null
+        """,
+        "synthesis_key",
+    ),
+    "grades": (
+        """
+        synthesis_id integer not null references syntheses, outcome text not null, design text not null,
+        judgements text not null, comparator_risk real, comment text, graded_result text not null
+        """,
+        "synthesis_id",
+    ),
+}
 
 RECORDED_TABLES = (
     *("review", "protocol", "papers", "paper_aliases", "sources"),
     *_FIRST_RETRACTABLE_TABLES,
     *_RECORD_TABLES,
     *_STUDY_TABLES,
+    *_SYNTHESIS_TABLES,
 )
 """Every row of these is in the history. The rows of `records` are there as a hash in their import."""
 
@@ -247,6 +265,12 @@ def hold_arms_and_characteristics(db: Database) -> None:
             db.execute(f"alter table {table} add column {column.strip()}")
     _create_retractable(db, _STUDY_TABLES)
     _follow_merges(db, (*_COLUMNS_OF_FORMAT_6, *_STUDY_TABLES))
+
+
+@migrations()
+def hold_syntheses(db: Database) -> None:
+    """Add the choices of each pooled analysis, and its GRADE judgement."""
+    _create_retractable(db, _SYNTHESIS_TABLES)
 
 
 def _follow_merges(db: Database, tables: tuple[str, ...]) -> None:

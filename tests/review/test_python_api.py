@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from typing import get_args
 
 import httpx
 import numpy as np
@@ -15,11 +16,14 @@ import citeproof
 from citeproof.cli.demo_review import TEA, after_extraction, before_extraction
 from citeproof.doi_registry import Registry
 from citeproof.library import Library
+from citeproof.model.synthesis import GradeDomain
 from citeproof.server.tools import build_server
 from harness import Review, connected, sql, sync
 
 RECORDS = "".join(f"TY  - JOUR\nTI  - {title}\nER  -\n" for title in ("Hats", "Hats", "Caps"))
 QUOTE = "(mean difference -12.4 minutes, 95% CI -18.2 to -6.6)"
+EFFECT = {"effect_measure": "md", "effect_estimate": -12.4, "ci_lower": -18.2, "ci_upper": -6.6}
+NO_CONCERNS = [{"domain": domain, "levels": 0, "reason": "None"} for domain in get_args(GradeDomain)]
 VOTE = {"paper_ref": "pmid:1", "stage": "title_abstract", "decision": "include"}
 CALLS = [
     ("records_import", {"source": "PubMed", "text": RECORDS, "query": "hats", "date_run": "2020-02-29"}),
@@ -34,6 +38,10 @@ CALLS = [
     ("study_link", {"paper_refs": [TEA, "pmid:7"]}),
     ("evidence_record", {"paper_ref": TEA, "outcome": "Sleep", "study_design": "Trial", "quote": QUOTE}),
     ("study_record", {"paper_ref": TEA, "characteristics": [{"field": "Funding", "value": "not reported"}]}),
+    ("evidence_record", {"paper_ref": TEA, "outcome": "Onset", "study_design": "Trial", "quote": QUOTE} | EFFECT),
+    ("synthesis_record", {"outcome": "Onset", "measure": "MD"}),
+    ("grade_record", {"synthesis_id": 1, "design": "randomised", "judgements": NO_CONCERNS}),
+    ("synthesis_table", {"synthesis_id": 1}),
     *after_extraction(),
     ("verify_dois", {"dois": TEA}),
     ("record_retract", {"kind": "rob", "id": 1, "reason": "Mistaken"}),

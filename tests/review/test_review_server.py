@@ -186,7 +186,7 @@ def test_a_newer_or_damaged_file_is_refused_untouched(server, review_id, file, f
 
 def test_the_tool_list_is_small_flat_and_closed(server):
     tools = server.tools().values()
-    assert len(tools) == 35
+    assert len(tools) == 38
     assert len(json.dumps([tool.model_dump(by_alias=True) for tool in tools])) < 40_000
     for tool in tools:
         assert not re.search(r'\$ref|anyOf|"null"', json.dumps(tool.input_schema))
@@ -217,5 +217,9 @@ def test_the_prompt_and_the_instructions_name_only_what_exists(server):
     known = {*tools, *(argument for tool in tools.values() for argument in tool.input_schema["properties"])}
     values = {"title_abstract", "full_text", "quote_verified", "numbers_not_in_quote", "closest_passage"}
     for text in (prompt, server.client.instructions):
-        assert set(re.findall(r"[a-z]+(?:_[a-z]+)+", text)) - known <= values | {"possible_duplicates"}
+        assert set(re.findall(r"[a-z]+(?:_[a-z]+)+", text)) - known <= values | {
+            "possible_duplicates",
+            "left_out",
+            "grade_facts",
+        }
         assert "get_fulltext_chunk" in text

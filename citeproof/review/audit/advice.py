@@ -41,7 +41,7 @@ def current_phase(parts: StatusParts, counted: ReviewerFlow) -> tuple[Phase, lis
 
 def status_warnings(parts: StatusParts) -> list[str]:
     """Return a sentence for each kind of thing that is wrong or doubtful."""
-    return _counted_warnings(parts) + _listed_warnings(parts) + _flag_warnings(parts)
+    return _counted_warnings(parts) + _listed_warnings(parts) + _flag_warnings(parts) + parts["synthesis"]["warnings"]
 
 
 def _counted_warnings(parts: StatusParts) -> list[str]:
@@ -103,6 +103,11 @@ def repairs(parts: StatusParts) -> list[str]:
         steps.append("Record again the bias judgements whose quote was not found.")
     if parts["claims"]["suspicious_count"]:
         steps.append("Correct the suspicious claims of claim_report.")
+    synthesis = parts["synthesis"]
+    if synthesis["failed"]:
+        steps.append("Record the analyses in synthesis.failed again with synthesis_record, or retract them.")
+    if to_grade := synthesis["ungraded"] + synthesis["result_changed"]:
+        steps.append(f"Judge the certainty with grade_record, for synthesis_id {', '.join(map(str, to_grade))}.")
     if unchecked := parts["dois"]["included_dois_unchecked"]:
         steps.append(f"Check {unchecked} included DOI(s) with verify_dois and this review_id.")
     return steps

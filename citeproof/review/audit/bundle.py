@@ -28,6 +28,7 @@ from citeproof.review.screening.agreement import all_agreements
 from citeproof.review.screening.decisions import list_decisions
 from citeproof.review.screening.prisma import ReviewerFlow, count_flow, prisma_counts
 from citeproof.review.studies import study_links
+from citeproof.review.synthesis.summary import all_syntheses
 from citeproof.rules.prisma import Removals
 from citeproof.store.review_file import Reader
 
@@ -85,6 +86,7 @@ def gather(
     shown_claims = claims[:most]
     judgements = contexts.show(BIAS, BIAS.stored(reader))
     characteristics = CHARACTERISTICS.stored(reader)
+    syntheses = all_syntheses(reader, contexts)
     return {
         "format_version": BUNDLE_VERSION,
         "review": status["review"],
@@ -115,6 +117,9 @@ def gather(
         "contributions": contributions(reader),
         "characteristics": contexts.show(CHARACTERISTICS, characteristics),
         "included_without_characteristics": counted.studies.lacking({row["paper_id"] for row in characteristics}),
+        "syntheses": syntheses["analyses"],
+        "failed_syntheses": syntheses["failed"],
+        "summary_of_findings": syntheses["summary_of_findings"],
     }
 
 

@@ -17,6 +17,8 @@ _ACTIVITIES = {
     "full_text consensus": "full-text consensus decisions",
     "study_links": "links between reports of one study",
     **{kind.table: kind.activity for kind in KINDS.values()},
+    "syntheses": "choices of analyses",
+    "grades": "GRADE judgements",
     "doi_checks": "DOI checks",
     "withdrawn": "withdrawals of rows",
 }

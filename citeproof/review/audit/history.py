@@ -17,13 +17,25 @@ from citeproof.review.identification.imports import after_withdrawal
 from citeproof.review.identification.searches import clear_removals
 from citeproof.review.papers import find_paper_id
 from citeproof.review.results import Cap, paging
+from citeproof.review.synthesis.grading import stored_grades
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.store.history import IntegrityViolation, Row, changed_columns, parsed
 from citeproof.store.review_file import Reader, ReviewFile
 from citeproof.store.rows import HistoryRow, RetractableRow
 from citeproof_shared.errors import UserError
 
-Retractable = Literal["search", "import", "dedup", "dedup_decision", "screening", "study_link", KindName, "doi_check"]
+Retractable = Literal[
+    "search",
+    "import",
+    "dedup",
+    "dedup_decision",
+    "screening",
+    "study_link",
+    KindName,
+    "doi_check",
+    "synthesis",
+    "grade",
+]
 Kind = Literal[Retractable, "duplicate", "review", "protocol"]
 HEAD_NOTE = "Keep the head hash elsewhere: only such a copy can show that the whole chain was rewritten."
 
@@ -51,6 +63,8 @@ _RETRACTABLE = {
         for name, kind in KINDS.items()
     },
     "doi_check": _RetractableTable("doi_checks", "id from review_history", ("doi", "status", "retracted")),
+    "synthesis": _RetractableTable("syntheses", "synthesis_id from synthesis_table", ("outcome", "measure", "model")),
+    "grade": _RetractableTable("grades", "grade_id from synthesis_table as json", ("synthesis_id", "outcome")),
 }
 _TABLE_OF_KIND = {
     **{kind: retractable.table for kind, retractable in _RETRACTABLE.items()},
@@ -71,6 +85,7 @@ _INTERNAL_COLUMNS = {
     "number_flags",
     "source_locator",
     "source_key",
+    "synthesis_key",
     *(column for kind in KINDS.values() for column in kind.internal_columns),
 }
 
@@ -93,6 +108,9 @@ def retract(file: ReviewFile, kind: Retractable, row_id: int, reason: str) -> Re
             warnings = after_withdrawal(writer, kind, withdrawn)
         elif kind == "dedup_decision":
             warnings = clear_removals(writer, "a decision on duplicates was withdrawn")
+        elif kind == "synthesis" and (grade := stored_grades(writer).get(row_id)):
+            writer.retract("grades", grade, reason)
+            warnings = ["Its GRADE judgement was withdrawn with it. The history keeps both."]
     return {"ok": True, **_retraction(kind, withdrawn), "warnings": warnings}
 
 

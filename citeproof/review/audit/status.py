@@ -44,6 +44,7 @@ from citeproof.review.reviews import describe_review
 from citeproof.review.screening.agreement import Votes, is_open_conflict, stage_votes
 from citeproof.review.screening.prisma import ReviewerFlow, count_flow, prisma_counts
 from citeproof.review.studies import Studies
+from citeproof.review.synthesis.summary import all_syntheses, synthesis_status
 from citeproof.rules.bias import INCOMPLETE
 from citeproof.store.review_file import Reader
 from citeproof.store.rows import CharacteristicRow, EvidenceRow, FindingRow, JudgementRow
@@ -76,6 +77,7 @@ def summarise(reader: Reader, counted: ReviewerFlow, cap: Cap, contexts: RowCont
         "extraction": _extraction(rows[EVIDENCE.name], contexts, flags[EVIDENCE.name], studies, cap),
         "characteristics": _characteristics(rows[CHARACTERISTICS.name], studies),
         "risk_of_bias": _bias(rows[BIAS.name], flags[BIAS.name], studies, cap, is_planned=is_bias_planned),
+        "synthesis": synthesis_status(all_syntheses(reader, contexts, with_leave_one_out=False), cap),
         "claims": claim_counts(rows[CLAIMS.name], flags[CLAIMS.name]),
         "flagged": _flagged(rows, flags, cap),
         "dois": _dois(reader, contexts, studies, cap),

@@ -8,10 +8,12 @@ from citeproof.kinds import KINDS
 from citeproof.library import Library, Pdfs
 from citeproof.model.flags import Flagged
 from citeproof.model.history import CheckedRow, EarlierHead, FileProblem, Verification
+from citeproof.model.synthesis import Syntheses
 from citeproof.review.audit.history import HEAD_NOTE, edits
 from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.recheck import Recheck, recheck_quotes
 from citeproof.review.results import Cap
+from citeproof.review.synthesis.summary import all_syntheses
 from citeproof.store.review_file import Reader, ReviewFile
 from citeproof.store.rows import FindingRow
 from citeproof_shared.errors import UserError
@@ -40,12 +42,16 @@ def verify_review(file: ReviewFile, library: Library, cap: Cap, head: str | None
     pdfs = library.pdfs()
     try:
         with file.reading() as reader:
-            rows = _check_findings(reader, library, pdfs)
-        warnings = _warnings(rows)
+            contexts = RowContexts(reader, library)
+            rows = _check_findings(reader, library, pdfs, contexts)
+            syntheses = all_syntheses(reader, contexts, with_leave_one_out=False)
+        analyses_computed = len(syntheses["analyses"])
+        warnings = _warnings(rows) + _synthesis_warnings(syntheses, rows)
     except UserError as error:
         if is_intact:
             raise
         rows = []
+        analyses_computed = 0
         warnings = [f"No quote could be checked. {error.message}"]
 
     quotes = [row for row in rows if row["status"] != "no_quote"]
@@ -56,6 +62,7 @@ def verify_review(file: ReviewFile, library: Library, cap: Cap, head: str | None
         "head": earlier_head,
         "quotes_checked": len(quotes),
         "counts_by_status": dict(Counter(quote["status"] for quote in quotes)),
+        "analyses_computed": analyses_computed,
         "rows_needing_checking": sum(row["needs_checking"] for row in rows),
         "problem_count": len(problems),
         "problems": cap(problems),
@@ -83,10 +90,9 @@ def _find_head(reader: Reader, head: str, *, has_history: bool) -> EarlierHead:
     return {"hash": head, "found": True, "entries_since": entries_since[0]}
 
 
-def _check_findings(reader: Reader, library: Library, pdfs: Pdfs) -> list[CheckedRow]:
+def _check_findings(reader: Reader, library: Library, pdfs: Pdfs, row_contexts: RowContexts) -> list[CheckedRow]:
     """Check each finding that has a quote, then add those that have none but are flagged."""
     stored = {name: kind.stored(reader) for name, kind in KINDS.items()}
-    row_contexts = RowContexts(reader, library)
     contexts = {name: row_contexts.of(kind, stored[name]) for name, kind in KINDS.items()}
     checked = []
     for paper in recheck_quotes(reader, library, pdfs):
@@ -139,3 +145,14 @@ def _warnings(rows: Sequence[CheckedRow]) -> list[str]:
         (sum(bool(row["warnings"]) for row in rows), "quote(s) carry a warning."),
     )
     return [f"{count} {what}" for count, what in counts if count]
+
+
+def _synthesis_warnings(syntheses: Syntheses, rows: Sequence[CheckedRow]) -> list[str]:
+    """Name the analyses that have no result or an outdated grade, and those that pool a row which does not hold."""
+    broken = {row["id"] for row in rows if row["kind"] == "evidence" and not row["holds"]}
+    warnings = list(syntheses["warnings"])
+    for analysis in syntheses["analyses"]:
+        if ids := [str(study["evidence_id"]) for study in analysis["studies"] if study["evidence_id"] in broken]:
+            name = f"Analysis {analysis['synthesis_id']} ({analysis['title']})"
+            warnings.append(f"{name} pools evidence that does not hold: {', '.join(ids)}.")
+    return warnings

@@ -1,0 +1,1 @@
+"""Pool the evidence rows, and grade the certainty of the result."""
