@@ -2,8 +2,18 @@
 
 import math
 
-from citeproof.model.synthesis import Analysis, AnalysisChoices, Egger, Model, Pooled, StudyEffect, SubgroupTest
-from citeproof.rules.effects import Effect, measure_name
+from citeproof.model.synthesis import (
+    RATIOS,
+    Analysis,
+    AnalysisChoices,
+    Egger,
+    Model,
+    Pooled,
+    StudyEffect,
+    SubgroupTest,
+    SummaryRow,
+)
+from citeproof.rules.effects import measure_name
 
 _MODEL_NAMES: dict[Model, str] = {
     "reml": "random effects, REML",
@@ -12,6 +22,7 @@ _MODEL_NAMES: dict[Model, str] = {
     "common": "common effect, inverse variance",
     "mh": "common effect, Mantel-Haenszel",
     "peto": "common effect, Peto",
+    "mh_random": "random effects, Mantel-Haenszel",
 }
 _USUAL_DECIMALS = 2
 _MOST_DECIMALS = 6
@@ -19,9 +30,9 @@ _LARGEST_IN_FULL = 1e7
 _SMALLEST_P = 0.001
 
 
-def is_ratio(analysis: AnalysisChoices) -> bool:
+def is_ratio(analysis: AnalysisChoices | SummaryRow) -> bool:
     """Return whether the analysis is of a ratio, for which 1 means no effect."""
-    return Effect(effect_measure=analysis["measure"]).is_ratio
+    return analysis["measure"] in RATIOS
 
 
 def measure_with_unit(analysis: Analysis) -> str:
@@ -48,7 +59,7 @@ def rounded(value: float, decimals: int = _USUAL_DECIMALS) -> str:
     return text.replace("-", "−")
 
 
-def effect_text(analysis: Analysis, value: float) -> str:
+def effect_text(analysis: Analysis | SummaryRow, value: float) -> str:
     """Write an effect or a limit. All of an analysis have the same decimals, but a ratio is never shown as zero."""
     decimals = _decimals(analysis)
     if is_ratio(analysis) and round(value, decimals) == 0:
@@ -56,7 +67,7 @@ def effect_text(analysis: Analysis, value: float) -> str:
     return rounded(value, decimals)
 
 
-def _decimals(analysis: Analysis) -> int:
+def _decimals(analysis: Analysis | SummaryRow) -> int:
     """Return enough decimals to tell the pooled estimate from its limits."""
     half_width = (analysis["ci_upper"] - analysis["ci_lower"]) / 2
     if not 0 < half_width < math.inf:
@@ -65,12 +76,12 @@ def _decimals(analysis: Analysis) -> int:
     return min(max(needed, _USUAL_DECIMALS), _MOST_DECIMALS)
 
 
-def limits_text(analysis: Analysis, lower: float, upper: float) -> str:
+def limits_text(analysis: Analysis | SummaryRow, lower: float, upper: float) -> str:
     """Write an interval, as in `0.34 to 0.70`."""
     return f"{effect_text(analysis, lower)} to {effect_text(analysis, upper)}"
 
 
-def estimate_text(analysis: Analysis, result: Pooled | StudyEffect) -> str:
+def estimate_text(analysis: Analysis | SummaryRow, result: Pooled | StudyEffect | SummaryRow) -> str:
     """Write an estimate of an analysis with its interval, as in `0.49 (0.34 to 0.70)`."""
     limits = limits_text(analysis, result["ci_lower"], result["ci_upper"])
     return f"{effect_text(analysis, result['estimate'])} ({limits})"

@@ -1,12 +1,12 @@
 """The wording of the Summary of Findings table, for every document that shows it. All of it is plain text."""
 
-import math
 from collections.abc import Sequence
 from string import ascii_lowercase
 from typing import NamedTuple
 
+from citeproof.formats.analysis_text import estimate_text, is_ratio
 from citeproof.formats.blocks import NOTHING, Block, Table, Text, as_markdown
-from citeproof.model.synthesis import RATIOS, AbsoluteEffect, Certainty, GradedDesign, GradeJudgement, SummaryRow
+from citeproof.model.synthesis import AbsoluteEffect, Certainty, GradedDesign, GradeJudgement, SummaryRow
 from citeproof.rules.grade import CERTAINTIES, PER
 
 HEADER = (
@@ -26,8 +26,6 @@ _DESIGN_NAMES: dict[GradedDesign, tuple[str, str]] = {
 }
 _LEVELS = {1: "one level", 2: "two levels", 3: "three levels"}
 _REASONS = {"large_effect": "a large effect", "dose_response": "a dose-response gradient"}
-_FEWEST_DECIMALS = 2
-_MOST_DECIMALS = 12
 
 
 class SummaryLine(NamedTuple):
@@ -80,15 +78,6 @@ def summary_markdown(rows: Sequence[SummaryRow]) -> str:
     return "\n\n".join(map(as_markdown, summary_blocks(rows)))
 
 
-def effect_text(measure: str, estimate: float, lower: float, upper: float) -> str:
-    """Write an effect as in `RR 0.49 (0.34 to 0.70)`, with more decimals where two would hide the interval."""
-    scale = min(upper - lower, lower) if measure in RATIOS else upper - lower
-    needed = 1 - math.floor(math.log10(scale)) if scale > 0 else 0
-    decimals = max(_FEWEST_DECIMALS, min(needed, _MOST_DECIMALS))
-    first, low, high = (f"{value:z.{decimals}f}".replace("-", "−") for value in (estimate, lower, upper))
-    return f"{measure.upper()} {first} ({low} to {high})"
-
-
 def certainty_text(certainty: Certainty | None) -> str:
     """Write a certainty with GRADE's symbols, as in `⊕⊕⊕◯ Moderate`."""
     if certainty is None:
@@ -99,8 +88,7 @@ def certainty_text(certainty: Certainty | None) -> str:
 
 
 def _cells(row: SummaryRow) -> list[str]:
-    effect = effect_text(row["measure"], row["estimate"], row["ci_lower"], row["ci_upper"])
-    is_ratio = row["measure"] in RATIOS
+    effect = f"{row['measure'].upper()} {estimate_text(row, row)}"
     absolute = row["absolute"]
     comparator = _EMPTY
     intervention = _EMPTY
@@ -109,13 +97,13 @@ def _cells(row: SummaryRow) -> list[str]:
         if absolute["is_assumed"]:
             comparator += " (assumed)"
         intervention = _risk_text(absolute)
-    elif not is_ratio:
+    elif not is_ratio(row):
         intervention = f"{effect} {row['unit']}" if row["unit"] else effect
     return [
         row["outcome"],
         comparator,
         intervention,
-        effect if is_ratio else _EMPTY,
+        effect if is_ratio(row) else _EMPTY,
         _participants(row),
         certainty_text(row["certainty"]),
         _comments(row),

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
+from citeproof.formats import analysis_text as words
 from citeproof.formats.blocks import NOTHING, Block, Items, Text, facts, table
-from citeproof.formats.summary_of_findings import effect_text, summary_blocks
+from citeproof.formats.summary_of_findings import summary_blocks
 from citeproof.model.exports import AuditRecord
 from citeproof.model.flags import flag_labels
-from citeproof.model.synthesis import MODEL_NAMES, Analysis, Pooled, RoleNumbers, StudyEffect
-
-_SMALLEST_P_SHOWN = 0.001
+from citeproof.model.synthesis import Analysis, Pooled, RoleNumbers, StudyEffect
 
 
 def syntheses(record: AuditRecord) -> Iterator[Block]:
@@ -38,7 +37,7 @@ def summary_of_findings(record: AuditRecord) -> Iterator[Block]:
 
 def _analysis(analysis: Analysis) -> Iterator[Block]:
     def effect(result: Pooled | StudyEffect) -> str:
-        return effect_text(analysis["measure"], result["estimate"], result["ci_lower"], result["ci_upper"])
+        return words.estimate_text(analysis, result)
 
     yield facts(_facts(analysis))
     yield table(
@@ -68,28 +67,22 @@ def _analysis(analysis: Analysis) -> Iterator[Block]:
 
 
 def _facts(analysis: Analysis) -> dict[str, object]:
-    measure = analysis["measure"]
-    estimate = analysis["estimate"]
-    model = MODEL_NAMES[analysis["model"]]
     shown: dict[str, object] = {
-        "Model": f"{model}, Hartung-Knapp" if analysis["hartung_knapp"] else model,
+        "Measure": words.measure_with_unit(analysis),
+        "Model": words.model_name(analysis),
         "Conventions": analysis["conventions"],
         "Choice of rows": {name: _joined(value) for name, value in analysis["rows"].items() if value} or None,
         "Studies": analysis["study_count"],
         "Participants": analysis["participants"],
-        "Result": f"{effect_text(measure, estimate, analysis['ci_lower'], analysis['ci_upper'])}, {_p(analysis['p'])}",
+        "Result (95% CI)": f"{words.estimate_text(analysis, analysis)}; {words.effect_test_text(analysis, analysis)}",
+        "Heterogeneity": words.heterogeneity_text(analysis),
     }
-    if analysis["k"] > 1 and analysis["q_p"] is not None:
-        tau2 = "" if analysis["tau2"] is None else f"τ² = {analysis['tau2']:.3g}, "
-        shown["Heterogeneity"] = f"{tau2}I² = {analysis['i2']:.0f}%, Q = {analysis['q']:.2f}, {_p(analysis['q_p'])}"
     if analysis["pi_lower"] is not None and analysis["pi_upper"] is not None:
-        shown["With its prediction interval"] = effect_text(
-            measure, estimate, analysis["pi_lower"], analysis["pi_upper"]
-        )
-    if test := analysis["subgroup_test"]:
-        shown["Subgroup differences"] = f"Q = {test['q']:.2f}, df = {test['df']}, {_p(test['p'])}"
-    if egger := analysis["egger"]:
-        shown["Egger's test"] = f"intercept {egger['intercept']:.2f}, {_p(egger['p'])}"
+        shown["Prediction interval"] = words.limits_text(analysis, analysis["pi_lower"], analysis["pi_upper"])
+    if analysis["subgroup_test"]:
+        shown["Subgroup differences"] = words.subgroup_test_text(analysis["subgroup_test"])
+    if analysis["egger"]:
+        shown["Egger's test"] = words.egger_text(analysis["egger"])
     return shown
 
 
@@ -103,7 +96,3 @@ def _group(numbers: RoleNumbers | None) -> str:
     if numbers["events"] is not None:
         return f"{numbers['events']}/{numbers['n']}"
     return f"{numbers['mean']:zg} (SD {numbers['sd']:g}), n = {numbers['n']}"
-
-
-def _p(p: float) -> str:
-    return f"p < {_SMALLEST_P_SHOWN}" if p < _SMALLEST_P_SHOWN else f"p = {p:.3f}"

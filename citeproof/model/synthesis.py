@@ -36,15 +36,6 @@ LeftOutCode = Literal[
 RATIOS: tuple[Measure, ...] = ("rr", "or", "hr", "irr", "rom")
 RANDOM_EFFECTS: tuple[Model, ...] = ("reml", "dl", "pm", "mh_random")
 MODELS_OF_COUNTS: tuple[Model, ...] = ("mh", "mh_random", "peto")
-MODEL_NAMES: dict[Model, str] = {
-    "reml": "random effects (REML)",
-    "dl": "random effects (DerSimonian-Laird)",
-    "pm": "random effects (Paule-Mandel)",
-    "common": "common effect (inverse variance)",
-    "mh": "common effect (Mantel-Haenszel)",
-    "peto": "common effect (Peto)",
-    "mh_random": "random effects (Mantel-Haenszel, DerSimonian-Laird)",
-}
 
 
 class Pooled(TypedDict):

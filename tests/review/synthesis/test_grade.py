@@ -5,7 +5,6 @@ import json
 import pytest
 
 from citeproof import Reviews
-from citeproof.formats.summary_of_findings import effect_text
 from citeproof.rules.grade import absolute_effect
 from harness import sql, sync
 from trials import binary, enter, reported
@@ -68,10 +67,6 @@ def test_absolute_effects_at_a_risk_of_300_per_1000(measure, effect, difference)
     assert round(absolute_effect(measure, result, 300, is_assumed=True)["difference"]) == difference
 
 
-def test_a_small_effect_keeps_its_digits():
-    assert effect_text("md", 0.00434, -0.0005, 0.0092) == "MD 0.0043 (−0.0005 to 0.0092)"
-
-
 def test_a_judgement_says_when_its_result_has_changed(review, pooled):
     grading = {"synthesis_id": pooled, "design": "randomised", "judgements": judgements()}
     assert review.review_status()["synthesis"]["ungraded"] == [pooled]
@@ -100,7 +95,7 @@ def test_the_history_the_bundle_and_withdrawal_cover_both(review, pooled):
     assert record["syntheses"][0]["studies"] == again["studies"]
     assert record["summary_of_findings"][0]["certainty"] == "high"
     text = review.export_bundle()["content"]
-    assert "| pmid:1 | 1 |  | 10/100 | 20/100 | RR 0.50 (0.25 to 1.01) | 33.3% |" in text
+    assert "| pmid:1 | 1 |  | 10/100 | 20/100 | 0.50 (0.25 to 1.01) | 33.3% |" in text
     assert "| indirectness | 0 | On indirectness. |" in text
 
     assert "withdrawn with it" in review.record_retract(kind="synthesis", id=pooled, reason="Unplanned")["warnings"][0]
