@@ -1,5 +1,6 @@
 """Reading Zotero's database, and finding the files that it names."""
 
+import json
 import shutil
 import sqlite3
 import subprocess
@@ -10,7 +11,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from harness import DATA, files_in, needs_data, sql
-from zotero_fulltext.zotero.attachments import read_attachments
+from zotero_fulltext.zotero.attachments import database_files, read_attachments
 from zotero_fulltext.zotero.paths import resolve
 
 # Another process, because a process's own locks do not keep it out.
@@ -88,8 +89,38 @@ def test_identifiers_come_from_fields_then_extra_then_better_bibtex(library):
     assert (items["BBTX2345"].citation_key, items["BBTX2345"].year) == ("older2013", "2013")
 
 
-def test_a_damaged_better_bibtex_database_stops_nothing(library, caplog):
-    (library.data_directory / "better-bibtex.sqlite").write_bytes(b"not a database" * 100)
+def test_keys_of_a_read_only_group_come_from_better_bibtexs_list(library):
+    library.add("GRUP2345", b"", {})
+    library.add("MAIN2345", b"", {})
+    sql(library.database, "insert into libraries values (2, 'group')")
+    sql(library.database, "insert into groups values (4242, 2, 'Guild')")
+    sql(library.database, "update items set libraryID = 2 where key in ('GRUP2345', '5432PURG')")
+    entries = [
+        {"itemID": 7, "libraryID": 2, "itemKey": "5432PURG", "citationKey": "müller2020"},
+        {"itemID": 8, "libraryID": 2, "itemKey": "5432NIAM", "citationKey": "ofAnotherLibrary"},
+        {"itemID": 9, "libraryID": 2, "itemKey": "NONE2345"},
+    ]
+    file = library.data_directory / "better-bibtex" / "read-only.json"
+    file.parent.mkdir()
+    file.write_text(json.dumps(entries, ensure_ascii=False), "utf-8")
+    attachments = read(library.data_directory)
+    assert attachments["GRUP2345"].item.citation_key == "müller2020"
+    assert attachments["MAIN2345"].item.citation_key == ""
+    assert file in database_files(library.data_directory)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("better-bibtex.sqlite", "not a database" * 100),
+        ("better-bibtex/read-only.json", '[{"itemID": 7, "libr'),
+        ("better-bibtex/read-only.json", '{"keys": []}'),
+    ],
+    ids=["database", "cut list", "no list"],
+)
+def test_a_damaged_file_of_better_bibtex_stops_nothing(library, caplog, name, content):
+    (library.data_directory / "better-bibtex").mkdir()
+    (library.data_directory / name).write_text(content)
     assert len(read(library.data_directory)) == 3
     assert "citation keys are left out" in caplog.text
 

@@ -1,20 +1,18 @@
 """The PDFs of a library, each with its item and its place on disk."""
 
-import logging
 import os
 import sqlite3
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from citeproof_shared.errors import UserError
 from citeproof_shared.folding import without_title_markup
+from zotero_fulltext.zotero.better_bibtex import key_files, read_citation_keys
 from zotero_fulltext.zotero.items import Details, Item, Records
 from zotero_fulltext.zotero.locate import DATABASE
 from zotero_fulltext.zotero.paths import file_name, resolve
 from zotero_fulltext.zotero.snapshot import snapshot
 
-_BETTER_BIBTEX = "better-bibtex.sqlite"
 # Trashing a parent leaves no row for its children. The user's own library comes first, so it keeps a shared key.
 _PDFS = """
     select a.itemID, p.itemID, i.key, g.groupID, coalesce(a.path, ''),
@@ -79,14 +77,14 @@ class Holding:
 
 def database_files(data_directory: Path) -> list[Path]:
     """Return the files of which one must change for anything that is read here to change."""
-    return [data_directory / f"{name}{suffix}" for name in (DATABASE, _BETTER_BIBTEX) for suffix in ("", "-wal")]
+    return [data_directory / DATABASE, data_directory / f"{DATABASE}-wal", *key_files(data_directory)]
 
 
 def read_attachments(data_directory: Path, linked: Path | None, scratch: Path | None = None) -> list[Attachment]:
     """Return every PDF outside the trash and the feeds. `scratch` takes a temporary copy of the database."""
     with snapshot(data_directory / DATABASE, scratch) as database:
         pdfs = _read_pdfs(database)
-        records = Records(database, _better_bibtex_keys(data_directory, scratch))
+        records = Records(database, read_citation_keys(data_directory, scratch))
     attachments: dict[str, Attachment] = {}
     for pdf in pdfs:
         if pdf.is_trashed:
@@ -109,7 +107,7 @@ def read_bare_items_and_paths(
     """Return the items that lack a PDF, and the path of every PDF that Zotero knows of, in the trash or not."""
     with snapshot(data_directory / DATABASE, scratch) as database:
         pdfs = _read_pdfs(database)
-        records = Records(database, _better_bibtex_keys(data_directory, scratch))
+        records = Records(database, read_citation_keys(data_directory, scratch))
         item_ids = _read_regular_item_ids(database)
     known_paths = []
     with_file = set()
@@ -158,21 +156,3 @@ def _read_pdfs(database: sqlite3.Connection) -> list[_PdfRow]:
 
 def _read_regular_item_ids(database: sqlite3.Connection) -> list[int]:
     return [item_id for (item_id,) in database.execute(_REGULAR_ITEMS)]
-
-
-def _better_bibtex_keys(data_directory: Path, scratch: Path | None) -> dict[tuple[int, str], str]:
-    """Return the citation keys in Better BibTeX's own database, by library and item key."""
-    path = data_directory / _BETTER_BIBTEX
-    if not path.is_file():
-        return {}
-    try:
-        with snapshot(path, scratch) as database:
-            # Its oldest releases use the same file name for another layout.
-            has_keys = database.execute("select 1 from sqlite_master where name = 'citationkey'").fetchone()
-            if not has_keys:
-                return {}
-            rows = database.execute("select libraryID, itemKey, citationKey from citationkey").fetchall()
-    except UserError:
-        logging.getLogger(__name__).warning("%s cannot be read, so its citation keys are left out of this run.", path)
-        return {}
-    return {(library_id, key): citation_key for library_id, key, citation_key in rows}
