@@ -148,3 +148,9 @@ def test_databases_that_zotero_wrote(tmp_path, version, count):
     assert any(item.year for item in items)
     if version == 7:
         assert {item.attachment_key for item in items} == {"5KWS383N", "BB6WTJSC", "F8PC9X5V", "PR495V8M", "VXUGITBJ"}
+
+
+@pytest.mark.parametrize(("flag", "is_retracted"), [(0, True), (1, False), (2, True)])
+def test_an_item_that_the_user_calls_the_replaced_version_is_not_retracted(library, flag, is_retracted):
+    sql(library.database, "insert into retractedItems values (?, '{}', ?)", library.item_id("5432BMED"), flag)
+    assert read(library.data_directory)["DEMB2345"].item.retracted is is_retracted

@@ -51,12 +51,13 @@ _COLLECTIONS = """
     )
     select itemID, path, keys from collectionItems join paths using (collectionID)
 """
+# Flag 1 is the user's word that the item is the version that replaced the retracted one. Flag 2 only spares a dialog.
 _ITEMS = """
     select i.itemID, i.key, i.libraryID, g.groupID, g.name, coalesce(t.typeName, ''), r.itemID is not null
     from items i
     left join groups g on g.libraryID = i.libraryID
     left join itemTypesCombined t on t.itemTypeID = i.itemTypeID
-    left join retractedItems r on r.itemID = i.itemID
+    left join retractedItems r on r.itemID = i.itemID and r.flag is not 1
 """
 _PATH_SEPARATOR = "\x1f"  # The `char(31)` between the names of collections.
 _YEAR = re.compile(r"(?!0000)\d{4}(?!\d)")
