@@ -63,6 +63,7 @@ def _ris_fields(record: ListedRecord) -> list[tuple[str, object]]:
         ("AB", record["abstract"]),
         *keywords,
         ("AN", accession),
+        ("M2", accession),  # Zotero fills its PMID field from this tag, and takes AN for a place in an archive.
         ("N1", _outcome_note(record)),
     ]
 

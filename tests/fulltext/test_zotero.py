@@ -154,3 +154,18 @@ def test_databases_that_zotero_wrote(tmp_path, version, count):
 def test_an_item_that_the_user_calls_the_replaced_version_is_not_retracted(library, flag, is_retracted):
     sql(library.database, "insert into retractedItems values (?, '{}', ?)", library.item_id("5432BMED"), flag)
     assert read(library.data_directory)["DEMB2345"].item.retracted is is_retracted
+
+
+@pytest.mark.parametrize(
+    ("fields", "pmid"),
+    [
+        ({"archiveLocation": "PMID: 77"}, "77"),
+        ({"archiveLocation": "PMID: 77", "PMID": "88"}, "88"),
+        ({"archiveLocation": "PMID: 77", "extra": "PMID: 88"}, "88"),
+        ({"archiveLocation": "2004512345"}, ""),
+        ({"archiveLocation": "Box 77"}, ""),
+    ],
+)
+def test_a_pmid_that_was_imported_as_the_archive_location(library, fields, pmid):
+    library.add("ARCH2345", b"", fields)
+    assert read(library.data_directory)["ARCH2345"].item.pmid == pmid

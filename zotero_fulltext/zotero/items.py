@@ -29,7 +29,7 @@ _FIELDS = f"""
     left join baseFieldMappingsCombined m on m.itemTypeID = i.itemTypeID and m.fieldID = d.fieldID
     join fieldsCombined f on f.fieldID = coalesce(m.baseFieldID, d.fieldID)
     join itemDataValues v on v.valueID = d.valueID
-    where f.fieldName in {("title", "DOI", "PMID", "citationKey", "extra", *DETAIL_FIELDS)}
+    where f.fieldName in {("title", "DOI", "PMID", "archiveLocation", "citationKey", "extra", *DETAIL_FIELDS)}
 """
 _CREATORS = """
     select ic.itemID, coalesce(t.creatorType, 'author'), coalesce(c.firstName, ''), coalesce(c.lastName, '')
@@ -60,6 +60,7 @@ _ITEMS = """
     left join retractedItems r on r.itemID = i.itemID and r.flag is not 1
 """
 _PATH_SEPARATOR = "\x1f"  # The `char(31)` between the names of collections.
+_LABELLED_PMID = re.compile(r"PMID\s*:?\s*([0-9]+)", re.IGNORECASE)  # A bare number may be any database's.
 _YEAR = re.compile(r"(?!0000)\d{4}(?!\d)")
 
 
@@ -152,7 +153,7 @@ class Records:
             surnames=[family for _, _, family in creators],
             year=year[0] if year else "",
             doi=doi_of(fields),
-            pmid=_field_or_extra(fields, "PMID", "PMID").lstrip("0"),
+            pmid=_pmid_of(fields),
             citation_key=citation_key,
             retracted=bool(row.is_retracted),
         )
@@ -188,6 +189,14 @@ def doi_of(fields: dict[str, str]) -> str:
     if in_extra:
         return bare_doi(in_extra) or ""
     return ""
+
+
+def _pmid_of(fields: dict[str, str]) -> str:
+    """Return the PMID among an item's fields, or "". Zotero imports the `AN` of a RIS file as the archive location."""
+    pmid = _field_or_extra(fields, "PMID", "PMID")
+    if not pmid and (labelled := _LABELLED_PMID.fullmatch(fields.get("archiveLocation", ""))):
+        pmid = labelled[1]
+    return pmid.lstrip("0")
 
 
 def _date_as_written(stored: str) -> str:
