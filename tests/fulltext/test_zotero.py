@@ -169,3 +169,27 @@ def test_an_item_that_the_user_calls_the_replaced_version_is_not_retracted(libra
 def test_a_pmid_that_was_imported_as_the_archive_location(library, fields, pmid):
     library.add("ARCH2345", b"", fields)
     assert read(library.data_directory)["ARCH2345"].item.pmid == pmid
+
+
+@pytest.mark.parametrize(
+    ("main_role", "roles", "surnames"),
+    [
+        ("author", ["editor", "author", "author"], "BCA"),
+        ("author", ["translator", "contributor", "editor"], "CBA"),
+        ("inventor", ["contributor", "attorneyAgent", "inventor"], "CAB"),
+    ],
+)
+def test_those_who_name_an_item_come_first(library, main_role, roles, surnames):
+    library.add("BOOK2345", b"", {}, [("", name) for name in "ABC"])
+    sql(library.database, "create table itemTypeCreatorTypes (itemTypeID, creatorTypeID, primaryField)")
+    for role in {main_role, *roles} - {"author"}:
+        sql(library.database, "insert into creatorTypes values (null, ?)", role)
+    sql(
+        library.database,
+        "insert into itemTypeCreatorTypes select 1, creatorTypeID, creatorType = ? from creatorTypes",
+        main_role,
+    )
+    for order, role in enumerate(roles):
+        library.set_role("5432KOOB", order, role)
+    item = read(library.data_directory)["BOOK2345"].item
+    assert (item.surnames, item.creators) == (list(surnames), "A; B; C")

@@ -129,6 +129,12 @@ class Library(SampleLibrary):
         statement = "insert into itemTags select ?, tagID, ? from tags where name = ?"
         sql(self.database, statement, self.item_id(key), int(automatic), name)
 
+    def set_role(self, key, order, role):
+        """Give the item's creator at this place a role that `creatorTypes` has."""
+        role_id = sql(self.database, "select creatorTypeID from creatorTypes where creatorType = ?", role)[0][0]
+        statement = "update itemCreators set creatorTypeID = ? where itemID = ? and orderIndex = ?"
+        sql(self.database, statement, role_id, self.item_id(key), order)
+
     def generation_file(self):
         name = json.loads((self.output / "index" / "current.json").read_text())["current_generation"]
         return self.output / "index" / "generations" / f"{name}.sqlite"

@@ -37,6 +37,11 @@ _CREATORS = """
     left join creatorTypes t on t.creatorTypeID = ic.creatorTypeID
     order by ic.itemID, ic.orderIndex
 """
+_MAIN_ROLES = """
+    select typeName, creatorType from itemTypeCreatorTypes
+    join itemTypesCombined using (itemTypeID) join creatorTypes using (creatorTypeID)
+    where primaryField = 1
+"""
 _TAGS = "select itemID, cast(name as text), type = 1 from itemTags join tags using (tagID)"
 # A collection in the trash takes those below it along.
 _COLLECTIONS = """
@@ -87,6 +92,7 @@ class Item:
     title: str
     creators: str
     surnames: list[str]
+    """Those by whom Zotero names the item come first: its authors, or else its editors."""
     year: str
     doi: str
     pmid: str
@@ -131,6 +137,7 @@ class Records:
         for item_id, name, value in database.execute(_FIELDS):
             self._fields[item_id][name] = value.strip() if value else ""
         self._creators: dict[int, list[tuple[str, str, str]]] = _rows_by_item(database, _CREATORS)
+        self._main_roles = _read_main_roles(database)
         self._tags: dict[int, list[tuple[str, int | None]]] = _rows_by_item(database, _TAGS)
         self._collections: dict[int, list[tuple[str, str]]] = _rows_by_item(database, _COLLECTIONS)
 
@@ -150,7 +157,7 @@ class Records:
             group_id=row.group_id,
             title=without_title_markup(fields.get("title", "")),
             creators="; ".join(full_names),
-            surnames=[family for _, _, family in creators],
+            surnames=_surnames(creators, self._main_roles.get(row.item_type, "author")),
             year=year[0] if year else "",
             doi=doi_of(fields),
             pmid=_pmid_of(fields),
@@ -189,6 +196,20 @@ def doi_of(fields: dict[str, str]) -> str:
     if in_extra:
         return bare_doi(in_extra) or ""
     return ""
+
+
+def _read_main_roles(database: sqlite3.Connection) -> dict[str, str]:
+    """Return the main role of each item type, such as a patent's inventor. The sample library has no such table."""
+    has_roles = database.execute("select 1 from sqlite_master where name = 'itemTypeCreatorTypes'").fetchone()
+    return dict(database.execute(_MAIN_ROLES)) if has_roles else {}
+
+
+def _surnames(creators: list[tuple[str, str, str]], main_role: str) -> list[str]:
+    """Return the family names in the order of the roles by which Zotero names an item, and then as they are listed."""
+    ranks = {"contributor": 2, "editor": 1, main_role: 0}
+    last_rank = max(ranks.values()) + 1
+    ranked = sorted(creators, key=lambda creator: ranks.get(creator[0], last_rank))
+    return [family for _, _, family in ranked]
 
 
 def _pmid_of(fields: dict[str, str]) -> str:
