@@ -149,6 +149,7 @@ def test_ollamas_readings_are_added_beside_the_papers_own_text_and_a_run_resumes
             assert said in command(library, "ocr-images", "--key", "FIGS2345", status=2)["error"]
         assert files_in(library.output / "index") == before
         done = command(library, "ocr-images", "--key", "FIGS2345")
+    assert {question["options"]["num_ctx"] for question in asked} == {16_384}
     assert (done["asked"], done["new_extraction_tool"]) == (1, "pymupdf4llm.to_markdown+glm-ocr")
     assert (list(found(library, "zebra")), found(library, "model")) == (["FIGS2345"], {})
     quotes = {

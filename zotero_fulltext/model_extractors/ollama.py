@@ -19,6 +19,8 @@ FORMAT_VERSION = 1
 CropKind = Literal["equation", "table", "figure"]
 
 _MOST_ANSWER_TOKENS = 8192
+_CONTEXT_TOKENS = 16_384
+"""Room for the image and the answer. At Ollama's default of 4,096, GLM-OCR fails on tables."""
 _CONNECT_SECONDS = 5
 _MOST_ERROR_CHARS = 300
 _PROMPTS: dict[CropKind, str] = {
@@ -65,7 +67,7 @@ class Ollama:
             "prompt": self._prompt(kind),
             "images": [base64.b64encode(image).decode("ascii")],
             "stream": False,
-            "options": {"temperature": 0, "num_predict": _MOST_ANSWER_TOKENS},
+            "options": {"temperature": 0, "num_ctx": _CONTEXT_TOKENS, "num_predict": _MOST_ANSWER_TOKENS},
         }
         answer = self._ask(request)
         record = {"format_version": FORMAT_VERSION, "answer": answer}
