@@ -23,6 +23,11 @@ _MOST_ASYMMETRY = 0.1
 """How far the estimate may lie from the middle of its interval, as a share of the width."""
 _WIDEST_INTERVAL = 1e150
 """The square of a wider one would overflow."""
+_ROBVIS_MISDRAWS = (
+    'robvis 0.3.0 misdraws a file that has "No information", as this one does: it shows "Some concerns" or "Serious" '
+    "as missing, and its rob_summary() needs weighted = FALSE. Use its development version: "
+    'remotes::install_github("mcguinlu/robvis").'
+)
 
 
 class _MetaforLine(NamedTuple):
@@ -90,6 +95,8 @@ def robvis_csv(tool: str, rows: Sequence[Assessed]) -> tuple[str, list[str]]:
     for row in rows:
         if remarks := [remark for remark in (row.doubt, row.note) if remark]:
             warnings.append(f"{row.label}: {'; '.join(remarks)}.")
+    if any(grade_name(NO_INFORMATION) in grades for _, *grades in lines):
+        warnings.append(_ROBVIS_MISDRAWS)
     return csv_table(["Study", *INSTRUMENTS[tool].domains, "Overall"], lines), warnings
 
 
