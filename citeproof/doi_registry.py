@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Literal
 from citeproof.rules.crossref import WorkFacts, read_work
 from citeproof_shared import __version__
 from citeproof_shared.errors import UserError
+from citeproof_shared.folding import bare_doi
 from citeproof_shared.progress import counted
 from citeproof_shared.registries import CROSSREF, DOI_ORG, doi_path
 
@@ -31,6 +32,7 @@ _MAX_RETRY_AFTER_SECONDS = 3600  # A wrong header must not silence a running ser
 _THREADS = 3
 _MAX_ATTEMPTS = 4
 _MAX_FAILURES_IN_A_ROW = 4
+_MAX_REDIRECTS = 3
 # The limits of Crossref's public pool, which hold until a host states its own.
 _DEFAULT_SPACING_SECONDS = 0.2
 _DEFAULT_CONCURRENCY = 1
@@ -47,6 +49,8 @@ class Lookup:
     registry: str | None = None
     note: str | None = None
     facts: WorkFacts = field(default_factory=WorkFacts)
+    prime_doi: str | None = None
+    """The DOI that has replaced this one, if Crossref knows this one as an alias."""
 
 
 @dataclass(frozen=True)
@@ -213,12 +217,45 @@ class Registry:
 
 
 def _look_up(doi: str, crossref: _Host, doi_org: _Host, contact: str | None) -> Lookup:
-    """Ask Crossref for the record. Without one, doi.org can still say whether the DOI is registered."""
-    path = doi_path(doi)
-    response = crossref.get(CROSSREF + path, {"mailto": contact} if contact else None)
+    """Return the verdict on a DOI. That on an alias has the facts of its prime DOI, and names it."""
+    response, prime_doi = _ask_crossref(doi, crossref, contact)
+    lookup = _verdict(doi, response, doi_org)
+    if prime_doi == doi.lower():
+        return lookup
+    note = f"This DOI is an alias of {prime_doi}, which is the one to cite. {lookup.note or ''}"
+    return replace(lookup, note=note.strip(), prime_doi=prime_doi)
+
+
+def _ask_crossref(doi: str, crossref: _Host, contact: str | None) -> tuple[httpx.Response | None, str]:
+    """Return Crossref's last answer, and in lower case the DOI that it is about.
+
+    Only the DOI is taken from a redirect, so no request can leave Crossref.
+    """
+    parameters = {"mailto": contact} if contact else None
+    response = crossref.get(CROSSREF + doi_path(doi), parameters)
+    for _ in range(_MAX_REDIRECTS):
+        target = _redirected_doi(response)
+        if target is None:
+            break
+        doi = target
+        response = crossref.get(CROSSREF + doi_path(doi), parameters)
+    return response, doi.lower()
+
+
+def _redirected_doi(response: httpx.Response | None) -> str | None:
+    """Return the DOI to whose record at Crossref this answer redirects, if it does."""
+    if response is None or response.next_request is None:
+        return None
+    target = response.next_request.url
+    _, _, doi = target.path.partition("/works/")
+    return bare_doi(doi) if target.host == response.url.host else None
+
+
+def _verdict(doi: str, response: httpx.Response | None, doi_org: _Host) -> Lookup:
+    """Judge by Crossref's answer. Where that has no record, doi.org can still say whether the DOI is registered."""
     if facts := _read_facts(response):
         return Lookup("resolved", "crossref", None, facts)
-    handle = doi_org.get(DOI_ORG + path)
+    handle = doi_org.get(DOI_ORG + doi_path(doi))
     if handle is not None and handle.is_redirect:
         if _has_status(response, HTTPStatus.NOT_FOUND):
             reason = "Crossref does not hold it"

@@ -1,6 +1,6 @@
 """The results of the tools that check a draft, its citations and its DOIs."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from citeproof.model.results import Result
 from citeproof.model.states import DoiStatus
@@ -49,6 +49,9 @@ class _GivenDoi(TypedDict):
 
 class VerifiedDoi(_GivenDoi, DoiVerdict):
     """The verdict on one DOI of a call. `input` is the DOI as it was typed."""
+
+    prime_doi: NotRequired[str]
+    """Only of an alias: the DOI that has replaced it."""
 
 
 class DoiSummary(TypedDict):

@@ -43,7 +43,11 @@ def verify_dois(
     lookups = dict(zip(dois, answers, strict=True))
     results: list[VerifiedDoi] = []
     for doi, text in inputs.items():
-        results.append({"doi": doi, "input": text, **_verdict(lookups.get(doi, _INVALID))})
+        lookup = lookups.get(doi, _INVALID)
+        result: VerifiedDoi = {"doi": doi, "input": text, **_verdict(lookup)}
+        if lookup.prime_doi:
+            result["prime_doi"] = lookup.prime_doi
+        results.append(result)
     warnings = _warnings(results)
     if file is not None:
         with file.writing() as writer:

@@ -259,3 +259,43 @@ def test_an_outage_does_not_wipe_out_a_retraction(hosts, home):
     sent = len(hosts.requests)
     assert "review_id" in review.refusal("verify_dois", dois=MANY, review_id="rev-00000000")
     assert len(hosts.requests) == sent
+
+
+def moved_to(location):
+    return httpx.Response(301, headers={"location": location})
+
+
+@pytest.mark.parametrize(
+    "location",
+    [
+        "/works/10.5555/prime(1)",
+        "https://api.crossref.org/works/10.5555%2FPrime%281%29",
+        "http://api.crossref.org/v1/works/10.5555/prime(1)?mailto=x",
+    ],
+)
+def test_an_alias_gets_the_verdict_of_its_prime_doi_and_names_it(hosts, home, location):
+    hosts.crossref = lambda doi: moved_to(location) if doi == "10.5555/alias" else work(title=["RETRACTED: Tea"])
+    review = Review(hosts.server, home / ".citeproof-mcp")
+    (result,) = review.verify_dois(dois=["10.5555/Alias"], contact_email="ann@example.org")["results"]
+    assert (result["doi"], result["prime_doi"]) == ("10.5555/alias", "10.5555/prime(1)")
+    assert (result["status"], result["registry"], result["retracted"]) == ("resolved", "crossref", True)
+    assert [request.url.params["mailto"] for request in hosts.requests] == ["ann@example.org"] * 2
+    (saved,) = json.loads(review.export_bundle(format="json")["content"])["doi_checks"]
+    assert "alias of 10.5555/prime(1)" in saved["note"]
+
+
+@pytest.mark.parametrize(
+    ("location", "most_requests"),
+    [
+        ("https://elsewhere.invalid/works/10.5555/prime", 2),
+        ("https://api.crossref.org.invalid/works/10.5555/prime", 2),
+        ("/members/5", 2),
+        ("/works/10.5555/alias", 5),
+    ],
+)
+def test_a_redirect_that_leaves_crossrefs_works_or_goes_in_circles_is_not_followed(hosts, location, most_requests):
+    hosts.crossref = lambda doi: moved_to(location)
+    (result,) = hosts.verify(["10.5555/alias"])["results"]
+    assert (result["registry"], result["retracted"], result.get("prime_doi")) == ("doi.org", None, None)
+    assert {request.url.host for request in hosts.requests} == {"api.crossref.org", "doi.org"}
+    assert len(hosts.requests) == most_requests
