@@ -5,6 +5,7 @@ import os
 import platform
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,6 +13,7 @@ from citeproof_shared.errors import UserError
 from harness import ROOT, run, serving
 from zotero_fulltext.config import default_output_root, find_config, load_config, output_root, user_config_path
 from zotero_fulltext.config.file import read_config
+from zotero_fulltext.live.api_keys import _key_file
 from zotero_fulltext.zotero.locate import Installation, find_installation
 
 GOOD = '{"zotero_data_directory": "~/Zotéro", "output_root": "out"}'
@@ -153,3 +155,18 @@ def test_a_folder_in_a_variable_may_name_the_home_folder(library, home, monkeypa
     monkeypatch.setenv("CITEPROOF_OUTPUT_FOLDER", "${HOME}/text")
     config = load_config()
     assert (config.zotero_data_directory, config.output_root) == (library.data_directory, home / "text")
+
+
+@pytest.mark.parametrize(
+    ("place", "name"),
+    [(default_output_root, "library"), (user_config_path, "config.json"), (_key_file, "zotero-key.json")],
+)
+def test_on_windows_nothing_new_goes_into_app_data_and_what_is_there_is_used(home, monkeypatch, place, name):
+    app_data = home / "AppData" / "Local" / "citeproof"
+    monkeypatch.setattr("zotero_fulltext.config.sys", SimpleNamespace(platform="win32"))
+    for function in ("user_data_path", "user_config_path"):
+        monkeypatch.setattr(f"platformdirs.{function}", lambda *_, **__: app_data)
+    write(app_data / "another file", "")
+    assert place() == home / ".citeproof" / name
+    assert write(app_data / name, "") == place()
+    assert write(home / ".citeproof" / name, "") == place()

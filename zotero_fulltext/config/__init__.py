@@ -2,6 +2,7 @@
 
 import os
 import platform
+import sys
 from pathlib import Path
 
 import platformdirs
@@ -21,6 +22,7 @@ __all__ = [
     "load_config",
     "output_root",
     "user_config_path",
+    "user_settings_file",
 ]
 
 CONFIG_VARIABLE = "ZOTERO_PDF_TEXT_CONFIG"
@@ -35,7 +37,12 @@ FOLDER_VARIABLES = {
 
 def user_config_path() -> Path:
     """Return where this platform keeps the user's config file, whether or not there is one."""
-    return platformdirs.user_config_path("citeproof", appauthor=False) / "config.json"
+    return user_settings_file("config.json")
+
+
+def user_settings_file(name: str) -> Path:
+    """Return where this platform keeps one of the user's files of settings, whether or not it is there."""
+    return _outside_app_data(platformdirs.user_config_path("citeproof", appauthor=False) / name)
 
 
 def default_output_root() -> Path:
@@ -43,7 +50,18 @@ def default_output_root() -> Path:
     named = _folders_in_variables().get("output_root")
     if named:
         return named
-    return platformdirs.user_data_path("citeproof", appauthor=False) / "library"
+    return _outside_app_data(platformdirs.user_data_path("citeproof", appauthor=False) / "library")
+
+
+def _outside_app_data(usual: Path) -> Path:
+    """Return the platform's usual place, but on Windows one in the home folder, unless only the usual one exists.
+
+    What a child of Claude Desktop makes in AppData goes to that app's private store, which a terminal does not see.
+    """
+    if sys.platform != "win32":
+        return usual
+    in_home = Path.home() / ".citeproof" / usual.name
+    return usual if os.path.exists(usual) and not os.path.exists(in_home) else in_home
 
 
 def _folders_in_variables() -> dict[str, Path]:

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from zotero_fulltext.config import user_config_path
+from zotero_fulltext.config import user_settings_file
 
 FORMAT_VERSION = 1
 _OWNER_ONLY = 0o600
@@ -32,7 +32,7 @@ def save_key(server_id: str, key: str) -> None:
 
 
 def _key_file() -> Path:
-    return user_config_path().with_name("zotero-key.json")
+    return user_settings_file("zotero-key.json")
 
 
 def _read_file() -> dict[str, object]:
