@@ -27,6 +27,7 @@ def _move_home(patch, home):
         "ZOTERO_PDF_TEXT_CONFIG",
         "ZOTERO_FULLTEXT_DB",
         *FOLDER_VARIABLES.values(),
+        "CITEPROOF_DEFAULT_OUTPUT_FOLDER",
         "CITEPROOF_MCP_HOME",
         "CITEPROOF_MAX_REPLY_CHARS",
         "ZOTERO_DEBUG_BRIDGE_TOKEN",

@@ -3,13 +3,15 @@
 import json
 import os
 import shlex
+import shutil
 import sys
 import tomllib
 
 import pytest
 from mcp import StdioServerParameters
 
-from harness import Library, command, connected, run, sync
+from harness import Library, command, connected, run, serving, sync
+from zotero_fulltext.config import output_root
 
 CLAUDE = """
 import json, os, pathlib, sys
@@ -54,6 +56,28 @@ def test_every_client_is_given_the_same_two_servers_and_they_start(library):
                 assert server.call("library_status")["library"]["counts"]["current"] == 3
             else:
                 assert "evidence_record" in server.tools()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the XDG variables are Linux's")
+def test_a_client_that_passes_on_no_variables_finds_the_terminals_folders(library, home, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "settings"))
+    shutil.copytree(library.data_directory, home / "Zotero")
+    assert run("zotero-fulltext", "convert-new").returncode == 0
+    printed = json.loads(run("zotero-fulltext", "install-mcp", "--json").stdout)
+    fulltext, review = tomllib.loads(printed["codex"])["mcp_servers"].values()
+    monkeypatch.delenv("XDG_DATA_HOME")
+    monkeypatch.delenv("XDG_CONFIG_HOME")
+
+    with serving("zotero-fulltext-mcp", *fulltext["args"], env=fulltext["env"]) as server:
+        assert server.call("library_status")["library"]["counts"]["current"] == 3
+    for name, value in review["env"].items():
+        monkeypatch.setenv(name, value)
+    assert output_root() == home / "data" / "citeproof" / "library"
+    later_config = home / "settings" / "citeproof" / "config.json"
+    later_config.parent.mkdir(parents=True)
+    later_config.write_text('{"zotero_data_directory": "~/Zotero", "output_root": "~/elsewhere"}')
+    assert output_root() == home / "elsewhere"
 
 
 @posix

@@ -12,7 +12,14 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.files import expanded, path_in_variable
 from citeproof_shared.reply_limit import LIMIT_VARIABLE, USUAL_LIMIT, reply_limit
 from citeproof_shared.shell import installed_program
-from zotero_fulltext.config import FOLDER_VARIABLES, INDEX_VARIABLE, find_config, output_root
+from zotero_fulltext.config import (
+    DEFAULT_OUTPUT_VARIABLE,
+    FOLDER_VARIABLES,
+    INDEX_VARIABLE,
+    default_output_root,
+    find_config,
+    output_root,
+)
 from zotero_fulltext.optional_tools import USUAL_TOOL_SECONDS, OptIns
 
 DEFAULT_NAME = "zotero-fulltext"
@@ -20,6 +27,8 @@ REVIEW_NAME = "citeproof"
 _SERVER_NAME = re.compile(r"\w[\w-]{0,63}", re.ASCII)
 _REVIEW_VARIABLES = ("CITEPROOF_MCP_HOME", "CITEPROOF_IMPORT_FOLDERS")
 """These name folders of the review server, and are passed on to it if they are set."""
+_LIBRARY_VARIABLES = (*FOLDER_VARIABLES.values(), "XDG_CONFIG_HOME", "TESSDATA_PREFIX")
+"""These name the library's folders, that of the user's config, and that of the OCR data. They go to both servers."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +68,7 @@ def servers(name: str, config: Path | None, db: Path | None, opt_ins: OptIns) ->
 
     config_args = ["--config", str(config_file)] if config_file else []
     index_args = ["--db", index] if is_index_named else []
-    library_variables = _library_variables() | {LIMIT_VARIABLE: str(reply_limit() or USUAL_LIMIT)}
+    library_variables = _library_variables(config_file) | {LIMIT_VARIABLE: str(reply_limit() or USUAL_LIMIT)}
     review_variables = _review_variables()
     if is_index_named and not config_file:
         review_variables[INDEX_VARIABLE] = index
@@ -87,13 +96,15 @@ def toml_string(text: str) -> str:
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
-def _library_variables() -> dict[str, str]:
-    """Return the variables that name the library's folders in place of a config file."""
+def _library_variables(config_file: Path | None) -> dict[str, str]:
+    """Return the variables by which a server finds the same folders as this process."""
     variables = {}
-    for name in FOLDER_VARIABLES.values():
+    for name in _LIBRARY_VARIABLES:
         folder = path_in_variable(name)
         if folder:
             variables[name] = str(folder)
+    if not config_file and FOLDER_VARIABLES["output_root"] not in variables:
+        variables[DEFAULT_OUTPUT_VARIABLE] = str(default_output_root())
     return variables
 
 

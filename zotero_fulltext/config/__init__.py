@@ -14,10 +14,12 @@ from zotero_fulltext.config.settings import Config
 from zotero_fulltext.zotero.locate import DATABASE, Installation, find_installation, installations, linked_folder_of
 
 __all__ = [
+    "DEFAULT_OUTPUT_VARIABLE",
     "FOLDER_VARIABLES",
     "INDEX_VARIABLE",
     "Config",
     "config_of_index",
+    "default_output_root",
     "find_config",
     "load_config",
     "output_root",
@@ -33,6 +35,8 @@ FOLDER_VARIABLES = {
     "output_root": "CITEPROOF_OUTPUT_FOLDER",
 }
 """The variable for each folder. They stand in for a config file, for clients whose settings can only be variables."""
+DEFAULT_OUTPUT_VARIABLE = "CITEPROOF_DEFAULT_OUTPUT_FOLDER"
+"""Replaces only the platform's default, so that a config file which is written later is still found."""
 
 
 def user_config_path() -> Path:
@@ -47,7 +51,7 @@ def user_settings_file(name: str) -> Path:
 
 def default_output_root() -> Path:
     """Return the output folder that is used without a config file."""
-    named = _folders_in_variables().get("output_root")
+    named = _folders_in_variables().get("output_root") or path_in_variable(DEFAULT_OUTPUT_VARIABLE)
     if named:
         return named
     return _outside_app_data(platformdirs.user_data_path("citeproof", appauthor=False) / "library")
