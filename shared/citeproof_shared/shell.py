@@ -24,4 +24,5 @@ def command_line(*words: str | Path) -> str:
 
 def _quote_for_windows(word: str) -> str:
     """Put the word in double quotes if it needs any. They serve both cmd and PowerShell."""
-    return word if _NEEDS_NO_QUOTES_ON_WINDOWS.fullmatch(word) else f'"{word}"'
+    is_plain = _NEEDS_NO_QUOTES_ON_WINDOWS.fullmatch(word) and word != "--"  # PowerShell can swallow a bare `--`.
+    return word if is_plain else f'"{word}"'

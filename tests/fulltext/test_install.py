@@ -6,11 +6,15 @@ import shlex
 import shutil
 import sys
 import tomllib
+from types import SimpleNamespace
 
 import pytest
 from mcp import StdioServerParameters
 
+from citeproof_shared.shell import command_line
 from harness import Library, command, connected, run, serving, sync
+from zotero_fulltext.clients.claude_code import add_command
+from zotero_fulltext.clients.registration import Server
 from zotero_fulltext.config import output_root
 
 CLAUDE = """
@@ -98,6 +102,14 @@ def test_applying_is_safe_to_repeat_and_a_failure_restores_the_old_entry(library
     monkeypatch.setenv("REFUSE", "1")
     assert "restored" in command(library, "install-mcp", "--apply", status=2)["error"]
     assert json.loads((home / ".claude.json").read_text()) == before
+
+
+def test_on_windows_the_separator_is_quoted_so_that_powershell_passes_it_on(monkeypatch):
+    monkeypatch.setattr("citeproof_shared.shell.os", SimpleNamespace(name="nt"))
+    server = Server("citeproof", r"C:\Tools\citeproof-mcp.exe", ["--config", r"C:\My papers\config.json"])
+    assert command_line(*add_command(server)) == (
+        r'claude mcp add --scope user citeproof "--" C:\Tools\citeproof-mcp.exe --config "C:\My papers\config.json"'
+    )
 
 
 def test_drift_in_codex_is_reported_and_its_file_left_alone(library, home):

@@ -59,7 +59,7 @@ def install_mcp(
     wanted = servers(server_name, options.config, db, opt_ins)
 
     claude_commands = [command_line(*claude_code.add_command(server)) for server in wanted]
-    lines = ["# Claude Code: run these, or add --apply", *claude_commands, ""]
+    lines = ["# Claude Code: run these, or add --apply, which is surer in PowerShell", *claude_commands, ""]
 
     codex_file = codex.config_path(codex_config)
     codex_blocks = "\n\n".join(map(codex.block, wanted))
