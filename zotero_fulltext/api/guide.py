@@ -43,7 +43,9 @@ _TEXTS: dict[Topic, str] = {
         stale_locator, search again. Quote the chunk's text exactly; a snippet is shortened and has brackets added.
 
         Cite title, creators, year and doi. page_label is the printed page and page the physical one; a chunk may span
-        several, and a hit names that of its match. zotero_url opens the PDF there.
+        several, and a hit names that of its match. zotero_url opens the PDF there. Some clients, such as Claude
+        Desktop, do not open zotero:// links. So write the address out, for the user to paste into a browser's address
+        bar, and give the printed page too. get_page_image shows the page without Zotero.
 
         Tell the user of warnings: retracted, identity_unverified (the PDF may not be its item's paper), struck_text
         (~~words~~ are struck out; quote without them), ocr_text, model_read_text and unmapped_glyphs (digits and signs

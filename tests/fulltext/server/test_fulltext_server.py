@@ -230,3 +230,10 @@ def test_a_server_with_a_bad_config_says_so_and_keeps_stdout_clean(name, tmp_pat
     done = run(name, "--config", tmp_path / "absent.json")
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("config_unavailable: ")
+
+
+def test_an_assistant_is_told_what_to_do_where_zotero_links_do_not_open(server):
+    assert "Not every client opens a zotero:// link" in server.client.instructions
+    guide = " ".join(server.call("guide", topic="citing")["text"].split())
+    assert "Claude Desktop, do not open zotero:// links" in guide
+    assert "paste into a browser's address bar" in guide
