@@ -31,7 +31,20 @@ def install(extra: str) -> None:
     for step in steps:
         if subprocess.call(step, cwd=ROOT, stdout=sys.stderr):
             sys.exit(f"This failed; the reason is above: {' '.join(step)}")
+    make_paths_relative(ENVIRONMENT)
     receipt.write_text("\n".join([*done, wanted + extra]), encoding="ascii")
+
+
+def make_paths_relative(environment: Path) -> None:
+    """Take the checkout's own path out of the file that points to it.
+
+    That file is UTF-8, but older Pythons on Windows read it in a code page, and then miss a folder with an accent.
+    """
+    for packages in ("Lib/site-packages", "lib/python*/site-packages"):
+        for file in environment.glob(f"{packages}/*citeproof.pth"):
+            folders = file.read_text(encoding="utf-8").splitlines()
+            relative = [os.path.relpath(file.parent / folder, file.parent) for folder in folders]
+            file.write_text("\n".join(relative), encoding="utf-8")
 
 
 def main(arguments: "list[str]") -> int:

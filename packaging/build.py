@@ -4,6 +4,7 @@ python packaging/build.py --out DIR
 """
 
 import argparse
+import io
 import re
 import shutil
 import sys
@@ -49,6 +50,8 @@ def parsed_arguments() -> argparse.Namespace:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # The code page of a Windows pipe may lack a letter of the folder.
     arguments = parsed_arguments()
     wanted = arguments.only or PRODUCTS
     tools = Tools.set_up(with_node=not {"extensions", "npx"}.isdisjoint(wanted))

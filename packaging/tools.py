@@ -15,7 +15,10 @@ _PACKER = "@anthropic-ai/mcpb"
 
 def run(*command: str | Path, folder: Path = _HOME) -> None:
     """It speaks only if it fails."""
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", check=False)
+    variables = os.environ | {"PYTHONIOENCODING": "utf-8"}  # pip then writes what uv and Node do.
+    done = subprocess.run(
+        command, cwd=folder, env=variables, capture_output=True, encoding="utf-8", errors="replace", check=False
+    )
     if done.returncode:
         sys.exit(f"{done.stdout}{done.stderr}\nThis failed; the reason is above: {' '.join(map(str, command))}")
 

@@ -12,6 +12,8 @@ from multiprocessing.connection import Connection
 from types import ModuleType
 from typing import Any, TypeVar
 
+from citeproof_shared.streams import print_in_utf8
+
 T = TypeVar("T")
 
 _PR_SET_PDEATHSIG = 1
@@ -143,6 +145,7 @@ def _run(serve: Callable[..., None], *arguments: object) -> None:
     """Set up a new child, and let it serve until its pipe is closed. Ctrl+C is the parent's to handle."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # The PDF library prints, and stdout belongs to the results.
+    print_in_utf8()
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     threading.Thread(target=_end_with_parent, daemon=True).start()

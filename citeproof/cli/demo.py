@@ -1,7 +1,6 @@
 """The demonstration: a fictional library, converted and then used through both servers as any client would."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from mcp_types import Implementation
 from citeproof.cli.demo_review import CHARACTERISTICS, TEA, Calls, after_extraction, before_extraction
 from citeproof_shared import __version__
 from citeproof_shared.errors import UserError
+from citeproof_shared.streams import utf8_environment
 
 QUERY = "moonberry tea sleep onset"
 Reply = dict[str, Any]
@@ -71,7 +71,7 @@ def _new_folder(folder: Path | None) -> Path:
 def _run_module(*arguments: str, environment: dict[str, str] | None = None) -> str:
     # -P keeps the current folder, which may hold anything, off the module path.
     command = [sys.executable, "-P", "-m", *arguments]
-    done = subprocess.run(command, capture_output=True, check=False, env=os.environ | (environment or {}))
+    done = subprocess.run(command, capture_output=True, check=False, env=utf8_environment() | (environment or {}))
     if done.returncode:
         raise UserError("demo_failed", done.stderr.decode(errors="replace").strip())
     return done.stdout.decode()

@@ -1,7 +1,6 @@
 """What the four programs do alike: shared options, and refusals without a traceback."""
 
 import gc
-import io
 import json
 import re
 import sys
@@ -16,6 +15,7 @@ import typer
 from citeproof_shared import __version__
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import write_atomically
+from citeproof_shared.streams import print_in_utf8
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 """Control characters, line and paragraph separators, and the marks that change the direction of writing."""
@@ -111,10 +111,7 @@ def loading_for_good() -> Iterator[None]:
 
 def run(app: typer.Typer) -> None:
     """Run the application. A user's mistake ends with its message and status 2."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A title must not stop the run because a Windows pipe's code page lacks one of its letters.
-            stream.reconfigure(errors="backslashreplace")
+    print_in_utf8()
     try:
         app(prog_name=app.info.name)
     except UserError as error:

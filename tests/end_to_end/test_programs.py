@@ -1,18 +1,22 @@
 """The four programs as a newcomer meets them."""
 
 import json
+import os
 import subprocess
 import sys
 
 import pytest
 
 from citeproof_shared import __version__
-from harness import run, serving
+from harness import program, run, serving
 
 
-def test_the_demo_shows_a_verified_and_a_caught_quote(home, tmp_path):
+def test_the_demo_shows_a_verified_and_a_caught_quote_whatever_the_code_page(home, tmp_path):
     (home / "config.json").write_text('{"output_root": "a broken config that the demo must not read"')
-    done = run("citeproof", "demo", "--folder", tmp_path / "demo", installed=True)
+    folder = tmp_path / "démo 文库"
+    as_on_windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    command = [program("citeproof"), "demo", "--folder", folder]
+    done = subprocess.run(command, env=as_on_windows, capture_output=True, encoding="cp1252", check=False)
     assert done.returncode == 0, done.stderr
     for shown in (
         "[moonberry]",
@@ -20,13 +24,13 @@ def test_the_demo_shows_a_verified_and_a_caught_quote(home, tmp_path):
         "NOT VERIFIED",
         "Moonberry tea, 31 events: BOUND",
         "Rainwater, 31 events: CONFLICT",
-        str(tmp_path / "demo" / "report.html"),
+        str(folder / "report.html").encode("cp1252", "backslashreplace").decode("cp1252"),
         "convert-new",
     ):
         assert shown in done.stdout
-    assert (tmp_path / "demo" / "report.html").read_text("utf-8").count("data:image/png") == 11
+    assert (folder / "report.html").read_text("utf-8").count("data:image/png") == 11
     assert [path.name for path in home.iterdir()] == ["config.json"]
-    again = run("citeproof", "--json", "demo", "--folder", tmp_path / "demo")
+    again = run("citeproof", "--json", "demo", "--folder", folder)
     assert (again.returncode, json.loads(again.stdout)["code"]) == (2, "invalid_folder")
 
 

@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+from citeproof_shared.streams import print_in_utf8
 from zotero_fulltext.sample import write_sample_library
 
+print_in_utf8()
 print(write_sample_library(Path(sys.argv[1])))

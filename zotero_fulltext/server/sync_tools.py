@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from citeproof_shared.errors import UserError
 from citeproof_shared.mcp_base import StrictServer
 from citeproof_shared.stamps import now
+from citeproof_shared.streams import utf8_environment
 from zotero_fulltext.api.library import Library
 from zotero_fulltext.api.status import LibraryStatus
 from zotero_fulltext.config import config_of_index, find_config
@@ -81,7 +82,12 @@ class _Run:
         no_window = getattr(subprocess, "CREATE_NO_WINDOW", 0)
         with self._result_file.open("wb") as result, self._log_file.open("wb") as log:
             self._process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=result, stderr=log, creationflags=no_window
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=result,
+                stderr=log,
+                env=utf8_environment(),
+                creationflags=no_window,
             )
 
     def state(self) -> Sync:
