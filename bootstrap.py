@@ -14,6 +14,13 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 EXTRAS = {"pytest": "[test]", "ruff": "[lint]", "mypy": "[lint]", "lint-imports": "[lint]"}
+OLDEST_PYTHON = (3, 11)
+NEWEST_PYTHON = (3, 14)
+"""onnxruntime and PyStemmer have no builds for a newer one."""
+WHAT_WORKS = (
+    "CiteProof needs Python 3.11 to 3.14, on Linux, a Mac with Apple silicon or x64 Windows. "
+    "Its PDF library has no build for Intel Macs or for the ARM version of Python on Windows."
+)
 
 
 def install(extra: str) -> None:
@@ -30,7 +37,7 @@ def install(extra: str) -> None:
         steps.insert(0, [sys.executable, "-m", "venv", "--clear", str(ENVIRONMENT)])
     for step in steps:
         if subprocess.call(step, cwd=ROOT, stdout=sys.stderr):
-            sys.exit(f"This failed; the reason is above: {' '.join(step)}")
+            sys.exit(f"This failed; the reason is above: {' '.join(step)}\n{WHAT_WORKS}")
     make_paths_relative(ENVIRONMENT)
     receipt.write_text("\n".join([*done, wanted + extra]), encoding="ascii")
 
@@ -48,8 +55,8 @@ def make_paths_relative(environment: Path) -> None:
 
 
 def main(arguments: "list[str]") -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036  (This file runs before anything has checked the version.)
-        sys.exit("CiteProof needs Python 3.11 or newer.")
+    if not OLDEST_PYTHON <= sys.version_info[:2] <= NEWEST_PYTHON:
+        sys.exit(f"{WHAT_WORKS}\nRun this with one of those, such as python3.14, or on Windows py -3.14.")
     if not arguments or arguments[0].startswith("-"):
         sys.exit(__doc__)
     program, *rest = arguments

@@ -11,6 +11,8 @@ from tools import ROOT, Tools
 _HERE = Path(__file__).parent
 _PROGRAMS = ("citeproof-mcp", "zotero-fulltext-mcp", "citeproof", "zotero-fulltext")
 _REPLY_LIMIT = {"CITEPROOF_MAX_REPLY_CHARS": "40000"}
+_PYTHONS = ">=3.11,<3.15"
+"""Without a bound uv takes the newest Python, for which onnxruntime and PyStemmer have no builds."""
 
 
 def _folder(title: str, description: str) -> dict[str, Any]:
@@ -73,7 +75,7 @@ def extensions(tools: Tools, wheel: Path, work: Path) -> list[Path]:
 [project]
 name = "{name}-extension"
 version = "{wheel.name.split("-")[1]}"
-requires-python = ">=3.11"
+requires-python = "{_PYTHONS}"
 dependencies = ["citeproof"]
 
 [tool.uv.sources]
@@ -119,6 +121,7 @@ def npx(tools: Tools, wheel: Path, work: Path) -> Path:
         "description": "Starts CiteProof's MCP servers through uv.",
         "license": "MIT",
         "engines": {"node": ">=18"},
+        "config": {"python": _PYTHONS},
         "bin": {program: f"{program}.js" for program in _PROGRAMS},
     }
     starters = {

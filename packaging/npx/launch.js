@@ -5,6 +5,7 @@ const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
 
+const PYTHONS = require("./package.json").config.python;
 const IS_WINDOWS = process.platform === "win32";
 const OWN = path.join(os.homedir(), ".cache", "citeproof", "uv");
 const TO_STDERR = { stdio: ["ignore", 2, 2], windowsHide: true };
@@ -42,7 +43,7 @@ function installUv() {
 module.exports = function launch(program) {
   if (parseInt(process.versions.node, 10) < 18) fail("Node 18 or newer is needed.");
   const wheel = path.join(__dirname, fs.readdirSync(__dirname).find((name) => name.endsWith(".whl")));
-  const words = ["tool", "run", "--python", ">=3.11", "--from", wheel, program, ...process.argv.slice(2)];
+  const words = ["tool", "run", "--python", PYTHONS, "--from", wheel, program, ...process.argv.slice(2)];
   const given = process.env.npm_config_package; // For install-mcp.
   if (given && fs.existsSync(given)) process.env.CITEPROOF_NPX_PACKAGE = path.resolve(given);
   process.env.CITEPROOF_MAX_REPLY_CHARS = process.env.CITEPROOF_MAX_REPLY_CHARS ?? "40000";
