@@ -15,6 +15,7 @@ import pytest
 
 TOKEN, SERVER_ID = "bridge-secret", "server-1"
 HANG = object()
+LIBRARY_IDS = {"users/0": 1, "groups/4241": 3, "groups/4242": 2}
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
 
 
@@ -170,12 +171,15 @@ class ZoteroStandIn:
             return 401, b""
         if not self.keys[key]:
             del self.keys[key]
-        return self._api_write(request, parts[3:])
+        return self._api_write(request, LIBRARY_IDS["/".join(parts[:2])], parts[3:])
 
     def _api_read(self, parts, query):
         if parts == [""]:
             return 200, b"", {"Zotero-Server-ID": SERVER_ID} if self.api_version >= 10 else {}
-        own = [item for item in self.state["items"] if item.get("libraryID", 1) == 1]
+        if parts == ["users", "0", "groups"]:
+            return 200, [{"id": 4241}, {"id": 4242}]
+        library_id = LIBRARY_IDS["/".join(parts[:2])]
+        own = [item for item in self.state["items"] if item.get("libraryID", 1) == library_id]
         if parts[3:] == []:
             fields = ("title", "DOI", "extra") if query.get("qmode") == "everything" else ("title",)
             found = [item for item in own if any(query["q"].lower() in item.get(name, "").lower() for name in fields)]
@@ -187,7 +191,10 @@ class ZoteroStandIn:
             found = [item for item in own if item.get("parentItem") == parts[3]]
         return 200, [{"data": item} for item in found if not item.get("deleted")]
 
-    def _api_write(self, request, parts):
+    def _api_write(self, request, library_id, parts):
+        own_keys = [item["key"] for item in self.items if item.get("libraryID", 1) == library_id]
+        if parts and parts[0] not in own_keys:
+            return 404, b"Not found"
         if request.method == "PATCH":
             change = json.loads(request.body)
             if change.pop("version", None) != 7:
@@ -197,9 +204,10 @@ class ZoteroStandIn:
         if not parts:
             (item,) = json.loads(request.body)
             order = [name for name in item if name in ("linkMode", "path", "filename")]
-            if order[:1] not in ([], ["linkMode"]) or item.get("title") == "Refuse me":
+            is_misplaced = item.get("parentItem") not in (None, *own_keys) or ("path" in item and library_id != 1)
+            if order[:1] not in ([], ["linkMode"]) or is_misplaced or item.get("title") == "Refuse me":
                 return 200, {"success": {}, "failed": {"0": {"code": 400, "message": "Invalid item"}}}
-            return 200, {"success": {"0": self.add(**item)}, "failed": {}}
+            return 200, {"success": {"0": self.add(**item, libraryID=library_id)}, "failed": {}}
         fields = form(request.body.decode())
         if request.headers["If-None-Match"] != "*":
             return 428, b""

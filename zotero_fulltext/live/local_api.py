@@ -4,7 +4,8 @@ import hashlib
 import secrets
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -30,14 +31,19 @@ from zotero_fulltext.zotero.paths import STORED
 Locate = Callable[[str, str], Path | None]
 """Finds a file from the path that Zotero records, and the attachment's key."""
 
-_ITEMS = "/api/users/0/items"
+_OWN_ITEMS = "/api/users/0/items"
+_GROUPS = "/api/users/0/groups"
 _DIALOG_SECONDS = 180  # How long the user has to answer Zotero's question.
 _MAX_PAUSE_SECONDS = 65
 _ASKING = "Zotero is asking whether CiteProof may write. Let it remember that, or it asks at each step."
 
 
+class _NotFound(Refused):
+    """The library that was asked has no such item."""
+
+
 class LocalApi:
-    """The route to My Library that is built into Zotero."""
+    """The route that is built into Zotero. It adds papers to My Library, and files to an item of any library."""
 
     name = "local_api"
 
@@ -54,21 +60,18 @@ class LocalApi:
         found: dict[str, ItemJson] = {}
         for text in wanted.search_texts:
             query = urlencode({"q": text, **mode}, quote_via=quote)
-            for item in self._read_items(f"{_ITEMS}?{query}"):
+            for item in self._read_items(f"{_OWN_ITEMS}?{query}"):
                 found[item["key"]] = item
         papers = [item for item in found.values() if item["itemType"] not in CHILD_TYPES]
         return [read_item(item) for item in papers if not item.get("deleted")]
 
     def parent(self, key: str) -> Parent | None:
-        """Return the item with its files, or None if it is in the trash.
-
-        A key that is not in My Library raises `Refused`. It may be in a group, so another route has to say.
-        """
-        item = self._read(f"{_ITEMS}/{key}")["data"]
+        """Return the item with its files, or None if it is in the trash. An unknown key raises `Refused`."""
+        items, item = self._find(key)
         if item.get("deleted"):
             return None
         is_attachment = item["itemType"] == "attachment"
-        children = [item] if is_attachment else self._read_items(f"{_ITEMS}/{key}/children")
+        children = [item] if is_attachment else self._read_items(f"{items}/{key}/children")
         files = [self._attached_file(child) for child in children if _has_file(child)]
         return Parent(key, item["itemType"], files)
 
@@ -78,40 +81,60 @@ class LocalApi:
             raise Unavailable("Zotero's local API only reads before Zotero 10.")
 
     def create(self, item: ItemJson) -> LibraryItem:
-        """Add the item, and return it with its new key."""
-        headers = {"Zotero-Write-Token": secrets.token_hex(16)}
-        answer = json_of(self._write("POST", _ITEMS, json=[item], headers=headers))
-        failures = answer.get("failed") or {}
-        if failure := failures.get("0"):  # The status is 200 all the same.
-            raise Refused(f"Zotero did not take the item: {failure.get('message')}")
-        return read_item(item | {"key": answer["success"]["0"]})
+        """Add the item to My Library, and return it with its new key."""
+        return read_item(item | {"key": self._add(_OWN_ITEMS, item)})
 
     def attach(self, key: str, pdf: Path, *, link: bool) -> str:
-        """Upload or link the PDF to the item, and return the attachment's key."""
+        """Upload or link the PDF to the item, and return the attachment's key. A group takes no links."""
         self.check_writable()
+        items, _ = self._find(key)
+        is_linked = link and items == _OWN_ITEMS
         # Zotero reads linkMode first, and refuses a path or a file name that comes before it.
-        if link:
+        if is_linked:
             place = {"linkMode": "linked_file", "path": str(pdf)}
         else:
             place = {"linkMode": "imported_file", "filename": pdf.name}
         item = {"itemType": "attachment", "parentItem": key, **place, "title": "PDF", "contentType": "application/pdf"}
-        attachment_key = self.create(item).key
-        if link:
+        attachment_key = self._add(items, item)
+        if is_linked:
             return attachment_key
+        address = f"{items}/{attachment_key}"
         try:
-            self._upload(attachment_key, pdf)
+            self._upload(address, pdf)
         except (Refused, Unavailable) as error:
-            raise Refused(f"{error} {self._discard(attachment_key)}") from error
+            raise Refused(f"{error} {self._discard(address, attachment_key)}") from error
         except Unanswered as error:
             raise Unanswered(f"{error} If the attachment {attachment_key} has no file, delete it.") from error
         return attachment_key
 
-    def _upload(self, key: str, pdf: Path) -> None:
+    def _find(self, key: str) -> tuple[str, ItemJson]:
+        """Return the address of the items of the library that has this key, and the item."""
+        for items in self._libraries():
+            with suppress(_NotFound):
+                return items, self._read(f"{items}/{key}")["data"]
+        raise Refused(f"Zotero's local API knows no item {key}.")
+
+    def _libraries(self) -> Iterator[str]:
+        """Yield the address of each library's items. A key is unique only within one, so My Library comes first."""
+        yield _OWN_ITEMS
+        for group in self._read(_GROUPS):
+            yield f"/api/groups/{group['id']}/items"
+
+    def _add(self, items: str, item: ItemJson) -> str:
+        """Add the item at the address of a library's items, and return its key."""
+        headers = {"Zotero-Write-Token": secrets.token_hex(16)}
+        answer = json_of(self._write("POST", items, json=[item], headers=headers))
+        failures = answer.get("failed") or {}
+        if failure := failures.get("0"):  # The status is 200 all the same.
+            raise Refused(f"Zotero did not take the item: {failure.get('message')}")
+        return str(answer["success"]["0"])
+
+    def _upload(self, address: str, pdf: Path) -> None:
         """Announce the file, send it to the place that Zotero names, and then register it."""
         content = pdf.read_bytes()
         modified_ms = pdf.stat().st_mtime_ns // 1_000_000
         md5 = hashlib.md5(content, usedforsecurity=False).hexdigest()
-        announced = self._post_file_form(key, md5=md5, filename=pdf.name, filesize=len(content), mtime=modified_ms)
+        announced = self._post_file_form(address, md5=md5, filename=pdf.name, filesize=len(content), mtime=modified_ms)
         ticket = json_of(announced)
         if ticket.get("exists"):
             return
@@ -123,19 +146,19 @@ class LocalApi:
             raise Refused("Zotero named a place for the upload that is not on this machine.") from error
         if not response.is_success:
             raise Refused(f"Zotero did not take the file: {describe_response(response)}")
-        self._post_file_form(key, upload=ticket["uploadKey"])
+        self._post_file_form(address, upload=ticket["uploadKey"])
 
-    def _post_file_form(self, key: str, **form: object) -> httpx.Response:
+    def _post_file_form(self, address: str, **form: object) -> httpx.Response:
         headers = {"If-None-Match": "*", "Content-Type": "application/x-www-form-urlencoded"}
         content = urlencode(form, quote_via=quote)  # Zotero does not read a plus as a space.
-        return self._write("POST", f"{_ITEMS}/{key}/file", content=content, headers=headers)
+        return self._write("POST", f"{address}/file", content=content, headers=headers)
 
-    def _discard(self, key: str) -> str:
+    def _discard(self, address: str, key: str) -> str:
         """Trash an attachment without its file, which would pass for the item's PDF. Return what to tell the user."""
         try:
-            version = self._read(f"{_ITEMS}/{key}")["version"]
+            version = self._read(address)["version"]
             # DELETE would skip the trash.
-            self._write("PATCH", f"{_ITEMS}/{key}", json={"deleted": True, "version": version})
+            self._write("PATCH", address, json={"deleted": True, "version": version})
         except (Refused, Unavailable, Unanswered):
             return f"Delete the empty attachment {key} in Zotero."
         return "Its empty attachment was moved to the trash."
@@ -162,7 +185,8 @@ class LocalApi:
         headers = {"Zotero-Server-ID": self._server_id} if self._server_id else {}
         response = self._client.send("GET", address, headers=headers)
         if not response.is_success:
-            raise Refused(f"Zotero's local API answered {describe_response(response)}")
+            error = _NotFound if response.status_code == httpx.codes.NOT_FOUND else Refused
+            raise error(f"Zotero's local API answered {describe_response(response)}")
         return json_of(response)
 
     def _read_items(self, address: str) -> list[ItemJson]:

@@ -337,3 +337,18 @@ def test_an_epub_that_zotero_finds_is_not_the_pdf(zotero, library, tmp_path):
 def test_a_mistyped_key_is_named_as_such(zotero, pdf):
     zotero.api_version = 10
     assert "no such item" in zotero.command("link-pdf", "--key", "NONE2345", "--file", pdf, status=1)["error"]
+
+
+def test_a_groups_item_gets_a_stored_copy_through_the_local_api(zotero, library, pdf):
+    zotero.api_version = 10
+    key = zotero.add(title="Tea", libraryID=2)
+    library.configure(linked_attachments=str(pdf.parent))
+    attaching = PdfAttacher(within(zotero, library), key, 0)
+    zotero.interfere = lambda request, answer: (400, b"Wrong MD5") if "uploads" in request.path else answer()
+    assert "moved to the trash" in attaching.from_file(pdf)["error"]
+    zotero.interfere = lambda request, answer: answer()
+    result = attaching.from_file(pdf)
+    assert (result["outcome"], result["verified_hash"]) == ("attached", True)
+    _, attachment = zotero.items
+    assert (attachment["libraryID"], attachment["linkMode"]) == (2, "imported_file")
+    assert f"/api/groups/4242/items/{attachment['key']}/file" in zotero.paths()
