@@ -69,6 +69,7 @@ class ZoteroStandIn:
     def __init__(self, storage):
         self.state = {"items": [], "storage": str(storage), "registered": {}, "findable": None, "prefs": {}}
         self.has_bridge, self.api_version, self.dialog = False, None, "remember"
+        self.sessions = {}
         self.moves_after = None
         """The number of requests after which ZotMoov replaces a stored file."""
         self.interfere = lambda request, answer: answer()
@@ -121,10 +122,28 @@ class ZoteroStandIn:
 
     def _connector(self, request):
         if request.path == "/connector/saveItems":
-            for item in json.loads(request.body)["items"]:
-                self.add(**item)
+            saving = json.loads(request.body)
+            self.sessions[saving["sessionID"]] = {item.pop("id", None): self.add(**item) for item in saving["items"]}
             return 201, b""
+        if request.path == "/connector/saveAttachment":
+            return self._save_attachment(request)
         return (200, b"Zotero is running") if request.path == "/connector/ping" else (404, b"No endpoint found")
+
+    def _save_attachment(self, request):
+        metadata = json.loads(request.headers["X-Metadata"])
+        if metadata["sessionID"] not in self.sessions:
+            return 400, {"error": "SESSION_NOT_FOUND"}
+        key = self.add(
+            itemType="attachment",
+            parentItem=self.sessions[metadata["sessionID"]][metadata["parentItemID"]],
+            linkMode="imported_url",
+            url=metadata["url"],
+            contentType=request.headers["Content-Type"],
+            filename="paper.pdf",
+        )
+        (folder := Path(self.state["storage"], key)).mkdir(parents=True)
+        (folder / "paper.pdf").write_bytes(request.body)
+        return 201, b""
 
     def _bridge(self, request):
         if not self.has_bridge:

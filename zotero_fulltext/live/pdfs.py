@@ -17,6 +17,7 @@ from citeproof_shared.files import expanded
 from citeproof_shared.stamps import sha256_file
 from zotero_fulltext.live.bridge import Bridge
 from zotero_fulltext.live.client import Refused, Unanswered, Unavailable, unknown_form_as_unanswered
+from zotero_fulltext.live.connector import Connector
 from zotero_fulltext.live.database_copy import DatabaseCopy
 from zotero_fulltext.live.download import DEFAULT_MEGABYTES, check_pdf_mark, https_url
 from zotero_fulltext.live.items import AttachedFile, Parent
@@ -24,7 +25,7 @@ from zotero_fulltext.live.local_api import LocalApi
 from zotero_fulltext.live.results import Result, failure_as_outcome
 from zotero_fulltext.live.zotero import Zotero, join_reasons
 
-_WritingRoute = Bridge | LocalApi
+_WritingRoute = Bridge | LocalApi | Connector
 # ZotMoov moves a file about five seconds after it comes, and not every route can tell whether it is installed.
 _SECONDS_FOR_POSSIBLE_MOVE = 8
 _SECONDS_FOR_EXPECTED_MOVE = 30
@@ -163,6 +164,9 @@ class PdfAttacher:
     def _read_item(self) -> tuple[_WritingRoute, Parent]:
         """Return a route that can attach a file, and the item as it is before that."""
         answer = self.zotero.parent(self.key, before_write=True)
+        session = self.zotero.sessions.get(self.key)
+        if session and answer.value and not isinstance(answer.route, Bridge):
+            return Connector(session, answer.route.parent), answer.value
         if isinstance(answer.route, DatabaseCopy):
             zotero_refused = any(isinstance(error, Refused) for error in answer.troubles)
             if answer.value is None and zotero_refused:

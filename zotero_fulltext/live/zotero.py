@@ -1,14 +1,12 @@
 """Zotero by its best route: debug-bridge, else its local API, else its connector or a copy of its database."""
 
-import secrets
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from citeproof_shared.registries import DOI_ORG
 from zotero_fulltext.live.bridge import PATH as BRIDGE_PATH
 from zotero_fulltext.live.bridge import Bridge
 from zotero_fulltext.live.client import (
@@ -18,9 +16,9 @@ from zotero_fulltext.live.client import (
     Refused,
     Unanswered,
     Unavailable,
-    describe_response,
     loopback_url,
 )
+from zotero_fulltext.live.connector import SaveSession, save_item
 from zotero_fulltext.live.database_copy import DatabaseCopy
 from zotero_fulltext.live.download import Web
 from zotero_fulltext.live.items import ItemJson, LibraryItem, Parent, WantedPaper
@@ -56,6 +54,8 @@ class Zotero:
     api: LocalApi
     copy: DatabaseCopy
     web: Web
+    sessions: dict[str, SaveSession] = field(default_factory=dict)
+    """By their keys, the items that the connector has saved in this run. Only they can get a file through it."""
 
     @classmethod
     def at(
@@ -104,18 +104,13 @@ class Zotero:
 
     def _create_by_connector(self, wanted: WantedPaper) -> list[LibraryItem]:
         """Save the paper as the browser connector does, and then search for it, since the answer holds no key."""
-        ping = self.client.send("GET", "/connector/ping")
-        if not ping.is_success:
-            raise Unavailable(f"Zotero's connector answered {describe_response(ping)}")
-        item = self._item_json(wanted)
-        request = {"sessionID": secrets.token_hex(16), "uri": item.get("url") or DOI_ORG, "items": [item]}
-        saved = self.client.send("POST", "/connector/saveItems", json=request)
-        if not saved.is_success:
-            raise Refused(f"Zotero's connector answered {describe_response(saved)}")
+        session = save_item(self.client, self._item_json(wanted))
         for pause in _LOOKUP_PAUSE_SECONDS:
             time.sleep(pause)
             with suppress(Unavailable, Unanswered):
                 if created := self.holding(wanted).value:
+                    if len(created) == 1:
+                        self.sessions[created[0].key] = session
                     return created
         return []
 
