@@ -14,7 +14,7 @@ def review(tmp_path):
 def test_ris_has_the_pmid_under_both_tags(review):
     records = "TY  - JOUR\nTI  - Hats\nAN  - PMID: 77\nER  -\nTY  - JOUR\nTI  - Caps\nER  -\n"
     review.records_import(source="PubMed", text=records, query="tea", date_run="2020-02-29")
-    lines = review.export_records()["content"].splitlines()
+    lines = review.export_papers()["content"].splitlines()
     assert [line for line in lines if line.startswith(("AN", "M2"))] == ["AN  - PMID: 77", "M2  - PMID: 77"]
 
 
