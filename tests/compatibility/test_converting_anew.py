@@ -13,7 +13,8 @@ from types import SimpleNamespace
 import pytest
 
 import citeproof
-from harness import ROOT, Library, found, sql, sync
+from harness import ROOT, found, sql, sync
+from stored import StoredLibrary
 from zotero_fulltext.config import load_config
 from zotero_fulltext.extract.tessdata import find_tessdata
 from zotero_fulltext.sync.plan import Request
@@ -31,14 +32,6 @@ AFTERWARDS = {
     "parted": ["numbers_not_in_quote"],
     "altered": ["quote_not_verified"],
 }
-
-
-class StoredLibrary(Library):
-    def __init__(self, folder):
-        self.config = folder / "config.json"
-        self.output = folder / "converted"
-        self.data_directory = folder / "zotero"
-        self.database = self.data_directory / "zotero.sqlite"
 
 
 @pytest.fixture

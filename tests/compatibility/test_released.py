@@ -7,6 +7,7 @@ import pytest
 import reference
 
 from harness import ROOT, run, serving
+from stored import kept
 from zotero_fulltext.live.plans import read_plan
 
 RELEASED = ROOT / "tests" / "released"
@@ -22,15 +23,6 @@ def test_no_tool_argument_field_or_flag_is_removed():
 def stored(request, tmp_path):
     zipfile.ZipFile(request.param).extractall(tmp_path)
     return tmp_path
-
-
-def kept(earlier, now):
-    """Later results may have more fields."""
-    if isinstance(earlier, dict):
-        return {name: kept(value, now[name]) for name, value in earlier.items() if name in now}
-    if isinstance(earlier, list) and isinstance(now, list) and len(earlier) == len(now):
-        return list(map(kept, earlier, now))
-    return now
 
 
 def test_a_released_review_and_index_give_their_answers_and_take_more(stored):
