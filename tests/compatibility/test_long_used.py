@@ -59,7 +59,8 @@ def test_doi_checks_merged_papers_and_locators_are_as_they_were(stored):
     locators = dict(sql(stored.file, "select outcome, source_locator from evidence where source_locator is not null"))
     assert {outcome: json.loads(text) for outcome, text in locators.items()} == stored.locators
     quote = "Tea lengthened sleep by 1.5 hours"
-    row = stored.review.evidence_record("record:2", "later", "Trial", quote, source_locator=stored.locators["scan"])
+    stored.review.evidence_record("record:2", "later", "Trial", quote, source_locator=stored.locators["scan"])
+    (row,) = [row for row in stored.review.evidence_table(format="json")["table"] if row["outcome"] == "later"]
     assert (row["paper_ref"], row["quote_verified"]) == ("10.5555/scan", True)
 
 
@@ -74,8 +75,8 @@ def test_a_split_gives_each_merged_paper_its_own_rows_back(stored):
 
 
 def test_decisions_on_a_timeout_and_a_loose_pdf_outlast_the_next_runs(stored):
-    for slow_key in ("SLOW2345", "LAYT2345", "SCAN2345"):
-        stored.library.trash(slow_key)
+    for slow_key in ("SKIP2345", "SLOW2345", "LAYT2345", "SCAN2345"):
+        stored.library.trash(slow_key)  # The user's decision stays even so, and nothing slow is converted.
     assert sync(stored.library).published
     command(stored.library, "find-orphan-parents")
     (timeout,) = stored.fulltext.list_timeout_candidates(status="skipped")["candidates"]
