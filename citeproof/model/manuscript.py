@@ -1,6 +1,6 @@
 """The results of the tools that check a draft, its citations and its DOIs."""
 
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 from citeproof.model.results import Result
 from citeproof.model.states import DoiStatus
@@ -50,8 +50,8 @@ class _GivenDoi(TypedDict):
 class VerifiedDoi(_GivenDoi, DoiVerdict):
     """The verdict on one DOI of a call. `input` is the DOI as it was typed."""
 
-    prime_doi: NotRequired[str]
-    """Only of an alias: the DOI that has replaced it."""
+    prime_doi: str | None
+    """The DOI that has replaced this one, if it is an alias."""
 
 
 class DoiSummary(TypedDict):

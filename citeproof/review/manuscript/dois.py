@@ -44,10 +44,7 @@ def verify_dois(
     results: list[VerifiedDoi] = []
     for doi, text in inputs.items():
         lookup = lookups.get(doi, _INVALID)
-        result: VerifiedDoi = {"doi": doi, "input": text, **_verdict(lookup)}
-        if lookup.prime_doi:
-            result["prime_doi"] = lookup.prime_doi
-        results.append(result)
+        results.append({"doi": doi, "input": text, "prime_doi": lookup.prime_doi, **_verdict(lookup)})
     warnings = _warnings(results)
     if file is not None:
         with file.writing() as writer:

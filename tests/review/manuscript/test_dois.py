@@ -296,6 +296,6 @@ def test_an_alias_gets_the_verdict_of_its_prime_doi_and_names_it(hosts, home, lo
 def test_a_redirect_that_leaves_crossrefs_works_or_goes_in_circles_is_not_followed(hosts, location, most_requests):
     hosts.crossref = lambda doi: moved_to(location)
     (result,) = hosts.verify(["10.5555/alias"])["results"]
-    assert (result["registry"], result["retracted"], result.get("prime_doi")) == ("doi.org", None, None)
+    assert (result["registry"], result["retracted"], result["prime_doi"]) == ("doi.org", None, None)
     assert {request.url.host for request in hosts.requests} == {"api.crossref.org", "doi.org"}
     assert len(hosts.requests) == most_requests
