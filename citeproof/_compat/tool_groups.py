@@ -50,7 +50,7 @@ def offer_flow(server: ReviewServer, home: Home) -> None:
 
 def offer_evidence(server: ReviewServer, home: Home, library: Library) -> None:
     """Add the tools for evidence."""
-    _offer(server, Workspace(home, library), "evidence_record evidence_table study_record study_table")
+    _offer(server, Workspace(home, library), "evidence_record evidence_table")
 
 
 def offer_claims(server: ReviewServer, home: Home, library: Library) -> None:

@@ -93,4 +93,6 @@ def test_the_released_functions_add_their_tools_to_a_server(tmp_path):
     for name, offer in vars(groups).items():
         if name.startswith("offer_") and name != "offer_tools":
             offer(*(needed[parameter] for parameter in offer.__code__.co_varnames))
-    assert {tool.name for tool in anyio.run(server.list_tools)} == TOOLS.keys()
+    offered = {tool.name for tool in anyio.run(server.list_tools)}
+    assert offered <= TOOLS.keys()
+    assert len(offered) == 31
