@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, ClassVar
 
 from mcp.server.mcpserver import Context
 from mcp_types import CallToolResult, InputRequiredResult, Tool
@@ -28,7 +28,11 @@ class ReviewServer(StrictServer):
 
     next_tool = "review_reply_next"
     subject_argument = "review_id"
-    row_fields = ("records", "entries", "table", "content", "clusters", "possible_duplicates")
+    row_fields = ("records", "entries", "table", "content")
+    paged_lists: ClassVar = {
+        "dedup_papers": ("clusters", "possible_duplicates"),
+        "manuscript_check": ("numbers", "citations_not_followed", "quotations", "retracted", "passages"),
+    }
 
     async def list_tools(self) -> list[Tool]:
         """Return the tools, with each argument explained only where it first stands, to keep the list small."""

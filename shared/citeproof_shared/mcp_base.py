@@ -6,7 +6,7 @@ Every tool gets the same from it: its place in the order of calls, progress, and
 import inspect
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, ClassVar, TypeVar, cast
@@ -23,7 +23,7 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.json_parts import Content, size
 from citeproof_shared.reply_limit import reply_limit
 from citeproof_shared.reply_parts import Framing, content_of, cursor_of, json_reply, with_content, with_length_note
-from citeproof_shared.shorter_pages import rows_of, shorter_page
+from citeproof_shared.shorter_pages import first_rows, rows_of, shorter_page, size_argument
 from citeproof_shared.validation import describe_invalid, refuse_unfit
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -40,7 +40,9 @@ class StrictServer(MCPServer[None], ABC):
     subject_argument: ClassVar[str] = ""
     """Calls that differ in this argument do not wait for each other."""
     row_fields: ClassVar[tuple[str, ...]] = ()
-    """The fields in which tools with an `offset` give their rows."""
+    """The fields in which tools with an `offset` and a `limit` give their rows."""
+    paged_lists: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """For a tool with an `offset` alone, the lists that begin there."""
 
     def __init__(self, name: str, instructions: str) -> None:
         super().__init__(
@@ -164,11 +166,17 @@ class StrictServer(MCPServer[None], ABC):
         if size(content) <= self._limit:
             return [reply]
 
-        async def run_again(changed: dict[str, Any]) -> Content:
-            return content_of(await self._run(tool, arguments | changed, context))
+        rows = rows_of(content, self.paged_lists.get(tool.name, self.row_fields))
+        argument = None if call.writes else size_argument(tool)
 
-        rows = rows_of(content, self.row_fields)
-        content = await shorter_page(content, rows, self._limit, tool, arguments, None if call.writes else run_again)
+        async def shorten(count: int) -> Content:
+            # Asking the tool again keeps its counts and its tables right.
+            if argument:
+                return content_of(await self._run(tool, arguments | {argument: count}, context))
+            return first_rows(content, rows, int(float(arguments.get("offset") or 0)), count)
+
+        if rows and (argument or tool.name in self.paged_lists):
+            content = await shorter_page(content, rows, self._limit, shorten)
         if size(content) <= self._limit:
             return [with_content(reply, content)]
         framing = Framing(self._limit, self.next_tool, call.id)

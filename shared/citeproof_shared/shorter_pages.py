@@ -1,14 +1,13 @@
 """Shorten a page of a tool that has an `offset`, so that its own `next_offset` leads through every row."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
 
 from mcp_types import Tool
 
 from citeproof_shared.json_parts import Content, size
 
-RunAgain = Callable[[dict[str, Any]], Awaitable[Content]]
-"""A function that repeats a call with some of its arguments changed."""
+Shorten = Callable[[int], Awaitable[Content]]
+"""A function that returns the same page with at most so many rows."""
 
 _SIZE_ARGUMENTS = ("limit", "max_chars")
 _LEAST_SHARE_OF_ROWS = 0.25
@@ -26,25 +25,22 @@ def rows_of(page: Content, row_fields: Sequence[str]) -> list[str]:
     return [name for name in row_fields if isinstance(page.get(name), list | str)]
 
 
-async def shorter_page(
-    page: Content, rows: Sequence[str], limit: int, tool: Tool, arguments: Mapping[str, Any], again: RunAgain | None
-) -> Content:
-    """Return a page with as many rows as fit, and at least one. `rows` names the fields that hold them.
-
-    A tool that only reads is asked for fewer rows, so that its counts and tables are right. One that writes must not
-    run again, and has its lists cut. Any other page is returned as it is.
-    """
+def size_argument(tool: Tool) -> str | None:
+    """Return the argument by which a tool with an `offset` is asked for a shorter page, if it has one."""
     known = tool.input_schema.get("properties", {})
-    if not rows or "offset" not in known:
-        return page
-    size_argument = next((name for name in _SIZE_ARGUMENTS if name in known), None)
+    return next((name for name in _SIZE_ARGUMENTS if name in known and "offset" in known), None)
+
+
+def first_rows(page: Content, rows: Sequence[str], offset: int, count: int) -> Content:
+    """Return a page with only the first rows of each of these lists, which all begin at `offset`."""
+    kept = {name: page[name][:count] for name in rows}
+    return page | kept | {"truncated": True, "next_offset": offset + count}
+
+
+async def shorter_page(page: Content, rows: Sequence[str], limit: int, shorten: Shorten) -> Content:
+    """Return a page with as many rows as fit, and at least one. `rows` names the fields that hold them."""
     while count := _fewer_rows(page, rows, limit):
-        if again and size_argument:
-            shorter = await again({size_argument: count})
-        elif not again and all(isinstance(page[name], list) for name in rows):
-            shorter = _first_rows(page, rows, int(float(arguments.get("offset") or 0)), count)
-        else:
-            break
+        shorter = await shorten(count)
         has_failed = not all(name in shorter for name in rows)
         if has_failed or _row_count(shorter, rows) >= _row_count(page, rows):
             break
@@ -68,8 +64,3 @@ def _fewer_rows(page: Content, rows: Sequence[str], limit: int) -> int | None:
 def _row_count(page: Content, rows: Sequence[str]) -> int:
     """Return how many rows a page has. A table as text gives its `row_count`; in other text, a character is a row."""
     return int(page.get("row_count") or max(len(page[name]) for name in rows))
-
-
-def _first_rows(page: Content, rows: Sequence[str], offset: int, count: int) -> Content:
-    kept = {name: page[name][:count] for name in rows}
-    return page | kept | {"truncated": True, "next_offset": offset + count}

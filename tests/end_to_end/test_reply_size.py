@@ -147,6 +147,7 @@ def through_offsets(server, tool, **arguments):
         ("study_table", "table", {"format": "json"}),
         ("review_history", "entries", {"kind": "evidence"}),
         ("dedup_papers", "clusters", {}),
+        ("manuscript_check", "numbers", {"text": " ".join(f"Of them, {n}.5% slept ({DOI})." for n in range(12))}),
     ],
 )
 def test_next_offset_leads_to_every_row_once_and_writes_nothing(served, tool, field, arguments):

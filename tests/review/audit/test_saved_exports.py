@@ -42,6 +42,11 @@ def test_the_report_is_saved_whole(review):
     assert page.rstrip().endswith(b"</html>")
 
 
+def test_a_picture_is_saved_as_bytes(review):
+    (file,) = review.export_create(subject="prisma", format="png")["files"]
+    assert (review.folder / "exports" / file).read_bytes().startswith(b"\x89PNG")
+
+
 def test_a_format_that_does_not_suit_is_refused_and_saves_nothing(review):
     assert "one HTML page" in review.refusal("export_create", subject="report", format="ris")
     assert "subject" in review.refusal("export_create", subject="../included")
