@@ -1,8 +1,6 @@
 """Files that appear whole or not at all, and files as people save them."""
 
-import codecs
 import itertools
-import json
 import os
 import re
 import secrets
@@ -15,6 +13,11 @@ T = TypeVar("T")
 PARTIAL_SUFFIX = ".partial"
 """Ends the name of a file that is still being written."""
 
+_ENCODINGS = (
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be",
+    "cp1252", "gb18030", "big5", "cp932", "euc-jp", "cp949",
+)  # fmt: skip
+"""Windows-1252 is the only one-byte code page here. Beside another, an English text with one `ü` is often misread."""
 _WINDOWS_RETRIES = 8
 _FIRST_PAUSE_SECONDS = 0.01
 """Each pause is twice the one before, so that all the retries take about two seconds."""
@@ -52,20 +55,26 @@ def is_same_place(one: Path, other: Path) -> bool:
     return os.path.realpath(one) == os.path.realpath(other)
 
 
-def read_user_text(path: Path, most_bytes: int) -> str:
-    """Return the text of a JSON file that a person has saved, or raise ValueError if it is too large.
+def encoding_of(data: bytes) -> str:
+    """Return the name of the likeliest encoding of a text that a person has saved."""
+    if data.isascii() and b"\0" not in data:
+        return "utf-8"  # This spares every start that reads a plain config the 0.15 s that chardet takes to load.
+    import chardet
 
-    Notepad and PowerShell write UTF-8 with a byte order mark, UTF-16, or the Western code page.
-    """
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+    return found["encoding"] or "utf-8"
+
+
+def read_user_text(path: Path, most_bytes: int) -> str:
+    """Return the text of a file that a person has saved, or raise ValueError if it is too large or not text."""
     with path.open("rb") as file:
         data = file.read(most_bytes + 1)
     if len(data) > most_bytes:
         raise ValueError("it is far too large for one. Check the path.")
-    encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else json.detect_encoding(data)
     try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+        return data.decode(encoding_of(data))
+    except UnicodeDecodeError as error:
+        raise ValueError(f"byte {error.start} is not text. Save it as UTF-8.") from None
 
 
 def partial_name(target: Path) -> Path:
