@@ -1,153 +1,122 @@
-"""Read search exports. The format is told from the content, and no message repeats any of it.
+"""Read search exports. The format is told from the content, and no refusal repeats any of it.
 
 A reader gives every record of a file or refuses the file, naming the line.
 """
 
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from citeproof.importers import bibtex, endnote_xml, spreadsheet, tagged
-from citeproof.importers.decoding import decoded, tidied
-from citeproof.importers.fields import MAX_RECORDS, Entry, Reference, line_at, reference, too_many, unreadable
+from citeproof.importers import workbook
+from citeproof.importers.archive import Archive, is_archive
+from citeproof.importers.decoding import Encoded, Text, check_encoding, encoded, sha256_stripped, tidied
+from citeproof.importers.export import Export, gather
+from citeproof.importers.fields import MAX_RECORDS, Entry, Reference, reference, too_many
+from citeproof.importers.recognition import Reader, read_entries
 from citeproof_shared.errors import UserError
-from citeproof_shared.stamps import sha256_text
 
-__all__ = ["MAX_BYTES", "MAX_RECORDS", "Entry", "Export", "Reference", "read_export", "reference", "too_many"]
+__all__ = [
+    "MAX_BYTES",
+    "MAX_RECORDS",
+    "Allowance",
+    "Entry",
+    "Export",
+    "Reader",
+    "Reference",
+    "read_export",
+    "read_exports",
+    "reference",
+    "too_many",
+]
 
-MAX_BYTES = 1_000_000_000
-_OPENING_CHARACTERS = 200_000
-"""A file's format must show within so many characters."""
-_MIN_RECORD_CHARACTERS = 10
-_MAX_LINES_IN_WARNING = 10
-_EXPONENT = re.compile(r"\d[Ee]\+?\d")
-
-Reader = Callable[[str, list[int]], Iterator[Entry]]
-"""Its second argument gathers the lines between records that it passed over without knowing them."""
-_FORMATS: dict[str, tuple[re.Pattern[str], Reader]] = {
-    **{name: (dialect.start, partial(tagged.read, dialect)) for name, dialect in tagged.DIALECTS.items()},
-    "bibtex": (bibtex.START, bibtex.read),
-    "endnote_xml": (endnote_xml.START, endnote_xml.read),
-}
-"""For each format but CSV, the pattern of a record's start and the reader."""
-_TELLTALES = {
-    "ris": "TY  -",
-    "nbib": "PMID- ",
-    "wos": "\nER\n",
-    "endnote": "%0 ",
-    "bibtex": "\n@",
-    "endnote_xml": "<records>",
-}
-"""A plain string in each format. Looking for it first spares most files the slower search for the pattern."""
+MAX_BYTES = 300_000_000
+"""It keeps an import within 1.5 GB of address space, which `benchmarks/import_memory.py` checks."""
+_MEGABYTE = 10**6
 
 
-@dataclass(frozen=True)
-class Export:
-    """The records of one file, and what the user should check about them."""
+@dataclass
+class Allowance:
+    """What one import may still take in. A packed file counts with its unpacked size."""
 
-    format: str
-    references: list[Reference]
-    sha256: str
-    """The hash of its text, which is the same whatever the encoding and line ends."""
-    warnings: list[str]
+    records: int = MAX_RECORDS
+    size: int = MAX_BYTES
+
+    def take_bytes(self, size: int) -> None:
+        """Count so many bytes, or refuse them."""
+        self.size -= size
+        if self.size < 0:
+            limit = f"{MAX_BYTES // _MEGABYTE} MB"
+            raise UserError("import_too_large", f"One import takes at most {limit}, unpacked. Import it in parts.")
 
 
-def read_export(content: bytes | str, most: int = MAX_RECORDS) -> Export:
-    """Read every record of an export in any known format, or raise a `UserError`. It may have at most `most`."""
-    if isinstance(content, bytes):
-        text, is_encoding_guessed = decoded(content)
+def read_export(content: bytes | str, most: int = MAX_RECORDS, encoding: str | None = None) -> Export:
+    """Read every record of one export into a list, or raise a `UserError`. It may have at most `most`."""
+    exports = read_exports(content, Allowance(records=most), encoding)
+    if len(exports) > 1:
+        raise UserError("invalid_export", "It is a ZIP archive of several exports. Read it with read_exports.")
+    _, export = exports[0]
+    return replace(export, references=list(export.references))
+
+
+def read_exports(content: bytes | str, allowance: Allowance, encoding: str | None = None) -> list[tuple[str, Export]]:
+    """Read an export, or all in a ZIP archive. Each comes after its name in the archive, which is otherwise empty."""
+    if encoding:
+        check_encoding(encoding)
+    try:
+        if isinstance(content, bytes) and is_archive(content) and not (archive := Archive(content)).is_workbook:
+            return list(_read_batches(archive, allowance, encoding))
+        return [("", _read_one(content, allowance, encoding))]
+    except (MemoryError, RecursionError):
+        # No export comes to this, but a file can be made to: a workbook with millions of styles, say.
+        raise UserError("import_too_large", "A part of it is too large to be read. Export it as RIS or CSV.") from None
+
+
+def _read_batches(archive: Archive, allowance: Allowance, encoding: str | None) -> Iterator[tuple[str, Export]]:
+    members = archive.members()
+    # Every size is checked before any file is unpacked.
+    replace(allowance).take_bytes(sum(member.file_size for member in members))
+    for member in members:
+        try:
+            yield member.filename, _read_one(archive.unpack(member), allowance, encoding)
+        except UserError as error:
+            message = f"{member.filename}: {error.message} If it is no export, take it out of the archive."
+            raise UserError(error.code, message) from error
+
+
+def _read_one(content: bytes | str, allowance: Allowance, encoding: str | None) -> Export:
+    if isinstance(content, bytes) and is_archive(content):
+        export = _read_workbook(content, allowance)
     else:
-        text = content
-        is_encoding_guessed = False
-    text = tidied(text)
-    stray_lines: list[int] = []
-    format_name, entries = _read_entries(text, stray_lines, most)
-    references = []
-    rounded_pmid_lines = []
-    cut_lines = []
-    for entry in entries:
-        record = reference(entry)
-        references.append(record)
-        if not record.pmid and any(map(_EXPONENT.search, entry.values.get("pmid", ()))):
-            rounded_pmid_lines.append(entry.line)
-        if entry.may_be_cut:
-            cut_lines.append(entry.line)
-    if not references:
-        raise UserError("invalid_export", "It holds no record. Export the search's results again.")
-    if len(references) > most:
-        raise too_many()
+        allowance.take_bytes(len(content))
+        export = _read_text(encoded(content, encoding) if isinstance(content, bytes) else tidied(content), allowance)
+    allowance.records -= len(export.references)
+    return export
 
-    untitled_lines = [record.line for record in references if not record.title]
-    warnings = [
-        *_warn_of(untitled_lines, "record(s) have no title"),
-        *_warn_of(rounded_pmid_lines, "PMID(s) look like 1.23E+07, as a spreadsheet rounds them, and were left out"),
-        *_warn_of(cut_lines, "record at the end lacks its closing line, so the file may be cut short"),
-        *_warn_of(stray_lines, "place(s) between records hold other text, which was passed over"),
-    ]
-    if is_encoding_guessed:
-        warnings.append(
-            "It is not all UTF-8, and the rest was read as Windows-1252. Check the letters of a name with an accent."
+
+def _read_text(text: Text, allowance: Allowance) -> Export:
+    sha256 = sha256_stripped(text)
+    strays: list[int] = []
+    format_name, entries = read_entries(text, strays, allowance.records)
+    export = gather(format_name, sha256, entries, strays, allowance.records)
+    if isinstance(text, Encoded) and text.is_guessed:
+        export.warnings.append(
+            f"It is not UTF-8, and was read as {text.encoding}. Check a name or title with other letters than A to Z. "
+            "If they are wrong, retract this import and repeat it with the right encoding."
         )
-    return Export(format_name, references, sha256_text(text.strip()), warnings)
+    return export
 
 
-def _warn_of(lines: list[int], problem: str) -> Iterator[str]:
-    """Yield a warning that counts the lines with this problem and lists the first few, if there are any."""
-    if lines:
-        listed = ", ".join(map(str, lines[:_MAX_LINES_IN_WARNING]))
-        yield f"{len(lines)} {problem}: line {listed}."
-
-
-def _read_entries(text: str, stray_lines: list[int], most: int) -> tuple[str, Iterator[Entry]]:
-    """Return the text's format and its entries.
-
-    The format is the one that starts first, unless that is inside a cell of a table.
-    """
-    format_name, offset = _first_format(text)
-    before = text[:offset]
-    header = spreadsheet.find_header(before)
-    if header and (format_name is None or _ends_inside_cell(before, header.delimiter)):
-        return "csv", spreadsheet.read(text, header, most, stray_lines)
-    if format_name is None:
-        problem = "Its format was not recognised." if text.strip() else "It is empty."
-        raise UserError(
-            "invalid_export",
-            f"{problem} Export the search as RIS, PubMed format, Web of Science plain text, BibTeX, EndNote XML, "
-            "or CSV with a header row that has a Title column.",
-        )
-    record_start, read = _FORMATS[format_name]
-    could_have_too_many = len(text) > _MIN_RECORD_CHARACTERS * most
-    if could_have_too_many and sum(1 for _ in record_start.finditer(text)) > most:
-        raise too_many()
-    if format_name != "endnote_xml":
-        _refuse_second_format(text, format_name)
-    return format_name, read(text, stray_lines)
-
-
-def _first_format(text: str) -> tuple[str | None, int]:
-    """Return the format whose first record starts earliest and where, or None and the end of the opening."""
-    first_name = None
-    first_offset = _OPENING_CHARACTERS
-    for name, (record_start, _) in _FORMATS.items():
-        found = record_start.search(text, 0, _OPENING_CHARACTERS)
-        if found and found.start() < first_offset:
-            first_name = name
-            first_offset = found.start()
-    return first_name, first_offset
-
-
-def _ends_inside_cell(text: str, delimiter: str) -> bool:
-    """Return whether the text ends between quotation marks, or in a row after its first cell."""
-    has_open_quote = text.count('"') % 2 == 1
-    last_line = text.rpartition("\n")[2]
-    return has_open_quote or delimiter in last_line
-
-
-def _refuse_second_format(text: str, format_name: str) -> None:
-    """Refuse a text that also has records of another format, as when files were joined."""
-    for other, (record_start, _) in _FORMATS.items():
-        if other == format_name or _TELLTALES[other] not in text:
-            continue
-        if found := record_start.search(text):
-            raise unreadable(line_at(text, found.end()), f"another format ({other}) begins", "Import it apart")
+def _read_workbook(data: bytes, allowance: Allowance) -> Export:
+    archive = Archive(data)
+    if not archive.is_workbook:
+        raise UserError("invalid_export", "It is an archive inside an archive. Unpack it.")
+    if archive.unpacked_bytes > workbook.MAX_UNPACKED_BYTES:
+        limit = f"{workbook.MAX_UNPACKED_BYTES // _MEGABYTE} MB"
+        raise UserError("import_too_large", f"A workbook may unpack to at most {limit}. Save it as CSV UTF-8.")
+    allowance.take_bytes(archive.unpacked_bytes)
+    strays: list[int] = []
+    notes: list[str] = []
+    entries = workbook.read(data, strays, notes)
+    export = gather("xlsx", hashlib.sha256(data).hexdigest(), entries, strays, allowance.records)
+    export.warnings.extend(notes)
+    return export

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from citeproof.importers.fields import FILLER, Entry, line_at, taken, unreadable
+from citeproof.importers.decoding import Piece, Text, pieces
+from citeproof.importers.fields import FILLER, Entry, names_in, taken, unreadable
 from citeproof.importers.latex import plain
 
 # The start of an entry, such as `@article{`, with its type as the group.
@@ -55,18 +56,24 @@ _FIELDS = {
     "article_number": "artnumber articlenumber articleno", "abstract": "abstract abstractnote",
     "keywords": "authorkeywords keywords", "url": "url", "accession": "uniqueid", "note": "note",
 }  # fmt: skip
+_USED = names_in(_FIELDS, "author")
 Fields = list[tuple[str, str]]
 """The name and value of each field of an entry, as written."""
 
 
-def read(text: str, strays: list[int]) -> Iterator[Entry]:
+def read(text: Text, strays: list[int]) -> Iterator[Entry]:
     """Yield the entries, and add to `strays` the line of any unknown text between them."""
-    starts = list(START.finditer(text))
-    if lost_title := _TITLE_FIELD.search(text, 0, starts[0].start()):
-        raise unreadable(line_at(text, lost_title.end()), "a field stands before the first entry")
-    ends = [start.start() for start in starts[1:]] + [len(text)]
     macros: dict[str, str] = {}
-    line = 1
+    for piece in pieces(text, START):
+        yield from _read_piece(piece, macros, strays)
+
+
+def _read_piece(piece: Piece, macros: dict[str, str], strays: list[int]) -> Iterator[Entry]:
+    line, text = piece
+    starts = list(START.finditer(text))
+    first_start, *ends = [start.start() for start in starts] + [len(text)]
+    if lost_title := _TITLE_FIELD.search(text, 0, first_start):
+        raise unreadable(piece.line_at(lost_title.end()), "a field stands before the first entry")
     counted_to = 0
     for start, end in zip(starts, ends, strict=True):
         line += text.count("\n", counted_to, start.end())
@@ -105,16 +112,18 @@ def _has_stray_text(between_entries: str) -> bool:
 
 def _entry(line: int, kind: str, fields: Fields) -> Entry:
     given = defaultdict(list)
+    columns = {}
     for name, value in fields:
         letters = _NOT_A_LETTER.sub("", name.lower())
         given[letters].append(value)
+        columns[name] = letters in _USED
     if len(given["title"]) > 1 and len(given["year"]) > 1:
         raise unreadable(line, _RUN_TOGETHER)
     values = {name: list(map(plain, candidates)) for name, candidates in taken(given, _FIELDS).items()}
     authors = _split_authors(given["author"][0]) if given["author"] else []
     values["authors"] = [plain(name) for name in authors if name != "others"]
     values["type"] = [kind]
-    return Entry(line, values)
+    return Entry(line, values, columns=columns)
 
 
 def _split_authors(authors: str) -> list[str]:

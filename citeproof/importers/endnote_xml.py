@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from xml.parsers import expat
+from xml.etree.ElementTree import Element
 
-from citeproof.importers.fields import Entry, taken, unreadable
+from citeproof.importers.decoding import Text
+from citeproof.importers.fields import Entry, names_in, taken
 from citeproof.importers.tagged import is_from_medline
+from citeproof.importers.xml_records import records, text_of
 
 START = re.compile(r"<record[\s>]", re.IGNORECASE)
 _FIELDS = {
@@ -18,82 +20,36 @@ _FIELDS = {
 """The elements that hold each of our fields, by their name or as `parent/name`."""
 _STYLES = frozenset(["style", "i", "b", "sub", "sup", "em"])
 """Elements that only format their text, which belongs to the element around them."""
+_USED = names_in(_FIELDS, "ref-type")
 
 
-def read(text: str, _strays: list[int]) -> Iterator[Entry]:
-    """Return the entries of the XML. Any text before its first tag is skipped."""
-    start = text.index("<")
-    reader = _Reader(lines_before=text.count("\n", 0, start))
-    return iter(reader.entries(text[start:]))
+def read(text: Text, _strays: list[int]) -> Iterator[Entry]:
+    """Yield an entry for each record."""
+    for line, record in records(text, ["record"]):
+        yield _entry(line, record)
 
 
-class _Reader:
-    """Collects the entries from the events of an XML parser, which knows the line of each."""
-
-    def __init__(self, lines_before: int) -> None:
-        self._parser = expat.ParserCreate()
-        self._parser.buffer_text = True
-        self._parser.StartElementHandler = self._start_element
-        self._parser.EndElementHandler = self._end_element
-        self._parser.CharacterDataHandler = self._add_text
-        self._parser.EntityDeclHandler = self._refuse_entity
-        self._lines_before = lines_before
-        self._entries: list[Entry] = []
-        self._open_elements: list[tuple[str, list[str]]] = [("", [])]
-        """The name of each element that has not ended, outermost first, with its text so far."""
-        self._record_texts: dict[str, list[str]] = defaultdict(list)
-        """The texts of the present record's elements, both by `name` and by `parent/name`."""
-        self._record_line = 0
-
-    def entries(self, xml: str) -> list[Entry]:
-        """Parse the whole document, and return an entry for each record."""
-        try:
-            self._parser.Parse(xml, True)
-        except expat.ExpatError as error:
-            what = f"the XML is damaged or cut short at column {error.offset + 1} ({expat.ErrorString(error.code)})"
-            raise unreadable(error.lineno + self._lines_before, what) from None
-        return self._entries
-
-    @property
-    def _line(self) -> int:
-        return self._parser.CurrentLineNumber + self._lines_before
-
-    def _refuse_entity(self, *_: object) -> None:
-        raise unreadable(self._line, "it declares an entity, which no EndNote export does")
-
-    def _start_element(self, element: str, attributes: dict[str, str]) -> None:
-        name = element.lower()
-        if name == "record":
-            if any(outer == "record" for outer, _ in self._open_elements):
-                raise unreadable(self._line, "a record starts inside another")
-            self._record_texts = defaultdict(list)
-            self._record_line = self._line
-        elif name == "ref-type":
-            self._record_texts["type"].append(attributes.get("name", ""))
-        if name not in _STYLES:
-            self._open_elements.append((name, []))
-
-    def _add_text(self, text: str) -> None:
-        _, parts = self._open_elements[-1]
-        parts.append(text)
-
-    def _end_element(self, element: str) -> None:
-        if element.lower() in _STYLES:
-            return
-        name, parts = self._open_elements.pop()
-        parent, _ = self._open_elements[-1]
-        text = "".join(parts)
-        self._record_texts[name].append(text)
-        self._record_texts[f"{parent}/{name}"].append(text)
-        if name == "record":
-            self._entries.append(_entry(self._record_line, self._record_texts))
-
-
-def _entry(line: int, texts: dict[str, list[str]]) -> Entry:
+def _entry(line: int, record: Element) -> Entry:
+    texts: dict[str, list[str]] = defaultdict(list)
+    columns: dict[str, bool] = {}
+    for parent in record.iter():
+        for element in parent:
+            name = element.tag.lower()
+            if name == "ref-type":
+                texts["type"].append(element.get("name", ""))
+            path = f"{parent.tag.lower()}/{name}"
+            is_used = name in _USED or path in _USED
+            is_group = any(child.tag.lower() not in _STYLES for child in element)
+            if name in _STYLES or (is_group and not is_used):
+                continue
+            text = text_of(element)
+            texts[name].append(text)
+            texts[path].append(text)
+            columns[name if parent is record else path] = is_used
     values = taken(texts, _FIELDS)
     if is_from_medline(texts["remote-database-provider"] + texts["remote-database-name"]):
         values["pmid"] = list(values["accession"])
     else:
         # A bare number is the other database's own, but a value such as `PMID:123` says what it is.
         values["pmid"] = [number for number in values["accession"] if not number.strip().isdigit()]
-    return Entry(line, values)
+    return Entry(line, values, columns=columns)

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from citeproof_shared.author_lists import split_authors
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import DOI_PREFIX, bare_doi
 
 MAX_RECORDS = 500_000
+MAX_RECORD_CHARACTERS = 10_000_000
+"""No reader holds much more of a text than this at a time."""
 FILLER = re.compile(
     r"""
       \W* (?: \d+ | record[ ]\#?\d+ (?:[ ]of[ ]\d+)? ) \W*       # `12.` or `Record #12 of 80`
@@ -63,10 +66,6 @@ _PMID_NOTE = re.compile(
 _DASH = re.compile("[-–]")
 _DASH_WITH_SPACES = re.compile(" ?(?:--|[-–]) ?")
 _BLANK_VALUES = frozenset(["", "n/a", "null", "nan", "#n/a", "[no abstract available]", "[no author name available]"])
-_INITIALS = r"(?:[^\W\da-z][.-]{0,2} ?){1,5}(?:Jr|Sr|2nd|3rd)?\.?"
-"""Such as `AB`, `A. B.` or `J.-P. Jr`."""
-_ONLY_INITIALS = re.compile(_INITIALS)
-_SURNAME_AND_INITIALS = re.compile(rf".*\S {_INITIALS}|et al\.?")
 _RIS_TYPES = {
     "chap": "CHAP",
     "section": "CHAP",
@@ -91,6 +90,10 @@ class Entry(NamedTuple):
     values: Mapping[str, Sequence[str]]
     """By our name for the field: the authors in order, and for the rest the candidates, likeliest first."""
     may_be_cut: bool = False
+    columns: Mapping[str, bool] = {}
+    """The file's own name for each of the record's columns, tags or elements, and whether it is used."""
+    doubts: Sequence[str] = ()
+    """What the user should check. Each is worded to follow a count, as in `3 record(s) have no title`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,9 +123,19 @@ def unreadable(line: int, what: str, remedy: str = "Correct it there, or export 
     return UserError("invalid_export", f"Line {line}: {what}. {remedy}.")
 
 
+def another_format(line: int, name: str) -> UserError:
+    """Return the error that refuses a file in which a second format begins, as when files were joined."""
+    return unreadable(line, f"another format ({name}) begins", "Import it apart")
+
+
 def too_many() -> UserError:
     """Return the error that refuses a file with too many records."""
     return UserError("import_too_large", f"One import takes at most {MAX_RECORDS:,} records. Import it in parts.")
+
+
+def too_long(line: int) -> UserError:
+    """Return the error that refuses a file for a record, or a line, that does not end."""
+    return unreadable(line, f"no record ends within {MAX_RECORD_CHARACTERS:,} characters from here")
 
 
 def line_at(text: str, offset: int) -> int:
@@ -144,6 +157,16 @@ def taken(given: Mapping[str, Sequence[str]], fields: Mapping[str, str]) -> dict
     return values
 
 
+def names_in(fields: Mapping[str, str], others: str = "") -> frozenset[str]:
+    """Return all of a format's own names in a table for `taken`, and these others."""
+    return frozenset(" ".join([*fields.values(), others]).split())
+
+
+def author_lines(text: str) -> list[str]:
+    """Return the lines of a text that has an author on each. A list with semicolons stays whole."""
+    return [text] if ";" in text else text.split("\n")
+
+
 def reference(entry: Entry) -> Reference:
     """Choose and clean a value for each field. Refuse a record that has too little to tell which paper it is."""
     values = _without_blanks(entry.values)
@@ -153,7 +176,7 @@ def reference(entry: Entry) -> Reference:
     record = Reference(
         line=entry.line,
         title=first.get("title", ""),
-        authors=_split_authors(authors[0]) if len(authors) == 1 else authors,
+        authors=split_authors([authors[0].replace("|", ";")]) if len(authors) == 1 else authors,
         year=_year(values.get("year", [])),
         journal=first.get("journal", ""),
         volume=first.get("volume", ""),
@@ -233,7 +256,7 @@ def _doi_in(text: str) -> str:
 def _pmid(candidates: list[str], links: list[str], notes: list[str]) -> str:
     """Return the first PMID in the PMID field, or else in a link, or else in a note."""
     for candidate in candidates:
-        if found := _PMID.fullmatch(candidate):
+        if found := _PMID.fullmatch(candidate) or _PMID_LINK.search(candidate):
             return found[1]
     for link in links:
         if found := _PMID_LINK.search(link):
@@ -248,7 +271,7 @@ def _pmid(candidates: list[str], links: list[str], notes: list[str]) -> str:
 
 def _keywords(values: list[str]) -> list[str]:
     """Return the single keywords. One value may list several, with semicolons between them."""
-    keywords = map(str.strip, ";".join(values).split(";"))
+    keywords = map(str.strip, re.split("[;；]", ";".join(values)))
     return [keyword for keyword in keywords if keyword]
 
 
@@ -258,30 +281,3 @@ def _ris_type(type_name: str) -> str:
         if part_of_name in lowered:
             return ris_type
     return "JOUR"
-
-
-def _split_authors(text: str) -> list[str]:
-    """Split a text that may list all the authors. One that cannot be divided safely stays whole."""
-    if ";" in text or "|" in text:
-        names = map(str.strip, re.split("[;|]", text))
-        return [name for name in names if name]
-    by_and = text.split(" and ")
-    by_comma = [part.strip() for part in text.split(",") if part.strip()]
-    # Smith, Jane and Jones, Bob
-    if len(by_and) > 1 and by_and[0].count(",") == 1 and not _SURNAME_AND_INITIALS.fullmatch(by_comma[0]):
-        return by_and
-    # Smith, J., & Jones, B.
-    if _alternates_with_initials(by_comma):
-        pairs = zip(by_comma[::2], by_comma[1::2], strict=True)
-        return [f"{surname.removeprefix('& ')}, {initials}" for surname, initials in pairs]
-    # Smith J, Jones B
-    if len(by_comma) > 1 and _SURNAME_AND_INITIALS.fullmatch(by_comma[0]) and not _ONLY_INITIALS.fullmatch(by_comma[1]):
-        return by_comma
-    return [text]
-
-
-def _alternates_with_initials(parts: list[str]) -> bool:
-    """Return whether the parts are two or more surnames, each followed by its initials."""
-    if len(parts) <= 2 or len(parts) % 2:
-        return False
-    return all(map(_ONLY_INITIALS.fullmatch, parts[1::2]))

@@ -1,52 +1,12 @@
-"""Which column of a table holds which field, and how a row's cells become an entry."""
+"""How the cells of a row, or any values that are labelled like columns, become an entry."""
 
 import re
 import unicodedata
-from collections import defaultdict
-from itertools import chain
+from collections.abc import Mapping, Sequence
 
-from citeproof.importers.fields import Entry
-from citeproof.importers.tagged import WOS_FIELDS, is_from_medline
-from citeproof_shared.folding import title_key
-
-Columns = dict[str, list[int]]
-"""For each of our fields, the positions of the columns that may hold it, likeliest first."""
-
-# Each field's headings as `title_key` writes them, in order of preference.
-# The two-letter tags of Web of Science, Ovid and RIS follow them.
-_HEADINGS = {
-    "title": "title articletitle documenttitle itemtitle primarytitle papertitle studytitle publictitle "
-    "scientifictitle brieftitle officialtitle titles titel titre titulo originaltitle t1",
-    "authors": "authors authornames author authorfullnames authorname authorlist contributors creators creator "
-    "firstauthor autoren autor auteurs autores af au a1",
-    "year": "year publicationyear publishedyear pubyear yearpublished yearofpublication jahr annee ano publicationdate "
-    "pubdate datepublished dateofpublication date coverdate firstposted dateregistration yr y1",
-    "journal": "journal sourcetitle publicationtitle journalbook journaltitle journalname secondarytitle pubtitle "
-    "publication periodical venue zeitschrift revue revista source jn jf t2",
-    "volume": "volume journalvolume vol vo",
-    "issue": "issue journalissue issuenumber ip",
-    "pages": "pages pagination pagestart startpage firstpage",
-    "last_page": "pageend endpage lastpage",
-    "article_number": "artno articlenumber",
-    "doi": "doi itemdoi digitalobjectidentifier doilink doiurl do",
-    "pmid": "pmid pubmedid medlinepmid pubmed",
-    "abstract": "abstract abstractnote abstracts briefsummary summary zusammenfassung resume resumen resumo n2",
-    "keywords": "keywords authorkeywords manualtags",
-    "url": "url link documenturl studyurl fulltextlink plink webaddress",
-    "type": "itemtype documenttype referencetype publicationtype",
-    "accession": "accessionnumber eid pui centralid utuniquewosid nctnumber trialid key",
-    "citation": "citation",
-    "note": "extra notes",
-    "database": "shortdbname source",
-    "database_id": "externalid an",
-    "springer": "bookseriestitle",
-}
-_HEADINGS_BY_FIELD = {
-    field: headings.split() + WOS_FIELDS.get(field, "").lower().split() for field, headings in _HEADINGS.items()
-}
-_KNOWN_HEADINGS = set(chain.from_iterable(_HEADINGS_BY_FIELD.values()))
-_MAX_HEADING_CHARACTERS = 59
-_LIKE_TITLE_HEADING = re.compile(r"tit|^ti$", re.IGNORECASE | re.MULTILINE)
+from citeproof.importers.fields import Entry, author_lines
+from citeproof.importers.headings import Layout, layout_of
+from citeproof.importers.tagged import Values, is_from_medline
 
 _NUMERIC_FIELDS = ("pmid", "year", "volume", "issue", "pages", "last_page", "article_number")
 _FIELDS_WITH_THOUSANDS = ("pmid", "year")
@@ -72,68 +32,91 @@ _BETWEEN_GLUED_NAMES = re.compile(
     """,
     re.VERBOSE,
 )
+_FIELDS_TAKEN_FOR_DATES = ("volume", "issue", "pages")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:]+)?")
+"""What Excel makes of `3-4`. It cannot be told whether the day or the month came first."""
+_TURNED_INTO_DATE = "volume(s), issue(s) or page range(s) were turned into dates by a spreadsheet, and were left out"
+_TRIAL_DESCRIPTION = {"condition": "Condition", "intervention": "Intervention", "outcome": "Primary outcome"}
+"""The fields that stand in for a registered trial's abstract, each with its label there."""
+_HINTS = ("note", "database", "database_id", "citation", "springer", "trial", *_TRIAL_DESCRIPTION)
+"""The fields that a record lacks. Their columns count as used only in a row where they give it something."""
 
 
-def known_headings(cells: list[str]) -> set[str]:
-    """Return the known headings among the cells, or none unless a title's is one of them."""
-    headings = {title_key(cell) for cell in cells if len(cell) <= _MAX_HEADING_CHARACTERS}
-    if headings.isdisjoint(_HEADINGS_BY_FIELD["title"]):
-        return set()
-    return headings & _KNOWN_HEADINGS
-
-
-def is_header(row: list[str]) -> bool:
-    """Return whether the row has a title's heading and another. A quick search first rules out most rows."""
-    short_cells = [cell for cell in row if len(cell) <= _MAX_HEADING_CHARACTERS]
-    if not _LIKE_TITLE_HEADING.search("\n".join(short_cells)):
-        return False
-    return len(known_headings(row)) > 1
-
-
-def find_columns(heading_keys: list[str]) -> Columns:
-    """Return the columns of each field, given a header row as `title_key` writes it."""
-    positions = defaultdict(list)
-    for position, key in enumerate(heading_keys):
-        positions[key].append(position)
-    columns: Columns = {}
-    for field, headings in _HEADINGS_BY_FIELD.items():
-        columns[field] = []
-        for heading in headings:
-            columns[field] += positions.get(heading, ())
-    return columns
-
-
-def filled_cells(row: list[str], positions: list[int]) -> list[str]:
+def filled_cells(row: Sequence[str], positions: Sequence[int]) -> list[str]:
     """Return the row's cells at these positions, except those that are blank or past its end."""
     return [row[i] for i in positions if i < len(row) and row[i].strip()]
 
 
-def row_as_entry(line: int, row: list[str], columns: Columns) -> Entry:
+def labelled_entry(line: int, labelled: Mapping[str, Sequence[str]]) -> Entry:
+    """Return the entry for values that each have a heading as their label. A label may have several."""
+    cells = ["; ".join(values) for values in labelled.values()]
+    return row_as_entry(line, cells, layout_of(tuple(labelled)))
+
+
+def row_as_entry(line: int, row: Sequence[str], layout: Layout) -> Entry:
     """Return a row's values by our names for the fields, without the formatting that a spreadsheet adds."""
-    values: dict[str, list[str]] = {}
-    for field, positions in columns.items():
+    values: Values = {}
+    for field, positions in layout.columns.items():
         values[field] = [_FORMULA_GUARD.sub(r"\1", cell) for cell in filled_cells(row, positions)]
     if values["authors"]:
-        values["authors"] = _split_authors(values["authors"][0], is_from_springer=bool(columns["springer"]))
-    if values["database"] == ["MED"] or is_from_medline(values["database"]):
-        values["pmid"] += values["database_id"]
+        values["authors"] = author_lines(values["authors"][0])
+    if layout.columns["springer"] and len(values["authors"]) == 1:  # SpringerLink puts nothing between the names.
+        values["authors"] = _BETWEEN_GLUED_NAMES.split(values["authors"][0])
+    values["keywords"] = [keywords.replace("|", ";") for keywords in values["keywords"]]
     for field in _NUMERIC_FIELDS:
         may_have_thousands = field in _FIELDS_WITH_THOUSANDS
         values[field] = [_whole_number(cell, may_have_thousands=may_have_thousands) for cell in values[field]]
+    doubts = [_TURNED_INTO_DATE] if _drop_dates(values) else []
+    used_hints = _apply_hints(values)
+    return Entry(line, values, columns=_columns_used(row, layout, used_hints), doubts=doubts)
+
+
+def _drop_dates(values: Values) -> bool:
+    """Remove the numbers that a spreadsheet has turned into dates, and return whether there were any."""
+    has_dropped = False
+    for field in _FIELDS_TAKEN_FOR_DATES:
+        if any(map(_DATE.fullmatch, values[field])):
+            values[field] = []
+            has_dropped = True
+    return has_dropped
+
+
+def _apply_hints(values: Values) -> list[str]:
+    """Complete the values from the columns that are no field of a record, and return those that gave something."""
+    used = []
+    if values["database_id"] and (values["database"] == ["MED"] or is_from_medline(values["database"])):
+        values["pmid"] += [_whole_number(cell, may_have_thousands=True) for cell in values["database_id"]]
+        used += ["database", "database_id"]
+    if any("PMID" in note for note in values["note"]):
+        used.append("note")
     if citation := _CITATION.search("".join(values["citation"])):
         volume, issue, pages = citation.groups("")
         values["volume"].append(volume)
         values["issue"].append(issue)
         values["pages"].append(pages)
-    return Entry(line, values)
+        used.append("citation")
+    if values["trial"] and not values["abstract"]:
+        described = [field for field in _TRIAL_DESCRIPTION if values[field]]
+        parts = [f"{_TRIAL_DESCRIPTION[field]}: {values[field][0]}" for field in described]
+        values["abstract"] = [" ".join(parts).replace("<br>", " ")]
+        used += described
+    return used
 
 
-def _split_authors(cell: str, *, is_from_springer: bool) -> list[str]:
-    """Split a cell that has an author on each line. A list with semicolons is split later, as in any format."""
-    authors = [cell] if ";" in cell else cell.split("\n")
-    if is_from_springer and len(authors) == 1:  # SpringerLink puts nothing between the names.
-        return _BETWEEN_GLUED_NAMES.split(cell)
-    return authors
+def _columns_used(row: Sequence[str], layout: Layout, used_hints: list[str]) -> dict[str, bool]:
+    """Say of each heading whether it is used. A field takes its first filled column, or else its likeliest."""
+    is_used = dict.fromkeys(layout.headings, False)
+    for position in range(layout.width, len(row)):
+        if row[position].strip():
+            is_used[f"column {position + 1}"] = False
+    for field, positions in layout.columns.items():
+        if not positions or (field in _HINTS and field not in used_hints):
+            continue
+        filled = [i for i in positions if i < len(row) and row[i].strip()]
+        taken = filled if field == "keywords" else filled[:1]
+        for position in taken or positions[:1]:
+            is_used[layout.headings[position]] = True
+    return is_used
 
 
 def _whole_number(cell: str, *, may_have_thousands: bool) -> str:

@@ -1,11 +1,13 @@
-"""The formats with a tag before each value: RIS, PubMed's, Web of Science's plain text and EndNote's."""
+"""The formats with a tag before each value: RIS, PubMed's, Web of Science's plain text, EndNote's and RefWorks'."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from citeproof.importers.fields import FILLER, Entry, line_at, taken, unreadable
+from citeproof.importers.decoding import Piece, Text, pieces
+from citeproof.importers.fields import FILLER, Entry, names_in, taken, unreadable
 
 Tags = defaultdict[str, list[str]]
 """A record's values by the format's tags."""
@@ -35,6 +37,12 @@ _ENDNOTE_FIELDS = {
     "title": "T Q", "authors": "A", "year": "D 8", "journal": "J B", "volume": "V", "issue": "N", "pages": "P",
     "doi": "R", "abstract": "X", "keywords": "K", "url": "U", "type": "0", "accession": "M",
 }  # fmt: skip
+_REFWORKS_FIELDS = {
+    "title": "T1 OT", "authors": "A1", "year": "YR FD", "journal": "JF JO T2", "volume": "VO vo", "issue": "IS",
+    "pages": "SP OP", "doi": "DO", "pmid": "PMID", "abstract": "AB", "keywords": "K1", "url": "UL LK", "type": "RT",
+    "accession": "AN", "note": "NO",
+}  # fmt: skip
+_TWO_TYPES = "record(s) have a second type among their fields, and were each read as one record"
 
 
 def _lines(values: list[str]) -> list[str]:
@@ -117,6 +125,13 @@ def _endnote_values(tags: Tags) -> Values:
     return taken(tags, _ENDNOTE_FIELDS)
 
 
+def _refworks_values(tags: Tags) -> Values:
+    values = taken(tags, _REFWORKS_FIELDS)
+    # OP is the last page. Without SP, as CNKI writes it, it is the whole range.
+    values["last_page"] = tags["OP"] if any(tags["SP"]) else []
+    return values
+
+
 @dataclass(frozen=True)
 class Dialect:
     """How one tagged format marks its records and fields."""
@@ -126,7 +141,7 @@ class Dialect:
     tag: str
     """A pattern for a line's start, with the tag as its group. `GAP` stands for one space, where the file uses one."""
     first: str
-    """The tag that opens a record."""
+    """The tag that opens a record. If it is empty, that is whichever tag opens the first record."""
     last: str | None
     """The tag that closes a record, if the format has one."""
     once: tuple[tuple[str, str], ...]
@@ -136,9 +151,14 @@ class Dialect:
     """The tags that belong to the file, and to no record."""
     usual_last: tuple[str, ...] = ()
     """Where no tag must end a record: a whole one mostly has one of these."""
+    is_used: Callable[[str], bool] = bool
+    """Says whether `values` takes a field from a tag."""
+    is_numbered: bool = False
+    """Whether the first tag is only the record's number. Nothing before the first number is then a field."""
 
 
-def _at_line_start(pattern: str) -> re.Pattern[str]:
+def at_line_start(pattern: str) -> re.Pattern[str]:
+    """Compile a pattern that matches at the start of any line."""
     return re.compile(f"^{pattern}", re.MULTILINE)
 
 
@@ -149,66 +169,108 @@ _BEFORE_RIS_DASH = f"(?:{_SPACE}{{2,}}|\t|(?<=ER) |GAP)"
 DIALECTS = {
     # `TY  - JOUR`, or with a number, `12. TY  - JOUR`
     "ris": Dialect(
-        start=_at_line_start(f"{_SPACE}*(?:{_RECORD_NUMBER})?TY{_SPACE}+{_DASH}"),
+        start=at_line_start(f"{_SPACE}*(?:{_RECORD_NUMBER})?TY{_SPACE}+{_DASH}"),
         tag=f"{_SPACE}*(?:{_RECORD_NUMBER}(?=TY))?([A-Z][A-Z0-9]){_BEFORE_RIS_DASH}{_DASH}",
         first="TY",
         last="ER",
         once=(("TI", "PY"), ("T1", "Y1"), ("T1", "PY"), ("TI", "Y1")),
         values=_ris_values,
         outside=("EF",),
+        is_used=names_in(_RIS_FIELDS, "AU A1 AB N2 KW PM").__contains__,
     ),
     # `PMID- 123` and `FAU - Smith, Jane`: a tag is padded to four characters
     "nbib": Dialect(
-        start=_at_line_start(rf"PMID{_SPACE}?-{_SPACE}*\d"),
+        start=at_line_start(rf"PMID{_SPACE}?-{_SPACE}*\d"),
         tag=f"(?=[A-Z \xa0]{{4}}-|PMID)([A-Z]{{2,4}}){_SPACE}*-",
         first="PMID",
         last=None,
         once=(("TI", "DP"),),
         values=_pubmed_values,
         usual_last=("SO", "BTI"),
+        is_used=names_in(_PUBMED_FIELDS, "FAU AU CN LID AID").__contains__,
     ),
     # `PT J`
     "wos": Dialect(
-        start=_at_line_start(f"PT{_SPACE}[A-Z]{_SPACE}*$"),
+        start=at_line_start(f"PT{_SPACE}[A-Z]{_SPACE}*$"),
         tag=f"([A-Z][A-Z0-9])(?={_SPACE}|$)",
         first="PT",
         last="ER",
         once=(("TI", "PY"),),
         values=_wos_values,
         outside=("FN", "VR", "EF"),
+        is_used=names_in(WOS_FIELDS, "AF AU CA").__contains__,
     ),
     # `%0 Journal Article`
     "endnote": Dialect(
-        start=_at_line_start("%0 [A-Z]"),
+        start=at_line_start("%0 [A-Z]"),
         tag=r"%(\S)(?= )",
         first="0",
         last=None,
         once=(("T", "D"),),
         values=_endnote_values,
+        is_used=names_in(_ENDNOTE_FIELDS).__contains__,
+    ),
+    # `RT Journal Article`
+    "refworks": Dialect(
+        start=at_line_start(rf"RT{_SPACE}\S.{{0,60}}\n+(?:SR|ID|A1|T1|JF|YR|AD){_SPACE}"),
+        tag=f"([A-Z][A-Z0-9]|PMC?ID|U1[0-5]|CLC|vo)(?={_SPACE}|$)",
+        first="RT",
+        last=None,
+        once=(("T1", "YR"),),
+        values=_refworks_values,
+        is_used=names_in(_REFWORKS_FIELDS).__contains__,
     ),
 }
 
 
-def read(dialect: Dialect, text: str, strays: list[int]) -> Iterator[Entry]:
+class _Record(NamedTuple):
+    line: int
+    tags: Tags
+    is_closed: bool
+    """Whether the format's last tag ends it."""
+    doubts: tuple[str, ...] = ()
+
+
+def read(dialect: Dialect, text: Text, strays: list[int]) -> Iterator[Entry]:
     """Yield the entries, and add to `strays` the line of any unknown text between them.
 
     A record may lack its first tag or its last, but not both; nor its last at the end, where the file was cut.
     """
-    if not dialect.last:
-        _refuse_indented_record(dialect, text)
-    tags: Tags = defaultdict(list)
-    first_line = 0
     has_seen_last_tag = False
     has_seen_usual_end = False
+    held = None
+    for record in _records(dialect, text, strays):
+        if held and _are_one_record(dialect, held, record):
+            held = _Record(held.line, record.tags | held.tags, is_closed=True, doubts=(_TWO_TYPES,))
+            continue
+        if held:
+            has_seen_last_tag |= held.is_closed
+            has_seen_usual_end |= _has_usual_end(dialect, held.tags)
+            yield _entry(dialect, held)
+        held = record
+    if held is None:
+        return
+    if has_seen_last_tag and not held.is_closed:
+        raise unreadable(held.line, f"the record has no {dialect.last} line, so the file seems to be cut short")
+    lacks_last_tag = bool(dialect.last) and not held.is_closed
+    lacks_usual_end = has_seen_usual_end and not _has_usual_end(dialect, held.tags)
+    yield _entry(dialect, held, may_be_cut=lacks_last_tag or lacks_usual_end)
+
+
+def _records(dialect: Dialect, text: Text, strays: list[int]) -> Iterator[_Record]:
+    """Gather the fields into records. A last tag ends one, and so does a second first tag."""
+    first_tag = dialect.first
+    tags: Tags = defaultdict(list)
+    first_line = 0
     for line, tag, value in _fields(dialect, text):
+        first_tag = first_tag or tag
         is_last_tag = tag == dialect.last
-        if tags and (is_last_tag or (tag == dialect.first and tag in tags)):
-            has_seen_last_tag |= is_last_tag
-            has_seen_usual_end |= _has_usual_end(dialect, tags)
-            yield _entry(dialect, first_line, tags)
+        repeats_type = bool(dialect.last) and len(tags) == 1
+        if tags and (is_last_tag or (tag == first_tag and tag in tags and not repeats_type)):
+            yield _Record(first_line, tags, is_closed=is_last_tag)
             tags = defaultdict(list)
         if not tags:
-            if tag in dialect.outside:
+            if tag in dialect.outside or (dialect.is_numbered and tag != first_tag):
                 continue
             first_line = line
         if is_last_tag:
@@ -216,19 +278,24 @@ def read(dialect: Dialect, text: str, strays: list[int]) -> Iterator[Entry]:
         else:
             stripped = value.strip()
             tags[tag].append(_without_filler(stripped) if "\n\n" in stripped else stripped)
-    if not tags:
-        return
-    if has_seen_last_tag:
-        raise unreadable(first_line, f"the record has no {dialect.last} line, so the file seems to be cut short")
-    lacks_usual_end = has_seen_usual_end and not _has_usual_end(dialect, tags)
-    yield _entry(dialect, first_line, tags, may_be_cut=bool(dialect.last) or lacks_usual_end)
+    if tags:
+        yield _Record(first_line, tags, is_closed=False)
 
 
-def _refuse_indented_record(dialect: Dialect, text: str) -> None:
+def _are_one_record(dialect: Dialect, before: _Record, after: _Record) -> bool:
+    """Return whether only a second type parts the two: they end together, and have one title and no other tag twice."""
+    if before.is_closed or not after.is_closed:
+        return False
+    if before.tags.keys() & after.tags.keys() != {dialect.first}:
+        return False
+    return not all(dialect.values(record.tags.copy())["title"] for record in (before, after))
+
+
+def _refuse_indented_record(dialect: Dialect, piece: Piece) -> None:
     """Refuse a record that is indented, since it would be read as part of the value before it."""
     record_start = dialect.start.pattern.removeprefix("^")
-    if indented := re.search(f"\n{_SPACE}+{record_start}", text):
-        raise unreadable(line_at(text, indented.end()), "the record is indented", "Remove the spaces")
+    if indented := re.search(f"\n{_SPACE}+{record_start}", piece.text):
+        raise unreadable(piece.line_at(indented.start() + 1), "the record is indented", "Remove the spaces")
 
 
 def _has_usual_end(dialect: Dialect, tags: Tags) -> bool:
@@ -244,15 +311,20 @@ def _note_stray_text(after_record: str, first_line: int, strays: list[int]) -> N
             return
 
 
-def _fields(dialect: Dialect, text: str) -> Iterator[tuple[int, str, str]]:
-    """Yield the line, tag and value of each field.
+def _fields(dialect: Dialect, text: Text) -> Iterator[tuple[int, str, str]]:
+    """Yield the line, tag and value of each field."""
+    for piece in pieces(text, dialect.start):
+        if not dialect.last:
+            _refuse_indented_record(dialect, piece)
+        yield from _fields_of_piece(dialect, piece)
 
-    A wrapped line like `BP - high` is a tag only in a file that sets all its tags with one space.
-    """
+
+def _fields_of_piece(dialect: Dialect, piece: Piece) -> Iterator[tuple[int, str, str]]:
+    line, text = piece
+    # A wrapped line like `BP - high` is a tag only in a file that sets all its tags with one space.
     has_one_space = re.search("^ *TY -", text, re.MULTILINE)
     gap = " " if has_one_space else "(?!)"  # The latter never matches.
-    tags = _at_line_start(dialect.tag.replace("GAP", gap)).finditer(text)
-    line = 1
+    tags = at_line_start(dialect.tag.replace("GAP", gap)).finditer(text)
     counted_to = 0
     tag = next(tags, None)
     while tag:
@@ -279,8 +351,13 @@ def _without_filler(value: str) -> str:
     return "\n".join(kept)
 
 
-def _entry(dialect: Dialect, line: int, tags: Tags, *, may_be_cut: bool = False) -> Entry:
+def _entry(dialect: Dialect, record: _Record, *, may_be_cut: bool = False) -> Entry:
+    tags = record.tags
     for one, other in dialect.once:
         if len(tags.get(one, ())) > 1 and len(tags.get(other, ())) > 1:
-            raise unreadable(line, f"two records run together here, with no {dialect.first} line between them")
-    return Entry(line, dialect.values(tags), may_be_cut)
+            opening = dialect.first or "opening"
+            raise unreadable(record.line, f"two records run together here, with no {opening} line between them")
+    columns = {tag: dialect.is_used(tag) for tag in tags}
+    if dialect.is_numbered:
+        del columns[dialect.first]
+    return Entry(record.line, dialect.values(tags), may_be_cut, columns, record.doubts)

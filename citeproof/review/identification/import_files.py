@@ -2,10 +2,11 @@
 
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from citeproof.importers import MAX_BYTES, MAX_RECORDS, Entry, Export, read_export, reference
+from citeproof.importers import MAX_RECORDS, Allowance, Entry, Export, read_export, read_exports, reference
 from citeproof.library import Library
 from citeproof.review.identification.imports import ZOTERO
 from citeproof_shared.errors import UserError
@@ -15,8 +16,6 @@ from citeproof_shared.stamps import sha256_text
 FOLDERS_VARIABLE = "CITEPROOF_IMPORT_FOLDERS"
 Named = tuple[str, Export]
 """An export with the name of its file or collection."""
-
-_GIGABYTE = 10**9
 
 
 def allowed_file(given: str, inbox: Path, command: str = "import") -> Path:
@@ -60,30 +59,36 @@ def _not_allowed(command: str) -> UserError:
     )
 
 
-def read_files(paths: Sequence[Path]) -> list[Named]:
-    """Read export files. Their total size is checked before any is read."""
-    if sum(_size(path) for path in paths) > MAX_BYTES:
-        gigabytes = MAX_BYTES // _GIGABYTE
-        raise UserError("import_too_large", f"One import takes at most {gigabytes} GB. Import it in parts.")
+def read_files(paths: Sequence[Path], encoding: str | None = None) -> list[Named]:
+    """Read export files, and those in ZIP archives. Their total size is checked before any is read."""
+    Allowance().take_bytes(sum(map(_size, paths)))
+    allowance = Allowance()
     exports: list[Named] = []
-    records_left = MAX_RECORDS
     for path in paths:
         try:
-            name, export = read_named(path.name, path.read_bytes(), records_left)
+            with _naming(path.name):
+                found = read_exports(path.read_bytes(), allowance, encoding)
         except OSError as error:
             raise _unavailable(path, error.strerror) from error
-        exports.append((name, export))
-        records_left -= len(export.references)
+        for member, export in found:
+            name = f"{path.name}/{member}" if member else path.name
+            exports.append((storable(name), export))
     return exports
 
 
 def read_named(name: str, content: bytes | str, most: int = MAX_RECORDS) -> Named:
     """Read one export of at most so many records. A refusal begins with its name."""
-    name = storable(name)
+    with _naming(name):
+        return storable(name), read_export(content, most)
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    """Put the file's name before a refusal."""
     try:
-        return name, read_export(content, most)
+        yield
     except UserError as error:
-        raise UserError(error.code, f"{name}: {error.message} Nothing was imported.") from error
+        raise UserError(error.code, storable(f"{name}: {error.message} Nothing was imported.")) from error
 
 
 def read_collection(library: Library, collection: str) -> Named:
