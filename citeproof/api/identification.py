@@ -104,15 +104,16 @@ class IdentificationTools(ReviewBase):
         query: OptionalText = None,
         date_run: Annotated[Name, Field(description="YYYY-MM-DD.")] = None,
         source_kind: OptionalSourceKind = None,
+        encoding: Annotated[Name, Field(description="Of the file, if misread.")] = None,
     ) -> ImportResult:
-        """Import a search export (RIS, PubMed, Web of Science, BibTeX, EndNote XML, CSV) from one of file, text and
+        """Import a search export (RIS, PubMed, BibTeX, XML, JSON, CSV, xlsx, ZIP and more) from one of file, text and
         zotero_collection. Logs the search, or checks the count against the one logged. All or nothing.
         """
         given = [origin for origin in (file, text, zotero_collection) if origin]
         if len(given) != 1:
             raise UserError("invalid_input", "Give exactly one of file, text and zotero_collection.")
         if file:
-            exports = import_files.read_files([import_files.allowed_file(file, self._workspace.home.inbox)])
+            exports = import_files.read_files([import_files.allowed_file(file, self._workspace.home.inbox)], encoding)
         elif text:
             exports = [import_files.read_named("text", text)]
         else:
@@ -128,11 +129,12 @@ class IdentificationTools(ReviewBase):
         query: OptionalText = None,
         date_run: Name = None,
         source_kind: OptionalSourceKind = None,
+        encoding: Name = None,
     ) -> ImportResult:
         """Import the exports of one search, as `citeproof import` does. The files may be in any folder."""
         if not files and not zotero_collection:
             raise UserError("invalid_input", "Give the files to import, or a Zotero collection.")
-        exports = import_files.read_files(files)
+        exports = import_files.read_files(files, encoding)
         if zotero_collection:
             exports.append(import_files.read_collection(self._library, zotero_collection))
         return imports.import_records(self._file(), _origin(source, query, date_run, source_kind), exports)

@@ -25,8 +25,9 @@ def import_command(
     source_kind: Annotated[SourceKind | None, typer.Option(help="[default: database]")] = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
+    encoding: Annotated[str, typer.Option(metavar="NAME", help="Such as gbk, if the detected one is wrong.")] = "",
 ) -> None:
-    """Import search exports: RIS, PubMed, Web of Science, BibTeX, EndNote XML, CSV or TSV. All or nothing."""
+    """Import search exports: RIS, PubMed, BibTeX, CSV, Excel and others, or a ZIP of them. All or nothing."""
     options = Options.of(context, config, as_json)
     review = reviews_of(context, options).open(review_id)
     result = review.import_files(
@@ -36,6 +37,7 @@ def import_command(
         query=storable(query),
         date_run=storable(date),
         source_kind=source_kind,
+        encoding=storable(encoding),
     )
     if options.as_json:
         print_json(result)

@@ -25,6 +25,9 @@ def describe_import(result: ImportResult) -> str:
     lines = []
     for file in result["files"]:
         lines.append(f"{file['name']}: {file['imported']} of {file['records']} records ({file['format']})")
+        if file["columns_used"]:
+            lines.append(f"  Columns used: {'; '.join(file['columns_used'])}")
+            lines.append(f"  Columns not used: {'; '.join(file['columns_not_used']) or 'none'}")
     lines.append(f"Imported {result['imported']}; the review now has {result['records_in_review']}.")
     if search := result["search"]:
         lines.append(f"Search {search['search_id']}, of {search['source']}, is logged with {search['hits']} hits.")

@@ -122,6 +122,8 @@ class ImportedFile(TypedDict):
     records: int
     imported: int
     already_imported: bool
+    columns_used: list[str]
+    columns_not_used: list[str]
 
 
 class SearchOfImport(LoggedSearch):

@@ -45,7 +45,7 @@ class _Incoming:
 
     name: str
     export: Export
-    new_references: list[Reference]
+    new_references: Sequence[Reference]
     import_id: int | None = None
 
     def summary(self) -> ImportedFile:
@@ -56,6 +56,8 @@ class _Incoming:
             "records": len(self.export.references),
             "imported": len(self.new_references),
             "already_imported": not self.new_references,
+            "columns_used": self.export.columns_used,
+            "columns_not_used": self.export.columns_not_used,
         }
 
     def warnings(self) -> list[str]:
@@ -96,6 +98,7 @@ def _find_new_references(reader: Reader, exports: Sequence[tuple[str, Export]]) 
     seen_hashes = set(reader.column("select sha256 from current_imports"))
     incoming = []
     for name, export in exports:
+        new: Sequence[Reference]
         if export.format == ZOTERO:
             seen_items = _imported_items(reader, name)
             new = [reference for reference in export.references if reference.accession not in seen_items]

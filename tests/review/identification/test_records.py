@@ -9,10 +9,12 @@ from contextlib import closing
 from sqlite_utils import Database
 
 from citeproof.importers import MAX_BYTES, read_export
+from citeproof.review.identification.import_files import read_files
 from citeproof.store import schema
 from citeproof.store.history import Author
 from citeproof.store.review_file import Writer
-from harness import Library, Review, run, serving, sql, sync
+from citeproof_shared.errors import UserError
+from harness import DATA, Library, Review, needs_data, run, serving, sql, sync
 
 MOON = "Moonberry tea for sleep onset in garden gnomes: a fictional randomised trial"
 QUOTE = "This paper is fictional"
@@ -99,11 +101,38 @@ def test_an_import_is_all_or_nothing(review, tmp_path):
     (tmp_path / "bad.ris").write_text(SECOND[:-8])
     with (tmp_path / "huge.ris").open("wb") as file:
         file.truncate(MAX_BYTES + 1)
-    for name, said in (("bad.ris", "bad.ris: Line 8"), ("huge.ris", "at most 1 GB"), ("none.ris", "cannot be read")):
+    for name, said in (("bad.ris", "bad.ris: Line 8"), ("huge.ris", "at most 300 MB"), ("none.ris", "cannot be read")):
         files = tmp_path / "good.ris", tmp_path / name
         assert said in citeproof(review, "import", *files, "--source", "PubMed", status=2)["error"]
     assert "real date" in review.refusal("records_import", source="PubMed", text=FIRST, date_run="1 May")
     assert sql(review.file, "select count(*) from records union all select count(*) from searches") == [(0,), (0,)]
+
+
+def test_the_encoding_and_the_columns_through_the_command_and_the_tool(review):
+    inbox = review.file.parents[1] / "inbox"
+    inbox.mkdir(exist_ok=True)
+    (inbox / "russian.csv").write_bytes("Заголовок,Год,Цитаты\nЧай,2020,3\n".encode("cp1251"))
+    arguments = "import", review.id, inbox / "russian.csv", "--source", "eLibrary", "--encoding", "cp1251"
+    shown = run("citeproof", *arguments, env={"CITEPROOF_MCP_HOME": str(inbox.parent)}).stdout
+    assert "Columns used: Заголовок; Год\n  Columns not used: Цитаты\n" in shown
+    (file,) = review.records_import(source="eLibrary", file="russian.csv", encoding="cp1251")["files"]
+    assert (file["already_imported"], file["columns_not_used"]) == (True, ["Цитаты"])
+
+
+@needs_data("faults")
+def test_the_exports_that_show_a_fault():
+    cases = json.loads((DATA / "faults" / "cases.json").read_bytes())
+    for case in (case for case in cases if case["kind"] == "export"):
+        try:
+            exports = read_files([DATA / "faults" / case["file"]])
+        except UserError:
+            assert case.get("may_warn"), case["file"]
+            continue
+        found = [one for _, export in exports for one in export.references]
+        first = {"first_title": found[0].title, "first_year": found[0].year, "first_doi": found[0].doi}
+        first |= {"first_journal": found[0].journal, "records": len(found)}
+        assert {key: case.get(key, value) for key, value in first.items()} == first, case["file"]
+        assert case.get("first_author", "") in "".join(found[0].authors[:1]), case["file"]
 
 
 def test_the_tool_reads_only_the_inbox_and_allowed_folders(tmp_path):
