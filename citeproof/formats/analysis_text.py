@@ -25,7 +25,7 @@ _MODEL_NAMES: dict[Model, str] = {
     "mh_random": "random effects, Mantel-Haenszel",
 }
 _USUAL_DECIMALS = 2
-_MOST_DECIMALS = 6
+_MOST_DECIMALS = 12
 _LARGEST_IN_FULL = 1e7
 _SMALLEST_P = 0.001
 
@@ -33,6 +33,11 @@ _SMALLEST_P = 0.001
 def is_ratio(analysis: AnalysisChoices | SummaryRow) -> bool:
     """Return whether the analysis is of a ratio, for which 1 means no effect."""
     return analysis["measure"] in RATIOS
+
+
+def analysis_name(analysis: AnalysisChoices) -> str:
+    """Name an analysis, as in `Analysis 1 (Mortality)`."""
+    return f"Analysis {analysis['synthesis_id']} ({analysis['title']})"
 
 
 def measure_with_unit(analysis: Analysis) -> str:
@@ -69,10 +74,12 @@ def effect_text(analysis: Analysis | SummaryRow, value: float) -> str:
 
 def _decimals(analysis: Analysis | SummaryRow) -> int:
     """Return enough decimals to tell the pooled estimate from its limits."""
-    half_width = (analysis["ci_upper"] - analysis["ci_lower"]) / 2
-    if not 0 < half_width < math.inf:
+    width = analysis["ci_upper"] - analysis["ci_lower"]
+    if not 0 < width < math.inf:
         return _USUAL_DECIMALS
-    needed = math.ceil(-math.log10(half_width))
+    # Journals keep to two decimals for a ratio as long as they can. A small difference needs two digits.
+    least_step = width / 2 if is_ratio(analysis) else width / 10
+    needed = math.ceil(-math.log10(least_step))
     return min(max(needed, _USUAL_DECIMALS), _MOST_DECIMALS)
 
 
@@ -107,11 +114,11 @@ def heterogeneity_text(pooled: Pooled) -> str:
     return "; ".join(parts)
 
 
-def effect_test_text(analysis: AnalysisChoices, pooled: Pooled) -> str:
+def effect_test_text(pooled: Pooled) -> str:
     """Write the test of no effect, as in `z = −3.97, p < 0.001`."""
     statistic = rounded(pooled["statistic"])
-    if analysis["hartung_knapp"] and pooled["k"] > 1:
-        return f"t = {statistic}, df = {pooled['k'] - 1}, {p_text(pooled['p'])}"
+    if pooled["t_df"]:
+        return f"t = {statistic}, df = {pooled['t_df']}, {p_text(pooled['p'])}"
     return f"z = {statistic}, {p_text(pooled['p'])}"
 
 

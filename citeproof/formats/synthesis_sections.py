@@ -74,7 +74,7 @@ def _facts(analysis: Analysis) -> dict[str, object]:
         "Choice of rows": {name: _joined(value) for name, value in analysis["rows"].items() if value} or None,
         "Studies": analysis["study_count"],
         "Participants": analysis["participants"],
-        "Result (95% CI)": f"{words.estimate_text(analysis, analysis)}; {words.effect_test_text(analysis, analysis)}",
+        "Result (95% CI)": f"{words.estimate_text(analysis, analysis)}; {words.effect_test_text(analysis)}",
         "Heterogeneity": words.heterogeneity_text(analysis),
     }
     if analysis["pi_lower"] is not None and analysis["pi_upper"] is not None:

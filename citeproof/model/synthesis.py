@@ -51,6 +51,8 @@ class Pooled(TypedDict):
     """For a ratio, it is the standard error of the logarithm."""
     statistic: float
     """The z of the test of no effect, or its t under Hartung-Knapp."""
+    t_df: int | None
+    """The degrees of freedom of that t. A z has none."""
     p: float
     tau2: float | None
     """Only a random-effects model has it."""

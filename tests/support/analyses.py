@@ -50,6 +50,7 @@ def study(number, measure, yi, se, *, name=None, arms=True, tool=None, **more):
         "bias_domains": domains,
         "flags": [],
         "needs_checking": False,
+        "reversed": False,
     } | more
 
 
@@ -63,6 +64,7 @@ def _pooled(measure, studies):
         "participants": 240 * len(studies),
         "se": total**-0.5,
         "statistic": yi * total**0.5,
+        "t_df": None,
         "p": 0.028,
         "tau2": 0.313,
         "i2": 92.2,
@@ -91,6 +93,7 @@ def analysis(measure, studies, **more):
         "intervention": "Moonberry tea",
         "comparator": "Rainwater",
         "unit": "minutes",
+        "study_count": len(studies),
         "studies": [each | {"weight": 100 / each["vi"] / total} for each in studies],
         "left_out": [],
         "subgroups": [_pooled(measure, group) | {"name": name} for name, group in groups.items()],

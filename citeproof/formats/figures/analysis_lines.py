@@ -9,8 +9,8 @@ from citeproof.model.flags import flag_labels
 from citeproof.model.synthesis import Analysis, Pooled, RoleNumbers, StudyEffect
 from citeproof.rules.effects import written
 
-FLAG_SIGN = "†"
-
+_FLAG_SIGN = "†"
+_REVERSED_SIGN = "‡"
 _ARM_HEADINGS = {"events": "Events", "mean": "Mean", "sd": "SD", "n": "Total"}
 _MOST_ENTERED_CHARACTERS = 8
 """A longer mean or SD was computed, by combining arms or from an SE, and is rounded."""
@@ -47,25 +47,22 @@ def plot_lines(analysis: Analysis) -> list[Line]:
     """Return the lines of the studies, by subgroup, and then those of the whole."""
     columns = list(arm_columns(analysis))
     lines = []
-    for subgroup in analysis["subgroups"]:
-        studies = [study for study in analysis["studies"] if study["subgroup"] == subgroup["name"]]
-        lines.append(Line("heading", subgroup["name"]))
+    subtotals: dict[str | None, Pooled] = {subgroup["name"]: subgroup for subgroup in analysis["subgroups"]}
+    for name in dict.fromkeys(study["subgroup"] for study in analysis["studies"]):
+        studies = [study for study in analysis["studies"] if study["subgroup"] == name]
+        if name is not None:
+            lines.append(Line("heading", name))
         lines += [_study_line(analysis, study, columns) for study in studies]
-        lines.append(_pooled_line(analysis, "subtotal", subgroup, studies, columns))
-        lines += _remarks(analysis, subgroup, "Test of effect")
-
-    names = {subgroup["name"] for subgroup in analysis["subgroups"]}
-    others = [study for study in analysis["studies"] if study["subgroup"] not in names]
-    if names and others:
-        lines.append(Line("heading", "In no subgroup"))
-    lines += [_study_line(analysis, study, columns) for study in others]
+        if name in subtotals:
+            lines.append(_pooled_line(analysis, "subtotal", subtotals[name], studies, columns))
+            lines += _remarks(subtotals[name], "Test of effect")
 
     lines.append(_pooled_line(analysis, "total", analysis, analysis["studies"], columns))
     if analysis["pi_lower"] is not None and analysis["pi_upper"] is not None:
         limits = (analysis["pi_lower"], analysis["pi_upper"])
         effect = f"({words.limits_text(analysis, *limits)})"
         lines.append(Line("prediction", "Prediction interval", effect=effect, limits=limits))
-    lines += _remarks(analysis, analysis, "Test of overall effect")
+    lines += _remarks(analysis, "Test of overall effect")
     if test := analysis["subgroup_test"]:
         lines.append(Line("remark", f"Subgroup differences: {words.subgroup_test_text(test)}"))
     return lines
@@ -83,7 +80,7 @@ def _study_line(analysis: Analysis, study: StudyEffect, columns: Sequence[ArmCol
         participants = f"As reported, {participants}" if participants else "As reported"
     return Line(
         kind="study",
-        label=f"{study['study']}{FLAG_SIGN}" if study["needs_checking"] else study["study"],
+        label=_study_label(study),
         arms=[_arm_number(arm[column]) for arm in _arms(study) for column in columns],
         instead_of_arms="" if _arms(study) else participants,
         effect=words.estimate_text(analysis, study),
@@ -92,6 +89,15 @@ def _study_line(analysis: Analysis, study: StudyEffect, columns: Sequence[ArmCol
         limits=(study["ci_lower"], study["ci_upper"]),
         study=study,
     )
+
+
+def _study_label(study: StudyEffect) -> str:
+    label = study["study"]
+    if study["needs_checking"]:
+        label += _FLAG_SIGN
+    if study["reversed"]:
+        label += _REVERSED_SIGN
+    return label
 
 
 def _pooled_line(
@@ -106,9 +112,10 @@ def _pooled_line(
     if all(map(_arms, studies)):
         for arms in zip(*map(_arms, studies), strict=True):
             totals += [_total(arms, column) for column in columns]
+    count = analysis["study_count"] if kind == "total" else pooled["k"]
     return Line(
         kind=kind,
-        label=f"{kind.capitalize()} ({words.count_studies(pooled['k'])})",
+        label=f"{kind.capitalize()} ({words.count_studies(count)})",
         arms=totals,
         instead_of_arms="" if totals else _participants(pooled["participants"]),
         effect=words.estimate_text(analysis, pooled),
@@ -118,8 +125,8 @@ def _pooled_line(
     )
 
 
-def _remarks(analysis: Analysis, pooled: Pooled, test_name: str) -> list[Line]:
-    remarks = [Line("remark", f"{test_name}: {words.effect_test_text(analysis, pooled)}")]
+def _remarks(pooled: Pooled, test_name: str) -> list[Line]:
+    remarks = [Line("remark", f"{test_name}: {words.effect_test_text(pooled)}")]
     if heterogeneity := words.heterogeneity_text(pooled):
         remarks.insert(0, Line("remark", f"Heterogeneity: {heterogeneity}"))
     return remarks
@@ -142,7 +149,7 @@ def _weight(studies: Iterable[StudyEffect]) -> str:
 def _arm_number(value: float | None) -> str:
     if value is None:
         return ""
-    text = written(value)
+    text = written(value or 0)  # A reversed mean of zero has no sign.
     if isinstance(value, float) and len(text.lstrip("-")) > _MOST_ENTERED_CHARACTERS:
         digits = max(_COMPUTED_DIGITS, len(str(abs(round(value)))))
         text = f"{value:.{digits}g}"
@@ -150,14 +157,19 @@ def _arm_number(value: float | None) -> str:
 
 
 def footnotes(analysis: Analysis) -> list[str]:
-    """Return what is said below the plot of the flagged rows, and of what is left out."""
+    """Return what is said below the plot of particular rows, and of what is left out."""
     notes = []
+    if not all(map(_arms, analysis["studies"])):
+        notes.append("The interval of a reported estimate is computed again from its standard error.")
     flagged = [study for study in analysis["studies"] if study["needs_checking"]]
     if flagged:
         named = [f"{study['study']} ({', '.join(flag_labels(study['flags']))})" for study in flagged]
-        notes.append(f"{FLAG_SIGN} Pooled, but needs checking, and has an open square: {'; '.join(named)}.")
+        notes.append(f"{_FLAG_SIGN} Pooled, but needs checking, and has an open square: {'; '.join(named)}.")
     if without := analysis["without_flagged"]:
         notes.append(f"Without what needs checking: {words.estimate_text(analysis, without)}.")
+    if any(study["reversed"] for study in analysis["studies"]):
+        change = "signs are changed" if analysis["measure"] in ("md", "smd") else "effect is for the opposite outcome"
+        notes.append(f"{_REVERSED_SIGN} The study's scale runs the other way, so its {change}.")
     if analysis["left_out"]:
         notes.append(f"Left out: {'; '.join(_left_out_names(analysis))}.")
     return notes

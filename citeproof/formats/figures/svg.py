@@ -25,7 +25,7 @@ _CHARACTERS_BY_WIDTH = {
     36: '"()-`r{}*',
     50: "Jcksvxyz^",
     56: "0123456789#$?L_abdeghnopqu",
-    62: "+−<=>~FTZ†²",
+    62: "+−<=>~FTZ†‡²",
     67: "&ABEKPSVXY",
     73: "CDHNRUw",
     84: "GOQMm",

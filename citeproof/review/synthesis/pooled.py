@@ -89,6 +89,7 @@ class Pool:
             "ci_upper": natural(upper),
             "se": fit.se,
             "statistic": fit.statistic,
+            "t_df": fit.t_freedom,
             "p": fit.p,
             "tau2": fit.tau2,
             "i2": fit.i2,

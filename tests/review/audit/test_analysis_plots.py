@@ -84,6 +84,10 @@ def test_a_side_favours_something_only_if_that_is_known(higher_is_better, left, 
     assert places[left] < ticks(svg)[1] < places[right]
 
 
+def test_a_small_difference_keeps_its_digits():
+    assert "−0.00040 (−0.00060 to −0.00020)" in texts(analysis_svg(SHAPES["tiny"]))
+
+
 def test_only_a_cut_interval_has_arrows():
     for name, count in (("wide", 2), ("two", 0)):
         assert sum(path.get("class") == "arrow" for path in elements(analysis_svg(SHAPES[name]), "path")) == count
