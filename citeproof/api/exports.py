@@ -86,7 +86,7 @@ class Exports(ReviewBase):
         outcome: OptionalText = None,
         reviewer: OptionalReviewer = None,
     ) -> ExportedFiles:
-        """Draw the PRISMA flow, the risk of bias and the forest plots as SVG, or only one of these kinds."""
+        """Draw the PRISMA flow, the risk of bias and the forest and funnel plots as SVG, or only one kind."""
         return self._export_findings(lambda exporter: exporter.figures(figure), outcome, reviewer)
 
     @tool

@@ -28,7 +28,7 @@ from citeproof.model.status import Phase
 from citeproof.model.synthesis import Analysis, FailedAnalysis, SummaryRow
 
 BundleFormat = Literal["markdown", "json"]
-Figure = Literal["prisma", "bias", "forest"]
+Figure = Literal["prisma", "bias", "forest", "funnel"]
 ImageFormat = Literal["pdf", "png"]
 
 

@@ -1,6 +1,6 @@
 """The recorded effects of one outcome on one axis. Nothing is pooled or weighted."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from citeproof.formats.evidence_table import result_details
@@ -10,6 +10,7 @@ from citeproof.formats.figures.svg import ALARMING, BOLD, LEADING, QUIET, figure
 from citeproof.formats.labels import Labels, unconfirmed
 from citeproof.model.findings import ShownEvidence
 from citeproof.model.flags import flag_labels
+from citeproof.model.synthesis import Analysis
 from citeproof.rules.effects import Effect, measure_name
 from citeproof_shared.folding import normalize_name
 
@@ -93,6 +94,11 @@ def forests(evidence: Sequence[ShownEvidence], labels: Labels, analysed: Contain
                 names = plot.analysed if row["evidence_id"] in analysed else plot.undrawn
                 names.append(_row_name(row, labels))
     return list(plots.values())
+
+
+def pooled_rows(analyses: Iterable[Analysis]) -> set[int]:
+    """Return the ids of the rows that are in an analysis, and so in its plot."""
+    return {study["evidence_id"] for analysis in analyses for study in analysis["studies"]}
 
 
 def undrawn_note(evidence: Sequence[ShownEvidence], labels: Labels, analysed: Container[int] = ()) -> str:

@@ -8,7 +8,7 @@ from citeproof.formats.figures.axis import Axis, evenly_spaced, tick_text, unsca
 from citeproof.formats.figures.svg import BOLD, LEADING, QUIET, escaped, figure, link, paragraph, room_for
 from citeproof.model.synthesis import Analysis, StudyEffect
 
-LEAST_STUDIES = 3
+FUNNEL_STUDIES = 3
 """With fewer, a funnel has no shape, and is not drawn."""
 
 _STUDIES_TO_JUDGE_BY = 10

@@ -6,7 +6,10 @@ from functools import cached_property
 from typing import Literal
 
 from citeproof.formats import study_table
-from citeproof.formats.figures.forest import Forest, forest_svg, forests, undrawn_note
+from citeproof.formats.analysis_text import analysis_name
+from citeproof.formats.figures.analysis_plot import analysis_sheets, analysis_svg
+from citeproof.formats.figures.forest import Forest, forest_svg, forests, pooled_rows, undrawn_note
+from citeproof.formats.figures.funnel import FUNNEL_STUDIES, funnel_svg
 from citeproof.formats.figures.traffic_lights import Assessed, assessed_by_tool, traffic_lights_svg
 from citeproof.formats.labels import Labels
 from citeproof.formats.r_tables import metafor_csv, robvis_csv
@@ -15,12 +18,14 @@ from citeproof.kinds.evidence import EVIDENCE
 from citeproof.library import Library
 from citeproof.model.exports import Figure
 from citeproof.model.findings import ShownEvidence
+from citeproof.model.synthesis import Analysis, Syntheses
 from citeproof.review.audit.study_table import labelled_lines
 from citeproof.review.findings.bias import assessments
 from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.labels import paper_labels
 from citeproof.review.screening.prisma import flow_diagram
 from citeproof.review.studies import Studies
+from citeproof.review.synthesis.summary import all_syntheses
 from citeproof.rules.bias import INSTRUMENTS
 from citeproof.store.review_file import Reader
 from citeproof.store.rows import JudgementRow
@@ -29,6 +34,10 @@ from citeproof_shared.folding import normal_title, normalize_name
 
 _OUTCOME_LETTERS_IN_A_NAME = 40
 _OUTCOMES_NAMED = 30
+_NEEDED_FOR: dict[Figure | None, str] = {
+    "bias": "bias judgement",
+    "funnel": f"analysis of {FUNNEL_STUDIES} or more studies",
+}
 
 
 @dataclass
@@ -62,13 +71,30 @@ class FigureExporter:
                 files.contents[f"bias-{tool}.svg"] = traffic_lights_svg(tool, rows)
             files.warnings += self._warn_of_unjudged()
         if only in (None, "forest"):
-            with_effect = [row["paper_ref"] for row in self._evidence if row["effect"]]
-            files.warnings += self._warn_of_absent(with_effect, "effect")
-            for forest in forests(self._evidence, self._labels):
-                files.contents[_forest_name(forest, files.contents)] = forest_svg(forest)
-            if undrawn := undrawn_note(self._evidence, self._labels):
-                files.warnings.append(undrawn)
-        return self._finished(files, "bias judgement" if only == "bias" else "effect")
+            self._add_forests(files)
+        if only in (None, "forest", "funnel"):
+            self._add_analyses(files, only)
+        return self._finished(files, _NEEDED_FOR.get(only, "effect"))
+
+    def _add_forests(self, files: Files) -> None:
+        """Add the plots of the effects as they were recorded."""
+        analysed = pooled_rows(self._syntheses["analyses"])
+        drawn = [row["paper_ref"] for row in self._evidence if row["effect"] or row["evidence_id"] in analysed]
+        files.warnings += self._warn_of_absent(drawn, "effect")
+        for forest in forests(self._evidence, self._labels, analysed):
+            files.contents[_forest_name(forest, files.contents)] = forest_svg(forest)
+        if undrawn := undrawn_note(self._evidence, self._labels, analysed):
+            files.warnings.append(undrawn)
+
+    def _add_analyses(self, files: Files, only: Figure | None) -> None:
+        """Add the plots of the analyses, and say what each warns of."""
+        for analysis in self._syntheses["analyses"]:
+            if self._is_wanted(analysis["outcome"]):
+                files.contents |= _analysis_figures(analysis, only)
+                files.warnings += [f"{analysis_name(analysis)}: {warning}" for warning in analysis["warnings"]]
+        for failed in self._syntheses["failed"]:
+            if self._is_wanted(failed["outcome"]):
+                files.warnings.append(f"{analysis_name(failed)} has no result to draw. {failed['error']}")
 
     def robvis(self) -> Files:
         """Write a CSV file for each bias tool that robvis has a layout for."""
@@ -109,6 +135,10 @@ class FigureExporter:
     @cached_property
     def _contexts(self) -> RowContexts:
         return RowContexts(self.reader, self.library)
+
+    @cached_property
+    def _syntheses(self) -> Syntheses:
+        return all_syntheses(self.reader, self._contexts, with_leave_one_out=False)
 
     @cached_property
     def _labels(self) -> Labels:
@@ -176,10 +206,28 @@ class FigureExporter:
             raise UserError("invalid_outcome", f"No row has that outcome. The review has: {listed}.")
 
 
+def _analysis_figures(analysis: Analysis, only: Figure | None) -> dict[str, str]:
+    """Draw an analysis, under names such as `analysis-1-forest-sleep-onset-md.svg`."""
+    start = f"analysis-{analysis['synthesis_id']}"
+    end = f"{_in_a_name(analysis['outcome'])}-{analysis['measure']}"
+    figures = {}
+    if only != "funnel":
+        figures[f"{start}-forest-{end}.svg"] = analysis_svg(analysis)
+        sheets = analysis_sheets(analysis)
+        if len(sheets) > 1:
+            figures |= {f"{start}-forest-{end}-part-{number}.svg": sheet for number, sheet in enumerate(sheets, 1)}
+    if only != "forest" and analysis["k"] >= FUNNEL_STUDIES:
+        figures[f"{start}-funnel-{end}.svg"] = funnel_svg(analysis)
+    return figures
+
+
+def _in_a_name(outcome: str) -> str:
+    return normal_title(outcome).replace(" ", "-")[:_OUTCOME_LETTERS_IN_A_NAME]
+
+
 def _forest_name(forest: Forest, taken: Container[str]) -> str:
     """Return a file name such as `forest-sleep-onset-md.svg`, with a number if another plot has it."""
-    outcome = normal_title(forest.outcome).replace(" ", "-")[:_OUTCOME_LETTERS_IN_A_NAME]
-    stem = f"forest-{outcome}-{forest.measure}"
+    stem = f"forest-{_in_a_name(forest.outcome)}-{forest.measure}"
     name = f"{stem}.svg"
     number = 1
     while name in taken:
