@@ -2,15 +2,17 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from importlib.resources import files
-from typing import cast
+from typing import NamedTuple, cast
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from citeproof.formats import sections
-from citeproof.formats.figures.forest import forest_svg, forests, undrawn_note
+from citeproof.formats import analysis_prose, sections, summary_of_findings
+from citeproof.formats.figures.analysis_plot import analysis_sheets
+from citeproof.formats.figures.forest import forest_svg, forests, pooled_rows, undrawn_note
+from citeproof.formats.figures.funnel import FUNNEL_STUDIES, funnel_svg
 from citeproof.formats.figures.prisma_svg import flow_svg
 from citeproof.formats.figures.svg import showable
 from citeproof.formats.figures.traffic_lights import assessed_by_tool, traffic_lights_svg
@@ -24,12 +26,20 @@ from citeproof.kinds.bias import BIAS
 from citeproof.kinds.characteristics import CHARACTERISTICS
 from citeproof.kinds.evidence import EVIDENCE
 from citeproof.model.exports import AuditRecord
+from citeproof.model.synthesis import Analysis, Syntheses
 from citeproof.rules.prisma import Flow
 from citeproof_shared import __version__
 from citeproof_shared.stamps import now
 
 _ROWS_ON_A_SHEET = 20
 """A longer figure is drawn in parts, so that it prints."""
+
+
+class _Plots(NamedTuple):
+    """The figures of one analysis."""
+
+    forest: list[Markup]
+    funnel: Markup | None
 
 
 def render(
@@ -39,6 +49,7 @@ def render(
     cards: Sequence[FindingCard],
     concerns: Sequence[Concern],
     images: bool,
+    syntheses: Syntheses | None = None,
 ) -> str:
     """Write the page. `flow` is None where no one reviewer's decisions count."""
     environment = Environment(
@@ -54,6 +65,8 @@ def render(
     script_hash = base64.b64encode(hashlib.sha256(script.encode("utf-8")).digest()).decode("ascii")
     full_text_decisions = [row for row in record["screening"] if row["stage"] == "full_text"]
     used_topics = {topic for card in cards for topic in card.topics}
+    syntheses = syntheses or Syntheses(analyses=[], failed=[], summary_of_findings=[], warnings=[])
+    analysed = pooled_rows(syntheses["analyses"])
     return environment.get_template("page.html").render(
         record={**record, "screening": full_text_decisions, "characteristics": _rows_of(CHARACTERISTICS, cards)},
         sections=sections,
@@ -63,8 +76,13 @@ def render(
         concerns=concerns,
         images=images,
         prisma=Markup(flow_svg(flow)) if flow else None,
-        forests=_forests(labels, cards),
-        undrawn=undrawn_note(_rows_of(EVIDENCE, cards), labels),
+        analysis_prose=analysis_prose,
+        analyses=[(analysis, _plots(analysis)) for analysis in syntheses["analyses"]],
+        failed_analyses=syntheses["failed"],
+        summary_of_findings=summary_of_findings,
+        summary=summary_of_findings.summary_text(syntheses["summary_of_findings"]),
+        forests=_forests(labels, cards, analysed),
+        undrawn=undrawn_note(_rows_of(EVIDENCE, cards), labels, analysed),
         number_counts=status_counts(line for card in cards for line in card.number_lines),
         study_names=study_names(labels),
         lights=_traffic_lights(record, labels, cards),
@@ -81,10 +99,16 @@ def _rows_of(kind: FindingKind[Stored, Shown], cards: Sequence[FindingCard]) -> 
     return [cast(Shown, card.row) for card in cards if card.kind == kind.name]
 
 
-def _forests(labels: Labels, cards: Sequence[FindingCard]) -> list[Markup]:
+def _plots(analysis: Analysis) -> _Plots:
+    forest = [Markup(sheet) for sheet in analysis_sheets(analysis, linked=True)]
+    funnel = Markup(funnel_svg(analysis, linked=True)) if analysis["k"] >= FUNNEL_STUDIES else None
+    return _Plots(forest, funnel)
+
+
+def _forests(labels: Labels, cards: Sequence[FindingCard], analysed: Container[int]) -> list[Markup]:
     figures = []
-    for plot in forests(_rows_of(EVIDENCE, cards), labels):
-        figures += [Markup(forest_svg(plot, part)) for part in _sheets(len(plot.points))]
+    for plot in forests(_rows_of(EVIDENCE, cards), labels, analysed):
+        figures += [Markup(forest_svg(plot, part, linked=True)) for part in _sheets(len(plot.points))]
     return figures
 
 

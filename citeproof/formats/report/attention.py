@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from citeproof.formats.analysis_text import analysis_name
 from citeproof.formats.labels import STAGE_NAMES, Labels
 from citeproof.formats.report.cards import TOPICS, FindingCard, Tone
 from citeproof.model.exports import AuditRecord
 from citeproof.model.history import FileProblem
 from citeproof.model.prisma import PrismaCounts
 from citeproof.model.status import DoiStatusCounts, Summary
+from citeproof.model.synthesis import Syntheses
 
 _GRAVE_TOPICS = ("not_found", "broken", "corrected", "extra_not_found", "conflict", "numbers", "unsupported")
 
@@ -36,6 +38,7 @@ def concerns(
     cards: Sequence[FindingCard],
     labels: Labels,
     limits: Sequence[str],
+    syntheses: Syntheses | None = None,
 ) -> list[Concern]:
     """Collect all that needs a human eye, the grave things first. `limits` say what this report could not check."""
     found = [
@@ -44,6 +47,7 @@ def concerns(
         *_card_concerns(cards),
         Concern("Retracted or doubted papers", "bad", _retracted(status["dois"], labels)),
         Concern("Unresolved conflicts", "bad", _conflicts(status, labels)),
+        Concern("Analyses", "doubt", _of_analyses(syntheses) if syntheses else []),
         Concern("Gaps", "doubt", _gaps_of_review(record, status) + _gaps_of_papers(status, labels)),
     ]
     with_points = [concern for concern in found if concern.points]
@@ -68,6 +72,16 @@ def _card_concerns(cards: Sequence[FindingCard]) -> list[Concern]:
         points = [Point(f"{card.paper}, {card.heading}", card.topics[topic], card.anchor) for card in listed]
         found.append(Concern(heading, "bad" if topic in _GRAVE_TOPICS else "doubt", points))
     return found
+
+
+def _of_analyses(syntheses: Syntheses) -> list[Point]:
+    points = [Point("", warning, "analyses") for warning in syntheses["warnings"]]
+    for analysis in syntheses["analyses"]:
+        if count := len(analysis["warnings"]):
+            points.append(
+                Point(analysis_name(analysis), f"{count} warning(s).", f"analysis-{analysis['synthesis_id']}")
+            )
+    return points
 
 
 def _about_papers(refs: Iterable[str], text: str, labels: Labels) -> list[Point]:

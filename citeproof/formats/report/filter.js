@@ -30,7 +30,7 @@ form.addEventListener("input", () => {
 });
 document.addEventListener("click", (event) => {
   const link = event.target.closest('a[href^="#"]');
-  if (link && document.getElementById(link.hash.slice(1))?.closest("[hidden]")) {
+  if (link && document.getElementById(link.getAttribute("href").slice(1))?.closest("[hidden]")) {
     form.reset();
     filter();
   }

@@ -23,6 +23,7 @@ from citeproof.review.results import Cap
 from citeproof.review.screening.agreement import no_decisions_warning
 from citeproof.review.screening.prisma import ReviewerFlow, count_flow
 from citeproof.review.studies import Studies
+from citeproof.review.synthesis.summary import all_syntheses
 from citeproof.store.review_file import Reader
 from citeproof_shared.errors import UserError
 from citeproof_shared.progress import announce
@@ -39,13 +40,15 @@ def audit_report(
     labels = paper_labels(reader, library, counted.studies)
     pdfs = library.pdfs()
     cards = _checked_cards(reader, library, row_contexts, pdfs, labels, with_images=with_images)
+    # The plots mark the same rows as the cards, so they are computed after the quotes were looked for again.
+    syntheses = all_syntheses(reader, row_contexts)
 
     not_checked = [f"Some quotes were not checked again. {card.note}" for card in cards if card.status == "not_checked"]
     limits = _distinct(not_checked) + pdfs.warnings
     outside_edits = [] if record["history"]["intact"] else edits(reader)
-    found = concerns(record, status, outside_edits, cards, labels, limits)
+    found = concerns(record, status, outside_edits, cards, labels, limits, syntheses)
     flow = counted.flow if counted.reviewer else None
-    page = report.render(record, flow, labels, cards, found, with_images)
+    page = report.render(record, flow, labels, cards, found, with_images, syntheses)
 
     without_picture = [f"Some quotes have no picture. {card.no_picture}" for card in cards if card.no_picture]
     return page, {
@@ -95,6 +98,7 @@ def _checked_cards(
             for name, row, recheck in paper:
                 card = cards[name, row["id"]]
                 card.row = KINDS[name].show(row, recheck.added_to(contexts[name][row["id"]]))
+                row_contexts.add_recheck(name, row["id"], recheck)
                 _add_recheck(card, recheck)
                 _add_extras(card, recheck)
                 to_draw += _quotes_to_draw(card, recheck)

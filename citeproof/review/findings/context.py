@@ -9,7 +9,7 @@ from citeproof.kinds.stored_proof import proof_flags
 from citeproof.library import Library
 from citeproof.model.flags import Flagged, flag_codes
 from citeproof.review.findings.paper_facts import PaperFacts, paper_facts
-from citeproof.review.findings.recheck import is_proved_in_library, recheck_rows
+from citeproof.review.findings.recheck import Recheck, is_proved_in_library, recheck_rows
 from citeproof.review.studies import study_names
 from citeproof.store.review_file import Reader
 from citeproof.store.rows import FindingRow
@@ -69,6 +69,10 @@ class RowContexts:
         for paper in recheck_rows(self._reader, self.library, None, [(kind, outdated)]):
             for checked in paper:
                 self._reread[kind.name, checked.row["id"]] = checked.recheck.added_to(NO_CONTEXT)
+
+    def add_recheck(self, kind_name: str, row_id: int, recheck: Recheck) -> None:
+        """Give a row, from now on, the flags that a new look for its quote has found."""
+        self._reread[kind_name, row_id] = recheck.added_to(self._reread.get((kind_name, row_id), NO_CONTEXT))
 
     def show(self, kind: FindingKind[Stored, Shown], rows: Sequence[Stored]) -> list[Shown]:
         """Return the rows as tools and exports give them, with all their flags."""
