@@ -1,5 +1,6 @@
 """What the forest plot of an analysis says, line by line. `analysis_plot` lays it out."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -12,7 +13,7 @@ from citeproof.rules.effects import written
 _FLAG_SIGN = "†"
 _REVERSED_SIGN = "‡"
 _ARM_HEADINGS = {"events": "Events", "mean": "Mean", "sd": "SD", "n": "Total"}
-_MOST_ENTERED_CHARACTERS = 8
+_MOST_ENTERED_CHARACTERS = 12
 """A longer mean or SD was computed, by combining arms or from an SE, and is rounded."""
 _COMPUTED_DIGITS = 4
 _OF_MEANS = ("md", "smd", "rom")
@@ -161,10 +162,8 @@ def footnotes(analysis: Analysis) -> list[str]:
     notes = []
     if not all(map(_arms, analysis["studies"])):
         notes.append("The interval of a reported estimate is computed again from its standard error.")
-    flagged = [study for study in analysis["studies"] if study["needs_checking"]]
-    if flagged:
-        named = [f"{study['study']} ({', '.join(flag_labels(study['flags']))})" for study in flagged]
-        notes.append(f"{_FLAG_SIGN} Pooled, but needs checking, and has an open square: {'; '.join(named)}.")
+    if flagged := _flagged_names(analysis):
+        notes.append(f"{_FLAG_SIGN} Pooled, but needs checking, and has an open square: {'; '.join(flagged)}.")
     if without := analysis["without_flagged"]:
         notes.append(f"Without what needs checking: {words.estimate_text(analysis, without)}.")
     if any(study["reversed"] for study in analysis["studies"]):
@@ -173,6 +172,15 @@ def footnotes(analysis: Analysis) -> list[str]:
     if analysis["left_out"]:
         notes.append(f"Left out: {'; '.join(_left_out_names(analysis))}.")
     return notes
+
+
+def _flagged_names(analysis: Analysis) -> list[str]:
+    """Name the studies that need checking. Those with the same flags stand together, before those flags."""
+    names_by_flags = defaultdict(list)
+    for study in analysis["studies"]:
+        if study["needs_checking"]:
+            names_by_flags[", ".join(flag_labels(study["flags"]))].append(study["study"])
+    return [f"{', '.join(names)} ({flags})" for flags, names in names_by_flags.items()]
 
 
 def _left_out_names(analysis: Analysis) -> list[str]:
