@@ -46,7 +46,7 @@ def record_synthesis(file: ReviewFile, library: Library, plan: Plan) -> Synthesi
         is_graded = writer.column("select 1 from current_grades where synthesis_id = ?", analysis["synthesis_id"])
     if earlier and Plan.of(earlier) != plan:
         analysis["warnings"].append(
-            f"This replaced the analysis with the model {earlier['model']} and its other choices. "
+            f"This replaced an analysis that had other choices. Its model was {earlier['model']}. "
             "To keep both, give each its own title."
         )
         if is_graded:

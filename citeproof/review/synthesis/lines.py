@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from citeproof.kinds.evidence import EVIDENCE
 from citeproof.model.findings import ShownEvidence
+from citeproof.model.numbers import ShownArm
+from citeproof.model.states import ArmRole
 from citeproof.model.synthesis import MODELS_OF_COUNTS, EffectSource, LeftOutCode, RoleNumbers
 from citeproof.review.synthesis.evidence_base import Candidate
 from citeproof.review.synthesis.plans import MEASURES_OF_COUNTS, Plan
@@ -19,6 +21,7 @@ from citeproof.rules.pooling.groups import Group, group_of
 from citeproof.rules.results.derivations import USUAL_LEVEL
 from citeproof.rules.results.risk_difference import rescaled
 from citeproof.rules.results.sheet import Passage
+from citeproof_shared.folding import normalize_name
 
 _LARGEST = 1e30
 """An effect or a standard error beyond this, or a standard error below its inverse, would overflow in the sums."""
@@ -62,7 +65,10 @@ class Line:
 def line_of(candidate: Candidate, plan: Plan, *, is_reversed: bool) -> Line | Unusable:
     """Return the row's effect. Its arms go first, unless it reports an adjusted estimate or the plan says otherwise."""
     method = plan.method
-    of_arms = _in_range(_of_arms(candidate, method, is_reversed=is_reversed))
+    arms = [*_chosen_arms(candidate.row, plan, "intervention"), *_chosen_arms(candidate.row, plan, "comparator")]
+    of_arms = _in_range(_of_arms(candidate, arms, method, is_reversed=is_reversed))
+    if of_arms is not None and len(arms) < len(candidate.row["arms"]):
+        return of_arms  # Nothing says which of the arms a reported estimate is for.
     reported = _in_range(_reported(candidate, method, is_reversed=is_reversed))
     if of_arms is None:
         if isinstance(reported, Line) and method.model in MODELS_OF_COUNTS:
@@ -79,6 +85,13 @@ def line_of(candidate: Candidate, plan: Plan, *, is_reversed: bool) -> Line | Un
         remark = 'The adjusted estimate is pooled in place of the arms (prefer "arms" changes that)'
         return replace(reported, remarks=[*reported.remarks, remark])
     return of_arms
+
+
+def _chosen_arms(row: ShownEvidence, plan: Plan, role: ArmRole) -> list[ShownArm]:
+    """Return the arms of a role that the plan names, or all of them if it names none."""
+    arms = [arm for arm in row["arms"] if arm["role"] == role]
+    wanted = set(map(normalize_name, plan.rows[role]))
+    return [arm for arm in arms if normalize_name(arm["name"]) in wanted] or arms
 
 
 def _in_range(line: Line | Unusable | None) -> Line | Unusable | None:
@@ -100,10 +113,12 @@ def _why_neither(row: ShownEvidence, method: Method) -> Unusable:
     return Unusable("missing_numbers", f"The analysis needs {needed}.")
 
 
-def _of_arms(candidate: Candidate, method: Method, *, is_reversed: bool) -> Line | Unusable | None:
+def _of_arms(
+    candidate: Candidate, arms: list[ShownArm], method: Method, *, is_reversed: bool
+) -> Line | Unusable | None:
     """Return the effect of the arms, or None if they lack the numbers for this measure."""
-    treated = group_of(candidate.row["arms"], "intervention")
-    control = group_of(candidate.row["arms"], "comparator")
+    treated = group_of(arms, "intervention")
+    control = group_of(arms, "comparator")
     is_binary = method.measure in MEASURES_OF_COUNTS
     first = _role_numbers(treated, is_binary=is_binary, is_reversed=is_reversed)
     second = _role_numbers(control, is_binary=is_binary, is_reversed=is_reversed)
@@ -125,7 +140,7 @@ def _of_arms(candidate: Candidate, method: Method, *, is_reversed: bool) -> Line
     remarks = []
     if len(treated.names) > 1 or len(control.names) > 1:
         remarks.append("Arms that share a role are combined into one group")
-    if not is_binary and any("mean_from_median" in arm["derived"].values() for arm in candidate.row["arms"]):
+    if not is_binary and any("mean_from_median" in arm["derived"].values() for arm in arms):
         remarks.append("Means and SDs are estimated from medians")
     return Line(candidate, effect, "arms", first["n"] + second["n"], first, second, counts, is_reversed, remarks)
 

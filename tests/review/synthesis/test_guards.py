@@ -72,6 +72,9 @@ def test_arms_of_one_role_are_combined_and_derived_numbers_count(review):
     result = review.synthesis_record(outcome="Sleep", measure="rr")
     assert (result["estimate"], result["participants"]) == (pytest.approx(0.25), 150)
     assert result["studies"][0]["intervention"].items() >= {"name": "Low + High", "n": 100, "events": 8}.items()
+    assert review.synthesis_record(outcome="Sleep", measure="rr", intervention="high")["estimate"] == pytest.approx(
+        3 / 16
+    )
 
 
 def test_a_study_counts_once_across_its_rows_and_reports(review):
@@ -92,6 +95,17 @@ def test_a_study_counts_once_across_its_rows_and_reports(review):
     assert "TEA-1 has evidence" in review.refusal("synthesis_record", **both)
     assert [each["code"] for each in review.synthesis_table()["failed"]] == ["competing_rows"]
     assert "has no result" in warning(review.review_status(), "Analysis 3")
+
+
+def test_two_records_that_are_merged_count_once(review):
+    records = "".join(f"TY  - JOUR\nTI  - {title}\nER  -\n" for title in ("Hats", "Caps"))
+    review.records_import(source="PubMed", text=records, query="hats", date_run="2020-02-29")
+    first, _ = (enter(review, number, binary(10, 100, 20, 100), paper_ref=f"record:{number}") for number in (1, 2))
+    assert "study_link" in warning(review.synthesis_record(outcome="Sleep", measure="rr"), "very same numbers")
+    review.dedup_decide(record_a="1", record_b="2", decision="merge")
+    assert "counts once" in review.refusal("synthesis_record", outcome="Sleep", measure="rr")
+    result = review.synthesis_record(outcome="Sleep", measure="rr", evidence_ids=[first])
+    assert (result["participants"], result["left_out"]) == (200, [])
 
 
 def test_rows_that_may_not_be_relied_on_and_missing_studies_are_named(review):
