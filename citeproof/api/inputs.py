@@ -154,8 +154,8 @@ class CharacteristicItem(_Item):
 
 class JudgementItem(_Item):
     domain: Annotated[Literal[GradeDomain, Upgrade], Choice]
-    levels: Annotated[int, Field(description="0: no concern; 1: serious; 2: very serious. Or levels up.")]
-    reason: Annotated[str, Field(max_length=4000), Filled]
+    levels: Annotated[int, Field(description="0 none, 1 serious, 2 very serious.")]
+    reason: Annotated[str, Field(max_length=4000), Filled, shown_as("string")]
 
     def judgement(self) -> GradeJudgement:
         """Return the judgement as it is checked."""

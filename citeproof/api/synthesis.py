@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from citeproof.api.arguments import Choice, Filled, Limit, Name, NumberAsText, OneAsList, Text, shown_as
 from citeproof.api.base import ReviewBase, tool
@@ -35,10 +35,23 @@ def _british(value: object) -> object:
     return value.replace("randomized", "randomised") if isinstance(value, str) else value
 
 
-_Choice = Annotated[str, Field(max_length=4000), NumberAsText, Filled, shown_as("string")]
-_Choices = Annotated[list[_Choice] | None, Field(max_length=MAX_CHOICES), BeforeValidator(_number_as_list), OneAsList]
-_Ids = Annotated[list[Limit] | None, Field(max_length=MAX_CHOICES), BeforeValidator(_number_as_list), OneAsList]
-_DESIGNS = "non_randomised starts low. robins_i: non-randomised, judged by ROBINS-I; starts high."
+def _list_shown_as(kind: str) -> WithJsonSchema:
+    return shown_as("array", items={"type": kind})
+
+
+# The schemas leave out the limits, which no real call comes near, because the tool list has to stay small.
+_Id = Annotated[Limit, shown_as("integer")]
+_Name = Annotated[Name, shown_as("string")]
+_OneOrMore = BeforeValidator(_number_as_list)
+_Names = Annotated[
+    list[Annotated[str, Field(max_length=4000), NumberAsText, Filled]] | None,
+    Field(max_length=MAX_CHOICES),
+    _OneOrMore,
+    OneAsList,
+    _list_shown_as("string"),
+]
+_Ids = Annotated[list[Limit] | None, Field(max_length=MAX_CHOICES), _OneOrMore, OneAsList, _list_shown_as("integer")]
+_Risk = Annotated[float | None, Field(gt=0, lt=1000), shown_as("number")]
 
 
 class SynthesisTools(ReviewBase):
@@ -47,27 +60,25 @@ class SynthesisTools(ReviewBase):
     @tool
     def synthesis_record(
         self,
-        outcome: Text,
+        outcome: Annotated[Text, shown_as("string")],
         measure: Annotated[Measure, Choice],
         model: Annotated[Model, Choice] = "reml",
         hartung_knapp: bool = False,
-        timepoint: Annotated[
-            _Choices, Field(description="Only rows with one of these. Likewise the next three.")
-        ] = None,
-        result_label: _Choices = None,
-        intervention: _Choices = None,
-        comparator: _Choices = None,
-        evidence_ids: Annotated[_Ids, Field(description="The rows to use for their own studies.")] = None,
-        exclude: Annotated[_Choices, Field(description="paper_refs or evidence ids.")] = None,
-        reverse: Annotated[_Choices, Field(description="Those whose scale runs the other way.")] = None,
-        prefer: Annotated[EffectSource | None, Choice, Field(description="Default: arms, unless adjusted.")] = None,
-        subgroup_by: Annotated[Name, Field(description="subgroup, risk_of_bias or a study_record field.")] = None,
+        timepoint: _Names = None,
+        result_label: _Names = None,
+        intervention: _Names = None,
+        comparator: _Names = None,
+        evidence_ids: Annotated[_Ids, Field(description="Win over rival rows.")] = None,
+        exclude: Annotated[_Names, Field(description="paper_refs or evidence ids.")] = None,
+        reverse: Annotated[_Names, Field(description="Those with an opposite scale.")] = None,
+        prefer: Annotated[EffectSource | None, Choice] = None,
+        subgroup_by: Annotated[_Name, Field(description="subgroup, risk_of_bias or a study_record field.")] = None,
         conventions: Annotated[Conventions, Choice] = "metafor",
         higher_is_better: bool | None = None,
-        title: Annotated[Name, Field(description="Keeps a variant apart.")] = None,
+        title: _Name = None,
     ) -> SynthesisResult:
-        """Pool the evidence rows of an outcome, from arms or reported estimates, each study once. Only the choices are
-        stored. Report left_out and warnings. The same outcome, measure, row names, subgroup_by and title replace it.
+        """Pool an outcome's evidence rows, each study once. timepoint to comparator choose rows by name. A variant
+        needs its own title, or replaces the analysis.
         """
         rows: RowChoices = {
             "timepoint": timepoint or [],
@@ -86,19 +97,13 @@ class SynthesisTools(ReviewBase):
     @tool
     def grade_record(
         self,
-        synthesis_id: Limit,
-        design: Annotated[GradedDesign, BeforeValidator(_british), Choice, Field(description=_DESIGNS)],
-        judgements: Annotated[
-            list[JudgementItem], Field(max_length=20, description="The first five domains, and any upgrade."), OneAsList
-        ],
-        comparator_risk_per_1000: Annotated[
-            float | None, Field(gt=0, lt=1000, description="Default: that of the studies.")
-        ] = None,
-        comment: Name = None,
+        synthesis_id: _Id,
+        design: Annotated[GradedDesign, BeforeValidator(_british), Choice],
+        judgements: Annotated[list[JudgementItem], Field(max_length=20), OneAsList],
+        comparator_risk_per_1000: _Risk = None,
+        comment: _Name = None,
     ) -> GradeResult:
-        """Record your GRADE judgements of an analysis, after reading its grade_facts in synthesis_table. The server
-        computes the certainty and absolute effects.
-        """
+        """Record your GRADE judgements: the first five domains, and any upgrade. non_randomised starts low."""
         grading = Grading(design, [item.judgement() for item in judgements], comparator_risk_per_1000, comment)
         return record_grade(self._file(), self._library, synthesis_id, grading)
 
@@ -106,8 +111,8 @@ class SynthesisTools(ReviewBase):
     def synthesis_table(
         self,
         format: Annotated[Literal["markdown", "json"], Choice] = "markdown",
-        synthesis_id: Annotated[Limit | None, Field(description="Only this one, with its studies.")] = None,
+        synthesis_id: Annotated[_Id | None, Field(description="Gives its studies too.")] = None,
     ) -> SynthesisTable:
-        """The analyses as today's rows give them, the facts for GRADE, and the Summary of Findings."""
+        """The analyses, their grade_facts and the Summary of Findings."""
         with self._reading() as reader:
             return synthesis_table(reader, self._library, format, synthesis_id)
