@@ -98,7 +98,8 @@ def test_it_opens_with_what_needs_a_human_eye(page):
         "Gaps": "Included, with no evidence row",
     }.items():
         assert named in found[heading]
-    assert page.evaluate("[...document.querySelectorAll('a[href^=\"#\"]')].every(a => document.querySelector(a.hash))")
+    all_lead_somewhere = "links => links.every(link => document.querySelector(link.getAttribute('href')))"
+    assert page.eval_on_selector_all('a[href^="#"]', all_lead_somewhere)
 
 
 def test_users_text_stays_text(page):
