@@ -100,7 +100,9 @@ def main() -> None:
     said = [sentences(open_document(root, item.attachment_key).text, chance) for item in items]
     print(f"{sum(len(each.split()) for paper in said for each in paper)} words, {len(items)} papers")
 
-    check = "import sys, citeproof; print(citeproof.Reviews(*sys.argv[2:]).check_file(sys.argv[1])['counts']['numbers'])"
+    check = (
+        "import sys, citeproof; print(citeproof.Reviews(*sys.argv[2:]).check_file(sys.argv[1])['counts']['numbers'])"
+    )
     start = measured(sys.executable, "-c", "import citeproof.api").cpu_seconds
     with tempfile.TemporaryDirectory() as folder:
         for name in STYLES:

@@ -1,6 +1,7 @@
 """Read LaTeX as the text that it would typeset. Citations are written as Pandoc writes them: `[@key]`."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -9,7 +10,19 @@ from pylatexenc import latexwalker as tex
 from pylatexenc.latex2text import LatexNodes2Text
 
 from citeproof.drafts import latex_commands as commands
-from citeproof.drafts.blocks import CODE, CROSS_REFERENCE, FORMULA, Block, Cell, Content, Reading, Table, joined, raised
+from citeproof.drafts.blocks import (
+    CODE,
+    CROSS_REFERENCE,
+    FORMULA,
+    MAX_CHARACTERS,
+    Block,
+    Cell,
+    Content,
+    Reading,
+    Table,
+    joined,
+    raised,
+)
 from citeproof.drafts.latex_source import Beside, prepared
 from citeproof.model.draft import ParagraphKind
 from citeproof.rules.manuscript.citation_syntax import PLAIN_KEY
@@ -29,8 +42,9 @@ _REAL_FORMULA = re.compile(
 _POWER = re.compile(r"\^\s*(?:\{([^{}]*)\}|(.))")
 _SPACE_AFTER_SIGN = re.compile(r"(?:^|(?<=[=(\[,<>]))(\s*-)\s+(?=[\d.])")
 _EXPONENT = re.compile(r"(?<=\d)[eE]\+?(-?\d+)")
-_MOST_EXPANSIONS = 20_000
-"""Commands that are defined by each other can grow without end."""
+_PARAMETER = re.compile(r"(?<!\\)#([1-9])")
+_COST_OF_AN_EXPANSION = 100
+"""In characters. Commands that are defined by each other can grow without end, even if they write nothing."""
 
 
 def read(source: str, beside: Beside) -> Reading:
@@ -38,9 +52,11 @@ def read(source: str, beside: Beside) -> Reading:
     reader = _Reader()
     source = prepared(source, beside, reader.reading.warnings)
     preamble, _, body = source.partition("\\begin{document}") if "\\begin{document}" in source else ("", "", source)
-    reader.content_of(_parsed(preamble, []))  # It defines commands and names the bibliography.
+    opening = _parsed(preamble, [])
+    reader.content_of(opening)  # It defines commands and names the bibliography. Some journals put the abstract there.
+    reader.reading.content = reader.content_of([node for node in opening if _is_command(node, "abstract")])
     body = re.sub(r"\\(?:begin|end)\{abstract\}", "\n\n", body.rpartition("\\end{document}")[0] or body)
-    reader.reading.content = reader.content_of(_parsed(body, reader.reading.warnings))
+    reader.reading.content += reader.content_of(_parsed(body, reader.reading.warnings))
     return reader.reading
 
 
@@ -51,7 +67,7 @@ def math_text(source: str) -> str:
 
 def _parsed(source: str, warnings: list[str]) -> Nodes:
     """Parse LaTeX. A mistake in it is passed over with a warning, since it may swallow the text after it."""
-    source += "\n{}"  # The parser looks past the end for the argument of a last command.
+    source += "{}{}"  # The parser looks past the end for the argument of a last command.
     nodes: Nodes
     try:
         nodes, _, _ = tex.LatexWalker(source, commands.context(), tolerant_parsing=False).get_latex_nodes()
@@ -64,6 +80,11 @@ def _parsed(source: str, warnings: list[str]) -> Nodes:
 @cache
 def _converter() -> LatexNodes2Text:
     return LatexNodes2Text()
+
+
+def _sign(node: tex.LatexMacroNode) -> str:
+    """Return the character of a command such as `\\alpha` or `\\"u`. A broken one, without its arguments, has none."""
+    return "" if node.nodeargd is None else str(_converter().node_to_text(node))
 
 
 def _arguments(node: tex.LatexNode) -> list[Nodes]:
@@ -90,8 +111,8 @@ class _Reader:
         self.reading = Reading()
         self._content: Content = []
         self._block = Block()
-        self._definitions: dict[str, Nodes] = {}
-        self._expansions = 0
+        self._definitions: dict[str, str] = {}
+        self._expanded = 0
         self._is_math = False
         self._is_unit = False
 
@@ -122,17 +143,23 @@ class _Reader:
         self._begin()
 
     def _write(self, nodes: Nodes) -> None:
-        for node in nodes or ():
+        waiting = deque(nodes or ())
+        while waiting:
+            node = waiting.popleft()
             if isinstance(node, tex.LatexCharsNode):
                 self._characters(node.chars)
             elif isinstance(node, tex.LatexSpecialsNode):
                 self._block.flow(_SPECIALS.get(node.specials_chars, node.specials_chars))
             elif isinstance(node, tex.LatexGroupNode):
                 self._group(node.nodelist)
+                if node.nodelist and waiting and isinstance(waiting[0], tex.LatexGroupNode) and waiting[0].nodelist:
+                    self._block.flow(" ")  # They are the arguments of a command that is not known.
             elif isinstance(node, tex.LatexMathNode) and node.displaytype == "inline":
                 self._math(node.nodelist)
             elif isinstance(node, tex.LatexEnvironmentNode):
                 self._environment(node)
+            elif isinstance(node, tex.LatexMacroNode) and self._is_own(node):
+                self._expand(node, waiting)
             elif isinstance(node, tex.LatexMacroNode):
                 self._command(node)
 
@@ -207,7 +234,7 @@ class _Reader:
         if name in commands.CITATIONS:
             self._cite(_source(arguments[-1]), is_narrative=name in commands.NARRATIVE_CITATIONS)
         elif name in commands.DEFINITIONS:
-            self._define(arguments)
+            self._define(node)
         elif name in commands.BIBLIOGRAPHIES:
             names = [each.strip().removesuffix(".bib") for each in _source(arguments[-1]).split(",")]
             self.reading.bibliographies += [f"{each}.bib" for each in names if each]
@@ -222,11 +249,7 @@ class _Reader:
             self._begin("reference", _source(arguments[-1]))
         elif name in ("item", "par"):
             self._begin()
-        elif name in commands.NOT_SHOWN:
-            return
-        elif name in self._definitions:
-            self._expand(node)
-        else:
+        elif name not in commands.NOT_SHOWN:
             self._inline_command(node, arguments)
 
     def _inline_command(self, node: tex.LatexMacroNode, arguments: list[Nodes]) -> None:
@@ -245,12 +268,17 @@ class _Reader:
             self._block.flow(f"“{self._text_of(arguments[-1])}”")
         elif name in ("url", "doi"):
             self._block.flow(_source(arguments[-1]).replace("\\", ""))
+        elif name in ("frac", "nicefrac"):
+            self._block.flow("/".join(self._text_of(argument) for argument in arguments))
         elif name == "verb":
             self._block.write(CODE)
         elif self._is_unit and name.isalpha():
             self._block.flow(commands.UNITS.get(name, name))
+        elif len(name) > 1 and any(arguments):  # An accent has a name of one character.
+            self._block.flow(" ".join(self._text_of(argument) for argument in arguments))
         else:
-            self._block.flow(commands.SIGNS[name] if name in commands.SIGNS else _converter().node_to_text(node))
+            # A command that is not known must not let the numbers on either side of it run together.
+            self._block.flow(commands.SIGNS.get(name, _sign(node) or " "))
             if _EMPTY_LINE.search(node.macro_post_space):
                 self._begin()
 
@@ -266,16 +294,28 @@ class _Reader:
         text = layout.format(*texts, "", "").replace(" %", "%").replace("+-", "±")
         self._block.flow(_EXPONENT.sub(lambda exponent: f" × 10{raised(exponent[1])}", text))
 
-    def _define(self, arguments: list[Nodes]) -> None:
-        """Remember a command without parameters, such as one that holds a result. Others show their arguments."""
-        if "#" not in _source(arguments[-1]):
-            self._definitions[_source(arguments[0]).lstrip("\\")] = arguments[-1]
+    def _define(self, node: tex.LatexMacroNode) -> None:
+        """Remember an author's own command, which may hold a result or lay one out."""
+        arguments = _arguments(node)
+        name = _source(arguments[0]).lstrip("\\")
+        if name not in commands.NOT_SHOWN:
+            self._definitions[name] = _source(arguments[-1])
 
-    def _expand(self, node: tex.LatexMacroNode) -> None:
-        self._expansions += 1
-        if self._expansions > _MOST_EXPANSIONS:
-            raise UserError("draft_too_large", "The draft's own commands expand without end. Check their definitions.")
+    def _is_own(self, node: tex.LatexMacroNode) -> bool:
+        """Return whether the author has defined a command, other than one whose arguments the parser has taken."""
+        return node.macroname in self._definitions and not any(_arguments(node))
+
+    def _expand(self, node: tex.LatexMacroNode, following: deque[tex.LatexNode]) -> None:
+        """Write an author's own command. Its arguments are the groups that follow it."""
         definition = self._definitions.pop(node.macroname)  # It may name itself.
-        self._write(definition)
+        given = []
+        for _ in range(max(map(int, _PARAMETER.findall(definition)), default=0)):
+            is_group = following and isinstance(following[0], tex.LatexGroupNode)
+            given.append(_source(following.popleft().nodelist) if is_group else "")
+        source = _PARAMETER.sub(lambda parameter: given[int(parameter[1]) - 1], definition)
+        self._expanded += len(source) + _COST_OF_AN_EXPANSION
+        if self._expanded > MAX_CHARACTERS:
+            raise UserError("draft_too_large", "The draft's own commands expand without end. Check their definitions.")
+        self._write(_parsed(source, []))
         self._definitions[node.macroname] = definition
         self._characters(node.macro_post_space)

@@ -47,9 +47,9 @@ UNITS = {
 LAST_ARGUMENT_SHOWN = {
     **_each("textbf textit textsc textsf textrm textup textsl emph underline text mbox textsubscript", "{"),
     **_each("mathrm mathit mathbf operatorname", "{"),
-    **_each("makecell thead shortstack added", "[{"),
+    **_each("makecell thead shortstack added hyperref", "[{"),
     **_each("textcolor colorbox rotatebox", "[{{"),
-    **_each("href scalebox adjustbox", "{{"),
+    **_each("href hyperlink hypertarget citeproc scalebox adjustbox", "{{"),
     "multicolumn": "{{{",
     "multirow": "[{[{[{",
     "resizebox": "*{{{",
@@ -69,7 +69,7 @@ NOT_SHOWN = {
 }
 SIGNS = {
     ",": "\N{NARROW NO-BREAK SPACE}", "\\": " ", "newline": " ", "newblock": " ", "textminus": "−", "textless": "<",
-    "textgreater": ">", "le": "≤", "ge": "≥", "lt": "<", "gt": ">", "-": "", "!": "",
+    "textgreater": ">", "textbar": "|", "le": "≤", "ge": "≥", "lt": "<", "gt": ">", "-": "", "!": "",
 }  # fmt: skip
 _OTHERS = {"bibitem": "[{", "textsuperscript": "{", "enquote": "*{", "doi": "{", "abstract": "{", "tnote": "{"}
 

@@ -140,7 +140,7 @@ class _Reader:
         match node.type:
             case "text" | "text_special":
                 text = _CROSS_REFERENCE.sub(CROSS_REFERENCE, _NOT_SHOWN.sub("", node.content))
-                block.flow(text, is_raised=self._is_raised)
+                block.flow(text.replace("---", "—").replace("--", "–"), is_raised=self._is_raised)
             case "softbreak" | "hardbreak":
                 block.wrap()
             case "code_inline":

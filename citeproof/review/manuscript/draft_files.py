@@ -8,13 +8,16 @@ from pathlib import Path
 
 from citeproof import drafts
 from citeproof.importers import bibtex, reference
-from citeproof.importers.decoding import decoded, tidied
+from citeproof.importers.decoding import tidied
 from citeproof.model.draft import Cited, Draft
 from citeproof.rules.names import surnames
 from citeproof_shared.errors import UserError
+from citeproof_shared.files import encoding_of
 from citeproof_shared.folding import storable
 
 _MEGABYTE = 10**6
+_MAX_TEXT_BYTES = 30 * _MEGABYTE
+"""A bibliography may be a whole library, with abstracts."""
 _MOST_BIBLIOGRAPHIES = 20
 _NO_WORKS = ("comment", "preamble", "string")
 _KEY = re.compile(r"\s*([^,\s]*)")
@@ -70,7 +73,12 @@ def _content(path: Path) -> bytes:
 
 
 def _decoded(data: bytes) -> str:
-    return decoded(data)[0]
+    if len(data) > _MAX_TEXT_BYTES:
+        raise UserError("draft_too_large", f"It has over {_MAX_TEXT_BYTES // _MEGABYTE} MB of text. Check it in parts.")
+    try:
+        return data.decode(encoding_of(data))
+    except UnicodeDecodeError as error:
+        raise UserError("invalid_draft", f"It is damaged: byte {error.start} is not text. Save it as UTF-8.") from None
 
 
 def _with_bibliography(draft: Draft, beside: Callable[[str], str]) -> LoadedDraft:

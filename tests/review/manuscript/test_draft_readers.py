@@ -134,14 +134,14 @@ def test_markdown_leaves_out_what_is_not_prose(load):
     loaded = load(
         "a.qmd",
         "---\ntitle: 12 trials\nabstract: Of *240*.\nbibliography: [gone.bib]\n---\n\n## Results {#sec-2}\n\n"
-        "```{r}\nx <- 99\n```\n\n::: {.callout width=50%}\nIt was `r 77` or ~~48~~ 52,[^a] $p = 0.03$,\n"
+        "```{r}\nx <- 99\n```\n\n::: {.callout width=50%}\nIt was `r 77` or ~~48~~ 5--7,[^a] $p = 0.03$,\n"
         "$\\frac{1}{2}$, \\$5 and $6 (@tbl-1) <!-- 66 -->I^2^ of HbA~1c~.^[Of 3.]\n:::\n\n$$\ny = 88\n$$\n\n"
         "![Flow of 325](a.png){width=80%}\n\n[^a]: See [@gnome2021].\n",
     )
     assert outline(loaded) == [
         (1, "text", "Of 240."),
         (2, "heading", "Results"),
-        (3, "text", "It was [code] or 52, p = 0.03, [formula], $5 and $6 ([ref]) I² of HbA1c."),
+        (3, "text", "It was [code] or 5–7, p = 0.03, [formula], $5 and $6 ([ref]) I² of HbA1c."),
         (4, "caption", "Flow of 325"),
         (5, "footnote", "See [@gnome2021]."),
         (6, "footnote", "Of 3."),
@@ -172,8 +172,8 @@ def test_a_cell_knows_its_row_its_column_and_its_caption(load, name):
 
 
 def test_latex_is_read_as_it_is_typeset(load, tmp_path):
-    (tmp_path / "part.tex").write_text("In \\total{} gnomes. \\input{part}")
-    source = r"""\documentclass[12pt]{article}\newcommand{\total}{240}
+    (tmp_path / "part.tex").write_text("In \\total{} gnomes \\ci{1}{\\total}, \\odd{3}{4}. \\input{part}")
+    source = r"""\documentclass[12pt]{article}\newcommand{\total}{240}\newcommand{\ci}[2]{(CI #1 to #2)}
         \begin{document}\section{Results}\label{s1}
         \citet[p.~3]{a:1} saw 12\% % not 13
         and \SI{-1.5}{\milli\gram}, \num{2e-3}, \qty{5}{\percent}, $I^2 = - 4$, 1{,}204 (1--2)~\cite{b, c}.%
@@ -188,7 +188,7 @@ def test_latex_is_read_as_it_is_typeset(load, tmp_path):
     assert texts(loaded) == [
         "Results",
         "@a:1 saw 12% and -1.5 mg, 2 × 10⁻³, 5%, I² = -4, 1,204 (1–2) [@b; @c]. Müller: “so” (Table [ref]).",
-        "In 240 gnomes.",
+        "In 240 gnomes (CI 1 to 240), 3 4.",
         "Gnome A. Tea. 2021.",
         "See [@d; @e].",
     ]

@@ -1,6 +1,7 @@
 """Split a draft into sentences, and decide which citations govern each part of them."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -91,10 +92,11 @@ def sentences_of(draft: Draft, citations: Sequence[Sequence[Citation]]) -> Itera
 def _sentences(index: int, paragraph: Paragraph, citations: Sequence[Citation]) -> Iterator[Sentence]:
     masked = _masked(paragraph.text, citations)
     ends = [found.end() for found in _SENTENCE_END.finditer(masked)]
+    # A footnote's mark has no length, and belongs to the character before it.
+    places = [max(min(each.start, each.end - 1), 0) for each in citations]
     for first, last in pairwise([0, *ends, len(masked)]):
         for start, end in _pieces(masked, first, last):
-            # A footnote's mark has no length, and belongs to the character before it.
-            own = tuple(each for each in citations if start <= max(min(each.start, each.end - 1), 0) < end)
+            own = tuple(citations[bisect_left(places, start) : bisect_left(places, end)])
             text = paragraph.text[start:end]
             if text.strip():
                 begins = end - len(text.lstrip())
