@@ -42,6 +42,7 @@ _REAL_FORMULA = re.compile(
 _POWER = re.compile(r"\^\s*(?:\{([^{}]*)\}|(.))")
 _SPACE_AFTER_SIGN = re.compile(r"(?:^|(?<=[=(\[,<>]))(\s*-)\s+(?=[\d.])")
 _EXPONENT = re.compile(r"(?<=\d)[eE]\+?(-?\d+)")
+_ACCENTED_LETTER = re.compile(r"\\.\s*\{?(?:\w|\\[ij]\s*)\}?")
 _PARAMETER = re.compile(r"(?<!\\)#([1-9])")
 _COST_OF_AN_EXPANSION = 100
 """In characters. Commands that are defined by each other can grow without end, even if they write nothing."""
@@ -274,7 +275,7 @@ class _Reader:
             self._block.write(CODE)
         elif self._is_unit and name.isalpha():
             self._block.flow(commands.UNITS.get(name, name))
-        elif len(name) > 1 and any(arguments):  # An accent has a name of one character.
+        elif any(arguments) and not _ACCENTED_LETTER.fullmatch(_source([node])):
             self._block.flow(" ".join(self._text_of(argument) for argument in arguments))
         else:
             # A command that is not known must not let the numbers on either side of it run together.

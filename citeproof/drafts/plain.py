@@ -4,6 +4,7 @@ import re
 
 from citeproof.drafts.assembly import CAPTION
 from citeproof.drafts.blocks import Block, Cell, Reading, Table
+from citeproof.drafts.pandoc_tables import with_pipe_tables
 from citeproof.drafts.reference_list import REFERENCE_HEADING
 
 _EMPTY_LINE = re.compile(r"\n[ \t]*\n")
@@ -18,7 +19,7 @@ _NUMBER_OF_AN_ITEM = re.compile(r"[\[(]?\d+[.)\]]|\[\d+\]|[•*-]")
 def read(text: str) -> Reading:
     """Return the paragraphs of a text. Lines with tabs or bars between their cells are a table."""
     reading = Reading()
-    stretches = _EMPTY_LINE.split(text.strip("\n"))
+    stretches = _EMPTY_LINE.split(with_pipe_tables(text).strip("\n"))
     for stretch in stretches:
         lines = [line for line in stretch.split("\n") if line.strip() and not _RULE.fullmatch(line)]
         _read_lines(lines, reading, has_empty_lines=len(stretches) > 1)

@@ -17,6 +17,14 @@ REFERENCE_HEADING = re.compile(
 )
 _ENTRY_NUMBER = re.compile(r"\s*(?:[\[(](\d{1,4})[\])]\.?|(\d{1,3})(?:[.)](?!\d)|(?=\s+[^\W\d_a-z])))\s*")
 _FIRST_AUTHOR = re.compile(r"[^\W\d_][\w'’ -]{1,40}, [A-Z]\.")  # Smith, J.
+_AUTHORS_AND_YEAR = re.compile(
+    r"""
+    [^\W\d_a-z][\w'’-]+ (?:\ [^\W\d_a-z][\w'’-]+)? ,                  # Smith,
+    (?: \ (?: [^\W\d_a-z][\w'’.-]*+ | and | & | et\ al\. ) ,? ){1,60}   # J., and Ann Lee.
+    (?<=\.) \ \(? (?:1[6-9]|20)\d\d[a-z]? \)? \.\ \S                   # 2020. or (2020).
+    """,
+    re.VERBOSE,
+)
 _SIGN_OF_A_SOURCE = re.compile(r"\b(?:1[6-9]|20)\d\d[a-z]?\b|https?://|\bdoi\b|in press|n\.d\.", re.IGNORECASE)
 _FINISHED_ENTRY = re.compile(r"(?:\w\w\.|\d|\)\.|/\S+)\s*$")
 
@@ -36,7 +44,7 @@ def with_references_marked(content: Content) -> Content:
             part.kind = "heading"
             marked.append(part)
             is_in_list = True
-        elif part.kind == "reference" or ((is_in_list or index >= unheaded_start) and _may_be_entry(part)):
+        elif _is_plainly_entry(part) or ((is_in_list or index >= unheaded_start) and _may_be_entry(part)):
             marked += _entries(part)
         else:
             marked.append(part)
@@ -56,6 +64,11 @@ def _heading_apart(part: Block | Table) -> Content:
 
 def _is_numbered(block: Block) -> bool:
     return bool(block.label or _ENTRY_NUMBER.match(block.text))
+
+
+def _is_plainly_entry(block: Block) -> bool:
+    """Return whether a block is a reference even without a heading above it."""
+    return block.kind == "reference" or (block.kind == "text" and bool(_AUTHORS_AND_YEAR.match(block.text)))
 
 
 def _may_be_entry(block: Block) -> bool:

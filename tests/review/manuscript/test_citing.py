@@ -158,6 +158,7 @@ def test_a_field_code_leads_to_no_other_paper(described, paper):
         ("It was 71 [@a; @b]. They found 72.", ["A B", ""]),
         ("@a enrolled 71.\n\nThey found 72.", ["A", ""]),
         (f"It was 71.[^1] Then 72.\n\n[^1]: Gnome A. {TEA}. J Im Med 2021;4:1.", ["A", ""]),
+        ("It was 71.[^1]\n\n[^1]: Elsewhere the rate among pixies was 72 [@b].", ["", "B"]),
         ("Study | n\n--|--\nGnome 2021 | 71\nOgre | 72", ["A", ""]),
         ("| n | Ref |\n|--|--|\n| 71 | [@a] |\n| 72 | [@b] |", ["A", "B"]),
         ("| | @a | Ours |\n|--|--|--|\n| n | 71 | 72 |\n\n: After [@b]", ["A", "B"]),

@@ -216,6 +216,11 @@ def test_typed_reference_lists(load, name, entries):
     ]
 
 
+def test_references_by_author_and_year_need_no_heading(load):
+    loaded = load("a.txt", "However, Gnome (2021). He saw 12.\n\nGnome, Alpha, and B. Troll. 2021. Tea. J 4: 1.")
+    assert [kind for _, kind, _ in outline(loaded)] == ["text", "reference"]
+
+
 def test_plain_text_with_and_without_empty_lines(load):
     wrapped = "Results\r\nGnomes who were given the tea fell asleep after\r\n21.3 minutes.\r\nNone snored."
     assert texts(load("a.txt", wrapped.encode("utf-16"))) == [

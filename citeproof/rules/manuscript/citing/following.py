@@ -13,6 +13,8 @@ from citeproof.rules.manuscript.citing import typed
 from citeproof.rules.manuscript.citing.catalogue import Catalogue, LibraryPaper
 from citeproof.rules.manuscript.citing.numbered import numbered_citations
 
+_MOST_WORDS_BEFORE_A_SOURCE = 4
+"""As in `See, for example,` or `Data are from`."""
 _AUTHORS_COMPARED = 8
 _ENTRY_CHARACTERS_SHOWN = 150
 _ENTRY_YEAR = re.compile(r"(?<![\w/.-])(?:1[6-9]|20)\d\d[a-z]?\b(?![-–]\d)")
@@ -84,7 +86,7 @@ class Citations:
         cited_in_notes = {
             paragraph.label: tuple(work for citation in citations for work in citation.works)
             for paragraph, citations in zip(prose, found, strict=True)
-            if paragraph.kind == "footnote"
+            if paragraph.kind == "footnote" and _begins_with_citation(paragraph, citations)
         }
         for paragraph, citations in zip(prose, found, strict=True):
             for offset, label in paragraph.notes:
@@ -165,6 +167,12 @@ class Citations:
     def _follow_entry(self, entry: str) -> Lead:
         doi = next((doi for _, doi in dois_in(entry)), "")
         return _lead(self._catalogue.referenced(entry), f'the reference "{_shortened(entry)}"', doi)
+
+
+def _begins_with_citation(note: Paragraph, citations: list[Citation]) -> bool:
+    """Return whether a footnote gives the source of its sentence, rather than a remark with a source of its own."""
+    first = min((citation.start for citation in citations), default=0)
+    return len(note.text[:first].split()) <= _MOST_WORDS_BEFORE_A_SOURCE
 
 
 def _without(paragraph: Paragraph, citations: list[Citation]) -> Paragraph:
