@@ -27,7 +27,7 @@ def demo(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Go from a small fictional library to a verified quote. Needs no Zotero, config or network.
+    """Go from three fictional trials to a forest plot. Needs no Zotero, config or network.
 
     Your own library is never read; --config only goes into the closing advice.
     """

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,9 @@ import anyio
 from mcp import Client, StdioServerParameters
 from mcp_types import Implementation
 
-from citeproof.cli.demo_review import CHARACTERISTICS, TEA, Calls, after_extraction, before_extraction
+from citeproof.api import Reviews
+from citeproof.cli import demo_review
+from citeproof.cli.demo_review import BALCONIES, CHARACTERISTICS, PONDS, TEA, Calls
 from citeproof_shared import __version__
 from citeproof_shared.errors import UserError
 from citeproof_shared.streams import utf8_environment
@@ -39,6 +41,8 @@ class Steps:
     table_row: str = ""
     bound: Reply = field(default_factory=dict)
     swapped: Reply = field(default_factory=dict)
+    synthesis: Reply = field(default_factory=dict)
+    forest_plot: Path | None = None
 
 
 def run_demo(folder: Path | None) -> Steps:
@@ -49,9 +53,12 @@ def run_demo(folder: Path | None) -> Steps:
     config = folder / "library" / "config.json"
     conversion = json.loads(_run_module("zotero_fulltext", "convert-new", "--config", str(config), "--json"))
     steps = anyio.run(_use_servers, folder, config, conversion)
-    report = ("report", steps.review.stem, "--config", str(config), "--output", str(steps.report))
-    _run_module("citeproof", *report, environment={"CITEPROOF_MCP_HOME": str(folder)})
-    return steps
+    review = Reviews(folder, config).open(steps.review.stem)
+    steps.report.write_text(review.export_report()["content"], "utf-8")
+    plots = review.export_figures("forest", "Sleep onset")["files"]
+    forest_plot = folder / "forest.svg"
+    forest_plot.write_text(next(svg for name, svg in plots.items() if name.startswith("analysis")), "utf-8")
+    return replace(steps, forest_plot=forest_plot)
 
 
 def _new_folder(folder: Path | None) -> Path:
@@ -68,10 +75,10 @@ def _new_folder(folder: Path | None) -> Path:
     return folder.absolute()
 
 
-def _run_module(*arguments: str, environment: dict[str, str] | None = None) -> str:
+def _run_module(*arguments: str) -> str:
     # -P keeps the current folder, which may hold anything, off the module path.
     command = [sys.executable, "-P", "-m", *arguments]
-    done = subprocess.run(command, capture_output=True, check=False, env=utf8_environment() | (environment or {}))
+    done = subprocess.run(command, capture_output=True, check=False, env=utf8_environment())
     if done.returncode:
         raise UserError("demo_failed", done.stderr.decode(errors="replace").strip())
     return done.stdout.decode()
@@ -97,7 +104,8 @@ async def _use_servers(folder: Path, config: Path, conversion: Reply) -> Steps:
         _client("citeproof.server", config, folder) as record,
     ):
         search = await _call(fulltext, "search_fulltext", query=QUERY)
-        passage = await _read_results(fulltext, search["results"][0]["attachment_key"])
+        first_trial = next(hit for hit in search["results"] if hit["doi"] == TEA)
+        passage = await _read_results(fulltext, first_trial["attachment_key"])
         sentences = passage["text"].replace("\n", ". ").split(". ")
         quote = next(sentence for sentence in sentences if "mean difference" in sentence) + "."
         altered_quote = quote.replace("12.4", "17.4")
@@ -105,7 +113,7 @@ async def _use_servers(folder: Path, config: Path, conversion: Reply) -> Steps:
         question = "Does moonberry tea help garden gnomes to sleep?"
         created = await _call(record, "review_create", title="Moonberry tea (fictional)", question=question)
         review_id = created["review_id"]
-        await _make_calls(record, review_id, before_extraction(QUERY))
+        await _make_calls(record, review_id, demo_review.before_extraction(QUERY, (TEA, PONDS, BALCONIES)))
         as_printed = _evidence(passage, quote, -12.4, "as printed")
         verified = await _call(record, "evidence_record", review_id=review_id, **as_printed)
         altered = _evidence(passage, altered_quote, -17.4, "altered")
@@ -116,7 +124,8 @@ async def _use_servers(folder: Path, config: Path, conversion: Reply) -> Steps:
         reversed_arms = _arms(passage, table_row, ("Rainwater", "Moonberry tea"), "arms swapped")
         swapped = await _call(record, "evidence_record", review_id=review_id, **reversed_arms)
         await _call(record, "study_record", review_id=review_id, paper_ref=TEA, characteristics=CHARACTERISTICS)
-        await _make_calls(record, review_id, after_extraction())
+        await _make_calls(record, review_id, demo_review.other_results() + demo_review.after_extraction())
+        synthesis = await _call(record, "synthesis_record", review_id=review_id, **demo_review.SYNTHESIS)
     return Steps(
         library=config.parent,
         review=folder / "reviews" / f"{review_id}.db",
@@ -131,6 +140,7 @@ async def _use_servers(folder: Path, config: Path, conversion: Reply) -> Steps:
         table_row=table_row,
         bound=bound,
         swapped=swapped,
+        synthesis=synthesis,
     )
 
 
@@ -161,6 +171,7 @@ def _evidence(passage: Reply, quote: str, estimate: float, label: str) -> dict[s
         "study_design": "Randomised trial",
         "result_label": label,
         "effect_measure": "md",
+        "unit": "minutes",
         "effect_estimate": estimate,
         "ci_lower": -18.2,
         "ci_upper": -6.6,

@@ -1,8 +1,12 @@
 """The rest of the demonstration's review, so that its report has something to show. All of it is fictional."""
 
+from collections.abc import Sequence
 from typing import Any
 
 TEA, PIXIES, DRAGONS = (f"10.5555/fictional.{name}" for name in ("moonberry", "pixies", "dragons"))
+PONDS = "10.5555/fictional.ponds"
+BALCONIES = "10.5555/fictional.balconies"
+SYNTHESIS = {"outcome": "Sleep onset", "measure": "md", "higher_is_better": False}
 Calls = list[tuple[str, dict[str, Any]]]
 _ALLOCATION = "We randomly assigned 240 gnomes from twelve imaginary gardens"
 _OWL = "An owl that did not know the allocation timed each gnome from dusk to its first snore."
@@ -19,12 +23,12 @@ CHARACTERISTICS = [
 ]
 
 
-def _votes(reviewer: str) -> tuple[str, dict[str, Any]]:
+def _votes(reviewer: str, trials: Sequence[str]) -> tuple[str, dict[str, Any]]:
     votes = (
-        (TEA, "title_abstract", None),
+        *((trial, "title_abstract", None) for trial in trials),
         (PIXIES, "title_abstract", None),
         (DRAGONS, "title_abstract", "Not about sleep"),
-        (TEA, "full_text", None),
+        *((trial, "full_text", None) for trial in trials),
         (PIXIES, "full_text", "Not gnomes"),
     )
     decisions = [
@@ -40,8 +44,8 @@ def _votes(reviewer: str) -> tuple[str, dict[str, Any]]:
     return "screening_record_many", {"decisions": decisions}
 
 
-def before_extraction(query: str) -> Calls:
-    """Return the calls from the protocol to the end of screening."""
+def before_extraction(query: str, trials: Sequence[str] = (TEA,)) -> Calls:
+    """Return the calls from the protocol to the end of screening, which includes these trials."""
     protocol = {
         "population": "Garden gnomes",
         "intervention": "Moonberry tea",
@@ -51,13 +55,37 @@ def before_extraction(query: str) -> Calls:
         "databases": ["Fictional library"],
         "search_strategy": query,
     }
+    hits = len([*trials, PIXIES, DRAGONS])
+    search = {"source": "Fictional library", "query": query, "date_run": "2024-04-01", "hits": hits}
     return [
         ("protocol_record", protocol),
-        ("prisma_record_search", {"source": "Fictional library", "query": query, "date_run": "2024-04-01", "hits": 3}),
+        ("prisma_record_search", search),
         ("prisma_record_dedup", {"duplicates_removed": 0, "method": "By title"}),
-        _votes("primary"),
-        _votes("second"),
+        _votes("primary", trials),
+        _votes("second", trials),
     ]
+
+
+def other_results() -> Calls:
+    """Return the calls that record each arm of the other two trials, from their tables."""
+    return [
+        _sleep_onset(PONDS, {"n": 46, "mean": 26.0, "sd": 17.5}, {"n": 44, "mean": 32.1, "sd": 19.2}),
+        _sleep_onset(BALCONIES, {"n": 75, "mean": 28.4, "sd": 20.1}, {"n": 75, "mean": 38.9, "sd": 22.6}),
+    ]
+
+
+def _sleep_onset(trial: str, tea: dict[str, float], water: dict[str, float]) -> tuple[str, dict[str, Any]]:
+    return "evidence_record", {
+        "paper_ref": trial,
+        "outcome": "Sleep onset",
+        "study_design": "Randomised trial",
+        "unit": "minutes",
+        "arms": [
+            {"name": "Moonberry tea", "role": "intervention", **tea},
+            {"name": "Rainwater", "role": "comparator", **water},
+        ],
+        "quote": f"Sleep onset, mean (SD) | {tea['mean']} ({tea['sd']}) | {water['mean']} ({water['sd']})",
+    }
 
 
 def after_extraction() -> Calls:

@@ -2,18 +2,20 @@
 
 import textwrap
 from pathlib import Path
+from typing import cast
 
 from citeproof.cli.demo import QUERY, Reply, Steps
+from citeproof.formats.analysis_text import estimate_text, model_name
 from citeproof.model.flags import flag_labels
+from citeproof.model.synthesis import Analysis
 from citeproof_shared.shell import command_line, installed_program
 
 
 def tell(steps: Steps, own_config: Path | None) -> str:
     """Tell what each step did, and how to go on with one's own library."""
     passage = steps.passage
-    hits = []
-    for hit in steps.search["results"]:
-        hits += [f"* {hit['title']} ({hit['year']}), p. {hit['page_label']}", hit["snippet"]]
+    hits = [f"* {hit['title']} ({hit['year']}), p. {hit['page_label']}" for hit in steps.search["results"]]
+    hits.insert(1, steps.search["results"][0]["snippet"])
     sections = {
         "1. Convert": [f"{steps.conversion['indexed']} fictional PDFs were converted to Markdown and indexed."],
         f'2. Search for "{QUERY}"': hits,
@@ -25,6 +27,7 @@ def tell(steps: Steps, own_config: Path | None) -> str:
         ],
         "6. Record both arms from a row of its table": [steps.table_row, *_arm_verdict(steps.bound)],
         "7. Record them with the arms swapped": _arm_verdict(steps.swapped),
+        "8. Record two more trials from their tables, and pool the three": _pooled(steps.synthesis),
     }
     story = []
     for heading, lines in sections.items():
@@ -34,7 +37,9 @@ def tell(steps: Steps, own_config: Path | None) -> str:
     return "\n\n".join(
         [
             *story,
-            f"8. Write the audit report\n   Open it in a browser to see each quote on its page: {steps.report}",
+            "9. Draw the forest plot and write the audit report. Open them in a browser.\n"
+            f"   The plot:                {steps.forest_plot}\n"
+            f"   Each quote on its page:  {steps.report}",
             f"The library was left in  {steps.library}\nThe review was left in   {steps.review}",
             "To use your own Zotero library, convert it:\n"
             f"   {_command('zotero-fulltext', 'convert-new', *config)}\n"
@@ -63,6 +68,21 @@ def _arm_verdict(reply: Reply) -> list[str]:
             entered = f"{number['arm']}, {number['value']:g} events"
             lines.append(f'{entered}: {number["status"].upper()}. It stands in the column "{number["column"]}".')
     return lines + [f"FLAGGED: {label}." for label in flag_labels(reply.get("flags", []))]
+
+
+def _pooled(reply: Reply) -> list[str]:
+    if not reply:
+        return []
+    analysis = cast(Analysis, reply)
+    lines = [
+        f"{study['study']:<12} MD {estimate_text(analysis, study):<26} weight {study['weight']:.0f}%"
+        for study in analysis["studies"]
+    ]
+    lines.append(f"{'POOLED':<12} MD {estimate_text(analysis, analysis):<26} {model_name(analysis)}")
+    for row in analysis["left_out"]:
+        lines.append(f"LEFT OUT: row {row['evidence_id']}, of {row['study']}. {row['reason']}")
+    # An older console has no true minus sign.
+    return [line.replace("−", "-") for line in lines]
 
 
 def _indented(text: str) -> str:

@@ -24,11 +24,15 @@ def test_the_demo_shows_a_verified_and_a_caught_quote_whatever_the_code_page(hom
         "NOT VERIFIED",
         "Moonberry tea, 31 events: BOUND",
         "Rainwater, 31 events: CONFLICT",
+        "POOLED       MD -10.21 (-14.04 to -6.39)",
+        "LEFT OUT: row 2, of Gnome 2021.",
         str(folder / "report.html").encode("cp1252", "backslashreplace").decode("cp1252"),
         "convert-new",
     ):
         assert shown in done.stdout
-    assert (folder / "report.html").read_text("utf-8").count("data:image/png") == 11
+    assert (folder / "report.html").read_text("utf-8").count("data:image/png") == 13
+    plot = (folder / "forest.svg").read_text("utf-8")
+    assert all(study in plot for study in ("Gnome 2021", "Sprite 2022", "Goblin 2024"))
     assert [path.name for path in home.iterdir()] == ["config.json"]
     again = run("citeproof", "--json", "demo", "--folder", folder)
     assert (again.returncode, json.loads(again.stdout)["code"]) == (2, "invalid_folder")

@@ -1,6 +1,7 @@
 """A small Zotero library of fictional papers, for trying CiteProof without Zotero."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from zotero_fulltext.extract.typeset import typeset
@@ -8,10 +9,10 @@ from zotero_fulltext.sample.database import SampleLibrary
 from zotero_fulltext.sample.papers import JOURNAL, PAPERS, SamplePaper
 
 
-def write_sample_library(folder: Path) -> Path:
+def write_sample_library(folder: Path, papers: Sequence[SamplePaper] = PAPERS) -> Path:
     """Write the library and its config file in the folder, and return the path of that file."""
     library = SampleLibrary(folder / "zotero")
-    for paper in PAPERS:
+    for paper in papers:
         fields = {
             "title": paper.title,
             "date": f"{paper.year}-00-00",

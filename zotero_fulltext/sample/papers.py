@@ -85,3 +85,43 @@ PAPERS = [
         ],
     ),
 ]
+
+MORE_TRIALS = [
+    SamplePaper(
+        "DEMD2345",
+        "sprite2022",
+        "A thimble of moonberry tea for pond-side gnomes: a fictional randomised trial",
+        [("Zeta", "Sprite")],
+        2022,
+        "10.5555/fictional.ponds",
+        1,
+        [
+            "## Methods\n"
+            "We randomly assigned 90 gnomes who fish at night to the tea or to rainwater.\n"
+            "## Results\n"
+            "An owl timed each gnome in minutes.\n"
+            "Outcome | Moonberry tea (n = 46) | Rainwater (n = 44)\n"
+            "Sleep onset, mean (SD) | 26.0 (17.5) | 32.1 (19.2)\n"
+            "Fish caught, mean (SD) | 0.2 (0.5) | 0.3 (0.6)",
+        ],
+    ),
+    SamplePaper(
+        "DEME2345",
+        "goblin2024",
+        "Moonberry tea for gnomes on city balconies: a fictional randomised trial",
+        [("Eta", "Goblin")],
+        2024,
+        "10.5555/fictional.balconies",
+        1,
+        [
+            "## Methods\n"
+            "We randomly assigned 150 gnomes who live under street lamps to the tea or to rainwater.\n"
+            "## Results\n"
+            "An owl timed each gnome in minutes.\n"
+            "Outcome | Moonberry tea (n = 75) | Rainwater (n = 75)\n"
+            "Sleep onset, mean (SD) | 28.4 (20.1) | 38.9 (22.6)\n"
+            "Hats lost, mean (SD) | 1.1 (0.9) | 1.0 (0.8)",
+        ],
+    ),
+]
+"""Two more trials of the tea, so that the demonstration has three to pool."""
