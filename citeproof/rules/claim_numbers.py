@@ -36,9 +36,9 @@ _MOST_SHOWN = 4
 _WORDS_REACH = 40
 """How many characters on either side of a claim's number say what it is."""
 
-_ABOUT = re.compile(r"(?i)(?:\b(?:about|approx\w*\.?|around|roughly|nearly|almost|some|close to)|[~≈]) ?[$£€]?$")
-_ABOVE = re.compile(r"(?i)(?:\b(?:over|above|(?:more|greater) than|at least|exceed\w*)|[>≥]) ?[$£€]?$")
-_BELOW = re.compile(r"(?i)(?:\b(?:under|below|(?:less|fewer) than|at most|up to)|[<≤]) ?[$£€]?$")
+ABOUT = re.compile(r"(?i)(?:\b(?:about|approx\w*\.?|around|roughly|nearly|almost|some|close to)|[~≈]) ?[$£€]?$")
+ABOVE = re.compile(r"(?i)(?:\b(?:over|above|(?:more|greater) than|at least|exceed\w*)|[>≥]) ?[$£€]?$")
+BELOW = re.compile(r"(?i)(?:\b(?:under|below|(?:less|fewer) than|at most|up to)|[<≤]) ?[$£€]?$")
 _COMPARES = re.compile(
     r"""(?i)\b(?:
         by|differ\w*|points?|more|less|fewer|extra|additional|(?:low|high|great|long|short|small|larg|fast|soon)er
@@ -111,15 +111,15 @@ class _Claimed:
     @property
     def is_bound(self) -> bool:
         """Whether the words make it a bound, as `up to 2.2` is."""
-        return bool(_ABOVE.search(self.before) or _BELOW.search(self.before))
+        return bool(ABOVE.search(self.before) or BELOW.search(self.before))
 
     def allows(self, value: Decimal) -> bool:
         """Return whether the claim's number is this value, its rounding, or a near bound on it."""
         value = abs(value)
         reach = 1 if self.reading.role == "p" else self.size * _BOUND_REACH
-        if _ABOVE.search(self.before) and 0 <= value - self.size <= reach:
+        if ABOVE.search(self.before) and 0 <= value - self.size <= reach:
             return True
-        if _BELOW.search(self.before) and 0 <= self.size - value <= reach:
+        if BELOW.search(self.before) and 0 <= self.size - value <= reach:
             return True
         return abs(value - self.size) <= self._last_place / 2
 
@@ -129,7 +129,7 @@ class _Claimed:
         if "." in str(self.size) and not re.search("[a-z]", self.written):
             return Decimal(1).scaleb(int(self.size.as_tuple().exponent))
         _, digits, exponent = self.size.normalize().as_tuple()
-        is_round = len(digits) > 1 or _ABOUT.search(self.before)
+        is_round = len(digits) > 1 or ABOUT.search(self.before)
         return Decimal(1).scaleb(int(exponent) if is_round else 0)
 
 

@@ -30,7 +30,7 @@ _ROLES: dict[str, tuple[tuple[Role, ...], tuple[Role, ...]]] = {
 }
 """For each field, the roles that bind it and the roles that leave it open. Any other known role is a conflict."""
 
-_PRINTED_AS: dict[Role, str] = {
+PRINTED_AS: dict[Role, str] = {
     "estimate": "an estimate",
     "lower": "the lower limit of a confidence interval",
     "upper": "the upper limit of a confidence interval",
@@ -109,7 +109,7 @@ def other_measure(entered: str | None, named: set[str]) -> str | None:
     alike = sorted(measure for measure in named if measure in kind and measure != "difference")
     if entered not in kind or any(measure == entered or _may_be_the_same(measure, entered) for measure in alike):
         return None
-    return " or ".join(map(_with_article, alike)) or None
+    return " or ".join(map(with_article, alike)) or None
 
 
 def _is_of_effect(number: EnteredNumber) -> bool:
@@ -133,7 +133,7 @@ def _compare_roles(entry: Entry, number: EnteredNumber, reading: Reading, role: 
     """Return the status that the printed role gives, with the words for that role."""
     if role == "unknown":
         return "printed", ""
-    printed_as = _PRINTED_AS[reading.role]
+    printed_as = PRINTED_AS[reading.role]
     if number.arm is not None and role in _OF_AN_ESTIMATE and reading.measure in RATIOS and not reading.is_carried_over:
         return "conflict", "a ratio between groups" if role == "estimate" else "a limit of a ratio between groups"
 
@@ -175,7 +175,7 @@ def _compare_measures(entered: str | None, reading: Reading) -> tuple[PrintedSta
     if is_same_kind and _may_be_the_same(printed, entered):
         return "printed", ""
     limit = "" if reading.role == "estimate" else "a limit of "
-    return "conflict", f"{limit}{_with_article(printed)}"
+    return "conflict", f"{limit}{with_article(printed)}"
 
 
 def _may_be_the_same(printed: str, entered: str | None) -> bool:
@@ -185,6 +185,7 @@ def _may_be_the_same(printed: str, entered: str | None) -> bool:
     return printed == "ratio" or (printed, entered) in (("rr", "irr"), ("rd", "md"))
 
 
-def _with_article(measure: str) -> str:
+def with_article(measure: str) -> str:
+    """Return `an odds ratio` for `or`."""
     name = measure if measure in ("ratio", "difference") else measure_name(measure)
     return f"an {name}" if name[0] in "aeiou" else f"a {name}"

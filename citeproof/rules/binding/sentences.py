@@ -64,8 +64,8 @@ def sentences_around(text: str, spans: Sequence[Span]) -> Iterator[Sentence]:
     """Yield each sentence that a span reaches into, once."""
     for start, end in _passages(text, spans):
         words = without_struck(text[start:end])
-        results = _results(read_numbers(text, start, end))
-        for first, last in pairwise([start, *_breaks(text, start, end), end]):
+        results = results_of(read_numbers(text, start, end))
+        for first, last in sentence_spans(text, start, end):
             own = tuple(result for result in results if first <= result.value.span[0] < last)
             yield Sentence(first, words[first - start : last - start], own)
 
@@ -85,16 +85,17 @@ def _passages(text: str, spans: Sequence[Span]) -> list[Span]:
     return passages
 
 
-def _breaks(text: str, start: int, end: int) -> list[int]:
-    """Return where a passage's second and later sentences begin."""
+def sentence_spans(text: str, start: int, end: int) -> list[Span]:
+    """Return where each sentence of a passage stands."""
     found = [each.end() for each in _BREAK.finditer(text, start, end)]
     breaks: list[int] = []
     for first, last in pairwise([start, *found, end]):
         breaks += range(first, last, _LONGEST_SENTENCE)
-    return breaks[1:]
+    return list(pairwise([start, *breaks[1:], end]))
 
 
-def _results(readings: list[Reading]) -> list[Result]:
+def results_of(readings: list[Reading]) -> list[Result]:
+    """Return the results that these numbers make, in their order."""
     grouped: dict[int, list[Reading]] = {}
     for reading in readings:
         grouped.setdefault(reading.result, []).append(reading)

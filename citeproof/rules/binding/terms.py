@@ -116,7 +116,12 @@ def _term(match: re.Match[str]) -> Term:
         return Term(lower, is_filler=True)
     if is_capitals and len(word) <= _SHORTEST_STEM + 1 and lower not in _SAME_AS:
         return Term(word.removesuffix("s").casefold(), is_capitals=True)
-    return Term(_stem(_SAME_AS.get(lower, lower)), is_capitals=is_capitals)
+    return Term(stem_of(lower), is_capitals=is_capitals)
+
+
+def stem_of(word: str) -> str:
+    """Return the text of the term for a word in lower case."""
+    return _stem(_SAME_AS.get(word, word))
 
 
 def _stem(word: str) -> str:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from citeproof.model.flags import Flag, make_flag
 from citeproof.rules.arm_effects import FIELDS_OF_MEASURE, effect_of_arms
-from citeproof.rules.conversions import Interval, normal_quantile, z_of_level
+from citeproof.rules.conversions import Interval
 from citeproof.rules.effects import written
 from citeproof.rules.numbers import read_numbers
 from citeproof.rules.results.derivations import USUAL_LEVEL
+from citeproof.rules.results.intervals import ANOTHER_TEST, RoundedEstimate, two_sided_z
 from citeproof.rules.results.sheet import Key, Sheet, decimals_of, half_unit
 
 _ESTIMATE = Key("effect_estimate")
@@ -25,13 +26,6 @@ _LEAST_GAP_TO_FLAG = 0.5
 """In percentage points. A smaller gap hardly moves a result, so it is only remarked on."""
 _SENTENCE_REACH = 200
 _FOOTNOTE_REACH = 2500
-_MOST_LOPSIDED = 2.5
-"""How many times further one limit may lie from the estimate than the other. Exact intervals come close to this."""
-_Z_FACTOR = 1.3
-_Z_MARGIN = 0.4
-"""The z of a p value and that of an interval may differ by that factor and this margin, as different tests do."""
-_LARGEST_Z = 3.3
-"""That of p = 0.001. Beyond it, tests differ widely and papers print a bound."""
 _METHOD_MARGIN = 0.1
 """The share by which an unadjusted effect may differ from the arms' own, as a stratified or conditional one does."""
 _GROSS_FACTOR = 1.5
@@ -44,10 +38,7 @@ _LARGEST_DIFFERENCE = 4
 """In SDs. Two groups that lie further apart hardly overlap, which few treatments achieve."""
 
 _END_OF_CELL = re.compile(r"[|\n]")
-_NO_SIMPLE_SHARE = re.compile(r"kaplan|cumulative incidence|weighted (?:perc|prop|%)", re.IGNORECASE)
-_ANOTHER_TEST = re.compile(
-    r"inferior|equivalen|one-(?:sided|tailed)|interaction|trend|heterogen|correct", re.IGNORECASE
-)
+NO_SIMPLE_SHARE = re.compile(r"kaplan|cumulative incidence|weighted (?:perc|prop|%)", re.IGNORECASE)
 _ADJUSTED = re.compile(r"(?<!un)adjusted|multivaria|\ba[ORH]R\b", re.IGNORECASE)
 _LESS = re.compile(r"(?:[<≤⩽]=?|less than|below) ?$")
 _MORE = re.compile(r"(?:[>≥⩾]=?|greater than|above) ?$")
@@ -87,7 +78,7 @@ def _percentages(sheet: Sheet) -> Iterator[_Disagreement]:
         shares = [100 * arm.events / total for total in (arm.n, all_events) if total]
         if any(abs(share - percent) <= 2 * rounding for share in shares):
             continue
-        if _NO_SIMPLE_SHARE.search(sheet.around(Key("events", index), _FOOTNOTE_REACH)):
+        if NO_SIMPLE_SHARE.search(sheet.around(Key("events", index), _FOOTNOTE_REACH)):
             continue
         sentence = _wrong_share(arm.events, arm.n, percent)
         if abs(shares[0] - percent) < _LEAST_GAP_TO_FLAG:
@@ -132,10 +123,10 @@ def _bounds(sheet: Sheet, key: Key) -> Interval:
     return value - sheet.rounding(key), value + sheet.rounding(key)
 
 
-def _on_normal_scale(sheet: Sheet, key: Key) -> Interval:
-    """Return the bounds of an estimate or a limit, and for a ratio their logarithms."""
-    least, most = _bounds(sheet, key)
-    return (math.log(least), math.log(most)) if sheet.entry.effect.is_ratio else (least, most)
+def _rounded(sheet: Sheet) -> RoundedEstimate:
+    effect = sheet.entry.effect
+    lower, estimate, upper = (_bounds(sheet, key) for key in (_LOWER, _ESTIMATE, _UPPER))
+    return RoundedEstimate(lower, estimate, upper, effect.is_ratio, effect.ci_level or USUAL_LEVEL)
 
 
 def _has_interval(sheet: Sheet) -> bool:
@@ -144,46 +135,22 @@ def _has_interval(sheet: Sheet) -> bool:
 
 
 def _interval(sheet: Sheet) -> Iterator[_Disagreement]:
-    """Check that the estimate lies near the middle of its interval. For a ratio, either scale will do."""
-    if not _has_interval(sheet):
-        return
-    keys = (_LOWER, _ESTIMATE, _UPPER)
-    lean = _lean(*(_bounds(sheet, key) for key in keys))
-    if lean and lean == _lean(*(_on_normal_scale(sheet, key) for key in keys)):
-        yield _Disagreement(
-            keys, f"In {sheet.entry.effect.describe()}, the estimate is far from the interval's middle."
-        )
-
-
-def _lean(lower: Interval, estimate: Interval, upper: Interval) -> int:
-    """Return -1 if the estimate is much nearer to the lower limit however they were rounded, 1 for the upper, or 0."""
-    if upper[0] - estimate[1] > _MOST_LOPSIDED * (estimate[1] - lower[0]):
-        return -1
-    return 1 if estimate[0] - lower[1] > _MOST_LOPSIDED * (upper[1] - estimate[0]) else 0
+    """Check that the estimate lies near the middle of its interval."""
+    if _has_interval(sheet) and _rounded(sheet).is_lopsided:
+        sentence = f"In {sheet.entry.effect.describe()}, the estimate is far from the interval's middle."
+        yield _Disagreement((_LOWER, _ESTIMATE, _UPPER), sentence)
 
 
 def _z_of_p(sheet: Sheet) -> Interval | None:
     """Return the least and the most z that the p value allows. It may be printed as a bound."""
-    if _P not in sheet.prints or _ANOTHER_TEST.search(sheet.around(_P, _SENTENCE_REACH)):
+    if _P not in sheet.prints or ANOTHER_TEST.search(sheet.around(_P, _SENTENCE_REACH)):
         return None
     least, most = _bounds(sheet, _P)
     if sheet.entry.p_value == 0 or _LESS.search(sheet.before(_P, _CELL_REACH)):
         least = 0
     elif _MORE.search(sheet.before(_P, _CELL_REACH)):
         most = 1
-    return _two_sided_z(most), _two_sided_z(least)
-
-
-def _two_sided_z(p: float) -> float:
-    return -normal_quantile(min(p, 1) / 2) if p > 0 else math.inf
-
-
-def _standard_errors(sheet: Sheet) -> Interval:
-    """Return the least and the most standard error that the interval allows."""
-    lower = _on_normal_scale(sheet, _LOWER)
-    upper = _on_normal_scale(sheet, _UPPER)
-    z = z_of_level(sheet.entry.effect.ci_level or USUAL_LEVEL)
-    return max(upper[0] - lower[1], 0) / (2 * z), (upper[1] - lower[0]) / (2 * z)
+    return two_sided_z(most), two_sided_z(least)
 
 
 def _p_value(sheet: Sheet) -> Iterator[_Disagreement]:
@@ -191,21 +158,11 @@ def _p_value(sheet: Sheet) -> Iterator[_Disagreement]:
     z_of_p = _z_of_p(sheet)
     if z_of_p is None or not _has_interval(sheet):
         return
-    least, most = _on_normal_scale(sheet, _ESTIMATE)
-    nearest = 0 if least < 0 < most else min(abs(least), abs(most))
-    least_se, most_se = _standard_errors(sheet)
-    if not least_se:
-        return
-    z_of_interval = (nearest / most_se, max(abs(least), abs(most)) / least_se)
-    if _is_far_above(z_of_p[0], z_of_interval[1]) or _is_far_above(z_of_interval[0], z_of_p[1]):
-        p = math.erfc(sum(z_of_interval) / 2 / math.sqrt(2))
+    p = _rounded(sheet).other_p(z_of_p)
+    if p is not None:
         given = written(sheet.numbers[_P]["value"])
         sentence = f"{sheet.entry.effect.describe()} gives a p of about {p:.1g}, not {given}."
         yield _Disagreement((_ESTIMATE, _LOWER, _UPPER, _P), sentence)
-
-
-def _is_far_above(z: float, other: float) -> bool:
-    return min(z, _LARGEST_Z) > other * _Z_FACTOR + _Z_MARGIN
 
 
 def _effect_and_arms(sheet: Sheet, per: int) -> Iterator[_Disagreement]:
@@ -297,7 +254,7 @@ def _why_errors_fit(sheet: Sheet, difference: float, se_if_errors: float, *, is_
 def _reported_se(sheet: Sheet, difference: float) -> float | None:
     """Return the standard error of a difference of means that its interval, or else its exact p value, implies."""
     if sheet.entry.effect.effect_measure == "md" and _has_interval(sheet):
-        return sum(_standard_errors(sheet)) / 2
+        return sum(_rounded(sheet).standard_errors) / 2
     z_of_p = _z_of_p(sheet)
     # A large p may be of another comparison, such as that of changes.
     if z_of_p is None or z_of_p[0] < 1 or math.isinf(z_of_p[1]):

@@ -11,11 +11,13 @@ Reason = Literal[
     "",
     "not_found",
     "other_context",  # The number is printed, but nothing shows that it is about the same thing.
+    "not_as_printed",  # It may follow from what is printed, as `p < 0.05` does from `p = 0.03`.
     "other_value",
     "other_sign",
     "other_comparison",  # `<` for `>`, or for `=`.
     "other_role",  # A limit as the estimate, or a median as the mean.
     "other_measure",  # An odds ratio as a risk ratio.
+    "other_unit",
     "other_label",  # The number is that of another arm, row or time.
 ]
 

@@ -1,8 +1,51 @@
-"""A cited paper's text, prepared for looking up numbers and words."""
+"""A cited paper's text, indexed by its words and numbers. A passage is read closely only when it is asked for."""
 
-from collections.abc import Sequence
+import math
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 
+from citeproof.rules.binding.labels import meaning_of
+from citeproof.rules.binding.names import overlap
+from citeproof.rules.binding.sentences import sentence_spans
 from citeproof.rules.manuscript.numbers.model import Span
+from citeproof.rules.manuscript.numbers.passages import Passage, PassageReader
+from citeproof.rules.manuscript.numbers.words import Words, label_words, words_in_order
+from citeproof.rules.quotes.number_words import SCALES, numbers_in_words
+
+_WEIGHT_OF_ABSENT_WORD = 0.6
+_FEWEST_PASSAGES = 100
+"""A shorter text is weighed as if it had this many passages. In it, even a word that is everywhere tells something."""
+_DEFINITION_REACH = 100
+"""How many characters before `(RDS)` spell it out."""
+_LONGEST_CAPTION = 400
+
+_LINE = re.compile(r"[^\n]+")
+_DIGITS = re.compile(r"(?:\d+|(?=[.·]\d))(?:(?:[.,·∙⋅]|[ \u2009\u202f\xa0](?=\d{3}(?!\d)))\d+)*")
+_TIMES_A_SCALE = re.compile(
+    r" ?(?:(?P<scale>thousand|million|billion)|(?:[x×·*] ?10 ?<sup>|[eE])(?P<power>[-−–+]?\d\d?))"
+)
+_MAY_HAVE_NUMBER_WORD = re.compile(
+    r"\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thir|fif|twenty|forty|hundred|zero)"
+)
+_ABBREVIATION = re.compile(r"\b[A-Z][a-z]?[A-Z][A-Za-z\d]{0,5}\b")
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A sentence or a table's row in the index."""
+
+    span: Span
+    words: Words
+    """Its own, and for a row those of the header."""
+    setting: Words
+    """The words of its section's heading and of the sentence before it, or of its table's caption."""
+    is_row: bool = False
+    is_heading: bool = False
 
 
 class Paper:
@@ -11,4 +54,132 @@ class Paper:
     def __init__(self, text: str, references: Sequence[Span] = ()) -> None:
         """`references` are the spans of its reference lists, in which nothing is ever found."""
         self.text = text
-        self.references = references
+        self._references = references
+        self._reader = PassageReader(text)
+        self._passages: dict[Entry, Passage] = {}
+        self._meanings: dict[str, Words] = {}
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """The sentences and rows in their order."""
+        entries: list[Entry] = []
+        heading: Words = frozenset()
+        header: Words | None = None
+        caption: Words = frozenset()
+        for line in self._lines():
+            if line[0].startswith("|"):
+                words = frozenset(words_in_order(line[0]))
+                header = words if header is None else header
+                entries.append(Entry(line.span(), words | header, caption, is_row=True))
+                continue
+            header = None
+            caption = frozenset(words_in_order(line[0][:_LONGEST_CAPTION]))
+            is_heading = line[0].startswith("#")
+            heading = caption if is_heading else heading
+            previous: Words = frozenset()
+            for start, end in sentence_spans(self.text, *line.span()):
+                words = frozenset(words_in_order(self.text[start:end]))
+                entries.append(Entry((start, end), words, heading | previous, is_heading=is_heading))
+                previous = words
+        return entries
+
+    def _lines(self) -> Iterator[re.Match[str]]:
+        start = 0
+        for first, last in [*sorted(self._references), (len(self.text), len(self.text))]:
+            yield from _LINE.finditer(self.text, start, first)
+            start = max(start, last)
+
+    @cached_property
+    def title(self) -> Words:
+        """The words of the title. They hold for every passage, which seldom repeats them."""
+        titles = (entry.words for entry in self.entries if self.text.startswith("# ", entry.span[0]))
+        return next(titles, frozenset())
+
+    @cached_property
+    def _frequencies(self) -> Counter[str]:
+        return Counter(word for entry in self.entries for word in entry.words)
+
+    def weight(self, word: str) -> float:
+        """Return how much a word tells: 1 if only one passage has it, and near 0 if most have."""
+        if word not in self._frequencies:
+            return _WEIGHT_OF_ABSENT_WORD
+        passages = max(len(self.entries), _FEWEST_PASSAGES)
+        return math.log(passages / self._frequencies[word], passages)
+
+    def has_word(self, word: str) -> bool:
+        """Return whether any passage has the word."""
+        return word in self._frequencies
+
+    @cached_property
+    def _by_size(self) -> tuple[list[float], list[list[Entry]]]:
+        """Each size that a number of the text may have, in rising order, and the entries that have each."""
+        holders: dict[float, list[Entry]] = defaultdict(list)
+        for entry in self.entries:
+            for size in set(_sizes(self.text[slice(*entry.span)])):
+                holders[size].append(entry)
+        sizes = sorted(holders)
+        return sizes, [holders[size] for size in sizes]
+
+    def entries_with(self, least: float, most: float) -> set[Entry]:
+        """Return the entries that may have a number whose size lies between these."""
+        sizes, holders = self._by_size
+        return {entry for each in holders[bisect_left(sizes, least) : bisect_right(sizes, most)] for entry in each}
+
+    def passage(self, entry: Entry) -> Passage:
+        """Return an entry with its findings."""
+        if entry not in self._passages:
+            self._passages[entry] = self._reader.read(entry.span, is_row=entry.is_row)
+        return self._passages[entry]
+
+    def entry_at(self, offset: int) -> Entry:
+        """Return the entry that holds this offset."""
+        return self.entries[bisect_right(self.entries, offset, key=lambda entry: entry.span[0]) - 1]
+
+    def abbreviations(self, text: str) -> dict[str, Words]:
+        """Return the words for which the paper says that each abbreviation in a text stands."""
+        found = {}
+        for short in set(_ABBREVIATION.findall(text)):
+            if short not in self._meanings:
+                self._meanings[short] = label_words(self._meaning(short.removesuffix("s")))
+            if self._meanings[short]:
+                found.update(dict.fromkeys(label_words(short), self._meanings[short]))
+        return found
+
+    def _meaning(self, short: str) -> str:
+        defined = re.search(rf"[(\[]{short}s?[)\];,]", self.text)
+        if defined:
+            words = self.text[max(defined.start() - _DEFINITION_REACH, 0) : defined.start()].split()
+            for count in range(1, len(short) + 3):
+                if overlap(short, " ".join(words[-count:])).explained:
+                    return " ".join(words[-count:])
+        listed = re.search(rf"{short}(?: ?[=:] ?|, )[A-Za-z][^\n]*", self.text)
+        meaning = meaning_of(short, listed[0]) if listed else None
+        return meaning if meaning and meaning[0].lower() == short[0].lower() else ""
+
+
+def _sizes(text: str) -> Iterator[float]:
+    """Yield every size that a text's numbers may have. It is quick, and errs on the side of too many."""
+    for digits in _DIGITS.finditer(text):
+        written = re.sub("[·∙⋅]", ".", digits[0]) if not digits[0].isascii() else digits[0]
+        spellings = [written]
+        if not written.replace(".", "", 1).isdecimal() or written[-4:-3] == ".":
+            closed = "".join(written.split())
+            spellings = [
+                closed.replace(",", ""),
+                closed.replace(".", "").replace(",", "."),
+                *re.split(r"[,\s]", written),
+            ]
+        scaled = _TIMES_A_SCALE.match(text, digits.end())
+        for spelling in spellings:
+            with suppress(ValueError):
+                yield float(spelling)
+                if scaled:
+                    yield float(spelling) * _factor(scaled)
+    if _MAY_HAVE_NUMBER_WORD.search(text.lower()):
+        yield from (float(value) for value, _, _ in numbers_in_words(text))
+
+
+def _factor(scaled: re.Match[str]) -> float:
+    if scaled["scale"]:
+        return SCALES[scaled["scale"]]
+    return 10.0 ** int(re.sub("[−–]", "-", scaled["power"]))

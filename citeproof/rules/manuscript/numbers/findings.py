@@ -1,0 +1,134 @@
+"""Give each result of a sentence or a table the words that say what it is of. Drafts and papers are read alike."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from citeproof.rules.binding.phrases import Phrase, Run, listed_after, runs
+from citeproof.rules.binding.sentences import Result, Sentence
+from citeproof.rules.manuscript.numbers.words import Words, label_words, words_in_order
+from citeproof.rules.numbers import Reading
+from citeproof.rules.numbers.terms import UNIT
+from citeproof.rules.tables.model import Cell
+
+Kind = Literal["share", "estimate", "size", "setting", "p", "amount"]
+"""Only results of one kind can be mistaken for each other."""
+
+_KINDS: dict[str, Kind] = {
+    "count": "share",
+    "percent": "share",
+    "estimate": "estimate",
+    "n": "size",
+    "denominator": "size",
+    "time": "setting",
+    "dose": "setting",
+    "p": "p",
+}
+_NAMES_ONLY = ("year", "citation", "label", "level")
+_NEIGHBOURS = 3
+_REACH = 60
+"""How many characters beside a result hold its neighbours and its unit."""
+_TOKEN = re.compile(r"[^\W\d_]+|[=<>]")
+_TAG = re.compile(r"</?[a-z]+>")
+_UNIT = re.compile(rf"[ -]?({UNIT})")
+_FRONTED = re.compile(r"(?i)^\W*(?:(?:as |when )?compared (?:with|to)|relative to|versus) ([^,]{1,60}),")
+
+
+@dataclass(eq=False)
+class Finding:
+    """One result, with the words that go with it."""
+
+    readings: tuple[Reading, ...]
+    value: Reading
+    label: Words = frozenset()
+    """The words that tell it from the other results of its sentence or table."""
+    lead: Words = frozenset()
+    """The words with which its sentence opens, which may hold for all its results."""
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    """The next few words on either side, the nearest first."""
+    units: dict[Reading, str] = field(default_factory=dict)
+    cell: Cell | None = None
+
+    @property
+    def kind(self) -> Kind:
+        return _kind(self.value)
+
+
+def _kind(value: Reading) -> Kind:
+    return _KINDS.get(value.role, "amount")
+
+
+def findings_in(sentence: Sentence) -> list[Finding]:
+    """Return the findings of a sentence in their order."""
+    results = [result for result in sentence.results if result.value.role not in _NAMES_ONLY]
+    by_kind: dict[Kind, list[Result]] = defaultdict(list)
+    for result in results:
+        by_kind[_kind(result.value)].append(result)
+    labels = {result: label for alike in by_kind.values() for result, label in _labels(sentence, alike)}
+
+    values = [result.value.span[0] for result in results if _kind(result.value) != "setting"]
+    opening = sentence.between(sentence.start, min(values, default=sentence.end))
+    lead = label_words(_FRONTED.sub("", opening))
+    return [_finding(sentence, result, labels[result], lead) for result in results]
+
+
+def _finding(sentence: Sentence, result: Result, label: Words, lead: Words) -> Finding:
+    start, end = result.value.span
+    before = _TOKEN.findall(_TAG.sub("", sentence.between(start - _REACH, start)).lower())
+    after = _TOKEN.findall(_TAG.sub("", sentence.between(end, end + _REACH)).lower())
+    units = {}
+    for reading in result.readings:
+        if unit := _UNIT.match(sentence.between(reading.span[1], reading.span[1] + _REACH)):
+            units[reading] = unit[1]
+    nearest_first = tuple(reversed(before[-_NEIGHBOURS:]))
+    return Finding(result.readings, result.value, label, lead, nearest_first, tuple(after[:_NEIGHBOURS]), units)
+
+
+def _labels(sentence: Sentence, alike: list[Result]) -> Iterator[tuple[Result, Words]]:
+    """Yield the label of each result. One that has no words before it goes on with the subject of the one before."""
+    fronted = _FRONTED.match(sentence.words)
+    subject: Words = frozenset()
+    for position, run in enumerate(runs(sentence, alike)):
+        before = list(run.before)
+        if fronted and not position:  # `Compared with placebo, tea ...` names the arms in the other order.
+            compared = label_words(fronted[1])
+            before = [phrase for phrase in before if not label_words(phrase.words) & compared]
+            before.append(Phrase(fronted[1], "versus"))
+        shared, own = _shared_and_own(run, before)
+        if any(words_in_order(phrase.words) for phrase in before) or not position:
+            subject = shared
+        for result, words in zip(run.values, own, strict=True):
+            yield result, subject | words
+
+
+def _shared_and_own(run: Run, before: list[Phrase]) -> tuple[Words, list[Words]]:
+    """Return the words that hold for all values of a run, and those of each."""
+    count = len(run.values)
+    after = label_words(run.after[0].words)
+    if count == 1:
+        return _joined([phrase for phrase in before if not phrase.is_compared]), [after]
+    if listed := listed_after(run):
+        return _joined(before), [label_words(item) for item in listed]
+
+    named = [phrase for phrase in before if label_words(phrase.words)]
+    compared = [index for index, phrase in enumerate(named) if phrase.is_compared]
+    if compared and compared[-1] and count == len(("one", "other")):
+        # `lower with tea than with placebo (12% vs 31%)`
+        split = compared[-1]
+        own = [label_words(phrase.words) for phrase in named[split - 1 : split + 1]]
+        return _joined(named[: split - 1] + named[split + 1 :]), own
+    if len(named) >= count and named[-1].separator == "and" and (run.is_respective or not after):
+        # `The rates with tea and placebo were 12% and 31%`
+        return _joined(named[:-count]), [label_words(phrase.words) for phrase in named[-count:]]
+    following = [phrase for phrase in run.after if label_words(phrase.words)][:count]
+    if len(following) == count and following[-1].is_compared:
+        # `12% vs 31% with tea versus placebo`
+        return _joined(before), [label_words(phrase.words) for phrase in following]
+    return _joined(before) | after, [frozenset()] * count
+
+
+def _joined(phrases: list[Phrase]) -> Words:
+    return frozenset().union(*(label_words(phrase.words) for phrase in phrases))

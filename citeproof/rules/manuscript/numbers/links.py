@@ -1,0 +1,146 @@
+"""Lay one result of a draft beside one of a paper, and link each number to its counterpart."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from citeproof.rules.binding.sentences import Sentence
+from citeproof.rules.manuscript.numbers.findings import Finding
+from citeproof.rules.manuscript.numbers.passages import Passage
+from citeproof.rules.manuscript.numbers.values import (
+    Agreement,
+    compare_roles,
+    compare_values,
+    is_other_unit,
+    may_be_one_part,
+)
+from citeproof.rules.numbers import Reading, Role
+from citeproof.rules.numbers.results import FIRST_ENDS, SECOND_ENDS
+
+ENDS = (*FIRST_ENDS, *SECOND_ENDS)
+_UNNAMED: tuple[Role, ...] = ("unknown", "quantity", "percent", "n", "time", "dose")
+_SIGNED: tuple[Role, ...] = ("unknown", "quantity", "percent", "estimate", "mean", "median", *ENDS)
+_WORDS_REACH = 40
+_SPEAKS_OF_A_FALL = re.compile(
+    r"(?i)\b(?:reduc|decreas|declin|lower|less|los[st]|losing|fell|fall|drop|fewer|short|improv|negativ|invers)"
+)
+
+
+class Link(NamedTuple):
+    """The printed counterpart of a draft's number."""
+
+    printed: Reading
+    agreement: Agreement
+
+
+Links = dict[Reading, Link]
+
+
+def link(draft: Sentence, ours: Finding, theirs: Finding, passage: Passage) -> Links:
+    """Return the counterpart of each number that has one."""
+    links = _Linker(draft, ours, theirs, passage, is_negated=False).links()
+    if _may_be_negated(ours, theirs):
+        negated = _Linker(draft, ours, theirs, passage, is_negated=True).links()
+        if _count_same(negated) > _count_same(links):
+            return negated
+    return links
+
+
+def _count_same(links: Links) -> int:
+    return sum(each.agreement == "same" for each in links.values())
+
+
+def _may_be_negated(ours: Finding, theirs: Finding) -> bool:
+    """Return whether one says `fell by 2.1` where the other has −2.1. A named measure, such as an MD, keeps its sign."""
+    if theirs.value.value < 0:
+        return ours.value.direction == "down" and not ours.value.is_signed and not ours.value.measure
+    is_in_words = theirs.value.direction == "down" and not theirs.value.is_signed
+    return is_in_words and ours.value.value < 0 and (not ours.value.direction or ours.before != theirs.before)
+
+
+class _Linker:
+    def __init__(self, draft: Sentence, ours: Finding, theirs: Finding, passage: Passage, *, is_negated: bool) -> None:
+        self._draft = draft
+        self._ours = ours
+        self._theirs = theirs
+        self._passage = passage
+        self._is_negated = is_negated
+
+    def links(self) -> Links:
+        """Link equal numbers first, and then those that are the same part of the result."""
+        links: Links = {}
+        free = [each for each in self._theirs.readings if each.role != "level"]
+        tests: list[Callable[[Reading, Reading], bool]] = [self._is_equal_part, self._is_equal_unnamed, self._is_part]
+        for belongs in tests:
+            for ours in self._ours.readings:
+                if ours in links or ours.role == "level":
+                    continue
+                if theirs := next((each for each in free if belongs(ours, each)), None):
+                    free.remove(theirs)
+                    links[ours] = Link(theirs, self._agreement(ours, theirs))
+        return links
+
+    def _values(self, ours: Reading, theirs: Reading) -> Agreement:
+        before = self._draft.between(ours.span[0] - _WORDS_REACH, ours.span[0])
+        return compare_values(ours, theirs, before, is_negated=self._is_negated and theirs.role in _SIGNED)
+
+    def _is_equal(self, ours: Reading, theirs: Reading) -> bool:
+        return self._values(ours, theirs) in ("same", "other_sign", "other_comparison")
+
+    def _is_equal_part(self, ours: Reading, theirs: Reading) -> bool:
+        if not self._is_equal(ours, theirs):
+            return False
+        if ours.role in ENDS and theirs.role in ENDS:
+            # A minus that is lost, or given in words, turns the lower limit into the upper.
+            is_turned = self._is_negated or ours.is_result_signed != theirs.is_result_signed
+            if is_turned or _sizes_of_ends(self._ours) == _sizes_of_ends(self._theirs):
+                return abs(ours.value) not in _sizes_of_ends(self._theirs) or abs(ours.value) == abs(theirs.value)
+        return may_be_one_part(ours, theirs)
+
+    def _is_equal_unnamed(self, ours: Reading, theirs: Reading) -> bool:
+        """Return whether a number that one side leaves unnamed is the other's, as its companions show."""
+        if not self._is_equal(ours, theirs):
+            return False
+        if ours.role in _UNNAMED and len(self._ours.readings) == 1 and theirs is not self._theirs.value:
+            own = [each for result in self._draft.results for each in result.readings if each is not ours]
+            is_end = theirs.role in ENDS
+            partners = [each for each in self._theirs.readings if each is not theirs and (each.role in ENDS) == is_end]
+            return any(self._is_equal(one, other) for one in own for other in partners)
+        if theirs.role in _UNNAMED and len(self._theirs.readings) == 1:
+            printed = [each for finding in self._passage.findings for each in finding.readings if each is not theirs]
+            partners = [each for each in self._ours.readings if each is not ours]
+            return any(self._is_equal(one, other) for one in partners for other in printed)
+        return False
+
+    def _is_part(self, ours: Reading, theirs: Reading) -> bool:
+        if ours.role in ENDS and theirs.role in ENDS:
+            return True
+        are_values = ours is self._ours.value and theirs is self._theirs.value
+        return may_be_one_part(ours, theirs) and (are_values or "unknown" not in (ours.role, theirs.role))
+
+    def _agreement(self, ours: Reading, theirs: Reading) -> Agreement:
+        values = self._values(ours, theirs)
+        if values == "other_sign" and ours.value > 0 and self._may_say_fall(ours):
+            return "doubtful"
+        if values != "same":
+            return values
+        if is_other_unit(self._ours.units.get(ours), self._theirs.units.get(theirs)):
+            return "other_unit"
+        if not self._is_negated and {ours.direction, theirs.direction} == {"up", "down"} and ours is self._ours.value:
+            return "doubtful" if ours.measure or theirs.measure else "other_sign"
+        if ours.role in ENDS and _level(self._ours) and _level(self._theirs) not in (None, _level(self._ours)):
+            return "other_role"
+        return compare_roles(ours, theirs, self._passage.measures)
+
+    def _may_say_fall(self, ours: Reading) -> bool:
+        """Return whether the draft may give the minus in words that the reader of numbers does not follow."""
+        is_unsigned = not ours.is_result_signed and ours.direction != "up"
+        return is_unsigned and bool(_SPEAKS_OF_A_FALL.search(self._draft.words))
+
+
+def _sizes_of_ends(finding: Finding) -> set[object]:
+    return {abs(each.value) for each in finding.readings if each.role in ENDS}
+
+
+def _level(finding: Finding) -> object:
+    return next((each.value for each in finding.readings if each.role == "level"), None)

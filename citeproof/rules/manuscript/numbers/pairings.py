@@ -1,0 +1,147 @@
+"""Weigh the evidence that a result of a draft is a particular result of a paper.
+
+Evidence is counted in one unit. A word that only this passage has gives 1, and so does each digit of a number.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from citeproof.rules.manuscript.numbers.findings import Finding
+from citeproof.rules.manuscript.numbers.links import Links, link
+from citeproof.rules.manuscript.numbers.paper import Entry
+from citeproof.rules.manuscript.numbers.passages import Passage
+from citeproof.rules.manuscript.numbers.rivals import Objection, objection
+from citeproof.rules.manuscript.numbers.search import Search, rarity
+from citeproof.rules.manuscript.numbers.values import is_other_unit, is_rounding
+from citeproof.rules.numbers import Reading
+
+_FOR_ROUNDED = 0.8
+"""The share that a number counts for if the paper has more places."""
+_FOR_COMPANION = 0.6
+"""The share that a number of the statement's other results counts for."""
+_MOST_FOR_COMPANIONS = 5.0
+_MOST_FOR_WORDS = 7.0
+_FOR_LABEL = 0.4
+"""What each word adds that goes with this very result on both sides."""
+_MOST_FOR_LABEL = 2.0
+_FOR_NEIGHBOUR = 0.3
+_FOR_SAME_ROLE = 0.5
+_AGAINST_OTHER_VALUE = 1.0
+_UNNAMED = ("unknown", "quantity")
+
+
+@dataclass(eq=False)
+class Pairing:
+    """One result of a draft beside one of a paper."""
+
+    search: Search
+    source: int
+    entry: Entry
+    ours: Finding
+    theirs: Finding
+    links: Links
+    companions: float
+    """The evidence of the statement's other numbers that the passage has too."""
+
+    @property
+    def passage(self) -> Passage:
+        return self.search.paper.passage(self.entry)
+
+    @cached_property
+    def numbers(self) -> float:
+        """The evidence of the result's own numbers."""
+        return sum(self.evidence_of(reading) for reading in self.links)
+
+    def evidence_of(self, reading: Reading) -> float:
+        """Return what one number adds. It adds as much with a wrong sign or role, which shows a slip and no chance."""
+        printed, agreement = self.links[reading]
+        if agreement == "other_value":
+            return 0
+        if abs(printed.value) == abs(reading.value):
+            return rarity(reading)
+        return 0 if agreement == "doubtful" else rarity(reading) * _FOR_ROUNDED
+
+    @cached_property
+    def _shared(self) -> tuple[float, float]:
+        weight, share = self.search.shared(self.entry, self.search.draft.words)
+        own_weight, own_share = self.search.shared(self.entry, self.ours.label)
+        # A sentence may draw on several passages, each for one of its clauses.
+        return weight, max(share, own_share * min(own_weight / 2, 1))
+
+    @property
+    def coverage(self) -> float:
+        """The share of the draft's words that the passage has."""
+        return self._shared[1]
+
+    @property
+    def words(self) -> float:
+        """The evidence of the shared words. They count for less where the draft has many others."""
+        return min(self._shared[0] * (0.5 + self.coverage), _MOST_FOR_WORDS * (0.5 + self.coverage / 2))
+
+    @cached_property
+    def place(self) -> float:
+        """The evidence that it is this result of the passage, and no other."""
+        label = self.search.spelt_out(self.theirs.label, self.passage.text)
+        evidence = min(_FOR_LABEL * len(self.ours.label & label), _MOST_FOR_LABEL)
+        for ours, theirs in ((self.ours.before, self.theirs.before), (self.ours.after, self.theirs.after)):
+            for one, other in zip(ours, theirs, strict=False):
+                if one != other:
+                    break
+                evidence += _FOR_NEIGHBOUR
+        return evidence
+
+    @cached_property
+    def form(self) -> float:
+        """The evidence that both are the same kind of number."""
+        ours = self.ours.value
+        if ours not in self.links:
+            return 0
+        theirs = self.links[ours].printed
+        units = (self.ours.units.get(ours), self.theirs.units.get(theirs))
+        agreements = [
+            ours.role == theirs.role and ours.role not in _UNNAMED,
+            bool(ours.measure) and ours.measure == theirs.measure,
+            all(units) and not is_other_unit(*units),
+        ]
+        return _FOR_SAME_ROLE * sum(agreements)
+
+    @cached_property
+    def score(self) -> float:
+        """All the evidence together."""
+        others = sum(each.agreement == "other_value" for each in self.links.values())
+        against = _AGAINST_OTHER_VALUE * min(others, len(self.links) - 1)
+        return self.numbers + self.companions + self.words + self.place + self.form - against
+
+    @cached_property
+    def objection(self) -> Objection | None:
+        return objection(self.search, self.ours, self.theirs, self.passage)
+
+    @cached_property
+    def is_second_hand(self) -> bool:
+        return self.passage.is_second_hand(self.search.paper.text, self.theirs)
+
+
+def pairings(search: Search, source: int, entries: list[Entry], ours: Finding) -> Iterator[Pairing]:
+    """Yield a result of the draft beside each result of these passages that has a counterpart of its numbers."""
+    for entry in entries:
+        passage = search.paper.passage(entry)
+        for theirs in passage.findings:
+            if links := link(search.draft.sentence, ours, theirs, passage):
+                companions = _companions(search, links, passage)
+                yield Pairing(search, source, entry, ours, theirs, links, companions)
+
+
+def _companions(search: Search, links: Links, passage: Passage) -> float:
+    taken = {each.printed.span for each in links.values()}
+    printed = [each for finding in passage.findings for each in finding.readings if each.span not in taken]
+    sizes = {abs(each.value) for each in printed if each.role != "level"}
+    own = {abs(reading.value) for reading in links}
+    evidence = {}
+    for reading in search.draft.readings:
+        size = abs(reading.value)
+        if size in sizes:
+            evidence[size] = rarity(reading)
+        elif any(is_rounding(size, other) for other in sizes):
+            evidence[size] = rarity(reading) / 2
+    return min(_FOR_COMPANION * sum(evidence[size] for size in evidence if size not in own), _MOST_FOR_COMPANIONS)

@@ -1,0 +1,135 @@
+"""Find the few passages of a paper that may be the source of a statement, and weigh what they share with it."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+from citeproof.rules.manuscript.numbers.findings import Finding, findings_in
+from citeproof.rules.manuscript.numbers.listing import NEVER_LISTED, read_statement
+from citeproof.rules.manuscript.numbers.model import Span, Statement
+from citeproof.rules.manuscript.numbers.paper import Entry, Paper
+from citeproof.rules.manuscript.numbers.values import last_place
+from citeproof.rules.manuscript.numbers.words import Words, label_words, words_in_order
+from citeproof.rules.numbers import Reading
+
+_CLOSEST = 5
+"""How many passages are read for the statement as a whole."""
+_CLOSEST_WITH_A_NUMBER = 3
+"""How many more are read for each of its numbers."""
+_SHARE_OF_SETTING = 0.5
+"""What a word counts for that stands only in a heading, a caption, the title or the sentence before."""
+_WORDS_REACH = 40
+_USUAL_VALUES = frozenset({"0.05", "0.01", "0.001", "0.0001", "100", "0"})
+_RARITY_BY_DIGITS = (0.5, 1.0, 2.0, 3.25, 4.5)
+_FLOAT_MARGIN = 1.000001
+
+
+def rarity(reading: Reading) -> float:
+    """Return how unlikely it is that a passage has a number by chance. Each digit makes it less likely."""
+    if f"{abs(reading.value):f}" in _USUAL_VALUES:
+        return _RARITY_BY_DIGITS[1]
+    value = reading.value.normalize() if reading.value.as_tuple().exponent == 0 else reading.value
+    digits = len(value.as_tuple().digits)
+    zeros = len(reading.value.as_tuple().digits) - digits
+    by_digits = _RARITY_BY_DIGITS[min(digits, len(_RARITY_BY_DIGITS) - 1)]
+    return by_digits + min(zeros, 2) / 2
+
+
+class Draft:
+    """One statement, read once for all the papers that it cites."""
+
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
+        self.sentence = read_statement(statement)
+        self.text = " ".join([statement.row, statement.column, self.sentence.words])
+        self.findings = findings_in(self.sentence)
+        for finding in self.findings:
+            finding.label |= label_words(statement.row) | label_words(statement.column)
+        self.readings = [each for found in self.findings for each in found.readings if each.role not in NEVER_LISTED]
+        self.words = frozenset(word for word in label_words(self.text) if not word[0].isdigit())
+
+    def before(self, reading: Reading) -> str:
+        """Return the words that lead up to a number."""
+        return self.sentence.between(reading.span[0] - _WORDS_REACH, reading.span[0])
+
+
+class Search:
+    """One statement beside one paper."""
+
+    def __init__(self, draft: Draft, paper: Paper) -> None:
+        self.draft = draft
+        self.paper = paper
+        self._own_meanings = paper.abbreviations(draft.text)
+        self._credits: dict[Entry, dict[str, float]] = {}
+
+    def candidates(self) -> list[Entry]:
+        """Return the passages that share most with the statement, and the best that have each of its numbers."""
+        scores = self._word_scores.copy()
+        holders = []
+        for reading in self.draft.readings:
+            size = float(abs(reading.value))
+            margin = float(last_place(reading.value, self.draft.before(reading))) / 2 * _FLOAT_MARGIN
+            rounded = self.paper.entries_with(size - margin, size + margin)
+            exact = self.paper.entries_with(size / _FLOAT_MARGIN, size * _FLOAT_MARGIN)
+            holders.append(rounded)
+            for entry in rounded:
+                scores[entry] += rarity(reading) / (1 if entry in exact else 2)
+
+        def best(count: int, entries: Iterable[Entry]) -> list[Entry]:
+            return heapq.nlargest(count, entries, key=lambda entry: (scores[entry], -entry.span[0]))
+
+        found = best(_CLOSEST, scores)
+        for entries in holders:
+            found += best(_CLOSEST_WITH_A_NUMBER, entries)
+        return list(dict.fromkeys(found))
+
+    def closest(self) -> Span | None:
+        """Return the sentence or row that shares most words with the statement."""
+        scores = self._word_scores
+        entries = [entry for entry in scores if not entry.is_heading and entry.words & self._indexed_words]
+        # A long passage shares more by chance.
+        best = max(entries, key=lambda entry: scores[entry] / (len(entry.words) + 20) ** 0.25, default=None)
+        return best.span if best else None
+
+    @cached_property
+    def _indexed_words(self) -> Words:
+        return frozenset(words_in_order(self.draft.text)).union(*self._own_meanings.values())
+
+    @cached_property
+    def _word_scores(self) -> Counter[Entry]:
+        weights = {word: self.paper.weight(word) for word in self._indexed_words}
+        scores: Counter[Entry] = Counter()
+        for entry in self.paper.entries:
+            if shared := entry.words & self._indexed_words:
+                in_setting = (entry.setting & self._indexed_words) - shared
+                scores[entry] = sum(map(weights.get, shared)) + _SHARE_OF_SETTING * sum(map(weights.get, in_setting))
+        return scores
+
+    def shared(self, entry: Entry, words: Words) -> tuple[float, float]:
+        """Return the weight of those of the statement's words that a passage has, and its share of them all."""
+        credit = self._credit(entry)
+        weight = sum(self.paper.weight(word) * credit.get(word, 0) for word in sorted(words))
+        whole = sum(self.paper.weight(word) for word in sorted(words) if word in credit)
+        return weight, weight / whole if whole else 0
+
+    def _credit(self, entry: Entry) -> dict[str, float]:
+        """Return how far a passage has each of the statement's words, from 0 to 1."""
+        if entry not in self._credits:
+            passage = self.paper.passage(entry)
+            own = self.spelt_out(passage.words, passage.text)
+            credit = dict.fromkeys(self.draft.words, 0.0)
+            credit.update(dict.fromkeys(self.draft.words & (entry.setting | self.paper.title), _SHARE_OF_SETTING))
+            credit.update(dict.fromkeys(self.draft.words & own, 1.0))
+            self._credits[entry] = credit
+        return self._credits[entry]
+
+    def spelt_out(self, words: Words, text: str) -> Words:
+        """Return the paper's words for something, with the long form of each abbreviation and the draft's short one."""
+        meanings = self.paper.abbreviations(text)
+        words = words.union(*(meanings[word] for word in words if word in meanings))
+        return words | {short for short, meaning in self._own_meanings.items() if meaning <= words}
+
+    def has_number(self, finding: Finding) -> bool:
+        """Return whether the statement has a finding's value anywhere."""
+        return any(abs(each.value) == abs(finding.value.value) for each in self.draft.readings)

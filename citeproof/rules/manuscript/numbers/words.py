@@ -1,0 +1,101 @@
+"""Reduce a passage to the words that say what it is about, so that a paraphrase shares them with its source."""
+
+import re
+from functools import lru_cache
+
+from citeproof.rules.binding.names import role_named
+from citeproof.rules.binding.terms import Term, stem_of, terms
+
+Words = frozenset[str]
+
+_SHORTEST_ROOT = 4
+"""In letters."""
+_HALF_MONTH = 15
+"""In days. From four weeks on, times are compared in half months, so that 12 weeks are 3 months."""
+_FOUR_WEEKS = 28
+_LONGEST_ARM_NAME = 12
+"""In words. A longer phrase that mentions a placebo is about more than that arm."""
+
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_PIECE = re.compile(r"\S.{0,300}(?!\S)", re.DOTALL)
+_SUFFIX = re.compile(r"(?:at|is|isat|t)?(?:ion|iv|ment|al|ic|it|l|en[ct]|an[ct]|er)?t?$")
+_STOP_WORDS = """
+    a about above according across after al all almost also although among an and another any approximately are arm
+    around as at author be because been being below between both but by can ci compared comparison confidence
+    corresponding could data demonstrated did do does during each either et fig figure finding for found from further
+    furthermore group had has have having however if in indicated interval into iqr is it its just like may mean median
+    might more moreover most much nearly noted observed occurred of on only or other our out over overall per percent
+    range reported respectively result revealed roughly same sd se seen sem showed shown significant significantly
+    similar since so some statistically study such sup sub table than that the their them then there these they this
+    those though through thus to total under up upon us value versus very vs was we well were what when where whereas
+    which while whilst who whom whose with within would average br hr rr cent
+"""
+_SYNONYMS = {
+    "people": "patients participants subjects individuals persons respondents volunteers adults",
+    "enrolled": "recruited included enrolment enrollment participated recruitment",
+    "randomised": "allocated assigned randomly randomisation",
+    "reduced": "decreased fell dropped declined lower lowered fall",
+    "increased": "rose higher greater raised rise",
+    "age": "aged old ages",
+    "death": "die dying fatal",
+    "male": "boys males",
+    "female": "girls females",
+    "child": "children",
+    "infant": "babies baby neonates newborns",
+    "discontinued": "stopped withdrew withdrawal withdrawn dropout",
+    "year": "yr yrs",
+    "hour": "hrs",
+    "minute": "min mins",
+}
+
+
+def _root(stem: str) -> str:
+    """Return a stem without the suffix that makes another part of speech of it."""
+    root = _SUFFIX.sub("", stem, count=1)
+    return root if len(root) >= _SHORTEST_ROOT else stem
+
+
+@lru_cache(maxsize=1)
+def _stop_stems() -> Words:
+    return frozenset(stem_of(word) for word in _STOP_WORDS.split())
+
+
+@lru_cache(maxsize=1)
+def _same_stems() -> dict[str, str]:
+    return {stem_of(other): stem_of(word) for word, others in _SYNONYMS.items() for other in others.split()}
+
+
+@lru_cache(maxsize=50_000)
+def _key(stem: str) -> str:
+    """Return what a stem is compared by, or nothing if it tells nothing."""
+    return "" if stem in _stop_stems() else _root(_same_stems().get(stem, stem))
+
+
+@lru_cache(maxsize=50_000)
+def _key_of_word(word: str) -> str:
+    return _key(stem_of(word))
+
+
+def words_in_order(text: str) -> list[str]:
+    """Return the telling words of a text. This is quick enough for a whole paper, and passes over numbers."""
+    return list(filter(None, map(_key_of_word, _WORD.findall(text.lower()))))
+
+
+@lru_cache(maxsize=4096)
+def label_words(label: str) -> Words:
+    """Return the telling words of a label, with its numbers, letters and times, and the role of an arm."""
+    keys = {_key_of_term(term) for piece in _PIECE.findall(label) for term in terms(piece)}
+    if len(label.split()) <= _LONGEST_ARM_NAME and (role := role_named(label)):
+        keys.add(f"<{role}>")
+    return frozenset(keys - {""})
+
+
+def _key_of_term(term: Term) -> str:
+    if term.days is not None:
+        is_long = term.days >= _FOUR_WEEKS
+        return f"<{_HALF_MONTH * round(term.days / _HALF_MONTH) if is_long else term.days:g} days>"
+    if term.is_filler:
+        return ""
+    if len(term.text) == 1:
+        return "" if term.text in "np" else term.text
+    return _key_of_word(term.text) if term.is_capitals else _key(term.text)
