@@ -9,6 +9,7 @@ import xml.etree.ElementTree as ET
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
+from itertools import combinations
 from pathlib import Path
 
 from scoring import SENTENCE_END, UNUSABLE, own_tables, paragraphs, read_article, text_of
@@ -24,13 +25,15 @@ NUMBER = re.compile(
     (?: (?<=[\s(\[=<>])[-−–](?<![\d%]\ .) )? (?<![\w.,·])(?<![A-Za-z]-)
     (?: \d+\.\d+ (?!\.\d) | \d+(?=\ ?%) | (?<=\b[nN]\ =\ )\d+ | (?<=\b[nN]=)\d+
       | \d+(?=\ (?:patients|participants|women|children|subjects)\b) )
-    (?![\w]|[.,]\d|\ \d{3}\b|\ ?%\ ?\(?(?:CI|[Cc]onfidence|CrI))
+    (?![\w]|\ million|\ ?×|/s\d|/journal|[.,]\d|\ \d{3}\b|\ ?%\ ?\(?(?:CI|[Cc]onfidence|CrI))
     """,
     re.VERBOSE,
 )
 CELL_NUMBER = re.compile(r"(?:(?<![\d%])(?<![\d%] )[-−–])?\d+(?:\.\d+)?")
 CELL = re.compile(r"[-−–]?\d+(?:\.\d+)? ?%?(?: ?± ?\d+(?:\.\d+)?| ?\([-−–\d.%,; to]+\))?")
-NOT_A_RESULT = re.compile(r"(?i)(?:version|table|fig\w*\.?|section|eq\w*\.?|\bv|SPSS|Stata|Prism|\bR) ?\(?$")
+NOT_A_RESULT = re.compile(r"(?i)(?:version|table|fig\w*\.?|section|eq\w*\.?|\bv|SPSS|RevMan|Stata|Prism|\bR) ?\(?$")
+P_VALUE = re.compile(r"(?i)\bp\b|\bsig")
+STATISTIC = re.compile(r"%|\b(?:n|no|number|mean|median|sd|se|std|err|error|coef|estimate|min|max|[ohr]r|smd|ci|t|z)\b")
 INTERVAL = re.compile(r"(\d+\.\d+)[ ,;(\[]*95 ?% ?CI[ =:,(\[]*(\d+\.\d+) ?(?:to|[-–,]) ?\d+\.\d+")
 PAIR = re.compile(r"(?:vs\.?|versus|compared (?:with|to))\s")
 REWORDINGS = {
@@ -152,7 +155,8 @@ def rounded(sentence: str) -> str:
     def shorter(found: re.Match[str]) -> str:
         value = Decimal(found[0])
         is_bound = re.search(r"(?:[<>≤≥]|\b[pP] ?=|than) ?$", sentence[: found.start()])
-        if len(value.as_tuple().digits) < 3 or is_bound:
+        is_thousands = re.search(r" (?:de|que|los) ", sentence) and len(found[0].split(".")[1]) == 3
+        if len(value.as_tuple().digits) < 3 or is_bound or is_thousands:
             return found[0]
         return str(value.quantize(Decimal(1).scaleb(int(value.as_tuple().exponent) + 1), ROUND_HALF_UP))
 
@@ -188,10 +192,21 @@ def table_rows(article: ET.Element) -> Iterator[Row]:
             if len(row) != len(headings) or labels.count(row[0]) > 1 or not is_name(row[0]):
                 continue
             columns = [x for x in range(1, len(row)) if CELL.fullmatch(row[x]) and is_name(headings[x])]
-            columns = [x for x in columns if headings.count(headings[x]) == 1]
-            if len(columns) > 1 and row[columns[0]] != row[columns[1]]:
-                x, y = columns[:2]
-                yield Row(number, row[0], (headings[x], headings[y]), (row[x], row[y]))
+            columns = [x for x in columns if headings.count(headings[x]) == 1 and not P_VALUE.search(headings[x])]
+            for x, y in combinations(columns, 2):
+                if row[x] != row[y] and are_groups(headings[x], headings[y]) and shape(row[x]) == shape(row[y]):
+                    yield Row(number, row[0], (headings[x], headings[y]), (row[x], row[y]))
+                    break
+
+
+def are_groups(*headings: str) -> bool:
+    """Return whether two headings name the same statistic of different things, and not a mean and its SD."""
+    statistics = {tuple(STATISTIC.findall(heading.lower())) for heading in headings}
+    return len(statistics) == 1
+
+
+def shape(cell: str) -> str:
+    return re.sub(r"[-−–]?[\d.]+|\s", "", cell)
 
 
 def cell_words(cell: ET.Element) -> str:

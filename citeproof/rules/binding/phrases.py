@@ -126,7 +126,7 @@ def _words(gap: str) -> str:
     gap = _STATISTIC.sub("", _OWN_UNIT.sub("", gap))
     for _ in ("inner brackets", "outer brackets"):
         gap = _BRACKETS_OF_NUMBERS.sub("", gap)
-    gap = _NUMBERS_WITH_THEIR_SIGNS.sub("", gap)
+    gap = _NUMBERS_WITH_THEIR_SIGNS.sub(" ", gap)
     return " ".join(_OWN_UNIT.sub("", gap).split())
 
 

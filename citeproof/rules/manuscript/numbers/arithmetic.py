@@ -128,7 +128,8 @@ def _estimate(value: ListedNumber, parts: Parts, level: float, words: str) -> It
             yield Disagreement("outside_interval", numbers, f"{value.text} lies outside its interval of {interval}.")
         return
 
-    is_known = (is_ratio and rounded.lower[0] > 0 and reading.value > 0) or reading.measure in DIFFERENCES
+    is_difference = reading.measure in DIFFERENCES and "treatment effect" not in words.lower()  # It may be a ratio.
+    is_known = (is_ratio and rounded.lower[0] > 0 and reading.value > 0) or is_difference
     if not is_known or reading.is_carried_over:
         return
     if rounded.is_lopsided:

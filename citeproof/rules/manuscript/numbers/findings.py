@@ -8,12 +8,12 @@ from typing import Literal
 
 from citeproof.rules.binding.phrases import Phrase, Run, listed_after, runs
 from citeproof.rules.binding.sentences import Result, Sentence
-from citeproof.rules.manuscript.numbers.words import Words, label_words, words_in_order
+from citeproof.rules.manuscript.numbers.words import Words, label_words, terms_in_order, with_roles, words_in_order
 from citeproof.rules.numbers import Reading
 from citeproof.rules.numbers.terms import UNIT
 from citeproof.rules.tables.model import Cell
 
-Kind = Literal["share", "estimate", "size", "setting", "p", "amount"]
+Kind = Literal["share", "estimate", "size", "setting", "p", "statistic", "amount"]
 """Only results of one kind can be mistaken for each other."""
 
 _KINDS: dict[str, Kind] = {
@@ -25,6 +25,7 @@ _KINDS: dict[str, Kind] = {
     "time": "setting",
     "dose": "setting",
     "p": "p",
+    "statistic": "statistic",
 }
 _NAMES_ONLY = ("year", "citation", "label", "level")
 _NEIGHBOURS = 3
@@ -33,7 +34,9 @@ _REACH = 60
 _TOKEN = re.compile(r"[^\W\d_]+|[=<>]")
 _TAG = re.compile(r"</?[a-z]+>")
 _UNIT = re.compile(rf"[ -]?({UNIT})")
-_FRONTED = re.compile(r"(?i)^\W*(?:(?:as |when )?compared (?:with|to)|relative to|versus) ([^,]{1,60}),")
+_FRONTED = re.compile(r"(?i)(?:^|(?<=[,;]))\W*(?:(?:as |when )?compared (?:with|to)|relative to|versus) ([^,]{1,60}),")
+"""`Compared with placebo, tea ...` names the arms in the other order than their values."""
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 @dataclass(eq=False)
@@ -46,6 +49,8 @@ class Finding:
     """The words that tell it from the other results of its sentence or table."""
     lead: Words = frozenset()
     """The words with which its sentence opens, which may hold for all its results."""
+    own: Words = frozenset()
+    """Those of its label that surely hold for it alone."""
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
     """The next few words on either side, the nearest first."""
@@ -75,7 +80,21 @@ def findings_in(sentence: Sentence) -> list[Finding]:
     return [_finding(sentence, result, labels[result], lead) for result in results]
 
 
-def _finding(sentence: Sentence, result: Result, label: Words, lead: Words) -> Finding:
+def named_in_order(sentence: Sentence) -> list[str]:
+    """Return a sentence's words in the order in which its values follow them. Only numbers of names are among them."""
+    text = sentence.words
+    for result in sentence.results:
+        for reading in result.readings:
+            if reading.role not in ("time", "dose", "label") and not _YEAR.fullmatch(sentence.between(*reading.span)):
+                start, end = (edge - sentence.start for edge in reading.span)
+                text = text[:start] + " " * (end - start) + text[end:]
+    if fronted := _FRONTED.search(text):
+        text = f"{text[: fronted.start()]} {text[fronted.end() :]} {fronted[1]}"
+    return with_roles(terms_in_order(text))
+
+
+def _finding(sentence: Sentence, result: Result, label: tuple[Words, Words], lead: Words) -> Finding:
+    subject, own = label
     start, end = result.value.span
     before = _TOKEN.findall(_TAG.sub("", sentence.between(start - _REACH, start)).lower())
     after = _TOKEN.findall(_TAG.sub("", sentence.between(end, end + _REACH)).lower())
@@ -84,45 +103,51 @@ def _finding(sentence: Sentence, result: Result, label: Words, lead: Words) -> F
         if unit := _UNIT.match(sentence.between(reading.span[1], reading.span[1] + _REACH)):
             units[reading] = unit[1]
     nearest_first = tuple(reversed(before[-_NEIGHBOURS:]))
-    return Finding(result.readings, result.value, label, lead, nearest_first, tuple(after[:_NEIGHBOURS]), units)
+    return Finding(
+        readings=result.readings,
+        value=result.value,
+        label=subject | own,
+        lead=lead,
+        own=own,
+        before=nearest_first,
+        after=tuple(after[:_NEIGHBOURS]),
+        units=units,
+    )
 
 
-def _labels(sentence: Sentence, alike: list[Result]) -> Iterator[tuple[Result, Words]]:
-    """Yield the label of each result. One that has no words before it goes on with the subject of the one before."""
-    fronted = _FRONTED.match(sentence.words)
+def _labels(sentence: Sentence, alike: list[Result]) -> Iterator[tuple[Result, tuple[Words, Words]]]:
+    """Yield each result's subject and own words. One that has no words before it goes on with the subject of the one before."""
     subject: Words = frozenset()
     for position, run in enumerate(runs(sentence, alike)):
-        before = list(run.before)
-        if fronted and not position:  # `Compared with placebo, tea ...` names the arms in the other order.
-            compared = label_words(fronted[1])
-            before = [phrase for phrase in before if not label_words(phrase.words) & compared]
-            before.append(Phrase(fronted[1], "versus"))
-        shared, own = _shared_and_own(run, before)
-        if any(words_in_order(phrase.words) for phrase in before) or not position:
+        shared, own = _shared_and_own(run)
+        if any(words_in_order(phrase.words) for phrase in run.before) or not position:
             subject = shared
         for result, words in zip(run.values, own, strict=True):
-            yield result, subject | words
+            yield result, (subject, words)
 
 
-def _shared_and_own(run: Run, before: list[Phrase]) -> tuple[Words, list[Words]]:
+def _shared_and_own(run: Run) -> tuple[Words, list[Words]]:
     """Return the words that hold for all values of a run, and those of each."""
     count = len(run.values)
+    before = [phrase for phrase in run.before if label_words(phrase.words)]
     after = label_words(run.after[0].words)
+    uncompared = [phrase for phrase in before if not phrase.is_compared]
     if count == 1:
-        return _joined([phrase for phrase in before if not phrase.is_compared]), [after]
+        return _joined(uncompared), [after]
     if listed := listed_after(run):
         return _joined(before), [label_words(item) for item in listed]
 
-    named = [phrase for phrase in before if label_words(phrase.words)]
-    compared = [index for index, phrase in enumerate(named) if phrase.is_compared]
-    if compared and compared[-1] and count == len(("one", "other")):
+    compared = [phrase for phrase in before if phrase.is_compared]
+    if compared and uncompared and count == len(("one", "other")):
         # `lower with tea than with placebo (12% vs 31%)`
-        split = compared[-1]
-        own = [label_words(phrase.words) for phrase in named[split - 1 : split + 1]]
-        return _joined(named[: split - 1] + named[split + 1 :]), own
-    if len(named) >= count and named[-1].separator == "and" and (run.is_respective or not after):
+        return frozenset(), [_joined(uncompared), label_words(compared[-1].words)]
+    ends = [end for end, phrase in enumerate(before, 1) if phrase.separator == "and" and end >= count]
+    if ends and (run.is_respective or (ends[-1] == len(before) and not after)):
         # `The rates with tea and placebo were 12% and 31%`
-        return _joined(named[:-count]), [label_words(phrase.words) for phrase in named[-count:]]
+        start = ends[-1] - count
+        return _joined(before[:start] + before[ends[-1] :]), [
+            label_words(each.words) for each in before[start : ends[-1]]
+        ]
     following = [phrase for phrase in run.after if label_words(phrase.words)][:count]
     if len(following) == count and following[-1].is_compared:
         # `12% vs 31% with tea versus placebo`

@@ -8,6 +8,7 @@ from citeproof.rules.binding.sentences import Sentence
 from citeproof.rules.manuscript.numbers.findings import Finding
 from citeproof.rules.manuscript.numbers.passages import Passage
 from citeproof.rules.manuscript.numbers.values import (
+    WHOLE,
     Agreement,
     compare_roles,
     compare_values,
@@ -95,19 +96,23 @@ class _Linker:
             is_turned = self._is_negated or ours.is_result_signed != theirs.is_result_signed
             if is_turned or _sizes_of_ends(self._ours) == _sizes_of_ends(self._theirs):
                 return abs(ours.value) not in _sizes_of_ends(self._theirs) or abs(ours.value) == abs(theirs.value)
+        if ours.role == "unknown" and len(self._ours.readings) > 1 and theirs is not self._theirs.value:
+            return False  # The 2 of `2 (2.0)` is not the percentage of `8 (2.0)`.
         return may_be_one_part(ours, theirs)
 
     def _is_equal_unnamed(self, ours: Reading, theirs: Reading) -> bool:
         """Return whether a number that one side leaves unnamed is the other's, as its companions show."""
         if not self._is_equal(ours, theirs):
             return False
+        if (ours.is_percent and theirs.role in WHOLE) or (theirs.is_percent and ours.role in WHOLE):
+            return False
         if ours.role in _UNNAMED and len(self._ours.readings) == 1 and theirs is not self._theirs.value:
-            own = [each for result in self._draft.results for each in result.readings if each is not ours]
+            own = [each for result in self._draft.results for each in result.readings if _is_beside(each, ours)]
             is_end = theirs.role in ENDS
             partners = [each for each in self._theirs.readings if each is not theirs and (each.role in ENDS) == is_end]
             return any(self._is_equal(one, other) for one in own for other in partners)
         if theirs.role in _UNNAMED and len(self._theirs.readings) == 1:
-            printed = [each for finding in self._passage.findings for each in finding.readings if each is not theirs]
+            printed = [each for found in self._passage.findings for each in found.readings if _is_beside(each, theirs)]
             partners = [each for each in self._ours.readings if each is not ours]
             return any(self._is_equal(one, other) for one in partners for other in printed)
         return False
@@ -136,6 +141,10 @@ class _Linker:
         """Return whether the draft may give the minus in words that the reader of numbers does not follow."""
         is_unsigned = not ours.is_result_signed and ours.direction != "up"
         return is_unsigned and bool(_SPEAKS_OF_A_FALL.search(self._draft.words))
+
+
+def _is_beside(one: Reading, other: Reading) -> bool:
+    return one is not other and abs(one.span[0] - other.span[0]) <= _WORDS_REACH
 
 
 def _sizes_of_ends(finding: Finding) -> set[object]:

@@ -1,10 +1,11 @@
 """List the numbers of a draft's sentence or cell that state something."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 
 from citeproof.rules.binding.sentences import Sentence, results_of
-from citeproof.rules.manuscript.numbers.model import ListedNumber, Statement
+from citeproof.rules.manuscript.numbers.model import ListedNumber, Span, Statement
 from citeproof.rules.numbers import Reading, Role, read_numbers
 from citeproof.rules.numbers.terms import PEOPLE, UNIT
 
@@ -34,6 +35,17 @@ _NO_STATEMENT = re.compile(
     | \b(?: RoB | ROB | AMSTAR | QUADAS | RevMan | Review\ Manager | Stata | STATA | SPSS | SAS | Prism | EndNote
           | ICD | DSM | PROSPERO | PMID:? | ISO )\ v?\d+(?:\.\d+)*
     | ^\W*\d+(?:\.\d+)*[.)]\ (?=[A-Z]) | (?<![\d%)]\ )(?<!\w)\(\d\)\ (?=[a-zA-Z])  # An item of a list
+    """,
+    re.VERBOSE,
+)
+_START_OF_NAME = re.compile(
+    r"(?:\b[A-Z]{2,}|(?i:\b(?:group|arm|study|experiment|wave|level|tier|step|site|factor|class|question|item)))[ ]$"
+)
+_NAME_WITH_NUMBERS = re.compile(
+    r"""
+    \b[Ft][*_]?\ ?[(\[][\d.,\ ]{1,14}[)\]](?=\ ?=)                                      # F(1, 85)
+    | (?i:\b(?:grade|stage|phase|type)s?)\ [≥>]?\ ?\d(?:(?:[-–/]|\ (?:or|to|and)\ )\d)?  # grade 3/4
+      (?![.,]?\d|\ ?%|\ of\b|\ \(\d)
     """,
     re.VERBOSE,
 )
@@ -71,13 +83,31 @@ def read_statement(statement: Statement) -> Sentence:
         text = text[:start] + " " * len(text[start:end]) + text[end:]
     text = _NO_STATEMENT.sub(lambda found: " " * len(found[0]), text)
     form = "\n".join([statement.column, statement.row, statement.caption]) if statement.is_cell else ""
-    return Sentence(0, text, tuple(results_of(once_each(read_numbers(text, 0, len(text), form)))))
+    return Sentence(0, text, tuple(results_of(with_names(text, once_each(read_numbers(text, 0, len(text), form))))))
 
 
 def once_each(readings: list[Reading]) -> list[Reading]:
     """Return the first reading of each number. `1.2 million` is also read as 1.2."""
     first = {reading.span: reading for reading in reversed(readings)}
     return [first[span] for span in sorted(first)]
+
+
+def with_names(text: str, readings: list[Reading]) -> list[Reading]:
+    """Return the readings, with the digit of a name such as `Group 2` or `F(1, 85)` as a label."""
+    named = []
+    names = [found.span() for found in _NAME_WITH_NUMBERS.finditer(text, *_extent(readings))]
+    for reading in readings:
+        start, end = reading.span
+        is_bare = reading.role == "unknown" and sum(each.result == reading.result for each in readings) == 1
+        is_digit = end - start == 1 and _START_OF_NAME.search(text[max(start - _REACH, 0) : start])
+        is_label = (is_bare and is_digit) or any(first < start < last for first, last in names)
+        named.append(replace(reading, role="label") if is_label else reading)
+    heads = {each.span[0] for each in named if each.role != "label"}
+    return [each if each.result in heads else replace(each, result=each.span[0]) for each in named]
+
+
+def _extent(readings: list[Reading]) -> Span:
+    return (max(readings[0].span[0] - _REACH, 0), readings[-1].span[1] + _REACH) if readings else (0, 0)
 
 
 def _is_listed(text: str, reading: Reading) -> bool:

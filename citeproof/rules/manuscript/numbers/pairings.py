@@ -5,6 +5,7 @@ Evidence is counted in one unit. A word that only this passage has gives 1, and 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 
 from citeproof.rules.manuscript.numbers.findings import Finding
@@ -13,7 +14,8 @@ from citeproof.rules.manuscript.numbers.paper import Entry
 from citeproof.rules.manuscript.numbers.passages import Passage
 from citeproof.rules.manuscript.numbers.rivals import Objection, objection
 from citeproof.rules.manuscript.numbers.search import Search, rarity
-from citeproof.rules.manuscript.numbers.values import is_other_unit, is_rounding
+from citeproof.rules.manuscript.numbers.values import is_other_unit, is_rounding, may_be_one_part
+from citeproof.rules.manuscript.numbers.words import ROLES, Words, label_words
 from citeproof.rules.numbers import Reading
 
 _FOR_ROUNDED = 0.8
@@ -26,6 +28,7 @@ _FOR_LABEL = 0.4
 """What each word adds that goes with this very result on both sides."""
 _MOST_FOR_LABEL = 2.0
 _FOR_NEIGHBOUR = 0.3
+_FOR_WHOLE_ROW_LABEL = 0.75
 _FOR_SAME_ROLE = 0.5
 _AGAINST_OTHER_VALUE = 1.0
 _UNNAMED = ("unknown", "quantity")
@@ -59,7 +62,7 @@ class Pairing:
         if agreement == "other_value":
             return 0
         if abs(printed.value) == abs(reading.value):
-            return rarity(reading)
+            return min(rarity(reading), rarity(printed))
         return 0 if agreement == "doubtful" else rarity(reading) * _FOR_ROUNDED
 
     @cached_property
@@ -82,14 +85,46 @@ class Pairing:
     @cached_property
     def place(self) -> float:
         """The evidence that it is this result of the passage, and no other."""
+        return self.place_of(self.ours)
+
+    def place_of(self, ours: Finding) -> float:
+        """Return how well any result of the draft would fit the printed one's place."""
         label = self.search.spelt_out(self.theirs.label, self.passage.text)
-        evidence = min(_FOR_LABEL * len(self.ours.label & label), _MOST_FOR_LABEL)
-        for ours, theirs in ((self.ours.before, self.theirs.before), (self.ours.after, self.theirs.after)):
-            for one, other in zip(ours, theirs, strict=False):
+        evidence = min(_FOR_LABEL * len(ours.label & label), _MOST_FOR_LABEL)
+        for written, printed in ((ours.before, self.theirs.before), (ours.after, self.theirs.after)):
+            for one, other in zip(written, printed, strict=False):
                 if one != other:
                     break
                 evidence += _FOR_NEIGHBOUR
         return evidence
+
+    def claimants(self, printed: Reading) -> list[Finding]:
+        """Return the draft's other results that have a printed number."""
+        return [
+            finding
+            for finding in self.search.draft.findings
+            if finding.value.result != self.ours.value.result
+            and any(
+                is_rounding(each.value, printed.value) and may_be_one_part(each, printed) for each in finding.readings
+            )
+        ]
+
+    @cached_property
+    def row_words(self) -> Words:
+        """The words of a cell's own row label."""
+        return label_words(self.theirs.cell.label) - ROLES if self.theirs.cell else frozenset()
+
+    @cached_property
+    def named_row_words(self) -> Words:
+        """Those of them that the draft has beside its number."""
+        named = self.ours.label | self.ours.lead
+        text = self.passage.text
+        return frozenset(word for word in self.row_words if self.search.spelt_out(frozenset({word}), text) & named)
+
+    @property
+    def names_row(self) -> bool:
+        """Whether the draft has the whole of a row's label."""
+        return any(word.isalpha() for word in self.row_words) and self.named_row_words == self.row_words
 
     @cached_property
     def form(self) -> float:
@@ -111,7 +146,8 @@ class Pairing:
         """All the evidence together."""
         others = sum(each.agreement == "other_value" for each in self.links.values())
         against = _AGAINST_OTHER_VALUE * min(others, len(self.links) - 1)
-        return self.numbers + self.companions + self.words + self.place + self.form - against
+        row = _FOR_WHOLE_ROW_LABEL if self.names_row else 0
+        return self.numbers + self.companions + self.words + self.place + self.form + row - against
 
     @cached_property
     def objection(self) -> Objection | None:
@@ -122,9 +158,9 @@ class Pairing:
         return self.passage.is_second_hand(self.search.paper.text, self.theirs)
 
 
-def pairings(search: Search, source: int, entries: list[Entry], ours: Finding) -> Iterator[Pairing]:
-    """Yield a result of the draft beside each result of these passages that has a counterpart of its numbers."""
-    for entry in entries:
+def pairings(search: Search, source: int, ours: Finding) -> Iterator[Pairing]:
+    """Yield a result of the draft beside each result of the likely passages that has a counterpart of its numbers."""
+    for entry in search.candidates:
         passage = search.paper.passage(entry)
         for theirs in passage.findings:
             if links := link(search.draft.sentence, ours, theirs, passage):
@@ -134,14 +170,11 @@ def pairings(search: Search, source: int, entries: list[Entry], ours: Finding) -
 
 def _companions(search: Search, links: Links, passage: Passage) -> float:
     taken = {each.printed.span for each in links.values()}
-    printed = [each for finding in passage.findings for each in finding.readings if each.span not in taken]
-    sizes = {abs(each.value) for each in printed if each.role != "level"}
+    evidence: dict[Decimal, float] = {}
+    for reading, printed in search.shared_numbers(passage):
+        if printed.span not in taken:
+            size = abs(reading.value)
+            weight = min(rarity(reading), rarity(printed)) / (1 if size == abs(printed.value) else 2)
+            evidence[size] = max(weight, evidence.get(size, 0))
     own = {abs(reading.value) for reading in links}
-    evidence = {}
-    for reading in search.draft.readings:
-        size = abs(reading.value)
-        if size in sizes:
-            evidence[size] = rarity(reading)
-        elif any(is_rounding(size, other) for other in sizes):
-            evidence[size] = rarity(reading) / 2
     return min(_FOR_COMPANION * sum(evidence[size] for size in evidence if size not in own), _MOST_FOR_COMPANIONS)

@@ -33,6 +33,7 @@ _MAY_HAVE_NUMBER_WORD = re.compile(
     r"\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thir|fif|twenty|forty|hundred|zero)"
 )
 _ABBREVIATION = re.compile(r"\b[A-Z][a-z]?[A-Z][A-Za-z\d]{0,5}\b")
+_IN_BRACKETS = re.compile(rf"[(\[]({_ABBREVIATION.pattern})[)\];,]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,7 @@ class Paper:
         self._references = references
         self._reader = PassageReader(text)
         self._passages: dict[Entry, Passage] = {}
+        self._abbreviations: dict[str, dict[str, Words]] = {}
         self._meanings: dict[str, Words] = {}
 
     @cached_property
@@ -96,19 +98,14 @@ class Paper:
         return next(titles, frozenset())
 
     @cached_property
-    def _frequencies(self) -> Counter[str]:
-        return Counter(word for entry in self.entries for word in entry.words)
+    def _weights(self) -> dict[str, float]:
+        frequencies = Counter(word for entry in self.entries for word in entry.words)
+        passages = max(len(self.entries), _FEWEST_PASSAGES)
+        return {word: math.log(passages / frequency, passages) for word, frequency in frequencies.items()}
 
     def weight(self, word: str) -> float:
         """Return how much a word tells: 1 if only one passage has it, and near 0 if most have."""
-        if word not in self._frequencies:
-            return _WEIGHT_OF_ABSENT_WORD
-        passages = max(len(self.entries), _FEWEST_PASSAGES)
-        return math.log(passages / self._frequencies[word], passages)
-
-    def has_word(self, word: str) -> bool:
-        """Return whether any passage has the word."""
-        return word in self._frequencies
+        return self._weights.get(word, _WEIGHT_OF_ABSENT_WORD)
 
     @cached_property
     def _by_size(self) -> tuple[list[float], list[list[Entry]]]:
@@ -137,24 +134,36 @@ class Paper:
 
     def abbreviations(self, text: str) -> dict[str, Words]:
         """Return the words for which the paper says that each abbreviation in a text stands."""
-        found = {}
-        for short in set(_ABBREVIATION.findall(text)):
-            if short not in self._meanings:
-                self._meanings[short] = label_words(self._meaning(short.removesuffix("s")))
-            if self._meanings[short]:
-                found.update(dict.fromkeys(label_words(short), self._meanings[short]))
-        return found
+        if text not in self._abbreviations:
+            meanings = {short: self._meaning_of(short) for short in _ABBREVIATION.findall(text)}
+            self._abbreviations[text] = {
+                word: meaning for short, meaning in meanings.items() if meaning for word in label_words(short)
+            }
+        return self._abbreviations[text]
 
-    def _meaning(self, short: str) -> str:
-        defined = re.search(rf"[(\[]{short}s?[)\];,]", self.text)
-        if defined:
-            words = self.text[max(defined.start() - _DEFINITION_REACH, 0) : defined.start()].split()
+    def _meaning_of(self, short: str) -> Words:
+        if short not in self._meanings:
+            self._meanings[short] = label_words(self._long_form(short.removesuffix("s")))
+        return self._meanings[short]
+
+    def _long_form(self, short: str) -> str:
+        """Return the words before `(RDS)`, or after `RDS,` in a table's notes."""
+        if defined := self._definitions.get(short):
+            words = self.text[max(defined - _DEFINITION_REACH, 0) : defined].split()
             for count in range(1, len(short) + 3):
                 if overlap(short, " ".join(words[-count:])).explained:
                     return " ".join(words[-count:])
-        listed = re.search(rf"{short}(?: ?[=:] ?|, )[A-Za-z][^\n]*", self.text)
-        meaning = meaning_of(short, listed[0]) if listed else None
-        return meaning if meaning and meaning[0].lower() == short[0].lower() else ""
+        for sign in (", ", ": ", " = ", "="):
+            start = self.text.find(short + sign)
+            meaning = meaning_of(short, self.text[start : start + _DEFINITION_REACH]) if start >= 0 else None
+            if meaning and overlap(short, meaning).explained:
+                return meaning
+        return ""
+
+    @cached_property
+    def _definitions(self) -> dict[str, int]:
+        """Where each abbreviation first stands in brackets."""
+        return {found[1].removesuffix("s"): found.start() for found in reversed(list(_IN_BRACKETS.finditer(self.text)))}
 
 
 def _sizes(text: str) -> Iterator[float]:

@@ -7,8 +7,8 @@ from citeproof.rules.binding.cell_numbers import Block, CellReader
 from citeproof.rules.binding.cited import is_cited
 from citeproof.rules.binding.sentences import Sentence, results_of
 from citeproof.rules.binding.terms import plain
-from citeproof.rules.manuscript.numbers.findings import Finding, findings_in
-from citeproof.rules.manuscript.numbers.listing import once_each
+from citeproof.rules.manuscript.numbers.findings import Finding, findings_in, named_in_order
+from citeproof.rules.manuscript.numbers.listing import once_each, with_names
 from citeproof.rules.manuscript.numbers.model import Span
 from citeproof.rules.manuscript.numbers.words import Words, label_words
 from citeproof.rules.numbers import Reading, read_numbers
@@ -34,6 +34,11 @@ class Passage:
     def words(self) -> Words:
         """Its words, with its times and without its other numbers."""
         return frozenset(word for word in label_words(self.text) if not word[0].isdigit())
+
+    @cached_property
+    def order(self) -> list[str]:
+        """The words of a sentence in their order."""
+        return named_in_order(self.sentence) if self.sentence else []
 
     @cached_property
     def measures(self) -> set[str]:
@@ -88,7 +93,7 @@ class PassageReader:
         return self._tables[-1]
 
     def _sentence(self, span: Span) -> Sentence:
-        results = results_of(once_each(read_numbers(self._text, *span)))
+        results = results_of(with_names(self._text, once_each(read_numbers(self._text, *span))))
         return Sentence(span[0], without_struck(self._text[slice(*span)]), tuple(results))
 
     def _findings_in_label(self, piece: Piece) -> list[Finding]:

@@ -10,16 +10,16 @@ from citeproof.rules.manuscript.numbers.findings import Finding
 from citeproof.rules.manuscript.numbers.passages import Passage, cell_label
 from citeproof.rules.manuscript.numbers.search import Search
 from citeproof.rules.manuscript.numbers.values import is_rounding, may_be_one_part
-from citeproof.rules.manuscript.numbers.words import Words, words_in_order
+from citeproof.rules.manuscript.numbers.words import ROLES, Words, label_words
 from citeproof.rules.tables.model import Cell
 
-_ROLES = frozenset({"<intervention>", "<comparator>"})
 _LEAST_SHARE = 0.5
 """How much of what sets a rival apart the draft must have, to be plainly about it."""
 _SAME_WORDING = 0.85
 """The share of a draft's words that a sentence must have, for their order to count."""
 
 _Leaning = Literal["own", "open", "doubtful", "rival"]
+"""Whose the draft's words are: those of the result with its numbers, of a rival, or of neither."""
 
 
 class Objection(NamedTuple):
@@ -32,127 +32,226 @@ class Objection(NamedTuple):
 
 def objection(search: Search, ours: Finding, theirs: Finding, passage: Passage) -> Objection | None:
     """Return what speaks against taking the draft's result for this one of the paper, if anything does."""
-    is_doubtful = len(ours.label & _ROLES) == len(theirs.label & _ROLES) == 1 and not ours.label & theirs.label
-    plain: list[tuple[int, Objection]] = []
-    for rival, leaning, its_passage in _leanings(search, ours, theirs, passage):
-        if leaning == "rival":
-            fit = len(rival.label & (ours.label | ours.lead)) - len(rival.label - ours.label - ours.lead)
-            plain.append((fit, Objection(rival, its_passage)))
-        is_doubtful = is_doubtful or leaning == "doubtful"
-    if plain:
-        return max(plain, key=lambda each: each[0])[1]
-    return Objection(None, passage) if is_doubtful else None
+    contest = _Contest(search, ours, theirs, passage)
+    leanings = [*contest.in_passage(), *contest.in_column()]
+    named = ours.label | ours.lead
+    if plain := [each for leaning, each in leanings if leaning == "rival"]:
+        return max(plain, key=lambda each: _fit(each.rival, named))
+    is_other_role = len(ours.label & ROLES) == len(theirs.label & ROLES) == 1 and not ours.label & theirs.label & ROLES
+    is_doubtful = any(leaning == "doubtful" for leaning, _ in leanings)
+    is_confirmed = any(leaning == "own" for leaning, _ in leanings)
+    return Objection(None, passage) if is_doubtful or (is_other_role and not is_confirmed) else None
 
 
-def _leanings(
-    search: Search, ours: Finding, theirs: Finding, passage: Passage
-) -> Iterator[tuple[Finding, _Leaning, Passage]]:
-    """Yield the other results of the sentence, the row and the column, with whose the draft's words are."""
-    for rival in passage.findings:
-        if _is_rival(ours, theirs, rival):
-            leaning = _leaning(search, ours, theirs.label, rival.label, passage.text)
-            if not theirs.cell:
-                leaning = _in_prose(search, ours, (theirs, rival), passage, leaning)
-            yield rival, leaning, passage
-    for cell in _column(theirs, passage):
-        leaning = _leaning(search, ours, theirs.label, cell_label(cell), f"{passage.text} / {cell.full_label}")
-        if leaning in ("doubtful", "rival"):
-            row = search.paper.passage(search.paper.entry_at(cell.span[0]))
+def _fit(rival: Finding | None, words: Words) -> float:
+    return len(rival.label & words) / (len(rival.label) + 1) if rival else 0
+
+
+class _Contest:
+    """Sets the printed result that has the draft's numbers against each of its neighbours."""
+
+    def __init__(self, search: Search, ours: Finding, theirs: Finding, passage: Passage) -> None:
+        self._search = search
+        self._ours = ours
+        self._theirs = theirs
+        self._passage = passage
+
+    def in_passage(self) -> Iterator[tuple[_Leaning, Objection]]:
+        """Yield the leaning against each other result of the sentence or the row."""
+        for rival in self._passage.findings:
+            if self._is_rival(rival) and not self._says_the_same(rival):
+                leaning = self._against(rival, self._passage.text)
+                yield leaning, Objection(rival, self._passage)
+
+    def in_column(self) -> Iterator[tuple[_Leaning, Objection]]:
+        """Yield the leaning against each other cell of the column that the draft names. Only those are read."""
+        cell = self._theirs.cell
+        if not cell or not self._passage.table:
+            return
+        paper = self._search.paper
+        for other in self._passage.table.column_of(cell):
+            text = f"{self._passage.text} / {other.full_label}"
+            if other is cell or not other.text or not self._may_be_named(other, text):
+                continue
+            row = paper.passage(paper.entry_at(other.span[0]))
             for rival in row.findings:
-                if rival.cell and rival.cell.span == cell.span and _is_rival(ours, theirs, rival):
-                    yield rival, leaning, row
+                if rival.cell and rival.cell.span == other.span and not self._says_the_same(rival):
+                    yield self._against(rival, text), Objection(rival, row)
+
+    def _may_be_named(self, other: Cell, text: str) -> bool:
+        label = cell_label(other)
+        is_named = self._search.spelt_out(label - self._theirs.label, text) & self._search.draft.terms
+        return bool(is_named) or self._is_narrower(other, label)
+
+    def _is_rival(self, other: Finding) -> bool:
+        theirs = self._theirs
+        if other is theirs or bool(other.cell) != bool(theirs.cell) or theirs.kind == "setting":
+            return False
+        if theirs.cell:
+            return other.kind == theirs.kind or may_be_one_part(self._ours.value, other.value)
+        units = {each.units.get(each.value) for each in (theirs, other)} - {None}
+        is_stray = other.value.role == "unknown" != theirs.value.role and len(other.readings) < len(theirs.readings)
+        return other.kind == theirs.kind and len(units) <= 1 and not is_stray
+
+    def _says_the_same(self, rival: Finding) -> bool:
+        printed = [each.value for each in rival.readings]
+        own = [each.value for each in self._ours.readings if each.role != "level"]
+        return all(any(is_rounding(number, value) for value in printed) for number in own)
+
+    def _against(self, rival: Finding, text: str) -> _Leaning:
+        labels = _Labels(self._search, self._theirs.label, rival.label, text)
+        if self._has_lost_heading(rival):
+            return "doubtful"
+        partner = self._partner(rival)
+        return self._with_partner(labels, rival, partner) if partner else self._alone(labels, rival)
+
+    def _has_lost_heading(self, rival: Finding) -> bool:
+        """Return whether nothing in the text tells two cells of a row apart, so that either may be the one meant."""
+        own = self._theirs.cell
+        other = rival.cell
+        if not own or not other or own.row != other.row or own.column == other.column:
+            return False
+        is_alike = own.heading in ("", other.heading) and own.label == other.label
+        return is_alike and rival.value.role == self._theirs.value.role
+
+    def _alone(self, labels: "_Labels", rival: Finding) -> _Leaning:
+        """Compare the draft's result with two of the paper, by the words nearest to it that tell them apart."""
+        named = self._ours.label | self._ours.lead
+        leaning = labels.leaning(self._ours.label)
+        leaning = labels.leaning(self._ours.lead) if leaning == "open" else leaning
+        if not rival.cell and _may_hold_for_all(labels.rival_only & named, rival):
+            return "open"
+        if leaning != "open":
+            return leaning
+        is_named_further_off = rival.cell and labels.leaning(self._search.draft.terms) == "rival" and labels.own_only
+        return "doubtful" if is_named_further_off or self._is_narrower(rival.cell, rival.label) else "open"
+
+    def _is_narrower(self, other: Cell | None, rival: Words) -> bool:
+        """Return whether the draft says `adverse events`, and the number is that of the serious ones."""
+        own = self._theirs.label
+        if (cell := self._theirs.cell) and other:
+            is_in_row = cell.row == other.row
+            own, rival = (label_words(each.heading if is_in_row else each.label) for each in (cell, other))
+        named = self._search.draft.terms
+        return bool(rival) and rival < own and rival <= named and not (own - rival) & named
+
+    def _partner(self, rival: Finding) -> Finding | None:
+        """Return the draft's result that has the rival's value, or else one that repeats its own."""
+        start = self._ours.value.span[0]
+        is_first = self._theirs.value.span < rival.value.span
+
+        def distance(other: Finding) -> tuple[bool, int]:
+            return (start < other.value.span[0]) != is_first, abs(other.value.span[0] - start)
+
+        others = [each for each in self._search.draft.findings if each.value.result != self._ours.value.result]
+        for printed in (rival, self._theirs):
+            if alike := [each for each in others if _has_value_of(each, printed)]:
+                return min(alike, key=distance)
+        return None
+
+    def _with_partner(self, labels: "_Labels", rival: Finding, partner: Finding) -> _Leaning:
+        """Compare two results of the draft with two of the paper, by the words of each or else by their order."""
+        is_first = self._ours.value.span < partner.value.span
+        is_reversed = is_first != (self._theirs.value.span < rival.value.span)
+        is_same_wording = not rival.cell and _has_same_wording(self._search.draft.order, self._passage.order)
+        if is_same_wording and not is_reversed:
+            return "own"
+
+        own = labels.leaning(self._ours.label - partner.label)
+        of_partner = labels.turned().leaning(partner.label - self._ours.label)
+        if own == of_partner != "open":
+            return own
+        if is_same_wording and _has_value_of(partner, rival):
+            return "open" if "own" in (own, of_partner) else "rival"
+        if own != "own" and self._is_narrower(rival.cell, rival.label):
+            return "doubtful"
+        is_named_first = labels.is_own_first(self._search.draft.order)
+        if is_named_first is not None:
+            if is_named_first == is_first:
+                return "own"
+            return "doubtful" if "own" in (own, of_partner) or not rival.cell and not is_reversed else "rival"
+        if "own" in (own, of_partner):
+            return "own"
+        is_crossed = not _may_hold_for_all(labels.rival_only & self._ours.label, rival) or not _may_hold_for_all(
+            labels.own_only & partner.label, self._theirs
+        )
+        if not rival.cell and not is_crossed:
+            return "open"
+        if "rival" in (own, of_partner):
+            return "rival" if rival.cell and labels.own_only and labels.rival_only else "doubtful"
+        return own
 
 
-def _column(finding: Finding, passage: Passage) -> list[Cell]:
-    if not finding.cell or not passage.table:
-        return []
-    return [cell for cell in passage.table.column_of(finding.cell) if cell.text and cell is not finding.cell]
+class _Labels:
+    """What sets two printed labels apart."""
 
+    def __init__(self, search: Search, own: Words, rival: Words, text: str) -> None:
+        """The abbreviations of the labels stand in `text`."""
+        self._search = search
+        self._own = own
+        self._rival = rival
+        self._text = text
+        self.own_only = own - rival
+        self.rival_only = rival - own
 
-def _is_rival(ours: Finding, theirs: Finding, other: Finding) -> bool:
-    """Return whether another result is of the same kind, and would make the draft wrong."""
-    if other is theirs or bool(other.cell) != bool(theirs.cell) or other.kind != theirs.kind:
-        return False
-    if theirs.kind == "setting" or (not theirs.cell and theirs.units.get(theirs.value) != other.units.get(other.value)):
-        return False
-    printed = [each.value for each in other.readings]
-    is_same = all(any(is_rounding(each.value, value) for value in printed) for each in ours.readings)
-    return not is_same and may_be_one_part(theirs.value, other.value)
+    def turned(self) -> "_Labels":
+        return _Labels(self._search, self._rival, self._own, self._text)
 
-
-def _leaning(search: Search, ours: Finding, own: Words, rival: Words, text: str) -> _Leaning:
-    """Compare the draft's words with what sets two labels apart. The words nearest to its number come first."""
-    own_only = own - rival
-    rival_only = rival - own
-    for words in (ours.label, ours.lead):
-        own_share = _share(search, own_only, words - rival, text)
-        rival_share = _share(search, rival_only, words - own, text)
+    def leaning(self, words: Words) -> _Leaning:
+        """Return whose these words of the draft are."""
+        own_share = self._share(self.own_only, words - self._rival)
+        rival_share = self._share(self.rival_only, words - self._own)
         if own_share and own_share >= rival_share:
             return "own"
         if own_share:
-            return "doubtful" if rival_share == 1 and own_share < _LEAST_SHARE else "open"
+            return "doubtful" if rival_share == 1 and own_share <= _LEAST_SHARE else "open"
         if rival_share >= _LEAST_SHARE:
             return "rival"
-        if rival_share and (rival_only & words & _ROLES or own_only):
-            return "doubtful"
-    # The draft says `adverse events`, and the number is that of the serious ones.
-    is_narrower = own_only and rival and not rival_only and rival <= ours.label | ours.lead
-    return "doubtful" if is_narrower else "open"
+        return "doubtful" if rival_share and self.own_only else "open"
+
+    def is_own_first(self, order: list[str]) -> bool | None:
+        """Return whether the draft names the own label before the rival, or None unless one is all before the other."""
+        own = self._places(self.own_only, self._rival, order)
+        rival = self._places(self.rival_only, self._own, order)
+        if not own or not rival or (own[0] < rival[-1] and rival[0] < own[-1]):
+            return None
+        return own[0] < rival[0]
+
+    def _places(self, label: Words, other: Words, order: list[str]) -> list[int]:
+        words = self._spelt_out(label) - self._spelt_out(other)
+        return [place for place, word in enumerate(order) if word in words]
+
+    def _spelt_out(self, label: Words) -> Words:
+        return self._search.spelt_out(label, self._text)
+
+    def _share(self, label: Words, words: Words) -> float:
+        """Return the share of a label that these words have. To name an arm's role is to name the arm."""
+        if label & words & ROLES:
+            return 1
+        label -= ROLES
+        common = self._spelt_out(self._own) & self._spelt_out(self._rival)
+        words = words - common & self._spelt_out(label)
+        if not words:
+            return 0
+        named = sum(bool(self._spelt_out(frozenset({word})) & words) for word in label)
+        return named / len(label) if named else _LEAST_SHARE
 
 
-def _share(search: Search, label: Words, words: Words, text: str) -> float:
-    """Return the share of a label that these words have. To name an arm's role is to name the arm."""
-    if label & words & _ROLES:
-        return 1
-    label -= _ROLES
-    if not label:
-        return 0
-    named = sum(bool(search.spelt_out(frozenset({word}), text) & words) for word in label)
-    is_abbreviated = bool((search.spelt_out(label, text) - label) & words)
-    return max(named, is_abbreviated) / len(label)
-
-
-def _in_prose(
-    search: Search, ours: Finding, pair: tuple[Finding, Finding], passage: Passage, leaning: _Leaning
-) -> _Leaning:
-    """Revise a leaning by the draft's other results, since a sentence's labels are less sure than a table's."""
-    theirs, rival = pair
-    partners = [each for each in search.draft.findings if each is not ours and _has_value_of(each, rival)]
-    if not partners:
-        if leaning == "rival":
-            # The words before a sentence's first value may hold for the others too.
-            return "rival" if (rival.label - theirs.label - rival.lead) & (ours.label | ours.lead) else "open"
-        is_lead = not (rival.label - theirs.label - rival.lead) & (ours.label | ours.lead)
-        return "open" if leaning == "doubtful" and is_lead else leaning
-
-    partner = partners[0]
-    is_reversed = (ours.value.span < partner.value.span) != (theirs.value.span < rival.value.span)
-    if _has_same_wording(search, passage) and len(partners) == 1:
-        if not is_reversed and _short_names(ours, partner) == _short_names(theirs, rival):
-            return "own"
-        if is_reversed and leaning != "own":
-            return "rival"
-    if leaning in ("own", "open"):
-        return leaning
-    if _leaning(search, partner, rival.label, theirs.label, passage.text) in ("rival", "doubtful"):
-        return "rival" if leaning == "rival" else "doubtful"
-    is_lead = not (rival.label - theirs.label - rival.lead) & ours.label
-    return "open" if is_lead or partner.label & ours.label & (rival.label - theirs.label) else "doubtful"
-
-
-def _short_names(*findings: Finding) -> list[Words]:
-    """Return the letters, numbers and times of each label, whose order `_has_same_wording` does not see."""
-    return [frozenset(word for word in each.label if len(word) == 1 or not word.isalpha()) for each in findings]
+def _may_hold_for_all(words: Words, finding: Finding) -> bool:
+    """Return whether these words of a label may be about its whole sentence, as `mortality` is in `mortality was 12%
+    with tea, while placebo gave 31%`."""
+    return not words or (bool(finding.own) and words <= finding.lead - finding.own)
 
 
 def _has_value_of(ours: Finding, theirs: Finding) -> bool:
-    return ours.kind == theirs.kind and any(is_rounding(ours.value.value, each.value) for each in theirs.readings)
+    return any(
+        is_rounding(abs(ours.value.value), abs(each.value)) and may_be_one_part(ours.value, each)
+        for each in theirs.readings
+    )
 
 
-def _has_same_wording(search: Search, passage: Passage) -> bool:
+def _has_same_wording(written: list[str], printed: list[str]) -> bool:
     """Return whether the draft has hardly any words but the sentence's, and has them in the same order."""
-    printed = words_in_order(passage.text)
-    written = words_in_order(search.draft.text)
     shared = [word for word in written if word in printed]
     rest = iter(printed)
     return len(shared) >= _SAME_WORDING * len(written) > 0 and all(word in rest for word in shared)

@@ -3,14 +3,16 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import product
 
-from citeproof.rules.manuscript.numbers.findings import Finding, findings_in
+from citeproof.rules.manuscript.numbers.findings import findings_in, named_in_order
 from citeproof.rules.manuscript.numbers.listing import NEVER_LISTED, read_statement
 from citeproof.rules.manuscript.numbers.model import Span, Statement
 from citeproof.rules.manuscript.numbers.paper import Entry, Paper
-from citeproof.rules.manuscript.numbers.values import last_place
-from citeproof.rules.manuscript.numbers.words import Words, label_words, words_in_order
+from citeproof.rules.manuscript.numbers.passages import Passage
+from citeproof.rules.manuscript.numbers.values import is_rounding, last_place
+from citeproof.rules.manuscript.numbers.words import ROLES, Words, label_words, words_in_order
 from citeproof.rules.numbers import Reading
 
 _CLOSEST = 5
@@ -25,6 +27,7 @@ _RARITY_BY_DIGITS = (0.5, 1.0, 2.0, 3.25, 4.5)
 _FLOAT_MARGIN = 1.000001
 
 
+@lru_cache(maxsize=1024)
 def rarity(reading: Reading) -> float:
     """Return how unlikely it is that a passage has a number by chance. Each digit makes it less likely."""
     if f"{abs(reading.value):f}" in _USUAL_VALUES:
@@ -47,7 +50,9 @@ class Draft:
         for finding in self.findings:
             finding.label |= label_words(statement.row) | label_words(statement.column)
         self.readings = [each for found in self.findings for each in found.readings if each.role not in NEVER_LISTED]
-        self.words = frozenset(word for word in label_words(self.text) if not word[0].isdigit())
+        self.order = named_in_order(self.sentence)
+        self.terms = label_words(self.text).union(self.order)
+        self.words = frozenset(word for word in self.terms if not word[0].isdigit()) - ROLES
 
     def before(self, reading: Reading) -> str:
         """Return the words that lead up to a number."""
@@ -61,10 +66,13 @@ class Search:
         self.draft = draft
         self.paper = paper
         self._own_meanings = paper.abbreviations(draft.text)
+        self._shared: dict[tuple[Entry, Words], tuple[float, float]] = {}
+        self._numbers: dict[Passage, list[tuple[Reading, Reading]]] = {}
         self._credits: dict[Entry, dict[str, float]] = {}
 
+    @cached_property
     def candidates(self) -> list[Entry]:
-        """Return the passages that share most with the statement, and the best that have each of its numbers."""
+        """The passages that share most with the statement, and the best that have each of its numbers."""
         scores = self._word_scores.copy()
         holders = []
         for reading in self.draft.readings:
@@ -108,10 +116,13 @@ class Search:
 
     def shared(self, entry: Entry, words: Words) -> tuple[float, float]:
         """Return the weight of those of the statement's words that a passage has, and its share of them all."""
-        credit = self._credit(entry)
-        weight = sum(self.paper.weight(word) * credit.get(word, 0) for word in sorted(words))
-        whole = sum(self.paper.weight(word) for word in sorted(words) if word in credit)
-        return weight, weight / whole if whole else 0
+        if (entry, words) not in self._shared:
+            credit = self._credit(entry)
+            known = sorted(words & self.draft.words)
+            weight = sum(self.paper.weight(word) * credit[word] for word in known)
+            whole = sum(map(self.paper.weight, known))
+            self._shared[entry, words] = (weight, weight / whole if whole else 0)
+        return self._shared[entry, words]
 
     def _credit(self, entry: Entry) -> dict[str, float]:
         """Return how far a passage has each of the statement's words, from 0 to 1."""
@@ -124,12 +135,16 @@ class Search:
             self._credits[entry] = credit
         return self._credits[entry]
 
+    def shared_numbers(self, passage: Passage) -> list[tuple[Reading, Reading]]:
+        """Return each number of the statement with each of a passage that it rounds, whatever their roles."""
+        if passage not in self._numbers:
+            printed = [each for finding in passage.findings for each in finding.readings if each.role != "level"]
+            pairs = product(self.draft.readings, printed)
+            self._numbers[passage] = [pair for pair in pairs if is_rounding(abs(pair[0].value), abs(pair[1].value))]
+        return self._numbers[passage]
+
     def spelt_out(self, words: Words, text: str) -> Words:
         """Return the paper's words for something, with the long form of each abbreviation and the draft's short one."""
         meanings = self.paper.abbreviations(text)
         words = words.union(*(meanings[word] for word in words if word in meanings))
         return words | {short for short, meaning in self._own_meanings.items() if meaning <= words}
-
-    def has_number(self, finding: Finding) -> bool:
-        """Return whether the statement has a finding's value anywhere."""
-        return any(abs(each.value) == abs(finding.value.value) for each in self.draft.readings)

@@ -43,6 +43,8 @@ _RIVAL_ROLES = (
 )
 _NEAR_BOUND = Decimal("0.25")
 """`Over 900` speaks of a number that is higher by up to this share."""
+_MOST_ADDED_ZEROS = 10
+"""As a factor. A draft may write 3.0 for 3, but its 3.00 is another measurement."""
 _SIDES = {"<": -1, "≤": -1, "=": 0, ">": 1, "≥": 1}
 _UNIT_SPELLINGS = (("µ|μ|mc", "u"), (r"^(?:hours?|hrs?)$", "h"), (r"^(min|mo|[dwy](?=ay|ee|k|ea|r)).*", r"\1"))
 
@@ -90,6 +92,8 @@ def compare_values(ours: Reading, theirs: Reading, before: str, *, is_negated: b
     printed = -theirs.value if is_negated else theirs.value
     own_side = _SIDES[ours.comparison]
     printed_side = _SIDES[theirs.comparison]
+    if ours.value == printed and last_place(ours.value) * _MOST_ADDED_ZEROS < last_place(printed) <= 1:
+        return "doubtful"
     if ours.value == printed:
         return _compare_sides(own_side, printed_side, before)
     if ours.value == -printed:
@@ -122,7 +126,7 @@ def _is_compatible(ours: Reading, theirs: Reading, printed: Decimal, before: str
         return ours.role == "p" or abs(gap) <= abs(ours.value) * _NEAR_BOUND
     if printed_side:
         return not own_side and gap * printed_side < 0
-    if ABOUT.search(before) and abs(gap) <= abs(ours.value) * _NEAR_BOUND / 2:
+    if ABOUT.search(before) and not ours.value % 5 and abs(gap) <= abs(ours.value) * _NEAR_BOUND / 2:
         return True
     return is_rounding(printed, ours.value)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from citeproof.rules.manuscript.numbers.findings import Finding
 from citeproof.rules.manuscript.numbers.links import link
@@ -9,9 +10,9 @@ from citeproof.rules.manuscript.numbers.listing import listed_numbers
 from citeproof.rules.manuscript.numbers.messages import verdict_on
 from citeproof.rules.manuscript.numbers.model import ListedNumber, NumberVerdict, Span, Statement
 from citeproof.rules.manuscript.numbers.pairings import Pairing, pairings
-from citeproof.rules.manuscript.numbers.paper import Paper
+from citeproof.rules.manuscript.numbers.paper import Entry, Paper
 from citeproof.rules.manuscript.numbers.search import Draft, Search
-from citeproof.rules.manuscript.numbers.values import is_rounding
+from citeproof.rules.manuscript.numbers.words import label_words
 from citeproof.rules.numbers import Reading
 
 _LEAST_TO_MATCH = 4.75
@@ -20,6 +21,13 @@ _LEAST_CONTEXT = 1.0
 """How much of that must come from other things than the number itself."""
 _LEAD_TO_OVERRULE = 1.0
 """A passage that says otherwise must fit better by this much to keep a number from being matched."""
+_LEAST_WORDS = 0.25
+_NUMBERS_WITHOUT_WORDS = 6.0
+"""The evidence from which a result's own numbers need no shared word, as an estimate with its interval does not."""
+_LEAD_IN_COVERAGE = 0.35
+_LEAD_TO_DENY_A_MATCH = 3.0
+"""By how much a passage that says otherwise must fit better for a number to differ that is also printed elsewhere."""
+_CONTRARY_RESULTS = 3
 _LEAST_TO_DIFFER = 6.0
 _LEAST_COVERAGE_TO_DIFFER = 0.65
 """The share of a draft's words that make it the same statement, where no other numbers do."""
@@ -43,10 +51,9 @@ def check_numbers(
         return []
     draft = Draft(statement)
     searches = [Search(draft, paper) for paper in papers]
-    candidates = [search.candidates() for search in searches]
 
     def ranked(ours: Finding, sources: Sequence[int]) -> list[Pairing]:
-        found = [each for index in sources for each in pairings(searches[index], index, candidates[index], ours)]
+        found = [each for index in sources for each in pairings(searches[index], index, ours)]
         return sorted(found, key=lambda pairing: -pairing.score)
 
     verdicts: dict[Reading, NumberVerdict] = {}
@@ -107,26 +114,72 @@ def _may_stand_apart(reading: Reading, finding: Finding, found: list[Pairing]) -
 
 
 def _verdict(number: ListedNumber, found: list[Pairing], *, has_unread: bool) -> NumberVerdict:
+    """Return the verdict of the pairings that have a counterpart of the number, which come best first."""
     reading = number.reading
     equal = [each for each in found if each.links[reading].agreement == "same"]
     supported = [each for each in equal if _is_enough(each, reading)]
-    match = next((each for each in supported if not each.objection), None)
-    floor = match.score + _LEAD_TO_OVERRULE if match else 0
-    against = [each for each in found if each.score > floor and _speaks_against(each, reading)]
-    objected = [each for each in supported if each.objection and (not match or each.score > match.score)]
+    match = next((each for each in supported if not each.objection and not _names_another_row(each)), None)
+    objected = next((each for each in supported if (not match or each.score >= match.score) and each.objection), None)
+    floor = _score_to_overrule(match, reading) if match else _LEAST_TO_MATCH
+    contrary = (each for each in found if each.score > floor and _speaks_against(each, reading))
+    against = list(islice(contrary, _CONTRARY_RESULTS))
 
-    if match and not against and not objected:
+    if match and not against and not objected and not any(_fits_words_better(each, match, reading) for each in found):
         return verdict_on(number, "matched", "", _first_hand(match, supported))
-    best = max([*against[:1], *objected[:1]], key=lambda each: each.score, default=None)
-    if best and not match and (difference := _difference(number, best, against, has_unread=has_unread)):
-        return difference
-    if best and _is_enough(best, reading) and best.links[reading].agreement == "doubtful":
-        return verdict_on(number, "unknown", "not_as_printed", best)
+    best = max(filter(None, [*against[:1], objected]), key=lambda each: each.score, default=None)
+    if best and (not match or best.score > match.score + _LEAD_TO_DENY_A_MATCH):
+        if difference := _difference(number, best, against, has_unread=has_unread):
+            return difference
+    near = next((each for each in found if each.links[reading].agreement == "doubtful"), None)
+    if near and _is_enough(near, reading):
+        return verdict_on(number, "unknown", "not_as_printed", near)
     return verdict_on(number, "unknown", "other_context" if equal else "not_found")
 
 
 def _is_enough(pairing: Pairing, reading: Reading) -> bool:
-    return pairing.score >= _LEAST_TO_MATCH and pairing.score - pairing.evidence_of(reading) >= _LEAST_CONTEXT
+    """Return whether there is enough evidence, and not all of it from numbers that may meet by chance."""
+    has_words = pairing.words >= _LEAST_WORDS or pairing.numbers >= _NUMBERS_WITHOUT_WORDS
+    context = pairing.score - pairing.evidence_of(reading)
+    return has_words and pairing.score >= _LEAST_TO_MATCH and context >= _LEAST_CONTEXT
+
+
+def _score_to_overrule(match: Pairing, reading: Reading) -> float:
+    """Return the score above which a contrary result stands against a match. A number that is written twice and
+    printed once is no evidence for the place that it fits less well."""
+    if any(match.place_of(other) > match.place for other in match.claimants(match.links[reading].printed)):
+        return match.score - match.evidence_of(reading)
+    return match.score + _LEAD_TO_OVERRULE
+
+
+def _fits_words_better(other: Pairing, match: Pairing, reading: Reading) -> bool:
+    """Return whether the draft's words are plainly those of another result, though its numbers are the match's."""
+    has_more_words = (
+        other.coverage >= max(match.coverage + _LEAD_IN_COVERAGE, _LEAST_COVERAGE_TO_DIFFER)
+        and other.words >= match.words + _LEAD_TO_OVERRULE
+        and other.ours.kind == other.theirs.kind
+    )
+    return has_more_words and _speaks_against(other, reading)
+
+
+def _names_another_row(match: Pairing) -> bool:
+    """Return whether the draft has the whole label of a row, in any table, and less of the label of the match's."""
+    if not match.theirs.cell:
+        return False
+    search = match.search
+    weight = search.paper.weight
+    own = sum(map(weight, match.named_row_words))
+    for entry in search.candidates:
+        cell = next((each.cell for each in search.paper.passage(entry).findings if each.cell), None)
+        words = label_words(cell.label) if cell and entry is not match.entry else frozenset()
+        if words <= match.ours.label and sum(map(weight, words - match.theirs.label)) > _LEAST_WORDS:
+            if sum(map(weight, words)) > own and not _has_number(match, entry):
+                return True
+    return False
+
+
+def _has_number(pairing: Pairing, entry: Entry) -> bool:
+    shared = pairing.search.shared_numbers(pairing.search.paper.passage(entry))
+    return set(pairing.links) <= {reading for reading, _ in shared}
 
 
 def _first_hand(match: Pairing, supported: list[Pairing]) -> Pairing:
@@ -140,12 +193,9 @@ def _speaks_against(pairing: Pairing, reading: Reading) -> bool:
     printed, agreement = pairing.links[reading]
     if agreement == "same":
         return False
-    if agreement == "doubtful" and not pairing.evidence_of(reading):
-        return False
-    if agreement == "other_value":
+    if agreement == "other_value" and not pairing.numbers:
         # The draft may have this result too, in a place of its own.
-        others = [each for each in pairing.search.draft.readings if each not in pairing.ours.readings]
-        if any(is_rounding(each.value, printed.value) for each in others) and not pairing.numbers:
+        if any(pairing.place_of(other) + _LEAD_TO_OVERRULE > pairing.place for other in pairing.claimants(printed)):
             return False
     return not pairing.objection
 

@@ -8,6 +8,9 @@ from citeproof.rules.binding.terms import Term, stem_of, terms
 
 Words = frozenset[str]
 
+ROLES = frozenset({"<intervention>", "<comparator>"})
+"""The words that stand for any name of an arm with that role."""
+
 _SHORTEST_ROOT = 4
 """In letters."""
 _HALF_MONTH = 15
@@ -18,17 +21,19 @@ _LONGEST_ARM_NAME = 12
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _PIECE = re.compile(r"\S.{0,300}(?!\S)", re.DOTALL)
+_IN_ALL = re.compile(r"(?i)\b(?:total of|in total)\b")
 _SUFFIX = re.compile(r"(?:at|is|isat|t)?(?:ion|iv|ment|al|ic|it|l|en[ct]|an[ct]|er)?t?$")
 _STOP_WORDS = """
-    a about above according across after al all almost also although among an and another any approximately are arm
+    a about above according across al all almost also although among an and another any approximately are arm
     around as at author be because been being below between both but by can ci compared comparison confidence
     corresponding could data demonstrated did do does during each either et fig figure finding for found from further
     furthermore group had has have having however if in indicated interval into iqr is it its just like may mean median
     might more moreover most much nearly noted observed occurred of on only or other our out over overall per percent
     range reported respectively result revealed roughly same sd se seen sem showed shown significant significantly
     similar since so some statistically study such sup sub table than that the their them then there these they this
-    those though through thus to total under up upon us value versus very vs was we well were what when where whereas
+    those though through thus to under up upon us value versus very vs was we well were what when where whereas
     which while whilst who whom whose with within would average br hr rr cent
+    analysis article came gave give given investigator paper recorded researcher stated trial work
 """
 _SYNONYMS = {
     "people": "patients participants subjects individuals persons respondents volunteers adults",
@@ -84,10 +89,37 @@ def words_in_order(text: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def label_words(label: str) -> Words:
     """Return the telling words of a label, with its numbers, letters and times, and the role of an arm."""
-    keys = {_key_of_term(term) for piece in _PIECE.findall(label) for term in terms(piece)}
+    keys = set(terms_in_order(label))
     if len(label.split()) <= _LONGEST_ARM_NAME and (role := role_named(label)):
         keys.add(f"<{role}>")
-    return frozenset(keys - {""})
+    return frozenset(keys)
+
+
+def terms_in_order(text: str) -> list[str]:
+    """Return the telling words of a text with its numbers, letters and times."""
+    pieces = _PIECE.findall(_IN_ALL.sub("", text))
+    return list(filter(None, (_key_of_term(term) for piece in pieces for term in terms(piece))))
+
+
+def with_roles(words: list[str]) -> list[str]:
+    """Return the words with the role of an arm after each that names one, as `placebo` does."""
+    return [each for word in words for each in (word, *_roles_by_word().get(word, ()))]
+
+
+@lru_cache(maxsize=1)
+def _roles_by_word() -> dict[str, Words]:
+    names = (
+        "placebo",
+        "control",
+        "sham",
+        "comparator",
+        "usual care",
+        "waitlist",
+        "intervention",
+        "experimental",
+        "active",
+    )
+    return {terms_in_order(name)[0]: label_words(name) & ROLES for name in names}
 
 
 def _key_of_term(term: Term) -> str:
