@@ -32,7 +32,7 @@ NUMBER = re.compile(
 CELL_NUMBER = re.compile(r"(?:(?<![\d%])(?<![\d%] )[-−–])?\d+(?:\.\d+)?")
 CELL = re.compile(r"[-−–]?\d+(?:\.\d+)? ?%?(?: ?± ?\d+(?:\.\d+)?| ?\([-−–\d.%,; to]+\))?")
 NOT_A_RESULT = re.compile(r"(?i)(?:version|table|fig\w*\.?|section|eq\w*\.?|\bv|SPSS|RevMan|Stata|Prism|\bR) ?\(?$")
-P_VALUE = re.compile(r"(?i)\bp\b|\bsig")
+NO_GROUP = re.compile(r"(?i)\bp\b|\bsig|^year$|\b(?:lower|upper)$")
 STATISTIC = re.compile(r"%|\b(?:n|no|number|mean|median|sd|se|std|err|error|coef|estimate|min|max|[ohr]r|smd|ci|t|z)\b")
 INTERVAL = re.compile(r"(\d+\.\d+)[ ,;(\[]*95 ?% ?CI[ =:,(\[]*(\d+\.\d+) ?(?:to|[-–,]) ?\d+\.\d+")
 PAIR = re.compile(r"(?:vs\.?|versus|compared (?:with|to))\s")
@@ -116,8 +116,8 @@ def result_sentences(article: ET.Element) -> Iterator[str]:
         for paragraph in paragraphs(part):
             for raised in paragraph.iter("sup"):
                 raised.text = f"<sup>{raised.text}</sup>" if raised.text and "<" not in raised.text else raised.text
-            for sentence in SENTENCE_END.split(" ".join(text_of(paragraph).split())):
-                sentence = re.sub(rf" ?[(\[][{UNUSABLE} ,;–-]+[)\]]", "", sentence)
+            for written in SENTENCE_END.split(" ".join(text_of(paragraph).split())):
+                sentence = re.sub(rf" ?[(\[][{UNUSABLE} ,;–-]+[)\]]", "", written)
                 if UNUSABLE not in sentence and 60 <= len(sentence) <= 400 and numbers_in(sentence):
                     yield sentence
 
@@ -155,7 +155,7 @@ def rounded(sentence: str) -> str:
     def shorter(found: re.Match[str]) -> str:
         value = Decimal(found[0])
         is_bound = re.search(r"(?:[<>≤≥]|\b[pP] ?=|than) ?$", sentence[: found.start()])
-        is_thousands = re.search(r" (?:de|que|los) ", sentence) and len(found[0].split(".")[1]) == 3
+        is_thousands = re.search(r" (?:de|da|que|los) ", sentence) and len(found[0].split(".")[1]) == 3
         if len(value.as_tuple().digits) < 3 or is_bound or is_thousands:
             return found[0]
         return str(value.quantize(Decimal(1).scaleb(int(value.as_tuple().exponent) + 1), ROUND_HALF_UP))
@@ -192,7 +192,7 @@ def table_rows(article: ET.Element) -> Iterator[Row]:
             if len(row) != len(headings) or labels.count(row[0]) > 1 or not is_name(row[0]):
                 continue
             columns = [x for x in range(1, len(row)) if CELL.fullmatch(row[x]) and is_name(headings[x])]
-            columns = [x for x in columns if headings.count(headings[x]) == 1 and not P_VALUE.search(headings[x])]
+            columns = [x for x in columns if headings.count(headings[x]) == 1 and not NO_GROUP.search(headings[x])]
             for x, y in combinations(columns, 2):
                 if row[x] != row[y] and are_groups(headings[x], headings[y]) and shape(row[x]) == shape(row[y]):
                     yield Row(number, row[0], (headings[x], headings[y]), (row[x], row[y]))
@@ -262,8 +262,14 @@ def wrong_rows(row: Row, rows: list[Row], template: str, chance: random.Random) 
         yield replace(case, spans=tuple(span for span in case.spans if case.text[slice(*span)] not in right))
 
 
-def shared_numbers(one: str, other: str) -> set[str]:
-    return set(CELL_NUMBER.findall(one)) & set(CELL_NUMBER.findall(other))
+def shared_numbers(own: str, given: str) -> set[str]:
+    """Return the given numbers that are right after all, since they are the cell's own or round them."""
+    return {each for each in CELL_NUMBER.findall(given) if any(rounds(each, true) for true in CELL_NUMBER.findall(own))}
+
+
+def rounds(written: str, exact: str) -> bool:
+    one, other = (Decimal(re.sub("[−–]", "-", number)) for number in (written, exact))
+    return abs(one - other) <= Decimal(5).scaleb(int(one.as_tuple().exponent) - 1)
 
 
 def altered(case: Case, chance: random.Random) -> Iterator[Case]:
@@ -290,7 +296,7 @@ def other_digits(number: str, chance: random.Random) -> str:
         else:
             digits[one], digits[other] = digits[other], digits[one]
         new = "".join(digits)
-        if new != number and not re.match(r"\D?0\d", new):
+        if not rounds(new, number) and not re.match(r"\D?0\d", new):
             return new
 
 
@@ -331,7 +337,14 @@ def arms_swapped(case: Case) -> Iterator[Case]:
         gap = case.text[one[1] : other[0]]
         is_alike = gap.startswith("%") == case.text.startswith("%", other[1]) and not re.search(r"[\d()]", gap)
         is_whole_value = not re.search(r"(?:[±(–-]|\d|to) ?$", case.text[: one[0]]) or gap.startswith("%")
-        if PAIR.search(gap) and is_alike and is_whole_value and first != second and case.kind != "table row":
+        if (
+            PAIR.search(gap)
+            and is_alike
+            and is_whole_value
+            and not rounds(first, second)
+            and not rounds(second, first)
+            and case.kind != "table row"
+        ):
             text = case.text[: one[0]] + second + gap + first + case.text[other[1] :]
             spans = ((one[0], one[0] + len(second)), (other[1] - len(first), other[1]))
             yield Case("arms swapped", text, spans, is_true=False)

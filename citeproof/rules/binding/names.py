@@ -96,6 +96,13 @@ def without_details(name: str) -> str:
     return _DETAILS.split(name, maxsplit=1)[0]
 
 
+def abbreviated(short: str, label: str) -> tuple[Term, ...]:
+    """Return the terms of a label whose initials are this abbreviation, or none."""
+    words = terms(label)
+    places = next((_spelt_out(term, words) for term in terms(short) if term.is_capitals), None)
+    return words[places.start : places.stop] if places else ()
+
+
 def times(name: str) -> list[Term]:
     """Return the points in time that a name or a label states."""
     return [term for term in terms(name) if term.days is not None]

@@ -8,7 +8,7 @@ from itertools import pairwise
 from citeproof.rules.conversions import Interval
 from citeproof.rules.manuscript.numbers.listing import listed_numbers, read_statement
 from citeproof.rules.manuscript.numbers.model import Disagreement, ListedNumber, Statement
-from citeproof.rules.manuscript.numbers.values import WHOLE, last_place
+from citeproof.rules.manuscript.numbers.values import WHOLE, is_whole, last_place
 from citeproof.rules.numbers import Role
 from citeproof.rules.numbers.terms import DIFFERENCES, PEOPLE, RATIOS
 from citeproof.rules.results.arithmetic import NO_SIMPLE_SHARE
@@ -74,7 +74,7 @@ def _counts_above_totals(text: str, numbers: list[ListedNumber]) -> Iterator[Dis
 
 def _may_be_count(number: ListedNumber) -> bool:
     reading = number.reading
-    return reading.role in (*WHOLE, "unknown") and reading.value.as_tuple().exponent == 0 and not reading.is_signed
+    return reading.role in (*WHOLE, "unknown") and is_whole(reading) and not reading.is_signed
 
 
 def _above_total(count: ListedNumber, total: ListedNumber) -> Disagreement:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from citeproof.rules.binding.phrases import Phrase, Run, listed_after, runs
+from citeproof.rules.binding.phrases import Phrase, Run, has_words, listed_after, runs
 from citeproof.rules.binding.sentences import Result, Sentence
 from citeproof.rules.manuscript.numbers.words import Words, label_words, terms_in_order, with_roles, words_in_order
-from citeproof.rules.numbers import Reading
+from citeproof.rules.numbers import Reading, Role
 from citeproof.rules.numbers.terms import UNIT
 from citeproof.rules.tables.model import Cell
 
@@ -28,6 +28,7 @@ _KINDS: dict[str, Kind] = {
     "statistic": "statistic",
 }
 _NAMES_ONLY = ("year", "citation", "label", "level")
+NAMING_ROLES: tuple[Role, ...] = ("time", "dose", "label")
 _NEIGHBOURS = 3
 _REACH = 60
 """How many characters beside a result hold its neighbours and its unit."""
@@ -80,12 +81,12 @@ def findings_in(sentence: Sentence) -> list[Finding]:
     return [_finding(sentence, result, labels[result], lead) for result in results]
 
 
-def named_in_order(sentence: Sentence) -> list[str]:
-    """Return a sentence's words in the order in which its values follow them. Only numbers of names are among them."""
+def named_in_order(sentence: Sentence, naming: tuple[Role, ...] = NAMING_ROLES) -> list[str]:
+    """Return a sentence's words in the order in which its values follow them, with its numbers in these roles."""
     text = sentence.words
     for result in sentence.results:
         for reading in result.readings:
-            if reading.role not in ("time", "dose", "label") and not _YEAR.fullmatch(sentence.between(*reading.span)):
+            if reading.role not in naming and not _YEAR.fullmatch(sentence.between(*reading.span)):
                 start, end = (edge - sentence.start for edge in reading.span)
                 text = text[:start] + " " * (end - start) + text[end:]
     if fronted := _FRONTED.search(text):
@@ -116,7 +117,7 @@ def _finding(sentence: Sentence, result: Result, label: tuple[Words, Words], lea
 
 
 def _labels(sentence: Sentence, alike: list[Result]) -> Iterator[tuple[Result, tuple[Words, Words]]]:
-    """Yield each result's subject and own words. One that has no words before it goes on with the subject of the one before."""
+    """Yield each result's subject and own words. One that has no words before it goes on with the last subject."""
     subject: Words = frozenset()
     for position, run in enumerate(runs(sentence, alike)):
         shared, own = _shared_and_own(run)
@@ -129,7 +130,7 @@ def _labels(sentence: Sentence, alike: list[Result]) -> Iterator[tuple[Result, t
 def _shared_and_own(run: Run) -> tuple[Words, list[Words]]:
     """Return the words that hold for all values of a run, and those of each."""
     count = len(run.values)
-    before = [phrase for phrase in run.before if label_words(phrase.words)]
+    before = [phrase for phrase in run.before if has_words(phrase)]
     after = label_words(run.after[0].words)
     uncompared = [phrase for phrase in before if not phrase.is_compared]
     if count == 1:

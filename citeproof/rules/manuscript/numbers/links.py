@@ -22,8 +22,9 @@ ENDS = (*FIRST_ENDS, *SECOND_ENDS)
 _UNNAMED: tuple[Role, ...] = ("unknown", "quantity", "percent", "n", "time", "dose")
 _SIGNED: tuple[Role, ...] = ("unknown", "quantity", "percent", "estimate", "mean", "median", *ENDS)
 _WORDS_REACH = 40
+_NAMES_A_FALL = re.compile(r"(?i)\b(?:reduc|decreas|declin|los[st]\b|fell|drop)")
 _SPEAKS_OF_A_FALL = re.compile(
-    r"(?i)\b(?:reduc|decreas|declin|lower|less|los[st]|losing|fell|fall|drop|fewer|short|improv|negativ|invers)"
+    rf"{_NAMES_A_FALL.pattern}|\b(?:lower|less|losing|fall|fewer|short|improv|negativ|invers)"
 )
 
 
@@ -40,7 +41,7 @@ Links = dict[Reading, Link]
 def link(draft: Sentence, ours: Finding, theirs: Finding, passage: Passage) -> Links:
     """Return the counterpart of each number that has one."""
     links = _Linker(draft, ours, theirs, passage, is_negated=False).links()
-    if _may_be_negated(ours, theirs):
+    if _may_be_negated(draft, ours, theirs):
         negated = _Linker(draft, ours, theirs, passage, is_negated=True).links()
         if _count_same(negated) > _count_same(links):
             return negated
@@ -51,12 +52,20 @@ def _count_same(links: Links) -> int:
     return sum(each.agreement == "same" for each in links.values())
 
 
-def _may_be_negated(ours: Finding, theirs: Finding) -> bool:
-    """Return whether one says `fell by 2.1` where the other has −2.1. A named measure, such as an MD, keeps its sign."""
-    if theirs.value.value < 0:
-        return ours.value.direction == "down" and not ours.value.is_signed and not ours.value.measure
-    is_in_words = theirs.value.direction == "down" and not theirs.value.is_signed
-    return is_in_words and ours.value.value < 0 and (not ours.value.direction or ours.before != theirs.before)
+def _may_be_negated(draft: Sentence, ours: Finding, theirs: Finding) -> bool:
+    """Return whether one says `fell by 2.1` where the other has −2.1.
+
+    A named measure, such as an MD, keeps its sign. So does a number that follows the paper's very words.
+    """
+    written = ours.value
+    printed = theirs.value
+    if ours.before and ours.before == theirs.before:
+        return False
+    if printed.value >= 0:
+        return written.value < 0 and printed.direction == "down" and not printed.is_signed
+    near = draft.between(written.span[0] - _WORDS_REACH, written.span[1] + _WORDS_REACH)
+    is_fall = written.direction == "down" or (not written.direction and bool(_NAMES_A_FALL.search(near)))
+    return is_fall and not written.is_signed and not written.measure
 
 
 class _Linker:
@@ -98,6 +107,8 @@ class _Linker:
                 return abs(ours.value) not in _sizes_of_ends(self._theirs) or abs(ours.value) == abs(theirs.value)
         if ours.role == "unknown" and len(self._ours.readings) > 1 and theirs is not self._theirs.value:
             return False  # The 2 of `2 (2.0)` is not the percentage of `8 (2.0)`.
+        if ours.role == "percent" and theirs.role in ("mean", "median", "estimate") and not self._theirs.cell:
+            return theirs.is_percent
         return may_be_one_part(ours, theirs)
 
     def _is_equal_unnamed(self, ours: Reading, theirs: Reading) -> bool:

@@ -12,9 +12,9 @@ from citeproof.rules.manuscript.numbers.findings import Finding
 from citeproof.rules.manuscript.numbers.links import Links, link
 from citeproof.rules.manuscript.numbers.paper import Entry
 from citeproof.rules.manuscript.numbers.passages import Passage
-from citeproof.rules.manuscript.numbers.rivals import Objection, objection
+from citeproof.rules.manuscript.numbers.rivals import Objection, Standing, standing
 from citeproof.rules.manuscript.numbers.search import Search, rarity
-from citeproof.rules.manuscript.numbers.values import is_other_unit, is_rounding, may_be_one_part
+from citeproof.rules.manuscript.numbers.values import WHOLE, is_other_unit, is_rounding, is_whole, may_be_one_part
 from citeproof.rules.manuscript.numbers.words import ROLES, Words, label_words
 from citeproof.rules.numbers import Reading
 
@@ -110,21 +110,22 @@ class Pairing:
         ]
 
     @cached_property
-    def row_words(self) -> Words:
-        """The words of a cell's own row label."""
-        return label_words(self.theirs.cell.label) - ROLES if self.theirs.cell else frozenset()
+    def names_row(self) -> bool:
+        """Whether the draft has the whole of a row's label beside its number."""
+        words = label_words(self.theirs.cell.label) - ROLES if self.theirs.cell else frozenset()
+        named = self.ours.label | self.ours.lead
+        return any(map(str.isalpha, words)) and all(self.search.names(named, word, self.passage.text) for word in words)
 
     @cached_property
-    def named_row_words(self) -> Words:
-        """Those of them that the draft has beside its number."""
-        named = self.ours.label | self.ours.lead
-        text = self.passage.text
-        return frozenset(word for word in self.row_words if self.search.spelt_out(frozenset({word}), text) & named)
+    def in_label(self) -> Words:
+        """Those of the words beside the draft's number that go with the printed one too."""
+        return self.ours.label & self.search.spelt_out(self.theirs.label, self.passage.text) - ROLES
 
-    @property
-    def names_row(self) -> bool:
-        """Whether the draft has the whole of a row's label."""
-        return any(word.isalpha() for word in self.row_words) and self.named_row_words == self.row_words
+    @cached_property
+    def in_passage(self) -> Words:
+        """Those of them that are in the printed one's sentence or its table's caption."""
+        words = self.theirs.label | self.entry.setting if self.theirs.cell else self.passage.words | self.theirs.label
+        return self.ours.label & self.search.spelt_out(words, self.passage.text) - ROLES
 
     @cached_property
     def form(self) -> float:
@@ -139,7 +140,8 @@ class Pairing:
             bool(ours.measure) and ours.measure == theirs.measure,
             all(units) and not is_other_unit(*units),
         ]
-        return _FOR_SAME_ROLE * sum(agreements)
+        is_count_and_quantity = bool(units[1]) and not units[0] and is_whole(ours) and ours.role in ("unknown", *WHOLE)
+        return -_AGAINST_OTHER_VALUE if is_count_and_quantity else _FOR_SAME_ROLE * sum(agreements)
 
     @cached_property
     def score(self) -> float:
@@ -150,8 +152,12 @@ class Pairing:
         return self.numbers + self.companions + self.words + self.place + self.form + row - against
 
     @cached_property
+    def standing(self) -> Standing:
+        return standing(self.search, self.ours, self.theirs, self.passage)
+
+    @property
     def objection(self) -> Objection | None:
-        return objection(self.search, self.ours, self.theirs, self.passage)
+        return self.standing.objection
 
     @cached_property
     def is_second_hand(self) -> bool:

@@ -14,10 +14,10 @@ from citeproof.rules.binding.names import overlap
 from citeproof.rules.binding.sentences import sentence_spans
 from citeproof.rules.manuscript.numbers.model import Span
 from citeproof.rules.manuscript.numbers.passages import Passage, PassageReader
-from citeproof.rules.manuscript.numbers.words import Words, label_words, words_in_order
+from citeproof.rules.manuscript.numbers.words import ABBREVIATION, Words, label_words, words_in_order
 from citeproof.rules.quotes.number_words import SCALES, numbers_in_words
 
-_WEIGHT_OF_ABSENT_WORD = 0.6
+_WEIGHT_OF_ABSENT_WORD = 0.4
 _FEWEST_PASSAGES = 100
 """A shorter text is weighed as if it had this many passages. In it, even a word that is everywhere tells something."""
 _DEFINITION_REACH = 100
@@ -32,8 +32,7 @@ _TIMES_A_SCALE = re.compile(
 _MAY_HAVE_NUMBER_WORD = re.compile(
     r"\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thir|fif|twenty|forty|hundred|zero)"
 )
-_ABBREVIATION = re.compile(r"\b[A-Z][a-z]?[A-Z][A-Za-z\d]{0,5}\b")
-_IN_BRACKETS = re.compile(rf"[(\[]({_ABBREVIATION.pattern})[)\];,]")
+_IN_BRACKETS = re.compile(rf"[(\[]({ABBREVIATION.pattern})[)\];,]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +106,10 @@ class Paper:
         """Return how much a word tells: 1 if only one passage has it, and near 0 if most have."""
         return self._weights.get(word, _WEIGHT_OF_ABSENT_WORD)
 
+    def weight_of(self, words: Words) -> float:
+        """Return how much these words tell together, whatever order the set has."""
+        return math.fsum(map(self.weight, words))
+
     @cached_property
     def _by_size(self) -> tuple[list[float], list[list[Entry]]]:
         """Each size that a number of the text may have, in rising order, and the entries that have each."""
@@ -135,7 +138,7 @@ class Paper:
     def abbreviations(self, text: str) -> dict[str, Words]:
         """Return the words for which the paper says that each abbreviation in a text stands."""
         if text not in self._abbreviations:
-            meanings = {short: self._meaning_of(short) for short in _ABBREVIATION.findall(text)}
+            meanings = {short: self._meaning_of(short) for short in ABBREVIATION.findall(text)}
             self._abbreviations[text] = {
                 word: meaning for short, meaning in meanings.items() if meaning for word in label_words(short)
             }

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from citeproof.rules.manuscript.numbers.findings import Finding
 from citeproof.rules.manuscript.numbers.passages import Passage, cell_label
 from citeproof.rules.manuscript.numbers.search import Search
-from citeproof.rules.manuscript.numbers.values import is_rounding, may_be_one_part
+from citeproof.rules.manuscript.numbers.values import is_rounding, is_whole, may_be_one_part
 from citeproof.rules.manuscript.numbers.words import ROLES, Words, label_words
 from citeproof.rules.tables.model import Cell
 
@@ -30,17 +30,25 @@ class Objection(NamedTuple):
     passage: Passage
 
 
-def objection(search: Search, ours: Finding, theirs: Finding, passage: Passage) -> Objection | None:
-    """Return what speaks against taking the draft's result for this one of the paper, if anything does."""
+class Standing(NamedTuple):
+    """How a printed result stands against its neighbours as the one that the draft means."""
+
+    objection: Objection | None
+    is_confirmed: bool
+    """Whether the draft has words that tell it from a neighbour."""
+
+
+def standing(search: Search, ours: Finding, theirs: Finding, passage: Passage) -> Standing:
+    """Return what speaks against taking the draft's result for this one of the paper, and whether anything for it."""
     contest = _Contest(search, ours, theirs, passage)
     leanings = [*contest.in_passage(), *contest.in_column()]
     named = ours.label | ours.lead
     if plain := [each for leaning, each in leanings if leaning == "rival"]:
-        return max(plain, key=lambda each: _fit(each.rival, named))
+        return Standing(max(plain, key=lambda each: _fit(each.rival, named)), is_confirmed=False)
     is_other_role = len(ours.label & ROLES) == len(theirs.label & ROLES) == 1 and not ours.label & theirs.label & ROLES
-    is_doubtful = any(leaning == "doubtful" for leaning, _ in leanings)
     is_confirmed = any(leaning == "own" for leaning, _ in leanings)
-    return Objection(None, passage) if is_doubtful or (is_other_role and not is_confirmed) else None
+    is_doubtful = any(leaning == "doubtful" for leaning, _ in leanings) or (is_other_role and not is_confirmed)
+    return Standing(Objection(None, passage) if is_doubtful else None, is_confirmed)
 
 
 def _fit(rival: Finding | None, words: Words) -> float:
@@ -88,9 +96,12 @@ class _Contest:
         if other is theirs or bool(other.cell) != bool(theirs.cell) or theirs.kind == "setting":
             return False
         if theirs.cell:
-            return other.kind == theirs.kind or may_be_one_part(self._ours.value, other.value)
+            return other.kind == theirs.kind or all(
+                may_be_one_part(self._ours.value, each.value) for each in (theirs, other)
+            )
         units = {each.units.get(each.value) for each in (theirs, other)} - {None}
-        is_stray = other.value.role == "unknown" != theirs.value.role and len(other.readings) < len(theirs.readings)
+        is_plainer = len(other.readings) < len(theirs.readings) or is_whole(other.value) > is_whole(theirs.value)
+        is_stray = other.value.role == "unknown" and is_plainer
         return other.kind == theirs.kind and len(units) <= 1 and not is_stray
 
     def _says_the_same(self, rival: Finding) -> bool:
@@ -119,7 +130,7 @@ class _Contest:
         named = self._ours.label | self._ours.lead
         leaning = labels.leaning(self._ours.label)
         leaning = labels.leaning(self._ours.lead) if leaning == "open" else leaning
-        if not rival.cell and _may_hold_for_all(labels.rival_only & named, rival):
+        if not rival.cell and (not self._theirs.label or _may_hold_for_all(labels.rival_only & named, rival)):
             return "open"
         if leaning != "open":
             return leaning
@@ -151,9 +162,10 @@ class _Contest:
 
     def _with_partner(self, labels: "_Labels", rival: Finding, partner: Finding) -> _Leaning:
         """Compare two results of the draft with two of the paper, by the words of each or else by their order."""
+        draft = self._search.draft
         is_first = self._ours.value.span < partner.value.span
         is_reversed = is_first != (self._theirs.value.span < rival.value.span)
-        is_same_wording = not rival.cell and _has_same_wording(self._search.draft.order, self._passage.order)
+        is_same_wording = not rival.cell and _has_same_wording(draft.order, self._passage.order)
         if is_same_wording and not is_reversed:
             return "own"
 
@@ -165,11 +177,11 @@ class _Contest:
             return "open" if "own" in (own, of_partner) else "rival"
         if own != "own" and self._is_narrower(rival.cell, rival.label):
             return "doubtful"
-        is_named_first = labels.is_own_first(self._search.draft.order)
+        is_named_first = labels.is_own_first(draft.order_with_doses if rival.cell else draft.order)
         if is_named_first is not None:
             if is_named_first == is_first:
                 return "own"
-            return "doubtful" if "own" in (own, of_partner) or not rival.cell and not is_reversed else "rival"
+            return "doubtful" if "own" in (own, of_partner) or (not rival.cell and not is_reversed) else "rival"
         if "own" in (own, of_partner):
             return "own"
         is_crossed = not _may_hold_for_all(labels.rival_only & self._ours.label, rival) or not _may_hold_for_all(
@@ -204,7 +216,7 @@ class _Labels:
         if own_share and own_share >= rival_share:
             return "own"
         if own_share:
-            return "doubtful" if rival_share == 1 and own_share <= _LEAST_SHARE else "open"
+            return "doubtful" if own_share <= _LEAST_SHARE <= rival_share else "open"
         if rival_share >= _LEAST_SHARE:
             return "rival"
         return "doubtful" if rival_share and self.own_only else "open"
@@ -229,12 +241,7 @@ class _Labels:
         if label & words & ROLES:
             return 1
         label -= ROLES
-        common = self._spelt_out(self._own) & self._spelt_out(self._rival)
-        words = words - common & self._spelt_out(label)
-        if not words:
-            return 0
-        named = sum(bool(self._spelt_out(frozenset({word})) & words) for word in label)
-        return named / len(label) if named else _LEAST_SHARE
+        return sum(self._search.names(words, word, self._text) for word in label) / len(label) if label else 0
 
 
 def _may_hold_for_all(words: Words, finding: Finding) -> bool:

@@ -1,18 +1,24 @@
 """Find the few passages of a paper that may be the source of a statement, and weigh what they share with it."""
 
 import heapq
-from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import product
 
-from citeproof.rules.manuscript.numbers.findings import findings_in, named_in_order
+from citeproof.rules.manuscript.numbers.findings import NAMING_ROLES, findings_in, named_in_order
 from citeproof.rules.manuscript.numbers.listing import NEVER_LISTED, read_statement
 from citeproof.rules.manuscript.numbers.model import Span, Statement
 from citeproof.rules.manuscript.numbers.paper import Entry, Paper
 from citeproof.rules.manuscript.numbers.passages import Passage
 from citeproof.rules.manuscript.numbers.values import is_rounding, last_place
-from citeproof.rules.manuscript.numbers.words import ROLES, Words, label_words, words_in_order
+from citeproof.rules.manuscript.numbers.words import (
+    ABBREVIATION,
+    ROLES,
+    Words,
+    label_words,
+    words_abbreviated,
+    words_in_order,
+)
 from citeproof.rules.numbers import Reading
 
 _CLOSEST = 5
@@ -51,6 +57,7 @@ class Draft:
             finding.label |= label_words(statement.row) | label_words(statement.column)
         self.readings = [each for found in self.findings for each in found.readings if each.role not in NEVER_LISTED]
         self.order = named_in_order(self.sentence)
+        self.order_with_doses = named_in_order(self.sentence, (*NAMING_ROLES, "quantity"))
         self.terms = label_words(self.text).union(self.order)
         self.words = frozenset(word for word in self.terms if not word[0].isdigit()) - ROLES
 
@@ -68,6 +75,7 @@ class Search:
         self._own_meanings = paper.abbreviations(draft.text)
         self._shared: dict[tuple[Entry, Words], tuple[float, float]] = {}
         self._numbers: dict[Passage, list[tuple[Reading, Reading]]] = {}
+        self._meanings: dict[str, dict[str, Words]] = {}
         self._credits: dict[Entry, dict[str, float]] = {}
 
     @cached_property
@@ -82,7 +90,7 @@ class Search:
             exact = self.paper.entries_with(size / _FLOAT_MARGIN, size * _FLOAT_MARGIN)
             holders.append(rounded)
             for entry in rounded:
-                scores[entry] += rarity(reading) / (1 if entry in exact else 2)
+                scores[entry] = scores.get(entry, 0) + rarity(reading) / (1 if entry in exact else 2)
 
         def best(count: int, entries: Iterable[Entry]) -> list[Entry]:
             return heapq.nlargest(count, entries, key=lambda entry: (scores[entry], -entry.span[0]))
@@ -105,13 +113,12 @@ class Search:
         return frozenset(words_in_order(self.draft.text)).union(*self._own_meanings.values())
 
     @cached_property
-    def _word_scores(self) -> Counter[Entry]:
-        weights = {word: self.paper.weight(word) for word in self._indexed_words}
-        scores: Counter[Entry] = Counter()
+    def _word_scores(self) -> dict[Entry, float]:
+        scores: dict[Entry, float] = {}
         for entry in self.paper.entries:
             if shared := entry.words & self._indexed_words:
                 in_setting = (entry.setting & self._indexed_words) - shared
-                scores[entry] = sum(map(weights.get, shared)) + _SHARE_OF_SETTING * sum(map(weights.get, in_setting))
+                scores[entry] = self.paper.weight_of(shared) + _SHARE_OF_SETTING * self.paper.weight_of(in_setting)
         return scores
 
     def shared(self, entry: Entry, words: Words) -> tuple[float, float]:
@@ -143,8 +150,30 @@ class Search:
             self._numbers[passage] = [pair for pair in pairs if is_rounding(abs(pair[0].value), abs(pair[1].value))]
         return self._numbers[passage]
 
+    def names(self, words: Words, word: str, text: str) -> bool:
+        """Return whether some of the statement's words name a word of the paper's text, in full or abbreviated."""
+        if word in words or any(
+            short in words and word in meaning for short, meaning in self._meanings_in(text).items()
+        ):
+            return True
+        meaning = self.paper.abbreviations(text).get(word, frozenset())
+        return 2 * len(meaning & words) > len(meaning)
+
     def spelt_out(self, words: Words, text: str) -> Words:
         """Return the paper's words for something, with the long form of each abbreviation and the draft's short one."""
         meanings = self.paper.abbreviations(text)
         words = words.union(*(meanings[word] for word in words if word in meanings))
-        return words | {short for short, meaning in self._own_meanings.items() if meaning <= words}
+        return words | {short for short, meaning in self._meanings_in(text).items() if meaning <= words}
+
+    def _meanings_in(self, text: str) -> dict[str, Words]:
+        """Return what the statement's abbreviations stand for, by the paper's definition or by this text's initials."""
+        if text not in self._meanings:
+            by_initials = {
+                word: meaning
+                for short in ABBREVIATION.findall(self.draft.text)
+                if (meaning := words_abbreviated(short, text))
+                for word in label_words(short)
+                if word.isalpha()
+            }
+            self._meanings[text] = by_initials | self._own_meanings
+        return self._meanings[text]

@@ -63,6 +63,11 @@ def last_place(written: Decimal, before: str = "") -> Decimal:
     return Decimal(1).scaleb(exponent)
 
 
+def is_whole(reading: Reading) -> bool:
+    """Return whether a number is written without decimals."""
+    return reading.value.as_tuple().exponent == 0
+
+
 def parts_of(reading: Reading) -> set[Part]:
     """Return which parts of a result a number may be."""
     parts = set(_PARTS.get(reading.role, ("value",)))
@@ -98,7 +103,7 @@ def compare_values(ours: Reading, theirs: Reading, before: str, *, is_negated: b
         return _compare_sides(own_side, printed_side, before)
     if ours.value == -printed:
         return "other_sign"
-    is_exact = printed_side or ours.role in WHOLE and printed != printed.to_integral_value()
+    is_exact = printed_side or (ours.role in WHOLE and printed != printed.to_integral_value())
     if not is_exact and abs(ours.value - printed) <= last_place(ours.value, before) / 2:
         is_true = not own_side or (ours.role != "p" and (printed - ours.value) * own_side > 0)
         if is_true and ours.value:

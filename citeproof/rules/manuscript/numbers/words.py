@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from citeproof.rules.binding.names import role_named
+from citeproof.rules.binding.names import abbreviated, role_named
 from citeproof.rules.binding.terms import Term, stem_of, terms
 
 Words = frozenset[str]
@@ -19,6 +19,7 @@ _FOUR_WEEKS = 28
 _LONGEST_ARM_NAME = 12
 """In words. A longer phrase that mentions a placebo is about more than that arm."""
 
+ABBREVIATION = re.compile(r"\b[A-Z][a-z]?[A-Z][A-Za-z\d]{0,5}\b")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _PIECE = re.compile(r"\S.{0,300}(?!\S)", re.DOTALL)
 _IN_ALL = re.compile(r"(?i)\b(?:total of|in total)\b")
@@ -34,9 +35,10 @@ _STOP_WORDS = """
     those though through thus to under up upon us value versus very vs was we well were what when where whereas
     which while whilst who whom whose with within would average br hr rr cent
     analysis article came gave give given investigator paper recorded researcher stated trial work
+    affected colleagues developed experienced got held led made make many reached take taken taking took use used using
 """
 _SYNONYMS = {
-    "people": "patients participants subjects individuals persons respondents volunteers adults",
+    "people": "patients participants subjects individuals persons respondents volunteers adults members",
     "enrolled": "recruited included enrolment enrollment participated recruitment",
     "randomised": "allocated assigned randomly randomisation",
     "reduced": "decreased fell dropped declined lower lowered fall",
@@ -45,9 +47,11 @@ _SYNONYMS = {
     "death": "die dying fatal",
     "male": "boys males",
     "female": "girls females",
+    "birth": "delivery born",
+    "duration": "lasted lasting",
     "child": "children",
     "infant": "babies baby neonates newborns",
-    "discontinued": "stopped withdrew withdrawal withdrawn dropout",
+    "discontinued": "stopped quit withdrew withdrawal withdrawn dropout",
     "year": "yr yrs",
     "hour": "hrs",
     "minute": "min mins",
@@ -56,8 +60,9 @@ _SYNONYMS = {
 
 def _root(stem: str) -> str:
     """Return a stem without the suffix that makes another part of speech of it."""
-    root = _SUFFIX.sub("", stem, count=1)
-    return root if len(root) >= _SHORTEST_ROOT else stem
+    word = re.sub("(?<=[a-z]{3})(?:e|(?<![su])s)$", "", stem).replace("spond", "spons")
+    root = _SUFFIX.sub("", word, count=1)
+    return root if len(root) >= _SHORTEST_ROOT else word
 
 
 @lru_cache(maxsize=1)
@@ -99,6 +104,13 @@ def terms_in_order(text: str) -> list[str]:
     """Return the telling words of a text with its numbers, letters and times."""
     pieces = _PIECE.findall(_IN_ALL.sub("", text))
     return list(filter(None, (_key_of_term(term) for piece in pieces for term in terms(piece))))
+
+
+@lru_cache(maxsize=4096)
+def words_abbreviated(short: str, text: str) -> Words:
+    """Return the words of a text whose initials are this abbreviation, or none."""
+    spelt_out = (abbreviated(short, piece) for piece in _PIECE.findall(text))
+    return frozenset(map(_key_of_term, next(filter(None, spelt_out), ()))) - {""}
 
 
 def with_roles(words: list[str]) -> list[str]:
