@@ -19,7 +19,7 @@ def test_the_demo_shows_a_verified_and_a_caught_quote_whatever_the_code_page(hom
     done = subprocess.run(command, env=as_on_windows, capture_output=True, encoding="cp1252", check=False)
     assert done.returncode == 0, done.stderr
     for shown in (
-        "[moonberry]",
+        "[Moonberry] [tea]",
         "VERIFIED on page 102",
         "NOT VERIFIED",
         "Moonberry tea, 31 events: BOUND",
