@@ -39,7 +39,7 @@ def tool(method: Callable[P, R]) -> Callable[P, R]:
 
 def python_author() -> Author:
     """Return how the history names a change that a program makes."""
-    return Author(_running_tool.get(), f"citeproof {__version__} (Python)")
+    return Author(_running_tool.get(), f"citeproof {__version__} (Python)", "python")
 
 
 @dataclass(frozen=True)

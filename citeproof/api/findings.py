@@ -39,10 +39,11 @@ from citeproof.model.states import BiasTool, ClaimLabel, ValueKind
 from citeproof.review.findings import bias, claims, evidence
 from citeproof.review.findings.characteristics import record_characteristics
 from citeproof.review.findings.context import RowContexts
-from citeproof.review.findings.proof import QuoteRequest
+from citeproof.review.findings.proof import Correction, QuoteRequest
 from citeproof.review.results import Cap
 from citeproof.rules.effects import Effect, measure_code
 from citeproof.rules.paper_ref import PaperRef
+from citeproof_shared.locator import SourceLocator
 
 _JUDGEMENTS = (
     "rob2: low, some_concerns, high. robins_i: low, moderate, serious, critical, no_information. "
@@ -59,6 +60,13 @@ _BIAS_QUOTE = '"not reported" if the paper is silent. Not needed for overall, no
 
 class FindingTools(ReviewBase):
     """A review's evidence, study characteristics, claims and risk-of-bias judgements."""
+
+    _correction: Correction | None = None
+
+    def _request(
+        self, paper_ref: str, quote: str, locator: SourceLocator | None, source_text: str | None, is_supplement: bool
+    ) -> QuoteRequest:
+        return QuoteRequest(PaperRef.parse(paper_ref), quote, locator, source_text, is_supplement, self._correction)
 
     @tool
     def evidence_record(
@@ -116,7 +124,7 @@ class FindingTools(ReviewBase):
         )
         measure = measure_code(effect_measure) if effect_measure else None
         effect = Effect(sample_size, measure, effect_estimate, ci_lower, ci_upper, ci_level)
-        request = QuoteRequest(PaperRef.parse(paper_ref), quote, source_locator, source_text, source_is_supplement)
+        request = self._request(paper_ref, quote, source_locator, source_text, source_is_supplement)
         entered_arms = tuple(item.arm() for item in arms or ())
         extraction = evidence.Extraction(entered_arms, p_value, tuple(extra_quotes or ()), figure_page, figure_region)
         return evidence.record_evidence(self._file(), self._library, finding, effect, request, extraction)
@@ -146,7 +154,7 @@ class FindingTools(ReviewBase):
         """Record a study's characteristics, such as country or dose. Each needs a quote, unless its value is "not
         reported". The same paper and field replace the row.
         """
-        source = QuoteRequest(PaperRef.parse(paper_ref), "", None, source_text, source_is_supplement)
+        source = self._request(paper_ref, "", None, source_text, source_is_supplement)
         items = [item.characteristic() for item in characteristics]
         return record_characteristics(self._file(), self._library, items, source)
 
@@ -165,8 +173,7 @@ class FindingTools(ReviewBase):
         """Record whether a paper supports a claim. The quote and the claim's numbers are checked; your label is not.
         The same claim and paper replace the row.
         """
-        ref = PaperRef.parse(paper_ref)
-        request = QuoteRequest(ref, quote or "", source_locator, source_text, source_is_supplement)
+        request = self._request(paper_ref, quote or "", source_locator, source_text, source_is_supplement)
         return claims.record_claim(self._file(), self._library, claim_text, label, reason, request)
 
     @tool
@@ -192,8 +199,7 @@ class FindingTools(ReviewBase):
         """Record one domain's risk of bias, with one tool for a paper. The same paper, domain and outcome replace the
         row.
         """
-        ref = PaperRef.parse(paper_ref)
-        request = QuoteRequest(ref, quote or "", source_locator, source_text, source_is_supplement)
+        request = self._request(paper_ref, quote or "", source_locator, source_text, source_is_supplement)
         grading = bias.Grading(tool, domain, judgement, rationale, outcome)
         return bias.record_judgement(self._file(), self._library, grading, request)
 

@@ -7,6 +7,7 @@ from citeproof.api.audit import AuditTools
 from citeproof.api.base import Workspace, python_author, tool
 from citeproof.api.findings import FindingTools
 from citeproof.api.identification import IdentificationTools
+from citeproof.api.people import PeopleTools
 from citeproof.api.saving import SavingTools
 from citeproof.api.screening import ScreeningTools
 from citeproof.api.standalone import StandaloneTools
@@ -24,7 +25,14 @@ from citeproof_shared.validation import checked
 
 
 class Review(
-    IdentificationTools, ScreeningTools, FindingTools, SynthesisTools, AuditTools, SavingTools, StandaloneTools
+    IdentificationTools,
+    ScreeningTools,
+    FindingTools,
+    SynthesisTools,
+    PeopleTools,
+    AuditTools,
+    SavingTools,
+    StandaloneTools,
 ):
     """One review, from `Reviews.create` or `Reviews.open`.
 

@@ -22,10 +22,12 @@ from citeproof.api.arguments import (
     Text,
     Verdict,
     paper,
+    shown_as,
 )
 from citeproof.api.base import ReviewBase, tool
 from citeproof.api.inputs import DecisionItem
 from citeproof.model import states
+from citeproof.model.people import AcceptedAgreement
 from citeproof.model.prisma import ChecklistResult, DiagramFormat, FlowDiagram, PrismaStatus
 from citeproof.model.screening import (
     AgreementResult,
@@ -37,6 +39,7 @@ from citeproof.model.screening import (
 )
 from citeproof.review.results import MAX_LISTED
 from citeproof.review.screening import agreement, prisma, queue
+from citeproof.review.screening.consensus import accept_agreed
 from citeproof.review.screening.decisions import Decision, list_decisions, record_decision, record_decisions
 from citeproof.review.studies import PRIMARY, link_study
 from citeproof.rules.paper_ref import PaperRef
@@ -110,6 +113,13 @@ class ScreeningTools(ReviewBase):
         """Two reviewers' disagreements and kappa. kappa_initial is before consensus."""
         with self._reading() as reader:
             return agreement.screening_agreement(reader, stage, reviewer_a, reviewer_b)
+
+    @tool
+    def screening_accept_agreed(
+        self, stage: Annotated[states.Stage | None, Choice, shown_as("string")] = None
+    ) -> AcceptedAgreement:
+        """Make all unanimous votes the consensus. Overwrites none."""
+        return accept_agreed(self._file(), stage)
 
     @tool
     def study_link(

@@ -19,7 +19,7 @@ Reviewer = Annotated[str | None, typer.Option(metavar="NAME", help="Whose decisi
 
 def home_of(context: typer.Context) -> Home:
     """Return the folder of reviews, whose history will name this command."""
-    author = Author(context.info_name or "", f"citeproof {__version__}")
+    author = Author(context.info_name or "", f"citeproof {__version__}", "command")
     return Home.from_environment(lambda: author)
 
 

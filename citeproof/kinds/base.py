@@ -1,13 +1,14 @@
 """What each kind of finding says about itself, and the one place that decides a row's flags."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from citeproof.kinds.stored_proof import extra_quote_flags, proof_flags
-from citeproof.model.flags import Flag, Flagged, flagged, make_flag
+from citeproof.model.flags import Flag, FlagCode, Flagged, flagged, make_flag
 from citeproof.model.proofs import ShownFinding
+from citeproof.model.sign_offs import SignOff
 from citeproof.rules.results.sheet import Passage
 from citeproof.rules.results.statuses import CheckedNumbers
 from citeproof.store.review_file import Reader
@@ -40,6 +41,10 @@ class RowContext:
     """What was found when its numbers were checked again. It takes the place of what the row stores."""
     sibling_flags: tuple[Flag, ...] = ()
     """What the paper's other rows say against it."""
+    sign_offs: tuple[SignOff, ...] = ()
+    """What people have said of the row as it is now."""
+    confirmed_flags: Mapping[FlagCode, list[str]] = field(default_factory=dict)
+    """Who saw each flag when they signed the row off."""
 
 
 NO_CONTEXT = RowContext()
@@ -76,6 +81,8 @@ class FindingKind(ABC, Generic[Stored, Shown]):
     order: str
     """The columns by which its rows are listed."""
     where_id_is_shown: str
+    entered_columns: tuple[str, ...]
+    """The columns that hold an argument of the recording tool as it was given."""
 
     def stored(self, reader: Reader) -> list[Stored]:
         """Return the rows that are not withdrawn."""
@@ -101,7 +108,11 @@ class FindingKind(ABC, Generic[Stored, Shown]):
             found.append(make_flag("paper_retracted"))
         elif context.is_retraction_lifted:
             found = [flag for flag in found if flag["code"] != "paper_retracted"]
-        return flagged(found)
+        return flagged(_with_confirmation(flag, context) for flag in found)
+
+    def entered(self, row: Stored) -> dict[str, object]:
+        """Return the arguments that would record the row again, apart from its paper and its source."""
+        return {column: row.get(column) for column in (*self.entered_columns, "quote")}
 
     def extra_quotes(self, row: Stored) -> list[FindingRow]:
         """Return the row once for each further quote that it has, with that quote's proof."""
@@ -138,3 +149,9 @@ class FindingKind(ABC, Generic[Stored, Shown]):
     @abstractmethod
     def card_text(self, shown: Shown) -> CardText:
         """Return what the report shows of the row."""
+
+
+def _with_confirmation(flag: Flag, context: RowContext) -> Flag:
+    if people := context.confirmed_flags.get(flag["code"]):
+        return {**flag, "confirmed_by": people}
+    return flag

@@ -21,7 +21,14 @@ class BiasKind(FindingKind[JudgementRow, ShownJudgement]):
     internal_columns = ("outcome_key",)
     summary_columns = ("paper_ref", "outcome", "domain", "judgement")
     order = "paper_ref, outcome_key, domain"
+    entered_columns = ("tool", "domain", "judgement", "rationale", "outcome")
     where_id_is_shown = "judgement_ids from rob_summary"
+
+    def entered(self, row: JudgementRow) -> dict[str, object]:
+        fields = super().entered(row)
+        if row["not_reported"]:
+            fields["quote"] = "not reported"
+        return fields
 
     def show(self, row: JudgementRow, context: RowContext = NO_CONTEXT) -> ShownJudgement:
         return {
@@ -37,6 +44,7 @@ class BiasKind(FindingKind[JudgementRow, ShownJudgement]):
             **shown_proof(row),
             "updated_at": row["updated_at"],
             **self.flags(row, context),
+            "sign_offs": list(context.sign_offs),
         }
 
     def card_text(self, shown: ShownJudgement) -> CardText:

@@ -24,6 +24,7 @@ class CharacteristicKind(FindingKind[CharacteristicRow, ShownCharacteristic]):
     internal_columns = ("field_key",)
     summary_columns = ("paper_ref", "field", "value")
     order = "paper_ref, id"
+    entered_columns = ("field", "value")
     where_id_is_shown = "characteristic_id from study_record or review_history"
 
     def recorded_numbers(self, row: CharacteristicRow) -> CheckedNumbers:
@@ -43,6 +44,7 @@ class CharacteristicKind(FindingKind[CharacteristicRow, ShownCharacteristic]):
             **shown_proof(row),
             "updated_at": row["updated_at"],
             **self.flags(row, context),
+            "sign_offs": list(context.sign_offs),
         }
 
     def card_text(self, shown: ShownCharacteristic) -> CardText:

@@ -24,6 +24,7 @@ class ClaimKind(FindingKind[ClaimRow, ShownClaim]):
     internal_columns = ("claim_key",)
     summary_columns = ("paper_ref", "claim_text", "label")
     order = "id"
+    entered_columns = ("claim_text", "label", "reason")
     where_id_is_shown = "claim_id from claim_record or review_history"
 
     def recorded_numbers(self, row: ClaimRow) -> CheckedNumbers:
@@ -45,6 +46,7 @@ class ClaimKind(FindingKind[ClaimRow, ShownClaim]):
             **shown_proof(row),
             "updated_at": row["updated_at"],
             **self.flags(row, context),
+            "sign_offs": list(context.sign_offs),
         }
 
     def card_text(self, shown: ShownClaim) -> CardText:

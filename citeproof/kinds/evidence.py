@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from typing import cast
 
 from citeproof.kinds.base import NO_CONTEXT, CardText, FindingKind, RowContext
@@ -41,10 +42,36 @@ class EvidenceKind(FindingKind[EvidenceRow, ShownEvidence]):
     internal_columns = ("result_key",)
     summary_columns = ("paper_ref", "outcome", "result_label")
     order = "paper_ref, id"
+    entered_columns = (
+        "outcome",
+        "study_design",
+        "result_label",
+        "population",
+        "intervention",
+        "comparator",
+        "timepoint",
+        "notes",
+        "subgroup",
+        "unit",
+        "value_kind",
+        "p_value",
+        "figure_page",
+    )
     where_id_is_shown = "evidence_id from evidence_table as json"
 
     def extra_quotes(self, row: EvidenceRow) -> list[FindingRow]:
         return [with_proof(row, proof) for proof in stored_objects(row["extra_quotes"])]
+
+    def entered(self, row: EvidenceRow) -> dict[str, object]:
+        entry = entry_of(row)
+        return {
+            **super().entered(row),
+            **asdict(entry.effect),
+            "adjusted": entry.is_adjusted,
+            "arms": stored_objects(row["arms"]),
+            "extra_quotes": [extra["quote"] for extra in self.extra_quotes(row)],
+            "figure_region": stored_json(row["figure_region"]),
+        }
 
     def recorded_numbers(self, row: EvidenceRow) -> CheckedNumbers:
         return recorded_numbers(row)
@@ -129,6 +156,7 @@ class EvidenceKind(FindingKind[EvidenceRow, ShownEvidence]):
             "signs_inferred": checked.signs_inferred,
             "updated_at": row["updated_at"],
             **self.flags(row, context),
+            "sign_offs": list(context.sign_offs),
         }
 
     def details(self, row: EvidenceRow, numbers: list[CheckedNumber]) -> ResultDetails:

@@ -89,7 +89,7 @@ def proof_flags(row: FindingRow) -> list[Flag]:
     """Return the flags that follow from the row's quote and its source."""
     if row["quote"] is None:
         return []
-    codes = _stored_codes(row)
+    codes = stored_codes(row)
     if row["quote_verified"] != 1:
         codes.append("quote_not_verified")
     if row["identity"] == "mismatch":
@@ -101,7 +101,7 @@ def proof_flags(row: FindingRow) -> list[Flag]:
     return [make_flag(code) for code in codes]
 
 
-def _stored_codes(row: FindingRow) -> list[FlagCode]:
+def stored_codes(row: FindingRow) -> list[FlagCode]:
     """Return what only the paper's text could tell, when the quote was checked."""
     if row["quote_flags"] is not None:
         stored = stored_list(row["quote_flags"])

@@ -5,11 +5,12 @@ confirmed is shown as unconfirmed, and is no flag.
 """
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 FlagCode = Literal[
     "edited_outside",
     "doubled_by_merge",
+    "rejected_before",
     "paper_retracted",
     "quote_not_verified",
     "extra_quote_not_verified",
@@ -38,6 +39,8 @@ FlagCode = Literal[
     "not_rechecked",
 ]
 """Programs rely on these, and review files store some, so none is ever renamed."""
+NEVER_CONFIRMED: tuple[FlagCode, ...] = ("edited_outside", "recheck_failed", "not_rechecked")
+"""A verification fails on these, whatever a person says of the row, so they stay open."""
 
 
 class Flag(TypedDict):
@@ -45,10 +48,12 @@ class Flag(TypedDict):
 
     code: FlagCode
     message: str
+    confirmed_by: NotRequired[list[str]]
+    """Who has seen this flag and confirmed the row. An open flag lacks the key."""
 
 
 class Flagged(TypedDict):
-    """The flags of a row. It needs checking exactly when it has one."""
+    """The flags of a row. It needs checking exactly when it has one that no person has confirmed."""
 
     flags: list[Flag]
     needs_checking: bool
@@ -74,6 +79,11 @@ FLAG_TEXTS: dict[FlagCode, FlagText] = {
         "doubled by a merge",
         "A merge of two records has left this paper with two rows for the same finding.",
         "Withdraw one with record_retract, or split the records with dedup_decide.",
+    ),
+    "rejected_before": FlagText(
+        "rejected by a person",
+        "A person rejected this row, and it was recorded again.",
+        "Retract it, or have a person confirm it.",
     ),
     "paper_retracted": FlagText(
         "paper retracted",
@@ -209,12 +219,23 @@ def make_flag(code: FlagCode, problem: str | None = None) -> Flag:
 
 
 def flagged(flags: Iterable[Flag]) -> Flagged:
-    """Return the first flag of each code, in the order of `FLAG_TEXTS`, and whether there is any."""
+    """Return the first flag of each code, in the order of `FLAG_TEXTS`, and whether any is open."""
     by_code: dict[FlagCode, Flag] = {}
-    for flag in flags:
+    # Of several rows' flags, one that is confirmed must not hide one that is open.
+    for flag in sorted(flags, key=is_open, reverse=True):
         by_code.setdefault(flag["code"], flag)
     ordered = [by_code[code] for code in FLAG_TEXTS if code in by_code]
-    return {"flags": ordered, "needs_checking": bool(ordered)}
+    return {"flags": ordered, "needs_checking": any(map(is_open, ordered))}
+
+
+def is_open(flag: Flag) -> bool:
+    """Return whether no person has confirmed the flag."""
+    return "confirmed_by" not in flag
+
+
+def open_flags(flags: Iterable[Flag]) -> list[Flag]:
+    """Return those of these flags that no person has confirmed."""
+    return [flag for flag in flags if is_open(flag)]
 
 
 def flag_codes(flags: Iterable[Flag]) -> list[FlagCode]:
@@ -223,6 +244,9 @@ def flag_codes(flags: Iterable[Flag]) -> list[FlagCode]:
 
 
 def flag_labels(flags: Iterable[Flag]) -> list[str]:
-    """Return the short labels of these flags, each once."""
-    labels = [FLAG_TEXTS[flag["code"]].label for flag in flags]
+    """Return the short labels of these flags, each once. That of a confirmed flag says so."""
+    labels = []
+    for flag in flags:
+        label = FLAG_TEXTS[flag["code"]].label
+        labels.append(label if is_open(flag) else f"{label} (confirmed)")
     return list(dict.fromkeys(labels))

@@ -5,6 +5,7 @@ from typing import Literal, TypedDict
 from citeproof.model.flags import Flagged
 from citeproof.model.proofs import RecheckStatus
 from citeproof.model.results import Page, Result
+from citeproof.model.states import KnownWayIn
 
 
 class Retraction(TypedDict):
@@ -57,6 +58,9 @@ class HistoryEntry(EntrySubject):
     at: str
     tool: str
     client: str
+    way_in: KnownWayIn
+    way_in_recorded: bool
+    """False for an entry of format 7 or earlier, whose way in is inferred from its tool and its client."""
     action: Literal["added", "changed", "retracted"]
     kind: str
     id: int

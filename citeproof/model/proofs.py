@@ -3,6 +3,7 @@
 from typing import Literal, TypedDict
 
 from citeproof.model.flags import Flagged
+from citeproof.model.sign_offs import SignOff
 from citeproof.model.states import Identity
 
 RecheckStatus = Literal[
@@ -89,6 +90,7 @@ class ShownFinding(ShownProof, Flagged):
 
     paper_ref: str
     updated_at: str
+    sign_offs: list[SignOff]
 
 
 class SourceChange(TypedDict):

@@ -29,3 +29,12 @@ DoiStatus = Literal["resolved", "not_found", "unverified", "invalid"]
 ArmRole = Literal["intervention", "comparator"]
 ValueKind = Literal["final", "change"]
 """Whether an arm's values are those at the time point, or changes from baseline."""
+
+WayIn = Literal["mcp", "command", "workbench", "packet", "python"]
+"""The channel by which a change reached a review. It is no proof of who made it."""
+KnownWayIn = Literal[WayIn, "unknown"]
+"""Up to format 7 the history did not record the way in, and not every entry shows it."""
+BY_HAND: tuple[WayIn, ...] = ("workbench", "packet")
+"""The ways in that are made for a person's own hands."""
+
+SignOffVerdict = Literal["confirmed", "corrected", "rejected"]

@@ -45,7 +45,7 @@ class ReviewServer(StrictServer):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        _caller.set(Author(name, _client_name(context)))
+        _caller.set(Author(name, _client_name(context), "mcp"))
         return await super().call_tool(name, arguments, context)
 
     def failure(self, error: UserError, *, malformed: bool) -> CallToolResult:

@@ -46,6 +46,7 @@ TOOLS = {
     "screening_record_many": _WRITES,
     "screening_list": _READS,
     "screening_agreement": _READS,
+    "screening_accept_agreed": _WRITES,
     "study_link": _WRITES,
     "prisma_status": _READS,
     "prisma_flow_diagram": _READS,

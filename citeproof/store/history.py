@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from citeproof.model.states import WayIn
 from citeproof_shared.stamps import now, sha256_text
 
 if TYPE_CHECKING:
@@ -20,6 +21,13 @@ _RECORD_COLUMNS = """
     id, line, doi, pmid, year, title_alias, title, authors, journal, volume, issue, pages, ris_type, accession, url,
     keywords, abstract
 """
+KNOWN_WAY_IN = """
+    coalesce(way_in, case when client not like 'citeproof %' then 'mcp' when tool = 'import' then 'command'
+        else 'unknown' end)
+"""
+"""SQL for an entry's way in. Where none was recorded, only the server gave a client another name than ours, and no
+tool is called `import`. Any client could take our name, so that name alone tells nothing.
+"""
 _json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"), default=repr).encode
 
 
@@ -29,6 +37,8 @@ class Author:
 
     tool: str
     client: str
+    way_in: WayIn = "python"
+    """The server, the command or the page sets it. No argument of a call, and no client's name, bears on it."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +66,16 @@ def append(db: Database, author: Author, table: str, before: Row | None, after: 
     last_id, last_hash = head(db)
     earlier_state = _json(before) if before else None
     entry = [last_id + 1, now(), author.tool, author.client, table, after["id"], earlier_state, _json(after)]
-    db.execute("insert into history values (?, ?, ?, ?, ?, ?, ?, ?, ?)", [*entry, _entry_hash(last_hash, entry)])
+    own_hash = _entry_hash(last_hash, entry, author.way_in)
+    db.execute("insert into history values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [*entry, own_hash, author.way_in])
 
 
-def _entry_hash(last_hash: str, entry: list[object]) -> str:
-    return sha256_text(_json([last_hash, *entry]))
+def _entry_hash(last_hash: str, entry: list[object], way_in: str | None) -> str:
+    """Hash an entry. One of format 7 or earlier has no way in, and keeps the hash that it had."""
+    covered = [last_hash, *entry]
+    if way_in is not None:
+        covered.append(way_in)
+    return sha256_text(_json(covered))
 
 
 def breaches(db: Database) -> Iterator[IntegrityViolation]:
@@ -73,9 +88,9 @@ def breaches(db: Database) -> Iterator[IntegrityViolation]:
         return
     states: dict[str, dict[int, str]] = {}
     last_hash = ""
-    for *entry, own_hash in db.execute("select * from history order by id"):
+    for *entry, own_hash, way_in in db.execute("select * from history order by id"):
         entry_id, _, _, _, table, row_id, before, after = entry
-        if _entry_hash(last_hash, entry) != own_hash:
+        if _entry_hash(last_hash, entry, way_in) != own_hash:
             yield IntegrityViolation("history", entry_id, "was changed, or the entry before it was changed or removed")
         rows = states.setdefault(table, {})
         if _differ(before, rows.get(row_id)):

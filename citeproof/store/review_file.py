@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from citeproof.model.states import WayIn
 from citeproof.store import history
 from citeproof.store.history import Author, Row
 from citeproof_shared.stamps import now
@@ -73,6 +74,11 @@ class Writer(Reader):
     def __init__(self, db: Database, review_id: str, author: Author) -> None:
         super().__init__(db, review_id)
         self._author = author
+
+    @property
+    def way_in(self) -> WayIn:
+        """The channel by which these changes come."""
+        return self._author.way_in
 
     def save(self, table: str, values: Mapping[str, object], replacing: Mapping[str, object] | None = None) -> Row:
         """Add a row, or change the row `replacing`, and return it. Lists and dicts are stored as JSON."""
@@ -175,3 +181,18 @@ class ReviewFile:
 
         with write_transaction(self.path, create=create) as db:
             yield Writer(db, self.path.stem, self.author)
+
+
+@dataclass(frozen=True)
+class OpenReviewFile(ReviewFile):
+    """A file that is open for writing already. Operations that are given it become part of that one transaction."""
+
+    writer: Writer
+
+    @contextmanager
+    def reading(self) -> Iterator[Reader]:
+        yield self.writer
+
+    @contextmanager
+    def writing(self, *, create: bool = False) -> Iterator[Writer]:
+        yield self.writer

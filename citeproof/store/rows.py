@@ -13,10 +13,12 @@ from citeproof.model.states import (
     Identity,
     PairDecision,
     QuoteSourceKind,
+    SignOffVerdict,
     SourceKind,
     Stage,
     ValueKind,
     Verdict,
+    WayIn,
 )
 from citeproof.model.synthesis import Conventions, GradedDesign, Measure, Model
 
@@ -290,6 +292,20 @@ class GradeRow(RetractableRow):
     graded_result: str
 
 
+class SignOffRow(RowOfPaper):
+    """A row of `sign_offs`. It is about the finding `row_id` of `kind`, as that was when it had `row_sha256`."""
+
+    kind: str
+    row_id: int
+    reviewer: str
+    verdict: SignOffVerdict
+    way_in: WayIn
+    row_sha256: str
+    flag_codes: str
+    """The flags that the person saw and confirmed."""
+    note: str | None
+
+
 class HistoryRow(StoredRow):
     """A row of `history`. `before` and `after` are the changed row as JSON."""
 
@@ -301,3 +317,4 @@ class HistoryRow(StoredRow):
     before: str | None
     after: str
     hash: str
+    way_in: WayIn | None

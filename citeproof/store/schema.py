@@ -6,7 +6,7 @@ from functools import cache
 
 from sqlite_utils import Database, Migrations
 
-FORMAT_VERSION = 7
+FORMAT_VERSION = 8
 """A review file keeps its version in `pragma user_version`. Raise this with each migration."""
 APPLICATION_ID = 0x43505246
 
@@ -186,6 +186,19 @@ _SYNTHESIS_TABLES = {
         "synthesis_id",
     ),
 }
+_PEOPLE_TABLES = {
+    "sign_offs": (
+        f"""
+        {_PAPER}, kind text not null, row_id integer not null, reviewer text not null, verdict text not null,
+        way_in text not null, row_sha256 text not null, flag_codes text not null, note text
+        """,
+        "kind, row_id, reviewer",
+    ),
+    "answer_files": (
+        "reviewer text not null, votes integer not null, sign_offs integer not null, decision_times text not null",
+        "id",
+    ),
+}
 
 RECORDED_TABLES = (
     *("review", "protocol", "papers", "paper_aliases", "sources"),
@@ -193,6 +206,7 @@ RECORDED_TABLES = (
     *_RECORD_TABLES,
     *_STUDY_TABLES,
     *_SYNTHESIS_TABLES,
+    *_PEOPLE_TABLES,
 )
 """Every row of these is in the history. The rows of `records` are there as a hash in their import."""
 
@@ -271,6 +285,13 @@ def hold_arms_and_characteristics(db: Database) -> None:
 def hold_syntheses(db: Database) -> None:
     """Add the choices of each pooled analysis, and its GRADE judgement."""
     _create_retractable(db, _SYNTHESIS_TABLES)
+
+
+@migrations()
+def hold_ways_in_and_sign_offs(db: Database) -> None:
+    """Add each change's way in, people's sign-offs, and the receipts of co-authors' answer files."""
+    db.execute("alter table history add column way_in text")
+    _create_retractable(db, _PEOPLE_TABLES)
 
 
 def _follow_merges(db: Database, tables: tuple[str, ...]) -> None:

@@ -99,7 +99,7 @@ def test_each_paper_is_read_again_in_its_own_way_and_stays_searchable(stored):
 
 def test_a_row_of_misread_text_holds_and_is_flagged_in_every_output(stored):
     review = stored.review
-    history = sql(stored.file, "select * from history")
+    history = sql(stored.file, "select id, before, after, hash from history")
     sync(stored.library, keys=ONLY_FAST)
     rows = rows_of_fast(review)
     assert {outcome: codes(row) for outcome, row in rows.items()} == AFTERWARDS
@@ -120,7 +120,7 @@ def test_a_row_of_misread_text_holds_and_is_flagged_in_every_output(stored):
         card = cards[str(rows[outcome]["evidence_id"])]
         assert badge in card
         assert "data-rectangles" in card
-    assert sql(stored.file, "select * from history") == history
+    assert sql(stored.file, "select id, before, after, hash from history") == history
 
     corrected = review.evidence_record("10.5555/fast", "fused", "Trial", "we enrolled 52 gnomes", sample_size=52)
     assert (corrected["updated"], corrected["quote_verified"], corrected["flags"]) == (True, True, [])

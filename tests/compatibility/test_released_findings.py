@@ -56,7 +56,9 @@ def test_stored_sentences_are_read_as_flags_and_the_history_stays(stored, tmp_pa
     verified = review.review_verify(head=stored["head_hash"])
     assert (verified["holds"], verified["rows_needing_checking"]) == (True, 11)
     assert sum(note["needs_checking"] for note in verified["notes"]) == 11
-    assert sql(file, "select * from history") == history
+    assert sql(file, "select * from history") == [(*entry, None) for entry in history]
+    shown = {(entry["way_in"], entry["way_in_recorded"]) for entry in review.review_history()["entries"]}
+    assert shown == {("mcp", False)}
 
     corrected = review.evidence_record("10.5555/socks", "negation", "Trial", "Socks did not shorten the night")
     assert (corrected["updated"], corrected["flags"]) == (True, [])

@@ -35,6 +35,7 @@ CALLS = [
     ("screening_record", {"paper_ref": "record:1", "stage": "Title/Abstract", "decision": "Include"}),
     ("screening_list", {"stage": "full_text"}),
     ("screening_agreement", {"stage": "full_text", "reviewer_a": "Primary", "reviewer_b": "second"}),
+    ("screening_accept_agreed", {}),
     ("study_link", {"paper_refs": [TEA, "pmid:7"]}),
     ("evidence_record", {"paper_ref": TEA, "outcome": "Sleep", "study_design": "Trial", "quote": QUOTE}),
     ("study_record", {"paper_ref": TEA, "characteristics": [{"field": "Funding", "value": "not reported"}]}),
@@ -72,6 +73,7 @@ def comparable(result):
     """Return a result without what differs between two reviews that were made alike."""
     varying = (
         r"rev-[0-9a-f]{8}|\d{4}-\d\d-\d\dT[\d:]+Z|(?<=hash\": \")\w+|(?<=client\": \")[^\"]+|(?<=total_chars\": )\d+"
+        r"|(?<=way_in\": \")\w+"
     )
     return re.sub(varying, "", json.dumps(result))
 

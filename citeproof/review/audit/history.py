@@ -13,13 +13,15 @@ from citeproof.model.history import (
     Retraction,
     RetractionResult,
 )
+from citeproof.model.states import KnownWayIn
+from citeproof.review.findings.sign_offs import lapse_sign_offs
 from citeproof.review.identification.imports import after_withdrawal
 from citeproof.review.identification.searches import clear_removals
 from citeproof.review.papers import find_paper_id
 from citeproof.review.results import Cap, paging
 from citeproof.review.synthesis.grading import stored_grades
 from citeproof.rules.paper_ref import PaperRef
-from citeproof.store.history import IntegrityViolation, Row, changed_columns, parsed
+from citeproof.store.history import KNOWN_WAY_IN, IntegrityViolation, Row, changed_columns, parsed
 from citeproof.store.review_file import Reader, ReviewFile
 from citeproof.store.rows import HistoryRow, RetractableRow
 from citeproof_shared.errors import UserError
@@ -36,7 +38,7 @@ Retractable = Literal[
     "synthesis",
     "grade",
 ]
-Kind = Literal[Retractable, "duplicate", "review", "protocol"]
+Kind = Literal[Retractable, "duplicate", "review", "protocol", "sign_off"]
 HEAD_NOTE = "Keep the head hash elsewhere: only such a copy can show that the whole chain was rewritten."
 
 
@@ -71,6 +73,7 @@ _TABLE_OF_KIND = {
     "duplicate": "duplicates",
     "review": "review",
     "protocol": "protocol",
+    "sign_off": "sign_offs",
 }
 _KIND_OF_TABLE = {table: kind for kind, table in _TABLE_OF_KIND.items()}
 _INTERNAL_COLUMNS = {
@@ -86,6 +89,7 @@ _INTERNAL_COLUMNS = {
     "source_locator",
     "source_key",
     "synthesis_key",
+    "row_sha256",
     *(column for kind in KINDS.values() for column in kind.internal_columns),
 }
 
@@ -106,6 +110,8 @@ def retract(file: ReviewFile, kind: Retractable, row_id: int, reason: str) -> Re
         warnings = []
         if kind in ("search", "import"):
             warnings = after_withdrawal(writer, kind, withdrawn)
+        elif kind in KINDS:
+            warnings = lapse_sign_offs(writer, KINDS[kind], row_id, None)
         elif kind == "dedup_decision":
             warnings = clear_removals(writer, "a decision on duplicates was withdrawn")
         elif kind == "synthesis" and (grade := stored_grades(writer).get(row_id)):
@@ -170,6 +176,10 @@ def _recorded_paper(reader: Reader, violation: IntegrityViolation) -> str | None
     return parsed(states[0]).get("paper_ref") if states else None
 
 
+class _EntryRow(HistoryRow):
+    known_way_in: KnownWayIn
+
+
 def read_history(
     reader: Reader, kind: Kind | None, row_id: int | None, ref: PaperRef | None, limit: int, offset: int
 ) -> HistoryPage:
@@ -187,8 +197,8 @@ def read_history(
     """
     parameters = (row_id, find_paper_id(reader, ref), str(ref)) if ref else (row_id, None, None)
     (total,) = reader.column(f"select count(*) from {matching}", *parameters)
-    query = f"select * from {matching} order by id desc limit ?4 offset ?5"
-    rows = reader.select(HistoryRow, query, *parameters, limit, offset)
+    query = f"select *, {KNOWN_WAY_IN} as known_way_in from {matching} order by id desc limit ?4 offset ?5"
+    rows = reader.select(_EntryRow, query, *parameters, limit, offset)
     page = paging(offset, len(rows), total)
     cap = Cap()
     return {
@@ -203,7 +213,7 @@ def read_history(
     }
 
 
-def _entry(row: HistoryRow) -> HistoryEntry:
+def _entry(row: _EntryRow) -> HistoryEntry:
     before = parsed(row["before"])
     after = parsed(row["after"])
     changed = [column for column in changed_columns(before, after) if column not in _INTERNAL_COLUMNS]
@@ -213,6 +223,8 @@ def _entry(row: HistoryRow) -> HistoryEntry:
         "at": row["at"],
         "tool": row["tool"],
         "client": row["client"],
+        "way_in": row["known_way_in"],
+        "way_in_recorded": row["way_in"] is not None,
         "action": _action(before, after),
         "kind": _KIND_OF_TABLE[row["table_name"]],
         "id": row["row_id"],

@@ -10,6 +10,7 @@ from citeproof.library import Library
 from citeproof.model.flags import Flagged, flag_codes
 from citeproof.review.findings.paper_facts import PaperFacts, paper_facts
 from citeproof.review.findings.recheck import Recheck, is_proved_in_library, recheck_rows
+from citeproof.review.findings.sign_offs import SignOffs
 from citeproof.review.studies import study_names
 from citeproof.store.review_file import Reader
 from citeproof.store.rows import FindingRow
@@ -41,11 +42,12 @@ class RowContexts:
         rows_by_key = Counter(_key(row, kind.key_columns) for row in rows)
         self._look_at_present_texts(kind, rows)
         contradicted = kind.sibling_flags(self._reader, rows)
+        sign_offs = SignOffs(self._reader, kind)
         contexts = {}
         for row in rows:
             paper = facts[row["paper_id"]]
             is_in_zotero = any(item.attachment_key == row["attachment_key"] for item in paper.items)
-            contexts[row["id"]] = replace(
+            context = replace(
                 self._reread[kind.name, row["id"]],
                 study=self._studies.get(row["paper_id"]),
                 is_edited=self._reader.is_edited(kind.table, row["id"]),
@@ -54,6 +56,7 @@ class RowContexts:
                 is_retraction_lifted=is_in_zotero and not paper.is_retracted,
                 sibling_flags=(contradicted[row["id"]],) if row["id"] in contradicted else (),
             )
+            contexts[row["id"]] = sign_offs.added_to(context, row)
         return contexts
 
     def _look_at_present_texts(self, kind: FindingKind[Stored, Shown], rows: Sequence[Stored]) -> None:

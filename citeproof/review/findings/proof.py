@@ -1,6 +1,6 @@
 """Check a quote against the paper itself, and against text from the caller only where the library has none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -27,6 +27,15 @@ _GLYPH_REACH = 3
 
 
 @dataclass(frozen=True)
+class Correction:
+    """The stored row that a person is correcting."""
+
+    row_id: int
+    supplied_proofs: Mapping[str, "Proof"]
+    """The proof of each of its quotes that was checked against supplied text, which is not kept."""
+
+
+@dataclass(frozen=True)
 class QuoteRequest:
     """A quote, and where the caller says that it is from."""
 
@@ -36,6 +45,7 @@ class QuoteRequest:
     locator: SourceLocator | None = None
     source_text: str | None = None
     is_supplement: bool = False
+    correction: Correction | None = None
 
 
 @dataclass(frozen=True)
@@ -140,6 +150,10 @@ class Prover:
         supplied = self._citation.source_text
         readable = [pdf for pdf in holdings.pdfs if pdf.is_readable]
         has_paper = any(pdf.identity != "mismatch" for pdf in readable)
+        correction = self._citation.correction
+        kept_proof = correction.supplied_proofs.get(text) if correction and not supplied else None
+        if kept_proof and (self._citation.is_supplement or not has_paper):
+            return kept_proof
         if supplied and self._citation.is_supplement:
             return _by_supplied_text(self._supplied, quote, "It was declared a supplement.")
         if supplied and not has_paper:
@@ -155,7 +169,14 @@ class Prover:
 
     @cached_property
     def _located(self) -> tuple[LibraryPdf, range] | None:
-        return _locate(self._library, self._citation.locator, self._paper) if self._citation.locator else None
+        if self._citation.locator is None:
+            return None
+        try:
+            return _locate(self._library, self._citation.locator, self._paper)
+        except UserError:
+            if self._citation.correction:
+                return None  # A stored locator does not outlast a new conversion, and the quote may.
+            raise
 
     @cached_property
     def _holdings(self) -> _Holdings:

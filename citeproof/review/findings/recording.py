@@ -9,9 +9,11 @@ from citeproof.library import Library
 from citeproof.model.findings import RecordedFinding
 from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.proof import Proof, QuoteRequest
+from citeproof.review.findings.sign_offs import SignOffs, lapse_sign_offs
 from citeproof.review.findings.stored_proof import note_source, proof_columns, proof_reply
 from citeproof.review.papers import ensure_paper
 from citeproof.store.review_file import Writer
+from citeproof_shared.errors import UserError
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,7 @@ def save_finding(
 ) -> SavedFinding[Stored]:
     """Add a row, or replace the paper's row that has the same key. A quote that failed is stored and flagged."""
     paper = ensure_paper(writer, request.paper)
-    earlier = _with_key(kind, kind.stored_for(writer, paper.id), values)
-    replaced = earlier[0] if earlier else None
+    replaced = _row_to_replace(kind, kind.stored_for(writer, paper.id), values, request)
     cells = {**paper.columns, **values, **proof_columns(request, proof)}
     written = writer.record(kind.table, cells, replaced)
     row_id = written["id"]
@@ -45,6 +46,7 @@ def save_finding(
 
     rows = kind.stored_for(writer, paper.id)
     saved = next(row for row in rows if row["id"] == row_id)
+    lapses = lapse_sign_offs(writer, kind, row_id, saved)
     flags = RowContexts(writer, library).flags(kind, _with_key(kind, rows, values))
     reply: RecordedFinding = {
         "ok": True,
@@ -53,8 +55,26 @@ def save_finding(
         **flags[row_id],
         **proof_reply(proof, source_changed),
     }
-    reply["warnings"] += paper.warnings
+    reply["warnings"] += [*paper.warnings, *lapses]
+    if request.correction is None:
+        reply["warnings"] += SignOffs(writer, kind).rejection_warnings(saved)
     return SavedFinding(saved, replaced, rows, reply)
+
+
+def _row_to_replace(
+    kind: FindingKind[Stored, Shown], rows: list[Stored], values: Mapping[str, object], request: QuoteRequest
+) -> Stored | None:
+    """Return the paper's row with the key of these values, or the row that a person is correcting."""
+    same_key = _with_key(kind, rows, values)
+    if request.correction is None:
+        return same_key[0] if same_key else None
+    corrected = next(row for row in rows if row["id"] == request.correction.row_id)
+    if same_key and corrected not in same_key:
+        raise UserError(
+            "invalid_changes",
+            f"The paper has such a row already, with the id {same_key[0]['id']}. Correct that one, and reject this.",
+        )
+    return corrected
 
 
 def _with_key(kind: FindingKind[Stored, Shown], rows: list[Stored], values: Mapping[str, object]) -> list[Stored]:

@@ -36,7 +36,7 @@ class Decision:
 def record_decision(file: ReviewFile, decision: Decision) -> DecisionResult:
     """Record or change one reviewer's decision on a paper at one stage."""
     with file.writing() as writer:
-        saved, earlier, paper_warnings = _save(writer, decision)
+        saved, earlier, paper_warnings = save_decision(writer, decision)
         counts = _stage_counts(writer, saved["reviewer"], saved["stage"])
         warnings = [*paper_warnings, *_warnings(writer, saved)]
     return {
@@ -91,7 +91,7 @@ def _save_all(writer: Writer, decisions: Sequence[Decision]) -> tuple[list[Scree
     index_by_row_id: dict[int, int] = {}
     for index, decision in enumerate(decisions):
         try:
-            saved, earlier, paper_warnings = _save(writer, decision)
+            saved, earlier, paper_warnings = save_decision(writer, decision)
             first_index = index_by_row_id.setdefault(saved["id"], index)
             if first_index != index:
                 message = f"It repeats the paper, stage and reviewer of decisions[{first_index}]. Send one."
@@ -105,18 +105,18 @@ def _save_all(writer: Writer, decisions: Sequence[Decision]) -> tuple[list[Scree
     return rows, inserted, warnings
 
 
-def _save(writer: Writer, given: Decision) -> tuple[ScreeningRow, ScreeningRow | None, Sequence[str]]:
+def save_decision(writer: Writer, given: Decision) -> tuple[ScreeningRow, ScreeningRow | None, Sequence[str]]:
     """Save a decision. Return its row as the `current_` views show it, the row as it was before, and warnings."""
     ref = PaperRef.parse(given.paper_ref)
     given = replace(given, reviewer=normalize_name(given.reviewer))
     _check(given)
     paper = ensure_paper(writer, ref)
     last_entry_id, _ = writer.head()
-    on_paper = _decisions_on(writer, paper.id)
+    on_paper = decisions_on(writer, paper.id)
     # After a merge there may be several, and a new decision replaces them all.
     own = [row for row in on_paper if row["stage"] == given.stage and row["reviewer"] == given.reviewer]
     earlier = own[0] if own else None
-    values = _columns(given, on_paper, own, position=last_entry_id + 1)
+    values = decision_columns(given, on_paper, own, position=last_entry_id + 1)
     for row in own[1:]:
         writer.record("screening", values, row)
     saved = writer.record_as(ScreeningRow, "screening", {**paper.columns, **values}, earlier)
@@ -146,12 +146,12 @@ def _check_choice(argument: str, value: str, choices: Sequence[str]) -> None:
         raise UserError(f"invalid_{argument}", f"{argument} must be one of: {', '.join(choices)}.")
 
 
-def _decisions_on(reader: Reader, paper_id: int) -> list[ScreeningRow]:
+def decisions_on(reader: Reader, paper_id: int) -> list[ScreeningRow]:
     """Return everyone's decisions on a paper, the last changed one last."""
     return reader.select(ScreeningRow, "select * from current_screening where paper_id = ? order by position", paper_id)
 
 
-def _columns(
+def decision_columns(
     given: Decision, on_paper: Sequence[ScreeningRow], own: Sequence[ScreeningRow], position: int
 ) -> dict[str, object]:
     """Return the columns to write. `own` are those of the decisions on the paper that this one replaces."""
@@ -185,7 +185,7 @@ def _change_is_consensus(given: Decision, on_paper: Sequence[ScreeningRow]) -> b
 
 def _warnings(reader: Reader, saved: ScreeningRow) -> list[str]:
     """Warn if the reviewer now has a full-text decision on a paper whose full text was never sought."""
-    on_paper = _decisions_on(reader, saved["paper_id"])
+    on_paper = decisions_on(reader, saved["paper_id"])
     own = {row["stage"]: row["decision"] for row in on_paper if row["reviewer"] == saved["reviewer"]}
     if "full_text" not in own or own.get("title_abstract") == "include":
         return []

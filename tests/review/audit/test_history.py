@@ -29,8 +29,8 @@ def test_every_write_is_in_a_hash_chain_with_what_it_replaced(review):
     for size in (10, 20):
         review.evidence_record(sample_size=size, **ROW)
     previous = ""
-    for *entry, digest in sql(review.file, "select * from history order by id"):
-        covered = json.dumps([previous, *entry], ensure_ascii=False, separators=(",", ":"))
+    for *entry, digest, way_in in sql(review.file, "select * from history order by id"):
+        covered = json.dumps([previous, *entry, way_in], ensure_ascii=False, separators=(",", ":"))
         assert hashlib.sha256(covered.encode()).hexdigest() == digest
         previous = digest
     history = review.review_history()

@@ -120,10 +120,10 @@ def forge(review, table, row_id, **cells):
     for column, value in cells.items():
         sql(review.file, f"update {table} set {column} = ? where id = ?", value, row_id)
     last = ""
-    for *entry, _ in sql(review.file, "select * from history order by id"):
+    for *entry, _, way_in in sql(review.file, "select * from history order by id"):
         if entry[4:6] == [table, row_id]:
             entry[7] = json.dumps(json.loads(entry[7]) | cells)
-        last = sha256_text(json.dumps([last, *entry], ensure_ascii=False, separators=(",", ":")))
+        last = sha256_text(json.dumps([last, *entry, way_in], ensure_ascii=False, separators=(",", ":")))
         sql(review.file, "update history set after = ?, hash = ? where id = ?", entry[7], last, entry[0])
 
 

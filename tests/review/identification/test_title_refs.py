@@ -67,7 +67,7 @@ def test_a_record_that_lost_its_sign_stands_for_one_of_the_two(review):
 
 def test_the_first_signed_title_claims_a_released_paper_with_a_warning(review):
     store_as_released(review)
-    history = sql(review.file, "select * from history")
+    history = sql(review.file, "select id, before, after, hash from history")
     assert votes(review, PLUS) == ["include"]
     first = vote(review, PLUS)
     assert first["updated"]
@@ -76,7 +76,7 @@ def test_the_first_signed_title_claims_a_released_paper_with_a_warning(review):
     assert vote(review, PLUS)["warnings"] == []
     take(review, MINUS)
     assert [votes(review, title) for title in (PLUS, MINUS)] == [["include"], ["exclude"]]
-    assert sql(review.file, "select * from history")[: len(history)] == history
+    assert sql(review.file, "select id, before, after, hash from history")[: len(history)] == history
     assert review.review_verify()["holds"]
 
 
