@@ -36,7 +36,7 @@ class Card(FindingCard):
         flags = row["flags"] + [make_flag(code) for code, text in FLAG_TEXTS.items() if text.label in faults]
         if not holds:
             flags.append(make_flag("not_rechecked" if status == "not_checked" else "recheck_failed"))
-        row = cast(ShownFinding, {**row, **flagged(flags)})
+        row = cast(ShownFinding, {"sign_offs": [], **row, **flagged(flags)})
         super().__init__(kind, id, row, paper, status, holds, has_pdf, note, source, closest=closest)
         self.faults = faults
         self.warnings = warnings or []

@@ -8,6 +8,7 @@ from citeproof.model.flags import flag_labels
 from citeproof.model.history import CheckedRow, FileProblem, Verification
 from citeproof.model.identification import ImportResult
 from citeproof.model.protocol import ReviewList
+from citeproof.model.sign_offs import describe_sign_off_counts, describe_sign_offs, describe_ways_in
 from citeproof.model.status import ReviewStatus
 from citeproof_shared.commands import printable
 
@@ -42,6 +43,7 @@ def describe_status(state: ReviewStatus) -> str:
     for name, text in (_progress(state) | _checks(state)).items():
         lines.append(f"{name:<14}{text}")
     lines += _section("Warnings", state["warnings"])
+    lines += _section("Agreement", state["screening"]["assistant_cautions"])
     lines += _section("Next steps", state["next_steps"])
     return _text(lines)
 
@@ -59,6 +61,7 @@ def _progress(state: ReviewStatus) -> dict[str, str]:
         f"{prisma['full_text_assessed']} assessed, {prisma['full_text_pending']} pending",
         "Included": f"{prisma['studies_included']} studies in {prisma['reports_included']} reports",
         "Reviewers": ", ".join(state["screening_reviewers"]) or "none yet",
+        "Votes": describe_ways_in(state["people"]["votes_by_way_in"]),
     }
 
 
@@ -80,6 +83,7 @@ def _checks(state: ReviewStatus) -> dict[str, str]:
         "Syntheses": f"{state['synthesis']['analyses']} recorded, {state['synthesis']['graded']} graded",
         "Claims": _counts(state["claims"]["counts_by_label"]),
         "Flags": f"{state['flagged']['rows_needing_checking']} row(s) need checking",
+        "Signed off": describe_sign_off_counts(state["people"]),
         "DOIs": doi_text,
         "Library": f"{library['pdfs']} PDFs" if library["connected"] else f"not connected. {library['note']}",
         "History": _describe_chain(history["chain_length"], history["intact"]),
@@ -98,6 +102,8 @@ def describe_verification(result: Verification) -> str:
     if head and head["found"]:
         lines.append(f"           The given one is in the history, {head['entries_since']} entries back.")
     lines.append(f"Quotes     {_counts(result['counts_by_status'])}")
+    if result["sign_offs"]:
+        lines.append(f"Signed off {describe_sign_off_counts(result['sign_offs'])}")
     if result["analyses_computed"]:
         lines.append(f"Analyses   {result['analyses_computed']} computed again from their rows")
     lines += _section("Notes", [_describe_row(row) for row in result["notes"]])
@@ -124,6 +130,10 @@ def _describe_row(row: FileProblem | CheckedRow) -> str:
         sentences += row["warnings"]
         if row["needs_checking"]:
             sentences.append(f"Needs checking: {', '.join(flag_labels(row['flags']))}.")
+        elif row["flags"]:
+            sentences.append(f"Flags: {', '.join(flag_labels(row['flags']))}.")
+        if row["sign_offs"]:
+            sentences.append(f"It was {describe_sign_offs(row['sign_offs'])}.")
     return " ".join(sentences)
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from citeproof.formats.number_text import describe_arms, describe_derived, describe_statuses
 from citeproof.formats.tables import csv_table, markdown_table
 from citeproof.model.findings import ShownEvidence, TableFormat
-from citeproof.model.flags import flag_codes, flag_labels
+from citeproof.model.flags import describe_flags, flag_codes, is_open
 from citeproof.model.proofs import ShownFinding, ShownProof
+from citeproof.model.sign_offs import describe_sign_offs
 
 HEADER = (
     "Study",
@@ -63,6 +64,8 @@ _CSV_COLUMNS = (
     "number_statuses",
     "extra_quotes",
     "figure_page",
+    "signed_off",
+    "confirmed_flags",
 )
 NOT_REPORTED = "not reported in the paper, by the reviewer's word"
 
@@ -112,6 +115,8 @@ def _csv_row(row: ShownEvidence) -> list[object]:
         "model_read": str(bool(source.get("model_read"))).lower(),
         "needs_checking": str(row["needs_checking"]).lower(),
         "flags": flag_codes(row["flags"]),
+        "signed_off": describe_sign_offs(row["sign_offs"]),
+        "confirmed_flags": flag_codes(flag for flag in row["flags"] if not is_open(flag)),
         "adjusted": None if row["adjusted"] is None else str(row["adjusted"]).lower(),
         "arms": describe_arms(row["arms"]),
         "derived": describe_derived(row["numbers"]),
@@ -190,6 +195,4 @@ def _describe_proof(row: ShownProof) -> list[str]:
 
 
 def _describe_flags(row: ShownFinding) -> list[str]:
-    if not row["needs_checking"]:
-        return []
-    return [f"needs checking: {', '.join(flag_labels(row['flags']))}"]
+    return list(filter(None, [describe_flags(row), describe_sign_offs(row["sign_offs"])]))

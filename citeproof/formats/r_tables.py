@@ -13,7 +13,7 @@ from citeproof.formats.number_text import describe_derived, describe_statuses
 from citeproof.formats.tables import csv_table
 from citeproof.kinds.bias import grade_name
 from citeproof.model.findings import ShownEvidence
-from citeproof.model.flags import flag_codes, flag_labels
+from citeproof.model.flags import flag_codes, flag_labels, open_flags
 from citeproof.rules.bias import INSTRUMENTS, NO_INFORMATION
 from citeproof.rules.effects import Effect
 from citeproof.rules.pooling.groups import group_of
@@ -141,7 +141,7 @@ def _metafor_line(row: ShownEvidence, label: Label, sharing_ids: list[int]) -> _
         evidence_id=row["evidence_id"],
         quote_verified=str(row["quote_verified"]).upper(),
         source_kind=row["source"]["kind"] if row["source"] else None,
-        doubts="; ".join(label.warnings + flag_labels(row["flags"])),
+        doubts="; ".join(label.warnings + flag_labels(open_flags(row["flags"]))),
         caveats="; ".join(_caveats(row, estimate, sharing_ids)),
         checks=checks(row),
         needs_checking=str(row["needs_checking"]).upper(),

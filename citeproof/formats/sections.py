@@ -10,6 +10,7 @@ from citeproof.model.exports import AuditRecord
 from citeproof.model.findings import Assessment
 from citeproof.model.history import Contribution
 from citeproof.model.screening import ListedDecision, PairAgreement
+from citeproof.model.sign_offs import WAY_IN_WORDS, describe_sign_off_counts, describe_ways_in
 from citeproof.rules.bias import INSTRUMENTS
 
 _PRISMA_COUNTS = {
@@ -27,9 +28,9 @@ _PRISMA_COUNTS = {
     "Reports excluded": "excluded_full_text",
 }
 _DISCLOSURE_NOTE = (
-    "Clients and reviewers go by the names that the client gave. The record cannot tell whether a person or a "
-    "model made a decision, nor which model ran. A disclosure must add the model and its version, the prompts, and "
-    "what people checked. Every change counts as an entry, and times are in UTC."
+    "Clients and reviewers go by the names that the client gave. The way in shows the channel, not an identity: the "
+    "record cannot tell whether a person or a model made a decision, nor which model ran. A disclosure must add the "
+    "model and its version, and the prompts. Every change counts as an entry, and times are in UTC."
 )
 
 
@@ -136,6 +137,7 @@ def screening(record: AuditRecord) -> Iterator[Block]:
             "Decision": _describe_decision,
             "Reason": "reason",
             "When": "updated_at",
+            "Way in": "way_in",
         },
     )
 
@@ -163,6 +165,9 @@ def agreement(record: AuditRecord) -> Iterator[Block]:
             "Unsettled": _unsettled_papers,
         },
     )
+    for pair in record["agreement"]:
+        if pair["caution"]:
+            yield Text("paragraph", pair["caution"])
 
 
 def _describe_kappa(kappa: float | None, interpretation: str) -> str:
@@ -295,17 +300,21 @@ def retractions(record: AuditRecord) -> Iterator[Block]:
 
 def contributions(record: AuditRecord) -> Iterator[Block]:
     """Show who recorded what, in words that can go into a disclosure of the use of AI."""
+    yield from _people(record)
     rows_by_client = defaultdict(list)
     for row in record["contributions"]:
-        rows_by_client[row["client"]].append(row)
-    for client, rows in rows_by_client.items():
+        rows_by_client[row["client"], row["way_in"]].append(row)
+    for (client, way_in), rows in rows_by_client.items():
         first_day = min(row["first_at"] for row in rows)[:10]
         last_day = max(row["last_at"] for row in rows)[:10]
         when = f"On {first_day}" if first_day == last_day else f"From {first_day} to {last_day}"
         recorded = "; ".join(map(_describe_contribution, rows))
-        yield Text("paragraph", f"{when}, the client “{client}” recorded: {recorded}.")
+        yield Text(
+            "paragraph", f"{when}, the client “{client}” recorded: {recorded}. These came {WAY_IN_WORDS[way_in]}."
+        )
     columns = {
         "Client": "client",
+        "Way in": "way_in",
         "Reviewer": "reviewer",
         "Recorded": "what",
         "Entries": "entries",
@@ -314,6 +323,27 @@ def contributions(record: AuditRecord) -> Iterator[Block]:
     }
     yield table(record["contributions"], columns)
     yield Text("paragraph", _DISCLOSURE_NOTE)
+
+
+def _people(record: AuditRecord) -> Iterator[Block]:
+    people = record["people"]
+    yield facts(
+        {
+            "Screening votes": describe_ways_in(people["votes_by_way_in"]),
+            "Consensus decisions": describe_ways_in(people["consensus_by_way_in"]),
+            "Signed off": describe_sign_off_counts(people),
+        }
+    )
+    if people["votes_overridden"]:
+        yield Text("paragraph", "These votes were given by hand, and then changed or withdrawn by another way.")
+        columns: Columns = {
+            "Paper": "paper_ref",
+            "Stage": "stage",
+            "Reviewer": "reviewer",
+            "By hand": "by_hand",
+            "Now": lambda row: row["now"] or "withdrawn",
+        }
+        yield table(people["votes_overridden"], columns)
 
 
 def _describe_contribution(row: Contribution) -> str:

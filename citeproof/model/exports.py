@@ -24,6 +24,7 @@ from citeproof.model.proofs import SourceChange
 from citeproof.model.protocol import Amendment, Protocol, ReviewDescription
 from citeproof.model.results import Page, Result
 from citeproof.model.screening import ListedDecision, PairAgreement, StudyLink
+from citeproof.model.sign_offs import PeopleStatus
 from citeproof.model.status import Phase
 from citeproof.model.synthesis import Analysis, FailedAnalysis, SummaryRow
 
@@ -81,6 +82,7 @@ class AuditRecord(TypedDict):
     source_changes: list[SourceChange]
     retracted_records: list[Retraction]
     contributions: list[Contribution]
+    people: PeopleStatus
     characteristics: list[ShownCharacteristic]
     included_without_characteristics: list[str]
     syntheses: list[Analysis]

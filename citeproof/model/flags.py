@@ -250,3 +250,9 @@ def flag_labels(flags: Iterable[Flag]) -> list[str]:
         label = FLAG_TEXTS[flag["code"]].label
         labels.append(label if is_open(flag) else f"{label} (confirmed)")
     return list(dict.fromkeys(labels))
+
+
+def describe_flags(row: Flagged) -> str:
+    """Sum up a row's flags, such as `needs checking: sign inferred`. Without any, the text is empty."""
+    labels = ", ".join(flag_labels(row["flags"]))
+    return f"needs checking: {labels}" if row["needs_checking"] else labels

@@ -5,6 +5,7 @@ from typing import Literal, TypedDict
 from citeproof.model.flags import Flagged
 from citeproof.model.proofs import RecheckStatus
 from citeproof.model.results import Page, Result
+from citeproof.model.sign_offs import SignOff, SignOffCounts
 from citeproof.model.states import KnownWayIn
 
 
@@ -82,6 +83,7 @@ class Contribution(TypedDict):
     """The entries of one kind that a client recorded under one reviewer's name."""
 
     client: str
+    way_in: KnownWayIn
     reviewer: str | None
     what: str
     entries: int
@@ -112,6 +114,7 @@ class CheckedRow(Flagged):
     page: int | None
     page_label: str | None
     warnings: list[str]
+    sign_offs: list[SignOff]
 
 
 class VerifiedChain(TypedDict):
@@ -140,6 +143,7 @@ class Verification(Result):
     counts_by_status: dict[str, int]
     analyses_computed: int
     rows_needing_checking: int
+    sign_offs: SignOffCounts | None
     problem_count: int
     problems: list[FileProblem | CheckedRow]
     notes: list[CheckedRow]

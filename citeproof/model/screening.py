@@ -5,7 +5,7 @@ from typing import Literal, NotRequired, TypedDict
 from citeproof.model.identification import DescribedRecord, MergeConflict
 from citeproof.model.protocol import ProtocolValue
 from citeproof.model.results import Result
-from citeproof.model.states import SourceKind, Stage, Verdict
+from citeproof.model.states import KnownWayIn, SourceKind, Stage, Verdict
 
 
 class ListedDecision(TypedDict):
@@ -22,6 +22,7 @@ class ListedDecision(TypedDict):
     consensus: bool
     first_decision: Verdict | None
     updated_at: str
+    way_in: KnownWayIn
 
 
 class DecisionList(Result):
@@ -97,6 +98,12 @@ class PairAgreement(TypedDict):
     only_a: int
     only_b: int
     not_judged: int
+    ways_in_a: dict[KnownWayIn, int]
+    """How the reviewer's present decisions on the shared papers came."""
+    ways_in_b: dict[KnownWayIn, int]
+    both_by_mcp: int
+    """On so many papers, both first votes or both present ones came through an assistant."""
+    caution: str | None
     next_step: str
 
 

@@ -9,6 +9,7 @@ from citeproof.model.identification import MergeConflict
 from citeproof.model.numbers import NumberStatus
 from citeproof.model.protocol import ProtocolCompleteness, ReviewDescription
 from citeproof.model.results import Result
+from citeproof.model.sign_offs import PeopleStatus
 from citeproof.model.states import Stage
 from citeproof.model.synthesis import Measure
 
@@ -67,6 +68,8 @@ class ScreeningStatus(TypedDict):
     unsettled_conflicts: list[OpenConflict]
     included_by_others_only_count: int
     included_by_others_only: list[str]
+    assistant_cautions: list[str]
+    """Where the votes of two reviewers both came through an assistant."""
 
 
 class ExtractionStatus(EvidenceCounts):
@@ -139,7 +142,7 @@ class FlaggedRow(TypedDict):
 
 
 class FlagStatus(TypedDict):
-    """The findings of every kind that need checking."""
+    """The findings of every kind that need checking. Only open flags are counted."""
 
     rows_needing_checking: int
     counts_by_code: dict[FlagCode, int]
@@ -196,6 +199,7 @@ class StatusParts(TypedDict):
     synthesis: SynthesisStatus
     claims: ClaimCounts
     flagged: FlagStatus
+    people: PeopleStatus
     dois: DoiStatusCounts
     source_texts: SourceTextStatus
     history: ChainState

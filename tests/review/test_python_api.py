@@ -73,9 +73,19 @@ def comparable(result):
     """Return a result without what differs between two reviews that were made alike."""
     varying = (
         r"rev-[0-9a-f]{8}|\d{4}-\d\d-\d\dT[\d:]+Z|(?<=hash\": \")\w+|(?<=client\": \")[^\"]+|(?<=total_chars\": )\d+"
-        r"|(?<=way_in\": \")\w+"
+        r"|\"(?:mcp|python)\""
     )
+    result = json.loads(json.dumps(result), object_hook=without_cautions)
     return re.sub(varying, "", json.dumps(result))
+
+
+def without_cautions(fields):
+    """Drop what is said only of votes that came through an assistant."""
+    if fields.get("caution"):
+        fields["warnings"].remove(fields["caution"])
+    return {
+        name: value for name, value in fields.items() if name not in ("caution", "both_by_mcp", "assistant_cautions")
+    }
 
 
 def test_each_tool_is_a_method_with_its_arguments(review_server):

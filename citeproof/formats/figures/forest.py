@@ -9,7 +9,7 @@ from citeproof.formats.figures.marks import draw_interval, draw_square
 from citeproof.formats.figures.svg import ALARMING, BOLD, LEADING, QUIET, figure, link, paragraph
 from citeproof.formats.labels import Labels, unconfirmed
 from citeproof.model.findings import ShownEvidence
-from citeproof.model.flags import flag_labels
+from citeproof.model.flags import flag_labels, open_flags
 from citeproof.model.synthesis import Analysis
 from citeproof.rules.effects import Effect, measure_name
 from citeproof_shared.folding import normalize_name
@@ -79,7 +79,7 @@ def forests(evidence: Sequence[ShownEvidence], labels: Labels, analysed: Contain
             label=str(label),
             detail="; ".join(result_details(row) + unconfirmed([row])),
             effect=effect,
-            doubt="; ".join(flag_labels(row["flags"])),
+            doubt="; ".join(flag_labels(open_flags(row["flags"]))),
             warning="; ".join(label.warnings),
             evidence_id=row["evidence_id"],
         )

@@ -8,7 +8,7 @@ from citeproof.formats.figures.svg import ALARMING, BOLD, LEADING, QUIET, escape
 from citeproof.formats.labels import Label, Labels, unconfirmed
 from citeproof.kinds.bias import grade_name
 from citeproof.model.findings import Assessment, ShownJudgement
-from citeproof.model.flags import flag_labels, flagged
+from citeproof.model.flags import flag_labels, flagged, open_flags
 from citeproof.rules.bias import INCOMPLETE, INSTRUMENTS, MOST_STARS, OVERALL, Instrument, Judgement
 
 # In pixels.
@@ -51,7 +51,7 @@ def _assessed(paper: Assessment, judgements: Sequence[ShownJudgement], label: La
     grades = {domain: paper["domains"].get(domain) for domain in INSTRUMENTS[paper["tool"]].domains}
     grades[OVERALL] = None if paper["overall"] == INCOMPLETE else paper["overall"]
     # The judgements add what a report has found again. The assessment adds the flags of a row that a merge hides.
-    flags = flagged(flag for row in (paper, *judgements) for flag in row["flags"])["flags"]
+    flags = flagged(flag for row in (paper, *judgements) for flag in open_flags(row["flags"]))["flags"]
     return Assessed(
         label=f"{label}: {paper['outcome']}" if paper["outcome"] else str(label),
         judgements=grades,

@@ -19,8 +19,9 @@ from citeproof.formats.report.differences import Words, mark_differences
 from citeproof.kinds.base import CardText
 from citeproof.kinds.evidence import EVIDENCE
 from citeproof.model.findings import ShownEvidence
-from citeproof.model.flags import Flag, FlagCode, flag_codes
+from citeproof.model.flags import Flag, FlagCode, flag_codes, open_flags
 from citeproof.model.proofs import ExtraQuote, LibrarySource, QuoteSource, RecheckStatus, ShownFinding
+from citeproof.model.sign_offs import describe_sign_offs
 
 Tone = numbers.Tone
 CardStatus = Literal[RecheckStatus, "no_quote"]
@@ -284,6 +285,11 @@ class FindingCard:
         return Badge(tone, text.format(source="the PDF" if self.has_pdf else "the converted text"))
 
     @property
+    def signed_off(self) -> str:
+        """Who has signed the row off and how, or an empty text."""
+        return describe_sign_offs(self.row["sign_offs"])
+
+    @property
     def is_edited(self) -> bool:
         """Whether the row was edited outside CiteProof."""
         return self._has_flag("edited_outside")
@@ -302,7 +308,7 @@ class FindingCard:
     def topics(self) -> dict[str, str]:
         """Each of `TOPICS` under which the card is listed, with what is said of it there."""
         said: dict[str, str] = {}
-        for flag in self.row["flags"]:
+        for flag in open_flags(self.row["flags"]):
             topic = self._topic(flag)
             if topic in _TOPICS_OF_THE_RECHECK:
                 said[topic] = self.note

@@ -48,10 +48,12 @@ def _counted_warnings(parts: StatusParts) -> list[str]:
     evidence = parts["extraction"]
     claims = parts["claims"]
     edit_count = parts["history"]["problem_count"]
+    overridden = parts["people"]["votes_overridden_count"]
     supplied = parts["flagged"]["counts_by_code"].get("supplied_source", 0)
     counts = (
         (edit_count, "sign(s) that the review file was edited outside CiteProof; see review_history"),
         (parts["screening"]["unsettled_conflicts_count"], "screening conflict(s) have no consensus"),
+        (overridden, "vote(s) that a person gave by hand were changed or withdrawn by another way; see people"),
         (evidence["rows_quote_not_verified"], "evidence row(s) have a quote that is not verified"),
         (evidence["rows_numbers_not_in_quote"], "evidence row(s) have numbers that are not in their quote"),
         (evidence["not_included_count"], "paper(s) have evidence rows but are not included"),
@@ -95,13 +97,16 @@ def repairs(parts: StatusParts) -> list[str]:
     steps = []
     if parts["screening"]["unsettled_conflicts_count"]:
         steps.append(f"Settle the conflicts in screening.unsettled_conflicts. {HOW_TO_SETTLE}")
-    if evidence["rows_quote_not_verified"] or evidence["rows_numbers_not_in_quote"]:
+    has_unproved_rows = evidence["rows_quote_not_verified"] or evidence["rows_numbers_not_in_quote"]
+    if has_unproved_rows and evidence["rows_needing_checking"]:
         steps.append("Record the flagged rows of evidence_table again with a true quote, or retract them.")
-    if conflicts := evidence["numbers_by_status"]["conflict"]:
+    conflicts = evidence["numbers_by_status"]["conflict"]
+    if conflicts and evidence["rows_needing_checking"]:
         steps.append(f"Compare {conflicts} number(s) in conflict with their page, and record those rows again.")
-    if parts["risk_of_bias"]["papers_with_unverified_quotes"]:
+    bias = parts["risk_of_bias"]
+    if bias["papers_with_unverified_quotes"] and bias["papers_needing_checking"]:
         steps.append("Record again the bias judgements whose quote was not found.")
-    if parts["claims"]["suspicious_count"]:
+    if parts["claims"]["suspicious_count"] and parts["claims"]["rows_needing_checking"]:
         steps.append("Correct the suspicious claims of claim_report.")
     synthesis = parts["synthesis"]
     if synthesis["failed"]:

@@ -115,6 +115,7 @@ def gather(
         "source_changes": source_changes(reader),
         "retracted_records": retractions(reader),
         "contributions": contributions(reader),
+        "people": status["people"],
         "characteristics": contexts.show(CHARACTERISTICS, characteristics),
         "included_without_characteristics": counted.studies.lacking({row["paper_id"] for row in characteristics}),
         "syntheses": syntheses["analyses"],

@@ -19,11 +19,12 @@ from citeproof.review.identification.imports import after_withdrawal
 from citeproof.review.identification.searches import clear_removals
 from citeproof.review.papers import find_paper_id
 from citeproof.review.results import Cap, paging
+from citeproof.review.screening.ways_in import override_warnings
 from citeproof.review.synthesis.grading import stored_grades
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.store.history import KNOWN_WAY_IN, IntegrityViolation, Row, changed_columns, parsed
 from citeproof.store.review_file import Reader, ReviewFile
-from citeproof.store.rows import HistoryRow, RetractableRow
+from citeproof.store.rows import HistoryRow, RetractableRow, ScreeningRow
 from citeproof_shared.errors import UserError
 
 Retractable = Literal[
@@ -110,6 +111,8 @@ def retract(file: ReviewFile, kind: Retractable, row_id: int, reason: str) -> Re
         warnings = []
         if kind in ("search", "import"):
             warnings = after_withdrawal(writer, kind, withdrawn)
+        elif kind == "screening":
+            warnings = override_warnings(writer, [cast(ScreeningRow, row)], "withdrew")
         elif kind in KINDS:
             warnings = lapse_sign_offs(writer, KINDS[kind], row_id, None)
         elif kind == "dedup_decision":

@@ -11,7 +11,7 @@ from citeproof.kinds.claims import CLAIMS
 from citeproof.kinds.evidence import EVIDENCE
 from citeproof.kinds.stored_numbers import arms_of
 from citeproof.library import Library
-from citeproof.model.flags import Flagged
+from citeproof.model.flags import Flagged, open_flags
 from citeproof.model.numbers import NumberStatus
 from citeproof.model.states import Stage
 from citeproof.model.status import (
@@ -38,10 +38,11 @@ from citeproof.review.findings.evidence import check_counts
 from citeproof.review.findings.stored_proof import source_changes
 from citeproof.review.manuscript.dois import doi_checks
 from citeproof.review.papers import conflict_warnings, merge_conflicts
+from citeproof.review.people.oversight import Standing, people_status
 from citeproof.review.protocol import amendments, completeness, read_protocol
 from citeproof.review.results import Cap
 from citeproof.review.reviews import describe_review
-from citeproof.review.screening.agreement import Votes, is_open_conflict, stage_votes
+from citeproof.review.screening.agreement import Votes, assistant_cautions, is_open_conflict, stage_votes
 from citeproof.review.screening.prisma import ReviewerFlow, count_flow, prisma_counts
 from citeproof.review.studies import Studies
 from citeproof.review.synthesis.summary import all_syntheses, synthesis_status
@@ -66,7 +67,7 @@ def summarise(reader: Reader, counted: ReviewerFlow, cap: Cap, contexts: RowCont
     studies = counted.studies
     conflicts = merge_conflicts(reader)
     rows = {name: kind.stored(reader) for name, kind in KINDS.items()}
-    flags = {name: contexts.flags(kind, rows[name]) for name, kind in KINDS.items()}
+    flags, standings = _flags_and_sign_offs(rows, contexts)
     is_bias_planned = protocol.get("rob_tool") != "none"
     parts: StatusParts = {
         "protocol": {**completeness(protocol), "amendments": len(amendments(reader))},
@@ -80,6 +81,7 @@ def summarise(reader: Reader, counted: ReviewerFlow, cap: Cap, contexts: RowCont
         "synthesis": synthesis_status(all_syntheses(reader, contexts, with_leave_one_out=False), cap),
         "claims": claim_counts(rows[CLAIMS.name], flags[CLAIMS.name]),
         "flagged": _flagged(rows, flags, cap),
+        "people": people_status(reader, standings, cap),
         "dois": _dois(reader, contexts, studies, cap),
         "source_texts": _source_texts(reader, cap),
         "history": chain_state(reader, cap),
@@ -95,6 +97,19 @@ def summarise(reader: Reader, counted: ReviewerFlow, cap: Cap, contexts: RowCont
         "warnings": counted.warnings + counted.flow.errors + conflict_warnings(conflicts) + status_warnings(parts),
         "next_steps": next_steps,
     }
+
+
+def _flags_and_sign_offs(
+    rows: Mapping[str, Sequence[FindingRow]], contexts: RowContexts
+) -> tuple[dict[str, dict[int, Flagged]], list[Standing]]:
+    """Return the flags of each row by its kind and id, and each row's flags with its sign-offs."""
+    flags = {}
+    standings: list[Standing] = []
+    for name, kind in KINDS.items():
+        by_id = contexts.of(kind, rows[name])
+        flags[name] = {row["id"]: kind.flags(row, by_id[row["id"]]) for row in rows[name]}
+        standings += [(flags[name][row_id], context.sign_offs) for row_id, context in by_id.items()]
+    return flags, standings
 
 
 def _flow(counted: ReviewerFlow, cap: Cap) -> FlowStatus:
@@ -121,8 +136,10 @@ def _flow(counted: ReviewerFlow, cap: Cap) -> FlowStatus:
 def _screening(reader: Reader, counted: ReviewerFlow, cap: Cap) -> ScreeningStatus:
     single_reviewer_stages: list[Stage] = []
     conflicts: list[OpenConflict] = []
+    cautions = []
     for stage in get_args(Stage):
         papers = stage_votes(reader, stage)
+        cautions += assistant_cautions(reader, stage, papers)
         if papers and max(map(_count_voters, papers)) < 2:
             single_reviewer_stages.append(stage)
         for votes in filter(is_open_conflict, papers):
@@ -136,6 +153,7 @@ def _screening(reader: Reader, counted: ReviewerFlow, cap: Cap) -> ScreeningStat
         "unsettled_conflicts": cap(conflicts),
         "included_by_others_only_count": len(overlooked),
         "included_by_others_only": cap(overlooked),
+        "assistant_cautions": cap(cautions),
     }
 
 
@@ -209,7 +227,7 @@ def _flagged(
             own = flags[kind][row["id"]]
             if own["needs_checking"]:
                 flagged.append({"kind": kind, "id": row["id"], "paper_ref": row["paper_ref"], "flags": own["flags"]})
-    codes = Counter(flag["code"] for row in flagged for flag in row["flags"])
+    codes = Counter(flag["code"] for row in flagged for flag in open_flags(row["flags"]))
     return {"rows_needing_checking": len(flagged), "counts_by_code": dict(codes), "rows": cap(flagged)}
 
 

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from citeproof.kinds import KINDS
+from citeproof.kinds.base import RowContext
 from citeproof.library import Library, Pdfs
-from citeproof.model.flags import Flagged
 from citeproof.model.history import CheckedRow, EarlierHead, FileProblem, Verification
 from citeproof.model.synthesis import Syntheses
 from citeproof.review.audit.history import HEAD_NOTE, edits
 from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.recheck import Recheck, recheck_quotes
+from citeproof.review.people.oversight import count_sign_offs
 from citeproof.review.results import Cap
 from citeproof.review.synthesis.summary import all_syntheses
 from citeproof.store.review_file import Reader, ReviewFile
@@ -44,6 +45,7 @@ def verify_review(file: ReviewFile, library: Library, cap: Cap, head: str | None
         with file.reading() as reader:
             contexts = RowContexts(reader, library)
             rows = _check_findings(reader, library, pdfs, contexts)
+            sign_offs = count_sign_offs(reader, [(row, row["sign_offs"]) for row in rows])
             syntheses = all_syntheses(reader, contexts, with_leave_one_out=False)
         analyses_computed = len(syntheses["analyses"])
         warnings = _warnings(rows) + _synthesis_warnings(syntheses, rows)
@@ -51,6 +53,7 @@ def verify_review(file: ReviewFile, library: Library, cap: Cap, head: str | None
         if is_intact:
             raise
         rows = []
+        sign_offs = None
         analyses_computed = 0
         warnings = [f"No quote could be checked. {error.message}"]
 
@@ -64,6 +67,7 @@ def verify_review(file: ReviewFile, library: Library, cap: Cap, head: str | None
         "counts_by_status": dict(Counter(quote["status"] for quote in quotes)),
         "analyses_computed": analyses_computed,
         "rows_needing_checking": sum(row["needs_checking"] for row in rows),
+        "sign_offs": sign_offs,
         "problem_count": len(problems),
         "problems": cap(problems),
         "notes": cap([row for row in rows if _is_worth_a_note(row)]),
@@ -91,23 +95,20 @@ def _find_head(reader: Reader, head: str, *, has_history: bool) -> EarlierHead:
 
 
 def _check_findings(reader: Reader, library: Library, pdfs: Pdfs, row_contexts: RowContexts) -> list[CheckedRow]:
-    """Check each finding that has a quote, then add those that have none but are flagged."""
+    """Check each finding that has a quote, then add those that have none."""
     stored = {name: kind.stored(reader) for name, kind in KINDS.items()}
     contexts = {name: row_contexts.of(kind, stored[name]) for name, kind in KINDS.items()}
     checked = []
     for paper in recheck_quotes(reader, library, pdfs):
         for name, row, recheck in paper:
             context = recheck.added_to(contexts[name][row["id"]])
-            checked.append(_checked_row(name, row, KINDS[name].flags(row, context), recheck))
-    for name, kind in KINDS.items():
-        for row in stored[name]:
-            flags = kind.flags(row, contexts[name][row["id"]])
-            if row["quote"] is None and flags["needs_checking"]:
-                checked.append(_checked_row(name, row, flags, None))
+            checked.append(_checked_row(name, row, context, recheck))
+    for name, rows in stored.items():
+        checked += [_checked_row(name, row, contexts[name][row["id"]], None) for row in rows if row["quote"] is None]
     return checked
 
 
-def _checked_row(kind: str, row: FindingRow, flags: Flagged, recheck: Recheck | None) -> CheckedRow:
+def _checked_row(kind: str, row: FindingRow, context: RowContext, recheck: Recheck | None) -> CheckedRow:
     checked: CheckedRow = {
         "kind": kind,
         "id": row["id"],
@@ -119,7 +120,8 @@ def _checked_row(kind: str, row: FindingRow, flags: Flagged, recheck: Recheck | 
         "page": None,
         "page_label": None,
         "warnings": [],
-        **flags,
+        "sign_offs": list(context.sign_offs),
+        **KINDS[kind].flags(row, context),
     }
     proof = recheck.proof if recheck else None
     if proof and proof.verified and proof.source["kind"] == "library":
@@ -131,7 +133,7 @@ def _checked_row(kind: str, row: FindingRow, flags: Flagged, recheck: Recheck | 
 
 
 def _is_worth_a_note(row: CheckedRow) -> bool:
-    is_plainly_verified = row["status"] == "unchanged" and not row["warnings"] and not row["needs_checking"]
+    is_plainly_verified = row["status"] in ("unchanged", "no_quote") and not row["warnings"] and not row["flags"]
     return row["holds"] and not is_plainly_verified
 
 

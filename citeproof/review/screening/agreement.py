@@ -1,15 +1,16 @@
 """How far reviewers agree, and which of their conflicts are still open."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import combinations
 from typing import TypedDict, get_args
 
 from citeproof.model.results import Result
 from citeproof.model.screening import AgreementResult, Disagreement, PairAgreement
-from citeproof.model.states import Stage, Verdict
+from citeproof.model.states import KnownWayIn, Stage, Verdict
 from citeproof.review.papers import titles
 from citeproof.review.results import Cap
 from citeproof.review.screening.decisions import reviewers
+from citeproof.review.screening.ways_in import WAY_OF_DECISION, WAY_OF_FIRST_DECISION
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.kappa import agreement
 from citeproof.store.review_file import Reader
@@ -21,6 +22,7 @@ HOW_TO_SETTLE = "Record each outcome with reviewer='primary' and consensus=true.
 class Vote(TypedDict):
     """One reviewer's decision on a paper at one stage."""
 
+    id: int
     paper_id: int
     paper_ref: str
     reviewer: str
@@ -36,13 +38,23 @@ Votes = dict[str, Vote]
 """The decisions on one paper at one stage, by reviewer."""
 
 
+class _Ways(TypedDict):
+    """How a vote first came, and how its present decision did."""
+
+    id: int
+    first: KnownWayIn
+    present: KnownWayIn
+
+
 def screening_agreement(reader: Reader, stage: Stage, a: str, b: str) -> AgreementResult:
     """Return Cohen's kappa and the disagreements of two reviewers at one stage."""
     if a == b:
         raise UserError("invalid_reviewer_b", "reviewer_a and reviewer_b are the same. Name two different reviewers.")
     known = reviewers(reader)
     warnings = [no_decisions_warning(name, known) for name in (a, b) if name not in known]
-    result = _pair_agreement(stage, stage_votes(reader, stage), a, b, titles(reader), Cap())
+    result = _pair_agreement(stage, stage_votes(reader, stage), a, b, titles(reader), _ways(reader, stage), Cap())
+    if result["caution"]:
+        warnings.append(result["caution"])
     # mypy lets `ok` be left out only if something that is unpacked could have given it.
     return {**Result(), **result, "warnings": warnings}
 
@@ -61,9 +73,51 @@ def all_agreements(reader: Reader) -> list[PairAgreement]:
         pairs: set[tuple[str, str]] = set()
         for votes in papers:
             pairs.update(combinations(sorted(votes), 2))
+        ways = _ways(reader, stage) if pairs else {}
         for a, b in sorted(pairs):
-            results.append(_pair_agreement(stage, papers, a, b, known_titles, Cap(None)))
+            results.append(_pair_agreement(stage, papers, a, b, known_titles, ways, Cap(None)))
     return results
+
+
+def _ways(reader: Reader, stage: Stage) -> dict[int, _Ways]:
+    query = f"""
+        select id, {WAY_OF_FIRST_DECISION} as first, {WAY_OF_DECISION} as present
+        from screening s where stage = ? and retracted_at is null
+    """
+    return {row["id"]: row for row in reader.select(_Ways, query, stage)}
+
+
+def assistant_cautions(reader: Reader, stage: Stage, papers: list[Votes]) -> list[str]:
+    """Return a caution for each two reviewers whose votes on a paper both came through an assistant."""
+    shared: dict[tuple[str, str], list[Votes]] = defaultdict(list)
+    for votes in papers:
+        for pair in combinations(sorted(votes), 2):
+            shared[pair].append(votes)
+    ways = _ways(reader, stage) if shared else {}
+    cautions = [_caution(stage, a, b, _count_by_mcp(both, a, b, ways), len(both)) for (a, b), both in shared.items()]
+    return sorted(filter(None, cautions))
+
+
+def _count_by_mcp(shared: list[Votes], a: str, b: str, ways: dict[int, _Ways]) -> int:
+    count = 0
+    for votes in shared:
+        pair = (votes[a], votes[b])
+        if any(vote["first_decision"] is None for vote in pair):
+            continue  # A consensus that was never a vote claims no independence.
+        were_both = all(ways[vote["id"]]["first"] == "mcp" for vote in pair)
+        are_both = all(ways[vote["id"]]["present"] == "mcp" for vote in pair)
+        if were_both or are_both:
+            count += 1
+    return count
+
+
+def _caution(stage: Stage, a: str, b: str, by_mcp: int, shared: int) -> str | None:
+    if not by_mcp:
+        return None
+    return (
+        f"On {by_mcp} of {shared} paper(s) at {stage}, the votes of both {a} and {b} came through an assistant. "
+        "The record cannot show that two people screened these independently."
+    )
 
 
 def stage_votes(reader: Reader, stage: Stage) -> list[Votes]:
@@ -74,7 +128,7 @@ def stage_votes(reader: Reader, stage: Stage) -> list[Votes]:
     rows = reader.select(
         Vote,
         """
-        select paper_id, paper_ref, reviewer, decision, reason, first_decision, consensus,
+        select id, paper_id, paper_ref, reviewer, decision, reason, first_decision, consensus,
             max(decision_position) as decision_position
         from current_screening where stage = ?
         group by paper_id, reviewer having count(distinct decision) = 1 order by paper_ref
@@ -106,13 +160,14 @@ def is_open_conflict(votes: Votes) -> bool:
 
 
 def _pair_agreement(
-    stage: Stage, papers: list[Votes], a: str, b: str, known_titles: dict[int, str], cap: Cap
+    stage: Stage, papers: list[Votes], a: str, b: str, known_titles: dict[int, str], ways: dict[int, _Ways], cap: Cap
 ) -> PairAgreement:
     shared = [votes for votes in papers if a in votes and b in votes]
     present = agreement((votes[a]["decision"], votes[b]["decision"]) for votes in shared)
     initial = agreement(_first_votes(shared, a, b))
     disagreements = _disagreements(shared, a, b, known_titles)
     unsettled = sum(1 for disagreement in disagreements if not disagreement["settled"])
+    by_mcp = _count_by_mcp(shared, a, b, ways)
     return {
         "stage": stage,
         "reviewer_a": a,
@@ -134,6 +189,10 @@ def _pair_agreement(
         "only_a": _count_voted(papers, a) - len(shared),
         "only_b": _count_voted(papers, b) - len(shared),
         "not_judged": len(shared) - present.shared,
+        "ways_in_a": dict(Counter(ways[votes[a]["id"]]["present"] for votes in shared)),
+        "ways_in_b": dict(Counter(ways[votes[b]["id"]]["present"] for votes in shared)),
+        "both_by_mcp": by_mcp,
+        "caution": _caution(stage, a, b, by_mcp, len(shared)),
         "next_step": _next_step(unsettled, present.shared),
     }
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from citeproof.model.screening import DecisionList, DecisionResult, DecisionsResult, ListedDecision
-from citeproof.model.states import SourceKind, Stage, Verdict
+from citeproof.model.states import KnownWayIn, SourceKind, Stage, Verdict
 from citeproof.review.papers import JOINED, PaperColumns, ensure_paper, find_paper_id, titles
 from citeproof.review.results import Cap, paging
+from citeproof.review.screening.ways_in import override_warnings, ways_of
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.store.review_file import Reader, ReviewFile, Writer
@@ -117,12 +118,14 @@ def save_decision(writer: Writer, given: Decision) -> tuple[ScreeningRow, Screen
     own = [row for row in on_paper if row["stage"] == given.stage and row["reviewer"] == given.reviewer]
     earlier = own[0] if own else None
     values = decision_columns(given, on_paper, own, position=last_entry_id + 1)
+    altered = [row for row in own if (row["decision"], row["reason"]) != (given.decision, given.reason)]
+    warnings = [*paper.warnings, *override_warnings(writer, altered, "replaced")]
     for row in own[1:]:
         writer.record("screening", values, row)
     saved = writer.record_as(ScreeningRow, "screening", {**paper.columns, **values}, earlier)
     saved["paper_id"] = paper.id
     saved["paper_ref"] = paper.ref
-    return saved, earlier, paper.warnings
+    return saved, earlier, warnings
 
 
 def _check(given: Decision) -> None:
@@ -250,9 +253,10 @@ def list_decisions(
     """
     rows = reader.select(_DecisionToList, query, *wanted.values(), limit or _NO_LIMIT, offset)
     known_titles = titles(reader)
+    ways = ways_of(reader, [row["id"] for row in rows])
     page = paging(offset, len(rows), total)
     return {
-        "records": [_listed(row, known_titles) for row in rows],
+        "records": [_listed(row, known_titles, ways[row["id"]]) for row in rows],
         "count": len(rows),
         "total": total,
         "truncated": page["truncated"],
@@ -260,7 +264,7 @@ def list_decisions(
     }
 
 
-def _listed(row: _DecisionToList, known_titles: Mapping[int, str]) -> ListedDecision:
+def _listed(row: _DecisionToList, known_titles: Mapping[int, str], way_in: KnownWayIn) -> ListedDecision:
     return {
         "decision_id": row["id"],
         "paper_ref": row["paper_ref"],
@@ -273,6 +277,7 @@ def _listed(row: _DecisionToList, known_titles: Mapping[int, str]) -> ListedDeci
         "consensus": bool(row["consensus"]),
         "first_decision": row["first_decision"],
         "updated_at": row["updated_at"],
+        "way_in": way_in,
     }
 
 

@@ -161,3 +161,26 @@ def test_no_tool_signs_off_or_withdraws_a_sign_off(review_server):
     tools = review_server.tools()
     assert not [name for name in tools if "sign" in name or "answers" in name]
     assert "sign_off" not in tools["record_retract"].input_schema["properties"]["kind"]["enum"]
+
+
+@pytest.mark.parametrize(("way", "words"), [("bench", "in the workbench"), ("script", "by a Python program")])
+def test_every_output_says_who_confirmed_and_how(script, way, words, request):
+    script.evidence_record(**SUPPLIED)
+    script.study_record(DOI, [{"field": "Funding", "value": "not reported"}])
+    for kind in ("evidence", "characteristic"):
+        sign(request.getfixturevalue(way), kind=kind)
+    report = script.export_report(images=False)["content"]
+    tables = [script.evidence_table(format=name)["table"] for name in ("markdown", "csv")]
+    tables += [script.study_table(format="csv")["table"], script.export_metafor()["files"]["metafor.csv"]]
+    for text in (*tables, script.export_bundle()["content"], report):
+        assert f"confirmed by ana {words}" in text
+        assert "needs checking" not in text
+    assert "supplied text only (confirmed)" in tables[0]
+    assert "Seen and confirmed: Checked against supplied text only" in report
+
+    status = script.review_status()
+    verified = script.review_verify()
+    assert status["flagged"] == {"rows_needing_checking": 0, "counts_by_code": {}, "rows": []}
+    assert verified["sign_offs"].items() <= status["people"].items()
+    assert (verified["sign_offs"]["rows_signed_off"], verified["sign_offs"]["flags_confirmed"]) == (2, 2)
+    assert [note["sign_offs"][0]["reviewer"] for note in verified["notes"]] == ["ana"]
