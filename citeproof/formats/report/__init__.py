@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Container, Sequence
+from functools import cache
 from importlib.resources import files
 from typing import NamedTuple, cast
 
@@ -52,45 +53,62 @@ def render(
     syntheses: Syntheses | None = None,
 ) -> str:
     """Write the page. `flow` is None where no one reviewer's decisions count."""
-    environment = Environment(
-        loader=PackageLoader(__name__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: showable(value) if type(value) is str else value,
-    )
-    style = files(__name__).joinpath("style.css").read_text("utf-8")
     script = files(__name__).joinpath("filter.js").read_text("utf-8")
     script_hash = base64.b64encode(hashlib.sha256(script.encode("utf-8")).digest()).decode("ascii")
     full_text_decisions = [row for row in record["screening"] if row["stage"] == "full_text"]
     used_topics = {topic for card in cards for topic in card.topics}
     syntheses = syntheses or Syntheses(analyses=[], failed=[], summary_of_findings=[], warnings=[])
     analysed = pooled_rows(syntheses["analyses"])
-    return environment.get_template("page.html").render(
-        record={**record, "screening": full_text_decisions, "characteristics": _rows_of(CHARACTERISTICS, cards)},
-        sections=sections,
-        cards=cards,
-        kinds={name: kind.title for name, kind in KINDS.items()},
-        topics={topic: heading for topic, heading in TOPICS.items() if topic in used_topics},
-        concerns=concerns,
-        images=images,
-        prisma=Markup(flow_svg(flow)) if flow else None,
-        analysis_prose=analysis_prose,
-        analyses=[(analysis, _plots(analysis)) for analysis in syntheses["analyses"]],
-        failed_analyses=syntheses["failed"],
-        summary_of_findings=summary_of_findings,
-        summary=summary_of_findings.summary_text(syntheses["summary_of_findings"]),
-        forests=_forests(labels, cards, analysed),
-        undrawn=undrawn_note(_rows_of(EVIDENCE, cards), labels, analysed),
-        number_counts=status_counts(line for card in cards for line in card.number_lines),
-        study_names=study_names(labels),
-        lights=_traffic_lights(record, labels, cards),
-        style=Markup(style),
-        script=Markup(script),
-        script_hash=Markup(script_hash),
-        version=__version__,
-        written_at=now(),
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(
+            record={**record, "screening": full_text_decisions, "characteristics": _rows_of(CHARACTERISTICS, cards)},
+            sections=sections,
+            cards=cards,
+            kinds={name: kind.title for name, kind in KINDS.items()},
+            topics={topic: heading for topic, heading in TOPICS.items() if topic in used_topics},
+            concerns=concerns,
+            images=images,
+            prisma=Markup(flow_svg(flow)) if flow else None,
+            analysis_prose=analysis_prose,
+            analyses=[(analysis, _plots(analysis)) for analysis in syntheses["analyses"]],
+            failed_analyses=syntheses["failed"],
+            summary_of_findings=summary_of_findings,
+            summary=summary_of_findings.summary_text(syntheses["summary_of_findings"]),
+            forests=_forests(labels, cards, analysed),
+            undrawn=undrawn_note(_rows_of(EVIDENCE, cards), labels, analysed),
+            number_counts=status_counts(line for card in cards for line in card.number_lines),
+            study_names=study_names(labels),
+            lights=_traffic_lights(record, labels, cards),
+            style=Markup(style_sheet()),
+            script=Markup(script),
+            script_hash=Markup(script_hash),
+            version=__version__,
+            written_at=now(),
+        )
+    )
+
+
+def render_card(card: FindingCard) -> str:
+    """Write one card of the report by itself, as the workbench shows it."""
+    return str(vars(_environment().get_template("parts.html").module)["card"](card))
+
+
+def style_sheet() -> str:
+    """Return the report's styles, on which those of the workbench build."""
+    return files(__name__).joinpath("style.css").read_text("utf-8")
+
+
+@cache
+def _environment() -> Environment:
+    return Environment(
+        loader=PackageLoader(__name__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: showable(value) if type(value) is str else value,
     )
 
 

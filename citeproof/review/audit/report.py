@@ -18,7 +18,7 @@ from citeproof.review.audit.pictures import Illustrator, QuoteToDraw
 from citeproof.review.audit.status import summarise
 from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.labels import paper_labels
-from citeproof.review.findings.recheck import Recheck, recheck_quotes
+from citeproof.review.findings.recheck import Recheck, recheck_rows
 from citeproof.review.results import Cap
 from citeproof.review.screening.agreement import no_decisions_warning
 from citeproof.review.screening.prisma import ReviewerFlow, count_flow
@@ -39,7 +39,8 @@ def audit_report(
     record = gather(reader, counted, status, contexts=row_contexts)
     labels = paper_labels(reader, library, counted.studies)
     pdfs = library.pdfs()
-    cards = _checked_cards(reader, library, row_contexts, pdfs, labels, with_images=with_images)
+    with closing(Painter()) as painter:
+        cards = checked_cards(reader, library, row_contexts, pdfs, labels, painter if with_images else None)
     # The plots mark the same rows as the cards, so they are computed after the quotes were looked for again.
     syntheses = all_syntheses(reader, row_contexts)
 
@@ -74,16 +75,29 @@ def _count(reader: Reader, reviewer: str | None) -> ReviewerFlow:
     return counted if counted.reviewer else replace(counted, studies=Studies(reader))
 
 
-def _checked_cards(
-    reader: Reader, library: Library, row_contexts: RowContexts, pdfs: Pdfs, labels: Labels, *, with_images: bool
+def checked_cards(
+    reader: Reader,
+    library: Library,
+    row_contexts: RowContexts,
+    pdfs: Pdfs,
+    labels: Labels,
+    painter: Painter | None,
+    only: tuple[str, int] | None = None,
 ) -> list[FindingCard]:
-    """Make a card for each finding, look for its quote again, and draw its place on the page."""
+    """Make a card for each finding, look for its quote again, and with a painter draw its place on the page.
+
+    `only` is the kind and the id of a finding whose card alone is wanted.
+    """
     cards: dict[tuple[str, int], FindingCard] = {}
     contexts: dict[str, dict[int, RowContext]] = {}
+    quoted = []
     for name, kind in KINDS.items():
         rows = kind.stored(reader)
-        contexts[name] = row_contexts.of(kind, rows)
-        for row in rows:
+        wanted = [row for row in rows if only in (None, (name, row["id"]))]
+        paper_ids = {row["paper_id"] for row in wanted}
+        contexts[name] = row_contexts.of(kind, [row for row in rows if row["paper_id"] in paper_ids])
+        quoted.append((kind, [row for row in wanted if row["quote"] is not None]))
+        for row in wanted:
             shown = kind.show(row, contexts[name][row["id"]])
             cards[name, row["id"]] = FindingCard(name, row["id"], shown, labels[row["paper_ref"]])
 
@@ -91,22 +105,22 @@ def _checked_cards(
         if card.result:
             card.extras = [ExtraCard(extra) for extra in card.result["extra_quotes"]]
 
-    with closing(Painter()) as painter:
-        illustrator = Illustrator(painter, pdfs, list(cards.values()))
-        for paper in recheck_quotes(reader, library, pdfs):
-            to_draw = []
-            for name, row, recheck in paper:
-                card = cards[name, row["id"]]
-                card.row = KINDS[name].show(row, recheck.added_to(contexts[name][row["id"]]))
-                row_contexts.add_recheck(name, row["id"], recheck)
-                _add_recheck(card, recheck)
-                _add_extras(card, recheck)
-                to_draw += _quotes_to_draw(card, recheck)
-                if with_images:
-                    illustrator.start_figure(card, recheck)
-            if with_images:
-                illustrator.start_quotes(to_draw)
-        announce("Drawing the pages")
+    illustrator = Illustrator(painter, pdfs, list(cards.values())) if painter else None
+    for paper in recheck_rows(reader, library, pdfs, quoted):
+        to_draw = []
+        for name, row, recheck in paper:
+            card = cards[name, row["id"]]
+            card.row = KINDS[name].show(row, recheck.added_to(contexts[name][row["id"]]))
+            row_contexts.add_recheck(name, row["id"], recheck)
+            _add_recheck(card, recheck)
+            _add_extras(card, recheck)
+            to_draw += _quotes_to_draw(card, recheck)
+            if illustrator:
+                illustrator.start_figure(card, recheck)
+        if illustrator:
+            illustrator.start_quotes(to_draw)
+    announce("Drawing the pages")
+    if illustrator:
         illustrator.finish()
     return sorted(cards.values(), key=lambda card: str(card.paper).casefold())
 
