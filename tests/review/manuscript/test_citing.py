@@ -55,7 +55,7 @@ def followed(text):
 @pytest.mark.parametrize(
     ("written", "papers"),
     [
-        ("[see @a, pp. 3-4; -@B]", "A B"),
+        ("[see @a, pp.\xa03-4; -@B]", "A B"),
         ("@copy", "A"),
         ("[@gnome2021]", "not_in_library"),
         (r"\citep[p. 2]{a,c}", "A C"),

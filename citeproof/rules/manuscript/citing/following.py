@@ -93,7 +93,8 @@ class Citations:
                 if works := cited_in_notes.get(label):
                     place = min(offset, len(paragraph.text))
                     citations.append(Citation(place, place, works))
-        return [typed.joined(paragraph.text, citations) for paragraph, citations in zip(prose, found, strict=True)]
+        texts = [paragraph.text.translate(_ONE_KIND_OF_SPACE) for paragraph in prose]
+        return [typed.joined(text, citations) for text, citations in zip(texts, found, strict=True)]
 
     def _note_as_reference(self, paragraph: Paragraph) -> Iterator[Citation]:
         """Yield a footnote that is a typed reference as one citation, so that its volume and pages are not listed."""
