@@ -80,6 +80,7 @@ _PLACE_IN_A_JOURNAL = re.compile(
 _HEADING_OR_BLANK_LINE = re.compile(r"^#.*|^[ \t\r]*$", re.MULTILINE)
 _POSSESSIVE = re.compile(r"['’]s?$")
 _ET_AL = re.compile(r",? (?:et\.? al\.?|(?:and|&) (?:colleagues|co-?workers|others))$")
+_AFTER_A_PARTICLE = re.compile(rf"\b(?:{'|'.join(sorted(map(str.title, PARTICLES)))}) [a-z]+$")  # Al kamaly
 _TOKEN = re.compile(
     r"""
     \([A-Z]{2,9}\)|\[[A-Z]{2,9}\]  # An acronym: (WHO)
@@ -215,6 +216,8 @@ def _authors_ending(text: str) -> tuple[str, bool]:
     text = _POSSESSIVE.sub("", text.rstrip(" ,"))
     text, et_al_count = _ET_AL.subn("", text)
     names = text[_start_of_names(text) :]
+    if not names and et_al_count and (name := _AFTER_A_PARTICLE.search(text)):
+        names = name[0]
     return _SIGNAL_WORDS.sub("", names), et_al_count > 0
 
 

@@ -61,6 +61,7 @@ def followed(text):
         (r"\citep[p. 2]{a,c}", "A C"),
         ("(Gnome et al., 2021, p. 4; García López 2023)", "A B"),
         ("Gnome, Troll and Elf (2021)", "A"),
+        ("(Al goblin et al., 2020)", "not_in_library"),
         ("(WHO, 2020)", "W"),
         ("(Dragon, 2019)", "ambiguous"),
         ("(Gnome et al., 2021b)", "ambiguous"),
