@@ -38,7 +38,9 @@ def shelf(tmp_path_factory):
     }
     library.add("WRNG2345", library.pdf("DEMC2345").read_bytes(), fields, [("Eta", "Goblin")])
     trial = {"title": TITLE, "DOI": "10.5555/fictional.moonberry", "date": "2021"}
-    supplement = typeset([f"# {TITLE}\ndoi:10.5555/fictional.moonberry\nThe owl blinked 417 times during each watch."])
+    text = "The owl blinked 417 times during each watch.\n"
+    text += "## Introduction\nInsomnia affects 37.5% of toadstool dwellers [4]."
+    supplement = typeset([f"# {TITLE}\ndoi:10.5555/fictional.moonberry\n{text}"])
     library.add("SUPP2345", supplement, trial, [("Alpha", "Gnome"), ("Beta", "Troll")])
     sync(library)
     return library
@@ -78,6 +80,15 @@ def test_a_number_is_looked_for_only_in_the_pdfs_of_its_own_paper(reviews):
     ]
     unfollowed = [(each["citation"], each["reason"], each["times_cited"]) for each in result["citations_not_followed"]]
     assert unfollowed == [("@oil", "other_paper", 1), ("@nobody", "not_in_library", 2)]
+
+
+def test_a_changed_number_differs_with_both_values_and_a_cited_one_is_second_hand(reviews):
+    changed, *limits = reviews.manuscript_check(f"{ONSET.replace('12.4', '14.2')} [@gnome2021].")["numbers"]
+    assert (changed["text"], changed["status"], changed["source"]["value"]) == ("-14.2", "differs", "-12.4")
+    assert [limit["status"] for limit in limits] == ["matched", "matched"]
+    result = reviews.manuscript_check("Insomnia affects 37.5% of toadstool dwellers [@gnome2021].")
+    assert result["numbers"][0]["cautions"] == ["second_hand"]
+    assert result["counts"]["second_hand"] == 1
 
 
 def test_quotations_and_offered_passages(reviews):
@@ -151,7 +162,7 @@ def test_the_tool_reads_only_the_inbox_and_pages_its_lists(shelf, tmp_path):
         assert server.call("manuscript_check", file="a.docx", text="Both.")["code"] == "invalid_input"
         assert not server.call("manuscript_check", text="A draft.", review_id="none")["ok"]
 
-        long = "It took 12 days. " * 200 + "Then 92 of 55 slept."
+        long = "It took 12 days. " * 200 + "Then 92 of 55 patients slept."
         assert server.call("manuscript_check", text=long)["next_offset"] == 200
         assert len(server.call("manuscript_check", text=long, offset=200)["numbers"]) == 2
         assert len(server.call("manuscript_check", text=long, status="differs")["numbers"]) == 2
