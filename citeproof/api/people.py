@@ -5,17 +5,38 @@ The history takes the way in from the `Author` of the review's `Home`. So the wo
 """
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
-from citeproof.api.answer_file import ANSWERS_FORMAT, ANSWERS_VERSION, RowVersion
-from citeproof.api.arguments import Choice, Count, Limit, Name, Reviewer
+from pydantic import Field
+
+from citeproof.api.answer_file import (
+    ANSWERS_FORMAT,
+    ANSWERS_VERSION,
+    MAX_ANSWER_BYTES,
+    RowVersion,
+    parse_answers,
+    read_answer_file,
+)
+from citeproof.api.arguments import Choice, Count, Limit, Name, OptionalReviewer, Reviewer, Stage
 from citeproof.api.base import ReviewBase, Workspace, tool
 from citeproof.api.findings import FindingTools
 from citeproof.kinds import KINDS, KindName
-from citeproof.model.people import PacketHeader, RowsToCheck, SignOffAction, SignOffResult
+from citeproof.model.people import (
+    AnswersResult,
+    ImportedDecisions,
+    PacketHeader,
+    RowsToCheck,
+    SignOffAction,
+    SignOffResult,
+)
+from citeproof.model.states import Verdict
 from citeproof.review.findings.proof import Correction
-from citeproof.review.people import signing
+from citeproof.review.identification.import_files import read_decision_file
+from citeproof.review.people import answers, outside_decisions, signing
 from citeproof.store.review_file import OpenReviewFile, ReviewFile, Writer
+from citeproof_shared.errors import UserError
+from citeproof_shared.files import expanded
 from citeproof_shared.validation import checked
 
 _RECORDING_TOOLS = {"evidence": "evidence_record", "claim": "claim_record", "rob": "rob_record"}
@@ -82,6 +103,45 @@ class PeopleTools(ReviewBase):
             "head_hash": head_hash,
             "reviewer": reviewer,
         }
+
+    @tool
+    def import_answers(
+        self,
+        file: Path | None = None,
+        text: Annotated[str | None, Field(max_length=MAX_ANSWER_BYTES)] = None,
+        reviewer: OptionalReviewer = None,
+    ) -> AnswersResult:
+        """Take a packet's answer file, or its `text`, all or nothing. The way in is `packet`, whoever calls this.
+
+        An answer that was imported before adds nothing. One about a row that has changed since the packet was written
+        is left out, and named in `changed_since`. Another review's file is refused with the code `other_review`.
+        The file names its reviewer. If `reviewer` is given, it must be that one.
+        """
+        if (file is None) == (text is None):
+            raise UserError("invalid_input", "Give exactly one of file and text.")
+        given = read_answer_file(expanded(file)) if file else parse_answers(text or "")
+        if reviewer not in (None, given.reviewer):
+            raise UserError("invalid_reviewer", f"These are the answers of {given.reviewer}. Leave out the reviewer.")
+        return answers.import_answers(self._file(), self._library, given, self._record_correction)
+
+    @tool
+    def import_decisions(
+        self,
+        file: Path,
+        reviewer: Reviewer,
+        stage: Stage = "title_abstract",
+        decision: Annotated[Verdict | None, Choice] = None,
+        name_in_file: Name = None,
+        encoding: Name = None,
+    ) -> ImportedDecisions:
+        """Record the decisions in an export of Rayyan, Covidence or ASReview, or a spreadsheet, as this reviewer's.
+
+        `decision` is for a file that is one list, as Covidence's are. `name_in_file` is the reviewer's name in Rayyan,
+        or the heading of their column. Every row that gives no decision is named in `left_out`.
+        """
+        rows = read_decision_file(expanded(file), name_in_file or reviewer, encoding)
+        screener = outside_decisions.Screener(reviewer, stage, name_in_file, decision)
+        return outside_decisions.import_decisions(self._file(), rows, screener)
 
     def _record_correction(
         self, writer: Writer, kind: str, arguments: Mapping[str, object], correction: Correction

@@ -43,6 +43,14 @@ def find_header(opening: str) -> Header | None:
     )
 
 
+def rows_from_header(text: Text, find: Callable[[list[Row]], Row | None], most: int) -> Iterator[Row] | None:
+    """Return the rows of a table that is no search export, from the header that `find` accepts, if there is one."""
+    csv.field_size_limit(MAX_RECORD_CHARACTERS)
+    opening_lines = [line.rstrip("\n") for line in islice(lines(text), table.MAX_PREAMBLE_ROWS)]
+    header = _first_header({delimiter: _each_as_row(opening_lines, delimiter) for delimiter in _DELIMITERS}, find)
+    return _split_rows(text, header, most) if header else None
+
+
 def _first_header(rows_by_delimiter: dict[str, list[Row]], find: Callable[[list[Row]], Row | None]) -> Header | None:
     """Return the earliest header that `find` accepts, with the delimiter that gives it most cells."""
     found = {delimiter: row for delimiter, rows in rows_by_delimiter.items() if (row := find(rows))}

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from itertools import islice
@@ -44,6 +44,20 @@ def read(data: bytes, strays: list[int], notes: list[str]) -> Iterator[Entry]:
             raise UserError(error.code, f'Sheet "{name}": {error.message}') from error
         if len(headers) > 1:
             notes.append(f'The sheet "{name}" gave {count} of the records.')
+
+
+def tables(data: bytes, find: Callable[[list[Row]], Row | None]) -> dict[str, Iterator[Row]]:
+    """Return the rows of each sheet from the header that `find` accepts, by the names of the sheets that have one."""
+    packed = archive.Archive(data)
+    if not packed.is_workbook or packed.unpacked_bytes > MAX_UNPACKED_BYTES:
+        raise UserError("invalid_export", "It is an archive, or a very large workbook. Give the table as a CSV file.")
+    book = _open(data)
+    found: dict[str, Iterator[Row]] = {}
+    for sheet in book.worksheets:
+        opening = list(islice(_rows(book, sheet.title), table.MAX_PREAMBLE_ROWS))
+        if header := find(opening):
+            found[sheet.title] = islice(_rows(book, sheet.title), opening.index(header), None)
+    return found
 
 
 def _find_headers(openings: dict[str, list[Row]]) -> dict[str, Row]:

@@ -97,3 +97,31 @@ class AnswersResult(Result):
     already_imported: int
     changed_since: list[ChangedRow]
     warnings: list[str]
+
+
+WhyLeftOut = Literal["unmatched", "ambiguous", "contradictory", "decided_here", "other_stage", "maybe", "blank"]
+
+
+class RowLeftOut(TypedDict):
+    """A row of another program's file that gave no decision. `record` is its title, or what else it has."""
+
+    line: int
+    record: str
+    why: WhyLeftOut
+
+
+class ImportedDecisions(Result):
+    """The result of `import_decisions`. Each of the `rows` is recorded, changed, already recorded or left out."""
+
+    reviewer: str
+    stage: Stage
+    name_in_file: str | None
+    """The name or the heading under which the decisions stood."""
+    rows: int
+    recorded: int
+    changed: int
+    already_recorded: int
+    without_reason: int
+    """So many of the exclusions that were written have no reason in the file."""
+    left_out_counts: dict[WhyLeftOut, int]
+    left_out: list[RowLeftOut]

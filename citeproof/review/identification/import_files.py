@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from citeproof.importers import MAX_RECORDS, Allowance, Entry, Export, read_export, read_exports, reference
+from citeproof.importers.decisions import DecisionRow, read_decisions
 from citeproof.library import Library
 from citeproof.review.identification.imports import ZOTERO
 from citeproof_shared.errors import UserError
@@ -74,6 +75,16 @@ def read_files(paths: Sequence[Path], encoding: str | None = None) -> list[Named
             name = f"{path.name}/{member}" if member else path.name
             exports.append((storable(name), export))
     return exports
+
+
+def read_decision_file(path: Path, column: str, encoding: str | None = None) -> list[DecisionRow]:
+    """Read another program's screening decisions. `column` is a heading under which a table may have them."""
+    Allowance().take_bytes(_size(path))
+    try:
+        with _naming(path.name):
+            return read_decisions(path.read_bytes(), column, encoding)
+    except OSError as error:
+        raise _unavailable(path, error.strerror) from error
 
 
 def read_named(name: str, content: bytes | str, most: int = MAX_RECORDS) -> Named:
