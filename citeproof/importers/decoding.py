@@ -16,6 +16,7 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.files import encoding_of
 
 BLOCK_CHARACTERS = 1_000_000
+_END_CHARACTERS = 50_000
 _NOT_TEXT = {
     b"PK\x03\x04": "a workbook or a ZIP archive, and no text",
     b"\xd0\xcf\x11\xe0": "an old Excel workbook (.xls), a workbook with a password, or a Word file. "
@@ -120,8 +121,10 @@ def pieces(text: Text, record_start: re.Pattern[str]) -> Iterator[Piece]:
     line = 1
     held = ""
     for block in blocks(text):
-        last_start = deque(record_start.finditer(held), maxlen=1)
-        if last_start and (cut := last_start[0].start()):
+        # Searching the end first spares a search of the whole block, unless a record is very long.
+        late_start = record_start.search(held, max(1, len(held) - _END_CHARACTERS)) or record_start.search(held, 1)
+        if late_start:
+            cut = late_start.start()
             yield Piece(line, held[:cut])
             line += held.count("\n", 0, cut)
             held = held[cut:]
@@ -144,8 +147,10 @@ def opening(text: Text, characters: int) -> str:
 
 def ends_with_line_end(text: Text) -> bool:
     """Return whether the text's last line is ended."""
-    last_block = deque(blocks(text), maxlen=1)
-    return "".join(last_block).endswith("\n")
+    if isinstance(text, str):
+        return text.endswith("\n")
+    last_block = deque(_decoded_blocks(text), maxlen=1)
+    return tidied("".join(last_block)).endswith("\n")
 
 
 def sha256_stripped(text: Text) -> str:
