@@ -27,7 +27,7 @@ _PRISMA_COUNTS = {
     "Reports assessed": "full_text_assessed",
     "Reports excluded": "excluded_full_text",
 }
-_DISCLOSURE_NOTE = (
+DISCLOSURE_NOTE = (
     "Clients and reviewers go by the names that the client gave. The way in shows the channel, not an identity: the "
     "record cannot tell whether a person or a model made a decision, nor which model ran. A disclosure must add the "
     "model and its version, and the prompts. Every change counts as an entry, and times are in UTC."
@@ -298,9 +298,8 @@ def retractions(record: AuditRecord) -> Iterator[Block]:
     yield table(record["retracted_records"], columns)
 
 
-def contributions(record: AuditRecord) -> Iterator[Block]:
-    """Show who recorded what, in words that can go into a disclosure of the use of AI."""
-    yield from _people(record)
+def contribution_sentences(record: AuditRecord) -> Iterator[str]:
+    """Say what each client recorded, in words that can go into a disclosure of the use of AI."""
     rows_by_client = defaultdict(list)
     for row in record["contributions"]:
         rows_by_client[row["client"], row["way_in"]].append(row)
@@ -309,9 +308,14 @@ def contributions(record: AuditRecord) -> Iterator[Block]:
         last_day = max(row["last_at"] for row in rows)[:10]
         when = f"On {first_day}" if first_day == last_day else f"From {first_day} to {last_day}"
         recorded = "; ".join(map(_describe_contribution, rows))
-        yield Text(
-            "paragraph", f"{when}, the client “{client}” recorded: {recorded}. These came {WAY_IN_WORDS[way_in]}."
-        )
+        yield f"{when}, the client “{client}” recorded: {recorded}. These came {WAY_IN_WORDS[way_in]}."
+
+
+def contributions(record: AuditRecord) -> Iterator[Block]:
+    """Show who recorded what, and what people checked."""
+    yield from _people(record)
+    for sentence in contribution_sentences(record):
+        yield Text("paragraph", sentence)
     columns = {
         "Client": "client",
         "Way in": "way_in",
@@ -322,7 +326,7 @@ def contributions(record: AuditRecord) -> Iterator[Block]:
         "Last": "last_at",
     }
     yield table(record["contributions"], columns)
-    yield Text("paragraph", _DISCLOSURE_NOTE)
+    yield Text("paragraph", DISCLOSURE_NOTE)
 
 
 def _people(record: AuditRecord) -> Iterator[Block]:

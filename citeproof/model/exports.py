@@ -164,6 +164,14 @@ class ExportedImages(Result):
     warnings: list[str]
 
 
+class ExportedDocument(Result):
+    """A Word document. `files` has its bytes by the name `review.docx`."""
+
+    files: dict[str, bytes]
+    head_hash: str
+    warnings: list[str]
+
+
 class SavedExport(Result):
     """The result of `export_create`. `facts` is what the export says of itself, such as its head hash and warnings."""
 

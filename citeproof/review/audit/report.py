@@ -33,7 +33,7 @@ def audit_report(
     reader: Reader, library: Library, reviewer: str | None, *, with_images: bool
 ) -> tuple[str, ReportFacts]:
     """Return the report's HTML, and some facts about it."""
-    counted = _count(reader, reviewer)
+    counted = count_for_display(reader, reviewer)
     row_contexts = RowContexts(reader, library)
     status = summarise(reader, counted, Cap(None), row_contexts)
     record = gather(reader, counted, status, contexts=row_contexts)
@@ -67,7 +67,7 @@ def _distinct(sentences: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(sentences))
 
 
-def _count(reader: Reader, reviewer: str | None) -> ReviewerFlow:
+def count_for_display(reader: Reader, reviewer: str | None) -> ReviewerFlow:
     """Count one reviewer's decisions. Before a consensus, anyone's include makes a study included."""
     counted = count_flow(reader, reviewer)
     if reviewer and reviewer not in counted.reviewers:

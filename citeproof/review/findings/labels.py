@@ -1,7 +1,7 @@
 """What a reader calls each paper, from its imported record, Zotero, a DOI check or its screening."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
@@ -20,9 +20,11 @@ from citeproof_shared.people import split_suffix
 T = TypeVar("T")
 
 
-def paper_labels(reader: Reader, library: Library | None, studies: Studies) -> Labels:
-    """Label the papers that are included or have a finding. No two share a name."""
-    papers = dict(studies.included)
+def paper_labels(
+    reader: Reader, library: Library | None, studies: Studies, also: Mapping[int, str] | None = None
+) -> Labels:
+    """Label the papers that are included or have a finding, and `also` these, by id. No two share a name."""
+    papers = {**studies.included, **(also or {})}
     for kind in KINDS.values():
         papers |= reader.pairs(f"select paper_id, paper_ref from current_{kind.table}")
     all_facts = paper_facts(reader, library, papers)

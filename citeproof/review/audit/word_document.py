@@ -1,0 +1,64 @@
+"""Gather the Word document: the methods, results, tables and figures that the record holds."""
+
+from citeproof.formats.labels import Labels
+from citeproof.formats.report.attention import concerns
+from citeproof.formats.word.figures import figures
+from citeproof.formats.word.material import Material, Report
+from citeproof.formats.word.methods import methods
+from citeproof.formats.word.open_points import before_you_submit, open_points
+from citeproof.formats.word.pieces import Paragraph
+from citeproof.formats.word.results import results
+from citeproof.formats.word.tables import tables
+from citeproof.formats.word.writer import word_file
+from citeproof.library import Library
+from citeproof.model.exports import ExportedDocument
+from citeproof.review.audit.bundle import gather
+from citeproof.review.audit.history import edits
+from citeproof.review.audit.report import count_for_display
+from citeproof.review.audit.status import summarise
+from citeproof.review.findings.context import RowContexts
+from citeproof.review.findings.labels import paper_labels
+from citeproof.review.results import Cap
+from citeproof.review.screening.record_lists import Selection, selected_records
+from citeproof.store.review_file import Reader
+
+
+def word_document(reader: Reader, library: Library, reviewer: str | None) -> ExportedDocument:
+    """Write the document. Its warnings count what its first chapter lists."""
+    material = _gather(reader, library, reviewer)
+    title = material.record["review"]["title"]
+    text = [Paragraph([title], "Title"), *before_you_submit(material), *methods(material), *results(material)]
+    content = word_file(title, text, list(tables(material)), list(figures(material)))
+    warnings = [f"{concern.heading}: {len(concern.points)} point(s)." for concern in open_points(material)]
+    warnings.append("Resolve the highlighted notes, and the chapter 'Before you submit'.")
+    return {
+        "files": {"review.docx": content},
+        "head_hash": material.record["history"]["head_hash"],
+        "warnings": warnings,
+    }
+
+
+def _gather(reader: Reader, library: Library, reviewer: str | None) -> Material:
+    counted = count_for_display(reader, reviewer)
+    contexts = RowContexts(reader, library)
+    status = summarise(reader, counted, Cap(None), contexts)
+    record = gather(reader, counted, status, contexts=contexts)
+    labels = paper_labels(reader, library, counted.studies)
+    outside_edits = [] if record["history"]["intact"] else edits(reader)
+    found = concerns(record, status, outside_edits, [], labels, [])
+    if counted.reviewer is None:
+        return Material(record, status, labels, flow=None, included=[], excluded=[], concerns=found)
+
+    assessed = {paper_id: report.paper_ref for paper_id, report in counted.reports.items() if report.full_text}
+    # More papers make more names alike, so these labels serve only the lists of reports.
+    report_labels = paper_labels(reader, library, counted.studies, also=assessed)
+    included = _reports(reader, "included", reviewer, report_labels)
+    excluded = _reports(reader, "excluded", reviewer, report_labels)
+    return Material(record, status, labels, counted.flow, included, excluded, found)
+
+
+def _reports(reader: Reader, selection: Selection, reviewer: str | None, labels: Labels) -> list[Report]:
+    """Return the papers that were included or excluded at full text, by name."""
+    records, _ = selected_records(reader, selection, reviewer)
+    reports = [Report(labels[each["paper_ref"]], each) for each in records if each["stage"] == "full_text"]
+    return sorted(reports, key=lambda report: str(report.label).casefold())
