@@ -12,6 +12,7 @@ from citeproof.formats.figures.forest import Forest, forest_svg, forests, pooled
 from citeproof.formats.figures.funnel import FUNNEL_STUDIES, funnel_svg
 from citeproof.formats.figures.traffic_lights import Assessed, assessed_by_tool, traffic_lights_svg
 from citeproof.formats.labels import Labels
+from citeproof.formats.r_script import analyses_csv, analyses_script
 from citeproof.formats.r_tables import metafor_csv, robvis_csv
 from citeproof.kinds.bias import BIAS
 from citeproof.kinds.evidence import EVIDENCE
@@ -25,6 +26,7 @@ from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.labels import paper_labels
 from citeproof.review.screening.prisma import flow_diagram
 from citeproof.review.studies import Studies
+from citeproof.review.synthesis.cautions import NOT_GIVEN
 from citeproof.review.synthesis.summary import all_syntheses
 from citeproof.rules.bias import INSTRUMENTS
 from citeproof.store.review_file import Reader
@@ -116,6 +118,17 @@ class FigureExporter:
         warnings += self._warn_of_absent([row["paper_ref"] for row in self._evidence], "evidence row")
         contents = {"metafor.csv": content} if self._evidence else {}
         return self._finished(Files(contents, warnings), "evidence row")
+
+    def r_script(self) -> Files:
+        """Write the script that repeats the analyses in metafor, and then its CSV file."""
+        analyses = [each for each in self._syntheses["analyses"] if self._is_wanted(each["outcome"])]
+        failed = [each for each in self._syntheses["failed"] if self._is_wanted(each["outcome"])]
+        files = Files(warnings=[f"{analysis_name(each)} has no result to repeat. {each['error']}" for each in failed])
+        if analyses:
+            is_edited = bool(self.reader.breaches())
+            files.contents["analyses.R"] = analyses_script(analyses, failed, NOT_GIVEN, is_edited=is_edited)
+            files.contents["analyses.csv"] = analyses_csv(analyses)
+        return self._finished(files, "analysis")
 
     def studies(self, table_format: Literal["markdown", "csv"]) -> Files:
         """Write the table of the studies' characteristics."""
