@@ -9,7 +9,7 @@ from citeproof.model.exports import BundlePart, ExportedFiles, ExportedPapers, F
 from citeproof.review.screening.record_lists import Selection
 from citeproof_shared.errors import UserError
 
-Format = Literal["markdown", "json", "ris", "csv", "svg", "pdf", "png", "robvis", "metafor", "candidates"]
+Format = Literal["markdown", "json", "ris", "csv", "svg", "pdf", "png", "robvis", "metafor", "candidates", "docx", "r"]
 Subject = Literal["report", "studies", "excluded_studies", Selection, Figure]
 """What an export holds. Without one, the format decides, and without that it is the audit bundle."""
 
@@ -22,9 +22,11 @@ SUFFIXES: dict[Format, str] = {
     "pdf": ".pdf",
     "png": ".png",
     "candidates": ".jsonl",
+    "docx": ".docx",
+    "r": ".r",
 }
 _FIGURE_FORMATS = ("svg", "pdf", "png")
-_FINDINGS_FORMATS = (*_FIGURE_FORMATS, "robvis", "metafor")
+_FINDINGS_FORMATS = (*_FIGURE_FORMATS, "robvis", "metafor", "r")
 _OF_THE_CONTENT = ("ok", "content", "files", "format", "truncated", "next_offset", "suggested_filename")
 
 
@@ -66,6 +68,8 @@ class ExportChoice:
 
 def make_export(review: Exports, choice: ExportChoice) -> Export:
     """Make the files of an export. A format that does not suit the subject is refused."""
+    if choice.form == "docx" and choice.subject:
+        raise UserError("invalid_format", "The Word document holds every table and figure. Ask for docx alone.")
     if choice.outcome and not choice.is_of_findings:
         raise UserError(
             "invalid_input", f"An outcome goes with a figure, or with a format of: {', '.join(_FINDINGS_FORMATS)}."
@@ -78,6 +82,9 @@ def make_export(review: Exports, choice: ExportChoice) -> Export:
         return _table_of_studies(review, choice)
     if choice.subject or choice.form in ("ris", "csv"):
         return _papers(review, choice)
+    if choice.form == "docx":
+        document = review.export_docx(choice.reviewer)
+        return Export("docx", document["files"], document)
     if choice.form == "candidates":
         return _one_file("candidates", "candidates", review.export_candidates(choice.reviewer))
     form: Literal["markdown", "json"] = "json" if choice.form == "json" else "markdown"
@@ -92,6 +99,8 @@ def _findings(review: Exports, choice: ExportChoice) -> Export:
         return Export(choice.form, images["files"], images)
     if choice.form == "robvis":
         return _named_files("robvis", review.export_robvis(choice.outcome, choice.reviewer))
+    if choice.form == "r":
+        return _named_files("r", review.export_r(choice.outcome, choice.reviewer))
     if choice.form == "metafor":
         return _named_files("metafor", review.export_metafor(choice.outcome, choice.reviewer))
     return _named_files("svg", review.export_figures(choice.figure, choice.outcome, choice.reviewer))

@@ -10,6 +10,7 @@ from citeproof.formats.figures.conversion import as_pdf, as_png
 from citeproof.model.exports import (
     BundleFormat,
     BundlePart,
+    ExportedDocument,
     ExportedFiles,
     ExportedImages,
     ExportedPapers,
@@ -33,6 +34,14 @@ class Exports(ReviewBase):
         with self._reading() as reader:
             page, facts = audit_report(reader, self._library, reviewer, with_images=images)
         return {"ok": True, "content": page, **facts}
+
+    @tool
+    def export_docx(self, reviewer: OptionalReviewer = None) -> ExportedDocument:
+        """Write a Word document with the methods, results, tables and figures that the record holds."""
+        from citeproof.review.audit.word_document import word_document  # It loads python-docx.
+
+        with self._reading() as reader:
+            return word_document(reader, self._library, reviewer)
 
     @tool
     def export_record(
@@ -112,6 +121,11 @@ class Exports(ReviewBase):
     def export_metafor(self, outcome: OptionalText = None, reviewer: OptionalReviewer = None) -> ExportedFiles:
         """Write the evidence rows as CSV for the R package metafor."""
         return self._export_findings(FigureExporter.metafor, outcome, reviewer)
+
+    @tool
+    def export_r(self, outcome: OptionalText = None, reviewer: OptionalReviewer = None) -> ExportedFiles:
+        """Write an R script that repeats each analysis in metafor, and the CSV file that it reads."""
+        return self._export_findings(FigureExporter.r_script, outcome, reviewer)
 
     def _export_findings(
         self, make: Callable[[FigureExporter], Files], outcome: str | None, reviewer: str | None

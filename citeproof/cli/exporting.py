@@ -6,7 +6,7 @@ from typing import Annotated, cast
 import typer
 
 from citeproof.api.export_files import SUFFIXES, Export, ExportChoice, Format, Subject, make_export
-from citeproof.cli.outputs import OutputOption, place, places, print_head_hash, print_written, warn
+from citeproof.cli.outputs import OutputOption, place, places, print_head_hash, print_written, script_places, warn
 from citeproof.cli.records import Review, Reviewer, reviews_of
 from citeproof.model.exports import BundlePart, ExportedFiles, ExportedPapers, Figure
 from citeproof.review.screening.record_lists import Selection
@@ -27,11 +27,12 @@ def export(
         Format | None,
         typer.Option(
             "--format",
-            help="svg, pdf and png write every figure; robvis and metafor, CSV for R; candidates, the included papers "
-            "that the library lacks. [default: by the file's ending]",
+            help="docx writes a Word document; svg, pdf and png, every figure; r, a script that repeats the analyses; "
+            "robvis and metafor, CSV for R; candidates, the included papers that the library lacks. "
+            "[default: by the file's ending]",
         ),
     ] = None,
-    outcome: Annotated[str | None, typer.Option(help="Limit figures and CSV for R to this outcome.")] = None,
+    outcome: Annotated[str | None, typer.Option(help="Limit figures and files for R to this outcome.")] = None,
     reviewer: Reviewer = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
@@ -39,7 +40,7 @@ def export(
         bool, typer.Option("--studies", help="Write the table of study characteristics, as Markdown or CSV.")
     ] = False,
 ) -> None:
-    """Write a review's whole audit record, papers, figures or tables for R, replacing files of that name."""
+    """Write a review's audit record, Word document, papers, figures or files for R, replacing files of that name."""
     options = Options.of(context, config, as_json)
     if sum(map(bool, (records, excluded_studies, studies, figure))) > 1:
         raise UserError("invalid_input", "Give only one of --records, --excluded-studies, --studies and --figure.")
@@ -51,7 +52,9 @@ def export(
 
     choice = ExportChoice(subject, file_format or _format_of(output), outcome, reviewer)
     made = make_export(reviews_of(context, options).open(review_id), choice)
-    if "files" in made.result:
+    if made.form == "r":
+        targets = script_places(output, review_id, list(made.files))
+    elif "files" in made.result:
         targets = places(output, review_id, list(made.files))
     else:
         targets = [place(output, f"{review_id}-{name}") for name in made.files]

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from citeproof.formats.figures.conversion import is_own_pdf
+from citeproof.formats.word.own_files import is_unedited_export
 from citeproof_shared.commands import print_json, printable
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import expanded
@@ -30,6 +31,10 @@ _OTHER_ENDINGS = {
     ".html": (".htm",),
 }
 """The endings that also fit a file of each usual ending."""
+_PROTECTED = {
+    ".pdf": (is_own_pdf, "a PDF that CiteProof did not draw"),
+    ".docx": (is_unedited_export, "a Word file that may hold your own work"),
+}
 
 
 def place(output: Path | None, default_name: str) -> Path:
@@ -39,7 +44,7 @@ def place(output: Path | None, default_name: str) -> Path:
         target /= default_name
     else:
         _require_fitting_ending(target, Path(default_name).suffix)
-    _protect_paper(target)
+    _protect_work(target)
     return target
 
 
@@ -55,8 +60,16 @@ def places(output: Path | None, review_id: str, names: list[str]) -> list[Path]:
         named = place(output, names[0])
         targets = [named] if len(names) == 1 else [named.with_name(f"{named.stem}-{name}") for name in names]
     for each in targets:
-        _protect_paper(each)
+        _protect_work(each)
     return targets
+
+
+def script_places(output: Path | None, review_id: str, names: list[str]) -> list[Path]:
+    """Return where a script and its data go. A script that was given a name keeps it."""
+    script, *data = places(output, review_id, names)
+    named = expanded(output or ".")
+    is_folder = script.parent == named
+    return [script if is_folder else named, *data]
 
 
 def _ending(target: Path) -> str:
@@ -67,7 +80,7 @@ def _ending(target: Path) -> str:
 def _require_fitting_ending(target: Path, usual: str) -> None:
     """Refuse a name that promises another kind of file than is written."""
     ending = _ending(target)
-    if ending not in ("", usual, *_OTHER_ENDINGS.get(usual, ())):
+    if ending not in ("", usual.lower(), *_OTHER_ENDINGS.get(usual, ())):
         raise UserError(
             "invalid_output",
             f"This is written as {usual}, not as {ending}. --output must end in {usual}, or be a folder. "
@@ -75,14 +88,15 @@ def _require_fitting_ending(target: Path, usual: str) -> None:
         )
 
 
-def _protect_paper(target: Path) -> None:
-    """Refuse to replace a PDF that is not one of our own figures."""
-    if _ending(target) != ".pdf" or not os.path.isfile(target):
+def _protect_work(target: Path) -> None:
+    """Refuse to replace a paper or a manuscript. A file that is still as CiteProof wrote it may be replaced."""
+    if _ending(target) not in _PROTECTED or not os.path.isfile(target):
         return
+    is_own, description = _PROTECTED[_ending(target)]
     with suppress(OSError):
-        if is_own_pdf(target.read_bytes()):
+        if is_own(target.read_bytes()):
             return
-    raise UserError("invalid_output", f"{target} is a PDF that CiteProof did not draw. Give --output another name.")
+    raise UserError("invalid_output", f"{target} is {description}. Give --output another name.")
 
 
 def print_written(target: Path, result: Mapping[str, object], **more: object) -> None:

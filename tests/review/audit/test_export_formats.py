@@ -34,7 +34,7 @@ def test_a_figure_is_written_in_the_format_of_its_ending(review, tmp_path):
         ["export", "--format", "json", "-o", "x.md"],
         ["export", "--format", "png", "-o", "x.svg"],
         ["export", "--records", "all", "-o", "x.xlsx"],
-        ["export", "--excluded-studies", "-o", "x.docx"],
+        ["export", "--excluded-studies", "-o", "x.odt"],
         ["report", "-o", "x.pdf"],
     ],
 )
