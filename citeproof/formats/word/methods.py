@@ -23,6 +23,7 @@ from citeproof.formats.word.pieces import (
 from citeproof.model.exports import AuditRecord
 from citeproof.model.protocol import Amendment
 from citeproof.model.screening import PairAgreement
+from citeproof.model.sign_offs import describe_sign_off_counts
 from citeproof.rules.bias import INSTRUMENTS
 from citeproof_shared import __version__
 
@@ -116,7 +117,9 @@ def _selection(material: Material) -> Iterator[Paragraph]:
         reviewers = sorted({row["reviewer"] for row in record["screening"] if row["stage"] == stage})
         if reviewers:
             parts.append(f"The decisions on {stage_name} were made by “{'” and “'.join(reviewers)}”.")
-        parts += [_agreement(pair) for pair in record["agreement"] if pair["stage"] == stage and pair["shared"]]
+        for pair in record["agreement"]:
+            if pair["stage"] == stage and pair["shared"]:
+                parts += _agreement(pair)
         if stage in material.status["screening"]["single_reviewer_stages"]:
             parts.append("No paper had a second vote at this stage.")
     if not parts:
@@ -124,17 +127,21 @@ def _selection(material: Material) -> Iterator[Paragraph]:
         return
     if unsettled := material.status["screening"]["unsettled_conflicts_count"]:
         parts.append(to_check(f"no consensus is recorded for {counted(unsettled, 'disagreement')}."))
+    if overridden := record["people"]["votes_overridden_count"]:
+        parts.append(to_check(f"{counted(overridden, 'vote')} given by hand had a later change by another way."))
     yield prose(*parts, to_supply(f"say who the reviewers were, {_WHO}"))
 
 
-def _agreement(pair: PairAgreement) -> str:
+def _agreement(pair: PairAgreement) -> Iterator[Inline]:
     """State the agreement of the first votes, which a later consensus does not raise."""
     kappa = pair["kappa_initial"]
     value = "is not defined" if kappa is None else f"was {kappa:z.2f}".replace("-", "−")
-    return (
+    yield (
         f"On the {counted(pair['shared'], 'paper')} that both “{pair['reviewer_a']}” and “{pair['reviewer_b']}” "
         f"screened, Cohen's κ of their first votes {value}."
     )
+    if pair["caution"]:
+        yield to_check(pair["caution"])
 
 
 def _data_collection(record: AuditRecord) -> Iterator[Paragraph]:
@@ -202,4 +209,6 @@ def _disclosure(record: AuditRecord) -> Iterator[Paragraph]:
         parts.append(to_check("the record was edited outside CiteProof, so its history does not vouch for it."))
     yield prose(*parts)
     yield from map(prose, sections.contribution_sentences(record))
+    if record["people"]["rows"]:
+        yield prose(f"Findings that were signed off: {describe_sign_off_counts(record['people'])}.")
     yield prose(to_supply(f"complete this disclosure. {sections.DISCLOSURE_NOTE}"))

@@ -138,6 +138,13 @@ def test_without_a_consensus_no_count_is_stated(new):
     assert "We screened" not in text
 
 
+def test_agreement_between_an_assistants_votes_carries_its_caution(review):
+    for reviewer in ("primary", "second"):
+        review.screening_record(paper_ref="pmid:1", stage="title_abstract", decision="include", reviewer=reviewer)
+    text = text_of(opened(Reviews(review.folder).open(review.id)))
+    assert "first votes is not defined. [Check: On 1 of 1 paper(s)" in text
+
+
 def test_a_users_text_stays_text_and_many_fields_get_rows(tmp_path):
     odd = "a\x01b\ufffe </w:t> & {PAGE} " + "W" * 300
     review = Reviews(tmp_path).create(odd, odd)
