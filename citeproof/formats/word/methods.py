@@ -202,7 +202,7 @@ def _certainty(record: AuditRecord) -> Iterator[Paragraph]:
 def _disclosure(record: AuditRecord) -> Iterator[Paragraph]:
     history = record["history"]
     parts: list[Inline] = [
-        f"The review's record was kept in CiteProof, whose version {__version__} computed the results.",
+        f"The review's record was kept in CiteProof, and exported with version {__version__}.",
         f"The head hash of the record's history was {history['head_hash']}.",
     ]
     if not history["intact"]:

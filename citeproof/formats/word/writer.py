@@ -16,7 +16,7 @@ from docx.text.paragraph import Paragraph as WordParagraph
 from citeproof.formats.figures.conversion import as_png, size_in_inches
 from citeproof.formats.figures.svg import showable
 from citeproof.formats.word import layout
-from citeproof.formats.word.own_files import WRITER
+from citeproof.formats.word.own_files import fingerprint
 from citeproof.formats.word.pieces import (
     CaptionedFigure,
     CaptionedTable,
@@ -81,13 +81,13 @@ class _Writer:
         properties = self._document.core_properties
         properties.title = _writable(title)[:_LONGEST_PROPERTY]
         properties.author = properties.comments = ""
-        properties.last_modified_by = WRITER
         properties.created = properties.modified = datetime.now(UTC)
         for setting in self._document.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
             setting.set(qn("w:val"), _WORD_2013)
 
     def content(self) -> bytes:
         """Return the file."""
+        self._document.core_properties.identifier = fingerprint(self._document.part.blob)
         output = io.BytesIO()
         self._document.save(output)
         return output.getvalue()

@@ -172,7 +172,7 @@ def test_the_command_and_the_tool_write_it_and_never_replace_a_manuscript(review
     document = docx.Document(target)
     assert text_of(document) == text_of(docx.Document(review.folder / "exports" / saved))
 
-    document.core_properties.last_modified_by = "An author"
+    document.add_paragraph("Our discussion")
     document.save(target)
     edited = target.read_bytes()
     assert review.command("export", "-o", target, status=2)["code"] == "invalid_output"
