@@ -10,6 +10,7 @@ from citeproof.rules.manuscript.numbers.links import link
 from citeproof.rules.manuscript.numbers.messages import verdict_on
 from citeproof.rules.manuscript.numbers.model import ListedNumber, NumberVerdict
 from citeproof.rules.manuscript.numbers.pairings import Pairing
+from citeproof.rules.manuscript.numbers.words import subject_words
 
 LEAST_TO_MATCH = 3.9
 _LEAST_CONTEXT = 0.8
@@ -21,8 +22,7 @@ _LEAD_TO_OVERRULE = 1.0
 """A passage that says otherwise must fit better by this much to keep a number from being matched."""
 _CLOSE = 3.0
 """Two pairings that are no further apart may be two prints of one result, as in the abstract and a table."""
-_COVERAGE_OF_ANOTHER_SUBJECT = 0.5
-_LEAD_IN_COVERAGE = 0.1
+_SHARE_OF_ANOTHER_SUBJECT = 0.25
 _WORDS_OF_ANOTHER_SUBJECT = 0.4
 _FACTOR_OF_ANOTHER_SUBJECT = 3
 """The draft is about another result if it has that many words of that one alone, and this many times more of them."""
@@ -78,13 +78,13 @@ class _Decision:
             return False
         if other.numbers >= match.numbers or match.theirs.kind in ("setting", "p"):
             return False
-        if other.coverage < max(match.coverage + _LEAD_IN_COVERAGE, _COVERAGE_OF_ANOTHER_SUBJECT):
-            return False
         weight = match.search.paper.weight_of
-        for_other = weight(other.in_label - match.in_passage)
-        for_match = weight(match.in_label - other.in_passage)
-        is_named = for_other >= max(_WORDS_OF_ANOTHER_SUBJECT, _FACTOR_OF_ANOTHER_SUBJECT * for_match)
-        return is_named and self._says_otherwise(other)
+        for_other = weight(subject_words(other.in_label - match.in_passage))
+        for_match = weight(subject_words(match.in_passage - other.in_passage))
+        least = max(_WORDS_OF_ANOTHER_SUBJECT, _SHARE_OF_ANOTHER_SUBJECT * weight(subject_words(match.ours.label)))
+        is_named = for_other >= max(least, _FACTOR_OF_ANOTHER_SUBJECT * for_match)
+        is_another_value = other.links[self._reading].agreement == "other_value" and self._is_alike(other)
+        return is_named and is_another_value and not other.companions
 
     def _stands_against(self, other: Pairing, match: Pairing | None) -> bool:
         """Return whether a pairing says otherwise than the draft, and fits well enough to keep a match from holding."""
@@ -94,8 +94,13 @@ class _Decision:
         if agreement == "same":
             if other not in self._supported or not other.objection:
                 return False
-            is_plainer = other.objection.rival and match and other.numbers >= match.numbers
-            return not match or other.score >= match.score or bool(is_plainer and not match.standing.is_confirmed)
+            if not match:
+                return True
+            is_plain = bool(other.objection.rival) and other.numbers >= match.numbers
+            is_swap = other.companions > 0 and other.coverage >= _LEAST_COVERAGE_TO_DIFFER
+            if match.standing.is_confirmed:
+                return other.score > match.score + _LEAD_TO_OVERRULE or (is_plain and is_swap)
+            return (is_plain and other.coverage >= match.coverage / 2) or other.score >= match.score
         if match and agreement in ("other_role", "other_measure") and other.numbers >= match.numbers:
             # Of two prints of a result, the one that names it decides.
             named = match.links[self._reading].printed
@@ -111,13 +116,13 @@ class _Decision:
 
     def _says_otherwise(self, pairing: Pairing) -> bool:
         """Return whether the paper's result stands where the draft's does, and is not what the draft says."""
-        printed, agreement = pairing.links[self._reading]
-        if agreement == "same":
-            return False
-        # The draft may have this result too, in a place of its own.
-        claimants = pairing.claimants(printed) if agreement == "other_value" and not pairing.numbers else []
-        is_taken = any(pairing.place_of(other) + _LEAD_TO_OVERRULE > pairing.place for other in claimants)
-        return not is_taken and not pairing.objection
+        is_same = pairing.links[self._reading].agreement == "same"
+        return not is_same and not self._is_taken(pairing) and not pairing.objection
+
+    def _is_taken(self, pairing: Pairing) -> bool:
+        """Return whether the draft has a result that shares no number with this one, too, in a place of its own."""
+        claimants = [] if pairing.numbers else pairing.claimants(pairing.links[self._reading].printed)
+        return any(pairing.place_of(other) + _LEAD_TO_OVERRULE > pairing.place for other in claimants)
 
     def _first_hand(self, match: Pairing) -> Pairing:
         """Return the match, or if the paper only cites it there, a place where it is the paper's own."""
@@ -128,10 +133,13 @@ class _Decision:
         """Return that the number differs, if the paper plainly makes the same statement."""
         best = against[0]
         printed, agreement = best.links[self._reading]
-        if best.score < _LEAST_TO_DIFFER or agreement == "doubtful":
+        is_partly_equal = agreement == "other_value" and best.numbers > 0
+        if best.score < (LEAST_TO_MATCH if is_partly_equal else _LEAST_TO_DIFFER) or agreement == "doubtful":
             return None
         if agreement == "same":
-            return self._of_another_label(best)
+            return self._of_another_label(
+                next((each for each in against if each.objection and each.objection.rival), best)
+            )
         if agreement == "other_value":
             rivals = [each for each in against if each.links[self._reading].printed.value != printed.value]
             is_clear = all(each.score <= best.score - _LEAD_TO_DIFFER for each in rivals)
@@ -165,12 +173,16 @@ class _Decision:
             return None
         if any(each.standing.is_confirmed and not each.objection for each in self._supported):
             return None
+        if pairing.coverage < _LEAST_COVERAGE_TO_DIFFER / 2 and pairing.numbers < _LEAST_NUMBERS_TO_DIFFER:
+            return None
         rival = pairing.objection.rival
         passage = pairing.objection.passage
         links = link(pairing.search.draft.sentence, pairing.ours, rival, passage)
         if self._reading not in links:
             return None
         named = replace(pairing, entry=pairing.search.paper.entry_at(passage.span[0]), theirs=rival, links=links)
+        if all(each.agreement == "same" for each in links.values()):
+            return None
         if links[self._reading].agreement == "same":  # Two arms may be of one size.
             return verdict_on(self._number, "matched", "", named)
         return verdict_on(self._number, "differs", "other_label", named)

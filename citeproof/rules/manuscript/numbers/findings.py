@@ -10,6 +10,7 @@ from citeproof.rules.binding.phrases import Phrase, Run, has_words, listed_after
 from citeproof.rules.binding.sentences import Result, Sentence
 from citeproof.rules.manuscript.numbers.words import Words, label_words, terms_in_order, with_roles, words_in_order
 from citeproof.rules.numbers import Reading, Role
+from citeproof.rules.numbers.results import FIRST_ENDS
 from citeproof.rules.numbers.terms import UNIT
 from citeproof.rules.tables.model import Cell
 
@@ -32,7 +33,8 @@ NAMING_ROLES: tuple[Role, ...] = ("time", "dose", "label")
 _NEIGHBOURS = 3
 _REACH = 60
 """How many characters beside a result hold its neighbours and its unit."""
-_TOKEN = re.compile(r"[^\W\d_]+|[=<>]")
+_TOKEN = re.compile(r"[^\W\d_]+|[<>]")
+_NOUN = re.compile(r" [a-z]+")
 _TAG = re.compile(r"</?[a-z]+>")
 _UNIT = re.compile(rf"[ -]?({UNIT})")
 _FRONTED = re.compile(r"(?i)(?:^|(?<=[,;]))\W*(?:(?:as |when )?compared (?:with|to)|relative to|versus) ([^,]{1,60}),")
@@ -61,6 +63,10 @@ class Finding:
     @property
     def kind(self) -> Kind:
         return _kind(self.value)
+
+    @property
+    def has_interval(self) -> bool:
+        return any(reading.role in FIRST_ENDS for reading in self.readings)
 
 
 def _kind(value: Reading) -> Kind:
@@ -99,6 +105,8 @@ def _finding(sentence: Sentence, result: Result, label: tuple[Words, Words], lea
     start, end = result.value.span
     before = _TOKEN.findall(_TAG.sub("", sentence.between(start - _REACH, start)).lower())
     after = _TOKEN.findall(_TAG.sub("", sentence.between(end, end + _REACH)).lower())
+    if result.value.role in ("n", "unknown") and (noun := _NOUN.match(sentence.between(end, end + _REACH))):
+        own |= label_words(noun[0])
     units = {}
     for reading in result.readings:
         if unit := _UNIT.match(sentence.between(reading.span[1], reading.span[1] + _REACH)):
@@ -120,21 +128,22 @@ def _labels(sentence: Sentence, alike: list[Result]) -> Iterator[tuple[Result, t
     """Yield each result's subject and own words. One that has no words before it goes on with the last subject."""
     subject: Words = frozenset()
     for position, run in enumerate(runs(sentence, alike)):
-        shared, own = _shared_and_own(run)
+        shared, own = _shared_and_own(run, is_first=not position)
         if any(words_in_order(phrase.words) for phrase in run.before) or not position:
             subject = shared
         for result, words in zip(run.values, own, strict=True):
             yield result, (subject, words)
 
 
-def _shared_and_own(run: Run) -> tuple[Words, list[Words]]:
+def _shared_and_own(run: Run, *, is_first: bool) -> tuple[Words, list[Words]]:
     """Return the words that hold for all values of a run, and those of each."""
     count = len(run.values)
     before = [phrase for phrase in run.before if has_words(phrase)]
     after = label_words(run.after[0].words)
     uncompared = [phrase for phrase in before if not phrase.is_compared]
     if count == 1:
-        return _joined(uncompared), [after]
+        # In `more with tea (12%) than with placebo (31%)`, the comparison leads up to the second value.
+        return _joined(uncompared if is_first else uncompared + before[-1:]), [after]
     if listed := listed_after(run):
         return _joined(before), [label_words(item) for item in listed]
 

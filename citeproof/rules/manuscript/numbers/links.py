@@ -107,9 +107,7 @@ class _Linker:
                 return abs(ours.value) not in _sizes_of_ends(self._theirs) or abs(ours.value) == abs(theirs.value)
         if ours.role == "unknown" and len(self._ours.readings) > 1 and theirs is not self._theirs.value:
             return False  # The 2 of `2 (2.0)` is not the percentage of `8 (2.0)`.
-        if ours.role == "percent" and theirs.role in ("mean", "median", "estimate") and not self._theirs.cell:
-            return theirs.is_percent
-        return may_be_one_part(ours, theirs)
+        return self._may_be_one_part(ours, theirs)
 
     def _is_equal_unnamed(self, ours: Reading, theirs: Reading) -> bool:
         """Return whether a number that one side leaves unnamed is the other's, as its companions show."""
@@ -132,7 +130,12 @@ class _Linker:
         if ours.role in ENDS and theirs.role in ENDS:
             return True
         are_values = ours is self._ours.value and theirs is self._theirs.value
-        return may_be_one_part(ours, theirs) and (are_values or "unknown" not in (ours.role, theirs.role))
+        return self._may_be_one_part(ours, theirs) and (are_values or "unknown" not in (ours.role, theirs.role))
+
+    def _may_be_one_part(self, ours: Reading, theirs: Reading) -> bool:
+        """Return whether two numbers may be one part of a result. Only a table leaves out a percent sign."""
+        is_measured = theirs.role in ("mean", "median", "estimate") and not theirs.is_percent
+        return may_be_one_part(ours, theirs) and not (ours.role == "percent" and is_measured and not self._theirs.cell)
 
     def _agreement(self, ours: Reading, theirs: Reading) -> Agreement:
         values = self._values(ours, theirs)

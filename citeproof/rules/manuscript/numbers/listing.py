@@ -120,5 +120,7 @@ def _is_listed(text: str, reading: Reading) -> bool:
         return True
     if written.isdecimal() and int(reading.value) in _YEARS:
         return bool(_COUNTED.match(after)) and not re.search(r"(?i)\b(?:an?|the|in|their) $", text[:start])
+    if written.lower() == "one" and written != text.strip():
+        return not re.search(r"(?i)\b(?:least|than|each|any|no) $", text[:start]) and bool(_COUNTED.match(after))
     is_small_word = written.isalpha() and reading.value <= _LARGEST_WORD_OF_PROSE
     return not is_small_word or written == text.strip() or bool(_COUNTED.match(after))

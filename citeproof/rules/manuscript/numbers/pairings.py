@@ -60,7 +60,8 @@ class Pairing:
         """Return what one number adds. It adds as much with a wrong sign or role, which shows a slip and no chance."""
         printed, agreement = self.links[reading]
         if agreement == "other_value":
-            return 0
+            is_misplaced = any(each.value == reading.value for each in self.theirs.readings)
+            return rarity(reading) / 2 if is_misplaced and len(self.links) == 1 else 0
         if abs(printed.value) == abs(reading.value):
             return min(rarity(reading), rarity(printed))
         return 0 if agreement == "doubtful" else rarity(reading) * _FOR_ROUNDED
@@ -149,7 +150,7 @@ class Pairing:
         others = sum(each.agreement == "other_value" for each in self.links.values())
         against = _AGAINST_OTHER_VALUE * min(others, len(self.links) - 1)
         row = _FOR_WHOLE_ROW_LABEL if self.names_row else 0
-        return self.numbers + self.companions + self.words + self.place + self.form + row - against
+        return self.numbers + self.companions + self.words + self.place + self.form + row + self.search.topic - against
 
     @cached_property
     def standing(self) -> Standing:

@@ -26,6 +26,7 @@ _LONGEST_CAPTION = 400
 
 _LINE = re.compile(r"[^\n]+")
 _DIGITS = re.compile(r"(?:\d+|(?=[.·]\d))(?:(?:[.,·∙⋅]|[ \u2009\u202f\xa0](?=\d{3}(?!\d)))\d+)*")
+_DECIMAL_OR_PERCENT = re.compile(r"\d[.·]\d|\d ?%")
 _TIMES_A_SCALE = re.compile(
     r" ?(?:(?P<scale>thousand|million|billion)|(?:[x×·*] ?10 ?<sup>|[eE])(?P<power>[-−–+]?\d\d?))"
 )
@@ -106,6 +107,10 @@ class Paper:
         """Return how much a word tells: 1 if only one passage has it, and near 0 if most have."""
         return self._weights.get(word, _WEIGHT_OF_ABSENT_WORD)
 
+    def share_known(self, words: Words) -> float:
+        """Return the share of these words that the paper has anywhere."""
+        return sum(word in self._weights for word in words) / len(words)
+
     def weight_of(self, words: Words) -> float:
         """Return how much these words tell together, whatever order the set has."""
         return math.fsum(map(self.weight, words))
@@ -124,6 +129,10 @@ class Paper:
         """Return the entries that may have a number whose size lies between these."""
         sizes, holders = self._by_size
         return {entry for each in holders[bisect_left(sizes, least) : bisect_right(sizes, most)] for entry in each}
+
+    def has_result(self, entry: Entry) -> bool:
+        """Return whether an entry has a decimal or a percentage."""
+        return bool(_DECIMAL_OR_PERCENT.search(self.text, *entry.span))
 
     def passage(self, entry: Entry) -> Passage:
         """Return an entry with its findings."""

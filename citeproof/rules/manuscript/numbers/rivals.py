@@ -6,15 +6,19 @@ Names are compared and never judged: a label speaks against a number only where 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from citeproof.rules.binding.labels import column_kind
 from citeproof.rules.manuscript.numbers.findings import Finding
 from citeproof.rules.manuscript.numbers.passages import Passage, cell_label
 from citeproof.rules.manuscript.numbers.search import Search
 from citeproof.rules.manuscript.numbers.values import is_rounding, is_whole, may_be_one_part
-from citeproof.rules.manuscript.numbers.words import ROLES, Words, label_words
+from citeproof.rules.manuscript.numbers.words import ROLES, Words, label_words, subject_words
+from citeproof.rules.numbers import Reading
 from citeproof.rules.tables.model import Cell
 
 _LEAST_SHARE = 0.5
 """How much of what sets a rival apart the draft must have, to be plainly about it."""
+_RARE_WORD = 0.6
+"""The weight of a word that about one passage in fifty has."""
 _SAME_WORDING = 0.85
 """The share of a draft's words that a sentence must have, for their order to count."""
 
@@ -48,6 +52,7 @@ def standing(search: Search, ours: Finding, theirs: Finding, passage: Passage) -
     is_other_role = len(ours.label & ROLES) == len(theirs.label & ROLES) == 1 and not ours.label & theirs.label & ROLES
     is_confirmed = any(leaning == "own" for leaning, _ in leanings)
     is_doubtful = any(leaning == "doubtful" for leaning, _ in leanings) or (is_other_role and not is_confirmed)
+    is_doubtful = is_doubtful or contest.names_another_place()
     return Standing(Objection(None, passage) if is_doubtful else None, is_confirmed)
 
 
@@ -86,6 +91,26 @@ class _Contest:
                 if rival.cell and rival.cell.span == other.span and not self._says_the_same(rival):
                     yield self._against(rival, text), Objection(rival, row)
 
+    def names_another_place(self) -> bool:
+        """Return whether the draft has no word of the cell's row or column, but has a rare one of some other."""
+        cell = self._theirs.cell
+        table = self._passage.table
+        if not cell or not table:
+            return False
+        search = self._search
+        explained = search.spelt_out(self._theirs.label, self._passage.text) | search.paper.title
+        others = subject_words(self._ours.label - explained)
+        if not cell.heading:
+            headings = [piece for each in table.row_of(cell) for piece in each.headings] + list(table.corner[1:])
+            if any(others & label_words(piece.text) for piece in headings):
+                return True
+        row = subject_words(label_words(cell.full_label))
+        if not row or any(search.names(search.draft.terms, word, self._passage.text) for word in row):
+            return False
+        own_row = search.paper.entry_at(cell.span[0])
+        rare = {word for word in others - own_row.words - own_row.setting if search.paper.weight(word) >= _RARE_WORD}
+        return any(rare & entry.words for entry in search.paper.entries if entry.is_row)
+
     def _may_be_named(self, other: Cell, text: str) -> bool:
         label = cell_label(other)
         is_named = self._search.spelt_out(label - self._theirs.label, text) & self._search.draft.terms
@@ -95,7 +120,11 @@ class _Contest:
         theirs = self._theirs
         if other is theirs or bool(other.cell) != bool(theirs.cell) or theirs.kind == "setting":
             return False
-        if theirs.cell:
+        if self._ours.has_interval and theirs.has_interval and not other.has_interval:
+            return False
+        if theirs.cell and other.cell:
+            if column_kind(theirs.cell.heading) != column_kind(other.cell.heading):
+                return False
             return other.kind == theirs.kind or all(
                 may_be_one_part(self._ours.value, each.value) for each in (theirs, other)
             )
@@ -106,8 +135,11 @@ class _Contest:
 
     def _says_the_same(self, rival: Finding) -> bool:
         printed = [each.value for each in rival.readings]
-        own = [each.value for each in self._ours.readings if each.role != "level"]
-        return all(any(is_rounding(number, value) for value in printed) for number in own)
+        own = [each.value for each in self._ours.readings if self._is_printed(each)]
+        return bool(own) and all(any(is_rounding(number, value) for value in printed) for number in own)
+
+    def _is_printed(self, reading: Reading) -> bool:
+        return reading.role != "level" and any(may_be_one_part(reading, each) for each in self._theirs.readings)
 
     def _against(self, rival: Finding, text: str) -> _Leaning:
         labels = _Labels(self._search, self._theirs.label, rival.label, text)
@@ -171,6 +203,8 @@ class _Contest:
 
         own = labels.leaning(self._ours.label - partner.label)
         of_partner = labels.turned().leaning(partner.label - self._ours.label)
+        if {own, of_partner} == {"rival", "doubtful"}:
+            return "rival"
         if own == of_partner != "open":
             return own
         if is_same_wording and _has_value_of(partner, rival):
@@ -203,8 +237,8 @@ class _Labels:
         self._own = own
         self._rival = rival
         self._text = text
-        self.own_only = own - rival
-        self.rival_only = rival - own
+        self.own_only = own - self._spelt_out(rival)
+        self.rival_only = rival - self._spelt_out(own)
 
     def turned(self) -> "_Labels":
         return _Labels(self._search, self._rival, self._own, self._text)

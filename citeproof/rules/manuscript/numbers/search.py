@@ -16,17 +16,22 @@ from citeproof.rules.manuscript.numbers.words import (
     ROLES,
     Words,
     label_words,
+    subject_words,
     words_abbreviated,
     words_in_order,
 )
 from citeproof.rules.numbers import Reading
 
 _CLOSEST = 5
-"""How many passages are read for the statement as a whole."""
+"""How many passages are read for the statement as a whole, and how many for its words alone."""
 _CLOSEST_WITH_A_NUMBER = 3
 """How many more are read for each of its numbers."""
 _SHARE_OF_SETTING = 0.5
 """What a word counts for that stands only in a heading, a caption, the title or the sentence before."""
+_FEWEST_WORDS_OF_A_TOPIC = 3
+_USUAL_SHARE_KNOWN = 0.55
+"""The share of a sentence's words that any paper of its field has."""
+_MOST_FOR_TOPIC = 0.5
 _WORDS_REACH = 40
 _USUAL_VALUES = frozenset({"0.05", "0.01", "0.001", "0.0001", "100", "0"})
 _RARITY_BY_DIGITS = (0.5, 1.0, 2.0, 3.25, 4.5)
@@ -96,9 +101,21 @@ class Search:
             return heapq.nlargest(count, entries, key=lambda entry: (scores[entry], -entry.span[0]))
 
         found = best(_CLOSEST, scores)
+        found += heapq.nlargest(
+            _CLOSEST, filter(self.paper.has_result, self._word_scores), key=self._word_scores.__getitem__
+        )
         for entries in holders:
             found += best(_CLOSEST_WITH_A_NUMBER, entries)
         return list(dict.fromkeys(found))
+
+    @cached_property
+    def topic(self) -> float:
+        """The evidence, for or against, that the statement is about this paper at all: whether it has its words."""
+        words = subject_words(self.draft.words)
+        if len(words) < _FEWEST_WORDS_OF_A_TOPIC:
+            return 0
+        evidence = 2 * (self.paper.share_known(words) - _USUAL_SHARE_KNOWN)
+        return max(-_MOST_FOR_TOPIC, min(evidence, _MOST_FOR_TOPIC))
 
     def closest(self) -> Span | None:
         """Return the sentence or row that shares most words with the statement."""

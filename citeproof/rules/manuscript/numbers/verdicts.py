@@ -7,67 +7,41 @@ from citeproof.rules.manuscript.numbers.decision import LEAST_TO_MATCH, decide
 from citeproof.rules.manuscript.numbers.findings import Finding
 from citeproof.rules.manuscript.numbers.listing import listed_numbers
 from citeproof.rules.manuscript.numbers.messages import verdict_on
-from citeproof.rules.manuscript.numbers.model import NumberVerdict, Span, Statement
+from citeproof.rules.manuscript.numbers.model import NumberVerdict, Statement
 from citeproof.rules.manuscript.numbers.pairings import Pairing, pairings
 from citeproof.rules.manuscript.numbers.paper import Paper
 from citeproof.rules.manuscript.numbers.search import Draft, Search
 from citeproof.rules.numbers import Reading
 
 
-def check_numbers(
-    statement: Statement, papers: Sequence[Paper], *, has_unread: bool = False, cited_at: Sequence[Span] = ()
-) -> list[NumberVerdict]:
-    """Return a verdict for each of `listed_numbers(statement)`, from all the papers that the statement cites.
+def check_numbers(statement: Statement, papers: Sequence[Paper], *, has_unread: bool = False) -> list[NumberVerdict]:
+    """Return a verdict for each of `listed_numbers(statement)`. Each number may come from any of the papers.
 
     `has_unread` says that it also cites a work whose text is not at hand, which may be the source of any number.
-    `cited_at` gives for each paper the span of its citation. A number is then looked for in the papers cited beside it.
     """
     numbers = {number.reading: number for number in listed_numbers(statement)}
     if not numbers:
         return []
     draft = Draft(statement)
     searches = [Search(draft, paper) for paper in papers]
-
-    def ranked(ours: Finding, sources: Sequence[int]) -> list[Pairing]:
-        found = [each for index in sources for each in pairings(searches[index], index, ours)]
-        return sorted(found, key=lambda pairing: -pairing.score)
-
     verdicts: dict[Reading, NumberVerdict] = {}
     for finding in draft.findings:
         listed = [numbers[reading] for reading in finding.readings if reading in numbers]
-        if not listed:
-            continue
-        sources = _cited_beside(finding, draft, cited_at) or range(len(papers))
-        found = ranked(finding, sources)
+        found = _ranked(searches, finding) if listed else []
         for number in listed:
             verdict = decide(number, _usable(number.reading, found), has_unread=has_unread)
             if verdict.status == "unknown" and _may_stand_apart(number.reading, finding, found):
                 alone = replace(finding, readings=(number.reading,), value=number.reading)
-                apart = decide(number, ranked(alone, sources), has_unread=True)
+                apart = decide(number, _ranked(searches, alone), has_unread=has_unread)
                 verdict = apart if apart.status == "matched" else verdict
             verdicts[number.reading] = verdict
     return [verdicts.get(reading) or verdict_on(number, "unknown", "not_found") for reading, number in numbers.items()]
 
 
-def _cited_beside(finding: Finding, draft: Draft, cited_at: Sequence[Span]) -> list[int]:
-    """Return the papers that are cited for one result, or none if the sentence leaves that open.
-
-    It is plain where citations and results take turns: `12% [1] and 31% [2]`, or `Ng [1] found 12% and Li [2] 31%`.
-    """
-    starts = sorted({start for start, _ in draft.statement.citations})
-    values = [each.value.span[0] for each in draft.findings if each.kind != "setting"]
-    if not cited_at or not starts or not values:
-        return []
-    own = finding.value.span[0]
-    if values[0] < starts[0] and values[-1] < starts[-1]:
-        first = min((start for start in starts if start > own), default=own)
-        last = min((value for value in values if value > first), default=len(draft.statement.text))
-    elif starts[0] < values[0] and starts[-1] < values[-1]:
-        last = max((start for start in starts if start < own), default=own)
-        first = max((value for value in values if value < last), default=0)
-    else:
-        return []
-    return [index for index, (start, _) in enumerate(cited_at) if first <= start <= last]
+def _ranked(searches: list[Search], ours: Finding) -> list[Pairing]:
+    """Return the pairings of a draft's result with those of all the papers, the best first."""
+    found = [each for source, search in enumerate(searches) for each in pairings(search, source, ours)]
+    return sorted(found, key=lambda pairing: -pairing.score)
 
 
 def _usable(reading: Reading, found: list[Pairing]) -> list[Pairing]:

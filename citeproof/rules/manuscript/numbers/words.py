@@ -22,7 +22,7 @@ _LONGEST_ARM_NAME = 12
 ABBREVIATION = re.compile(r"\b[A-Z][a-z]?[A-Z][A-Za-z\d]{0,5}\b")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _PIECE = re.compile(r"\S.{0,300}(?!\S)", re.DOTALL)
-_IN_ALL = re.compile(r"(?i)\b(?:total of|in total)\b")
+_NO_LABEL = re.compile(r"(?i:\b(?:total of|in total)\b)|^A (?=[a-z])")
 _SUFFIX = re.compile(r"(?:at|is|isat|t)?(?:ion|iv|ment|al|ic|it|l|en[ct]|an[ct]|er)?t?$")
 _STOP_WORDS = """
     a about above according across al all almost also although among an and another any approximately are arm
@@ -37,6 +37,7 @@ _STOP_WORDS = """
     analysis article came gave give given investigator paper recorded researcher stated trial work
     affected colleagues developed experienced got held led made make many reached take taken taking took use used using
 """
+_OF_ANY_SUBJECT = "not increased reduced after before rate people risk"
 _SYNONYMS = {
     "people": "patients participants subjects individuals persons respondents volunteers adults members",
     "enrolled": "recruited included enrolment enrollment participated recruitment",
@@ -102,7 +103,7 @@ def label_words(label: str) -> Words:
 
 def terms_in_order(text: str) -> list[str]:
     """Return the telling words of a text with its numbers, letters and times."""
-    pieces = _PIECE.findall(_IN_ALL.sub("", text))
+    pieces = _PIECE.findall(_NO_LABEL.sub("", text))
     return list(filter(None, (_key_of_term(term) for piece in pieces for term in terms(piece))))
 
 
@@ -111,6 +112,11 @@ def words_abbreviated(short: str, text: str) -> Words:
     """Return the words of a text whose initials are this abbreviation, or none."""
     spelt_out = (abbreviated(short, piece) for piece in _PIECE.findall(text))
     return frozenset(map(_key_of_term, next(filter(None, spelt_out), ()))) - {""}
+
+
+def subject_words(words: Words) -> Words:
+    """Return those words that may name an outcome or a group, without numbers and such words as `not` and `higher`."""
+    return frozenset(word for word in words if len(word) > 1 and word.isalpha()) - label_words(_OF_ANY_SUBJECT)
 
 
 def with_roles(words: list[str]) -> list[str]:
