@@ -87,7 +87,8 @@ def plain(label: str) -> str:
 def terms(name: str) -> tuple[Term, ...]:
     """Return the terms of a name in their order. A group's size, such as `n = 54`, is none."""
     text = unicodedata.normalize("NFKD", plain(name[:_MAX_CHARACTERS]))
-    text = "".join(character for character in text if not unicodedata.combining(character))
+    if not text.isascii():
+        text = "".join(character for character in text if not unicodedata.combining(character))
     text = _GROUP_SIZE.sub(" ", text)
     text = _TIME_IN_WORDS.sub(lambda word: _SAME_AS[word[0].lower()], text)
     return tuple(_term(match) for match in _TERM.finditer(text))
@@ -109,7 +110,11 @@ def _term(match: re.Match[str]) -> Term:
         return Term(unit, days=float(count) * _DAYS[unit])
     if match["number"]:
         return Term(f"{float(match['number']):g}")
-    word = match[0]
+    return _word_term(match[0])
+
+
+@lru_cache(maxsize=8192)
+def _word_term(word: str) -> Term:
     lower = word.casefold()
     is_capitals = sum(letter.isupper() for letter in word) > len(word) / 2
     if _FILLERS.fullmatch(lower) and word not in ("A", "S"):

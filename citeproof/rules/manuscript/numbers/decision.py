@@ -10,6 +10,7 @@ from citeproof.rules.manuscript.numbers.links import link
 from citeproof.rules.manuscript.numbers.messages import verdict_on
 from citeproof.rules.manuscript.numbers.model import ListedNumber, NumberVerdict
 from citeproof.rules.manuscript.numbers.pairings import Pairing
+from citeproof.rules.manuscript.numbers.search import WORDS_OF_ANOTHER_SUBJECT
 from citeproof.rules.manuscript.numbers.words import subject_words
 
 LEAST_TO_MATCH = 3.9
@@ -23,9 +24,9 @@ _LEAD_TO_OVERRULE = 1.0
 _CLOSE = 3.0
 """Two pairings that are no further apart may be two prints of one result, as in the abstract and a table."""
 _SHARE_OF_ANOTHER_SUBJECT = 0.25
-_WORDS_OF_ANOTHER_SUBJECT = 0.4
 _FACTOR_OF_ANOTHER_SUBJECT = 3
-"""The draft is about another result if it has that many words of that one alone, and this many times more of them."""
+"""A draft is about another result if this share of its words are of that one alone, and this many times more of them
+than of the result that has its numbers."""
 
 _LEAST_TO_DIFFER = 4.5
 _LEAST_COVERAGE_TO_DIFFER = 0.7
@@ -81,7 +82,7 @@ class _Decision:
         weight = match.search.paper.weight_of
         for_other = weight(subject_words(other.in_label - match.in_passage))
         for_match = weight(subject_words(match.in_passage - other.in_passage))
-        least = max(_WORDS_OF_ANOTHER_SUBJECT, _SHARE_OF_ANOTHER_SUBJECT * weight(subject_words(match.ours.label)))
+        least = max(WORDS_OF_ANOTHER_SUBJECT, _SHARE_OF_ANOTHER_SUBJECT * weight(subject_words(match.ours.label)))
         is_named = for_other >= max(least, _FACTOR_OF_ANOTHER_SUBJECT * for_match)
         is_another_value = other.links[self._reading].agreement == "other_value" and self._is_alike(other)
         return is_named and is_another_value and not other.companions

@@ -95,6 +95,9 @@ class _Linker:
         return compare_values(ours, theirs, before, is_negated=self._is_negated and theirs.role in _SIGNED)
 
     def _is_equal(self, ours: Reading, theirs: Reading) -> bool:
+        sizes = sorted((abs(ours.value), abs(theirs.value)))
+        if sizes[1] > 2 * sizes[0]:  # No rounding goes so far, and this is quick to see.
+            return False
         return self._values(ours, theirs) in ("same", "other_sign", "other_comparison")
 
     def _is_equal_part(self, ours: Reading, theirs: Reading) -> bool:
@@ -149,7 +152,7 @@ class _Linker:
             return "doubtful" if ours.measure or theirs.measure else "other_sign"
         if ours.role in ENDS and _level(self._ours) and _level(self._theirs) not in (None, _level(self._ours)):
             return "other_role"
-        return compare_roles(ours, theirs, self._passage.measures)
+        return compare_roles(ours, theirs, lambda: self._passage.measures)
 
     def _may_say_fall(self, ours: Reading) -> bool:
         """Return whether the draft may give the minus in words that the reader of numbers does not follow."""

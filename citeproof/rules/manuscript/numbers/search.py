@@ -23,9 +23,13 @@ from citeproof.rules.manuscript.numbers.words import (
 from citeproof.rules.numbers import Reading
 
 _CLOSEST = 5
-"""How many passages are read for the statement as a whole, and how many for its words alone."""
+"""How many passages are read for the statement as a whole."""
 _CLOSEST_WITH_A_NUMBER = 3
-"""How many more are read for each of its numbers."""
+"""How many more are read for each of its numbers, and for the words that the best lacks."""
+_SHARE_OF_BEST = 0.55
+"""A passage that shares less than this part of what the best does is not read."""
+WORDS_OF_ANOTHER_SUBJECT = 0.4
+"""The weight of words from which a statement may be about another result than its numbers are."""
 _SHARE_OF_SETTING = 0.5
 """What a word counts for that stands only in a heading, a caption, the title or the sentence before."""
 _FEWEST_WORDS_OF_A_TOPIC = 3
@@ -101,12 +105,25 @@ class Search:
             return heapq.nlargest(count, entries, key=lambda entry: (scores[entry], -entry.span[0]))
 
         found = best(_CLOSEST, scores)
-        found += heapq.nlargest(
-            _CLOSEST, filter(self.paper.has_result, self._word_scores), key=self._word_scores.__getitem__
-        )
+        if not found:
+            return []
+        least = scores[found[0]] * _SHARE_OF_BEST
+        found = [entry for entry in found if scores[entry] >= least]
         for entries in holders:
-            found += best(_CLOSEST_WITH_A_NUMBER, entries)
-        return list(dict.fromkeys(found))
+            ranked = best(_CLOSEST_WITH_A_NUMBER, entries)
+            found += [entry for entry in ranked if scores[entry] >= scores[ranked[0]] * _SHARE_OF_BEST]
+        return list(dict.fromkeys(found + self._of_other_subjects(found[0])))
+
+    def _of_other_subjects(self, best: Entry) -> list[Entry]:
+        """Return the results that have most of the statement's words that the best passage lacks."""
+        lacking = subject_words(self._indexed_words - best.words)
+        weights = {
+            entry: weight
+            for entry in self._word_scores
+            if (weight := self.paper.weight_of(entry.words & lacking)) >= WORDS_OF_ANOTHER_SUBJECT
+            and self.paper.has_result(entry)
+        }
+        return heapq.nlargest(_CLOSEST_WITH_A_NUMBER, weights, key=lambda each: weights[each] + self._word_scores[each])
 
     @cached_property
     def topic(self) -> float:

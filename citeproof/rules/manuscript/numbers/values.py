@@ -1,7 +1,9 @@
 """Compare one number of a draft with one of its source: the value, the sign, and what each is printed as."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 from citeproof.rules.binding.roles import other_measure
@@ -56,7 +58,7 @@ def is_rounding(written: Decimal, exact: Decimal) -> bool:
 
 def last_place(written: Decimal, before: str = "") -> Decimal:
     """Return the value of a number's last digit. After `about`, the zeros of 800 only hold places."""
-    is_round = bool(ABOUT.search(before)) and written == written.to_integral_value()
+    is_round = bool(before) and _is_about(before) and written == written.to_integral_value()
     exponent = int(written.as_tuple().exponent)
     if is_round and exponent >= 0:
         exponent = int(written.normalize().as_tuple().exponent)
@@ -112,6 +114,12 @@ def compare_values(ours: Reading, theirs: Reading, before: str, *, is_negated: b
     return "doubtful" if _is_compatible(ours, theirs, printed, before) else "other_value"
 
 
+@lru_cache(maxsize=256)
+def _is_about(before: str) -> bool:
+    return bool(ABOUT.search(before))
+
+
+@lru_cache(maxsize=256)
 def _side_in_words(before: str) -> int:
     return bool(ABOVE.search(before)) - bool(BELOW.search(before))
 
@@ -131,13 +139,13 @@ def _is_compatible(ours: Reading, theirs: Reading, printed: Decimal, before: str
         return ours.role == "p" or abs(gap) <= abs(ours.value) * _NEAR_BOUND
     if printed_side:
         return not own_side and gap * printed_side < 0
-    if ABOUT.search(before) and not ours.value % 5 and abs(gap) <= abs(ours.value) * _NEAR_BOUND / 2:
+    if _is_about(before) and not ours.value % 5 and abs(gap) <= abs(ours.value) * _NEAR_BOUND / 2:
         return True
     return is_rounding(printed, ours.value)
 
 
-def compare_roles(ours: Reading, theirs: Reading, measures: set[str]) -> Agreement:
-    """Return whether two numbers are printed as the same thing. The source's passage names these measures."""
+def compare_roles(ours: Reading, theirs: Reading, measures: Callable[[], set[str]]) -> Agreement:
+    """Return whether two numbers are printed as the same thing. `measures` gives those that the passage names."""
     is_named = not ours.is_carried_over and not theirs.is_carried_over
     if ours.role != theirs.role and any({ours.role, theirs.role} <= rivals for rivals in _RIVAL_ROLES):
         return "other_role" if is_named or ours.role not in ("mean", "median") else "doubtful"
@@ -148,7 +156,7 @@ def compare_roles(ours: Reading, theirs: Reading, measures: set[str]) -> Agreeme
         is_difference = ours.measure in DIFFERENCES or theirs.measure in DIFFERENCES
         if len(kinds) > 1 and is_difference and is_named and "difference" not in (ours.measure, theirs.measure):
             return "other_measure"
-    elif ours.measure in RATIOS and other_measure(ours.measure, measures):
+    elif ours.measure in RATIOS and other_measure(ours.measure, measures()):
         return "doubtful"
     return "same"
 

@@ -46,15 +46,16 @@ def _ranked(searches: list[Search], ours: Finding) -> list[Pairing]:
 
 def _usable(reading: Reading, found: list[Pairing]) -> list[Pairing]:
     """Return the pairings that have a counterpart of a number. A limit counts only with its own estimate."""
-    best = found[0] if found else None
-    usable = []
-    for pairing in found:
-        if best and reading in pairing.links:
-            settled = [each for each in best.links if best.links[each].agreement == "same" and each is not reading]
-            is_another = any(each in pairing.links and not pairing.evidence_of(each) for each in settled)
-            if not is_another or best.score < LEAST_TO_MATCH:
-                usable.append(pairing)
-    return usable
+    linked = [pairing for pairing in found if reading in pairing.links]
+    if not found or found[0].score < LEAST_TO_MATCH:
+        return linked
+    settled = [each for each, link in found[0].links.items() if link.agreement == "same" and each is not reading]
+
+    def is_of_another_result(pairing: Pairing) -> bool:
+        is_apart = any(each in pairing.links and not pairing.evidence_of(each) for each in settled)
+        return is_apart and pairing.evidence_of(reading) > 0
+
+    return [pairing for pairing in linked if not is_of_another_result(pairing)]
 
 
 def _may_stand_apart(reading: Reading, finding: Finding, found: list[Pairing]) -> bool:
