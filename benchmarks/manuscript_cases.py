@@ -34,6 +34,7 @@ CELL = re.compile(r"[-−–]?\d+(?:\.\d+)? ?%?(?: ?± ?\d+(?:\.\d+)?| ?\([-−�
 NOT_A_RESULT = re.compile(r"(?i)(?:version|table|fig\w*\.?|section|eq\w*\.?|\bv|SPSS|RevMan|Stata|Prism|\bR) ?\(?$")
 NO_GROUP = re.compile(r"(?i)\bp\b|\bsig|^year$|\b(?:lower|upper)$")
 STATISTIC = re.compile(r"%|\b(?:n|no|number|mean|median|sd|se|std|err|error|coef|estimate|min|max|[ohr]r|smd|ci|t|z)\b")
+YEAR = re.compile(r"(?:19|20)\d\d")
 INTERVAL = re.compile(r"(\d+\.\d+)[ ,;(\[]*95 ?% ?CI[ =:,(\[]*(\d+\.\d+) ?(?:to|[-–,]) ?\d+\.\d+")
 PAIR = re.compile(r"(?:vs\.?|versus|compared (?:with|to))\s")
 REWORDINGS = {
@@ -191,7 +192,11 @@ def table_rows(article: ET.Element) -> Iterator[Row]:
         for row in rows:
             if len(row) != len(headings) or labels.count(row[0]) > 1 or not is_name(row[0]):
                 continue
-            columns = [x for x in range(1, len(row)) if CELL.fullmatch(row[x]) and is_name(headings[x])]
+            columns = [
+                x
+                for x in range(1, len(row))
+                if CELL.fullmatch(row[x]) and not YEAR.fullmatch(row[x]) and is_name(headings[x])
+            ]
             columns = [x for x in columns if headings.count(headings[x]) == 1 and not NO_GROUP.search(headings[x])]
             for x, y in combinations(columns, 2):
                 if row[x] != row[y] and are_groups(headings[x], headings[y]) and shape(row[x]) == shape(row[y]):

@@ -17,7 +17,7 @@ LEAST_TO_MATCH = 3.9
 _LEAST_CONTEXT = 0.8
 """How much of that must come from other things than the number itself."""
 _LEAST_WORDS = 0.1
-_NUMBERS_WITHOUT_WORDS = 5.5
+_NUMBERS_WITHOUT_WORDS = 5.0
 """From this evidence on, numbers need no shared word, as an estimate with its interval does not."""
 _LEAD_TO_OVERRULE = 1.0
 """A passage that says otherwise must fit better by this much to keep a number from being matched."""
@@ -84,7 +84,9 @@ class _Decision:
         for_match = weight(subject_words(match.in_passage - other.in_passage))
         least = max(WORDS_OF_ANOTHER_SUBJECT, _SHARE_OF_ANOTHER_SUBJECT * weight(subject_words(match.ours.label)))
         is_named = for_other >= max(least, _FACTOR_OF_ANOTHER_SUBJECT * for_match)
-        is_another_value = other.links[self._reading].agreement == "other_value" and self._is_alike(other)
+        is_another_value = other.links[self._reading].agreement == "other_value" and (
+            match.theirs.kind == "estimate" or self._is_alike(other)
+        )
         return is_named and is_another_value and not other.companions
 
     def _stands_against(self, other: Pairing, match: Pairing | None) -> bool:
@@ -150,7 +152,8 @@ class _Decision:
 
     def _is_same_statement(self, pairing: Pairing) -> bool:
         """Return whether the other numbers, or else nearly all the words, show that only this value is another."""
-        if any(each.score > pairing.score - _CLOSE and not each.objection for each in self._supported):
+        close = (each for each in self._supported if each.score > pairing.score - _CLOSE)
+        if any(not each.objection or not each.objection.rival for each in close):
             return False  # The paper may say both.
         has_numbers = pairing.numbers + pairing.companions >= _LEAST_NUMBERS_TO_DIFFER
         has_words = pairing.coverage >= _LEAST_COVERAGE_TO_DIFFER and not self._has_unread

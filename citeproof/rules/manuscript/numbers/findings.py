@@ -35,6 +35,8 @@ _REACH = 60
 """How many characters beside a result hold its neighbours and its unit."""
 _TOKEN = re.compile(r"[^\W\d_]+|[<>]")
 _NOUN = re.compile(r" [a-z]+")
+_LAST_ARM = re.compile(r"(?:er|\bless|\bmore)\b.*? (?:with|in|among|for|on|after) (.*)")
+"""The words for the first of two compared arms: `was lower with tea`."""
 _TAG = re.compile(r"</?[a-z]+>")
 _UNIT = re.compile(rf"[ -]?({UNIT})")
 _FRONTED = re.compile(r"(?i)(?:^|(?<=[,;]))\W*(?:(?:as |when )?compared (?:with|to)|relative to|versus) ([^,]{1,60}),")
@@ -150,7 +152,10 @@ def _shared_and_own(run: Run, *, is_first: bool) -> tuple[Words, list[Words]]:
     compared = [phrase for phrase in before if phrase.is_compared]
     if compared and uncompared and count == len(("one", "other")):
         # `lower with tea than with placebo (12% vs 31%)`
-        return frozenset(), [_joined(uncompared), label_words(compared[-1].words)]
+        preceding = before[max(before.index(compared[-1]) - 1, 0)]
+        arm = _LAST_ARM.search(preceding.words) if not preceding.is_compared else None
+        first = (label_words(arm[1]) if arm else None) or _joined(uncompared)
+        return _joined(uncompared) - first, [first, label_words(compared[-1].words)]
     ends = [end for end, phrase in enumerate(before, 1) if phrase.separator == "and" and end >= count]
     if ends and (run.is_respective or (ends[-1] == len(before) and not after)):
         # `The rates with tea and placebo were 12% and 31%`

@@ -49,7 +49,7 @@ _NAME_WITH_NUMBERS = re.compile(
     """,
     re.VERBOSE,
 )
-_REST_OF_NAME = re.compile(r"-?[A-Z](?!\b(?<=[CLUMKFV]))(?!y\b|z\b|Pa\b|U\b)|D\b|\(OH\)|-hydroxy")
+_REST_OF_NAME = re.compile(r"-(?!IU\b)[A-Z]{2}|D\b|\(OH\)|-hydroxy")
 """What follows the digits of `5-FU` and `3D`, and is no unit."""
 _COUNTED = re.compile(
     r"""

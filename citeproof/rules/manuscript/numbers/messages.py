@@ -9,6 +9,7 @@ from citeproof.rules.numbers import Reading
 _MESSAGES: dict[Reason, str] = {
     "": "",
     "not_found": "It was not found in the cited text.",
+    "too_many_numbers": "The sentence has too many numbers to tell them apart. Split it.",
     "other_context": "The cited text has this number, but nothing shows that it is about the same thing.",
     "not_as_printed": "The paper prints {printed}, as {role}. Check that this is what is meant.",
     "other_value": "The paper says {printed}, not {written}.",

@@ -10,6 +10,7 @@ MatchStatus = Literal["matched", "differs", "unknown"]
 Reason = Literal[
     "",
     "not_found",
+    "too_many_numbers",
     "other_context",  # The number is printed, but nothing shows that it is about the same thing.
     "not_as_printed",  # It may follow from what is printed, as `p < 0.05` does from `p = 0.03`.
     "other_value",

@@ -146,7 +146,9 @@ class _Contest:
         if self._has_lost_heading(rival):
             return "doubtful"
         partner = self._partner(rival)
-        return self._with_partner(labels, rival, partner) if partner else self._alone(labels, rival)
+        leaning = self._with_partner(labels, rival, partner) if partner else "open"
+        is_in_another_row = rival not in self._passage.findings
+        return self._alone(labels, rival) if not partner or (leaning == "open" and is_in_another_row) else leaning
 
     def _has_lost_heading(self, rival: Finding) -> bool:
         """Return whether nothing in the text tells two cells of a row apart, so that either may be the one meant."""
@@ -164,6 +166,8 @@ class _Contest:
         leaning = labels.leaning(self._ours.lead) if leaning == "open" else leaning
         if not rival.cell and (not self._theirs.label or _may_hold_for_all(labels.rival_only & named, rival)):
             return "open"
+        if leaning == "rival" and not rival.cell and not labels.rival_only - ROLES <= named:
+            return "rival" if labels.rival_only & named & ROLES else "doubtful"
         if leaning != "open":
             return leaning
         is_named_further_off = rival.cell and labels.leaning(self._search.draft.terms) == "rival" and labels.own_only

@@ -1,6 +1,7 @@
 """Find the few passages of a paper that may be the source of a statement, and weigh what they share with it."""
 
 import heapq
+import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import product
@@ -40,6 +41,11 @@ _WORDS_REACH = 40
 _USUAL_VALUES = frozenset({"0.05", "0.01", "0.001", "0.0001", "100", "0"})
 _RARITY_BY_DIGITS = (0.5, 1.0, 2.0, 3.25, 4.5)
 _FLOAT_MARGIN = 1.000001
+_HEADS_A_SIZE = re.compile(
+    r"(?i)\W*(?:(?:total|n|no|number|of|sample|size|participants|patients|subjects|randomi[sz]ed|enrolled)\b\W*)+"
+)
+_SAYS_A_SIZE = "participants enrolled randomised"
+"""The words with which a paper gives what a draft's table heads `N` or `Sample size`."""
 
 
 @lru_cache(maxsize=1024)
@@ -60,10 +66,11 @@ class Draft:
     def __init__(self, statement: Statement) -> None:
         self.statement = statement
         self.sentence = read_statement(statement)
-        self.text = " ".join([statement.row, statement.column, self.sentence.words])
+        column = _SAYS_A_SIZE if _HEADS_A_SIZE.fullmatch(statement.column) else statement.column
+        self.text = " ".join([statement.row, column, self.sentence.words])
         self.findings = findings_in(self.sentence)
         for finding in self.findings:
-            finding.label |= label_words(statement.row) | label_words(statement.column)
+            finding.label |= label_words(statement.row) | label_words(column)
         self.readings = [each for found in self.findings for each in found.readings if each.role not in NEVER_LISTED]
         self.order = named_in_order(self.sentence)
         self.order_with_doses = named_in_order(self.sentence, (*NAMING_ROLES, "quantity"))

@@ -13,6 +13,9 @@ from citeproof.rules.manuscript.numbers.paper import Paper
 from citeproof.rules.manuscript.numbers.search import Draft, Search
 from citeproof.rules.numbers import Reading
 
+_MOST_NUMBERS = 80
+"""Each number of a statement is set against each other, so a longer list would take too long."""
+
 
 def check_numbers(statement: Statement, papers: Sequence[Paper], *, has_unread: bool = False) -> list[NumberVerdict]:
     """Return a verdict for each of `listed_numbers(statement)`. Each number may come from any of the papers.
@@ -20,8 +23,8 @@ def check_numbers(statement: Statement, papers: Sequence[Paper], *, has_unread: 
     `has_unread` says that it also cites a work whose text is not at hand, which may be the source of any number.
     """
     numbers = {number.reading: number for number in listed_numbers(statement)}
-    if not numbers:
-        return []
+    if not numbers or len(numbers) > _MOST_NUMBERS:
+        return [verdict_on(number, "unknown", "too_many_numbers") for number in numbers.values()]
     draft = Draft(statement)
     searches = [Search(draft, paper) for paper in papers]
     verdicts: dict[Reading, NumberVerdict] = {}

@@ -22,7 +22,7 @@ _LONGEST_ARM_NAME = 12
 ABBREVIATION = re.compile(r"\b[A-Z][a-z]?[A-Z][A-Za-z\d]{0,5}\b")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _PIECE = re.compile(r"\S.{0,300}(?!\S)", re.DOTALL)
-_NO_LABEL = re.compile(r"(?i:\b(?:total of|in total)\b)|^A (?=[a-z])")
+_NO_LABEL = re.compile(r"(?i:\b(?:total of|in total|events ?/ ?total)\b)|^A (?=[a-z])")
 _SUFFIX = re.compile(r"(?:at|is|isat|t)?(?:ion|iv|ment|al|ic|it|l|en[ct]|an[ct]|er)?t?$")
 _STOP_WORDS = """
     a about above according across al all almost also although among an and another any approximately are arm
