@@ -49,6 +49,7 @@ QoL, quality of life.
 
 1. Ng A. Coffee lowered mortality by 27.3% in 1,876 dockers. J Coffee. 2001;4:12.
 """
+ODD_PIECES = "12 0.60 −3 1e999 0 9.5 % ( ) , / ± to of and vs p = < OR 95% CI mean tea | <sup>2</sup> two F(1,"
 PAPER = Paper(TEXT, [(TEXT.index("## References"), len(TEXT))])
 OTHER = Paper(
     "# Lichens\n\nLichen covered 15.1% of the boulders. We sampled 412 thalli, whose median width was 2.8 cm."
@@ -186,7 +187,7 @@ def test_no_changed_digit_of_a_copied_sentence_is_matched():
 
 def test_odd_text_gets_a_verdict_for_each_listed_number():
     chance = random.Random(2)
-    pieces = "12 0.60 −3 1e999 0 9.5 % ( ) , / ± to of and vs p = < OR 95% CI mean tea | <sup>2</sup> two F(1,".split()
+    pieces = ODD_PIECES.split()
     for _ in range(150):
         text = " ".join(chance.choices(pieces, k=chance.randint(1, 14)))
         statement = Statement(text)

@@ -120,13 +120,13 @@ class Pairing:
     @cached_property
     def in_label(self) -> Words:
         """Those of the words beside the draft's number that go with the printed one too."""
-        return self.ours.label & self.search.spelt_out(self.theirs.label, self.passage.text) - ROLES
+        return (self.ours.label - ROLES) & self.search.spelt_out(self.theirs.label, self.passage.text)
 
     @cached_property
     def in_passage(self) -> Words:
         """Those of them that are in the printed one's sentence or its table's caption."""
         words = self.theirs.label | self.entry.setting if self.theirs.cell else self.passage.words | self.theirs.label
-        return self.ours.label & self.search.spelt_out(words, self.passage.text) - ROLES
+        return (self.ours.label - ROLES) & self.search.spelt_out(words, self.passage.text)
 
     @cached_property
     def form(self) -> float:

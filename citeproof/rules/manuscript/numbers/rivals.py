@@ -166,7 +166,7 @@ class _Contest:
         leaning = labels.leaning(self._ours.lead) if leaning == "open" else leaning
         if not rival.cell and (not self._theirs.label or _may_hold_for_all(labels.rival_only & named, rival)):
             return "open"
-        if leaning == "rival" and not rival.cell and not labels.rival_only - ROLES <= named:
+        if leaning == "rival" and not rival.cell and not (labels.rival_only - ROLES) <= named:
             return "rival" if labels.rival_only & named & ROLES else "doubtful"
         if leaning != "open":
             return leaning
