@@ -130,6 +130,11 @@ class Library:
         except UserError as error:
             return {"connected": False, "pdfs": 0, "note": error.message}
 
+    def index_version(self) -> tuple[str, str]:
+        """Return a key that changes whenever the index does."""
+        with self._generation() as generation:
+            return generation.id, generation.sha256
+
     def passage(self, locator: SourceLocator, ref: PaperRef) -> tuple[LibraryPdf, range]:
         """Return the PDF that a locator leads to, and the numbers of its chunks. A stale locator is refused."""
         chunk = locator.chunk_index

@@ -7,6 +7,8 @@ from citeproof.model.protocol import ProtocolValue
 from citeproof.model.results import Result
 from citeproof.model.states import KnownWayIn, SourceKind, Stage, Verdict
 
+QueueOrder = Literal["imported", "likely"]
+
 
 class ListedDecision(TypedDict):
     """One reviewer's decision on a paper at one stage."""
@@ -165,6 +167,27 @@ class LibraryHoldings(TypedDict):
     to_find: list[PaperToFind]
 
 
+class StoppingAdvice(TypedDict):
+    """The test of whether recall has reached its target. `p` is for the hypothesis that it has not."""
+
+    recall_target: float
+    p: float
+    met: bool
+    note: str
+
+
+class ScreeningProgress(TypedDict):
+    """How far one reviewer has come at one stage. The `recent_` counts are of their last fifty decisions."""
+
+    screened: int
+    total: int
+    included: int
+    recent_screened: int
+    recent_included: int
+    stopping: NotRequired[StoppingAdvice]
+    """Only at title and abstract."""
+
+
 class ScreeningQueue(Result):
     """The result of `screening_next`. `criteria` has those fields of the protocol that decide eligibility."""
 
@@ -182,6 +205,8 @@ class ScreeningQueue(Result):
     """Only in the queue of conflicts."""
     library: NotRequired[LibraryHoldings]
     """Only at full text."""
+    progress: NotRequired[ScreeningProgress]
+    """Only in the order `likely`."""
 
 
 class ScreeningOutcome(TypedDict):

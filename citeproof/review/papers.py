@@ -327,11 +327,21 @@ def conflict_warnings(conflicts: list[MergeConflict]) -> list[str]:
 
 def titles(reader: Reader) -> dict[int, str]:
     """Return, by paper, the title that any reviewer last gave it, or else that of its record."""
+    return _titles(reader, "true")
+
+
+def title_of(reader: Reader, paper_id: int) -> str | None:
+    """Return one paper's title as `titles` gives it, without reading the others."""
+    return _titles(reader, "paper_id = ?", paper_id).get(paper_id)
+
+
+def _titles(reader: Reader, condition: str, *parameters: object) -> dict[int, str]:
     of_records = reader.pairs(
-        """
-        select coalesce(merged_into, p.id), title from papers p join records r on r.id = record_id
-        where title != '' order by merged_into is null
-        """
+        f"""
+        select coalesce(merged_into, p.id) as paper_id, title from papers p join records r on r.id = record_id
+        where title != '' and {condition} order by merged_into is null
+        """,
+        *parameters,
     )
-    given = reader.pairs("select paper_id, title from current_screening where title is not null order by position")
-    return of_records | given
+    query = f"select paper_id, title from current_screening where title is not null and {condition} order by position"
+    return of_records | reader.pairs(query, *parameters)

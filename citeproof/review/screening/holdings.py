@@ -1,43 +1,74 @@
 """Which of the papers that wait for a full-text decision the library holds, and which must be found."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from citeproof.library import Library
 from citeproof.model.screening import LibraryHoldings, PaperToFind, QueuedRecord
 from citeproof.review.papers import with_all_names
 from citeproof.review.records import members
 from citeproof.review.results import Cap
+from citeproof.review.screening.backlog import Waiting, queued_record
+from citeproof.review.screening.memory import Memory, records_version
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.store.review_file import Reader
 from citeproof_shared.errors import UserError
 
+_REVIEWS_REMEMBERED = 2
+
+
+class _Holding(NamedTuple):
+    """The keys of a paper's PDFs, and how the paper is listed if it has none."""
+
+    attachment_keys: list[str]
+    listed: PaperToFind
+
+
+_known_holdings: Memory[dict[int | None, _Holding]] = Memory(_REVIEWS_REMEMBERED)
+
 
 def check_holdings(
-    reader: Reader, library: Library, waiting: Sequence[QueuedRecord], page: Sequence[QueuedRecord], cap: Cap
+    reader: Reader, library: Library, waiting: Sequence[Waiting], page: Sequence[QueuedRecord], cap: Cap
 ) -> LibraryHoldings:
     """Add its PDFs to each record of the page, and list the papers that have none.
 
     The list is of all that wait, not just this page, so that the missing papers can be looked for at once.
     """
     try:
-        keys_by_paper = _attachment_keys(reader, library, waiting)
+        holdings = _holdings(reader, library, waiting)
     except UserError as error:
         for record in page:
             record["in_library"] = None
             record["attachment_keys"] = []
         return {"connected": False, "note": error.message, "held_count": None, "to_find_count": None, "to_find": []}
+    keys_by_paper = {holding.listed["paper_ref"]: holding.attachment_keys for holding in holdings}
     for record in page:
         keys = keys_by_paper[record["paper_ref"]]
         record["in_library"] = bool(keys)
-        record["attachment_keys"] = keys
-    missing = [_to_find(paper) for paper in waiting if not keys_by_paper[paper["paper_ref"]]]
+        record["attachment_keys"] = list(keys)
+    missing = [holding.listed for holding in holdings if not holding.attachment_keys]
     return {
         "connected": True,
         "note": "A paper is held if its PDF is indexed. After adding some, run `zotero-fulltext convert-new`.",
         "held_count": len(waiting) - len(missing),
         "to_find_count": len(missing),
-        "to_find": cap(missing),
+        "to_find": [paper.copy() for paper in cap(missing)],
     }
+
+
+def _holdings(reader: Reader, library: Library, waiting: Sequence[Waiting]) -> list[_Holding]:
+    """Look each paper up. What is found for an imported one is kept until the records or the index change."""
+    by_record = _known_holdings.get((records_version(reader), library.index_version()), dict)
+    unknown = [paper for paper in waiting if paper.kept_id not in by_record]
+    records = [queued_record(reader, paper) for paper in unknown]
+    keys_by_paper = _attachment_keys(reader, library, records)
+    by_paper = {}
+    for paper, record in zip(unknown, records, strict=True):
+        holding = _Holding(keys_by_paper[record["paper_ref"]], _to_find(record))
+        by_paper[paper.paper_id] = holding
+        if paper.kept_id:
+            by_record[paper.kept_id] = holding
+    return [by_record.get(paper.kept_id) or by_paper[paper.paper_id] for paper in waiting]
 
 
 def _attachment_keys(reader: Reader, library: Library, papers: Sequence[QueuedRecord]) -> dict[str, list[str]]:
