@@ -9,7 +9,6 @@ from citeproof.formats.labels import Label, Labels
 from citeproof.formats.report.attention import Concern
 from citeproof.model.exports import AuditRecord
 from citeproof.model.findings import ShownEvidence
-from citeproof.model.screening import ListedRecord
 from citeproof.model.status import Summary
 from citeproof.rules.prisma import Flow
 
@@ -18,7 +17,10 @@ class Report(NamedTuple):
     """A paper that was assessed at full text, with the decision on it."""
 
     label: Label
-    record: ListedRecord
+    paper_ref: str
+    journal: str | None
+    decision: str | None
+    reason: str | None
 
 
 @dataclass(frozen=True)

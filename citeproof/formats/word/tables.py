@@ -53,7 +53,7 @@ def _searches(material: Material) -> CaptionedTable:
 
 
 def _excluded(reports: Sequence[Report]) -> CaptionedTable:
-    rows = [[*_described(each), each.record["reason"] or [to_supply("give the reason.")]] for each in reports]
+    rows = [[*_described(each), each.reason or [to_supply("give the reason.")]] for each in reports]
     header = (*_OF_A_REPORT, "Reason for exclusion")
     return CaptionedTable("excluded", "Reports excluded at full text, with reasons", header, rows)
 
@@ -63,11 +63,11 @@ def _included(reports: Sequence[Report]) -> CaptionedTable:
 
 
 def _described(report: Report) -> list[Cell]:
-    label, record = report
+    label = report.label
     name: list[Inline] = [str(label)]
     if label.is_retracted:
         name.append(to_check("this paper was retracted."))
-    return [name, label.title or _NOT_RECORDED, record["journal"] or _NOT_RECORDED, record["paper_ref"]]
+    return [name, label.title or _NOT_RECORDED, report.journal or _NOT_RECORDED, label.doi or report.paper_ref]
 
 
 def _characteristics(material: Material) -> CaptionedTable:

@@ -1,6 +1,5 @@
 """Gather the Word document: the methods, results, tables and figures that the record holds."""
 
-from citeproof.formats.labels import Labels
 from citeproof.formats.report.attention import concerns
 from citeproof.formats.word.figures import figures
 from citeproof.formats.word.material import Material, Report
@@ -18,8 +17,9 @@ from citeproof.review.audit.report import count_for_display
 from citeproof.review.audit.status import summarise
 from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.labels import paper_labels
+from citeproof.review.records import described, kept_records
 from citeproof.review.results import Cap
-from citeproof.review.screening.record_lists import Selection, selected_records
+from citeproof.review.screening.prisma import ReviewerFlow
 from citeproof.store.review_file import Reader
 
 
@@ -49,16 +49,21 @@ def _gather(reader: Reader, library: Library, reviewer: str | None) -> Material:
     if counted.reviewer is None:
         return Material(record, status, labels, flow=None, included=[], excluded=[], concerns=found)
 
-    assessed = {paper_id: report.paper_ref for paper_id, report in counted.reports.items() if report.full_text}
-    # More papers make more names alike, so these labels serve only the lists of reports.
-    report_labels = paper_labels(reader, library, counted.studies, also=assessed)
-    included = _reports(reader, "included", reviewer, report_labels)
-    excluded = _reports(reader, "excluded", reviewer, report_labels)
+    assessed = _assessed_reports(reader, library, counted)
+    included = [report for report in assessed if report.decision == "include"]
+    excluded = [report for report in assessed if report.decision == "exclude"]
     return Material(record, status, labels, counted.flow, included, excluded, found)
 
 
-def _reports(reader: Reader, selection: Selection, reviewer: str | None, labels: Labels) -> list[Report]:
-    """Return the papers that were included or excluded at full text, by name."""
-    records, _ = selected_records(reader, selection, reviewer)
-    reports = [Report(labels[each["paper_ref"]], each) for each in records if each["stage"] == "full_text"]
+def _assessed_reports(reader: Reader, library: Library, counted: ReviewerFlow) -> list[Report]:
+    """Return the papers that have a decision at full text, by name."""
+    paper_refs = {paper_id: report.paper_ref for paper_id, report in counted.reports.items() if report.full_text}
+    # More papers make more names alike, so these labels serve only the lists of reports.
+    labels = paper_labels(reader, library, counted.studies, also=paper_refs)
+    record_ids = kept_records(reader)
+    reports = []
+    for paper_id, paper_ref in paper_refs.items():
+        decided = counted.reports[paper_id]
+        journal = described(reader, record_ids[paper_id])["journal"] if paper_id in record_ids else None
+        reports.append(Report(labels[paper_ref], paper_ref, journal, decided.full_text, decided.full_text_reason))
     return sorted(reports, key=lambda report: str(report.label).casefold())

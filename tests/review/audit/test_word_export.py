@@ -124,6 +124,14 @@ def test_a_stale_grade_a_failed_analysis_and_an_outside_edit_are_shown(new, tmp_
     assert "[Check: quote not verified" in rows_of(document.tables[-1])[1][-1]
 
 
+def test_a_report_is_listed_whichever_reference_it_was_screened_by(new):
+    new.records_import("PubMed", text="PMID- 2\nTI  - Socks\nJT  - Hosiery\nAID - 10.5555/socks [doi]\n")
+    new.screening_record("pmid:2", "title_abstract", "include")
+    new.screening_record("pmid:2", "full_text", "exclude", reason="No tea")
+    _, excluded = opened(new).tables
+    assert rows_of(excluded)[1][1:] == ["Socks", "Hosiery", "10.5555/socks", "No tea"]
+
+
 def test_counts_that_are_not_final_say_so(new):
     screened(new, 1)
     new.records_import("Embase", text="PMID- 99\nTI  - Socks\n")
