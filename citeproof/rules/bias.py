@@ -66,7 +66,7 @@ class Instrument:
 
     def judgement(self, domain: str, text: str) -> Judgement:
         """Return the grade, or the number of stars, that the text names."""
-        allowed = self._allowed_judgements(domain)
+        allowed = self.allowed_judgements(domain)
         wanted = _normalize(text)
         if wanted == "ni":
             wanted = "no information"
@@ -82,7 +82,8 @@ class Instrument:
             f"judgement must be one of, for {self.name} {domain}: {choices}; got {text[:_MAX_SHOWN]!r}.",
         )
 
-    def _allowed_judgements(self, domain: str) -> list[Judgement]:
+    def allowed_judgements(self, domain: str) -> list[Judgement]:
+        """Return the grades, or the numbers of stars, that a domain can have."""
         allowed: list[Judgement] = list(self.grades)
         if not self.grades:
             allowed.extend(range(MOST_STARS[domain] + 1))

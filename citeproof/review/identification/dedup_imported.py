@@ -87,6 +87,18 @@ def deduplicate_records(file: ReviewFile, offset: int = 0) -> ImportedDedupResul
     }
 
 
+def possible_duplicates(reader: Reader) -> list[PossibleDuplicate]:
+    """Compare the records as `deduplicate_records` does, but write nothing. Decided pairs are among the result."""
+    _, pairs = _find_duplicates(_by_id(reader.select(StoredRow, _RECORDS_TO_COMPARE)))
+    return pairs
+
+
+def still_open(reader: Reader, pairs: Iterable[PossibleDuplicate]) -> list[PossibleDuplicate]:
+    """Return those of these possible duplicates that wait for a reviewer."""
+    clusters = stored_clusters(reader.select(DuplicateRow, "select * from current_duplicates"))
+    return _undecided_pairs(pairs, clusters, _verdicts(reader))
+
+
 def _by_id(rows: Iterable[StoredRow]) -> dict[int, Record]:
     return {row["id"]: compared(row) for row in rows}
 

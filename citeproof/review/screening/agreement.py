@@ -120,8 +120,8 @@ def _caution(stage: Stage, a: str, b: str, by_mcp: int, shared: int) -> str | No
     )
 
 
-def stage_votes(reader: Reader, stage: Stage) -> list[Votes]:
-    """Return the votes on each paper at one stage.
+def stage_votes(reader: Reader, stage: Stage, only_paper_id: int | None = None) -> list[Votes]:
+    """Return the votes on each paper at one stage, or on only one.
 
     A reviewer whose two decisions a merge has set against each other has no vote.
     """
@@ -130,10 +130,11 @@ def stage_votes(reader: Reader, stage: Stage) -> list[Votes]:
         """
         select id, paper_id, paper_ref, reviewer, decision, reason, first_decision, consensus,
             max(decision_position) as decision_position
-        from current_screening where stage = ?
+        from current_screening where stage = ?1 and (?2 is null or paper_id = ?2)
         group by paper_id, reviewer having count(distinct decision) = 1 order by paper_ref
         """,
         stage,
+        only_paper_id,
     )
     papers: dict[int, Votes] = defaultdict(dict)
     for vote in rows:
