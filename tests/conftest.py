@@ -1,7 +1,10 @@
 import importlib.util
 import json
 import os
+import shlex
 import shutil
+import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -35,6 +38,8 @@ def _move_home(patch, home):
         "XDG_DATA_HOME",
     ):
         patch.delenv(name, raising=False)
+    # No test opens the developer's own browser.
+    patch.setenv("BROWSER", shlex.join([Path(sys.executable).as_posix(), "-ISc", "pass", "%s"]))
     patch.chdir(home)
     return home
 
@@ -121,4 +126,5 @@ def browser():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--host-resolver-rules=MAP * ~NOTFOUND"])
+        only_this_machine = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=chromium, args=[only_this_machine])

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from citeproof.cli import auditing, backups, checking, exporting, importing, records
+from citeproof.cli import auditing, backups, checking, exporting, importing, people, records
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, program_with_commands, run
 
 app = program_with_commands("citeproof", "The audit record of a systematic review, with every quote checked.")
@@ -13,6 +13,8 @@ app.command()(checking.check)
 app.command("list")(records.list_command)
 app.command()(records.status)
 app.command("import")(importing.import_command)
+app.command("open")(people.open_command)
+app.command()(people.share)
 app.command()(exporting.export)
 app.command()(auditing.report)
 app.command()(auditing.verify)

@@ -14,6 +14,7 @@ from citeproof.doi_registry import Registry
 from citeproof.library import Library
 from citeproof.server.base import ReviewServer, caller, success
 from citeproof.server.guidance import INSTRUCTIONS, systematic_review
+from citeproof.server.workbench import offer_workbench
 from citeproof.store.home import Home
 from citeproof_shared.mcp_base import as_tool
 from citeproof_shared.validation import parameters_of
@@ -81,6 +82,7 @@ def build_server(library: Library, registry: Registry | None = None) -> ReviewSe
     server = ReviewServer("citeproof", INSTRUCTIONS)
     workspace = Workspace(Home.from_environment(caller), library, registry or Registry())
     offer_tools(server, Reviews.of_workspace(workspace), TOOLS)
+    offer_workbench(server, workspace)
     server.prompt(title="Conduct a systematic review")(systematic_review)
     return server
 

@@ -89,7 +89,9 @@ def without_cautions(fields):
 
 
 def test_each_tool_is_a_method_with_its_arguments(review_server):
-    for name, tool in review_server.tools().items():
+    tools = review_server.tools()
+    del tools["workbench_open"]  # It opens a browser, and is nothing for a program to call.
+    for name, tool in tools.items():
         parameters = list(inspect.signature(getattr(citeproof.Review, name)).parameters)[1:]
         assert parameters == [argument for argument in tool.input_schema["properties"] if argument != "review_id"]
 
@@ -109,7 +111,7 @@ def test_each_method_gives_what_its_tool_gives(library, tmp_path, monkeypatch):
             result = getattr(review, name)(**arguments)
             assert comparable(result) == comparable(server.call(name, **named, **arguments)), name
             assert result == json.loads(json.dumps(result)), name
-    assert {name for name, _ in CALLS} == tools.keys() - {"review_create"}
+    assert {name for name, _ in CALLS} == tools.keys() - {"review_create", "workbench_open"}
 
 
 @pytest.mark.parametrize(

@@ -186,12 +186,14 @@ def test_a_newer_or_damaged_file_is_refused_untouched(server, review_id, file, f
 
 def test_the_tool_list_is_small_flat_and_closed(server):
     tools = server.tools().values()
-    assert len(tools) == 39
+    assert len(tools) == 40
     assert len(json.dumps([tool.model_dump(by_alias=True) for tool in tools])) < 40_000
     for tool in tools:
         assert not re.search(r'\$ref|anyOf|"null"', json.dumps(tool.input_schema))
         assert tool.input_schema["additionalProperties"] is False
-        assert tool.annotations.read_only_hint == (not re.search("record|create|link|accept|dedup|verify_", tool.name))
+        assert tool.annotations.read_only_hint == (
+            not re.search("record|create|link|accept|dedup|verify_|open", tool.name)
+        )
         assert tool.annotations.open_world_hint == (tool.name == "verify_dois")
     assert "title" in server.tools()["review_create"].input_schema["properties"]
 

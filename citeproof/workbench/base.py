@@ -1,0 +1,37 @@
+"""What the calls of every screen stand on: one review, one reviewer, and a transaction around look and write."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from citeproof.api import Review
+from citeproof.api.base import Workspace
+from citeproof.library import Painter
+from citeproof.store.review_file import OpenReviewFile, ReviewFile, Writer
+
+CHANGED_MEANWHILE = "changed_meanwhile"
+"""The code of a refusal to overwrite what the person has not seen."""
+
+
+class DeskBase(Review):
+    """A review as one person works on it. The page cannot name another reviewer."""
+
+    def __init__(self, workspace: Workspace, review_id: str, reviewer: str, painter: Painter) -> None:
+        super().__init__(workspace, review_id)
+        self.reviewer = reviewer
+        self._painter = painter
+
+    @contextmanager
+    def _locked(self) -> Iterator[tuple[Writer, Review]]:
+        """Give a writer, and the review's methods within its transaction, so that nobody writes between the two."""
+        file = self._file()
+        with file.writing() as writer:
+            yield writer, _OpenReview(self._workspace, OpenReviewFile(file.path, file.author, writer))
+
+
+class _OpenReview(Review):
+    def __init__(self, workspace: Workspace, file: OpenReviewFile) -> None:
+        super().__init__(workspace, file.path.stem)
+        self._open_file = file
+
+    def _file(self) -> ReviewFile:
+        return self._open_file

@@ -1,0 +1,135 @@
+"""All that the page can ask for, with the calls of the screens Overview and Results."""
+
+import base64
+import io
+import zipfile
+from typing import get_args
+
+from lxml import html
+
+from citeproof.api.arguments import OptionalReviewer
+from citeproof.api.export_files import ExportChoice, Format, Subject, make_export
+from citeproof.model.people import AnswersResult
+from citeproof.model.states import Stage
+from citeproof.review.identification.searches import read_removals
+from citeproof.review.reviews import describe_review
+from citeproof.review.screening.decisions import reviewers
+from citeproof.workbench.checking import CheckingDesk
+from citeproof.workbench.duplicates import DuplicatesDesk, open_pairs
+from citeproof.workbench.replies import Download, Overview, Results
+from citeproof.workbench.screening import ScreeningDesk
+from citeproof_shared.errors import UserError
+from citeproof_shared.files import encoding_of
+from citeproof_shared.validation import checked
+
+CALLS = (
+    "overview",
+    "pairs",
+    "deduplicate",
+    "comparison",
+    "decide_pair",
+    "queue",
+    "vote",
+    "page",
+    "conflicts",
+    "settle",
+    "screening_accept_agreed",
+    "rows",
+    "card",
+    "sign",
+    "unsign",
+    "results",
+    "download",
+)
+"""The methods of `Desk` that the page may call."""
+
+_MOST_RECORDS_COMPARED_IN_PASSING = 5000
+_RESULT_SECTIONS = ("findings", "analyses", "effects", "bias", "prisma")
+"""The ids of the report's sections that the screen Results shows."""
+
+
+class Desk(DuplicatesDesk, ScreeningDesk, CheckingDesk):
+    """One reviewer's work on one review."""
+
+    def heading(self) -> dict[str, object]:
+        """Return what the page needs before its first call: the title, and how an answer file begins."""
+        header = self.packet_header(self.reviewer)
+        with self._reading() as reader:
+            return {"title": describe_review(reader)["title"], "header": header}
+
+    @checked
+    def overview(self) -> Overview:
+        """Return the phase and the counts. The status's warnings stay out, because they can name others' votes."""
+        status = self.review_status()
+        flow = status["prisma"]
+        counts = {
+            "Records identified": flow["records_identified"],
+            "Duplicates removed": flow["duplicates_removed"],
+        }
+        if flow["reviewer_used"]:
+            counts["Records screened"] = flow["records_screened"]
+            counts["Full texts assessed"] = flow["full_text_assessed"]
+            counts["Studies included"] = flow["studies_included"]
+        rows = [each["row"] for each in self.rows_to_check()["rows"]]
+        with self._reading() as reader:
+            (records,) = reader.column("select coalesce(sum(records), 0) from current_imports")
+            is_deduplicated = not records or read_removals(reader) is not None
+            is_quick = is_deduplicated and records <= _MOST_RECORDS_COMPARED_IN_PASSING
+            pairs = len(open_pairs(reader)) if is_quick else None
+        return {
+            "phase": status["phase"],
+            "question": status["review"]["question"],
+            "counts": counts,
+            "counted_reviewer": flow["reviewer_used"],
+            "is_deduplicated": is_deduplicated,
+            "pairs": pairs,
+            "to_screen": {stage: self.queue(stage, limit=1)["remaining"] for stage in get_args(Stage)},
+            "conflicts": status["screening"]["unsettled_conflicts_count"],
+            "rows": len(rows),
+            "flagged_rows": sum(row["needs_checking"] for row in rows),
+            "unsigned_rows": sum(not row["sign_offs"] for row in rows),
+            "is_history_intact": status["history"]["intact"],
+        }
+
+    def take_answers(self, content: bytes) -> AnswersResult:
+        """Import a co-author's answer file."""
+        try:
+            text = content.decode(encoding_of(content))
+        except UnicodeDecodeError:
+            raise UserError("invalid_answers", "It is not text. Choose the file that the packet has saved.") from None
+        return self.import_answers(text=text)
+
+    @checked
+    def results(self, counted: OptionalReviewer = None) -> Results:
+        """Return the figures and the Summary of Findings exactly as the report has them."""
+        report = html.fromstring(self.export_report(counted, images=False)["content"])
+        sections = [report.get_element_by_id(name, None) for name in _RESULT_SECTIONS]
+        parts = [html.tostring(section, encoding="unicode") for section in sections if section is not None]
+        with self._reading() as reader:
+            return {"html": "".join(parts), "reviewers": reviewers(reader)}
+
+    @checked
+    def download(
+        self, subject: Subject | None = None, format: Format | None = None, counted: OptionalReviewer = None
+    ) -> Download:
+        """Make an export. One of several files comes as a ZIP."""
+        made = make_export(self, ExportChoice(subject, format, reviewer=counted))
+        if len(made.files) == 1:
+            name, content = next(iter(made.files.items()))
+        else:
+            name = f"{subject or format}.zip"
+            content = _zipped(made.files)
+        warnings = made.result.get("warnings")
+        return {
+            "name": f"{self.review_id}-{name}",
+            "base64": base64.b64encode(content).decode("ascii"),
+            "warnings": warnings if isinstance(warnings, list) else [],
+        }
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()

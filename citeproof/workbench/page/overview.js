@@ -1,0 +1,90 @@
+// The screen Overview: the phase, the counts, what waits, and the files that co-authors send back.
+
+async function showOverview(view) {
+  await store.send();
+  const overview = await store.read("overview");
+  const tiles = Object.entries(overview.counts).map(([name, count]) =>
+    el("li", {}, el("b", {}, count.toLocaleString("en")), name),
+  );
+  const whose = overview.counted_reviewer
+    ? ["The counts follow the decisions under the name ", el("bdi", {}, overview.counted_reviewer), "."]
+    : "The other counts come with the consensus, which is recorded under Conflicts.";
+  fill(
+    view.body,
+    !overview.is_history_intact &&
+      el("p", { class: "concern bad" }, "This review was edited outside CiteProof. `citeproof verify` says where."),
+    el(
+      "section",
+      { class: "panel" },
+      el("h2", { dir: "auto" }, overview.question),
+      el("p", {}, "Phase: ", el("b", {}, overview.phase)),
+      el("ul", { class: "totals" }, tiles),
+      el("p", { class: "quiet" }, whose),
+    ),
+    el("div", { class: "halves" }, waitingList(overview), coAuthorPanel(view)),
+  );
+}
+
+function waitingList(overview) {
+  const tasks = [
+    ["#duplicates", overview.pairs, "Possible duplicates", !overview.is_deduplicated && "not looked for yet"],
+    ["#screening/title_abstract", overview.to_screen.title_abstract, "Titles and abstracts"],
+    ["#screening/full_text", overview.to_screen.full_text, "Full texts"],
+    ["#conflicts", overview.conflicts, "Disagreements to settle"],
+    ["#check", overview.flagged_rows, "Flagged rows"],
+    ["#check", overview.unsigned_rows, "Rows that nobody has signed off"],
+  ];
+  const items = tasks.map(([href, count, text, remark]) =>
+    el(
+      "li",
+      { class: count === 0 && "done" },
+      el(
+        "a",
+        { href },
+        el("span", {}, text),
+        remark && el("span", { class: "quiet" }, remark),
+        el("b", {}, count?.toLocaleString("en") ?? "Look"),
+      ),
+    ),
+  );
+  return el("section", { class: "panel" }, el("h2", {}, "Waiting for you"), el("ul", { class: "tasks" }, items));
+}
+
+function coAuthorPanel(view) {
+  async function onchange({ target }) {
+    const [file] = target.files;
+    if (file) {
+      await takeAnswers(file, view);
+      target.value = "";
+    }
+  }
+
+  return el(
+    "section",
+    { class: "panel" },
+    el("h2", {}, "Co-authors"),
+    el("p", {}, "They install nothing. This writes one file in which they screen or check:"),
+    el("pre", {}, `citeproof share ${given.header.review_id} --reviewer NAME`),
+    labelled("Import the answer file that comes back", el("input", { type: "file", accept: ".json", onchange })),
+  );
+}
+
+async function takeAnswers(file, view) {
+  let taken;
+  try {
+    taken = await post("answers", file);
+  } catch (error) {
+    notify("answers", "bad", `${file.name} was not imported. ${error.message}`);
+    return;
+  }
+  const recorded = `${counted(taken.votes_recorded, "vote")} and ${counted(taken.sign_offs_recorded, "sign-off")}`;
+  const sentences = [`Imported ${recorded} of ${taken.reviewer}.`];
+  if (taken.already_imported) {
+    sentences.push(`${counted(taken.already_imported, "answer")} had been imported before.`);
+  }
+  for (const row of taken.changed_since) {
+    sentences.push(`Left out, for ${row.paper_ref}: ${row.why}`);
+  }
+  notify("answers", taken.changed_since.length ? "doubt" : "good", [...sentences, ...taken.warnings].join("\n"));
+  view.reload();
+}
