@@ -83,6 +83,11 @@ class IndexedPdf:
         """Whether the PDF may be another paper than the one that its Zotero item describes."""
         return self.identity_status in ("unverified", "possible_mismatch")
 
+    @property
+    def has_text(self) -> bool:
+        """Whether any of the text can be searched and read. A scan has none before OCR."""
+        return self.word_count > 0 and self.shortcoming not in ("no_text", "unusable_text")
+
     def to_json(self) -> str:
         """Return the record as it is stored."""
         return json.dumps(self, default=vars, ensure_ascii=False, separators=(",", ":"))

@@ -13,7 +13,9 @@ from citeproof_shared.files import retry_while_locked, write_atomically
 from citeproof_shared.stamps import sha256_file
 
 FORMAT = "citeproof-index"
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
+READABLE_VERSIONS = (2, SCHEMA_VERSION)
+"""Version 2 is served as it is, and upgraded when it is next written to."""
 _GENERATION_ID = re.compile(r"[\w-]{1,64}")
 _TIME_FORMAT = "%Y%m%dT%H%M%S%fZ"
 _CHECKSUM_DIGITS_IN_NAME = 16
@@ -82,7 +84,7 @@ def _parse_pointer(data: bytes) -> Pointer:
         )
     if content["format"] != FORMAT or content["schema_version"] > SCHEMA_VERSION:
         raise UserError("index_schema_unsupported", "A newer CiteProof made this index. Upgrade CiteProof.")
-    if content["schema_version"] < SCHEMA_VERSION:
+    if content["schema_version"] not in READABLE_VERSIONS:
         raise UserError("index_unavailable", "An earlier CiteProof made this index. Run `zotero-fulltext convert-new`.")
     pointer = Pointer(
         current_generation=content["current_generation"],
@@ -112,7 +114,7 @@ def salvaged_pointer(root: Path) -> Pointer | None:
         sha256 = _current_checksum(path)
         if not name or not sha256:
             continue
-        if sha256.startswith(name["checksum"]) and schema_version(path) == SCHEMA_VERSION:
+        if sha256.startswith(name["checksum"]) and schema_version(path) in READABLE_VERSIONS:
             published_at = "{}-{}-{}T{}:{}:{}Z".format(*name.groups())
             return Pointer(path.stem, None, published_at, {path.stem: sha256})
     return None

@@ -12,8 +12,8 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.files import put_in_place
 from citeproof_shared.folding import title_key
 from citeproof_shared.stamps import now, sha256_file, sha256_text
-from zotero_fulltext.index import fts_tables
-from zotero_fulltext.index.catalog import CATALOG, contents, read_catalog, write_catalog
+from zotero_fulltext.index import fts_tables, inventory
+from zotero_fulltext.index.catalog import CATALOG, contents, read_catalog, read_catalog_inventory, write_catalog
 from zotero_fulltext.index.generation import Generation, open_generation
 from zotero_fulltext.index.labels import labels_of
 from zotero_fulltext.index.papers import Failure, IndexedPdf, pack
@@ -22,14 +22,20 @@ from zotero_fulltext.index.pointer import (
     Pointer,
     generation_path,
     new_generation_id,
+    schema_version,
     write_pointer,
 )
 from zotero_fulltext.text.chunks import Span, chunk_spans
 from zotero_fulltext.text.store import Conversion, ConversionStore
+from zotero_fulltext.zotero.inventory import Inventory
 from zotero_fulltext.zotero.items import Details
 
-_SCHEMA = f"""
+_UPGRADE_FROM_2 = f"""
     pragma user_version = {SCHEMA_VERSION};
+    {inventory.SCHEMA}
+"""
+"""All that version 3 adds. The tables of version 2 stay as they are, so nothing is converted or indexed again."""
+_SCHEMA = f"""
     create table tokenizer (version text not null);
     insert into tokenizer values ('{fts_tables.VERSION}');
     create table papers (
@@ -49,6 +55,7 @@ _SCHEMA = f"""
     create table failures (attachment_key text primary key, reason text not null, pdf_state text not null);
     create table lost (attachment_key text primary key, record text not null, details blob not null);
     {fts_tables.SCHEMA}
+    {_UPGRADE_FROM_2}
 """
 _COMPACT_AFTER_ONE_IN = 5
 """The index is compacted once one paper in this many has been written."""
@@ -142,6 +149,14 @@ class IndexWriter:
         db.executemany("insert into failures values (?, ?, ?)", rows)
         self.failures = dict(failures)
 
+    def set_inventory(self, listed: Inventory) -> int:
+        """Replace the library's items, and return how many of them changed."""
+        if self._must_reindex:
+            # A record's words can be deleted only by the tokenizer that made them.
+            for records in inventory.TABLES:
+                records.reindex(self._writable_db())
+        return inventory.write(self.contents.db, listed, self._writable_db)
+
     def compact(self) -> None:
         """Merge and vacuum the index if much has been written.
 
@@ -153,7 +168,7 @@ class IndexWriter:
             return
         self._written_since_compacting = 0
         db = self.contents.db
-        for table in fts_tables.TABLES:
+        for table in [*fts_tables.TABLES, *(f"{records.table}_words" for records in inventory.TABLES)]:
             db.execute(f"insert into {table} ({table}) values ('optimize')")
         for statement in ("commit", "vacuum", "begin"):
             db.execute(statement)
@@ -170,6 +185,7 @@ class IndexWriter:
             return False
         if self._must_reindex:
             self._reindex()
+        inventory.mark_items_with_text(self.contents.db, self.papers)
         self.contents.db.execute("commit")
         self.close()
         sha256 = sha256_file(self._working_file)
@@ -197,8 +213,10 @@ class IndexWriter:
         The catalog is written before each generation, so it is never the older of the two.
         """
         known = read_catalog(self._root)
+        listed = read_catalog_inventory(self._root)
         if known is None and newest:
             known = contents(newest)
+            listed = inventory.read_stored(newest.db)
         if known is None:
             return
         self.was_restored = True
@@ -211,6 +229,8 @@ class IndexWriter:
             elif failures.get(key) == Failure("text_lost"):
                 del failures[key]
         self.set_failures(failures)
+        if listed:
+            self.set_inventory(listed)
 
     def _put_from_store(self, paper: IndexedPdf, details: Details, newest: Generation | None) -> bool:
         """Index a paper from its stored text, and return whether that text is there."""
@@ -270,7 +290,8 @@ class IndexWriter:
         if not self._is_writing:
             self.close()
             shutil.copyfile(generation_path(self._root, self.contents.id), self._working_file)
-            self.contents = replace(self.contents, db=self._begin())
+            upgrade = _UPGRADE_FROM_2 if schema_version(self._working_file) < SCHEMA_VERSION else ""
+            self.contents = replace(self.contents, db=self._begin(upgrade))
         return self.contents.db
 
     def _begin(self, schema: str = "") -> sqlite3.Connection:
@@ -287,6 +308,8 @@ class IndexWriter:
         db = self._writable_db()
         for table in fts_tables.TABLES:
             db.execute(f"insert into {table} ({table}) values ('delete-all')")
+        for records in inventory.TABLES:
+            records.reindex(db)
         db.execute("update tokenizer set version = ?", (fts_tables.VERSION,))
         for row_id, key in db.execute("select id, attachment_key from papers order by id").fetchall():
             paper = self.papers[key]

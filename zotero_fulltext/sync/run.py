@@ -23,6 +23,7 @@ from zotero_fulltext.sync.plan import Planner, Request
 from zotero_fulltext.sync.workers import run_jobs
 from zotero_fulltext.text.recipes import FAST, PLAIN, Recipe
 from zotero_fulltext.zotero.attachments import read_attachments
+from zotero_fulltext.zotero.inventory import read_inventory
 
 Progress = Callable[[str, int, int], None]
 """Called with the name of the stage, the number of its PDFs that are done, and their total."""
@@ -82,6 +83,7 @@ def convert_new(config: Config, request: Request | None = None, progress: Progre
             writer.recover({attachment.item.attachment_key for attachment in attachments})
             diff = LibraryDiff(config, attachments, writer.papers, writer.failures)
             check_same_library(diff, replace=request.force)
+            writer.set_inventory(read_inventory(config.zotero_data_directory, attachments, scratch))
             report = _Sync(diff, request, writer, progress).run()
             covered_whole_library = not request.keys and not report.postponed
             if report.published and covered_whole_library:
