@@ -54,13 +54,12 @@ def render(
 ) -> str:
     """Write the page. `flow` is None where no one reviewer's decisions count."""
     script = files(__name__).joinpath("filter.js").read_text("utf-8")
-    script_hash = base64.b64encode(hashlib.sha256(script.encode("utf-8")).digest()).decode("ascii")
     full_text_decisions = [row for row in record["screening"] if row["stage"] == "full_text"]
     used_topics = {topic for card in cards for topic in card.topics}
     syntheses = syntheses or Syntheses(analyses=[], failed=[], summary_of_findings=[], warnings=[])
     analysed = pooled_rows(syntheses["analyses"])
     return (
-        _environment()
+        environment()
         .get_template("page.html")
         .render(
             record={**record, "screening": full_text_decisions, "characteristics": _rows_of(CHARACTERISTICS, cards)},
@@ -83,7 +82,7 @@ def render(
             lights=_traffic_lights(record, labels, cards),
             style=Markup(style_sheet()),
             script=Markup(script),
-            script_hash=Markup(script_hash),
+            script_hash=script_hash(script),
             version=__version__,
             written_at=now(),
         )
@@ -92,7 +91,18 @@ def render(
 
 def render_card(card: FindingCard) -> str:
     """Write one card of the report by itself, as the workbench shows it."""
-    return str(vars(_environment().get_template("parts.html").module)["card"](card))
+    return str(vars(environment().get_template("parts.html").module)["card"](card))
+
+
+def render_analysis(analysis: Analysis) -> str:
+    """Write one analysis of the report by itself. Its studies link to the anchors of their cards."""
+    parts = environment().get_template("analyses.html").make_module({"analysis_prose": analysis_prose})
+    return str(vars(parts)["pooled"](analysis, _plots(analysis)))
+
+
+def script_hash(script: str) -> Markup:
+    """Return the hash by which a page's content security policy allows its own script and no other."""
+    return Markup(base64.b64encode(hashlib.sha256(script.encode("utf-8")).digest()).decode("ascii"))
 
 
 def style_sheet() -> str:
@@ -101,7 +111,8 @@ def style_sheet() -> str:
 
 
 @cache
-def _environment() -> Environment:
+def environment() -> Environment:
+    """Return the templates of the report, which escape every value."""
     return Environment(
         loader=PackageLoader(__name__, "."),
         autoescape=True,
