@@ -200,6 +200,8 @@ def test_odd_text_gets_a_verdict_for_each_listed_number():
     ("text", "codes"),
     [
         ("Pain eased in 92 of 55 patients.", ["count_above_total"]),
+        ("That night 92 of 55 slept well.", ["count_above_total"]),
+        ("They took 12 of 5 mg each night.", []),
         ("Pain eased in 92/55 (60%).", ["count_above_total"]),
         ("Pain eased in 22 of 55 patients (60%).", ["wrong_percentage"]),
         ("Of 55 patients, 22 (60%) died.", ["wrong_percentage"]),

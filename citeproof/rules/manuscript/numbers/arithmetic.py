@@ -10,7 +10,7 @@ from citeproof.rules.manuscript.numbers.listing import listed_numbers, read_stat
 from citeproof.rules.manuscript.numbers.model import Disagreement, ListedNumber, Statement
 from citeproof.rules.manuscript.numbers.values import WHOLE, is_whole, last_place
 from citeproof.rules.numbers import Role
-from citeproof.rules.numbers.terms import DIFFERENCES, PEOPLE, RATIOS
+from citeproof.rules.numbers.terms import DIFFERENCES, PEOPLE, RATIOS, UNIT
 from citeproof.rules.results.arithmetic import NO_SIMPLE_SHARE
 from citeproof.rules.results.derivations import USUAL_LEVEL
 from citeproof.rules.results.intervals import ANOTHER_TEST, RoundedEstimate, two_sided_z
@@ -24,6 +24,8 @@ _COUNTED = rf"(?:{PEOPLE}|(?:stud(?:y|ies)|trials?|RCTs?|reports?|records?|artic
 _OUT_OF = re.compile(rf"(?: {_COUNTED})?(?: ?\([\d.]+ ?%\))? (?:out )?of (?:the |all |these )?")
 _NAMES_WHAT_IS_COUNTED = re.compile(rf"(?: [\w-]+){{0,2}}? {_COUNTED}| ?[(\[,] ?[\d.]+ ?%")
 _HOLDS_MEMBERS = re.compile(r"(?: [\w-]+){0,3}? (?:each|per)\b")
+_IS_A_MEASURE = re.compile(rf"[ -]?(?:{UNIT}|(?:second|minute|hour|day|week|month|year)s?\b|[×x] ?\d)")
+"""In `12 of 5 mg` the second number is no total."""
 _PERCENT_FOLLOWS = re.compile(r" ?[(\[] ?[\d.]+ ?%")
 _OPENS_WITH_TOTAL = re.compile(r"\W*(?:Of|Among|Out of) (?:the |all |these |a total of )?")
 _NARROWS = re.compile(r"[\d;]|\b(?:whom|which|these|those|them)\b|,.*\b(?:of|in|among)\b")
@@ -58,7 +60,7 @@ def disagreements(statement: Statement) -> list[Disagreement]:
 
 
 def _counts_above_totals(text: str, numbers: list[ListedNumber]) -> Iterator[Disagreement]:
-    """Yield each `92 of 55 patients`. With a slash, only a percentage shows that it is no blood pressure."""
+    """Yield each `92 of 55`. With a slash, only a percentage shows that it is no blood pressure."""
     wholes = [number for number in numbers if _may_be_count(number)]
     for count, total in pairwise(wholes):
         gap = text[count.span[1] : total.span[0]]
@@ -66,7 +68,8 @@ def _counts_above_totals(text: str, numbers: list[ListedNumber]) -> Iterator[Dis
         if gap.strip() == "/":
             is_share = bool(_PERCENT_FOLLOWS.match(after))
         else:
-            is_counted = _NAMES_WHAT_IS_COUNTED.match(after) or "out of" in gap or not text[total.span[1] :].strip(" .")
+            is_bare = gap.startswith((" of ", " out of ")) and not _IS_A_MEASURE.match(after)
+            is_counted = is_bare or _NAMES_WHAT_IS_COUNTED.match(after) or "out of" in gap or not after.strip(" .")
             is_share = bool(_OUT_OF.fullmatch(gap) and is_counted) and not _HOLDS_MEMBERS.match(after)
         if is_share and count.reading.value > total.reading.value:
             yield _above_total(count, total)
