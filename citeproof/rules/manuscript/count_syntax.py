@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from citeproof.rules.quotes.number_words import IN_WORDS, value_of_words
 
@@ -22,14 +22,19 @@ _NUMBER = re.compile(rf"(?<![\w.,/–-])(?P<digits>{_DIGITS})(?![\w%/–-]|[.,]\
 # The pieces of a statement such as `12 randomised trials (n = 450) were finally included`.
 _NOT_A_MODIFIER = r"(?!(?:of|and|or|in|on|to|for|from|with|were|was|the|by|at|reviewers?|authors?|databases?)\b)"
 _THING = rf"(?P<thing>(?:{_NOT_A_MODIFIER}[a-z-]+ ){{0,3}}{NOUN})\b"
-_ASIDE = r"(?:(?:\([^()]{1,40}\)|(?:involving|comprising|including|totall?ing|with) [^;]{1,60}?),? (?=were ))?"
-_PASSIVE = r"(?:(?:that|which) )?(?P<passive>(?:were|was|are|ha[sd] been|have been|could) )?(?:(?:\w+ly|then) )?"
+_ASIDE = r"(?:(?:\([^()]{1,40}\)|(?:involving|comprising|including|totall?ing|with) [^;]{1,60}?),? (?=were |met ))?"
+_PASSIVE = (
+    r"(?:(?:of )?(?:that|which) |of (?:these|them) )?"
+    r"(?P<passive>(?:were|was|are|ha[sd] been|have been|could) )?(?:(?:\w+ly|then) )?"
+)
 _VERB = (
-    r"(?P<verb>not (?:be )?(?:retrieved|obtained)|unavailable"
+    r"(?P<verb>not (?:be )?(?:retrieved?|obtain(?:ed)?|available|accessed)|unavailable|unobtainable"
     r"|identified|yielded|returned|retrieved|found"
-    r"|screened|sought|assessed|reviewed|read|evaluated|examined"
+    r"|screened|sought|assessed|reviewed|read|evaluated|examined|checked"
     r"|excluded|include[ds]|remained|leaving|remov(?:ed|ing|al of)"
-    r"|met (?:all |the |our ){0,2}(?:inclusion|eligibility) criteria"
+    r"|(?:met|fulfilled|satisfied) (?:all |the |our ){0,2}(?:inclusion |eligibility |selection )?criteria"
+    r"|(?:(?:deemed|judged|considered) )?(?:eligible(?= for inclusion|$|\W\W)|irrelevant)"
+    r"|discarded|left(?! out)|underwent"
     r"|after (?:de-?duplication|duplicate\w* \w+))\b"
 )
 
@@ -63,6 +68,8 @@ class Statement:
     is_passive: bool = False
     rest: str = ""
     """What follows the noun and the verb in their clause."""
+    after: str = ""
+    """The sentence from the number on."""
 
 
 def find_statements(draft: str) -> Iterator[tuple[int, Statement, str]]:
@@ -71,11 +78,21 @@ def find_statements(draft: str) -> Iterator[tuple[int, Statement, str]]:
         start, end = match.span()
         digits = match["digits"]
         number = int(re.sub(r"\D", "", digits)) if digits else value_of_words(match[0])
-        before = _sentences(draft[max(start - _CONTEXT, 0) : start])[-1]
-        after = _sentences(draft[end : end + _CONTEXT])[0]
-        statement, length_after = _read_statement(before, after)
+        statement, length_after = _read_at(draft, start, end)
         snippet = draft[max(start - _SNIPPET_MARGIN, 0) : end + length_after + _SNIPPET_MARGIN]
         yield number, statement, " ".join(snippet.split())
+
+
+def statement_at(text: str, start: int, end: int) -> Statement:
+    """Return what is said of the number at this place."""
+    return _read_at(text, start, end)[0]
+
+
+def _read_at(text: str, start: int, end: int) -> tuple[Statement, int]:
+    before = _sentences(text[max(start - _CONTEXT, 0) : start])[-1]
+    after = _sentences(text[end : end + _CONTEXT])[0]
+    statement, length_after = _read_statement(before, after)
+    return replace(statement, after=after), length_after
 
 
 def _sentences(text: str) -> list[str]:
@@ -96,7 +113,9 @@ def _read_statement(before: str, after: str) -> tuple[Statement, int]:
     if _DUPLICATES_BEFORE.search(before):
         return Statement(before, "duplicates", is_passive=True), 0
 
-    if predicate := _VERB_AFTER.match(after):
+    predicate = _VERB_AFTER.match(after)
+    starts_next_clause = predicate and "," in predicate[0] and re.match(r" \d", after[predicate.end() :])
+    if predicate and not starts_next_clause:  # We screened 325 records, assessed 48 ...
         words = predicate.groupdict("")
         rest = _first_clause(after[predicate.end() :])
         is_passive = bool(words["passive"])
@@ -106,10 +125,13 @@ def _read_statement(before: str, after: str) -> tuple[Statement, int]:
         return Statement(before, words["thing"], words["verb"], is_passive, rest), predicate.end()
 
     noun = _THING_AFTER.match(after)
-    if not noun:
-        return Statement(before, rest=_first_clause(after)), 0
     verb_before = _VERB_BEFORE.search(before)
     verb = verb_before["verb"] if verb_before else ""
+    if not noun:
+        is_bare = _NO_OBJECT.match(after) or after.startswith(
+            (" of them", " of these")
+        )  # We screened 325 records and excluded 277 by their titles.
+        return Statement(before, verb=verb if is_bare else "", rest=_first_clause(after)), 0
     return Statement(before, noun["thing"], verb, rest=_first_clause(after[noun.end() :])), noun.end()
 
 

@@ -28,11 +28,12 @@ _SUBJECT_LOOKBACK = 60
 _STEM_LENGTH = 6
 
 _SEARCH_VERBS = ("identified", "yielded", "returned", "retrieved", "found")
-_ASSESSMENT_VERBS = ("screened", "assessed", "reviewed", "read", "evaluated", "examined")
+_ASSESSMENT_VERBS = ("screened", "assessed", "reviewed", "read", "evaluated", "examined", "checked")
 
 _NOT_A_COUNT = re.compile(r"\b(?:phase|grade|stage|type|class|aged?|under|over|than|table|figure|between \d+ and) $")
 _ANY_NOUN = re.compile(rf"{NOUN}\b|duplicat")
 _OPENS_A_CLAUSE = re.compile(r"(?:[,;:(]|\b(?:and|but|which|these|them|while|whereas|only|further|remaining)) ?$")
+_WE_DID = re.compile(r"\bwe (?!.*\b(?:patients|participants|people)\b).*(?:ed|retrieve|obtain) $")
 _NOT_DUPLICATES = re.compile("(?:de-?|non-?|un)duplicat")
 _AFTER_DEDUPLICATION = re.compile(r"\b(?:after|following|once)\b.{0,30}duplicat")
 _FULL_TEXT = re.compile(r"full.?text|in full|for eligibility")
@@ -51,6 +52,12 @@ _OUR_REVIEW_INCLUDED = re.compile(
     """,
     re.VERBOSE,
 )
+_AND_WE_INCLUDED = re.compile(r"^\W*we (?:screened|assessed|identified)\b(?!.*\b(?:which|that)\b).* and included $")
+_OUR_REVIEW_OF = re.compile(r"\b(?:this|our|the present)(?: systematic)? review of $")
+_REPORTS_OF_STUDIES = re.compile(
+    r"(?:stud(?:y|ies)|trials?|rcts?)(?: \(|,? (?:(?:described|reported|published) )?in )$"
+)
+_INCLUSION = re.compile(r"\b(?:(?:we|review|were) (?:\w+ly )?include[ds]|for inclusion|inclusion criteria)")
 _END_OR_IN_THIS_REVIEW = re.compile(r"$|\)| in (?:the|this|our) ")
 
 
@@ -68,12 +75,17 @@ class StatedCount:
 def stated_counts(draft: str, flow: Flow) -> Iterator[StatedCount]:
     """Yield each count that the draft states. One that matches no recorded value is set beside the likeliest."""
     for reported, statement, snippet in find_statements(draft):
-        readings = []
-        for field in _fields(statement, flow):
-            for recorded in _recorded_values(field, statement, flow):
-                readings.append(StatedCount(field, reported, recorded, reported == recorded, snippet))
+        readings = [
+            StatedCount(field, reported, recorded, reported == recorded, snippet)
+            for field, recorded in recorded_counts(statement, flow)
+        ]
         if readings:
             yield next((reading for reading in readings if reading.matches), readings[0])
+
+
+def recorded_counts(statement: Statement, flow: Flow) -> list[tuple[str, int]]:
+    """Return each recorded count that a number may state, with its field. The likeliest is first."""
+    return [(field, value) for field in _fields(statement, flow) for value in _recorded_values(field, statement, flow)]
 
 
 def _fields(statement: Statement, flow: Flow) -> list[_Field]:
@@ -84,13 +96,15 @@ def _fields(statement: Statement, flow: Flow) -> list[_Field]:
         return []
     if "duplicat" in thing and not _NOT_DUPLICATES.search(thing):
         return ["duplicates_removed"]
+    if re.search("report|article|paper|publication", thing) and _REPORTS_OF_STUDIES.search(statement.before):
+        return ["reports_included"] if _tells_of_inclusion(statement) else []
     if _is_about_inclusion(statement):
         return _included_fields(statement, flow)
-    if verb in ("excluded", "removed"):
+    if verb in ("excluded", "removed", "discarded") or verb.endswith("irrelevant"):
         return _excluded_fields(statement)
-    if verb.startswith(("not", "unavailable")):
+    if verb.startswith(("not", "unavailable", "unobtainable")):
         return ["full_text_unavailable"]
-    if verb == "sought":
+    if verb == "sought" or statement.before.endswith(("sought the full text of ", "sought the full texts of ")):
         return ["full_text_requested"]
     if _FULL_TEXT.search(f"{thing} {statement.rest}"):
         return _full_text_fields(verb)
@@ -107,12 +121,25 @@ def _may_be_a_count(statement: Statement) -> bool:
         return False
     if statement.thing:
         return True
+    if statement.verb in ("excluded", "discarded", "not retrieve", "not obtain") and _WE_DID.search(statement.before):
+        return True
     return bool(_ANY_NOUN.search(statement.before) and _OPENS_A_CLAUSE.search(statement.before))
 
 
+def _tells_of_inclusion(statement: Statement) -> bool:
+    sentence = f"{statement.before} {statement.after.split(', and ')[0]}"
+    return bool(_INCLUSION.search(sentence)) and not _OTHER_SET_OF_STUDIES.search(sentence)
+
+
 def _is_about_inclusion(statement: Statement) -> bool:
+    if _OUR_REVIEW_OF.search(statement.before):
+        return True
+    if statement.verb in ("left", "leaving") and re.search("stud|trial|rct", statement.thing):
+        return _tells_of_inclusion(statement)
     if statement.verb:
-        return statement.verb.startswith(("include", "met"))
+        return statement.verb.startswith(("include", "met", "fulfilled", "satisfied")) or statement.verb.endswith(
+            "eligible"
+        )
     return bool(re.search(r"\bincluded\b", statement.thing))
 
 
@@ -134,11 +161,13 @@ def _counts_whole_review(statement: Statement) -> bool:
     """
     if _OTHER_SET_OF_STUDIES.search(statement.rest):
         return False
+    if _OUR_REVIEW_OF.search(statement.before):
+        return True
     if not statement.verb:
         return statement.before.endswith(("the ", "all ", "of "))  # "three included studies" are only some of them.
     if statement.is_passive or not statement.verb.startswith("include"):
         return True
-    if _OUR_REVIEW_INCLUDED.search(statement.before[-_SUBJECT_LOOKBACK:]):
+    if _OUR_REVIEW_INCLUDED.search(statement.before[-_SUBJECT_LOOKBACK:]) or _AND_WE_INCLUDED.search(statement.before):
         return True
     has_other_subject = statement.before.endswith(("included ", "includes ", "total of "))
     return not has_other_subject and bool(_END_OR_IN_THIS_REVIEW.match(statement.rest))
@@ -163,7 +192,7 @@ def _excluded_fields(statement: Statement) -> list[_Field]:
 
 
 def _full_text_fields(verb: str) -> list[_Field]:
-    if verb in _ASSESSMENT_VERBS:
+    if verb in (*_ASSESSMENT_VERBS, "underwent"):
         return ["full_text_assessed"]
     if verb == "retrieved":
         return ["full_text_requested", "full_text_assessed"]
@@ -173,7 +202,7 @@ def _full_text_fields(verb: str) -> list[_Field]:
 def _is_after_deduplication(statement: Statement) -> bool:
     if statement.verb.startswith("after") or re.search("unique|duplicated", statement.thing):
         return True
-    return statement.verb in ("remained", "leaving") and "duplicat" in statement.before + statement.rest
+    return statement.verb in ("remained", "leaving", "left") and "duplicat" in statement.before + statement.rest
 
 
 def _identified_fields(statement: Statement) -> list[_Field]:
