@@ -11,6 +11,7 @@ from citeproof.rules.numbers.terms import PEOPLE, UNIT
 
 NEVER_LISTED: tuple[Role, ...] = ("year", "citation", "label", "level")
 _YEARS = range(1900, 2100)
+_RATE_BASES = (100, 1000, 10_000, 100_000)
 _LARGEST_WORD_OF_PROSE = 10
 """In words, a number up to this is often prose and not data: `the two groups`."""
 _REACH = 60
@@ -29,11 +30,12 @@ _NO_STATEMENT = re.compile(
     | \b(?:19|20)\d\d[-–/]\d\d\b(?![.,]?\d) | \b\d+(?:st|nd|rd|th)\b | \b(?:19|20)\d0s\b
     | (?: (?i:\b(?: tables? | fig(?:ure)?s?\.? | appendix | appendices | sections? | chapters? | equations? | eqs?\.
                   | box | panel | pages? | pp\. | refs?\. | version | release | (?:additional|supplementary)\ file ))
-        | § )
+        | § | \bAnalysis )
       \ ?\(?[A-Z]?\d+(?:\.\d+)*[a-zA-Z]?\)? (?: (?:[-–]|,\ |,?\ and\ |\ to\ ) [A-Z]?\d\d?(?:\.\d)?[a-zA-Z]?
                                                (?=[).;,]?(?:\ |$))(?!\ (?:of\b|{PEOPLE}|{UNIT})) )*
     | \b(?: RoB | ROB | AMSTAR | QUADAS | RevMan | Review\ Manager | Stata | STATA | SPSS | SAS | Prism | EndNote
           | ICD | DSM | PROSPERO | PMID:? | ISO )\ v?\d+(?:\.\d+)*
+    | \b9\d\ ?%(?=\ (?:prediction\ interval|PI)\b)
     | ^\W*\d+(?:\.\d+)*[.)]\ (?=[A-Z]) | (?<![\d%)]\ )(?<!\w)\(\d\)\ (?=[a-zA-Z])  # An item of a list
     """,
     re.VERBOSE,
@@ -115,6 +117,8 @@ def _is_listed(text: str, reading: Reading) -> bool:
     written = text[start:end]
     after = text[end : end + _REACH]
     if reading.role in NEVER_LISTED or _REST_OF_NAME.match(after):
+        return False
+    if text.endswith("per ", 0, start) and reading.value in _RATE_BASES:
         return False
     if reading.role != "unknown":
         return True
