@@ -42,7 +42,8 @@ def describe_check(result: ManuscriptCheck) -> str:
         "Retracted papers": _retracted(result),
         "Citations that could not be followed": _unfollowed(result),
         "Matched, but look at the page": _numbers(result, "matched"),
-        "Not found in the cited paper": _not_found(result),
+        "Not found in the cited paper": _not_found(result, ("not_found", "doubtful_text")),
+        "Not confirmed by the review's record": _not_found(result, ("not_recorded", "doubtful_entry")),
         "Warnings": iter(result["warnings"]),
     }
     lines = []
@@ -64,7 +65,9 @@ def _source_lines(source: NumberSource | None) -> list[str]:
     if source is None or source["kind"] == "arithmetic":
         return []
     if source["kind"] == "record":
-        return [f"  The review: {source['fact']}, {source['value']}"]
+        row = f"  The review: {source['row_kind']} {source['row_id']}"
+        page = f", page {source['page']} of the PDF" if source["page"] else ""
+        return [row + page] if source["fact_kind"] == "entry" else []
     return [f"  {source['citation']}, p. {source['page_label']}: {_excerpt(source['passage'])}"]
 
 
@@ -98,10 +101,10 @@ def _unfollowed(result: ManuscriptCheck) -> Iterator[str]:
             yield from (f"  {candidate}" for candidate in citation["candidates"])
 
 
-def _not_found(result: ManuscriptCheck) -> Iterator[str]:
+def _not_found(result: ManuscriptCheck, reasons: Sequence[str]) -> Iterator[str]:
     by_sentence: dict[tuple[str, str], list[str]] = {}
     for number in result["numbers"]:
-        if number["reason"] in ("not_found", "doubtful_text"):
+        if number["reason"] in reasons:
             by_sentence.setdefault((_where(number), number["sentence"]), []).append(number["text"])
     for (where, sentence), texts in list(by_sentence.items())[:_MOST_UNKNOWN_SENTENCES]:
         yield f"{where}: {'; '.join(texts)}"

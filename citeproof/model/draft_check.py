@@ -3,6 +3,7 @@
 from typing import Literal, TypedDict
 
 from citeproof.model.draft import DraftFormat, ParagraphKind
+from citeproof.model.flags import FlagCode
 from citeproof.model.results import Page, Result
 
 NumberStatus = Literal["matched", "differs", "unknown"]
@@ -14,6 +15,8 @@ NumberReason = Literal[
     "no_citation",
     "citation_not_followed",
     "doubtful_text",
+    "not_recorded",
+    "doubtful_entry",
 ]
 """Why a number has its status."""
 CitationProblem = Literal[
@@ -35,8 +38,12 @@ Caution = Literal[
     "struck_text",
     "fallback_text",
     "unmapped_glyph",
+    "entry_flagged",
+    "sources_disagree",
 ]
 """What a person should know before relying on a verdict."""
+FactKind = Literal["prisma", "participants", "agreement", "bias", "entry", "analysis"]
+"""The part of a review's record that holds a fact."""
 
 
 class DraftPlace(TypedDict):
@@ -78,12 +85,18 @@ class RecordSource(TypedDict):
     """A fact of the review's record."""
 
     kind: Literal["record"]
+    fact_kind: FactKind
     fact: str
     """What it is, in words, such as `records screened`."""
     value: str
     row_kind: str | None
     row_id: int | None
-    """The row behind it, such as an evidence row or an analysis, if there is one."""
+    """The row behind it, if there is one. Its kind is `evidence`, `characteristic` or `synthesis`."""
+    paper_ref: str | None
+    page: int | None
+    """For an entry, its paper and the page of the PDF."""
+    flags: list[FlagCode]
+    """The open flags of the entries that it rests on."""
 
 
 class ArithmeticSource(TypedDict):

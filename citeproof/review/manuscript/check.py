@@ -20,6 +20,8 @@ from citeproof.model.draft_check import (
 from citeproof.review.manuscript.cited_texts import CitedTexts
 from citeproof.review.manuscript.draft_files import LoadedDraft
 from citeproof.review.manuscript.number_checks import check_sentence, place_of, statement_of
+from citeproof.review.manuscript.record_checks import RecordWitness
+from citeproof.review.manuscript.record_facts import RecordedReview
 from citeproof.review.manuscript.word_checks import check_quotations, offer_passages
 from citeproof.review.results import MAX_LISTED, paging
 from citeproof.rules.manuscript.citing.sentences import sentences_of
@@ -36,7 +38,7 @@ def check_draft(loaded: LoadedDraft, library: Library, file: ReviewFile | None) 
     """Return all that is found of a draft, with no list cut. `file` is the review, if there is one."""
     draft = loaded.draft
     texts = CitedTexts(loaded, library, _retracted_dois(file))
-    numbers, quotations, passages = _check_sentences(draft, texts)
+    numbers, quotations, passages = _check_sentences(draft, texts, _record(draft, texts, library, file))
     unfollowed = _unfollowed(draft, texts)
     retracted = _retracted(draft, texts)
     statuses = Counter(number["status"] for number in numbers)
@@ -96,8 +98,15 @@ def _retracted_dois(file: ReviewFile | None) -> set[str]:
         return set(reader.column("select doi from current_doi_checks where retracted"))
 
 
+def _record(draft: Draft, texts: CitedTexts, library: Library, file: ReviewFile | None) -> RecordWitness | None:
+    if file is None:
+        return None
+    with file.reading() as reader:
+        return RecordWitness(draft, RecordedReview(reader, library), texts)
+
+
 def _check_sentences(
-    draft: Draft, texts: CitedTexts
+    draft: Draft, texts: CitedTexts, record: RecordWitness | None
 ) -> tuple[list[CheckedNumber], list[CheckedQuotation], list[OfferedPassage]]:
     numbers: list[CheckedNumber] = []
     quotations: list[CheckedQuotation] = []
@@ -107,7 +116,7 @@ def _check_sentences(
         quotations += check_quotations(draft, sentences, texts)
         for sentence in sentences:
             statement = statement_of(draft.paragraphs[index], sentence)
-            checked = check_sentence(draft, sentence, statement, texts)
+            checked = check_sentence(draft, sentence, statement, texts, record)
             numbers += checked
             if sentence.citations and not checked:
                 passages += offer_passages(draft, sentence, statement, texts)

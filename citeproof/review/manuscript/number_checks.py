@@ -1,14 +1,15 @@
-"""Give each number of a draft's sentence its status: by the cited papers, and then by arithmetic."""
+"""Give each number of a draft's sentence its status: by the cited papers, the review's record and arithmetic."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from citeproof.model.draft import Draft, Paragraph
-from citeproof.model.draft_check import Caution, CheckedNumber, DraftPlace, NumberReason, NumberSource, NumberStatus
+from citeproof.model.draft_check import Caution, CheckedNumber, DraftPlace
 from citeproof.review.manuscript.cited_texts import CitedTexts, Sources
+from citeproof.review.manuscript.record_checks import RecordWitness
+from citeproof.review.manuscript.verdicts import Verdict, Verdicts
 from citeproof.rules.manuscript.citing.sentences import Sentence
 from citeproof.rules.manuscript.numbers import NumberVerdict, Statement, check_numbers, disagreements, listed_numbers
-from citeproof.rules.quotes.match import Span
 
 CAUTION_TEXTS: dict[Caution, str] = {
     "second_hand": "Second-hand: the paper gives it only where it cites another work.",
@@ -20,24 +21,10 @@ CAUTION_TEXTS: dict[Caution, str] = {
     "struck_text": "The paper strikes this out.",
     "fallback_text": "The paper was converted as plain text, without its tables. Check the page.",
     "unmapped_glyph": "A character beside it could not be read, and may be a sign. Check the page.",
+    "entry_flagged": "This rests on an entry that needs checking.",
+    "sources_disagree": "The record and the paper disagree. Check the entry against the page.",
 }
 _SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*\.?\s")
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """What is known of one number."""
-
-    status: NumberStatus
-    reason: NumberReason
-    note: str
-    source: NumberSource | None = None
-    cautions: tuple[Caution, ...] = ()
-
-
-Verdicts = dict[Span, Verdict]
-"""By the span of each listed number in its statement."""
-
 _UNCITED = Verdict("unknown", "no_citation", "No citation governs it, so it was compared with no paper.")
 
 
@@ -66,9 +53,13 @@ def statement_of(paragraph: Paragraph, sentence: Sentence) -> Statement:
     return Statement(text, tuple(unread), sentence.row_label, cell.heading, cell.caption)
 
 
-def check_sentence(draft: Draft, sentence: Sentence, statement: Statement, texts: CitedTexts) -> list[CheckedNumber]:
+def check_sentence(
+    draft: Draft, sentence: Sentence, statement: Statement, texts: CitedTexts, record: RecordWitness | None
+) -> list[CheckedNumber]:
     """Return the listed numbers of a sentence. Each step may settle what the steps before it have left unknown."""
     verdicts = _by_cited_papers(sentence, statement, texts)
+    if record:
+        verdicts = record.settle(sentence, statement, verdicts)
     verdicts = _by_arithmetic(statement, verdicts)
     return [
         {
