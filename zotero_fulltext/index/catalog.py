@@ -43,9 +43,7 @@ def write_catalog(root: Path, generation_file: Path, scratch: Path) -> None:
             create table main.lost as select * from generation.lost;
         """)
         if inventory.is_listed(db, "generation"):
-            db.execute("create table main.inventory as select * from generation.inventory")
-            for records in inventory.TABLES:
-                name = f"{records.table}_records"
+            for name in inventory.CATALOG_TABLES:
                 db.execute(f"create table main.{name} as select * from generation.{name}")
     put_in_place(partial, root / CATALOG)
 
@@ -56,7 +54,7 @@ def read_catalog(root: Path) -> Contents | None:
 
 
 def read_catalog_inventory(root: Path) -> Inventory | None:
-    """Return the catalog's items, or None if it is missing, damaged or has no list of them."""
+    """Return the catalog's items and notes, or None if it is missing, damaged or has no list of them."""
     return _read(root, lambda catalog: inventory.read_stored(catalog.db))
 
 

@@ -1,14 +1,15 @@
-"""The tables that version 3 of the index added: every item, with or without text."""
+"""The tables of every item, with or without text, and of the notes and marks that readers have made."""
 
 import sqlite3
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from zotero_fulltext.index.labels import LabelKind, labels_of
+from zotero_fulltext.index.labels import LabelKind, label_key, labels_in
 from zotero_fulltext.index.papers import IndexedPdf
 from zotero_fulltext.index.record_tables import RecordTable
-from zotero_fulltext.zotero.inventory import Inventory
-from zotero_fulltext.zotero.listed_items import ListedItem, item_name
+from zotero_fulltext.zotero.annotations import Annotation
+from zotero_fulltext.zotero.inventory import Collection, Inventory
+from zotero_fulltext.zotero.listed_items import ListedItem, item_name, unique_name
 
 
 class ItemTable(RecordTable[ListedItem]):
@@ -16,8 +17,8 @@ class ItemTable(RecordTable[ListedItem]):
 
     table = "items"
     columns = """
-        key text not null, item_type text not null, citation_key text not null, doi text not null, year integer,
-        date_added text not null, has_file integer not null, has_text integer not null default 0
+        key text not null, item_type text not null, citation_key text not null, doi text not null, pmid text not null,
+        year integer, date_added text not null, has_file integer not null, has_text integer not null default 0
     """
     word_columns = ("title", "creators", "citation_key", "abstract")
 
@@ -31,13 +32,14 @@ class ItemTable(RecordTable[ListedItem]):
             "item_type": record.details.item_type,
             "citation_key": item.citation_key,
             "doi": item.doi.lower(),
+            "pmid": item.pmid,
             "year": int(item.year) if item.year else None,
             "date_added": record.date_added,
             "has_file": bool(record.attachment_keys),
         }
 
     def labels(self, record: ListedItem) -> set[tuple[LabelKind, str]]:
-        return labels_of(record.item, record.details)
+        return labels_in(record.item.group_id, record.details)
 
     def texts(self, record: ListedItem) -> tuple[str, ...]:
         return record.item.title, record.item.creators, record.item.citation_key, record.abstract
@@ -46,19 +48,54 @@ class ItemTable(RecordTable[ListedItem]):
         return ListedItem.from_dict(fields)
 
 
+class AnnotationTable(RecordTable[Annotation]):
+    """Every note and mark. No search of the papers and no proof of a quote finds words here."""
+
+    table = "annotations"
+    columns = """
+        key text not null, kind text not null, item_name text not null, attachment_key text not null,
+        color text not null, sort_index text not null
+    """
+    word_columns = ("text", "comment")
+
+    def name(self, record: Annotation) -> str:
+        return unique_name(record.key, record.group_id)
+
+    def column_values(self, record: Annotation) -> dict[str, object]:
+        names = ("key", "kind", "item_name", "attachment_key", "color", "sort_index")
+        return {name: getattr(record, name) for name in names}
+
+    def labels(self, record: Annotation) -> set[tuple[LabelKind, str]]:
+        return labels_in(record.group_id, record.details)
+
+    def texts(self, record: Annotation) -> tuple[str, ...]:
+        return record.text, record.comment
+
+    def from_dict(self, fields: dict[str, Any]) -> Annotation:
+        return Annotation.from_dict(fields)
+
+
 ITEMS = ItemTable()
-TABLES = (ITEMS,)
+ANNOTATIONS = AnnotationTable()
+TABLES = (ITEMS, ANNOTATIONS)
 SCHEMA = f"""
     create table inventory (is_listed integer not null);
     insert into inventory values (0);
     {ITEMS.schema}
+    create index items_without_text on items (id) where not has_text;
+    {ANNOTATIONS.schema}
+    create index annotations_by_item on annotations (item_name);
+    create table collections (key text not null, path text not null, library text not null);
+    create table tags (label text primary key, name text not null) without rowid;
 """
 """`is_listed` stays 0 until a sync has filled the tables, which `rebuild-index` cannot do from a catalog of 0.1.0."""
+CATALOG_TABLES = ("inventory", "items_records", "annotations_records", "collections")
+"""The tables that `read_stored` needs."""
 
 
 def is_listed(db: sqlite3.Connection, schema: str = "main") -> bool:
     """Return whether this generation or catalog knows the library's items. One that 0.1.0 made does not."""
-    has_table = db.execute(f"select 1 from {schema}.sqlite_master where name = 'inventory'").fetchone()
+    has_table = db.execute(f"select 1 from {schema}.sqlite_master where name = 'annotations_records'").fetchone()
     return bool(has_table and db.execute(f"select is_listed from {schema}.inventory").fetchone()[0])
 
 
@@ -66,15 +103,44 @@ def read_stored(db: sqlite3.Connection) -> Inventory | None:
     """Return the inventory of a generation or a catalog, or None if it has none."""
     if not is_listed(db):
         return None
-    return Inventory(list(ITEMS.all(db).values()))
+    return Inventory(list(ITEMS.all(db).values()), list(ANNOTATIONS.all(db).values()), stored_collections(db))
+
+
+def stored_collections(db: sqlite3.Connection) -> list[Collection]:
+    """Return every collection, also the empty ones."""
+    return list(map(Collection._make, db.execute("select key, path, library from collections")))
 
 
 def write(db: sqlite3.Connection, inventory: Inventory, writable: Callable[[], sqlite3.Connection]) -> int:
-    """Store the inventory, and return how many records changed. `writable` is called only if anything did."""
+    """Store the inventory, and return how many items and annotations were added, changed or removed.
+
+    `writable` is called only if anything differs. It may close `db`.
+    """
     if not is_listed(db):
         db = writable()
         db.execute("update inventory set is_listed = 1")
-    return ITEMS.replace_all(db, inventory.items, writable)
+    item_changes = ITEMS.changes(db, inventory.items)
+    annotation_changes = ANNOTATIONS.changes(db, inventory.annotations)
+    collections = _all_collections(inventory)
+    if not item_changes and not annotation_changes and collections == set(stored_collections(db)):
+        return 0
+    db = writable()
+    ITEMS.apply(db, item_changes)
+    ANNOTATIONS.apply(db, annotation_changes)
+    db.execute("delete from collections")
+    db.executemany("insert into collections values (?, ?, ?)", sorted(collections))
+    # Tags that differ only in case are one, under the first of their spellings.
+    tags = sorted({name for listed in inventory.items for name, _ in listed.details.tags})
+    db.execute("delete from tags")
+    db.executemany("insert or ignore into tags values (?, ?)", [(label_key("tag", name), name) for name in tags])
+    return len(item_changes) + len(annotation_changes)
+
+
+def count_changes(db: sqlite3.Connection, inventory: Inventory) -> int:
+    """Return how many items and annotations `write` would add, change or remove."""
+    if not is_listed(db):
+        return len(inventory.items) + len(inventory.annotations)
+    return len(ITEMS.changes(db, inventory.items)) + len(ANNOTATIONS.changes(db, inventory.annotations))
 
 
 def mark_items_with_text(db: sqlite3.Connection, papers: Mapping[str, IndexedPdf]) -> None:
@@ -83,3 +149,15 @@ def mark_items_with_text(db: sqlite3.Connection, papers: Mapping[str, IndexedPdf
     marked = {name for (name,) in db.execute("select name from items where has_text")}
     changes = [(name in with_text, name) for name in with_text ^ marked]
     db.executemany("update items set has_text = ? where name = ?", changes)
+
+
+def _all_collections(inventory: Inventory) -> set[Collection]:
+    """Return the collections that the inventory lists, and any others that its items are in."""
+    collections = set(inventory.collections)
+    known_keys = {collection.key for collection in collections}
+    for listed in inventory.items:
+        for names, keys in listed.details.collections:
+            for depth, key in enumerate(keys, 1):
+                if key not in known_keys:
+                    collections.add(Collection(key, "/".join(names[:depth]), listed.details.library))
+    return collections

@@ -19,7 +19,12 @@ def label_key(kind: LabelKind, name: str) -> str:
 
 
 def labels_of(item: Item, details: Details) -> set[tuple[LabelKind, str]]:
-    """Return the kind and key of each label that finds this paper.
+    """Return the kind and key of each label that finds this paper."""
+    return labels_in(item.group_id, details)
+
+
+def labels_in(group_id: int | None, details: Details) -> set[tuple[LabelKind, str]]:
+    """Return the kind and key of each label that finds a paper, an item or a note in this group.
 
     A paper is also in every collection above its own, and each goes by its name, its key or its path.
     """
@@ -27,7 +32,7 @@ def labels_of(item: Item, details: Details) -> set[tuple[LabelKind, str]]:
     for path, keys in details.collections:
         collections += keys
         collections += _subpaths(path)
-    library_id = "user" if item.group_id is None else str(item.group_id)
+    library_id = "user" if group_id is None else str(group_id)
     names_by_kind: dict[LabelKind, list[str]] = {
         "collection": collections,
         "tag": [name for name, _ in details.tags],

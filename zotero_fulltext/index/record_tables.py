@@ -7,7 +7,8 @@ it is listed, and a later record may get the id of one that is gone.
 import json
 import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from citeproof_shared.stamps import sha256_text
@@ -17,6 +18,14 @@ from zotero_fulltext.index.papers import pack, unpack
 
 Record = TypeVar("Record")
 _FINGERPRINT_DIGITS = 12
+
+
+@dataclass(frozen=True)
+class Change(Generic[Record]):
+    """A new record has no `row_id`, and a row that is to be removed has no `record`."""
+
+    row_id: int | None
+    record: Record | None
 
 
 class RecordTable(ABC, Generic[Record]):
@@ -73,28 +82,24 @@ class RecordTable(ABC, Generic[Record]):
         rows = db.execute(f"select id, record from {self.table}_records order by id")
         return {row_id: self.from_dict(unpack(packed)) for row_id, packed in rows}
 
-    def replace_all(
-        self, db: sqlite3.Connection, records: Iterable[Record], writable: Callable[[], sqlite3.Connection]
-    ) -> int:
-        """Make the table hold just these records, and return how many were added, changed or removed.
-
-        `writable` is asked for a connection only if there are any.
-        """
+    def changes(self, db: sqlite3.Connection, records: Iterable[Record]) -> list[Change[Record]]:
+        """Return what must change for the table to hold just these records."""
         rows = db.execute(f"select name, id, fingerprint from {self.table}")
         stored = {name: (row_id, fingerprint) for name, row_id, fingerprint in rows}
-        changes = 0
+        changes: list[Change[Record]] = []
         for record in records:
-            row_id, stored_fingerprint = stored.pop(self.name(record), (None, ""))
-            fingerprint = sha256_text(json.dumps(record, default=vars, sort_keys=True))[:_FINGERPRINT_DIGITS]
-            if fingerprint == stored_fingerprint:
-                continue
-            if row_id is not None:
-                self._delete(writable(), row_id)
-            self._insert(writable(), row_id, record, fingerprint)
-            changes += 1
-        for row_id, _ in stored.values():
-            self._delete(writable(), row_id)
-        return changes + len(stored)
+            row_id, fingerprint = stored.pop(self.name(record), (None, ""))
+            if fingerprint != _fingerprint(record):
+                changes.append(Change(row_id, record))
+        return changes + [Change(row_id, None) for row_id, _ in stored.values()]
+
+    def apply(self, db: sqlite3.Connection, changes: list[Change[Record]]) -> None:
+        """Make these changes."""
+        for change in changes:
+            if change.row_id is not None:
+                self._delete(db, change.row_id)
+            if change.record is not None:
+                self._insert(db, change.row_id, change.record)
 
     def reindex(self, db: sqlite3.Connection) -> None:
         """Index the words of every record again, with the present tokenizer."""
@@ -102,8 +107,9 @@ class RecordTable(ABC, Generic[Record]):
         for row_id, record in self.all(db).items():
             self._write_words(db, row_id, record, command=None)
 
-    def _insert(self, db: sqlite3.Connection, row_id: int | None, record: Record, fingerprint: str) -> None:
-        values = {"id": row_id, "name": self.name(record), "fingerprint": fingerprint} | self.column_values(record)
+    def _insert(self, db: sqlite3.Connection, row_id: int | None, record: Record) -> None:
+        values = self.column_values(record)
+        values |= {"id": row_id, "name": self.name(record), "fingerprint": _fingerprint(record)}
         placeholders = ", ".join(f":{column}" for column in values)
         statement = f"insert into {self.table} ({', '.join(values)}) values ({placeholders})"
         new_id = db.execute(statement, values).lastrowid
@@ -128,3 +134,7 @@ class RecordTable(ABC, Generic[Record]):
             f"insert into {table} ({table}, rowid, {', '.join(self.word_columns)}) values (?, ?, {placeholders})",
             (command, row_id, *words),
         )
+
+
+def _fingerprint(record: object) -> str:
+    return sha256_text(json.dumps(record, default=vars, sort_keys=True))[:_FINGERPRINT_DIGITS]

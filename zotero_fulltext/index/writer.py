@@ -150,7 +150,7 @@ class IndexWriter:
         self.failures = dict(failures)
 
     def set_inventory(self, listed: Inventory) -> int:
-        """Replace the library's items, and return how many of them changed."""
+        """Replace the library's items and notes, and return how many of them changed."""
         if self._must_reindex:
             # A record's words can be deleted only by the tokenizer that made them.
             for records in inventory.TABLES:

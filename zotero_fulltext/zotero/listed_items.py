@@ -63,6 +63,11 @@ def unique_name(key: str, group_id: int | None) -> str:
     return key if group_id is None else f"{key}@{group_id}"
 
 
+def library_path(group_id: int | None) -> str:
+    """Return the part of a `zotero://` link that names the library."""
+    return "library" if group_id is None else f"groups/{group_id}"
+
+
 def read_items(database: sqlite3.Connection, records: Records, attachments: list[Attachment]) -> list[ListedItem]:
     """Return every item outside the trash and the feeds, and an item for each attachment that has none among them."""
     has_dates = database.execute("select 1 from pragma_table_info('items') where name = 'dateAdded'").fetchone()
