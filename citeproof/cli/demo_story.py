@@ -46,8 +46,14 @@ def tell(steps: Steps, own_config: Path | None) -> str:
             "then add these two stdio servers to your MCP client:\n"
             f"   {_command('zotero-fulltext-mcp', *config)}\n"
             f"   {_command('citeproof-mcp', *config)}",
+            f"To check this review's rows yourself, open it in the workbench:\n   {_open_command(steps)}",
         ]
     )
+
+
+def _open_command(steps: Steps) -> str:
+    places = ["--home", str(steps.review.parents[1]), "--config", str(steps.library / "config.json")]
+    return _command("citeproof", "open", steps.review.stem, "--reviewer", "me", *places)
 
 
 def _verdict(reply: Reply) -> list[str]:

@@ -30,6 +30,8 @@ def test_the_demo_shows_a_verified_and_a_caught_quote_whatever_the_code_page(hom
         "convert-new",
     ):
         assert shown in done.stdout
+    (review,) = (folder / "reviews").glob("*.db")
+    assert f"open {review.stem} --reviewer me --home " in done.stdout.splitlines()[-1]
     assert (folder / "report.html").read_text("utf-8").count("data:image/png") == 13
     plot = (folder / "forest.svg").read_text("utf-8")
     assert all(study in plot for study in ("Gnome 2021", "Sprite 2022", "Goblin 2024"))
