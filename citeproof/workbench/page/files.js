@@ -19,3 +19,20 @@ function saveAnswerFile(votes, signOffs) {
   saveFile(name, JSON.stringify({ ...given.header, votes, sign_offs: signOffs }, null, 1));
   return name;
 }
+
+/** Has the server make a file, and saves it. The button that was pressed rests meanwhile. */
+async function download(pressed, call, parameters) {
+  if (pressed.ariaDisabled === "true") {
+    return;
+  }
+  pressed.ariaDisabled = "true";
+  notify("download", "plain", "Making the file…");
+  try {
+    const { name, base64, warnings } = await store.read(call, parameters);
+    saveFile(name, Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)));
+    notify("download", warnings.length ? "doubt" : "good", [`Your browser is saving ${name}.`, ...warnings].join("\n"));
+  } catch (error) {
+    notify("download", "bad", error.message);
+  }
+  pressed.ariaDisabled = "false";
+}

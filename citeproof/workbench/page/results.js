@@ -1,19 +1,29 @@
 // The screen Results: the report's figures and Summary of Findings, and the files to download.
 
-const DOWNLOADS = [
-  ["Audit report", { subject: "report" }],
-  ["Audit record (Markdown)", { format: "markdown" }],
-  ["Audit record (JSON)", { format: "json" }],
-  ["Figures (SVG)", { format: "svg" }],
-  ["Figures (PNG)", { format: "png" }],
-  ["Figures (PDF)", { format: "pdf" }],
-  ["Included papers (RIS)", { subject: "included", format: "ris" }],
-  ["All papers (CSV)", { subject: "all", format: "csv" }],
-  ["Excluded studies (CSV)", { subject: "excluded_studies", format: "csv" }],
-  ["Study table (CSV)", { subject: "studies", format: "csv" }],
-  ["For metafor", { format: "metafor" }],
-  ["For robvis", { format: "robvis" }],
-];
+const DOWNLOADS = {
+  "To write up": [
+    ["Word document", { format: "docx" }],
+    ["Figures (PDF)", { format: "pdf" }],
+    ["Figures (PNG)", { format: "png" }],
+    ["Figures (SVG)", { format: "svg" }],
+  ],
+  "For referees": [
+    ["Audit report", { subject: "report" }],
+    ["Audit record (Markdown)", { format: "markdown" }],
+    ["Audit record (JSON)", { format: "json" }],
+  ],
+  "To analyse": [
+    ["R script with its data", { format: "r" }],
+    ["Data for metafor", { format: "metafor" }],
+    ["Data for robvis", { format: "robvis" }],
+  ],
+  Lists: [
+    ["Included papers (RIS)", { subject: "included", format: "ris" }],
+    ["All papers (CSV)", { subject: "all", format: "csv" }],
+    ["Excluded studies (CSV)", { subject: "excluded_studies", format: "csv" }],
+    ["Study table (CSV)", { subject: "studies", format: "csv" }],
+  ],
+};
 
 /** `countedReviewer` names whose decisions count, if not those of the consensus. */
 async function showResults(view, countedReviewer = null) {
@@ -26,30 +36,17 @@ async function showResults(view, countedReviewer = null) {
     const choose = (name) => location.assign(`#results/${encodeURIComponent(name)}`);
     fill(view.tools, labelled("Count the decisions of", menu(options, countedReviewer ?? "", choose), { class: "field inline" }));
   }
-  const buttons = DOWNLOADS.map(([label, choice]) =>
-    button(label, ({ currentTarget }) => download(currentTarget, { ...choice, counted: countedReviewer })),
-  );
-  fill(
-    view.body,
-    el("section", { class: "panel" }, el("h2", {}, "Download"), el("div", { class: "buttons downloads" }, buttons)),
-    el("div", { class: "results", onclick: followReportLink }, reportMarkup(html)),
-  );
+  const report = el("div", { class: "results", onclick: followReportLink }, reportMarkup(html));
+  const toDownloads = () => downloads.querySelector("button").focus();
+  const downloads = downloadsPanel(countedReviewer);
+  view.tools.append(button("Downloads", toDownloads, { key: "D", class: "narrow-only" }));
+  fill(view.body, el("div", { class: "with-aside" }, report, el("aside", {}, downloads)));
 }
 
-async function download(pressed, choice) {
-  if (pressed.ariaDisabled === "true") {
-    return;
-  }
-  pressed.ariaDisabled = "true";
-  notify("download", "plain", `Making the file: ${pressed.textContent}…`);
-  try {
-    const { name, base64, warnings } = await store.read("download", choice);
-    saveFile(name, Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)));
-    notify("download", warnings.length ? "doubt" : "good", [`Your browser is saving ${name}.`, ...warnings].join("\n"));
-  } catch (error) {
-    notify("download", "bad", error.message);
-  }
-  pressed.ariaDisabled = "false";
+function downloadsPanel(counted) {
+  const offer = ([label, choice]) => button(label, ({ currentTarget }) => download(currentTarget, "download", { ...choice, counted }));
+  const groups = Object.entries(DOWNLOADS).map(([heading, files]) => [el("h3", { class: "quiet" }, heading), files.map(offer)]);
+  return el("section", { class: "panel downloads" }, el("h2", {}, "Download"), groups);
 }
 
 /** Follows a link within the report. One that leads to a card opens that row under Check. */

@@ -55,7 +55,7 @@ class ScreeningScreen {
     this.queue = new Queue(stage, order, () => this.onFetched());
     this.element = el(
       "div",
-      { class: "screening" },
+      { class: "screening with-aside" },
       el("div", { class: "pane" }, this.actions, this.reasons, this.pane),
       el("aside", {}, this.progress, this.guide, this.recent),
     );

@@ -295,6 +295,8 @@ def test_from_full_text_through_checking_to_the_results(page, lab):
     assert fits_a_phone(page)
     assert "data:image/png" in download(page, "Audit report").read_text("utf-8")
     assert "prisma.svg" in zipfile.ZipFile(download(page, "Figures (SVG)")).namelist()
+    assert "word/document.xml" in zipfile.ZipFile(download(page, "Word document")).namelist()
+    assert any(name.endswith(".R") for name in zipfile.ZipFile(download(page, "R script with its data")).namelist())
     page.locator("#analyses a[href='#evidence-1']").first.press("Enter")
     expect(card).to_contain_text("Sprite 2022")
 
