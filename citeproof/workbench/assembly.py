@@ -25,6 +25,7 @@ _SCRIPTS = (
     "overview.js",
     "duplicates.js",
     "queue.js",
+    "decided.js",
     "screening.js",
     "conflicts.js",
     "correction.js",

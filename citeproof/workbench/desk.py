@@ -29,6 +29,7 @@ CALLS = (
     "comparison",
     "decide_pair",
     "queue",
+    "decided",
     "vote",
     "page",
     "conflicts",

@@ -4,7 +4,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from citeproof.model.protocol import ProtocolValue
 from citeproof.model.screening import QueuedRecord, ScreeningProgress, ShownVote
-from citeproof.model.states import PairDecision, Stage
+from citeproof.model.states import PairDecision, Stage, Verdict
 from citeproof.model.status import Phase
 
 
@@ -44,6 +44,22 @@ class Queue(TypedDict):
     terms: list[Term]
     reasons: list[str]
     progress: ScreeningProgress | None
+
+
+class ShownChoice(TypedDict):
+    """A decision with its reason."""
+
+    decision: Verdict
+    reason: str | None
+
+
+class OwnDecision(TypedDict):
+    """A decision under the reviewer's name."""
+
+    record: QueuedRecord
+    choice: ShownChoice
+    came: str | None
+    """Its way in, in words, unless it was made by hand."""
 
 
 class ComparedField(TypedDict):

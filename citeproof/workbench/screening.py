@@ -4,28 +4,34 @@ Each write names what the page had seen. It does nothing if the review already s
 once, and it is refused if the review says something else by now.
 """
 
+import heapq
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from citeproof.api.arguments import PaperRefText, Reason, Stage, Verdict
+from citeproof.api.arguments import Name, PaperRefText, Reason, Stage, Verdict
 from citeproof.model.screening import QueuedRecord, QueueOrder, ShownVote
-from citeproof.review.papers import find_paper_id
+from citeproof.model.sign_offs import WAY_IN_WORDS
+from citeproof.model.states import BY_HAND
+from citeproof.review.papers import find_paper_id, titles
 from citeproof.review.screening.agreement import Votes, is_open_conflict, stage_votes
+from citeproof.review.screening.backlog import Decided, Waiting, queued_record, read_backlog
 from citeproof.review.screening.decisions import decisions_on
 from citeproof.review.screening.queue import screening_next
+from citeproof.review.screening.ways_in import ways_of
 from citeproof.review.studies import PRIMARY
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.store.review_file import Reader
 from citeproof.store.rows import ScreeningRow
 from citeproof.workbench.base import CHANGED_MEANWHILE, DeskBase
 from citeproof.workbench.criteria import reasons_of, terms_of
-from citeproof.workbench.replies import Conflicts, Queue, Saved
+from citeproof.workbench.replies import Conflicts, OwnDecision, Queue, Saved
 from citeproof_shared.errors import UserError
 from citeproof_shared.validation import checked
 
 _RECORDS_AHEAD = 30
 _CONFLICTS_SHOWN = 100
+_DECISIONS_SHOWN = 20
 _DECISION_WORDS = {"include": "included", "exclude": "excluded", "not_retrieved": "marked as not retrieved"}
 
 
@@ -82,6 +88,23 @@ class ScreeningDesk(DeskBase):
         }
 
     @checked
+    def decided(self, stage: Stage, words: Name = None) -> list[OwnDecision]:
+        """Return the last decisions under the reviewer's name, on the papers whose titles have all these words."""
+        wanted = (words or "").casefold().split()
+        with self._reading() as reader:
+            decided = read_backlog(reader, self.reviewer, stage).decided
+            known_titles = titles(reader) if wanted else {}
+            found = [
+                paper_id
+                for paper_id in decided
+                if all(word in known_titles.get(paper_id, "").casefold() for word in wanted)
+            ]
+            last = heapq.nlargest(_DECISIONS_SHOWN, found, key=lambda paper_id: decided[paper_id].row_id)
+            listed = [_own_decision(reader, paper_id, decided[paper_id]) for paper_id in last]
+        self._with_titles([each["record"] for each in listed])
+        return listed
+
+    @checked
     def vote(
         self,
         paper_ref: PaperRefText,
@@ -97,11 +120,13 @@ class ScreeningDesk(DeskBase):
         with self._locked() as (writer, review):
             own = [row for row in _decisions(writer, paper_ref, stage) if row["reviewer"] == self.reviewer]
             present = {Choice(decision=row["decision"], reason=row["reason"]) for row in own}
-            if present == ({wanted} if wanted else set()):
+            is_as_wanted = present == ({wanted} if wanted else set())
+            # A person who repeats what came by another way makes it their own.
+            if is_as_wanted and all(way in BY_HAND for way in ways_of(writer, [row["id"] for row in own]).values()):
                 return {"warnings": []}
             # Votes that a merge has set against each other are in the queue again, for the reviewer to replace.
             is_undecided = len({choice.decision for choice in present}) != 1
-            if not ((wanted and is_undecided) or overwrite or present == {seen}):
+            if not (is_as_wanted or (wanted and is_undecided) or overwrite or present == {seen}):
                 raise UserError(CHANGED_MEANWHILE, f"Meanwhile it was {_in_words(own[0])} under your name.")
             if wanted:
                 saved = review.screening_record(paper_ref, stage, wanted.decision, wanted.reason, self.reviewer)
@@ -149,6 +174,16 @@ class ScreeningDesk(DeskBase):
             for record, items in zip(untitled, self._library.items(refs), strict=True):
                 record["title"] = items[0].title if items else None
         return records
+
+
+def _own_decision(reader: Reader, paper_id: int, decided: Decided) -> OwnDecision:
+    (reason,) = reader.column("select reason from screening where id = ?", decided.row_id)
+    way_in = ways_of(reader, [decided.row_id])[decided.row_id]
+    return {
+        "record": queued_record(reader, Waiting(decided.kept_id, paper_id)),
+        "choice": {"decision": decided.decision, "reason": reason},
+        "came": None if way_in in BY_HAND else WAY_IN_WORDS[way_in],
+    }
 
 
 def _decisions(reader: Reader, paper_ref: str, stage: Stage) -> list[ScreeningRow]:

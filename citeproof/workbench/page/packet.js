@@ -1,5 +1,7 @@
 // The second way of saving: in the browser, and then to a file that the co-author sends back.
 
+const DECISIONS_SHOWN = 20;
+
 class PacketStore {
   constructor() {
     document.getElementById("saving").append(button("Save answers", () => this.saveAnswers(), { class: "main" }));
@@ -10,8 +12,8 @@ class PacketStore {
 
   /** Answers as the server would. */
   async read(name, parameters) {
-    if (name === "queue") {
-      return this.queue(parameters);
+    if (name === "queue" || name === "decided") {
+      return this[name](parameters);
     }
     const cards = given.packet.cards.map((card) => this.withAnswer(card));
     return name === "rows" ? cards : cards.find((card) => card.kind === parameters.kind && card.id === parameters.id);
@@ -28,6 +30,17 @@ class PacketStore {
       remaining: waiting.length,
       decided: decided.size,
     };
+  }
+
+  decided({ words }) {
+    const records = new Map(given.packet.queue.records.map((record) => [record.paper_ref, record]));
+    const wanted = words.toLowerCase().split(/\s+/);
+    return shelf
+      .values("vote:")
+      .sort((one, other) => other.decided_at.localeCompare(one.decided_at))
+      .map(({ paper_ref, decision, reason }) => ({ record: records.get(paper_ref), choice: { decision, reason } }))
+      .filter(({ record }) => wanted.every((word) => titleOf(record).toLowerCase().includes(word)))
+      .slice(0, DECISIONS_SHOWN);
   }
 
   withAnswer(card) {

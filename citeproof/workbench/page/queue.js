@@ -78,26 +78,35 @@ class Queue {
 
   decide(choice) {
     const record = this.front.shift();
-    this.vote(record, choice, null);
+    this.vote(record, choice, record.earlier ?? null);
     this.passed.add(record.paper_ref);
     this.finish([...this.steps, { record, choice }]);
   }
 
   putAside() {
     const record = this.front.shift();
+    if (record.earlier) {
+      this.finish(this.steps);
+      return;
+    }
     this.aside.push(record);
     shelf.set(this.asideKey(record), record);
     this.finish([...this.steps, { record, choice: null }]);
   }
 
-  /** Takes a step back, by default the last one, and shows its record again. */
-  undo(step = this.steps.at(-1)) {
-    if (step.choice) {
-      this.vote(step.record, null, step.choice);
-      this.passed.delete(step.record.paper_ref);
+  /** Takes the last step back, and shows its record again. */
+  undo() {
+    const { record, choice } = this.steps.at(-1);
+    if (choice) {
+      this.vote(record, record.earlier ?? null, choice);
     }
-    this.bringToFront([step.record]);
-    this.finish(this.steps.filter((each) => each !== step));
+    this.bringToFront([record]);
+    this.finish(this.steps.slice(0, -1));
+  }
+
+  /** Shows a decided record again. Its `earlier` decision stands until another is made. */
+  reopen({ record, choice }) {
+    this.bringToFront([{ ...record, earlier: choice }]);
   }
 
   bringBackAside() {
@@ -117,7 +126,7 @@ class Queue {
   vote(record, wanted, seen) {
     const decided_at = new Date().toISOString();
     store.vote({ paper_ref: record.paper_ref, title: titleOf(record), stage: this.stage, wanted, seen, decided_at });
-    const more = wanted ? 1 : -1;
+    const more = (wanted ? 1 : 0) - (seen ? 1 : 0);
     this.decided += more;
     this.remaining -= more;
   }

@@ -4,7 +4,6 @@ const ORDERS = [
   ["likely", "Likely first"],
   ["imported", "As imported"],
 ];
-const RECENT_STEPS_SHOWN = 20;
 
 async function showScreening(view, namedStage) {
   const stage = given.packet?.stage ?? (namedStage === "full_text" ? "full_text" : "title_abstract");
@@ -47,17 +46,20 @@ class ScreeningScreen {
   pane = el("div");
   progress = el("section", { class: "panel", "aria-label": "Progress" });
   guide = el("div");
-  recent = el("details", { class: "panel recent" });
   /** The record in the pane. It is drawn again only when it changes, so that reading is not disturbed. */
   shown = null;
 
   constructor(stage, order) {
     this.queue = new Queue(stage, order, () => this.onFetched());
+    this.decided = new DecidedList(stage, (decision) => {
+      this.act("Reopened", () => this.queue.reopen(decision));
+      focusHeading();
+    });
     this.element = el(
       "div",
       { class: "screening with-aside" },
       el("div", { class: "pane" }, this.actions, this.reasons, this.pane),
-      el("aside", {}, this.progress, this.guide, this.recent),
+      el("aside", {}, this.progress, this.guide, this.decided.element),
     );
   }
 
@@ -96,8 +98,8 @@ class ScreeningScreen {
       }
       this.updateActions();
       fill(this.progress, this.progressView());
-      fill(this.recent, el("summary", {}, "Your last decisions"), this.recentView());
     });
+    this.decided.refreshSoon();
   }
 
   /** The buttons are made once, so that none is replaced under the pointer. */
@@ -129,7 +131,14 @@ class ScreeningScreen {
     if (hasPages && next?.in_library) {
       drawnPage(next.paper_ref, 1, null);
     }
-    return el("div", { class: hasPages ? "panel with-pages" : "panel" }, recordView(record, this.queue.protocol.terms), pager);
+    const earlier = record.earlier && `Your decision is “${choiceInWords(record.earlier)}”. It stays if you put this aside.`;
+    return el(
+      "div",
+      { class: hasPages ? "panel with-pages" : "panel" },
+      earlier && el("p", { class: "concern doubt" }, earlier),
+      recordView(record, this.queue.protocol.terms),
+      pager,
+    );
   }
 
   endPanel() {
@@ -162,20 +171,6 @@ class ScreeningScreen {
       queue.remaining > 0 && queue.progress?.recent_screened > 0 && stoppingView(queue.progress),
       queue.aside.length > 0 && button(`Bring back ${counted(queue.aside.length, "record")}`, bringBack, { key: "B" }),
     ];
-  }
-
-  recentView() {
-    const decisions = this.queue.steps.filter((step) => step.choice).slice(-RECENT_STEPS_SHOWN);
-    const items = decisions.reverse().map((step) =>
-      el(
-        "li",
-        {},
-        el("bdi", { class: "title" }, titleOf(step.record)),
-        el("bdi", { class: "quiet" }, choiceInWords(step.choice)),
-        button("Reopen", () => this.act("Reopened", () => this.queue.undo(step))),
-      ),
-    );
-    return items.length ? el("ol", {}, items) : el("p", { class: "quiet" }, "None yet in this tab.");
   }
 }
 

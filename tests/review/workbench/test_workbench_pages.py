@@ -190,6 +190,23 @@ def test_a_vote_from_a_second_tab_or_an_assistant_is_not_overwritten_unseen(page
     press(page, "Discard mine")
     assert votes(review) == {FIRST: "include", SECOND: "include"}
 
+    page.get_by_text("Your decisions").press("Enter")
+    page.get_by_label("Words of the title").fill("PIXIES tea")
+    expect(page.locator(".recent li")).to_have_text([re.compile("river pixies.*Include, by a Python program")])
+    press(page, "Reopen")
+    expect(page.get_by_text("Your decision is “Include”")).to_be_visible()
+    page.keyboard.press("i")
+    expect(page.locator(".recent li")).not_to_contain_text("Python")
+    press(page, "Reopen")
+    page.keyboard.press("1")
+    saved(page)
+    assert votes(review)[SECOND] == "Pixies or dragons"
+    page.keyboard.type("ua")
+    saved(page)
+    assert votes(review)[SECOND] == "include"
+    expect(title(page)).to_contain_text("dragons")
+    expect(page.get_by_role("region", name="Progress")).to_contain_text("2 of 6 screened")
+
 
 def test_duplicates_are_merged_and_split_side_by_side(page, lab):
     review = to_screen(lab.reviews, 2)
@@ -313,7 +330,9 @@ def test_a_co_author_screens_offline_and_the_workbench_takes_the_file(page, lab)
     page.reload()
     expect(title(page)).to_contain_text("</script><!--<img")
     expect(page.locator("#save-state")).to_contain_text("not yet in a file")
-    page.keyboard.type("u21")
+    page.get_by_text("Your decisions").click()
+    page.get_by_role("listitem").filter(has_text="pixies").get_by_role("button", name="Reopen").click()
+    page.keyboard.type("3u21")
     expect(page.get_by_role("heading", name="You have screened every record")).to_be_visible()
     expect(page.locator("main").locator("img")).to_have_count(0)
     answers = download(page, "Save answers")
