@@ -43,7 +43,7 @@ def screen(page: Page, address: str, decisions: int, pause: float) -> dict[str, 
     started = time.monotonic()
     page.goto(f"{address}#screening")
     page.wait_for_selector(".record")
-    figures = {"First record, with the first ranking": 1000 * (time.monotonic() - started)}
+    figures = {"First record": 1000 * (time.monotonic() - started)}
     page.evaluate(_STOPWATCH)
     for number in range(decisions):
         page.wait_for_selector(".record")
@@ -51,6 +51,7 @@ def screen(page: Page, address: str, decisions: int, pause: float) -> dict[str, 
         time.sleep(pause)
     while len(page.evaluate("times.saved")) < decisions:
         time.sleep(pause)
+    page.get_by_text("The stopping test").or_(page.locator("aside .concern")).wait_for()  # The ranking has come.
     for name, heading in (("shown", "Next record"), ("saved", "Shown as saved")):
         times = page.evaluate(f"times.{name}")
         figures[f"{heading}, median"] = statistics.median(times)

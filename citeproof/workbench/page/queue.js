@@ -2,6 +2,7 @@
 
 const FEWEST_RECORDS_AHEAD = 10;
 const DECISIONS_BETWEEN_RANKINGS = 5;
+const MILLISECONDS_TO_WAIT_FOR_A_RANKING = 1500;
 const STEPS_TO_UNDO = 100;
 
 class Queue {
@@ -13,6 +14,10 @@ class Queue {
   changes = 0;
   changesAtLastFetch = 0;
   isFetching = false;
+  /** Whether the server is still making its first ranking. Until then, records are fetched as imported. */
+  isRanking = false;
+  /** The order of the records that are ahead. */
+  fetchedOrder = null;
   /** Why no more records can be fetched just now. */
   obstacle = null;
 
@@ -31,12 +36,30 @@ class Queue {
     return this.remaining > this.front.length + this.ahead.length + this.aside.length;
   }
 
+  /** Fetches the first records. A large review takes long to rank at first, and screening does not wait for that. */
+  async start() {
+    if (this.order === "likely") {
+      await Promise.race([this.rank(), new Promise((resolve) => setTimeout(resolve, MILLISECONDS_TO_WAIT_FOR_A_RANKING))]);
+    }
+    await this.fetch();
+  }
+
+  async rank() {
+    this.isRanking = true;
+    // A failure shows when the records are fetched.
+    await store.read("queue", { stage: this.stage, order: "likely", limit: 1 }).catch(() => {});
+    this.isRanking = false;
+    this.onFetched();
+  }
+
   async fetch() {
     await store.send();
     const unsent = store.unsent().filter((vote) => vote.stage === this.stage);
     const skip = [...this.aside, ...unsent].map((each) => each.paper_ref);
     const changes = this.changes;
-    const reply = await store.read("queue", { stage: this.stage, order: this.order, skip });
+    const order = this.isRanking ? "imported" : this.order;
+    const reply = await store.read("queue", { stage: this.stage, order, skip });
+    this.fetchedOrder = order;
     this.changesAtLastFetch = changes;
     // The reply's counts are exact only if no decision was on its way meanwhile.
     if (!this.protocol || (changes === this.changes && !unsent.length)) {
@@ -55,7 +78,8 @@ class Queue {
   async fetchIfDue({ isOutdated = false } = {}) {
     const changes = this.changes - this.changesAtLastFetch;
     const isRunningOut = this.ahead.length < FEWEST_RECORDS_AHEAD && (changes > 0 || this.obstacle);
-    const isRankingOld = this.order === "likely" && changes >= DECISIONS_BETWEEN_RANKINGS;
+    const canRank = this.order === "likely" && !this.isRanking;
+    const isRankingOld = canRank && (this.fetchedOrder !== "likely" || changes >= DECISIONS_BETWEEN_RANKINGS);
     if (this.isFetching || !(isOutdated || isRunningOut || isRankingOld)) {
       return;
     }

@@ -20,14 +20,14 @@ async function showScreening(view, namedStage) {
   }
   fill(view.body, waitingState(order === "likely" ? "Ranking the records…" : "Reading the records…"));
   const screen = new ScreeningScreen(stage, order);
-  await screen.queue.fetch();
+  await screen.queue.start();
   if (!namedStage && !given.packet && !screen.queue.remaining && (await hasFullTexts()) && view.body.isConnected) {
     location.replace("#screening/full_text");
   }
   fill(view.body, screen.element);
   // Another tab may have decided some of the records that are fetched ahead.
   window.onfocus = () => screen.queue.fetchIfDue({ isOutdated: true });
-  screen.update();
+  screen.onFetched();
 }
 
 async function hasFullTexts() {
@@ -168,6 +168,7 @@ class ScreeningScreen {
     return [
       el("p", {}, el("b", {}, queue.decided.toLocaleString("en")), ` of ${total.toLocaleString("en")} screened`),
       el("progress", { max: Math.max(total, 1), value: queue.decided, "aria-label": "Screened" }),
+      queue.fetchedOrder !== queue.order && el("p", { class: "quiet" }, "The records are being ranked. Until then, they come as imported."),
       queue.remaining > 0 && queue.progress?.recent_screened > 0 && stoppingView(queue.progress),
       queue.aside.length > 0 && button(`Bring back ${counted(queue.aside.length, "record")}`, bringBack, { key: "B" }),
     ];

@@ -141,6 +141,33 @@ def test_screening_by_keyboard_alone_with_other_votes_hidden(page, lab):
     assert set(ways_in(lab, review, "screening")[1:]) == {"workbench"}
 
 
+def test_screening_does_not_wait_for_a_slow_ranking_and_is_told_when_it_may_stop(page, lab):
+    review = to_screen(lab.reviews, 48)
+    held = []
+    page.route(
+        "**/queue", lambda route: held.append(route) if "likely" in route.request.post_data else route.fallback()
+    )
+    visit(page, lab, review, "screening")
+    progress = page.get_by_role("region", name="Progress")
+    expect(progress).to_contain_text("they come as imported")
+    page.keyboard.press("i")
+    saved(page)
+    page.route("**/queue", lambda route: route.continue_())
+    held[0].continue_()
+    expect(progress).to_contain_text("The stopping test does not yet show")
+    likeliest = review.screening_next("ana", order="likely", limit=48)["records"]
+    page.keyboard.press("1")
+    expect(title(page)).to_have_text(next(each["title"] for each in likeliest if each["paper_ref"] != SECOND))
+
+    vote = {"stage": "title_abstract", "decision": "exclude", "reason": "No", "reviewer": "ana"}
+    review.screening_record_many([vote | {"paper_ref": each["paper_ref"]} for each in likeliest[:-1]])
+    stopping = review.screening_next("ana", order="likely")["progress"]["stopping"]
+    assert stopping["met"]
+    page.reload()
+    expect(progress).to_contain_text(stopping["note"])
+    expect(title(page)).to_have_text(likeliest[-1]["title"])
+
+
 def test_a_lost_reply_a_reload_and_a_restart_lose_nothing_and_write_once(page, lab):
     review = to_screen(lab.reviews)
     arguments = lab.folder, review.review_id, "--reviewer", "ana"
