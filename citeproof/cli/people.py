@@ -21,7 +21,7 @@ from citeproof.model.states import Stage
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, save_text
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import expanded
-from citeproof_shared.folding import normal_title, storable
+from citeproof_shared.folding import storable
 
 
 def open_command(
@@ -92,7 +92,7 @@ def share(
     name = _reviewer_name(reviewer)
     workspace = Workspace(home_of(context), library_of(options))
     packet = make_packet(workspace, review_id, name, task, stage, with_images=not no_images)
-    (target,) = places(output, review_id, [f"{'-'.join([packet.task, *normal_title(name).split()])}.html"])
+    (target,) = places(output, review_id, [packet.name])
     size = save_text(target, packet.html)
     if options.as_json:
         facts = {"task": packet.task, "stage": packet.stage, "count": packet.size}

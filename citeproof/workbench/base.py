@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from citeproof.api import Review
 from citeproof.api.base import Workspace
 from citeproof.library import Painter
+from citeproof.review.reviews import describe_review
 from citeproof.store.review_file import OpenReviewFile, ReviewFile, Writer
 
 CHANGED_MEANWHILE = "changed_meanwhile"
@@ -19,6 +20,12 @@ class DeskBase(Review):
         super().__init__(workspace, review_id)
         self.reviewer = reviewer
         self._painter = painter
+
+    def heading(self) -> dict[str, object]:
+        """Return what the page needs before its first call: the title, and how an answer file begins."""
+        header = self.packet_header(self.reviewer)
+        with self._reading() as reader:
+            return {"title": describe_review(reader)["title"], "header": header}
 
     @contextmanager
     def _locked(self) -> Iterator[tuple[Writer, Review]]:

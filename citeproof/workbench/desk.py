@@ -7,15 +7,17 @@ from typing import get_args
 
 from lxml import html
 
-from citeproof.api.arguments import OptionalReviewer
+from citeproof.api.arguments import OptionalReviewer, Reviewer
 from citeproof.api.export_files import ExportChoice, Format, Subject, make_export
 from citeproof.model.people import AnswersResult
 from citeproof.model.states import Stage
+from citeproof.model.status import Phase
 from citeproof.review.identification.searches import read_removals
-from citeproof.review.reviews import describe_review
+from citeproof.review.screening.consensus import count_agreed
 from citeproof.review.screening.decisions import reviewers
 from citeproof.workbench.checking import CheckingDesk
 from citeproof.workbench.duplicates import DuplicatesDesk, open_pairs
+from citeproof.workbench.packet import Task, make_packet
 from citeproof.workbench.replies import Download, Overview, Results
 from citeproof.workbench.screening import ScreeningDesk
 from citeproof_shared.errors import UserError
@@ -41,6 +43,7 @@ CALLS = (
     "unsign",
     "results",
     "download",
+    "packet",
 )
 """The methods of `Desk` that the page may call."""
 
@@ -52,12 +55,6 @@ _RESULT_SECTIONS = ("findings", "analyses", "effects", "bias", "prisma")
 class Desk(DuplicatesDesk, ScreeningDesk, CheckingDesk):
     """One reviewer's work on one review."""
 
-    def heading(self) -> dict[str, object]:
-        """Return what the page needs before its first call: the title, and how an answer file begins."""
-        header = self.packet_header(self.reviewer)
-        with self._reading() as reader:
-            return {"title": describe_review(reader)["title"], "header": header}
-
     @checked
     def overview(self) -> Overview:
         """Return the phase and the counts. The status's warnings stay out, because they can name others' votes."""
@@ -67,7 +64,11 @@ class Desk(DuplicatesDesk, ScreeningDesk, CheckingDesk):
             "Records identified": flow["records_identified"],
             "Duplicates removed": flow["duplicates_removed"],
         }
-        if flow["reviewer_used"]:
+        queues = {stage: self.queue(stage, limit=1) for stage in get_args(Stage)}
+        if not flow["reviewer_used"]:
+            counts["Records that you have screened"] = queues["title_abstract"]["decided"]
+            counts["Full texts that you have assessed"] = queues["full_text"]["decided"]
+        else:
             counts["Records screened"] = flow["records_screened"]
             counts["Full texts assessed"] = flow["full_text_assessed"]
             counts["Studies included"] = flow["studies_included"]
@@ -77,20 +78,28 @@ class Desk(DuplicatesDesk, ScreeningDesk, CheckingDesk):
             is_deduplicated = not records or read_removals(reader) is not None
             is_quick = is_deduplicated and records <= _MOST_RECORDS_COMPARED_IN_PASSING
             pairs = len(open_pairs(reader)) if is_quick else None
+            agreed = count_agreed(reader)
         return {
             "phase": status["phase"],
+            "phases": list(get_args(Phase)),
             "question": status["review"]["question"],
             "counts": counts,
             "counted_reviewer": flow["reviewer_used"],
             "is_deduplicated": is_deduplicated,
             "pairs": pairs,
-            "to_screen": {stage: self.queue(stage, limit=1)["remaining"] for stage in get_args(Stage)},
+            "to_screen": {stage: queue["remaining"] for stage, queue in queues.items()},
             "conflicts": status["screening"]["unsettled_conflicts_count"],
-            "rows": len(rows),
+            "agreed": agreed,
             "flagged_rows": sum(row["needs_checking"] for row in rows),
             "unsigned_rows": sum(not row["sign_offs"] for row in rows),
             "is_history_intact": status["history"]["intact"],
         }
+
+    @checked
+    def packet(self, co_author: Reviewer, task: Task | None = None) -> Download:
+        """Make the file that `citeproof share` writes."""
+        made = make_packet(self._workspace, self.review_id, co_author, task, None, with_images=True)
+        return self._as_download(made.name, made.html.encode("utf-8", "replace"), [])
 
     def take_answers(self, content: bytes) -> AnswersResult:
         """Import a co-author's answer file."""
@@ -121,11 +130,11 @@ class Desk(DuplicatesDesk, ScreeningDesk, CheckingDesk):
             name = f"{subject or format}.zip"
             content = _zipped(made.files)
         warnings = made.result.get("warnings")
-        return {
-            "name": f"{self.review_id}-{name}",
-            "base64": base64.b64encode(content).decode("ascii"),
-            "warnings": warnings if isinstance(warnings, list) else [],
-        }
+        return self._as_download(name, content, warnings if isinstance(warnings, list) else [])
+
+    def _as_download(self, name: str, content: bytes, warnings: list[str]) -> Download:
+        encoded = base64.b64encode(content).decode("ascii")
+        return {"name": f"{self.review_id}-{name}", "base64": encoded, "warnings": warnings}
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:

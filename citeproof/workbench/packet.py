@@ -7,8 +7,10 @@ from citeproof.api.base import Workspace
 from citeproof.library import Painter
 from citeproof.model.states import Stage
 from citeproof.workbench.assembly import assemble
-from citeproof.workbench.desk import Desk
+from citeproof.workbench.checking import CheckingDesk
+from citeproof.workbench.screening import ScreeningDesk
 from citeproof_shared.errors import UserError
+from citeproof_shared.folding import normal_title
 
 Task = Literal["screening", "checking"]
 
@@ -22,6 +24,16 @@ class Packet(NamedTuple):
     task: Task
     stage: Stage | None
     size: int
+    reviewer: str
+
+    @property
+    def name(self) -> str:
+        """The name for its file, such as `screening-ana.html`."""
+        return "-".join([self.task, *normal_title(self.reviewer).split()]) + ".html"
+
+
+class _PacketDesk(ScreeningDesk, CheckingDesk):
+    """The two screens that a packet can hold."""
 
 
 def make_packet(
@@ -34,17 +46,18 @@ def make_packet(
     if stage and task == "checking":
         raise UserError("invalid_input", "--stage goes only with --for screening. Leave out either.")
     with closing(Painter()) as painter:
-        desk = Desk(workspace, review_id, reviewer, painter)
+        desk = _PacketDesk(workspace, review_id, reviewer, painter)
         heading = {"reviewer": reviewer, **desk.heading()}
         if task != "checking":
             for each in [stage] if stage else get_args(Stage):
                 queue = desk.queue(each, limit=_ALL)
                 if queue["records"]:
                     page = assemble({**heading, "packet": {"stage": each, "queue": queue}}, is_served=False)
-                    return Packet(page.html, "screening", each, len(queue["records"]))
+                    return Packet(page.html, "screening", each, len(queue["records"]), reviewer)
         if task == "screening" or stage:
             raise UserError("nothing_to_share", f"No record waits for {reviewer} there. See `citeproof status`.")
         cards = desk.cards(with_pictures=with_images)
     if not cards:
         raise UserError("nothing_to_share", "There is nothing to share yet. Import records, or record findings.")
-    return Packet(assemble({**heading, "packet": {"cards": cards}}, is_served=False).html, "checking", None, len(cards))
+    page = assemble({**heading, "packet": {"cards": cards}}, is_served=False)
+    return Packet(page.html, "checking", None, len(cards), reviewer)

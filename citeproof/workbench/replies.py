@@ -12,16 +12,18 @@ class Overview(TypedDict):
     """Where the review stands, and what waits for the reviewer."""
 
     phase: Phase
+    phases: list[Phase]
     question: str
     counts: dict[str, int]
-    """The PRISMA counts by their headings. There are none while it is not clear whose decisions count."""
+    """The PRISMA counts by their headings. While it is not clear whose decisions count, the reviewer's own."""
     counted_reviewer: str | None
     is_deduplicated: bool
     pairs: int | None
     """None where the records are too many to compare in passing."""
     to_screen: dict[Stage, int]
     conflicts: int
-    rows: int
+    agreed: int
+    """The papers on which all votes agree, and which have no consensus yet."""
     flagged_rows: int
     unsigned_rows: int
     is_history_intact: bool

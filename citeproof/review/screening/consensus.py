@@ -48,6 +48,11 @@ def accept_agreed(file: ReviewFile, only_stage: Stage | None = None) -> Accepted
     }
 
 
+def count_agreed(reader: Reader) -> int:
+    """Count the decisions that `accept_agreed` would record."""
+    return sum(not _why_left(votes) for stage in get_args(Stage) for votes in _votes_by_paper(reader, stage))
+
+
 def _votes_by_paper(reader: Reader, stage: Stage) -> list[list[ScreeningRow]]:
     papers: dict[int, list[ScreeningRow]] = defaultdict(list)
     for row in reader.select(ScreeningRow, "select * from current_screening where stage = ? order by position", stage):

@@ -1,5 +1,11 @@
 // The screen Overview: the phase, the counts, what waits, and the files that co-authors send back.
 
+const LONGEST_NAME = 40;
+const PACKET_TASKS = [
+  ["screening", "Screening"],
+  ["checking", "Checking"],
+];
+
 async function showOverview(view) {
   await store.send();
   const overview = await store.read("overview");
@@ -8,21 +14,29 @@ async function showOverview(view) {
   );
   const whose = overview.counted_reviewer
     ? ["The counts follow the decisions under the name ", el("bdi", {}, overview.counted_reviewer), "."]
-    : "The other counts come with the consensus, which is recorded under Conflicts.";
+    : "The counts for PRISMA come with the consensus, which is recorded under Conflicts.";
   fill(
     view.body,
     !overview.is_history_intact &&
-      el("p", { class: "concern bad" }, "This review was edited outside CiteProof. `citeproof verify` says where."),
+      el("p", { class: "concern bad" }, "This review was edited outside CiteProof. ", el("code", {}, "citeproof verify"), " says where."),
     el(
       "section",
       { class: "panel" },
       el("h2", { dir: "auto" }, overview.question),
-      el("p", {}, "Phase: ", el("b", {}, overview.phase)),
+      phasesView(overview),
       el("ul", { class: "totals" }, tiles),
       el("p", { class: "quiet" }, whose),
     ),
     el("div", { class: "halves" }, waitingList(overview), coAuthorPanel(view)),
   );
+}
+
+function phasesView({ phase, phases }) {
+  const present = phases.indexOf(phase);
+  const steps = phases.map((name, index) =>
+    el("li", { class: index < present && "passed", "aria-current": index === present && "step" }, el("span", {}, name)),
+  );
+  return el("ol", { class: "phases", "aria-label": "Phases" }, steps);
 }
 
 function waitingList(overview) {
@@ -31,6 +45,7 @@ function waitingList(overview) {
     ["#screening/title_abstract", overview.to_screen.title_abstract, "Titles and abstracts"],
     ["#screening/full_text", overview.to_screen.full_text, "Full texts"],
     ["#conflicts", overview.conflicts, "Disagreements to settle"],
+    ["#conflicts", overview.agreed, "Agreed votes to accept"],
     ["#check", overview.flagged_rows, "Flagged rows"],
     ["#check", overview.unsigned_rows, "Rows that nobody has signed off"],
   ];
@@ -63,10 +78,23 @@ function coAuthorPanel(view) {
     "section",
     { class: "panel" },
     el("h2", {}, "Co-authors"),
-    el("p", {}, "They install nothing. This writes one file in which they screen or check:"),
-    el("pre", {}, `citeproof share ${given.header.review_id} --reviewer NAME`),
+    el("p", {}, "They install nothing. Send them one file, which works offline and holds nobody's votes."),
+    packetForm(),
     labelled("Import the answer file that comes back", el("input", { type: "file", accept: ".json", onchange })),
   );
+}
+
+function packetForm() {
+  const name = el("input", { type: "text", required: true, pattern: ".*\\S.*", maxlength: LONGEST_NAME, autocomplete: "off" });
+  const task = menu(PACKET_TASKS, "screening", () => {});
+  const submit = el("button", { type: "submit" }, "Make the file");
+
+  function onsubmit(event) {
+    event.preventDefault();
+    download(submit, "packet", { co_author: name.value, task: task.value });
+  }
+
+  return el("form", { class: "share", onsubmit }, labelled("Co-author's name", name), labelled("Task", task), submit);
 }
 
 async function takeAnswers(file, view) {
