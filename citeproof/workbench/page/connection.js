@@ -1,6 +1,6 @@
 // Calls the workbench's server. Every address is relative, and so carries the secret.
 
-const NO_CONNECTION = "The workbench does not answer. If it was closed, start it again with `citeproof open`.";
+const NO_CONNECTION = "The workbench does not answer. If it was closed, start it again with “citeproof open”.";
 const RESTARTED = "The workbench was started again. Go on at its new address.";
 const TOO_LARGE = "That is too large for the workbench to take.";
 

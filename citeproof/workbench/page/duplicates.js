@@ -6,7 +6,7 @@ async function showDuplicates(view) {
   fill(view.body, waitingState("Comparing the records…"));
   const { has_records, is_deduplicated, pairs } = await store.read("pairs");
   if (!has_records) {
-    fill(view.body, emptyState("No records are imported", el("p", {}, "Import your searches with `citeproof import`.")));
+    fill(view.body, emptyState("No records are imported", el("p", {}, "Ask your assistant to import your searches, or use ", el("code", {}, "citeproof import"), ".")));
   } else if (!is_deduplicated) {
     fill(view.body, offerToDeduplicate(view));
   } else if (!pairs.length) {

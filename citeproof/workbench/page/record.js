@@ -74,10 +74,10 @@ function recordLinks({ doi, pmid }) {
 }
 
 function criteriaView({ criteria, terms }) {
-  const entries = Object.entries(criteria).map(([name, value]) => [
-    el("dt", {}, CRITERIA_NAMES[name] ?? name),
-    [value].flat().map((text) => el("dd", { dir: "auto" }, highlighted(String(text), terms))),
-  ]);
+  const entries = Object.entries(criteria).map(([name, value]) => {
+    const texts = [value].flat().map((text) => el("dd", { dir: "auto" }, highlighted(String(text), terms)));
+    return el("div", {}, el("dt", {}, CRITERIA_NAMES[name] ?? name), texts);
+  });
   const content = entries.length ? el("dl", {}, entries) : el("p", { class: "quiet" }, "The protocol has none yet.");
   return el("section", { class: "panel criteria", "aria-label": "Criteria" }, el("h3", {}, "Criteria"), content);
 }

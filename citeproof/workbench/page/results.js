@@ -39,7 +39,7 @@ async function showResults(view, countedReviewer = null) {
   const report = el("div", { class: "results", onclick: followReportLink }, reportMarkup(html));
   const toDownloads = () => downloads.querySelector("button").focus();
   const downloads = downloadsPanel(countedReviewer);
-  view.tools.append(button("Downloads", toDownloads, { key: "D", class: "narrow-only" }));
+  view.tools.append(button("Downloads", toDownloads, { class: "narrow-only" }));
   fill(view.body, el("div", { class: "with-aside" }, report, el("aside", {}, downloads)));
 }
 
