@@ -102,6 +102,11 @@ function focusHeading() {
 const TAKES_KEYS = "textarea, select, input:not([type=file])";
 const TAKES_ARROWS = ".zoomed .paper-sheet, figure, .wide";
 
+/** Returns the key that was pressed. On a keyboard of another script, it is the Latin letter in the same place. */
+function keyOf({ key, code }) {
+  return /^[\x20-\x7e]+$/.test(key) ? key : code.replace(/^(Key|Digit)/, "");
+}
+
 /** Presses the button that shows this key. A key that is held down presses it once. */
 function pressByKey(event) {
   const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing);
@@ -114,7 +119,7 @@ function pressByKey(event) {
   }
   const scope = document.querySelector("dialog[open]") ?? document.getElementById("main");
   const buttons = [...scope.querySelectorAll("button[aria-keyshortcuts]")];
-  const target = buttons.find((each) => each.ariaKeyShortcuts.toUpperCase() === event.key.toUpperCase());
+  const target = buttons.find((each) => each.ariaKeyShortcuts.toUpperCase() === keyOf(event).toUpperCase());
   if (target) {
     event.preventDefault();
     target.click();

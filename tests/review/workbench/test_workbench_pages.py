@@ -112,7 +112,7 @@ def test_screening_by_keyboard_alone_with_other_votes_hidden(page, lab):
     expect(page.get_by_role("region", name="Criteria")).to_contain_text("Garden gnomes with poor sleep")
     assert {"Moonberry", "gnomes", "randomised", "trial"} <= set(title(page).locator("mark.for").all_inner_texts())
 
-    page.keyboard.press("i")
+    page.locator("body").dispatch_event("keydown", {"key": "ш", "code": "KeyI"})  # The I of a Russian keyboard.
     expect(title(page).locator("mark.against")).to_have_text("pixies")
     page.keyboard.type("1aiu")
     expect(title(page)).to_contain_text("trolls")
