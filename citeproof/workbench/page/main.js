@@ -55,7 +55,7 @@ function showReviews({ reviews, unreadable }) {
       el("a", { href: `?review=${review_id}` }, el("bdi", {}, title), el("span", { class: "quiet" }, `${review_id} · ${created_at.slice(0, 10)}`)),
     ),
   );
-  const list = el("div", { class: "panel" }, el("ul", { class: "tasks" }, items));
+  const list = el("div", { class: "panel" }, el("ul", { class: "tasks reviews" }, items));
   const none = emptyState("There is no review yet", el("p", {}, "Ask your assistant to start one."));
   const problems = unreadable.map(({ review_id, error }) => el("p", { class: "concern bad" }, `${review_id}: ${error}`));
   showInMain("Reviews", null, [items.length ? list : none, problems]);
@@ -66,6 +66,9 @@ function start() {
   if (given.listed) {
     showReviews(given.listed);
     return;
+  }
+  if (location.search && !given.packet) {
+    Object.assign(document.querySelector(".brand"), { href: location.pathname, title: "All reviews" });
   }
   if (given.error) {
     showInMain("This review cannot be opened", null, el("p", { class: "panel" }, given.error));

@@ -16,6 +16,7 @@ const CRITERIA_NAMES = {
   year_min: "From the year",
   year_max: "To the year",
 };
+const NARROW_SCREEN = "(max-width: 48rem)";
 const SHORTEST_STEM_WITH_ANY_ENDING = 5;
 const PLAIN_ENDINGS = ["", "s", "e", "es", "ed", "ing", "y", "ies"];
 
@@ -79,5 +80,7 @@ function criteriaView({ criteria, terms }) {
     return el("div", {}, el("dt", {}, CRITERIA_NAMES[name] ?? name), texts);
   });
   const content = entries.length ? el("dl", {}, entries) : el("p", { class: "quiet" }, "The protocol has none yet.");
-  return el("section", { class: "panel criteria", "aria-label": "Criteria" }, el("h3", {}, "Criteria"), content);
+  // On a narrow screen they stand above the record, which they would otherwise push out of sight.
+  const folded = el("details", { open: !matchMedia(NARROW_SCREEN).matches }, el("summary", {}, "Criteria"), content);
+  return el("section", { class: "panel criteria", "aria-label": "Criteria" }, folded);
 }

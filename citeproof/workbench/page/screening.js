@@ -45,7 +45,7 @@ class ScreeningScreen {
   reasons = el("div", { class: "reasons", role: "group", "aria-label": "Reasons" });
   pane = el("div");
   progress = el("section", { class: "panel", "aria-label": "Progress" });
-  guide = el("div");
+  guide = el("div", { class: "guide" });
   /** The record in the pane. It is drawn again only when it changes, so that reading is not disturbed. */
   shown = null;
 
