@@ -15,7 +15,7 @@ INSTRUCTIONS = """
        Without exports: prisma_record_search, then prisma_record_dedup.
     3. screening_next, then screening_record_many: title_abstract, then full_text. Each reviewer records under their
        own name; after screening_agreement, the outcome goes under "primary" (consensus: true), which is counted.
-       study_link joins reports of one study.
+       study_link joins reports of one study. People vote and sign off by hand, through workbench_open.
     4. study_record (characteristics), evidence_record, rob_record, claim_record.
     5. synthesis_record (never pool by hand; report left_out and warnings), synthesis_table, grade_record.
     6. verify_dois, manuscript_check, resolve_citations, claim_report, prisma_checklist, lint_prose.
@@ -49,9 +49,10 @@ _PROMPT = """
        library, with prisma_record_search. Then call dedup_papers, show me its possible_duplicates, and record what I
        say with dedup_decide.
     3. Screening. Take the records from screening_next, titles and abstracts first. At full text, tell me which papers
-       I must still find. Record your votes under your own reviewer name and mine under mine, with
-       a criterion as the reason for each exclusion. Show me what screening_agreement lists, and record what we agree
-       for every paper under "primary", with consensus true. Use study_link where papers report one study.
+       I must still find. Record your votes under your own reviewer name, with a criterion as the reason for each
+       exclusion. Call workbench_open, so that I vote and settle the conflicts by hand. Otherwise, show me what
+       screening_agreement lists, and record what we agree under "primary", with consensus true.
+       screening_accept_agreed does that wherever the votes agree. Use study_link where papers report one study.
     4. Extraction. Find each included paper with search_fulltext and its results with search_within_fulltext. Read the
        passage or table with get_fulltext_chunk. Then record each result in one call of evidence_record:
        - Copy the table's row, or the whole sentence, as the quote, and pass the chunk's source_locator unchanged. A
@@ -66,7 +67,8 @@ _PROMPT = """
        one call of study_record, with the same field names for every study. If my library lacks a paper, tell me;
        never write source_text from memory.
     5. Risk of bias. Call rob_record for every domain, with a quote and its locator. Where the paper is silent, give
-       "not reported" as the quote, with a rationale. Then call rob_summary.
+       "not reported" as the quote, with a rationale. Then call rob_summary, and ask me to check the rows in the
+       workbench.
     6. Synthesis. If the protocol plans a meta-analysis, agree the measure and the model with me, then call
        synthesis_record for each outcome. Never pool by hand. If rows compete, ask me which to use. Tell me every
        warning, and each study in left_out. Read the grade_facts in synthesis_table, propose the five GRADE judgements
