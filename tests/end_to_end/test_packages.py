@@ -74,6 +74,10 @@ def test_the_demo_runs_from_the_wheel_and_a_git_url_installs(out, tmp_path):
     tool = uv(), "tool", "run", "--python", sys.executable, "--from"
     wheel = out / f"citeproof-{__version__}-py3-none-any.whl"
     assert "VERIFIED on page" in execute(*tool, wheel, "citeproof", "demo", "--folder", tmp_path).stdout
+    (review,) = (tmp_path / "reviews").glob("*.db")
+    share = "citeproof", "share", review.stem, "--reviewer", "bo", "-o", tmp_path / "packet.html"
+    execute(*tool, wheel, *share, "--config", tmp_path / "library" / "config.json", CITEPROOF_MCP_HOME=tmp_path)
+    assert "class PacketStore" in (tmp_path / "packet.html").read_text("utf-8")
     assert __version__ in execute(*tool, f"git+{ROOT.as_uri()}", "zotero-fulltext", "--version").stdout
 
 
