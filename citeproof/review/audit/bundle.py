@@ -12,6 +12,7 @@ from citeproof.library import Library
 from citeproof.model.exports import AuditRecord, BundleFormat, BundlePart
 from citeproof.model.identification import RemovalCounts
 from citeproof.model.status import Summary
+from citeproof.model.synthesis import Syntheses
 from citeproof.review.audit.contributions import contributions
 from citeproof.review.audit.history import HEAD_NOTE, retractions
 from citeproof.review.audit.status import summarise
@@ -49,8 +50,9 @@ def export_bundle(
     """Write the audit bundle, and return the part of it that starts at `offset`."""
     counted = count_flow(reader, reviewer)
     contexts = RowContexts(reader, library)
-    status = summarise(reader, counted, Cap(None), contexts)
-    record = gather(reader, counted, status, most, contexts)
+    syntheses = all_syntheses(reader, contexts)
+    status = summarise(reader, counted, Cap(None), contexts, syntheses)
+    record = gather(reader, counted, status, most, contexts, syntheses)
     if bundle_format == "json":
         whole = json.dumps(record, ensure_ascii=False, indent=1)
         ending = "json"
@@ -76,7 +78,12 @@ def export_bundle(
 
 
 def gather(
-    reader: Reader, counted: ReviewerFlow, status: Summary, most: int | None = None, contexts: RowContexts | None = None
+    reader: Reader,
+    counted: ReviewerFlow,
+    status: Summary,
+    most: int | None = None,
+    contexts: RowContexts | None = None,
+    syntheses: Syntheses | None = None,
 ) -> AuditRecord:
     """Collect all that a review has recorded, with at most `most` screening decisions and as many claims."""
     contexts = contexts or RowContexts(reader)
@@ -86,7 +93,7 @@ def gather(
     shown_claims = claims[:most]
     judgements = contexts.show(BIAS, BIAS.stored(reader))
     characteristics = CHARACTERISTICS.stored(reader)
-    syntheses = all_syntheses(reader, contexts)
+    syntheses = syntheses or all_syntheses(reader, contexts)
     return {
         "format_version": BUNDLE_VERSION,
         "review": status["review"],

@@ -35,14 +35,14 @@ def audit_report(
     """Return the report's HTML, and some facts about it."""
     counted = count_for_display(reader, reviewer)
     row_contexts = RowContexts(reader, library)
-    status = summarise(reader, counted, Cap(None), row_contexts)
-    record = gather(reader, counted, status, contexts=row_contexts)
     labels = paper_labels(reader, library, counted.studies)
     pdfs = library.pdfs()
     with closing(Painter()) as painter:
         cards = checked_cards(reader, library, row_contexts, pdfs, labels, painter if with_images else None)
     # The plots mark the same rows as the cards, so they are computed after the quotes were looked for again.
     syntheses = all_syntheses(reader, row_contexts)
+    status = summarise(reader, counted, Cap(None), row_contexts, syntheses)
+    record = gather(reader, counted, status, contexts=row_contexts, syntheses=syntheses)
 
     not_checked = [f"Some quotes were not checked again. {card.note}" for card in cards if card.status == "not_checked"]
     limits = _distinct(not_checked) + pdfs.warnings

@@ -29,6 +29,7 @@ from citeproof.model.status import (
     StatusParts,
     Summary,
 )
+from citeproof.model.synthesis import Syntheses
 from citeproof.review.audit.advice import current_phase, repairs, status_warnings
 from citeproof.review.audit.history import chain_state
 from citeproof.review.findings.bias import assessments, bias_counts
@@ -60,9 +61,19 @@ def review_status(reader: Reader, library: Library, reviewer: str | None = None)
     return {"ok": True, **summary, "library": library.status(), "truncated": cap.truncated}
 
 
-def summarise(reader: Reader, counted: ReviewerFlow, cap: Cap, contexts: RowContexts | None = None) -> Summary:
-    """Sum up a review by one reviewer's decisions. Without `contexts`, Zotero adds no DOI and no retraction."""
+def summarise(
+    reader: Reader,
+    counted: ReviewerFlow,
+    cap: Cap,
+    contexts: RowContexts | None = None,
+    syntheses: Syntheses | None = None,
+) -> Summary:
+    """Sum up a review by one reviewer's decisions. Without `contexts`, Zotero adds no DOI and no retraction.
+
+    A caller that has computed the analyses gives them as `syntheses`.
+    """
     contexts = contexts or RowContexts(reader)
+    syntheses = syntheses or all_syntheses(reader, contexts, with_leave_one_out=False)
     protocol = read_protocol(reader)
     studies = counted.studies
     conflicts = merge_conflicts(reader)
@@ -78,7 +89,7 @@ def summarise(reader: Reader, counted: ReviewerFlow, cap: Cap, contexts: RowCont
         "extraction": _extraction(rows[EVIDENCE.name], contexts, flags[EVIDENCE.name], studies, cap),
         "characteristics": _characteristics(rows[CHARACTERISTICS.name], studies),
         "risk_of_bias": _bias(rows[BIAS.name], flags[BIAS.name], studies, cap, is_planned=is_bias_planned),
-        "synthesis": synthesis_status(all_syntheses(reader, contexts, with_leave_one_out=False), cap),
+        "synthesis": synthesis_status(syntheses, cap),
         "claims": claim_counts(rows[CLAIMS.name], flags[CLAIMS.name]),
         "flagged": _flagged(rows, flags, cap),
         "people": people_status(reader, standings, cap),
