@@ -1,11 +1,12 @@
-"""The parts of the audit record, as the bundle and the report both show them."""
+"""The parts of the audit record, as the bundle and the report both show them. `words` says how codes are written."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from citeproof.formats import evidence_table, study_table
 from citeproof.formats.blocks import NOTHING, Block, Columns, Table, Text, cell, facts, table
 from citeproof.formats.evidence_table import proof_summary
+from citeproof.formats.wording import AS_STORED, Wording
 from citeproof.model.exports import AuditRecord
 from citeproof.model.findings import Assessment
 from citeproof.model.history import Contribution
@@ -39,32 +40,38 @@ def _omitted(count: int, what: str) -> Iterator[Block]:
         yield Text("paragraph", f"{count} {what} are left out. The command citeproof export writes them all.")
 
 
-def _fields_as_facts(fields: Mapping[str, object]) -> Block:
-    return facts({name.replace("_", " ").capitalize(): value for name, value in fields.items()})
+def _fields_as_facts(fields: Mapping[str, object], words: Wording) -> Block:
+    names = {name: words.field(name).replace("_", " ").capitalize() for name in fields}
+    return facts({names[name]: words.value(name, value) for name, value in fields.items()})
 
 
-def protocol(record: AuditRecord) -> Iterator[Block]:
+def _worded(field: str, word: Callable[[str], str]) -> Callable[[Mapping[str, object]], str | None]:
+    """Return the column that has this field in other words."""
+    return lambda row: None if row[field] is None else word(str(row[field]))
+
+
+def protocol(record: AuditRecord, words: Wording = AS_STORED) -> Iterator[Block]:
     """Show the protocol, its search strategy and its amendments."""
     fields = record["protocol"].copy()
     strategy = fields.pop("search_strategy", None)
-    yield _fields_as_facts(fields)
+    yield _fields_as_facts(fields, words)
     yield Text("heading", "Search strategy")
     yield Text("code", strategy) if strategy else NOTHING
     yield Text("heading", "Amendments")
     yield table(
         record["amendments"],
         {
-            "When": "at",
-            "Field": "field",
-            "Before": "before",
-            "After": "after",
+            "When": _worded("at", words.time),
+            "Field": _worded("field", words.field),
+            "Before": lambda row: words.value(row["field"], row["before"]),
+            "After": lambda row: words.value(row["field"], row["after"]),
             "Reason": "reason",
             "After screening began": "after_screening_began",
         },
     )
 
 
-def searches(record: AuditRecord) -> Iterator[Block]:
+def searches(record: AuditRecord, words: Wording = AS_STORED) -> Iterator[Block]:
     """Show the searches, their imported exports, and the deduplication."""
     columns = {"Source": "source", "Kind": "source_kind", "Run on": "date_run", "Hits": "hits", "Query": "query"}
     yield table(record["searches"], columns)
@@ -76,21 +83,21 @@ def searches(record: AuditRecord) -> Iterator[Block]:
             {
                 "File": "name",
                 "Source": lambda row: sources.get(row["search_id"]),
-                "Format": "format",
+                "Format": _worded("format", words.code),
                 "Records": "records",
                 "SHA-256": "sha256",
             },
         )
     yield Text("heading", "Deduplication")
-    yield _fields_as_facts(record["dedup"] or {})
+    yield _fields_as_facts(record["dedup"] or {}, words)
     if record["dedup_decisions"]:
         yield table(
             record["dedup_decisions"],
             {
-                "Records": lambda row: [row["record_a"], row["record_b"]],
+                "Records": lambda row: [words.record(row["record_a"]), words.record(row["record_b"])],
                 "Decision": "decision",
                 "Reason": "reason",
-                "When": "updated_at",
+                "When": _worded("updated_at", words.time),
             },
         )
 
@@ -117,57 +124,59 @@ def prisma(record: AuditRecord) -> Iterator[Block]:
     yield Table(header, [[cell(value) for value in row[: len(header)]] for row in rows])
 
 
-def study_links(record: AuditRecord) -> Iterator[Block]:
+def study_links(record: AuditRecord, words: Wording = AS_STORED) -> Iterator[Block]:
     """Show which papers report one study, if any do."""
     if record["study_links"]:
         yield Text("heading", "Linked reports")
-        yield table(record["study_links"], {"Study": "study", "Paper": "paper_ref"})
+        yield table(
+            record["study_links"], {"Study": _worded("study", words.paper), "Paper": _worded("paper_ref", words.paper)}
+        )
 
 
-def screening(record: AuditRecord) -> Iterator[Block]:
+def screening(record: AuditRecord, words: Wording = AS_STORED) -> Iterator[Block]:
     """Show the screening decisions, oldest first."""
     yield from _omitted(record["omitted"]["screening"], "earlier decisions")
     yield table(
         record["screening"],
         {
-            "Paper": "paper_ref",
+            "Paper": _worded("paper_ref", words.paper),
             "Title": "title",
-            "Stage": "stage",
+            "Stage": _worded("stage", words.code),
             "Reviewer": "reviewer",
-            "Decision": _describe_decision,
+            "Decision": lambda row: _describe_decision(row, words),
             "Reason": "reason",
-            "When": "updated_at",
-            "Way in": "way_in",
+            "When": _worded("updated_at", words.time),
+            "Way in": _worded("way_in", words.code),
         },
     )
 
 
-def _describe_decision(row: ListedDecision) -> str:
-    text: str = row["decision"]
+def _describe_decision(row: ListedDecision, words: Wording) -> str:
+    text = words.code(row["decision"])
     if row["first_decision"] not in (None, row["decision"]):
-        text += f" (first: {row['first_decision']})"
+        text += f" (first: {words.code(str(row['first_decision']))})"
     if row["consensus"]:
         text += " (consensus)"
     return text
 
 
-def agreement(record: AuditRecord) -> Iterator[Block]:
+def agreement(record: AuditRecord, words: Wording = AS_STORED) -> Iterator[Block]:
     """Show how far each pair of reviewers agrees at each stage."""
     yield table(
         record["agreement"],
         {
-            "Stage": "stage",
+            "Stage": _worded("stage", words.code),
             "Reviewers": lambda row: [row["reviewer_a"], row["reviewer_b"]],
             "Papers": "shared",
             "Agreed": "agree",
             "Kappa, first votes": lambda row: _describe_kappa(row["kappa_initial"], row["interpretation_initial"]),
             "Kappa now": lambda row: _describe_kappa(row["kappa"], row["interpretation"]),
-            "Unsettled": _unsettled_papers,
+            "Unsettled": lambda row: list(map(words.paper, _unsettled_papers(row))),
         },
     )
     for pair in record["agreement"]:
         if pair["caution"]:
-            yield Text("paragraph", pair["caution"])
+            yield Text("paragraph", words.message(pair["caution"]))
 
 
 def _describe_kappa(kappa: float | None, interpretation: str) -> str:
@@ -188,12 +197,15 @@ def evidence(record: AuditRecord) -> Iterator[Block]:
         yield table(noted, {"Paper": "paper_ref", "Outcome": "outcome", "Result": "result_label", "Notes": "notes"})
 
 
-def studies(record: AuditRecord, names: Mapping[str, str]) -> Iterator[Block]:
+def studies(record: AuditRecord, names: Mapping[str, str], words: Wording = AS_STORED) -> Iterator[Block]:
     """Show the characteristics by study and field. `names` has what each paper's study is called, where it is known."""
     if not record["characteristics"]:
         yield NOTHING
         return
     lines = study_table.study_lines(record["characteristics"], record["included_without_characteristics"], names)
+    for line in lines:
+        for rows in line["fields"].values():
+            rows[:] = [{**row, "paper_ref": words.paper(row["paper_ref"])} for row in rows]
     yield Table(study_table.header(lines), [study_table.cells(line) for line in lines])
 
 
@@ -264,18 +276,18 @@ def claims(record: AuditRecord) -> Iterator[Block]:
     )
 
 
-def dois(record: AuditRecord) -> Iterator[Block]:
+def dois(record: AuditRecord, words: Wording = AS_STORED) -> Iterator[Block]:
     """Show what the registries said of each DOI."""
     yield table(
         record["doi_checks"],
         {
             "DOI": "doi",
-            "Status": "status",
+            "Status": _worded("status", words.code),
             "Registry": "registry",
             "Title": "title",
             "Retracted": lambda row: "not known" if row["retracted"] is None else row["retracted"],
-            "Notices": lambda row: [f"{update['type']} {update['doi']}" for update in row["updates"] or []],
-            "Checked": "checked_at",
+            "Notices": lambda row: [f"{words.code(update['type'])} {update['doi']}" for update in row["updates"] or []],
+            "Checked": _worded("checked_at", words.time),
         },
     )
 
@@ -292,9 +304,15 @@ def source_changes(record: AuditRecord) -> Iterator[Block]:
     yield table(record["source_changes"], columns)
 
 
-def retractions(record: AuditRecord) -> Iterator[Block]:
+def retractions(record: AuditRecord, words: Wording = AS_STORED) -> Iterator[Block]:
     """Show the rows that were withdrawn, with their reasons."""
-    columns = {"Kind": "kind", "Id": "id", "Record": "record", "Reason": "reason", "When": "retracted_at"}
+    columns: Columns = {
+        "Kind": _worded("kind", words.code),
+        "Id": "id",
+        "Record": lambda row: {words.field(name): words.value(name, value) for name, value in row["record"].items()},
+        "Reason": "reason",
+        "When": _worded("retracted_at", words.time),
+    }
     yield table(record["retracted_records"], columns)
 
 
@@ -311,25 +329,25 @@ def contribution_sentences(record: AuditRecord) -> Iterator[str]:
         yield f"{when}, the client “{client}” recorded: {recorded}. These came {WAY_IN_WORDS[way_in]}."
 
 
-def contributions(record: AuditRecord) -> Iterator[Block]:
+def contributions(record: AuditRecord, words: Wording = AS_STORED) -> Iterator[Block]:
     """Show who recorded what, and what people checked."""
-    yield from _people(record)
+    yield from _people(record, words)
     for sentence in contribution_sentences(record):
         yield Text("paragraph", sentence)
-    columns = {
+    columns: Columns = {
         "Client": "client",
-        "Way in": "way_in",
+        "Way in": _worded("way_in", words.code),
         "Reviewer": "reviewer",
         "Recorded": "what",
         "Entries": "entries",
-        "First": "first_at",
-        "Last": "last_at",
+        "First": _worded("first_at", words.time),
+        "Last": _worded("last_at", words.time),
     }
     yield table(record["contributions"], columns)
     yield Text("paragraph", DISCLOSURE_NOTE)
 
 
-def _people(record: AuditRecord) -> Iterator[Block]:
+def _people(record: AuditRecord, words: Wording) -> Iterator[Block]:
     people = record["people"]
     yield facts(
         {
@@ -341,11 +359,11 @@ def _people(record: AuditRecord) -> Iterator[Block]:
     if people["votes_overridden"]:
         yield Text("paragraph", "These votes were given by hand, and then changed or withdrawn by another way.")
         columns: Columns = {
-            "Paper": "paper_ref",
-            "Stage": "stage",
+            "Paper": _worded("paper_ref", words.paper),
+            "Stage": _worded("stage", words.code),
             "Reviewer": "reviewer",
-            "By hand": "by_hand",
-            "Now": lambda row: row["now"] or "withdrawn",
+            "By hand": _worded("by_hand", words.code),
+            "Now": lambda row: words.code(row["now"] or "withdrawn"),
         }
         yield table(people["votes_overridden"], columns)
 
@@ -355,10 +373,15 @@ def _describe_contribution(row: Contribution) -> str:
     return f"{row['what']} ({row['entries']}{reviewer})"
 
 
-def history(record: AuditRecord) -> Iterator[Block]:
+def history(record: AuditRecord, words: Wording = AS_STORED) -> Iterator[Block]:
     """Show the history's head hash, and any sign of an edit outside CiteProof."""
     chain = record["history"]
     yield facts({"Entries": chain["chain_length"], "Head hash": chain["head_hash"], "Intact": chain["intact"]})
     yield Text("paragraph", chain["note"])
     if chain["problems"]:
-        yield table(chain["problems"], {"Table": "table", "Row": "row_id", "Problem": "problem"})
+        columns: Columns = {
+            "Table": _worded("table", words.edit),
+            "Row": "row_id",
+            "Problem": _worded("problem", words.edit),
+        }
+        yield table(chain["problems"], columns)

@@ -18,9 +18,13 @@ from citeproof.formats.figures.prisma_svg import flow_svg
 from citeproof.formats.figures.svg import showable
 from citeproof.formats.figures.traffic_lights import assessed_by_tool, traffic_lights_svg
 from citeproof.formats.labels import Labels, study_names
+from citeproof.formats.report.analysis_names import worded_analysis, worded_failure
 from citeproof.formats.report.attention import Concern
 from citeproof.formats.report.cards import TOPICS, FindingCard
 from citeproof.formats.report.numbers import status_counts
+from citeproof.formats.report.paper_fit import cell_class, is_sideways, is_too_wide
+from citeproof.formats.report.quotes import as_printed
+from citeproof.formats.wording import FOR_READERS, Wording
 from citeproof.kinds import KINDS
 from citeproof.kinds.base import FindingKind, Shown, Stored
 from citeproof.kinds.bias import BIAS
@@ -51,19 +55,22 @@ def render(
     concerns: Sequence[Concern],
     images: bool,
     syntheses: Syntheses | None = None,
+    words: Wording = FOR_READERS,
 ) -> str:
     """Write the page. `flow` is None where no one reviewer's decisions count."""
     script = files(__name__).joinpath("filter.js").read_text("utf-8")
     full_text_decisions = [row for row in record["screening"] if row["stage"] == "full_text"]
     used_topics = {topic for card in cards for topic in card.topics}
     syntheses = syntheses or Syntheses(analyses=[], failed=[], summary_of_findings=[], warnings=[])
-    analysed = pooled_rows(syntheses["analyses"])
+    analyses = [worded_analysis(analysis, words) for analysis in syntheses["analyses"]]
+    analysed = pooled_rows(analyses)
     return (
         environment()
         .get_template("page.html")
         .render(
             record={**record, "screening": full_text_decisions, "characteristics": _rows_of(CHARACTERISTICS, cards)},
             sections=sections,
+            words=words,
             cards=cards,
             kinds={name: kind.title for name, kind in KINDS.items()},
             topics={topic: heading for topic, heading in TOPICS.items() if topic in used_topics},
@@ -71,8 +78,8 @@ def render(
             images=images,
             prisma=Markup(flow_svg(flow)) if flow else None,
             analysis_prose=analysis_prose,
-            analyses=[(analysis, _plots(analysis)) for analysis in syntheses["analyses"]],
-            failed_analyses=syntheses["failed"],
+            analyses=[(analysis, _plots(analysis)) for analysis in analyses],
+            failed_analyses=[worded_failure(analysis, words) for analysis in syntheses["failed"]],
             summary_of_findings=summary_of_findings,
             summary=summary_of_findings.summary_text(syntheses["summary_of_findings"]),
             forests=_forests(labels, cards, analysed),
@@ -113,7 +120,7 @@ def style_sheet() -> str:
 @cache
 def environment() -> Environment:
     """Return the templates of the report, which escape every value."""
-    return Environment(
+    templates = Environment(
         loader=PackageLoader(__name__, "."),
         autoescape=True,
         undefined=StrictUndefined,
@@ -121,11 +128,14 @@ def environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: showable(value) if type(value) is str else value,
     )
+    templates.filters |= {"as_printed": as_printed, "cell_class": cell_class, "for_readers": FOR_READERS.message}
+    templates.tests |= {"too_wide": is_too_wide, "sideways": is_sideways}
+    return templates
 
 
 def _rows_of(kind: FindingKind[Stored, Shown], cards: Sequence[FindingCard]) -> list[Shown]:
     """Return the rows of one kind, with the flags that checking them again has added."""
-    return [cast(Shown, card.row) for card in cards if card.kind == kind.name]
+    return [cast(Shown, card.row_for_figures) for card in cards if card.kind == kind.name]
 
 
 def _plots(analysis: Analysis) -> _Plots:

@@ -1,9 +1,6 @@
 """A finding of any kind, with what stands beside it in the report."""
 
-import base64
-import json
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, cast
@@ -12,16 +9,22 @@ from urllib.parse import quote
 from citeproof import kinds
 from citeproof.formats.blocks import named
 from citeproof.formats.evidence_table import is_not_reported
-from citeproof.formats.figures.svg import showable
-from citeproof.formats.labels import Label
+from citeproof.formats.labels import STAGE_NAMES, Label
 from citeproof.formats.report import numbers
+from citeproof.formats.report.crops import Crop as Crop
+from citeproof.formats.report.crops import Mark as Mark
 from citeproof.formats.report.differences import Words, mark_differences
+from citeproof.formats.report.quotes import TableExcerpt
+from citeproof.formats.wording import FOR_READERS
 from citeproof.kinds.base import CardText
+from citeproof.kinds.bias import grade_name
+from citeproof.kinds.claims import CLAIMS
 from citeproof.kinds.evidence import EVIDENCE
-from citeproof.model.findings import ShownEvidence
-from citeproof.model.flags import Flag, FlagCode, flag_codes, open_flags
+from citeproof.model.findings import Assessment, ShownEvidence
+from citeproof.model.flags import Flag, FlagCode, flag_codes, make_flag, open_flags
 from citeproof.model.proofs import ExtraQuote, LibrarySource, QuoteSource, RecheckStatus, ShownFinding
 from citeproof.model.sign_offs import describe_sign_offs
+from citeproof.model.states import Stage
 
 Tone = numbers.Tone
 CardStatus = Literal[RecheckStatus, "no_quote"]
@@ -40,6 +43,8 @@ TOPICS = {
     "supplied": "Sources that were only supplied",
     "unsupported": "Unsupported claims",
     "partial": "Partly supported claims",
+    "overruled": "Overall judgements that are not used",
+    "pdf_missing": "Quotes whose PDF is missing",
     "not_checked": "Quotes that could not be checked again",
     "changed": "Quotes whose proof has changed",
     "caution": "Quotes with a warning",
@@ -66,7 +71,7 @@ _TOPIC_OF_FLAG: dict[FlagCode, str] = {
     "not_rechecked": "not_checked",
 }
 """Any other flag is listed under `caution`."""
-_TOPICS_OF_THE_RECHECK = ("not_found", "broken", "corrected", "supplied", "not_checked")
+_TOPICS_OF_THE_RECHECK = ("not_found", "broken", "corrected", "supplied", "pdf_missing", "not_checked")
 """Under these, the card's note says more than its flags do."""
 _FLAGS_AGAINST_NUMBERS: tuple[FlagCode, ...] = ("number_conflict", "numbers_not_in_quote", "unsupported_number")
 _FLAGS_AGAINST_VERIFIED: tuple[FlagCode, ...] = (
@@ -78,7 +83,8 @@ _FLAGS_AGAINST_VERIFIED: tuple[FlagCode, ...] = (
     "struck_text",
 )
 _ZOTERO_LINK = re.compile(r"zotero://open-pdf/(?:library|groups/\d+)/items/\w+\?page=\d+")
-_PIXELS_OF_A_LINE = 14
+_PDF_MISSING = "The PDF is missing, so the quote could not be checked again."
+_ROW_NAMES = {"evidence": "Evidence", "rob": "Bias judgement"}
 
 
 class Badge(NamedTuple):
@@ -108,54 +114,11 @@ _BADGES: dict[CardStatus, Badge] = {
 }
 
 
-class Mark(NamedTuple):
-    """The mark of a number, or of its column's heading, which is laid over a picture."""
+class Exclusion(NamedTuple):
+    """Where and why a paper was excluded."""
 
-    style: str
-    title: str
-    edges: tuple[float, float, float, float]
-    """Left, top, right and bottom, in fractions of the picture."""
-    rectangle: list[float]
-    """The same in points, from the top left of the page as it is shown."""
-
-    @property
-    def attributes(self) -> dict[str, object]:
-        """The attributes of its element."""
-        left, top, right, bottom = self.edges
-        return {
-            "class": f"mark {self.style}",
-            "title": showable(self.title),
-            "style": f"left:{left:.2%};top:{top:.2%};width:{right - left:.2%};height:{bottom - top:.2%}",
-            "data-box": json.dumps(self.rectangle, separators=(",", ":")),
-        }
-
-
-class Crop(NamedTuple):
-    """A picture of the part of a page that holds a quote, or the header of its table."""
-
-    page: int
-    page_label: str
-    is_header: bool
-    png: bytes
-    size: tuple[float, float]
-    """Its width and height, in lines of its text."""
-    rectangles: list[list[float]]
-    """The highlight, in points from the top left of the page as it is shown."""
-    marks: Sequence[Mark] = ()
-    mime_type: str = "image/png"
-    """The type of `png`. A figure that would be too large as a PNG is a JPEG."""
-
-    @property
-    def attributes(self) -> dict[str, object]:
-        """The attributes of its `img` element."""
-        width, height = self.size
-        return {
-            "src": f"data:{self.mime_type};base64,{base64.b64encode(self.png).decode('ascii')}",
-            "width": max(round(width * _PIXELS_OF_A_LINE), 1),
-            "height": max(round(height * _PIXELS_OF_A_LINE), 1),
-            "data-page": self.page,
-            "data-rectangles": json.dumps(self.rectangles, separators=(",", ":")),
-        }
+    stage: Stage
+    reason: str | None
 
 
 @dataclass
@@ -169,6 +132,7 @@ class ExtraCard:
     closest: str | None = None
     crops: list[Crop] = field(default_factory=list)
     no_picture: str = ""
+    excerpt: TableExcerpt | None = None
 
     @property
     def verdict(self) -> Badge:
@@ -207,6 +171,11 @@ class FindingCard:
     figure: Crop | None = None
     no_figure: str = ""
     """Why the figure that its numbers were read from has no picture."""
+    excerpt: TableExcerpt | None = None
+    """The quoted rows of a table under their header, which stand in for a picture."""
+    exclusion: Exclusion | None = None
+    assessment: Assessment | None = None
+    """For an overall judgement of bias, what follows from all the domains."""
 
     @property
     def result(self) -> ShownEvidence | None:
@@ -237,6 +206,54 @@ class FindingCard:
     def anchor(self) -> str:
         """The id of its element in the page."""
         return f"{self.kind}-{self.id}"
+
+    @property
+    def name(self) -> str:
+        """What the rest of the page calls the row, such as `Evidence 4`."""
+        return f"{_ROW_NAMES.get(self.kind, self.kind.capitalize())} {self.id}"
+
+    @property
+    def pmid(self) -> str:
+        """Its paper's reference, if that is a PMID which the paper's name does not show."""
+        ref = self.row["paper_ref"]
+        return ref if ref.startswith("pmid:") and ref != self.paper.name else ""
+
+    @property
+    def standing(self) -> list[str]:
+        """Why the row does not count, although it may be right."""
+        return [text for text in (self._why_not_included, self._why_overruled) if text]
+
+    @property
+    def _why_not_included(self) -> str:
+        if self.exclusion:
+            stage, reason = self.exclusion
+            return f"This paper was excluded at {STAGE_NAMES[stage]}" + (f": {reason}" if reason else ".")
+        # A claim may well cite a paper that was never screened.
+        if self.paper.is_included or self.kind == CLAIMS.name:
+            return ""
+        return "This paper is not included in the review."
+
+    @property
+    def _why_overruled(self) -> str:
+        assessment = self.assessment
+        if assessment is None or assessment["overall"] == assessment["overall_recorded"]:
+            return ""
+        if assessment["missing_domains"]:
+            return f"This judgement is not used until these are judged: {', '.join(assessment['missing_domains'])}."
+        return f"This judgement is not used. By the tool's rule, the domains give: {grade_name(assessment['overall'])}."
+
+    def flag_text(self, flag: Flag) -> str:
+        """Word one of its flags for a reader."""
+        return _PDF_MISSING if self._is_about_missing_pdf(flag) else FOR_READERS.message(flag["message"])
+
+    @property
+    def row_for_figures(self) -> ShownFinding:
+        """The row as figures and tables mark it. With its PDF missing, it is only not checked again."""
+        flags = [make_flag("not_rechecked") if self._is_about_missing_pdf(each) else each for each in self.row["flags"]]
+        return cast(ShownFinding, {**self.row, "flags": flags})
+
+    def _is_about_missing_pdf(self, flag: Flag) -> bool:
+        return flag["code"] == "recheck_failed" and self.status == "pdf_missing"
 
     @cached_property
     def _text(self) -> CardText:
@@ -316,12 +333,16 @@ class FindingCard:
                 said[topic] = f"{said.get(topic, '')} {flag['message']}".strip()
         if self.holds and self.status in ("pdf_changed", "found_in_library"):
             said["changed"] = self.note
-        said |= self._text.remarks
         said["unconfirmed"] = " ".join(self.warnings)
         said["no_picture"] = self.no_picture or self.no_figure
+        said = {topic: FOR_READERS.message(text) for topic, text in said.items()}
+        said |= self._text.remarks
+        said["overruled"] = self._why_overruled
         return {topic: said[topic] for topic in TOPICS if said.get(topic)}
 
     def _topic(self, flag: Flag) -> str:
+        if self._is_about_missing_pdf(flag):
+            return "pdf_missing"
         topic = _TOPIC_OF_FLAG.get(flag["code"], "caution")
         if topic in _TOPICS_OF_THE_RECHECK and self.status == "found_in_library":
             return "changed"

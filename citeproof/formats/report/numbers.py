@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from citeproof.formats.number_text import field_name
 from citeproof.formats.tables import plain_text
+from citeproof.formats.wording import FOR_READERS
 from citeproof.model.findings import ShownEvidence
 from citeproof.model.numbers import CheckedNumber, NumberStatus
 
@@ -31,6 +32,17 @@ STATUS_TEXTS: dict[NumberStatus, StatusText] = {
     "from_figure": StatusText("doubt", "Read from a figure", "It was read off a picture, and is not checked."),
 }
 _NOT_CONFIRMED = StatusText("doubt", "Not confirmed", "The library's copy of the paper does not bear out its quote.")
+_RULE_NAMES = {
+    "events_from_percent": "events from the percentage",
+    "percent_from_events": "percentage from the events",
+    "sd_from_se": "SD from the SE",
+    "se_from_sd": "SE from the SD",
+    "sd_from_ci": "SD from the interval",
+    "mean_from_median": "mean from the median",
+    "sd_from_median": "SD from the spread around the median",
+    "sum_of_arms": "sum of the arms",
+    "effect_from_arms": "effect from the arms",
+}
 _UNKNOWN_STATUS = StatusText("bad", "Unknown", "")
 """An edit outside CiteProof can leave anything in a cell."""
 
@@ -95,7 +107,7 @@ def _detail(number: CheckedNumber, *, names_row: bool) -> str:
     """Say where a number stands, or by which rule it is derived. Its row's flag explains a conflict."""
     parts = []
     if number["rule"]:
-        parts.append(f"rule {number['rule']}")
+        parts.append(_RULE_NAMES.get(number["rule"], "by a rule of another version"))
     if names_row and number["row"]:
         parts.append(f"row “{number['row']}”")
     if number["column"]:
@@ -104,7 +116,7 @@ def _detail(number: CheckedNumber, *, names_row: bool) -> str:
         parts.append(f"extra quote {number['quote_index']}")
     place = ", ".join(parts)
     place = place[:1].upper() + place[1:]
-    remark = "" if number["status"] == "conflict" else number["message"]
+    remark = "" if number["status"] == "conflict" else FOR_READERS.message(number["message"])
     return ". ".join(part for part in (place, remark) if part)
 
 

@@ -1,21 +1,27 @@
 """Gather the audit report: the record, each quote as the library has it now, and its place on the page."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
+from functools import cache, partial
 
 from citeproof.formats import report
 from citeproof.formats.labels import Labels
+from citeproof.formats.record_files import short_name
 from citeproof.formats.report.attention import concerns
-from citeproof.formats.report.cards import ExtraCard, FindingCard, QuotePictures
+from citeproof.formats.report.cards import Exclusion, ExtraCard, FindingCard, QuotePictures
+from citeproof.formats.report.quotes import table_excerpt
+from citeproof.formats.wording import ReaderWording, short_title
 from citeproof.kinds import KINDS
 from citeproof.kinds.base import RowContext
+from citeproof.kinds.bias import BIAS
 from citeproof.library import Library, Painter, Pdfs
 from citeproof.model.exports import ReportFacts
 from citeproof.review.audit.bundle import gather
 from citeproof.review.audit.history import edits
 from citeproof.review.audit.pictures import Illustrator, QuoteToDraw
 from citeproof.review.audit.status import summarise
+from citeproof.review.findings.bias import assessments
 from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.labels import paper_labels
 from citeproof.review.findings.recheck import Recheck, recheck_rows
@@ -24,7 +30,8 @@ from citeproof.review.screening.agreement import no_decisions_warning
 from citeproof.review.screening.prisma import ReviewerFlow, count_flow
 from citeproof.review.studies import Studies
 from citeproof.review.synthesis.summary import all_syntheses
-from citeproof.store.review_file import Reader
+from citeproof.rules.bias import OVERALL
+from citeproof.store.review_file import Reader, stored_list
 from citeproof_shared.errors import UserError
 from citeproof_shared.progress import announce
 
@@ -35,10 +42,12 @@ def audit_report(
     """Return the report's HTML, and some facts about it."""
     counted = count_for_display(reader, reviewer)
     row_contexts = RowContexts(reader, library)
-    labels = paper_labels(reader, library, counted.studies)
+    words = ReaderWording(paper_labels(reader, library, counted.studies), cache(partial(_describe_record, reader)))
+    labels = words.labels
     pdfs = library.pdfs()
     with closing(Painter()) as painter:
         cards = checked_cards(reader, library, row_contexts, pdfs, labels, painter if with_images else None)
+    _add_exclusions(cards, counted)
     # The plots mark the same rows as the cards, so they are computed after the quotes were looked for again.
     syntheses = all_syntheses(reader, row_contexts)
     status = summarise(reader, counted, Cap(None), row_contexts, syntheses)
@@ -47,9 +56,9 @@ def audit_report(
     not_checked = [f"Some quotes were not checked again. {card.note}" for card in cards if card.status == "not_checked"]
     limits = _distinct(not_checked) + pdfs.warnings
     outside_edits = [] if record["history"]["intact"] else edits(reader)
-    found = concerns(record, status, outside_edits, cards, labels, limits, syntheses)
+    found = concerns(record, status, outside_edits, cards, labels, limits, syntheses, words)
     flow = counted.flow if counted.reviewer else None
-    page = report.render(record, flow, labels, cards, found, with_images, syntheses)
+    page = report.render(record, flow, labels, cards, found, with_images, syntheses, words)
 
     without_picture = [f"Some quotes have no picture. {card.no_picture}" for card in cards if card.no_picture]
     return page, {
@@ -65,6 +74,28 @@ def audit_report(
 
 def _distinct(sentences: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(sentences))
+
+
+def _describe_record(reader: Reader, record_id: int) -> str | None:
+    """Name an imported record by its first author, its year and the start of its title."""
+    for row in reader.rows("select title, authors, year from records where id = ?", record_id):
+        authors = stored_list(row["authors"])
+        parts = [short_name(authors, row["year"]), short_title(row["title"] or "")]
+        return ", ".join(part for part in parts if part)
+    return None
+
+
+def _add_exclusions(cards: Iterable[FindingCard], counted: ReviewerFlow) -> None:
+    """Say on each card of an excluded paper at which stage it was excluded, and why."""
+    reports = {each.paper_ref: each for each in counted.reports.values()}
+    for card in cards:
+        decided = reports.get(card.row["paper_ref"])
+        if decided is None or card.paper.is_included:
+            continue
+        if decided.full_text == "exclude":
+            card.exclusion = Exclusion("full_text", decided.full_text_reason)
+        elif decided.title_abstract == "exclude":
+            card.exclusion = Exclusion("title_abstract", decided.title_abstract_reason)
 
 
 def count_for_display(reader: Reader, reviewer: str | None) -> ReviewerFlow:
@@ -89,6 +120,7 @@ def checked_cards(
     `only` is the kind and the id of a finding whose card alone is wanted.
     """
     cards: dict[tuple[str, int], FindingCard] = {}
+    labels = ReaderWording(labels).labels
     contexts: dict[str, dict[int, RowContext]] = {}
     quoted = []
     for name, kind in KINDS.items():
@@ -105,13 +137,15 @@ def checked_cards(
         if card.result:
             card.extras = [ExtraCard(extra) for extra in card.result["extra_quotes"]]
 
+    _add_assessments(reader, cards)
+
     illustrator = Illustrator(painter, pdfs, list(cards.values())) if painter else None
     for paper in recheck_rows(reader, library, pdfs, quoted):
         to_draw = []
         for name, row, recheck in paper:
             card = cards[name, row["id"]]
             card.row = KINDS[name].show(row, recheck.added_to(contexts[name][row["id"]]))
-            row_contexts.add_recheck(name, row["id"], recheck)
+            row_contexts.add_recheck(name, row["id"], _for_figures(recheck))
             _add_recheck(card, recheck)
             _add_extras(card, recheck)
             to_draw += _quotes_to_draw(card, recheck)
@@ -125,6 +159,20 @@ def checked_cards(
     return sorted(cards.values(), key=lambda card: str(card.paper).casefold())
 
 
+def _add_assessments(reader: Reader, cards: Mapping[tuple[str, int], FindingCard]) -> None:
+    """Give the card of each overall judgement the assessment that it is part of."""
+    if not any(card.row.get("domain") == OVERALL for card in cards.values()):
+        return
+    for assessment in assessments(BIAS.stored(reader)):
+        if card := cards.get((BIAS.name, assessment["judgement_ids"].get(OVERALL, 0))):
+            card.assessment = assessment
+
+
+def _for_figures(recheck: Recheck) -> Recheck:
+    """Let a figure mark a row whose PDF is missing as not checked again. Nothing has spoken against its quote."""
+    return replace(recheck, status="not_checked") if recheck.status == "pdf_missing" else recheck
+
+
 def _add_recheck(card: FindingCard, recheck: Recheck) -> None:
     """Show on a card what the library says now. Where it gave no proof, the card shows the recorded one."""
     card.status = recheck.status
@@ -135,6 +183,7 @@ def _add_recheck(card: FindingCard, recheck: Recheck) -> None:
     if proof:
         card.source = proof.source
         card.skipped = proof.match.skipped if proof.match else []
+        card.excerpt = table_excerpt(proof.match) if proof.match else None
         card.closest = proof.miss.passage if proof.miss else None
         warnings = proof.warnings
     else:
@@ -152,6 +201,7 @@ def _add_extras(card: FindingCard, recheck: Recheck) -> None:
         if check.proof and check.proof.verified:
             extra.is_found = True
             extra.page_label = check.proof.page_label
+            extra.excerpt = table_excerpt(check.proof.match) if check.proof.match else None
 
 
 def _quotes_to_draw(card: FindingCard, recheck: Recheck) -> list[QuoteToDraw]:

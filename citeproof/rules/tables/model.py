@@ -60,6 +60,8 @@ class Table:
     cells: tuple[Cell, ...]
     others: tuple[Piece, ...]
     """All else that stands in its rows: the headings and the labels."""
+    header: tuple[list[Piece], ...] = ()
+    """Its header's rows as they are written."""
 
     def row_of(self, cell: Cell) -> list[Cell]:
         return [other for other in self.cells if other.row == cell.row]

@@ -49,7 +49,7 @@ def _table(grid: Grid, header: list[Row], body: list[Row], caption: Piece | None
     cells = tuple(reader.read())
     taken = {cell.span for cell in cells} | {cell.below.span for cell in cells if cell.below}
     others = tuple(piece for row in grid.rows for piece in row if piece.text and piece.span not in taken)
-    return Table(grid.span, caption, tuple(notes), corner, cells, others)
+    return Table(grid.span, caption, tuple(notes), corner, cells, others, tuple(header))
 
 
 def _grid(text: str, offset: int | None) -> Grid | None:

@@ -183,7 +183,7 @@ def test_without_images_or_a_library_and_after_an_edit(audited, tmp_path):
     sql(audited.review.file, "update evidence set effect_estimate = -1, zotero_url = 'javascript:1' where id = 1")
     result, html = written()
     assert (result["history_intact"], "Verified in the PDF" in html, "javascript:1" in html) == (False, False, False)
-    assert "row 1 of evidence was edited outside CiteProof: effect_estimate" in html
+    assert "row 1 of evidence was edited outside CiteProof: estimate" in html
     assert "convert-new" in result["warnings"][0]
 
 

@@ -67,7 +67,7 @@ def test_each_number_is_marked_under_its_heading(page, audited):
     assert marked(page, audited, "#evidence-1 .mark:not(.heading)") == ["26", "29", "120", "118"]
     assert marked(page, audited, "#evidence-1 .extra .mark") == ["120", "118"]
     assert page.locator("#evidence-1 figcaption").all_inner_texts() == ["The table's header, p. 2", "The quote, p. 2"]
-    assert "events_from_percent" in page.locator("#evidence-1 .numbers").inner_text()
+    assert "Events from the percentage" in page.locator("#evidence-1 .numbers").inner_text()
     for values, verdict in (("percent 26", "Bound"), ("events 29", "Bound"), ("events 31", "Derived")):
         assert page.locator("#evidence-1 .numbers tr", has_text=values).locator(".state").inner_text() == verdict
     assert page.locator("#evidence-1 .badge").inner_text() == "Verified in the PDF"
