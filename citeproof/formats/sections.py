@@ -102,7 +102,7 @@ def searches(record: AuditRecord, words: Wording = AS_STORED) -> Iterator[Block]
         )
 
 
-def prisma(record: AuditRecord) -> Iterator[Block]:
+def prisma(record: AuditRecord, words: Wording = AS_STORED) -> Iterator[Block]:
     """Show the PRISMA counts. Other methods get a column only if they found something."""
     counts = record["prisma"]
     other = counts["other_methods"]
@@ -110,7 +110,7 @@ def prisma(record: AuditRecord) -> Iterator[Block]:
         {
             "Decisions of": counts["reviewer_used"] or "nobody; there is no consensus",
             "Complete": counts["complete"],
-            "Invariants hold": counts["invariants_valid"],
+            words.message("Invariants hold"): counts["invariants_valid"],
             "Studies included": counts["studies_included"],
             "Reports of included studies": counts["reports_included"],
         }

@@ -60,6 +60,7 @@ _PHRASES = {
     "some_concerns": "some concerns",
     "no_information": "no information",
     "risk_of_bias": "risk of bias",
+    "Invariants hold": "Counts add up",
     "tau2": "τ²",
     "enter them as se": "enter them as SEs",
     "so sd is": "so the SD is",
