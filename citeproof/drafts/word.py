@@ -1,49 +1,21 @@
 """Read a Word file as it would be with all its tracked changes accepted."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from docx.oxml.ns import qn
 
 from citeproof.drafts.blocks import FORMULA, Block, Cell, Content, Reading, Table, joined
 from citeproof.drafts.field_codes import cited_works, is_bibliography
-from citeproof.drafts.word_package import Element, WordPart, is_on, open_word, value
-from citeproof.drafts.word_styles import Styles, whole_number
 from citeproof.model.draft import Citation, WordText
+from citeproof_shared.word.content import MOST_COLUMNS, NOTE_KINDS, text_of, within
+from citeproof_shared.word.package import Element, WordPart, is_on, open_word, value
+from citeproof_shared.word.styles import Styles, whole_number
 
 _RUN = qn("w:r")
 _PARAGRAPH = qn("w:p")
 _TABLE = qn("w:tbl")
-_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
-"""A second copy of a text box, for older programs."""
-_NOT_READ = {qn("w:del"), qn("w:moveFrom"), qn("w:pPr"), qn("w:sdtPr"), _FALLBACK}
 _NOT_SHOWN = ("w:rPr/w:vanish", "w:rPr/w:strike", "w:rPr/w:dstrike")
-_CHARACTERS = {qn("w:tab"): "\t", qn("w:ptab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
-_NOTE_KINDS = {qn("w:footnoteReference"): "footnote", qn("w:endnoteReference"): "endnote"}
-_SYMBOL_FONT = {
-    0xF000 + code: character
-    for code, character in {
-        **{ord(same): same for same in " 0123456789%()+,./:;<=>[]"},
-        0x2D: "−",
-        0x61: "α",
-        0x62: "β",
-        0x63: "χ",
-        0x6B: "κ",
-        0x6D: "μ",
-        0x74: "τ",
-        0xA3: "≤",
-        0xB0: "°",
-        0xB1: "±",
-        0xB3: "≥",
-        0xB4: "×",
-        0xBB: "≈",
-        0xD7: "·",
-    }.items()
-}
-"""The signs of the Symbol font that stand beside numbers, by the private code that Word gives them."""
 _FORMULA_PARTS = [qn(f"m:{name}") for name in ("f", "nary", "rad", "m", "eqArr")]
-_MOST_COLUMNS = 63
-"""Word's own limit."""
 
 
 def read(data: bytes) -> Reading:
@@ -62,15 +34,6 @@ def read(data: bytes) -> Reading:
     if next(file.document.root.iter(qn("w:altChunk")), None) is not None:
         reading.warnings.append("Text that is embedded from another file was not read. Save the draft again in Word.")
     return reading
-
-
-def _within(element: Element, *tags: str) -> Iterator[Element]:
-    """Yield the nearest descendants with these tags, through any wrappers but not through what is deleted."""
-    for child in element:
-        if child.tag in tags:
-            yield child
-        elif child.tag not in _NOT_READ:
-            yield from _within(child, *tags)
 
 
 @dataclass
@@ -97,7 +60,7 @@ class _PartReader:
         """Return the paragraphs and tables of a body, a cell, a note or a text box."""
         content: Content = []
         block = Block()
-        for element in _within(container, _PARAGRAPH, _TABLE):
+        for element in within(container, _PARAGRAPH, _TABLE):
             if element.tag == _TABLE:
                 content += [block, self._table(element)]
                 block = Block()
@@ -121,12 +84,12 @@ class _PartReader:
 
     def _table(self, element: Element) -> Table:
         table = Table()
-        for row in _within(element, qn("w:tr")):
+        for row in within(element, qn("w:tr")):
             if is_on(row, "w:trPr/w:del"):
                 continue
-            cells = [self._cell(cell) for cell in _within(row, qn("w:tc")) if not is_on(cell, "w:tcPr/w:cellDel")]
+            cells = [self._cell(cell) for cell in within(row, qn("w:tc")) if not is_on(cell, "w:tcPr/w:cellDel")]
             if skipped := whole_number(value(row, "w:trPr/w:gridBefore"), 0):
-                cells.insert(0, Cell(Block(), min(skipped, _MOST_COLUMNS)))
+                cells.insert(0, Cell(Block(), min(skipped, MOST_COLUMNS)))
             table.rows.append(cells)
             if is_on(row, "w:trPr/w:tblHeader") and len(table.rows) == (table.header_rows or 0) + 1:
                 table.header_rows = len(table.rows)
@@ -136,10 +99,10 @@ class _PartReader:
 
     def _cell(self, element: Element) -> Cell:
         columns = whole_number(value(element, "w:tcPr/w:gridSpan"), 1)
-        return Cell(joined(self.content(element)), min(max(columns, 1), _MOST_COLUMNS))
+        return Cell(joined(self.content(element)), min(max(columns, 1), MOST_COLUMNS))
 
     def _inline(self, parent: Element, block: Block) -> None:
-        for element in _within(parent, _RUN, qn("w:fldSimple"), qn("m:oMath"), qn("m:oMathPara")):
+        for element in within(parent, _RUN, qn("w:fldSimple"), qn("m:oMath"), qn("m:oMathPara")):
             if element.tag == _RUN:
                 self._run(element, block)
             elif element.tag == qn("w:fldSimple"):
@@ -158,13 +121,13 @@ class _PartReader:
                 self._fields[-1].code.append(child.text or "")
             elif not is_shown:
                 continue
-            elif child.tag in _NOTE_KINDS:
-                self.note_labels.append(f"{_NOTE_KINDS[child.tag]} {child.get(qn('w:id'))}")
+            elif child.tag in NOTE_KINDS:
+                self.note_labels.append(f"{NOTE_KINDS[child.tag]} {child.get(qn('w:id'))}")
                 block.mark_note(self.note_labels[-1])
-            elif text := _text_of(child):
+            elif text := text_of(child):
                 self._write(text, block, run, index)
             else:
-                self._text_boxes += _within(child, qn("w:txbxContent"))
+                self._text_boxes += within(child, qn("w:txbxContent"))
 
     def _write(self, text: str, block: Block, run: Element, child_index: int) -> None:
         start = block.length
@@ -188,24 +151,11 @@ class _PartReader:
             block.citations.append(Citation(start, block.length, works))
 
 
-def _text_of(child: Element) -> str:
-    """Return the characters that one child of a run shows."""
-    if child.tag == qn("w:t"):
-        return (child.text or "").translate(_SYMBOL_FONT)
-    if child.tag == qn("w:sym"):
-        try:
-            code = int(child.get(qn("w:char")) or "", 16)
-        except ValueError:
-            code = 0
-        return _SYMBOL_FONT.get(code | 0xF000, "\N{REPLACEMENT CHARACTER}")
-    return _CHARACTERS.get(str(child.tag), "")
-
-
 def _write_equation(equation: Element, block: Block) -> None:
     """Write a statistic that was typed as an equation, such as I² = 45%. A real formula is not prose."""
     if next(equation.iter(*_FORMULA_PARTS), None) is not None:
         block.write(FORMULA)
         return
-    for text in _within(equation, qn("m:t")):
+    for text in within(equation, qn("m:t")):
         is_raised = next(text.iterancestors(qn("m:sup")), None) is not None
         block.write(text.text or "", is_raised=is_raised)

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from typing import Literal
 
 from docx.oxml.ns import qn
 
-from citeproof.drafts.word_package import Element, WordFile, WordPart, value
-from citeproof.model.draft import ParagraphKind
+from citeproof_shared.word.package import Element, WordFile, WordPart, find, value
 
 _HEADING_STYLE = re.compile(r"heading \d|title|subtitle")
 _MOST_BASE_STYLES = 20
@@ -37,7 +37,7 @@ class Styles:
         self._counts: dict[str | None, dict[int, int]] = {}
         self._lists_begun: set[tuple[str | None, int]] = set()
 
-    def kind(self, paragraph: Element) -> ParagraphKind:
+    def kind(self, paragraph: Element) -> Literal["caption", "heading", "reference", "text"]:
         """Return what the paragraph's style makes of it."""
         names = self._names(paragraph)
         if any("caption" in name for name in names):
@@ -48,6 +48,29 @@ class Styles:
         if names and names[0].endswith("bibliography"):
             return "reference"
         return "text"
+
+    def heading_level(self, paragraph: Element) -> int:
+        """Return 1 for the title, 2 for a main heading and so on, or 0 for a paragraph that is no heading."""
+        if self.kind(paragraph) != "heading":
+            return 0
+        for name in self._names(paragraph):
+            if _HEADING_STYLE.fullmatch(name):
+                return {"title": 1, "subtitle": 0}.get(name, whole_number(name[-1], 0) + 1)
+        return whole_number(self._setting(paragraph, "w:pPr/w:pStyle", "w:pPr/w:outlineLvl"), 0) + 2
+
+    def run_properties(self, run: Element, paragraph: Element) -> dict[object, Element]:
+        """Return a run's properties by their tags: its own, else its style's, else those of its paragraph's style."""
+        owners = [run, *self._chain(value(run, "w:rPr/w:rStyle")), *self._chain(value(paragraph, "w:pPr/w:pStyle"))]
+        properties: dict[object, Element] = {}
+        for owner in reversed(owners):
+            own = find(owner, "w:rPr")
+            if own is not None:
+                properties.update({child.tag: child for child in own})
+        return properties
+
+    def with_styles(self, element: Element, style_path: str) -> list[Element]:
+        """Return an element, and then the styles that it has at a path such as `w:pPr/w:pStyle`."""
+        return [element, *self._chain(value(element, style_path))]
 
     def is_skipped(self, paragraph: Element) -> bool:
         """Return whether the paragraph is code, or a line of a table of contents."""
@@ -85,7 +108,7 @@ class Styles:
 
     def _setting(self, element: Element, style_path: str, path: str) -> str | None:
         """Return an element's own setting, or else that of its style."""
-        for owner in (element, *self._chain(value(element, style_path))):
+        for owner in self.with_styles(element, style_path):
             if (setting := value(owner, path)) is not None:
                 return setting
         return None

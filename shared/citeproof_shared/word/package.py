@@ -4,6 +4,7 @@ import io
 import zipfile
 import zlib
 from dataclasses import dataclass
+from functools import cache
 
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.opc.exceptions import OpcError
@@ -16,7 +17,7 @@ from lxml.etree import _Element as Element
 
 from citeproof_shared.errors import UserError
 
-__all__ = ["Element", "WordFile", "WordPart", "is_on", "open_word", "value"]
+__all__ = ["Element", "WordFile", "WordPart", "find", "is_on", "open_word", "value"]
 
 _MEGABYTE = 10**6
 _MAX_UNPACKED_BYTES = 300 * _MEGABYTE
@@ -109,17 +110,23 @@ def _parsed(part: Part) -> WordPart:
     return WordPart(str(part.partname), root)
 
 
-def _find(element: Element, path: str) -> Element | None:
-    return element.find("/".join(map(qn, path.split("/"))))
+def find(element: Element, path: str) -> Element | None:
+    """Return the element at a path such as `w:pPr/w:pStyle`, if there is one."""
+    return element.find(_with_namespaces(path))
+
+
+@cache
+def _with_namespaces(path: str) -> str:
+    return "/".join(map(qn, path.split("/")))
 
 
 def value(element: Element, path: str) -> str | None:
     """Return the `w:val` of the element at a path such as `w:pPr/w:pStyle`, if there is one."""
-    found = _find(element, path)
+    found = find(element, path)
     return None if found is None else found.get(qn("w:val"))
 
 
 def is_on(element: Element, path: str) -> bool:
     """Return whether the element at this path exists and is not switched off."""
-    found = _find(element, path)
+    found = find(element, path)
     return found is not None and found.get(qn("w:val")) not in ("0", "false", "off")
