@@ -36,6 +36,7 @@ __all__ = [
     "Painter",
     "PdfFault",
     "Pdfs",
+    "place_in_words",
 ]
 
 ItemFields = dict[str, list[str]]
@@ -45,7 +46,7 @@ _LONGEST_OPENING = 12_000
 """A locator without a chunk names a paper's opening text, which has at most this many characters."""
 _COLLECTIONS_NAMED = 10
 _TITLE_LETTERS_SHOWN = 120
-_NOT_MATCHED = "The PDF could not be matched to its Zotero item by DOI or title. Check that it is that paper."
+_NOT_MATCHED = "The {file} could not be matched to its Zotero item by DOI or title. Check that it is that paper."
 _SUREST_FIRST = ("confirmed", "unconfirmed", "mismatch")
 
 
@@ -67,6 +68,11 @@ class LibraryPdf:
     def is_readable(self) -> bool:
         """Whether the text is usable. A scan with only a stamp or a cover sheet is not, nor is an undecodable font."""
         return self.document.paper.quality != "unusable"
+
+    @property
+    def is_whole_paper(self) -> bool:
+        """Whether a quote that is not in this file is thereby not in the paper, as it is not with a supplement."""
+        return self.document.paper.is_whole_paper
 
     def earlier_text(self, content_sha256: str) -> str | None:
         """Return the text with this hash, if an earlier version made it of this very PDF and it is still kept."""
@@ -195,14 +201,15 @@ class Library:
             return [paper.item for paper in generation.all_papers().values()]
 
     def holdings(self, refs: Sequence[PaperRef]) -> list[list[str]]:
-        """Return the attachment keys of each paper, without the PDFs that are plainly another paper."""
+        """Return the attachment keys of each paper, without supplements and what is plainly another paper."""
         keys = []
         with self._generation() as generation:
             for ref in refs:
                 papers = [
                     paper for paper in _papers_of(generation, ref) if paper.identity_status != "possible_mismatch"
                 ]
-                keys.append([paper.item.attachment_key for paper in papers])
+                papers.sort(key=lambda paper: not paper.has_pages)
+                keys.append([paper.item.attachment_key for paper in papers if paper.is_whole_paper])
         return keys
 
     def collection(self, wanted: str) -> tuple[str, list[ItemFields]]:
@@ -238,6 +245,14 @@ class Library:
             ) from error
         with current_generation(root) as generation:
             yield generation
+
+
+def place_in_words(document: Document, page_label: str | None, section: str | None) -> str:
+    """Return `on page 4`, or for a file without pages `in data.xlsx, under "Outcomes"`."""
+    if page_label is not None:
+        return f"on page {page_label}"
+    file = f"in {document.paper.item.file_name}"
+    return f'{file}, under "{section}"' if section else file
 
 
 def _collections_named(wanted: str, details: Details) -> Iterator[tuple[str, str]]:
@@ -291,8 +306,9 @@ def _papers_titled(generation: Generation, key: str) -> list[IndexedPdf]:
     return generation.papers_with_title_from(key)
 
 
-def _uncertainty(pdf: LibraryPdf) -> int:
-    return _SUREST_FIRST.index(pdf.identity)
+def _uncertainty(pdf: LibraryPdf) -> tuple[bool, bool, int]:
+    """Return a key that puts another paper's file last, and a PDF, which can show the page, before other files."""
+    return pdf.identity == "mismatch", not pdf.document.paper.has_pages, _SUREST_FIRST.index(pdf.identity)
 
 
 def _library_pdf(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> LibraryPdf:
@@ -321,7 +337,7 @@ def _identity(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> tuple
     if _is_title_ambiguous(generation, paper, ref):
         return "unconfirmed", f"Several papers have the title and year of {name}. Name it by its DOI or its record."
     if paper.identity_status == "unverified":
-        return "unconfirmed", _NOT_MATCHED
+        return "unconfirmed", _NOT_MATCHED.format(file="PDF" if paper.has_pages else "file")
     return identity, ""
 
 

@@ -68,7 +68,8 @@ def _source_lines(source: NumberSource | None) -> list[str]:
         row = f"  The review: {source['row_kind']} {source['row_id']}"
         page = f", page {source['page']} of the PDF" if source["page"] else ""
         return [row + page] if source["fact_kind"] == "entry" else []
-    return [f"  {source['citation']}, p. {source['page_label']}: {_excerpt(source['passage'])}"]
+    place = f"p. {source['page_label']}" if source["page"] else source["section"] or "no page"
+    return [f"  {source['citation']}, {place}: {_excerpt(source['passage'])}"]
 
 
 def _numbers(result: ManuscriptCheck, status: str) -> Iterator[str]:

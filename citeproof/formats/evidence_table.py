@@ -187,7 +187,8 @@ def _describe_proof(row: ShownProof) -> list[str]:
     verdict = "verified" if row["quote_verified"] else "NOT verified"
     if source["kind"] != "library":
         return [f"quote {verdict} (supplied text only)"]
-    page = f", p. {source['page_label']}" if row["quote_verified"] else ""
+    place = f"p. {source['page_label']}" if source["page_label"] else source["section"]
+    page = f", {place}" if row["quote_verified"] and place else ""
     parts = [f"quote {verdict} (library{page})"]
     if source["identity"] in ("unconfirmed", "mismatch"):
         parts.append(f"identity {source['identity']}")

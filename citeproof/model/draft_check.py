@@ -68,8 +68,8 @@ class PaperSource(TypedDict):
     title: str
     doi: str | None
     attachment_key: str
-    page: int
-    page_label: str
+    page: int | None
+    page_label: str | None
     section: str
     zotero_url: str
     passage: str

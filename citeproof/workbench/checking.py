@@ -83,6 +83,9 @@ class CheckingDesk(DeskBase):
         with self._reading() as reader:
             ref = with_all_names(reader, PaperRef.parse(paper_ref))
         copies = [copy for copy in self._library.copies(ref) if copy.identity != "mismatch"]
+        if attachment_key in [copy.key for copy in copies if not copy.document.paper.has_pages]:
+            attachment_key = None  # Beside a quote from a supplement, the paper's own pages are shown.
+        copies = [copy for copy in copies if copy.document.paper.has_pages]
         copy = next((copy for copy in copies if attachment_key in (None, copy.key)), None)
         if copy is None:
             raise UserError(

@@ -71,6 +71,11 @@ def read_user_text(path: Path, most_bytes: int) -> str:
         data = file.read(most_bytes + 1)
     if len(data) > most_bytes:
         raise ValueError("it is far too large for one. Check the path.")
+    return decode_user_text(data)
+
+
+def decode_user_text(data: bytes) -> str:
+    """Return the text that a person has saved as these bytes, or raise ValueError if they are not text."""
     try:
         return data.decode(encoding_of(data))
     except UnicodeDecodeError as error:

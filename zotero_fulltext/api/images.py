@@ -57,6 +57,7 @@ def draw_page(
     """Draw a whole page, a region of it, or the part that shows a chunk or a text."""
     from zotero_fulltext.page_images import painter
 
+    document.check_has_pages()
     wants_passage = chunk_index is not None or bool(text.strip())
     if region and (wants_passage or _is_too_small(region)):
         raise UserError(

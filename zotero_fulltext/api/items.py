@@ -77,6 +77,7 @@ class ItemContext(Record):
     collections: list[str]
     library: str
     retracted: bool
+    file_name: str = ""
 
     @classmethod
     def of(cls, generation: Generation, paper: IndexedPdf) -> "ItemContext":
@@ -89,6 +90,7 @@ class ItemContext(Record):
             markdown_sha256=paper.content_sha256,
             char_count=paper.char_count,
             word_count=paper.word_count,
+            file_name=shortened(paper.item.file_name),
             page_count=str(paper.page_count),
             chunk_count=paper.chunk_count,
             item_type=details.item_type,

@@ -12,9 +12,9 @@ _MAX_NAME_CHARS = 200
 class Entry(BaseModel):
     """The pages and the chunks that hold a part of a paper."""
 
-    page: int
-    page_label: str
-    last_page: int
+    page: int | None
+    page_label: str | None
+    last_page: int | None
     chunk_index: int
     last_chunk_index: int
 
@@ -86,11 +86,11 @@ def _name(markdown: str) -> str:
 
 def _place(document: Document, start: int, end: int) -> Entry:
     page_map = document.conversion.page_map
-    page = page_map.page_at(start)
+    page = page_map.page_at(start) if document.paper.has_pages else None
     return Entry(
         page=page,
-        page_label=page_map.label(page),
-        last_page=page_map.pages_between(start, end)[-1],
+        page_label=page_map.label(page) if page else None,
+        last_page=page_map.pages_between(start, end)[-1] if page else None,
         chunk_index=document.chunk_at(start),
         last_chunk_index=document.chunk_at(end - 1),
     )

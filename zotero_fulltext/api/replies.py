@@ -26,7 +26,7 @@ class Provenance(BaseModel):
     """Says where a text comes from, and whether its PDF is known to be the item's paper."""
 
     content_trust: Literal["untrusted_source"]
-    source_kind: Literal["converted_pdf"]
+    source_kind: Literal["converted_pdf", "converted_file"]
     attachment_key: str
     extraction_tool: str
     classification: str
@@ -38,7 +38,7 @@ class Provenance(BaseModel):
         status = document.paper.identity_status
         return cls(
             content_trust="untrusted_source",
-            source_kind="converted_pdf",
+            source_kind="converted_pdf" if document.paper.has_pages else "converted_file",
             attachment_key=document.paper.item.attachment_key,
             extraction_tool=document.conversion.extraction_tool,
             classification=CLASSIFICATIONS[status],
@@ -68,9 +68,9 @@ class Record(Reference):
 class Located(Record):
     """A place in an indexed PDF."""
 
-    page: int
-    """Physical page, from 1."""
-    page_label: str
+    page: int | None
+    """Physical page, from 1. Null unless the file is a PDF."""
+    page_label: str | None
     """The number printed on that page."""
     pages: list[int]
     page_labels: list[str]

@@ -54,6 +54,7 @@ class LibraryHealth(BaseModel):
     def of(cls, audit: "Audit") -> "LibraryHealth":
         """Summarize an audit, and name the first of the PDFs that are not indexed."""
         unindexed = [finding for finding in audit.findings if "unindexed" in finding.statuses]
+        unindexed.sort(key=lambda finding: finding.reason == "unsupported_type")
         gaps = []
         for finding in unindexed[:_MOST_GAPS]:
             title = shortened(finding.title, _MAX_TITLE_CHARS)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from zotero_fulltext.api.methods import Result
     from zotero_fulltext.sync.run import Progress
 
+_MOST_UNSUPPORTED_NAMED = 30
 _MISMATCH_ADVICE = (
     "Indexed, but the PDF seems to be another paper than its item, so quotes from it are not verified.\n"
     "Attach the right PDF, or list the key under manually_accepted_attachment_keys in the config:"
@@ -94,22 +95,36 @@ def _percent(done: int, total: int) -> int:
 def describe_run(result: "Result") -> str:
     """Write what a conversion or a rebuild did, from its JSON result."""
     state = "Published generation" if result["published"] else "Already current at generation"
+    files = "files" if result.get("other_files") else "PDFs"
     lines = [
-        f"{result['indexed']} of {result['pdfs']} PDFs indexed: {result['converted']} converted, "
+        f"{result['indexed']} of {result['pdfs']} {files} indexed: {result['converted']} converted, "
         f"{result['updated']} updated, {result['removed']} removed.",
         f"{state} {result['generation_id']}.",
     ]
     if result["postponed"]:
-        lines.append(f"--limit left {result['postponed']} PDFs out of this run.")
-    if result["problems"]:
-        lines += ["", f"Problems ({len(result['problems'])}):"]
-    for problem in result["problems"]:
+        lines.append(f"--limit left {result['postponed']} {files} out of this run.")
+    problems = [problem for problem in result["problems"] if problem["reason"] != "unsupported_type"]
+    if problems:
+        lines += ["", f"Problems ({len(problems)}):"]
+    for problem in problems:
         lines += _describe_problem(problem)
+    lines += _describe_unsupported([each for each in result["problems"] if each["reason"] == "unsupported_type"])
     if result["possible_mismatches"]:
         lines += ["", _MISMATCH_ADVICE]
     for mismatch in result["possible_mismatches"]:
         lines.append(f"  {mismatch['attachment_key']}  {printable(mismatch['title'])}")
     return "\n".join(lines)
+
+
+def _describe_unsupported(problems: "list[Result]") -> list[str]:
+    if not problems:
+        return []
+    named = problems[:_MOST_UNSUPPORTED_NAMED]
+    lines = ["", f"Not indexed, unsupported_type ({len(problems)}): {problems[0]['message']}"]
+    lines += listing([(problem["attachment_key"], problem["path"] or problem["title"]) for problem in named])
+    if len(problems) > len(named):
+        lines.append(f"  and {len(problems) - len(named)} more, which --json lists")
+    return lines
 
 
 def _describe_problem(problem: "Result") -> list[str]:

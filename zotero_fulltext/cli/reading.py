@@ -83,7 +83,7 @@ def _describe_hit(number: int, hit: "Result") -> list[str]:
     if hit["year"]:
         heading += f" ({hit['year']})"
     chunk_index = hit["source_locator"]["chunk_index"]
-    facts = [hit["attachment_key"], f"chunk {chunk_index}", f"page {hit['page_label']}"]
+    facts = [hit["attachment_key"], f"chunk {chunk_index}", f"page {hit['page_label']}" if hit["page"] else "no page"]
     if hit["section"]:
         facts.append(hit["section"])
     facts += hit["warnings"]

@@ -51,7 +51,7 @@ def convert_new(
     no_ocr: NoOcrOption = False,
     workers: Annotated[int | None, typer.Option(min=1, help="Worker processes. [default: one per core]")] = None,
     timeout_seconds: Seconds = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if any PDF could not be read whole.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if a file could not be read whole.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Bring the index in line with Zotero, converting only what has changed."""
@@ -78,7 +78,7 @@ def convert_new(
             progress=progress,
         )
     show(options, result, describe_run(result))
-    if strict and result["problems"]:
+    if strict and any(problem["reason"] != "unsupported_type" for problem in result["problems"]):
         raise typer.Exit(1)
 
 

@@ -1,4 +1,4 @@
-"""PDF to Markdown with a page map. Importing this package is cheap; its modules load PyMuPDF."""
+"""Files to Markdown, and PDFs with a page map. Importing this package is cheap; its modules load PyMuPDF."""
 
 from dataclasses import dataclass
 from pathlib import Path

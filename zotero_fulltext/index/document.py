@@ -30,10 +30,13 @@ _MAX_LEADING_SPACES = 9
 
 @dataclass(frozen=True)
 class Place:
-    """Where a stretch of text stands in the PDF. `page` is physical, from 1; `page_label` is what it prints."""
+    """Where a stretch of text stands in the PDF. `page` is physical, from 1; `page_label` is what it prints.
 
-    page: int
-    page_label: str
+    In a file without pages, both are None and the lists are empty.
+    """
+
+    page: int | None
+    page_label: str | None
     pages: list[int]
     page_labels: list[str]
     section: str
@@ -75,7 +78,7 @@ class Document:
     @cached_property
     def outline(self) -> Outline:
         """The sections and tables of the text."""
-        return Outline(self.text)
+        return Outline(self.text, has_pages=self.paper.has_pages)
 
     def chunk_at(self, offset: int) -> int:
         """Return the index of the last chunk that starts at or before this offset, or else of the first chunk."""
@@ -96,8 +99,14 @@ class Document:
             message += f" The nearest that has is {nearest}."
         raise UserError("chunk_not_found", message)
 
+    def check_has_pages(self) -> None:
+        """Refuse a file that is no PDF."""
+        if not self.paper.has_pages:
+            raise UserError("invalid_page", "This file is no PDF, and has no pages. Read it by its chunks.")
+
     def check_page(self, page: int) -> None:
         """Refuse a page number past the end of the PDF."""
+        self.check_has_pages()
         count = len(self.conversion.page_map.labels)
         if page > count:
             raise UserError(
@@ -116,6 +125,8 @@ class Document:
         else:
             page = page_map.page_at(focus)
             section = self.outline.section_at(focus)
+        if not self.paper.has_pages:
+            return Place(None, None, [], [], section, self.paper.item.url(None))
         pages = page_map.pages_between(start, end)
         return Place(
             page=page,

@@ -18,6 +18,8 @@ CLASSIFICATIONS: dict[IdentityStatus, str] = {
     "possible_mismatch": "possible_mismatch",
 }
 
+_LEAST_WORDS_OF_A_PAPER = 3000
+
 _FAILURES = {
     "pending": "It has not been converted yet. Run `zotero-fulltext convert-new`, or wait if that is running.",
     "text_lost": "Its converted text is missing or was edited. Run `zotero-fulltext convert-new` to make it again.",
@@ -25,18 +27,24 @@ _FAILURES = {
     "no_linked_folder": "The file is linked relative to a base folder. Set linked_attachments in the config.",
     "unreadable": "The file cannot be read. Check its permissions, and that it is available offline.",
     "empty": "The file is empty. Download it again.",
-    "corrupt": "The file is corrupt or is not a PDF. Download it again.",
-    "encrypted": "The PDF is encrypted with a password. Attach a copy without one.",
+    "corrupt": "The file is corrupt, or is not of the type that its name says. Download it again.",
+    "encrypted": "The file is encrypted with a password, or protected against copying. Attach a copy that is not.",
+    "not_text": "The file is not text in a known encoding, or is cut short. Save it as UTF-8.",
+    "too_large": "The file is past the limits for its type. Attach the part that you need as a file of its own.",
+    "unsupported_type": (
+        "Files of this type are not read. Unpack an archive, or save a copy as PDF, .docx, .xlsx, CSV, HTML, EPUB, "
+        "plain text or one article's JATS XML."
+    ),
     "timeout": "Converting took too long. Give it more time with `zotero-fulltext retry-timeout --key KEY --retry`.",
-    "crashed": "The converter crashed on this PDF. It is tried again at each run; attaching another copy may help.",
+    "crashed": "The converter crashed on this file. It is tried again at each run; attaching another copy may help.",
 }
 SHORTCOMINGS = {
     "needs_ocr": (
         "Pages without a text layer need OCR, and are not searchable until then. Install Tesseract with the data for "
         "ocr_languages (or point TESSDATA_PREFIX at it), and run convert-new again."
     ),
-    "no_text": "The PDF has no text, and no picture of any, so only its metadata is searchable. Attach another copy.",
-    "damaged": "The PDF is corrupt or has pages that cannot be read, so only part of it is indexed. Download it again.",
+    "no_text": "The file has no text that can be read, so only its metadata is searchable. Attach another copy.",
+    "damaged": "The file is corrupt or has parts that cannot be read, so only part of it is indexed. Get it again.",
     "plain_text": (
         "The converter ran out of time or crashed, so plain text without tables or headings is indexed. "
         "To try again: convert-new --keys KEY --timeout-seconds N."
@@ -77,6 +85,18 @@ class IndexedPdf:
     chunk_count: int
     details: str
     """A hash of the item's Details, which are stored apart."""
+
+    @property
+    def has_pages(self) -> bool:
+        """Whether the file is a PDF. The other types have no pages."""
+        return self.recipe.pageless_type is None
+
+    @property
+    def is_whole_paper(self) -> bool:
+        """Whether the file can stand for the paper, which a supplement or the snapshot of an abstract cannot."""
+        if self.recipe.method == "html":
+            return not self.is_doubtful and self.word_count >= _LEAST_WORDS_OF_A_PAPER
+        return self.has_pages or self.recipe.method in ("jats", "epub")
 
     @property
     def is_doubtful(self) -> bool:

@@ -15,12 +15,12 @@ from zotero_fulltext.index.generation import open_document
 from zotero_fulltext.index.lock import writing_to
 from zotero_fulltext.index.papers import IndexedPdf
 from zotero_fulltext.index.writer import IndexWriter
+from zotero_fulltext.sources.listing import list_files
 from zotero_fulltext.sources.pdf_files import PdfLocator
 from zotero_fulltext.sync.diff import LibraryDiff
 from zotero_fulltext.sync.index_update import IndexUpdate
 from zotero_fulltext.text.recipes import ModelMethod, Recipe
 from zotero_fulltext.text.store import Extraction
-from zotero_fulltext.zotero.attachments import read_attachments
 
 _LOCK_WAIT_SECONDS = 600
 """An hour's work is not given up because another command is running."""
@@ -53,6 +53,7 @@ class PaperToReread:
         """Return the paper with this attachment key, or refuse if its PDF is gone or has changed."""
         config = load_config(config_file)
         document = open_document(config.output_root, key)
+        document.check_has_pages()
         locator = PdfLocator(config.output_root, config_file)
         return cls(config, locator, document, locator.pdf(document.paper))
 
@@ -89,7 +90,7 @@ class PaperToReread:
         paper = self.document.paper
         key = paper.item.attachment_key
         with writing_to(config.output_root) as scratch, closing(IndexWriter(config.output_root, scratch)) as writer:
-            attachments = read_attachments(config.zotero_data_directory, config.linked_attachments, scratch)
+            attachments = list_files(config, scratch)
             diff = LibraryDiff(config, attachments, writer.papers, writer.failures)
             update = IndexUpdate(diff, writer)
             self.originals.pdf(paper)  # This refuses a PDF that has changed while the model was reading.

@@ -8,8 +8,8 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import sha256_file
 from zotero_fulltext.config import Config, config_of_index
 from zotero_fulltext.index.papers import IndexedPdf
+from zotero_fulltext.sources.listing import list_files
 from zotero_fulltext.sources.state import zotero_state
-from zotero_fulltext.zotero.attachments import read_attachments
 
 _FaultCode = Literal["source_removed", "source_missing", "source_changed"]
 _MESSAGES: dict[_FaultCode, str] = {
@@ -71,7 +71,7 @@ def _fault(code: _FaultCode) -> PdfFault:
 
 def _read_paths(config: Config) -> dict[str, Path | None]:
     try:
-        attachments = read_attachments(config.zotero_data_directory, config.linked_attachments)
+        attachments = list_files(config)
     except (UserError, OSError) as error:
         message = "Zotero cannot be read; `zotero-fulltext check-setup` says why."
         raise UserError("zotero_unavailable", message) from error

@@ -54,6 +54,8 @@ class Opening:
         for start, end in Outline(markdown).references:
             markdown = markdown[:start] + " " * (end - start) + markdown[end:]
         page_map = conversion.page_map
+        if not page_map.labels:
+            return cls([markdown[: config.max_page_chars]], conversion.margin_text)
         page_count = max(min(config.early_pages, len(page_map.labels)), 1)
         pages = [""] * page_count
         ends = [*page_map.offsets[1:], len(markdown)]
@@ -332,7 +334,21 @@ def check_identity(attachment: Attachment, markdown: str, conversion: Conversion
         return "manual_accepted"
     if not attachment.item.parent_key or not markdown:
         return "unverified"
-    return Opening.of(markdown, conversion, config).status(attachment.item)
+    status = Opening.of(markdown, conversion, config).status(attachment.item)
+    if status == "possible_mismatch" and not _presents_a_work(markdown, conversion):
+        return "unverified"
+    return status
+
+
+def _presents_a_work(markdown: str, conversion: Conversion) -> bool:
+    """Return whether a file is a work in its own right. A table of data may well name other papers and their DOIs."""
+    description = conversion.description
+    if description is None or conversion.extraction_tool == "jats":
+        return True
+    if conversion.extraction_tool in ("csv", "xlsx"):
+        return False
+    is_described = bool(description.doi or (description.title and description.authors))
+    return is_described or bool(Outline(markdown).part("abstract"))
 
 
 def _is_accepted_by_user(attachment: Attachment, config: Config) -> bool:

@@ -5,19 +5,18 @@ from typing import Literal
 from citeproof_shared.stamps import sha256_text
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.papers import Failure, IndexedPdf
+from zotero_fulltext.sources.listing import type_of
 from zotero_fulltext.sources.pdf_identity import IDENTITY_SETTINGS, RULES_VERSION
 from zotero_fulltext.sources.state import pdf_state
-from zotero_fulltext.text.recipes import FAST
+from zotero_fulltext.sync.failed_attempts import LASTING_FAILURES, LastingFailure
+from zotero_fulltext.text.recipes import FAST, Recipe
 from zotero_fulltext.text.store import ConversionStore
 from zotero_fulltext.zotero.attachments import Attachment
 from zotero_fulltext.zotero.items import Item
 
 TextFault = Literal["missing_markdown", "stale_markdown"]
-Absence = Literal["missing", "no_linked_folder"]
-LastingFailure = Literal["empty", "corrupt", "encrypted"]
-"""The same bytes would fail in the same way, so these are not tried again until the file changes."""
+Absence = Literal["missing", "no_linked_folder", "unsupported_type"]
 
-_LASTING_FAILURES: tuple[LastingFailure, ...] = ("empty", "corrupt", "encrypted")
 _RULES_HASH_DIGITS = 12
 
 
@@ -55,8 +54,19 @@ class LibraryDiff:
             return None
         return str(attachment.path)
 
+    def first_recipe(self, key: str) -> Recipe | None:
+        """Return the recipe by which a file is first converted, or None if its type cannot be indexed."""
+        file_type = type_of(self.attachments[key])
+        return Recipe.first_for(file_type) if file_type else None
+
+    def readable_count(self) -> int:
+        """Return how many of the files are of a type that can be indexed."""
+        return sum(self.first_recipe(key) is not None for key in self.attachments)
+
     def absence(self, key: str) -> Absence | None:
-        """Return why the PDF is not on the disk, or None if it is there."""
+        """Return why there is nothing to read on the disk, or None if there is."""
+        if self.first_recipe(key) is None:
+            return "unsupported_type"
         if self.pdf_states[key] is not None:
             return None
         attachment = self.attachments[key]
@@ -77,11 +87,7 @@ class LibraryDiff:
 
     def lasting_failure(self, key: str) -> LastingFailure | None:
         """Return the known failure, if another try would end in the same way."""
-        reason = self.known_failure(key)
-        for lasting in _LASTING_FAILURES:
-            if reason == lasting:
-                return lasting
-        return None
+        return LASTING_FAILURES.get(self.known_failure(key) or "")
 
     def is_same_file(self, paper: IndexedPdf) -> bool:
         """Return whether the PDF is known to be unchanged. One that was only moved, touched or away is not."""

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from citeproof_shared.files import retry_while_locked, write_atomically
 from citeproof_shared.stamps import now
@@ -12,7 +12,10 @@ from zotero_fulltext.text.recipes import VERSION, Recipe
 from zotero_fulltext.zotero.items import Item
 
 FORMAT_VERSION = 1
-Cause = Literal["timeout", "crashed", "no_better", "declined", "missing", "unreadable", "empty", "corrupt", "encrypted"]
+LastingFailure = Literal["empty", "corrupt", "encrypted", "not_text", "too_large", "unsupported_type"]
+"""The same bytes would fail in the same way, so these are not tried again until the file changes."""
+LASTING_FAILURES: dict[str, LastingFailure] = {name: name for name in get_args(LastingFailure)}
+Cause = Literal["timeout", "crashed", "no_better", "declined", "missing", "unreadable", LastingFailure]
 """Why a job failed, or `declined` if the user chose a simpler extractor in place of this one."""
 Fallback = Literal["plain_text", "earlier_text", "failed"]
 """What the index has in place of the attempt's text."""

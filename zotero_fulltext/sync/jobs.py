@@ -1,4 +1,4 @@
-"""One PDF's conversion, as a worker process carries it out."""
+"""One file's conversion, as a worker process carries it out."""
 
 import hashlib
 import sys
@@ -7,19 +7,23 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from citeproof_shared.stamps import sha256_file
-from zotero_fulltext.extract import Ocr, Pdf, UnreadablePdf
+from zotero_fulltext.extract import Ocr, Pdf, UnreadablePdf, files
+from zotero_fulltext.sync.failed_attempts import LASTING_FAILURES, LastingFailure
+from zotero_fulltext.text.file_types import PagelessType
 from zotero_fulltext.text.recipes import PLAIN, VERSION, Recipe
 from zotero_fulltext.text.store import ConversionStore, Extraction
 
 Purpose = Literal["first", "second_try", "chosen"]
 """A first pass takes any better conversion that exists. A second try is kept only if it reads better."""
-JobFailure = Literal["timeout", "crashed", "no_better", "missing", "unreadable", "empty", "corrupt", "encrypted"]
+JobFailure = Literal["timeout", "crashed", "no_better", "missing", "unreadable", LastingFailure]
 """Why a job gave no text. `no_better` is for a second try that does not read better than the first."""
 
 _READING_SECONDS = 600
 """A cloud folder may have to download the file first."""
 _BASE_SECONDS = 60
 _SECONDS_PER_PAGE = 0.5
+_SECONDS_PER_MEGABYTE = 20
+"""For a file without pages."""
 _LAYOUT_SECONDS_PER_PAGE = 15
 _OCR_SECONDS_PER_PAGE = 60
 _LEAST_PLAIN_PAGE_SECONDS = 5
@@ -90,6 +94,8 @@ def run(job: Job, store: ConversionStore, watch: Watchdog) -> Outcome:
     watch(Outcome(seconds=_time_limit(job, _READING_SECONDS)))
     try:
         size, modified_ns = _size_and_time(job.path)
+        if job.recipe.pageless_type and size > files.MOST_BYTES:
+            return Outcome(failure="too_large")
         pdf, pdf_sha256 = _load(job.path, size)
     except FileNotFoundError:
         return Outcome(failure="missing")
@@ -106,7 +112,7 @@ def run(job: Job, store: ConversionStore, watch: Watchdog) -> Outcome:
         extraction, outcome = _extract(job, recipe, pdf, outcome, watch)
         has_changed = not isinstance(pdf, bytes) and _size_and_time(job.path) != (size, modified_ns)
     except UnreadablePdf as error:
-        return replace(outcome, failure=_failure_of(error))
+        return replace(outcome, failure=LASTING_FAILURES.get(error.reason, "corrupt"))
     except Exception as error:  # A fault of ours on one odd PDF must not cost the user the other papers.
         print(f"{job.path.name!r} could not be converted: {error!r}", file=sys.stderr)
         return replace(outcome, failure="crashed")
@@ -131,18 +137,10 @@ def find_reusable_recipe(job: Job, pdf_sha256: str, store: ConversionStore) -> R
 def _can_reuse(job: Job, wanted: Recipe, stored: Recipe) -> bool:
     if stored == wanted:
         return not job.force
-    if job.purpose != "first" or stored.rank < wanted.rank:
+    if job.purpose != "first" or stored.rank < wanted.rank or stored.pageless_type != wanted.pageless_type:
         return False
     # Slow work by an older version serves until a later pass has done it again.
     return stored.version == VERSION or stored.is_slow
-
-
-def _failure_of(error: UnreadablePdf) -> JobFailure:
-    if error.reason == "empty":
-        return "empty"
-    if error.reason == "encrypted":
-        return "encrypted"
-    return "corrupt"
 
 
 def _time_limit(job: Job, default_seconds: float) -> float:
@@ -179,6 +177,8 @@ def _reads_better(extraction: Extraction, pdf_sha256: str, store: ConversionStor
 
 def _extract(job: Job, recipe: Recipe, pdf: Pdf, outcome: Outcome, watch: Watchdog) -> tuple[Extraction, Outcome]:
     """Run the recipe's extractor under the watchdog. The outcome that is returned has what was learned of the PDF."""
+    if recipe.pageless_type:
+        return _extract_pageless(job, recipe.pageless_type, pdf, outcome, watch)
     # The job's own limit does not count yet, because loading a library is not the PDF's doing.
     watch(replace(outcome, seconds=_BASE_SECONDS))
     # Only workers load PyMuPDF, and only those that need it load the model.
@@ -204,6 +204,18 @@ def _extract(job: Job, recipe: Recipe, pdf: Pdf, outcome: Outcome, watch: Watchd
         from zotero_fulltext.extract import layout
 
         return layout.extract(document, ocr), outcome
+
+
+def _extract_pageless(
+    job: Job, file_type: PagelessType, file: Pdf, outcome: Outcome, watch: Watchdog
+) -> tuple[Extraction, Outcome]:
+    watch(replace(outcome, seconds=_BASE_SECONDS))
+    reader = files.load_reader(file_type)
+    data = file if isinstance(file, bytes) else file.read_bytes()
+    seconds = _time_limit(job, round(_BASE_SECONDS + _SECONDS_PER_MEGABYTE * len(data) / 1e6))
+    outcome = replace(outcome, seconds=seconds)
+    watch(outcome)
+    return files.extract(file_type, reader, data), outcome
 
 
 def _at_page(job: Job, outcome: Outcome, page: int) -> Outcome:

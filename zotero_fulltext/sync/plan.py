@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from citeproof_shared.errors import UserError
 from zotero_fulltext.extract.tessdata import find_tessdata
 from zotero_fulltext.index.papers import IndexedPdf
-from zotero_fulltext.sync.diff import Absence, LastingFailure, LibraryDiff, TextFault
-from zotero_fulltext.sync.failed_attempts import FailedAttempt, FailedAttempts
+from zotero_fulltext.sync.diff import Absence, LibraryDiff, TextFault
+from zotero_fulltext.sync.failed_attempts import FailedAttempt, FailedAttempts, LastingFailure
 from zotero_fulltext.sync.jobs import Job, Purpose
 from zotero_fulltext.text.recipes import FAST, PLAIN, VERSION, Extractor, Recipe
 
@@ -74,11 +74,12 @@ class Planner:
 
     def first_pass(self, key: str, path: Path) -> Job:
         """Return the job that carries out a `convert` step."""
-        failure = self._active_failure(key, FAST)
+        recipe = self._diff.first_recipe(key) or FAST
+        failure = self._active_failure(key, FAST) if recipe == FAST else None
         return Job(
             key,
             path,
-            FAST,
+            recipe,
             purpose="first",
             seconds=self._request.seconds,
             plain_for=failure.pdf_sha256 if failure else "",
@@ -142,7 +143,7 @@ class Planner:
         paper = diff.papers.get(key)
         if paper and diff.is_same_file(paper):
             return self._step_for_unchanged_pdf(key, paper)
-        if self._user_skipped(key):
+        if self._user_skipped(key) or self._timed_out_with_no_fallback(key):
             return Step(key, "skip", "timeout")
         if diff.known_failure(key):
             return Step(key, "convert", "retry")
@@ -180,11 +181,18 @@ class Planner:
         failure = self._active_failure(key, FAST)
         return failure is not None and failure.status == "skipped" and not failure.pdf_sha256
 
+    def _timed_out_with_no_fallback(self, key: str) -> bool:
+        """Return whether this very file, which is no PDF, has used up the time that this run would give it."""
+        if self._diff.first_recipe(key) == FAST or self._diff.known_failure(key) != "timeout":
+            return False
+        failure = self._active_failure(key, FAST)
+        return failure is not None and bool(failure.pdf_sha256)
+
     def _later_pass(self, paper: IndexedPdf) -> Job | None:
         """Return the slow job for a paper that is already in the index, if it needs one."""
         key = paper.item.attachment_key
         path = self._diff.attachments[key].path
-        if path is None or self._must_keep_text(paper):
+        if path is None or not paper.has_pages or self._must_keep_text(paper):
             return None
         recipe, purpose = self._best_recipe(paper)
         is_repeat = recipe == paper.recipe
@@ -278,6 +286,6 @@ def _attachment_keys(keys: frozenset[str], diff: LibraryDiff) -> frozenset[str]:
     if unknown := keys - attachment_keys - parent_keys:
         raise UserError(
             "attachment_not_found",
-            f"Zotero has no PDF under the key {', '.join(sorted(unknown))}. Take attachment_key from a search hit.",
+            f"No file has the key {', '.join(sorted(unknown))}. Take attachment_key from a search hit.",
         )
     return attachment_keys

@@ -12,6 +12,7 @@ from zotero_fulltext.config import Config
 from zotero_fulltext.index.lock import writing_to
 from zotero_fulltext.index.papers import REASONS
 from zotero_fulltext.index.writer import IndexWriter
+from zotero_fulltext.sources.listing import list_files
 from zotero_fulltext.subprocesses import available_cores
 from zotero_fulltext.sync.cleanup import clear_unused
 from zotero_fulltext.sync.diff import LibraryDiff
@@ -22,7 +23,6 @@ from zotero_fulltext.sync.library_guard import check_same_library
 from zotero_fulltext.sync.plan import Planner, Request
 from zotero_fulltext.sync.workers import run_jobs
 from zotero_fulltext.text.recipes import FAST, PLAIN, Recipe
-from zotero_fulltext.zotero.attachments import read_attachments
 from zotero_fulltext.zotero.inventory import read_inventory
 
 Progress = Callable[[str, int, int], None]
@@ -57,9 +57,10 @@ class PossibleMismatch(TypedDict):
 
 @dataclass
 class Report:
-    """What a run did. The numbers count PDFs."""
+    """What a run did. The numbers count files."""
 
     pdfs: int
+    """The files of every type that can be indexed."""
     converted: int = 0
     updated: int = 0
     """Changed without converting: new metadata, or a known PDF in another place or under another key."""
@@ -70,6 +71,8 @@ class Report:
     generation_id: str = ""
     problems: list[Problem] = field(default_factory=list)
     possible_mismatches: list[PossibleMismatch] = field(default_factory=list)
+    other_files: int = 0
+    """Those of `pdfs` that are no PDF."""
 
 
 def convert_new(config: Config, request: Request | None = None, progress: Progress = lambda *_: None) -> Report:
@@ -78,7 +81,7 @@ def convert_new(config: Config, request: Request | None = None, progress: Progre
         request = Request()
     root = config.output_root
     with writing_to(root) as scratch:
-        attachments = read_attachments(config.zotero_data_directory, config.linked_attachments, scratch)
+        attachments = list_files(config, scratch)
         with closing(IndexWriter(root, scratch)) as writer:
             writer.recover({attachment.item.attachment_key for attachment in attachments})
             diff = LibraryDiff(config, attachments, writer.papers, writer.failures)
@@ -103,7 +106,9 @@ def rebuild_index(root: Path) -> Report:
         if not writer.was_restored:
             raise nothing_to_rebuild
         known_keys = writer.papers.keys() | writer.failures.keys()
+        known_keys -= {key for key, failure in writer.failures.items() if failure.reason == "unsupported_type"}
         report = Report(pdfs=len(known_keys), indexed=len(writer.papers))
+        report.other_files = sum(not paper.has_pages for paper in writer.papers.values())
         writer.compact()
         report.published = writer.publish()
         report.generation_id = writer.contents.id
@@ -127,7 +132,7 @@ class _Sync:
         self._failed_attempts = FailedAttempts(diff.config.output_root)
         self._planner = Planner(diff, request, self._failed_attempts)
         self._keys = [key for key in self._planner.keys if key in diff.attachments]
-        self._report = Report(pdfs=len(diff.attachments))
+        self._report = Report(pdfs=diff.readable_count())
         self._papers_before = dict(writer.papers)
         self._read: set[str] = set()
         self._converted: set[str] = set()
@@ -185,7 +190,8 @@ class _Sync:
         if outcome.recipe != PLAIN:
             self._record_failure(job, outcome, outcome.failure, fallback="failed")
             # Without a hash the file could not even be read, so plain text would fare no better.
-            return replace(job, plain_for=outcome.pdf_sha256) if outcome.pdf_sha256 else None
+            can_fall_back = outcome.pdf_sha256 and not job.recipe.pageless_type
+            return replace(job, plain_for=outcome.pdf_sha256) if can_fall_back else None
         if outcome.page and len(job.without_pages) < _MOST_PAGES_LEFT_OUT:
             return replace(job, without_pages=(*job.without_pages, outcome.page))
         return None
@@ -286,6 +292,9 @@ class _Sync:
         papers = self._index.papers
         changed = {key for key, paper in papers.items() if paper is not self._papers_before.get(key)}
         self._report.indexed = len(papers)
+        self._report.other_files = sum(
+            self._diff.first_recipe(key) not in (None, FAST) for key in self._diff.attachments
+        )
         self._report.converted = len(self._converted)
         self._report.updated = len(changed - self._converted)
         self._report.postponed = len(self._postponed)

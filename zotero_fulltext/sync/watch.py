@@ -8,10 +8,11 @@ from pathlib import Path
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.config import Config, find_config, load_config
+from zotero_fulltext.sources.listing import list_files
 from zotero_fulltext.sources.state import pdf_state
 from zotero_fulltext.sync.plan import Request
 from zotero_fulltext.sync.run import Report
-from zotero_fulltext.zotero.attachments import database_files, read_attachments
+from zotero_fulltext.zotero.attachments import database_files
 
 _SHORTEST_PAUSE_SECONDS = 1.0
 _PAUSE_PER_POLL = 50
@@ -52,7 +53,7 @@ def _file_states(config_file: Path | None, config: Config) -> _FileStates:
     files = [config_file, *database_files(config.zotero_data_directory)]
     states = [(file, pdf_state(file)) for file in files]
     with suppress(OSError):  # The run meets the same fault, and explains it.
-        for attachment in read_attachments(config.zotero_data_directory, config.linked_attachments):
+        for attachment in list_files(config):
             states.append((attachment.path, pdf_state(attachment.path)))
     return states
 

@@ -113,12 +113,14 @@ def parts_of(path: list[str]) -> frozenset[str]:
 class Outline:
     """The sections and tables of one paper's Markdown. The title, the only heading of level 1, is not a section."""
 
-    def __init__(self, markdown: str) -> None:
+    def __init__(self, markdown: str, *, has_pages: bool = True) -> None:
+        """Without pages nothing floats, so a table belongs to the section in which it stands."""
         self._markdown = markdown
+        self._has_pages = has_pages
         self.sections = [Section(0, [])]
         open_headings: list[tuple[int, str]] = []
         for match in _LINE_OF_HEADING.finditer("\n" + markdown):
-            if is_heading_of_float(markdown, match.start()):
+            if has_pages and is_heading_of_float(markdown, match.start()):
                 continue
             level = len(match[1])
             open_headings = [(above, name) for above, name in open_headings if above < level]
@@ -250,7 +252,7 @@ class Outline:
 
     def _section_index(self, offset: int) -> int | None:
         """Return the index of the section that the text at this offset belongs to, if there is one."""
-        float_index = self._float_index(offset)
+        float_index = self._float_index(offset) if self._has_pages else None
         if float_index is not None:
             citation = self._first_citations[float_index]
             if citation is None:

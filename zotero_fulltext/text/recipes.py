@@ -4,14 +4,18 @@ import re
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from zotero_fulltext.text.file_types import FileType, PagelessType
+
 VERSION = 3
 """Raise it whenever an extractor's output changes: every PDF is then converted again."""
 Extractor = Literal["fast", "layout"]
 ModelMethod = Literal["marker", "images"]
-Method = Literal["plain", Extractor, ModelMethod]
+Method = Literal["plain", Extractor, ModelMethod, PagelessType]
+"""A file without pages has one method, which is named by its type."""
 
 _METHODS: dict[str, Method] = {method: method for method in get_args(Method)}
 _MODEL_METHODS = get_args(ModelMethod)
+_PAGELESS_TYPES: dict[str, PagelessType] = {name: name for name in get_args(PagelessType)}
 _WORST_TO_BEST = ("plain", "fast", "layout")
 # Such as `fast-2` or `layout-2+eng+por`.
 _NAME = re.compile(r"(?P<method>\w+)-(?P<version>\d+)(?:\+(?P<ocr>[\w+]+))?")
@@ -35,6 +39,11 @@ class Recipe:
         parts = match.groupdict(default="")
         return cls(_METHODS[parts["method"]], parts["ocr"], int(parts["version"]))
 
+    @classmethod
+    def first_for(cls, file_type: FileType) -> "Recipe":
+        """Return the recipe by which a file of this type is first converted."""
+        return FAST if file_type == "pdf" else cls(file_type)
+
     def __str__(self) -> str:
         name = f"{self.method}-{self.version}"
         return f"{name}+{self.ocr}" if self.ocr else name
@@ -47,7 +56,12 @@ class Recipe:
         """
         if self.is_by_model:
             return True, len(_WORST_TO_BEST)  # It was asked for by name, so it outranks them all.
-        return bool(self.ocr), _WORST_TO_BEST.index(self.method)
+        return bool(self.ocr), _WORST_TO_BEST.index("fast" if self.pageless_type else self.method)
+
+    @property
+    def pageless_type(self) -> PagelessType | None:
+        """Return the type of file that this recipe reads, or None if it reads PDFs."""
+        return _PAGELESS_TYPES.get(self.method)
 
     @property
     def is_by_model(self) -> bool:

@@ -15,6 +15,7 @@ from typing import Any, Literal, NamedTuple, TypedDict
 
 from citeproof_shared.files import write_atomically
 from citeproof_shared.stamps import sha256_text
+from zotero_fulltext.text.description import Description
 from zotero_fulltext.text.format_version import refuse_newer
 from zotero_fulltext.text.quality import Quality
 from zotero_fulltext.text.recipes import Recipe
@@ -38,7 +39,7 @@ class PageMap:
     """Which page each character of the Markdown stands on.
 
     A run starts at `offsets[i]` and lies on physical page `pages[i]` (from 1). Pages can go back, because a table
-    or caption is written after the paragraph that it interrupts.
+    or caption is written after the paragraph that it interrupts. A file without pages has three empty lists.
     """
 
     offsets: list[int]
@@ -60,7 +61,7 @@ class PageMap:
 
     def label(self, page: int) -> str:
         """Return the printed page number, or the physical one where the page shows none."""
-        printed = self.labels[page - 1]
+        printed = self.labels[page - 1] if self.labels else None
         return printed if printed else str(page)
 
 
@@ -107,6 +108,8 @@ class Conversion:
     quality: Quality
     model_spans: Sequence[Sequence[int]] = ()
     """The start and end of each stretch of the Markdown that a model wrote."""
+    description: Description | None = None
+    """What a file without pages states of its own title, DOI and authors."""
 
     @property
     def shortcoming(self) -> Shortcoming | None:
@@ -129,6 +132,8 @@ class Conversion:
         arguments = dict(fields)
         arguments["page_map"] = PageMap(**fields["page_map"])
         arguments["quality"] = Quality(**fields["quality"])
+        if fields.get("description"):
+            arguments["description"] = Description(**fields["description"])
         return cls(**arguments)
 
 
@@ -176,11 +181,13 @@ class ConversionStore:
             write_atomically(self.root / "images" / name, png)
         if self.text(content_sha256) is None:
             write_atomically(self.text_path(content_sha256), extraction.markdown.encode("utf-8"))
+        # A PDF's record stays as version 0.1.0 reads it.
+        fields = {name: value for name, value in vars(extraction.conversion).items() if value is not None}
         compressed_boxes = zlib.compress(extraction.boxes, zlib.Z_BEST_SPEED)
         record: _Record = {
             "format_version": FORMAT_VERSION,
             "content_sha256": content_sha256,
-            "conversion": vars(extraction.conversion),
+            "conversion": fields,
             "line_boxes": base64.b64encode(compressed_boxes).decode("ascii"),
         }
         write_atomically(self._record_path(pdf_sha256, recipe), json.dumps(record, default=vars).encode("utf-8"))

@@ -10,8 +10,9 @@ from citeproof_shared.stamps import now, sha256_file
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.papers import Failure, IndexedPdf
+from zotero_fulltext.sources.listing import list_files
 from zotero_fulltext.sync.diff import LibraryDiff
-from zotero_fulltext.zotero.attachments import Attachment, read_attachments
+from zotero_fulltext.zotero.attachments import Attachment
 
 Status = Literal[
     "current",
@@ -163,7 +164,7 @@ def audit_library(config: Config, *, full: bool = False) -> Audit:
 def _read_inventory(config: Config) -> tuple[list[Attachment], str | None]:
     """Return Zotero's attachments, or none and the reason why they cannot be read."""
     try:
-        return read_attachments(config.zotero_data_directory, config.linked_attachments), None
+        return list_files(config), None
     except UserError as error:
         return [], _INVENTORY_ERRORS[error.code]
     except OSError as error:
@@ -190,7 +191,7 @@ class _Auditor:
         )
 
     def _unindexed_statuses(self, key: str) -> list[Status]:
-        if self._diff.absence(key):
+        if self._diff.absence(key) not in (None, "unsupported_type"):
             return ["unindexed", "missing_source"]
         return ["unindexed"]
 

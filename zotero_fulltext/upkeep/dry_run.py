@@ -5,12 +5,12 @@ from typing import Literal
 
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.lock import refuse_foreign
+from zotero_fulltext.sources.listing import list_files
 from zotero_fulltext.sync.diff import LibraryDiff
 from zotero_fulltext.sync.failed_attempts import FailedAttempts
 from zotero_fulltext.sync.jobs import Job, find_reusable_recipe
 from zotero_fulltext.sync.plan import Action, Planner, Request, Step, StepReason
 from zotero_fulltext.upkeep.audit import PdfHasher, PublishedIndex
-from zotero_fulltext.zotero.attachments import read_attachments
 
 PlannedReason = Literal[StepReason, "converted_already", "slow_work", "ocr", "layout", "fast"]
 """A slow job's reason is `ocr`, or else its extractor. One that is postponed has `slow_work`."""
@@ -44,7 +44,7 @@ def dry_run(config: Config, request: Request) -> Plan:
     """
     refuse_foreign(config.output_root)
     index = PublishedIndex.read(config)
-    attachments = read_attachments(config.zotero_data_directory, config.linked_attachments)
+    attachments = list_files(config)
     diff = LibraryDiff(config, attachments, index.papers, index.failures)
     planner = Planner(diff, request, FailedAttempts(config.output_root))
 
@@ -59,7 +59,7 @@ def dry_run(config: Config, request: Request) -> Plan:
         steps.append(_describe(diff, key, "postpone", "slow_work"))
 
     unchanged = set(planner.keys) - {step.attachment_key for step in steps}
-    return Plan(len(attachments), len(unchanged), steps, index.notices)
+    return Plan(diff.readable_count(), len(unchanged), steps, index.notices)
 
 
 def _describe_first_pass(diff: LibraryDiff, planner: Planner, steps: list[Step]) -> list[PlannedStep]:

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from zotero_fulltext.config import Config
+from zotero_fulltext.sources.listing import list_files
 from zotero_fulltext.sync.diff import LibraryDiff
 from zotero_fulltext.upkeep.audit import PdfHasher, PublishedIndex
-from zotero_fulltext.zotero.attachments import read_attachments
 
 _MOST_WORDS_IN_A_STAMP = 50
 """A text of no more words may be only a library's stamp on a scan."""
@@ -39,12 +39,14 @@ class DuplicateGroup:
 def find_duplicate_attachments(config: Config) -> list[DuplicateGroup]:
     """Return the groups of duplicates. A PDF is read only if the index does not already know its hash."""
     index = PublishedIndex.read(config)
-    attachments = read_attachments(config.zotero_data_directory, config.linked_attachments)
+    attachments = list_files(config)
     diff = LibraryDiff(config, attachments, index.papers, index.failures)
     text_hashes = _text_hashes(index)
     hasher = PdfHasher(full=True)
     by_content: dict[str, list[DuplicateAttachment]] = defaultdict(list)
     for key, attachment in diff.attachments.items():
+        if diff.absence(key):
+            continue
         paper = index.papers.get(key)
         sha256 = paper.pdf_sha256 if paper and diff.is_same_file(paper) else hasher.sha256(attachment)
         if not sha256:

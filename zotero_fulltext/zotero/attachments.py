@@ -1,4 +1,4 @@
-"""The PDFs of a library, each with its item and its place on disk."""
+"""The files of a Zotero library, each with its item and its place on disk."""
 
 import os
 import sqlite3
@@ -14,8 +14,8 @@ from zotero_fulltext.zotero.paths import file_name, resolve
 from zotero_fulltext.zotero.snapshot import snapshot
 
 # Trashing a parent leaves no row for its children. The user's own library comes first, so it keeps a shared key.
-_PDFS = """
-    select a.itemID, p.itemID, i.key, g.groupID, coalesce(a.path, ''),
+_FILES = """
+    select a.itemID, p.itemID, i.key, g.groupID, coalesce(a.path, ''), lower(coalesce(a.contentType, '')),
         exists (select 1 from deletedItems d where d.itemID in (a.itemID, a.parentItemID))
     from itemAttachments a
     join items i on i.itemID = a.itemID
@@ -23,9 +23,9 @@ _PDFS = """
     left join groups g on g.libraryID = i.libraryID
     left join items p on p.itemID = a.parentItemID
     where l.type != 'feed' and a.linkMode in (0, 1, 2)
-      and (lower(a.contentType) in ('application/pdf', 'application/x-pdf') or a.path like '%.pdf')
     order by g.groupID, i.key
 """
+_PDF = "application/pdf"
 _REGULAR_ITEMS = """
     select i.itemID from items i
     join libraries l on l.libraryID = i.libraryID
@@ -35,25 +35,31 @@ _REGULAR_ITEMS = """
 """
 
 
-class _PdfRow(NamedTuple):
-    """A row of the query `_PDFS`."""
+class _FileRow(NamedTuple):
+    """A row of the query `_FILES`."""
 
     item_id: int
     parent_id: int | None
     key: str
     group_id: int | None
     recorded_path: str
+    content_type: str
     is_trashed: int
+
+    @property
+    def is_pdf(self) -> bool:
+        return self.content_type in (_PDF, "application/x-pdf") or self.recorded_path.lower().endswith(".pdf")
 
 
 @dataclass(frozen=True)
 class Attachment:
-    """A PDF with its item's record. Its `path` is None where this machine cannot know it."""
+    """A file with its item's record. Its `path` is None where this machine cannot know it."""
 
     item: Item
     details: Details
     path: Path | None
     file_name: str
+    content_type: str = _PDF
 
 
 @dataclass(frozen=True)
@@ -82,22 +88,29 @@ def database_files(data_directory: Path) -> list[Path]:
 
 def read_attachments(data_directory: Path, linked: Path | None, scratch: Path | None = None) -> list[Attachment]:
     """Return every PDF outside the trash and the feeds. `scratch` takes a temporary copy of the database."""
+    return [file for file in read_files(data_directory, linked, scratch) if file.content_type == _PDF]
+
+
+def read_files(data_directory: Path, linked: Path | None, scratch: Path | None = None) -> list[Attachment]:
+    """Return every file outside the trash and the feeds, the PDFs first."""
     with snapshot(data_directory / DATABASE, scratch) as database:
-        pdfs = _read_pdfs(database)
+        files = _read_files(database)
         records = Records(database, read_citation_keys(data_directory, scratch))
     attachments: dict[str, Attachment] = {}
-    for pdf in pdfs:
-        if pdf.is_trashed:
+    for file in sorted(files, key=lambda file: not file.is_pdf):
+        if file.is_trashed:
             continue
-        unique_key = f"{pdf.key}-{pdf.group_id}" if pdf.key in attachments else pdf.key
-        described_id = pdf.parent_id if pdf.parent_id else pdf.item_id
-        item = records.item(described_id, unique_key, standalone=not pdf.parent_id)
-        name = file_name(pdf.recorded_path)
-        if item.title in ("", without_title_markup(pdf.recorded_path)):
+        unique_key = f"{file.key}-{file.group_id or 0}" if file.key in attachments else file.key
+        described_id = file.parent_id if file.parent_id else file.item_id
+        item = records.item(described_id, unique_key, standalone=not file.parent_id)
+        name = file_name(file.recorded_path)
+        if item.title in ("", without_title_markup(file.recorded_path)):
             item = replace(item, title=name)
-        details = records.details(described_id, pdf.item_id)
-        path = resolve(pdf.recorded_path, pdf.key, data_directory, linked)
-        attachments[unique_key] = Attachment(item, details, path, name)
+        if not file.is_pdf:
+            item = replace(item, file_name=name)
+        details = records.details(described_id, file.item_id)
+        path = resolve(file.recorded_path, file.key, data_directory, linked)
+        attachments[unique_key] = Attachment(item, details, path, name, _PDF if file.is_pdf else file.content_type)
     return list(attachments.values())
 
 
@@ -150,8 +163,12 @@ def read_holdings(data_directory: Path) -> list[Holding]:
     return sorted(holdings, key=lambda holding: holding.item.group_id or 0)
 
 
-def _read_pdfs(database: sqlite3.Connection) -> list[_PdfRow]:
-    return list(map(_PdfRow._make, database.execute(_PDFS)))
+def _read_files(database: sqlite3.Connection) -> list[_FileRow]:
+    return list(map(_FileRow._make, database.execute(_FILES)))
+
+
+def _read_pdfs(database: sqlite3.Connection) -> list[_FileRow]:
+    return [file for file in _read_files(database) if file.is_pdf]
 
 
 def _read_regular_item_ids(database: sqlite3.Connection) -> list[int]:

@@ -98,12 +98,15 @@ class Item:
     pmid: str
     citation_key: str
     retracted: bool = False
+    file_name: str = ""
+    """The name of a file that is no PDF, by which an item's supplements are told apart."""
 
-    def url(self, page: int) -> str:
-        """Return the link that opens the PDF in Zotero, at a physical page."""
+    def url(self, page: int | None) -> str:
+        """Return the link that opens the file in Zotero, at a physical page if it has pages."""
         library = "library" if self.group_id is None else f"groups/{self.group_id}"
         zotero_key, _, _ = self.attachment_key.partition("-")
-        return f"zotero://open-pdf/{library}/items/{zotero_key}?page={page}"
+        link = f"zotero://open-pdf/{library}/items/{zotero_key}"
+        return link if page is None else f"{link}?page={page}"
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,8 @@ class Illustrator:
             passage = _passage(quote)
             if passage is None or quote.recheck.copy is None:
                 continue
+            if not quote.recheck.copy.document.paper.has_pages:
+                continue
             if quote.recheck.pdf is None:
                 quote.target.no_picture = self._pdfs.unavailable or NO_PDF
                 continue

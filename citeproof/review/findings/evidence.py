@@ -143,6 +143,8 @@ def _validate_region(region: list[float], page: int | None) -> None:
 def _validate_page(page: int | None, proof: Proof) -> None:
     if page is None or proof.document is None or page <= proof.document.paper.page_count:
         return
+    if not proof.document.paper.has_pages:
+        raise UserError("invalid_figure_page", "The quote is from a file without pages. Quote the figure's own PDF.")
     raise UserError(
         "invalid_figure_page",
         f"The PDF has {proof.document.paper.page_count} page(s). figure_page counts them from 1, whatever they print.",

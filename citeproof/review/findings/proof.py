@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from citeproof.library import UNMAPPED_GLYPH, Document, Library, LibraryPdf
+from citeproof.library import UNMAPPED_GLYPH, Document, Library, LibraryPdf, place_in_words
 from citeproof.model.flags import FLAG_TEXTS, FlagCode
 from citeproof.model.proofs import LibrarySource, QuoteSource, SuppliedSource
 from citeproof.review.papers import with_all_names
@@ -69,13 +69,21 @@ class Proof:
         """Return the quote in its text, if it is verified."""
         if self.match is None:
             return None
-        page_at = self.document.conversion.page_map.page_at if self.document else None
+        has_pages = self.document is not None and self.document.paper.has_pages
+        page_at = self.document.conversion.page_map.page_at if self.document and has_pages else None
         return Passage(quote_index, self.match, page_at)
 
     @property
     def likeness(self) -> float:
         """How like the quote its closest passage is."""
         return self.miss.similarity if self.miss else 0
+
+    @property
+    def where(self) -> str:
+        """Where a quote that was found in the library stands, such as `on page 4`."""
+        if self.source["kind"] != "library" or self.document is None:
+            return ""
+        return place_in_words(self.document, self.source["page_label"], self.source["section"])
 
     @property
     def page_label(self) -> str | None:
@@ -149,7 +157,7 @@ class Prover:
         holdings = self._holdings
         supplied = self._citation.source_text
         readable = [pdf for pdf in holdings.pdfs if pdf.is_readable]
-        has_paper = any(pdf.identity != "mismatch" for pdf in readable)
+        has_paper = any(pdf.identity != "mismatch" and pdf.is_whole_paper for pdf in readable)
         correction = self._citation.correction
         kept_proof = correction.supplied_proofs.get(text) if correction and not supplied else None
         if kept_proof and (self._citation.is_supplement or not has_paper):
@@ -303,7 +311,8 @@ def proof_of_match(pdf: LibraryPdf, match: Match) -> Proof:
     _check_text(pdf, span, remarks)
     _check_pdf(pdf, remarks)
     _check_meaning(match, remarks)
-    note = f"Quote found in the library's copy, on page {source['page_label']}."
+    where = place_in_words(pdf.document, source["page_label"], source["section"])
+    note = f"Quote found in the library's copy, {where}."
     return Proof(True, note, source, match, None, remarks.warnings, remarks.flag_codes, pdf.document)
 
 
@@ -375,7 +384,7 @@ def _library_source(pdf: LibraryPdf, span: Span | None) -> LibrarySource:
         "page": None,
         "page_label": None,
         "section": None,
-        "zotero_url": paper.item.url(1),
+        "zotero_url": paper.item.url(1 if paper.has_pages else None),
         "pdf_sha256": paper.pdf_sha256,
         "identity": pdf.identity,
         "model_read": False,

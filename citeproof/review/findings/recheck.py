@@ -189,7 +189,8 @@ class _PaperChecker:
         if match is None:
             return check
         proof = proof_of_match(pdf, match)
-        note = f"The PDF was converted anew. On page {proof.page_label} the quote now reads: {match.found}"
+        where = proof.where[:1].upper() + proof.where[1:]
+        note = f"The PDF was converted anew. {where} the quote now reads: {match.found}"
         return Recheck("found_again", True, note, pdf, proof, check.pdf)
 
     def _earlier_match(self, row: FindingRow, pdf: LibraryPdf) -> Match | None:
@@ -252,7 +253,7 @@ class _PaperChecker:
             return struck[0]
         if cited:
             return failures[0]
-        return max(failures, key=lambda failure: failure.proof.likeness, default=None)
+        return max(failures, key=lambda failure: (failure.pdf.is_whole_paper, failure.proof.likeness), default=None)
 
     def _cited_pdf(self, row: FindingRow) -> LibraryPdf | None:
         if row["source_kind"] != "library":
@@ -295,7 +296,7 @@ def _judge_proved(row: FindingRow, attempt: _Attempt) -> Recheck:
     if not proof.verified:
         cause = _why_vanished(is_same_pdf=is_same_pdf, is_same_attachment=pdf.key == row["attachment_key"])
         return Recheck("quote_vanished", False, f"The quote has vanished. {cause} {proof.note}")
-    where = f"on page {proof.page_label}"
+    where = proof.where
     if not is_same_pdf:
         return Recheck("pdf_changed", True, f"The PDF has changed. The quote stands in the present one too, {where}.")
     if proof.source["sha256"] != row["source_sha256"]:
@@ -320,7 +321,7 @@ def _judge_unproved(row: FindingRow, attempt: _Attempt | None) -> Recheck:
         return Recheck(
             "supplied_only", True, "It was checked against supplied text only. It was declared a supplement."
         )
-    if attempt and attempt.pdf.is_readable:
+    if attempt and attempt.pdf.is_readable and attempt.pdf.is_whole_paper:
         note = f"Its source was only supplied, and the library now has the paper. {attempt.proof.note}"
         return Recheck("not_in_paper", False, note)
     return Recheck(

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from citeproof.library import place_in_words
 from citeproof.model.draft import Draft, Paragraph
 from citeproof.model.draft_check import Caution, CheckedNumber, DraftPlace
 from citeproof.review.manuscript.cited_texts import CitedTexts, Sources
@@ -108,7 +109,8 @@ def _verdict(found: NumberVerdict, sources: Sources) -> Verdict:
         return Verdict("unknown", "doubtful_text", note, source, tuple(cautions))
     if found.status == "differs":
         return Verdict("differs", "other_value", found.message, source, tuple(cautions))
-    return Verdict("matched", "stated", f"The paper states it on page {source['page_label']}.", source, tuple(cautions))
+    where = place_in_words(text.pdf.document, source["page_label"], source["section"])
+    return Verdict("matched", "stated", f"The paper states it {where}.", source, tuple(cautions))
 
 
 def _by_arithmetic(statement: Statement, verdicts: Verdicts) -> Verdicts:
