@@ -101,6 +101,8 @@ def describe_run(result: "Result") -> str:
         f"{result['updated']} updated, {result['removed']} removed.",
         f"{state} {result['generation_id']}.",
     ]
+    if result["records_changed"]:
+        lines.insert(1, f"Items, notes and highlights added, changed or removed: {result['records_changed']}.")
     if result["postponed"]:
         lines.append(f"--limit left {result['postponed']} {files} out of this run.")
     problems = [problem for problem in result["problems"] if problem["reason"] != "unsupported_type"]

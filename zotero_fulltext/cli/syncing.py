@@ -143,6 +143,8 @@ def dry_run(
     remedies = {step.reason: REASONS[step.reason] for step in plan.steps if step.action == "skip"}
     lines = [f"Zotero has {plan.pdfs} PDFs: {plan.unchanged} unchanged, {planned}.", *listing(rows)]
     lines += [f"{reason}: {remedy}" for reason, remedy in remedies.items()]
+    if plan.records_changed:
+        lines.append(f"Items, notes and highlights to add, change or remove: {plan.records_changed}.")
     show(options, {"ok": True, "counts": counts} | asdict(plan), *lines, *plan.notices)
 
 

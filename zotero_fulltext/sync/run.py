@@ -73,6 +73,8 @@ class Report:
     possible_mismatches: list[PossibleMismatch] = field(default_factory=list)
     other_files: int = 0
     """Those of `pdfs` that are no PDF."""
+    records_changed: int = 0
+    """The items, notes and highlights that were added, changed or removed."""
 
 
 def convert_new(config: Config, request: Request | None = None, progress: Progress = lambda *_: None) -> Report:
@@ -86,8 +88,9 @@ def convert_new(config: Config, request: Request | None = None, progress: Progre
             writer.recover({attachment.item.attachment_key for attachment in attachments})
             diff = LibraryDiff(config, attachments, writer.papers, writer.failures)
             check_same_library(diff, replace=request.force)
-            writer.set_inventory(read_inventory(config.zotero_data_directory, attachments, scratch))
+            records_changed = writer.set_inventory(read_inventory(config.zotero_data_directory, attachments, scratch))
             report = _Sync(diff, request, writer, progress).run()
+            report.records_changed = records_changed
             covered_whole_library = not request.keys and not report.postponed
             if report.published and covered_whole_library:
                 set_aside = [paper for paper, _ in writer.contents.lost()]

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from zotero_fulltext.config import Config
+from zotero_fulltext.index import inventory
+from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.lock import refuse_foreign
 from zotero_fulltext.sources.listing import list_files
 from zotero_fulltext.sync.diff import LibraryDiff
@@ -11,6 +13,7 @@ from zotero_fulltext.sync.failed_attempts import FailedAttempts
 from zotero_fulltext.sync.jobs import Job, find_reusable_recipe
 from zotero_fulltext.sync.plan import Action, Planner, Request, Step, StepReason
 from zotero_fulltext.upkeep.audit import PdfHasher, PublishedIndex
+from zotero_fulltext.zotero.inventory import Inventory, read_inventory
 
 PlannedReason = Literal[StepReason, "converted_already", "slow_work", "ocr", "layout", "fast"]
 """A slow job's reason is `ocr`, or else its extractor. One that is postponed has `slow_work`."""
@@ -35,6 +38,8 @@ class Plan:
     unchanged: int
     steps: list[PlannedStep]
     notices: list[str]
+    records_changed: int = 0
+    """The items, notes and highlights that would be added, changed or removed."""
 
 
 def dry_run(config: Config, request: Request) -> Plan:
@@ -59,7 +64,15 @@ def dry_run(config: Config, request: Request) -> Plan:
         steps.append(_describe(diff, key, "postpone", "slow_work"))
 
     unchanged = set(planner.keys) - {step.attachment_key for step in steps}
-    return Plan(diff.readable_count(), len(unchanged), steps, index.notices)
+    records_changed = _count_changes(config, read_inventory(config.zotero_data_directory, attachments), index)
+    return Plan(diff.readable_count(), len(unchanged), steps, index.notices, records_changed)
+
+
+def _count_changes(config: Config, listed: Inventory, index: PublishedIndex) -> int:
+    if index.generation_id is None:
+        return len(listed.items) + len(listed.annotations)
+    with current_generation(config.output_root) as generation:
+        return inventory.count_changes(generation.db, listed)
 
 
 def _describe_first_pass(diff: LibraryDiff, planner: Planner, steps: list[Step]) -> list[PlannedStep]:
