@@ -69,7 +69,7 @@ def fulltext_tools() -> list[Tool]:
 
 
 def _fulltext_tools_with(opt_ins: OptIns) -> list[Tool]:
-    return anyio.run(fulltext_server.build_server(Path(), None, opt_ins).list_tools)
+    return anyio.run(fulltext_server.build_server(Path(), None, opt_ins).described_tools)
 
 
 def review_tools() -> list[Tool]:

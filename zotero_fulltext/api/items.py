@@ -2,12 +2,13 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import BaseModel
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import bare_doi
+from zotero_fulltext.api.listing import ANY_OBJECT, ItemRow, items_without_text
 from zotero_fulltext.api.replies import Record, json_size, record, shortened
 from zotero_fulltext.index.generation import Generation, Lookup, current_generation
 from zotero_fulltext.index.papers import IndexedPdf
@@ -23,6 +24,7 @@ _MAX_NAME_CHARS = 300
 _MAX_KEY_CHARS = 64
 _MAX_RECORDS_BYTES = 450_000
 """This limit leaves room in a reply for the fields beside the records."""
+_TEXTLESS_NOTICE = "The library has such an item without readable text. Its record is in items_without_text."
 
 
 class ExtractionQuality(BaseModel):
@@ -106,6 +108,7 @@ class ItemContexts(BaseModel):
     """The records of the PDFs that a key or a DOI names."""
 
     records: list[ItemContext]
+    items_without_text: list[Annotated[ItemRow, ANY_OBJECT]] = []
     truncated: bool
     notices: list[str]
 
@@ -125,6 +128,13 @@ class ItemContexts(BaseModel):
             notices = notices + generation.gaps(always=True)
         return cls(records=records, truncated=len(papers) > len(records), notices=notices)
 
+    def with_textless(self, generation: Generation, by: Lookup, value: str) -> "ItemContexts":
+        """Return these records with the items that the same lookup names, but that have no readable text."""
+        items = items_without_text(generation.db, by, value, _MAX_DETAIL_CHARS)
+        if not items:
+            return self
+        return self.model_copy(update={"items_without_text": items, "notices": [_TEXTLESS_NOTICE, *self.notices]})
+
 
 class CitationKeyLookup(ItemContexts):
     """The records with a citation key, and whether several items share it."""
@@ -139,7 +149,7 @@ def find_item(root: Path, parent_key: str, attachment_key: str, doi: str) -> Ite
     """Return the records that one of these three names. The other two must be empty."""
     column, value = _lookup(parent_key, attachment_key, doi)
     with current_generation(root) as generation:
-        return ItemContexts.of(generation, generation.papers(column, value))
+        return ItemContexts.of(generation, generation.papers(column, value)).with_textless(generation, column, value)
 
 
 def find_by_citation_key(root: Path, citation_key: str) -> CitationKeyLookup:
@@ -148,7 +158,7 @@ def find_by_citation_key(root: Path, citation_key: str) -> CitationKeyLookup:
         raise UserError("invalid_citation_key", "citation_key must not be blank.")
     with current_generation(root) as generation:
         papers = generation.papers("citation_key", citation_key)
-        contexts = ItemContexts.of(generation, papers)
+        contexts = ItemContexts.of(generation, papers).with_textless(generation, "citation_key", citation_key)
     # An item's key is unique only within its library.
     items = list(dict.fromkeys((paper.item.parent_key, paper.item.group_id) for paper in papers))
     return CitationKeyLookup(

@@ -15,7 +15,8 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.files import expanded, is_same_place
 from citeproof_shared.validation import checked
 from zotero_fulltext import config
-from zotero_fulltext.api import images
+from zotero_fulltext.api import images, listing
+from zotero_fulltext.api.annotations import AnnotationList, list_annotations
 from zotero_fulltext.api.arguments import (
     MAX_CHARS,
     AttachmentKey,
@@ -46,10 +47,11 @@ from zotero_fulltext.api.replies import Chunk, SearchResults
 from zotero_fulltext.api.status import Auditor, LibraryStatus, OrphanCandidates
 from zotero_fulltext.api.timeouts import TimeoutCandidate, TimeoutCandidates
 from zotero_fulltext.index.generation import current_generation, open_document
-from zotero_fulltext.search.query import Mode
+from zotero_fulltext.search.query import Mode, Query
 from zotero_fulltext.sync import failed_attempts, timeouts
 from zotero_fulltext.text.recipes import Extractor
 from zotero_fulltext.upkeep import orphan_candidates
+from zotero_fulltext.zotero.annotations import Kind
 
 if TYPE_CHECKING:
     from zotero_fulltext.sources.pdf_files import PdfLocator
@@ -200,15 +202,70 @@ class Library:
     @tool_method
     @size_limited
     def lookup_citation_key(self, citation_key: Annotated[str, Field(max_length=256)]) -> CitationKeyLookup:
-        """Find the PDFs of the item with exactly this citation key, case included. A key that several items share
-        gives them all, as ambiguous.
-        """
+        """Find the items with exactly this citation key, case included. Several are ambiguous."""
         return find_by_citation_key(self.output_root, citation_key.strip())
 
     @tool_method
+    @size_limited
+    def list_items(
+        self,
+        query: str = "",
+        collection: str = "",
+        tag: str = "",
+        library: str = "",
+        item_type: str = "",
+        year_from: int | None = None,
+        year_to: int | None = None,
+        added_from: str = "",
+        added_to: str = "",
+        has_file: bool | None = None,
+        has_text: bool | None = None,
+        show: listing.Show = "items",
+        limit: ListLimit = 20,
+        offset: Offset = 0,
+    ) -> listing.ItemList:
+        """List items, with or without a file, newest first, and their collections and tags. query searches title,
+        creators and abstract. Dates are YYYY-MM-DD.
+        """
+        from zotero_fulltext.search.filters import Filters
+        from zotero_fulltext.search.items import ItemSearch
+
+        filters = Filters(year_from=year_from, year_to=year_to, collection=collection, tag=tag, library=library)
+        words = Query.parse(query, stemming=True) if query.strip() else None
+        request = ItemSearch(words, filters, item_type, added_from.strip(), added_to.strip(), has_file, has_text)
+        return listing.list_items(self.output_root, request, show, limit, offset)
+
+    @tool_method
+    @size_limited
+    def get_annotations(
+        self,
+        query: str = "",
+        parent_key: str = "",
+        attachment_key: str = "",
+        collection: str = "",
+        tag: str = "",
+        library: str = "",
+        color: str = "",
+        kind: Kind | None = None,
+        key: str = "",
+        limit: ListLimit = 20,
+        offset: Offset = 0,
+    ) -> AnnotationList:
+        """List or search the user's notes, highlights and comments; key gives one in full. Never cite text or comment
+        as the paper's: a highlight's quote is, and goes to evidence_record with its source_locator.
+        """
+        from zotero_fulltext.search.annotations import AnnotationSearch
+        from zotero_fulltext.search.filters import Filters
+
+        filters = Filters(collection=collection, tag=tag, library=library)
+        words = Query.parse(query, stemming=True) if query.strip() else None
+        request = AnnotationSearch(words, filters, parent_key, attachment_key, key, kind, color)
+        return list_annotations(self.output_root, request, limit, offset)
+
+    @tool_method
     def library_status(self) -> LibraryStatus:
-        """Two answers. index: what is searchable. library: how that differs from Zotero and the disk, with the reason
-        for every PDF that is not indexed. If inventory_available is false, membership is unknown.
+        """index: what is searchable. library: how that differs from Zotero and the disk, and why a file is not
+        indexed. If inventory_available is false, membership is unknown.
         """
         return self._auditor.status()
 

@@ -3,12 +3,13 @@
 import threading
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from pydantic import BaseModel
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.stamps import now
+from zotero_fulltext.api.listing import ANY_OBJECT, ItemCounts
 from zotero_fulltext.api.replies import shortened
 from zotero_fulltext.config import config_of_index
 from zotero_fulltext.index.generation import current_generation
@@ -74,6 +75,7 @@ class LibraryStatus(BaseModel):
     """What is searchable, and how that differs from the library if the two could be compared."""
 
     index: IndexStatistics
+    items: Annotated[ItemCounts, ANY_OBJECT] | None = None
     library: LibraryHealth | None
     library_unavailable_reason: str | None
     measured_at: str
@@ -109,6 +111,7 @@ class Auditor:
         """Return the statistics of the index, with the audit or the reason why there is none."""
         with current_generation(self._root) as generation:
             index = IndexStatistics.of(generation)
+            items = ItemCounts.of(generation)
         health = None
         cache_age = None
         unavailable_reason = None
@@ -118,12 +121,13 @@ class Auditor:
             unavailable_reason = error.message
         return LibraryStatus(
             index=index,
+            items=items,
             library=health,
             library_unavailable_reason=unavailable_reason,
             measured_at=now(),
             from_cache=cache_age is not None,
             cache_age_seconds=cache_age or 0,
-            notices=generation.notices(),
+            notices=generation.notices() + (items.notices() if items else []),
         )
 
     def _health(self, generation_id: str) -> tuple[LibraryHealth, int | None]:

@@ -6,6 +6,7 @@ from zotero_fulltext.cli import (
     bibliography,
     checking,
     installing,
+    listing,
     reading,
     replaced,
     rereading,
@@ -20,6 +21,7 @@ app = program_with_commands(
 for commands in (
     syncing,
     reading,
+    listing,
     checking,
     tidying,
     installing,

@@ -7,9 +7,13 @@ from typing import Any
 from zotero_fulltext.index.labels import LabelKind, label_key, labels_in
 from zotero_fulltext.index.papers import IndexedPdf
 from zotero_fulltext.index.record_tables import RecordTable
+from zotero_fulltext.index.stems import stored
+from zotero_fulltext.index.tokens import stream
 from zotero_fulltext.zotero.annotations import Annotation
 from zotero_fulltext.zotero.inventory import Collection, Inventory
 from zotero_fulltext.zotero.listed_items import ListedItem, item_name, unique_name
+
+_WORDS_LOOKED_UP = 20
 
 
 class ItemTable(RecordTable[ListedItem]):
@@ -49,7 +53,7 @@ class ItemTable(RecordTable[ListedItem]):
 
 
 class AnnotationTable(RecordTable[Annotation]):
-    """Every note and mark. No search of the papers and no proof of a quote finds words here."""
+    """Every note and mark. No search of the papers looks here, and no quote is proven from here."""
 
     table = "annotations"
     columns = """
@@ -89,6 +93,11 @@ SCHEMA = f"""
     create table tags (label text primary key, name text not null) without rowid;
 """
 """`is_listed` stays 0 until a sync has filled the tables, which `rebuild-index` cannot do from a catalog of 0.1.0."""
+NEWEST_FIRST = "date_added desc"
+READING_ORDER = """
+    (select date_added from items where name = item_name) desc, item_name, attachment_key, sort_index
+"""
+"""The newest item comes first. Within it the notes come before the marks, which follow the text."""
 CATALOG_TABLES = ("inventory", "items_records", "annotations_records", "collections")
 """The tables that `read_stored` needs."""
 
@@ -109,6 +118,32 @@ def read_stored(db: sqlite3.Connection) -> Inventory | None:
 def stored_collections(db: sqlite3.Connection) -> list[Collection]:
     """Return every collection, also the empty ones."""
     return list(map(Collection._make, db.execute("select key, path, library from collections")))
+
+
+def textless_ids(db: sqlite3.Connection, by: str, value: str) -> list[int]:
+    """Return the ids of the items without readable text that have this value, as `Generation.papers` takes it."""
+    if not is_listed(db):
+        return []
+    if by == "attachment_key":
+        rows = db.execute("select id from items where not has_text and has_file").fetchall()
+        return [row_id for (row_id,) in rows if value.upper() in ITEMS.get(db, row_id).attachment_keys]
+    condition = "key = upper(?)" if by == "parent_key" else f"{by} = ?"
+    return [row_id for (row_id,) in db.execute(f"select id from items where not has_text and {condition}", (value,))]
+
+
+def is_from_annotation(db: sqlite3.Connection, text: str) -> bool:
+    """Return whether all of a text stands, word for word, in one note, or in one mark with its comment."""
+    words = stream(text).split()
+    if not words or not is_listed(db):
+        return False
+    opening = " AND ".join(f'"{stored(word)}"' for word in words[:_WORDS_LOOKED_UP])
+    wanted = f" {' '.join(words)} "
+    for (row_id,) in db.execute("select rowid from annotations_words where annotations_words match ?", (opening,)):
+        annotation = ANNOTATIONS.get(db, row_id)
+        own_words = stream(f"{annotation.text} {annotation.comment}").split()
+        if wanted in f" {' '.join(own_words)} ":
+            return True
+    return False
 
 
 def write(db: sqlite3.Connection, inventory: Inventory, writable: Callable[[], sqlite3.Connection]) -> int:

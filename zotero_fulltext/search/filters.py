@@ -111,14 +111,17 @@ class Filters:
         for kind, name in self.labels().items():
             rows = db.execute("select distinct name from labels where kind = ?", (kind,))
             known_keys = [known for (known,) in rows]
-            key = label_key(kind, name)
-            if key in known_keys:
-                continue
-            notice = f"No indexed paper has that {kind}."
-            if suggestions := _similar_keys(key, known_keys):
-                notice += f" Did you mean: {'; '.join(suggestions)}?"
-            notices.append(notice)
+            notices += unknown_label(label_key(kind, name), known_keys, f"No indexed paper has that {kind}.")
         return notices
+
+
+def unknown_label(key: str, known_keys: list[str], notice: str) -> list[str]:
+    """Return the notice with the keys that may have been meant, or nothing if the key is known."""
+    if key in known_keys:
+        return []
+    if suggestions := _similar_keys(key, known_keys):
+        notice += f" Did you mean: {'; '.join(suggestions)}?"
+    return [notice]
 
 
 def _similar_keys(key: str, known_keys: list[str]) -> list[str]:

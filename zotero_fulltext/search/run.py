@@ -11,6 +11,7 @@ from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.generation import Generation
 from zotero_fulltext.index.tokens import stream
 from zotero_fulltext.search.filters import Filters, SectionFilter
+from zotero_fulltext.search.items import textless_notices
 from zotero_fulltext.search.passages import Passage, Reading
 from zotero_fulltext.search.query import Mode, Query, Term
 from zotero_fulltext.search.ranking import FIELD_WEIGHTS, Ranked, Ranker
@@ -196,6 +197,8 @@ class _SearchRun:
                 notices += unknown_labels
             else:
                 notices.append(_no_hits_advice(self._request, offset, self.ranked.absent))
+        if not offset:
+            notices += textless_notices(self._generation.db, self._request.query, self._request.filters)
         if count := self._papers_without_section:
             notices.append(f"{count} PDFs match elsewhere, and have no heading that was taken for this section.")
         return notices + self._generation.gaps(always=not has_hits)

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from mcp_types import CallToolResult
+from mcp_types import CallToolResult, Tool
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.json_parts import Content
 from citeproof_shared.mcp_base import StrictServer, error_text
+from citeproof_shared.schemas import without_repeats
 from zotero_fulltext.api.library import Library
 from zotero_fulltext.api.methods import documented_code
 from zotero_fulltext.optional_tools import OptIns
@@ -23,6 +24,7 @@ INSTRUCTIONS = """
     3. Quote from the chunk's text, never from a snippet. Cite title, creators, year and DOI, with page_label.
        To record the quote in a CiteProof review, pass the chunk's source_locator to evidence_record unchanged.
 
+    list_items finds items with or without a file; get_annotations gives the user's notes and highlights.
     In the text, <sup> and <sub> mark raised and lowered characters, and \ufffd marks one that could not be read.
     get_page_image shows the page itself. Not every client opens a zotero:// link, so write it out for pasting.
     The index can lag behind Zotero, so no hit does not mean no paper: call library_status before you say so.
@@ -47,9 +49,16 @@ class FulltextServer(StrictServer):
     """The MCP server over one library."""
 
     next_tool = "fulltext_reply_next"
-    row_fields = ("results",)
+    row_fields = ("results", "items", "annotations")
     root: Path | None = None
     """The library's output folder."""
+
+    async def list_tools(self) -> list[Tool]:
+        """Return the tools. To keep the list small, like arguments of one tool are explained only at the first."""
+        return [
+            tool.model_copy(update={"input_schema": without_repeats(tool.input_schema, set())})
+            for tool in await self.described_tools()
+        ]
 
     def pieces(self, tool: str, content: Content, room: int) -> list[Content]:
         """Divide a passage into shorter passages, each with its own locator."""
@@ -80,6 +89,8 @@ def build_server(root: Path, config: Path | None = None, opt_ins: OptIns | None 
     offer_method(server, library.search_within_fulltext)
     offer_method(server, library.get_fulltext_chunk)
     offer_method(server, library.get_outline)
+    offer_method(server, library.list_items)
+    offer_method(server, library.get_annotations)
     offer_image_method(server, library.get_page_image)
     offer_image_method(server, library.get_passage_image)
     offer_method(server, library.get_item_context)

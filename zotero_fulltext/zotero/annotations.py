@@ -122,7 +122,9 @@ class Annotation:
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Annotation":
         """Read an annotation that was stored as JSON."""
-        return cls(**fields | {"details": Details(**fields["details"])})
+        arguments = dict(fields)
+        arguments["details"] = Details(**fields["details"])
+        return cls(**arguments)
 
 
 def read_annotations(database: sqlite3.Connection, records: Records, attachments: list[Attachment]) -> list[Annotation]:

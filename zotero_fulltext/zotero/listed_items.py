@@ -46,6 +46,12 @@ class ListedItem:
         """The abstract, or "" if there is none."""
         return self.details.fields.get("abstract", "")
 
+    @property
+    def url(self) -> str:
+        """The link that selects the item in Zotero."""
+        zotero_key, _, _ = self.key.partition("-")
+        return f"zotero://select/{library_path(self.item.group_id)}/items/{zotero_key}"
+
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "ListedItem":
         """Read an item that was stored as JSON."""

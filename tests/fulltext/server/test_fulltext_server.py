@@ -185,7 +185,7 @@ def test_error_codes(server, tool, arguments, code):
 
 
 def test_the_tool_list_is_small(server):
-    assert len(json.dumps([tool.model_dump(by_alias=True) for tool in server.tools().values()])) < 25_000
+    assert len(json.dumps([tool.model_dump(by_alias=True) for tool in server.tools().values()])) < 30_000
 
 
 def test_every_tool_but_the_pictures_has_an_output_schema_and_no_reply_holds_a_path(server, indexed):

@@ -23,7 +23,7 @@ def test_the_offer_functions_add_working_tools(library):
     guide.offer(server)
 
     whole = build_server(library.output, library.config, OptIns(bibtex=True))
-    assert anyio.run(server.list_tools) == anyio.run(whole.list_tools)[4:]
+    assert anyio.run(server.list_tools) == anyio.run(whole.list_tools)[6:]
 
     def call(tool, **arguments):
         return anyio.run(server.call_tool, tool, arguments)
