@@ -12,6 +12,7 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.folding import title_key
 from citeproof_shared.locator import SourceLocator
 from zotero_fulltext.config import load_config, output_root
+from zotero_fulltext.index import inventory
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.generation import Generation, current_generation
 from zotero_fulltext.index.labels import label_key
@@ -163,6 +164,18 @@ class Library:
         with self._generation() as generation:
             pdfs = [_library_pdf(generation, paper, ref) for paper in _papers_of(generation, ref)]
         return sorted(pdfs, key=_uncertainty)
+
+    def has_item_without_text(self, ref: PaperRef) -> bool:
+        """Return whether Zotero has an item with the paper's DOI or PMID, but no readable text of it."""
+        identifiers = [form for form in ref.forms or [ref] if form.kind in ("doi", "pmid")]
+        with self._generation() as generation:
+            return any(inventory.textless_ids(generation.db, form.kind, form.value) for form in identifiers)
+
+    def is_from_annotation(self, text: str) -> bool:
+        """Return whether a text was taken from a note, a comment or a highlight. Without a library, none was."""
+        with suppress(UserError), self._generation() as generation:
+            return inventory.is_from_annotation(generation.db, text)
+        return False
 
     def attachment(self, key: str, pdf_sha256: str, ref: PaperRef) -> LibraryPdf | None:
         """Return the PDF with this key, or else the same file under another."""

@@ -18,6 +18,10 @@ from citeproof_shared.locator import SourceLocator
 from citeproof_shared.stamps import sha256_text
 
 SUPPLIED_ONLY = "Checked against supplied text only, not against the paper."
+_FROM_ANNOTATION = (
+    "Quote not verified: source_text is from a note, a comment or a highlight in Zotero, which a reader can write "
+    "freely. Quote from the paper itself."
+)
 _TEXT_IGNORED = (
     "source_text was ignored, because the library has this paper. For a supplement, set source_is_supplement."
 )
@@ -163,10 +167,10 @@ class Prover:
         if kept_proof and (self._citation.is_supplement or not has_paper):
             return kept_proof
         if supplied and self._citation.is_supplement:
-            return _by_supplied_text(self._supplied, quote, "It was declared a supplement.")
+            return self._by_supplied(quote, "It was declared a supplement.")
         if supplied and not has_paper:
             # With no library every quote is of this kind, and its flag says enough.
-            return _by_supplied_text(self._supplied, quote, holdings.absence if holdings.has_library else None)
+            return self._by_supplied(quote, holdings.absence if holdings.has_library else None)
         if not readable and not self._located:
             remedy = "Pass the source_locator of the passage, or its text as source_text."
             raise UserError("source_required", f"{holdings.absence} {remedy}")
@@ -174,6 +178,13 @@ class Prover:
         failures = [_not_in_pdf(pdf, source, quote) for pdf, source in self._sources]
         proof = max(failures, key=lambda failure: failure.likeness)
         return replace(proof, warnings=[*proof.warnings, _TEXT_IGNORED]) if supplied else proof
+
+    def _by_supplied(self, quote: Quote, why_not_the_library: str | None) -> Proof:
+        """Look for a quote in the caller's text, unless that is a reader's own."""
+        proof = _by_supplied_text(self._supplied, quote, why_not_the_library)
+        if proof.verified and self._library.is_from_annotation(self._supplied.text):
+            return Proof(False, _FROM_ANNOTATION, proof.source)
+        return proof
 
     @cached_property
     def _located(self) -> tuple[LibraryPdf, range] | None:
@@ -235,6 +246,8 @@ def _first_found(sources: list[tuple[LibraryPdf, Source]], quote: Quote) -> Proo
 def _holdings(library: Library, paper: PaperRef) -> _Holdings:
     try:
         pdfs = library.copies(paper)
+        if not pdfs and library.has_item_without_text(paper):
+            return _Holdings([], "The library has this paper's item, but no readable text of it.")
     except UserError as error:
         if error.code == "index_not_published":
             return _Holdings([], "No library is connected.", has_library=False)
