@@ -30,6 +30,13 @@ _TEXTS: dict[Topic, str] = {
         American spellings. question takes plain language and ranks by stems and closeness, so its later hits may have
         only one of the words.
 
+        Words find a paper only if it uses them. So turn a question into keywords in the papers' own terms and language,
+        with some that name the subject and some that would stand beside the answer, and send them in the mode question.
+
+        A hit's own passage has most of the query's words, and is often the abstract. passages (up to 5) lists those
+        with the words that are rare within that paper, where the answer is likelier; read one by its chunk_index.
+        detail="brief" shortens each hit, and its source_locator still serves get_fulltext_chunk and evidence_record.
+
         There is no query syntax: quotation marks, AND, OR and * are text. COVID-19, 0.05 and a run of Chinese or
         Japanese characters are each one term.
 
@@ -39,7 +46,8 @@ _TEXTS: dict[Topic, str] = {
         find their usual other names.
 
         Words that stand together rank first, and a mention in a reference list ranks last. For the next page, pass
-        next_offset as offset. When nothing is found, notices says what to try.
+        next_offset as offset. notices names the words that matched nothing: hits without them may be about something
+        else. When all_terms finds nothing, question_results has the best hits of question, which may lack any word.
     """,
     "citing": """
         Read a hit with get_fulltext_chunk, passing chunk_index and chunk_sha256 from its source_locator. On

@@ -23,11 +23,13 @@ from zotero_fulltext.api.arguments import (
     ChunkIndex,
     CitationKeys,
     Count,
+    Detail,
     Filter,
     Label,
     Limit,
     ListLimit,
     Offset,
+    Passages,
     Region,
     Seconds,
     Section,
@@ -102,20 +104,30 @@ class Library:
         library: Label = "",
         section: Section = "",
         offset: Offset = 0,
+        passages: Passages = 0,
+        detail: Detail = "full",
     ) -> SearchResults:
         """Search the text, titles, creators and citation keys of all papers for whole words, ignoring case and
         accents. Gives one hit per PDF, at its best passage. The mode question ranks by word stems and closeness, and
         needs only one word to match. With author, title or citation_key the query is optional, and searches the text
-        alone.
+        alone. If all_terms finds nothing, question_results has the best hits of question.
         """
         from zotero_fulltext.search.filters import Filters
         from zotero_fulltext.search.run import Search, search
 
         filters = Filters(author, title, citation_key, year_from, year_to, collection, tag, library)
-        request = Search.parse(query, search_mode, filters, stemming=stemming, section=section)
+        request = Search.parse(
+            query,
+            search_mode,
+            filters,
+            stemming=stemming,
+            section=section,
+            passages=passages,
+            is_brief=detail == "brief",
+        )
         with current_generation(self.output_root) as generation:
             page = search(generation, request, limit, offset)
-            return SearchResults.of(search_mode, page)
+            return SearchResults.of(search_mode, page, detail)
 
     @tool_method
     @size_limited
@@ -128,14 +140,15 @@ class Library:
         stemming: Stemming = False,
         section: Section = "",
         offset: Offset = 0,
+        detail: Detail = "full",
     ) -> SearchResults:
         """Search the text of one PDF. Gives its matching chunks, best first."""
         from zotero_fulltext.search.run import Search, search_within
 
-        request = Search.parse(query, search_mode, stemming=stemming, section=section)
+        request = Search.parse(query, search_mode, stemming=stemming, section=section, is_brief=detail == "brief")
         document = open_document(self.output_root, attachment_key)
         page = search_within(document, request, limit, offset)
-        return SearchResults.of(search_mode, page)
+        return SearchResults.of(search_mode, page, detail)
 
     @tool_method
     @size_limited

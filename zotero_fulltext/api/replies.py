@@ -1,11 +1,13 @@
 """Hits and passages as the tools give them. No reply has a field that could hold a local path."""
 
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, WithJsonSchema
+from pydantic.json_schema import SkipJsonSchema
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.locator import SourceLocator
+from zotero_fulltext.api.arguments import Detail
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.papers import CLASSIFICATIONS, IdentityStatus
 from zotero_fulltext.search.query import Mode
@@ -14,10 +16,13 @@ from zotero_fulltext.text.store import IMAGE_LINK
 from zotero_fulltext.zotero.items import Item
 
 if TYPE_CHECKING:
-    from zotero_fulltext.search.run import Hit, Page
+    from zotero_fulltext.search.run import Excerpt, Hit, Page
 
 MAX_RESPONSE_BYTES = 500_000
 _MAX_FIELD_CHARS = 1000
+_BRIEF_TITLE_BYTES = 120
+_BRIEF_NAME_BYTES = 40
+"""The room for the first creator, and for the heading of a section."""
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
@@ -80,6 +85,27 @@ class Located(Record):
     source_locator: SourceLocator
 
 
+class ListedPassage(BaseModel):
+    """One of the passages that a hit lists. `get_fulltext_chunk` gives its text, warnings and locator."""
+
+    chunk_index: int
+    page: int | None
+    section: str
+    """The nearest heading alone."""
+    snippet: str
+
+    @classmethod
+    def of(cls, document: Document, excerpt: "Excerpt") -> "ListedPassage":
+        """Describe a passage of this paper."""
+        place = document.place(*document.chunks[excerpt.chunk_index], excerpt.focus)
+        section = _nearest_heading(place.section)
+        return cls(chunk_index=excerpt.chunk_index, page=place.page, section=section, snippet=excerpt.snippet)
+
+
+ListedPassages = Annotated[list[ListedPassage] | None, Field(exclude_if=lambda passages: passages is None)]
+"""The field is left out of a hit unless passages were asked for."""
+
+
 class SearchHit(Located):
     """A passage that matches a search."""
 
@@ -87,13 +113,55 @@ class SearchHit(Located):
     score: float
     """Lower is better."""
     matched_fields: list[str]
+    passages: ListedPassages = None
 
     @classmethod
     def of(cls, hit: "Hit") -> "SearchHit":
         """Describe a hit."""
         locator = hit.document.locator(hit.chunk_index)
         located = _located(hit.document, locator, hit.focus)
-        return cls(**located, snippet=hit.snippet, score=hit.score, matched_fields=hit.matched_fields)
+        return cls(
+            **located,
+            snippet=hit.snippet,
+            score=hit.score,
+            matched_fields=hit.matched_fields,
+            passages=_listed_passages(hit),
+        )
+
+
+class BriefLocator(BaseModel):
+    """The least of a `SourceLocator` that names a chunk and vouches for its text."""
+
+    attachment_key: str
+    chunk_index: int
+    chunk_sha256: str
+
+
+class BriefHit(BaseModel):
+    """What is needed to choose a hit and to read it. Each field is one of `SearchHit`, but may be shortened."""
+
+    attachment_key: str
+    title: str
+    creators: str
+    year: str
+    page: int | None
+    section: str
+    warnings: list[str]
+    source_locator: BriefLocator
+    snippet: str
+    matched_fields: list[str]
+    passages: ListedPassages = None
+
+    @classmethod
+    def of(cls, hit: "Hit") -> "BriefHit":
+        """Describe a hit briefly."""
+        full = SearchHit.of(hit)
+        shorter = {
+            "title": _shortened_to_bytes(full.title, _BRIEF_TITLE_BYTES),
+            "creators": _first_creator(full.creators),
+            "section": _nearest_heading(full.section),
+        }
+        return cls.model_validate(full.model_dump() | shorter)
 
 
 class SearchResults(BaseModel):
@@ -101,23 +169,32 @@ class SearchResults(BaseModel):
 
     search_mode: Mode
     no_results: bool
-    results: list[SearchHit]
+    results: list[SearchHit | SkipJsonSchema[BriefHit]]
+    """No field is required by a tool's output schema, so that of the full hit also describes the brief one."""
     total: int | None
     truncated: bool
     next_offset: int | None
     notices: list[str]
+    question_results: Annotated[
+        list[BriefHit],
+        Field(exclude_if=lambda hits: not hits),
+        WithJsonSchema({"type": "array", "items": {"type": "object"}}),
+    ] = []
+    """Left out unless `all_terms` finds nothing and `question` does. The schema does not spell out a hit again."""
 
     @classmethod
-    def of(cls, mode: Mode, page: "Page") -> "SearchResults":
+    def of(cls, mode: Mode, page: "Page", detail: Detail = "full") -> "SearchResults":
         """Describe a page of hits."""
+        describe = BriefHit.of if detail == "brief" else SearchHit.of
         return cls(
             search_mode=mode,
             no_results=not page.hits,
-            results=[SearchHit.of(hit) for hit in page.hits],
+            results=[describe(hit) for hit in page.hits],
             total=page.total,
             truncated=page.next_offset is not None,
             next_offset=page.next_offset,
             notices=page.notices,
+            question_results=[BriefHit.of(hit) for hit in page.question_hits],
         )
 
 
@@ -220,6 +297,28 @@ def record(document: Document) -> dict[str, Any]:
         "has_math": document.conversion.has_math,
         "provenance": Provenance.of(document),
     }
+
+
+def _listed_passages(hit: "Hit") -> list[ListedPassage] | None:
+    if hit.passages is None:
+        return None
+    return [ListedPassage.of(hit.document, excerpt) for excerpt in hit.passages]
+
+
+def _shortened_to_bytes(text: str, most: int) -> str:
+    characters_that_fit = len(text.encode("utf-8")[:most].decode("utf-8", "ignore"))
+    return shortened(text, characters_that_fit)
+
+
+def _first_creator(creators: str) -> str:
+    first, _, others = creators.partition(";")
+    name = _shortened_to_bytes(first, _BRIEF_NAME_BYTES)
+    return f"{name} et al." if others else name
+
+
+def _nearest_heading(section: str) -> str:
+    _, _, heading = section.rpartition(" > ")
+    return _shortened_to_bytes(heading, _BRIEF_NAME_BYTES)
 
 
 def _located(document: Document, locator: SourceLocator, focus: int | None) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import sys
 import textwrap
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -47,6 +47,8 @@ def search_fts(
     config: ConfigOption = None,
     db: DatabaseOption = None,
     as_json: JsonOption = False,
+    passages: Annotated[int, typer.Option(min=0, max=5, help="List so many of its best passages in each hit.")] = 0,
+    detail: Literal["full", "brief"] = "full",
 ) -> None:
     """Search the index."""
     from zotero_fulltext.api.library import Library
@@ -69,10 +71,16 @@ def search_fts(
         library=library,
         section=section,
         offset=offset,
+        passages=passages,
+        detail=detail,
     )
     lines = ["No results."] if found["no_results"] else []
     for number, hit in enumerate(found["results"], offset + 1):
         lines += _describe_hit(number, hit)
+    if question_hits := found.get("question_results"):
+        lines.append("These have some of the words, as --search-mode question finds them:")
+        for number, hit in enumerate(question_hits, 1):
+            lines += _describe_hit(number, hit)
     if found["truncated"]:
         lines.append(f"There is more: --offset {found['next_offset']}")
     show(options, found, *lines, *found["notices"])
@@ -83,11 +91,15 @@ def _describe_hit(number: int, hit: "Result") -> list[str]:
     if hit["year"]:
         heading += f" ({hit['year']})"
     chunk_index = hit["source_locator"]["chunk_index"]
-    facts = [hit["attachment_key"], f"chunk {chunk_index}", f"page {hit['page_label']}" if hit["page"] else "no page"]
+    page = hit.get("page_label", hit["page"])  # A brief hit has only the physical page.
+    facts = [hit["attachment_key"], f"chunk {chunk_index}", f"page {page}" if page else "no page"]
     if hit["section"]:
         facts.append(hit["section"])
     facts += hit["warnings"]
     details = [", ".join(facts), *textwrap.wrap(hit["snippet"], _SNIPPET_COLUMNS)]
+    for passage in hit.get("passages", ()):
+        line = f"- chunk {passage['chunk_index']}: {passage['snippet']}"
+        details += textwrap.wrap(line, _SNIPPET_COLUMNS, subsequent_indent="  ")
     return [heading] + [f"   {line}" for line in details]
 
 

@@ -28,6 +28,8 @@ _REFERENCES_FACTOR = 0.25
 """A passage of the reference list keeps this share of its relevance."""
 _UNRANKED_WEIGHT = 0.01
 """The weight of a term that the library's ranking gave none, such as a stop word."""
+_TITLE_WORD_FACTOR = 0.15
+"""A word of the title names the paper and says little of where the answer stands, so it keeps this share."""
 
 Match = tuple[int, int, int]
 """Start and end, and the term's number."""
@@ -87,6 +89,21 @@ class Reading:
                 best = passage
         return best
 
+    def answers(self, count: int) -> list[Passage]:
+        """Return the best passages of so many different chunks, by the terms that are rare within this paper."""
+        term_weights = self._weights_within_paper()
+        bounds = self._upper_bounds(term_weights)
+        best: list[Passage] = []
+        for piece in sorted(range(len(bounds)), key=bounds.__getitem__, reverse=True):
+            if not bounds[piece] or (len(best) == count and best[-1].relevance >= bounds[piece]):
+                break
+            best = _best_of_each_chunk([*best, self._passage(piece, term_weights)])[:count]
+        return best
+
+    def missing(self) -> list[Term]:
+        """Return the query's terms that the searched text lacks."""
+        return [term for term in self._query.terms if term not in self._places and not term.find(self._tokens)]
+
     def passages(self) -> list[Passage]:
         """Return a passage for each chunk that matches by itself, best first."""
         term_weights = self._term_weights({})
@@ -132,6 +149,18 @@ class Reading:
             return [library_weights.get(term, _UNRANKED_WEIGHT) for term in self._places]
         return [math.log(2 + len(self._pieces) / len(places)) for places in self._places.values()]
 
+    def _weights_within_paper(self) -> list[float]:
+        """Return each found term's inverse document frequency, with the paper's pieces as the documents."""
+        title = stream(self._document.paper.item.title)
+        weights = []
+        for term, places in self._places.items():
+            pieces_with_term = len({bisect_right(self._starts, start) for start, _ in places})
+            weight = math.log((len(self._pieces) + 1) / (pieces_with_term + 0.5))
+            if term.find(title):
+                weight *= _TITLE_WORD_FACTOR
+            weights.append(weight)
+        return weights
+
     def _upper_bounds(self, term_weights: list[float]) -> list[float]:
         """Return the highest relevance that each piece could have, which is 0 if it has no term."""
         best_closeness = _IN_WINDOW
@@ -167,6 +196,14 @@ class Reading:
         chunk, span = self._pieces[piece]
         piece_start = self._starts[piece]
         return Passage(chunk, span, relevance, core=(start - piece_start, end - piece_start))
+
+
+def _best_of_each_chunk(passages: list[Passage]) -> list[Passage]:
+    """Return the most relevant of these passages in each chunk, best first."""
+    by_chunk: dict[int, Passage] = {}
+    for passage in sorted(passages, key=lambda passage: -passage.relevance):
+        by_chunk.setdefault(passage.chunk_index, passage)
+    return list(by_chunk.values())
 
 
 def _frequency_score(mentions: int) -> float:

@@ -6,7 +6,7 @@ paper's level for a stem was settled when it was indexed, and a term costs one p
 
 import math
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import combinations, pairwise
 
@@ -58,6 +58,8 @@ class Ranked:
     """How rare each term that ranks is in the library."""
     absent: list[Term]
     """The terms that no paper has."""
+    filtered_out: list[Term] = field(default_factory=list)
+    """The terms that only papers outside the search have."""
 
 
 @lru_cache(maxsize=1)
@@ -104,6 +106,7 @@ class Ranker:
         weights: dict[Term, float] = {}
         levels: dict[Term, _Levels] = {}
         absent = []
+        filtered_out = []
         for term in (*query.terms, *query.hints):
             field_scores = self._field_scores(term) if with_fields else np.zeros(self._size)
             found = field_scores > 0
@@ -124,8 +127,10 @@ class Ranker:
                 matches |= found & among
             if not found.any():
                 absent.append(term)
+            elif not (found & among).any():
+                filtered_out.append(term)
         scores += self._proximity_scores(levels, weights, matches)
-        return Ranked(matches, scores, weights, absent)
+        return Ranked(matches, scores, weights, absent, filtered_out)
 
     def _weight(self, papers: int) -> float:
         """Return the weight of a term that so many papers have. It grows with BM25's inverse document frequency."""

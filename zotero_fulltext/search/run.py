@@ -1,7 +1,9 @@
 """Find the papers in the index, then their best passages in the text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
@@ -15,12 +17,13 @@ from zotero_fulltext.search.items import textless_notices
 from zotero_fulltext.search.passages import Passage, Reading
 from zotero_fulltext.search.query import Mode, Query, Term
 from zotero_fulltext.search.ranking import FIELD_WEIGHTS, Ranked, Ranker
-from zotero_fulltext.search.snippets import snippet
+from zotero_fulltext.search.snippets import brief_snippet, snippet
 
 _RERANKED_PAPERS = 10
 """So many of the best papers are ordered by their best passages too. It is fixed, so that pages never overlap."""
 _PASSAGE_WEIGHT = 2.0
 _MAX_KEYS_IN_NOTICE = 20
+_MAX_QUESTION_HITS = 5
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,11 @@ class Search:
     mode: Mode
     filters: Filters
     section: SectionFilter | None
+    text: str = ""
+    """The query as it was typed."""
+    passages: int = 0
+    """How many passages each hit lists."""
+    is_brief: bool = False
 
     @classmethod
     def parse(
@@ -41,6 +49,8 @@ class Search:
         *,
         stemming: bool = False,
         section: str = "",
+        passages: int = 0,
+        is_brief: bool = False,
     ) -> "Search":
         """Read the arguments of a search, or raise a `UserError` that names the faulty one."""
         if filters is None:
@@ -51,10 +61,14 @@ class Search:
                     "invalid_query",
                     "Give a query. Only author, title, citation_key, collection, tag and library can do without one.",
                 )
-            return cls(None, mode, filters, None)
+            return cls(None, mode, filters, None, query, passages, is_brief)
         parsed_query = Query.parse(query, mode, stemming=stemming)
         section_filter = SectionFilter.parse(section) if section.strip() else None
-        return cls(parsed_query, mode, filters, section_filter)
+        return cls(parsed_query, mode, filters, section_filter, query, passages, is_brief)
+
+    def as_question(self) -> "Search":
+        """Return the same search in `question` mode, for brief hits."""
+        return replace(self, query=Query.parse(self.text, "question"), mode="question", is_brief=True)
 
     @property
     def is_for_text_alone(self) -> bool:
@@ -70,6 +84,16 @@ class Search:
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    """What is shown of one passage."""
+
+    chunk_index: int
+    snippet: str
+    focus: int
+    """The offset of the best match in the paper's text."""
+
+
+@dataclass(frozen=True)
 class Hit:
     """One result: a paper, and its passage that matches."""
 
@@ -81,6 +105,8 @@ class Hit:
     snippet: str
     focus: int
     """The offset of the best match in the paper's text."""
+    passages: list[Excerpt] | None = None
+    """None unless they were asked for."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +118,8 @@ class Page:
     """None with a section filter, under which papers are read only as far as this page."""
     next_offset: int | None
     notices: list[str] = field(default_factory=list)
+    question_hits: list[Hit] = field(default_factory=list)
+    """The best hits of `question` mode, where `all_terms` finds nothing."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +131,7 @@ class _Candidate:
     document: Document | None = None
     """None until it is read."""
     passage: Passage | None = None
+    reading: Reading | None = None
 
 
 def search(generation: Generation, request: Search, limit: int, offset: int = 0) -> Page:
@@ -121,6 +150,7 @@ def search(generation: Generation, request: Search, limit: int, offset: int = 0)
         total=None if request.section else int(run.ranked.matches.sum()),
         next_offset=offset + limit if len(candidates) > limit else None,
         notices=run.notices(offset, has_hits=bool(hits)),
+        question_hits=[] if hits or offset else _question_hits(partial(search, generation), request, limit),
     )
 
 
@@ -135,8 +165,20 @@ def search_within(document: Document, request: Search, limit: int, offset: int =
         notices.append("This paper has no such section. get_outline lists those that it has.")
     elif not hits:
         notices.append(_no_hits_advice(request, offset, []))
+    elif reading and (missing := reading.missing()):
+        notices.append(_unmatched_notice("Not in the searched text", missing))
     next_offset = end if len(passages) > end else None
-    return Page(hits, len(passages), next_offset, notices)
+    question_hits = [] if hits or offset else _question_hits(partial(search_within, document), request, limit)
+    return Page(hits, len(passages), next_offset, notices, question_hits)
+
+
+def _question_hits(run: Callable[[Search, int], Page], request: Search, limit: int) -> list[Hit]:
+    """Return the best hits of `question` mode, if the search that found nothing was for all of its words."""
+    if request.mode == "all_terms" and request.query:
+        # The search that was asked for has its answer, which a failure of this further one must not take away.
+        with suppress(UserError):
+            return run(request.as_question(), min(limit, _MAX_QUESTION_HITS)).hits
+    return []
 
 
 class _SearchRun:
@@ -181,7 +223,11 @@ class _SearchRun:
         if read is None or read.document is None:
             return None
         fields = self._matched_fields(read.document)
-        return _make_hit(read.document, self._request, read.passage, read.score, fields)
+        hit = _make_hit(read.document, self._request, read.passage, read.score, fields)
+        if not self._request.passages:
+            return hit
+        answers = read.reading.answers(self._request.passages) if read.reading else []
+        return replace(hit, passages=[_excerpt(read.document, self._request, answer) for answer in answers])
 
     def notices(self, offset: int, *, has_hits: bool) -> list[str]:
         """Return what the user should know about this page. Call it after the page's papers have been read."""
@@ -197,6 +243,11 @@ class _SearchRun:
                 notices += unknown_labels
             else:
                 notices.append(_no_hits_advice(self._request, offset, self.ranked.absent))
+        else:
+            if self.ranked.absent:
+                notices.append(_unmatched_notice("Found nowhere", self.ranked.absent))
+            if self.ranked.filtered_out:
+                notices.append(_unmatched_notice("In no paper that passes the filters", self.ranked.filtered_out))
         if not offset:
             notices += textless_notices(self._generation.db, self._request.query, self._request.filters)
         if count := self._papers_without_section:
@@ -221,7 +272,7 @@ class _SearchRun:
         reading = self._request.reading(document, query)
         if reading is None:
             return None
-        return replace(candidate, document=document, passage=reading.best(self.ranked.weights))
+        return replace(candidate, document=document, passage=reading.best(self.ranked.weights), reading=reading)
 
     def _add_passage_score(self, candidate: _Candidate) -> _Candidate:
         """Read the paper, and raise its score by the relevance of its best passage."""
@@ -247,16 +298,24 @@ class _SearchRun:
 
 def _make_hit(document: Document, request: Search, passage: Passage | None, score: float, fields: list[str]) -> Hit:
     """Return a hit with its snippet. A match in the metadata alone points at the paper's beginning."""
+    if passage:
+        fields = [*fields, "text"]
+    excerpt = _excerpt(document, request, passage)
+    return Hit(document, excerpt.chunk_index, -score, fields, excerpt.snippet, excerpt.focus)
+
+
+def _excerpt(document: Document, request: Search, passage: Passage | None) -> Excerpt:
+    """Return what is shown of a passage, or without one of the paper's beginning."""
+    make_snippet = brief_snippet if request.is_brief else snippet
     if passage and request.query:
         chunk_index = passage.chunk_index
         start, end = passage.span
-        shown, focus = snippet(document.text[start:end], request.query.terms, passage.core)
-        fields = [*fields, "text"]
+        shown, focus = make_snippet(document.text[start:end], request.query.terms, passage.core)
     else:
         chunk_index = 0
         start, end = document.chunks[0]
-        shown, focus = snippet(document.text[start:end], (), None)
-    return Hit(document, chunk_index, -score, fields, shown, start + focus)
+        shown, focus = make_snippet(document.text[start:end], (), None)
+    return Excerpt(chunk_index, shown, start + focus)
 
 
 def _lost_text_notice(keys: set[str]) -> str:
@@ -284,6 +343,13 @@ def _no_hits_advice(request: Search, offset: int, absent: list[Term]) -> str:
     advice = f"Try {'; '.join(suggestions)}."
     if not absent:
         return advice
+    return f"Found nowhere: {_spell(absent)}. {advice}"
+
+
+def _unmatched_notice(where: str, terms: list[Term]) -> str:
+    return f"{where}: {_spell(terms)}. The hits match only the other words, and may be about something else."
+
+
+def _spell(terms: list[Term]) -> str:
     # A token has `_` for its decimal point.
-    spelled = [" ".join(term.words).replace("_", ".") for term in absent]
-    return f"Found nowhere: {', '.join(spelled)}. {advice}"
+    return ", ".join(" ".join(term.words).replace("_", ".") for term in terms)

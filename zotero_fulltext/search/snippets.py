@@ -9,8 +9,11 @@ from zotero_fulltext.text.chunks import Span
 from zotero_fulltext.text.store import IMAGE_LINK, MODEL_MARK
 
 SNIPPET_CHARACTERS = 320
-_MIN_CONTEXT_CHARACTERS = 120
-"""So much is shown around the matches, however far apart they stand."""
+_MIN_CONTEXT_SHARE = 3 / 8
+"""This share of a snippet's length is shown around the matches, however far apart they stand."""
+_BRIEF_SNIPPET_BYTES = 250
+_BRIEF_LENGTHS = (220, 190, 160, 120, 70, 50, 30)
+"""The lengths in characters that are tried, until a snippet has few enough bytes. A character may take three."""
 _MAX_WORD_CHARACTERS = 60
 _MAX_TAGGED_CHARACTERS = 80
 """How far back to look for a `<sup>` or `<sub>` that is still open."""
@@ -50,7 +53,21 @@ _SCRIPT_SIGNS = {"sup": "^", "sub": "_"}
 _FOOTNOTE_MARKS = "*†‡§¶®™°"
 
 
-def snippet(text: str, terms: tuple[Term, ...], core: Span | None) -> tuple[str, int]:
+def brief_snippet(text: str, terms: tuple[Term, ...], core: Span | None) -> tuple[str, int]:
+    """Return what `snippet` does, but shorter. Of matches that stand far apart it shows the first."""
+    for characters in _BRIEF_LENGTHS:
+        if core:
+            start, end = core
+            core = start, min(end, start + round(characters * (1 - _MIN_CONTEXT_SHARE)))
+        shown, focus = snippet(text, terms, core, characters)
+        if len(shown.encode("utf-8")) <= _BRIEF_SNIPPET_BYTES:
+            break
+    return shown, focus
+
+
+def snippet(
+    text: str, terms: tuple[Term, ...], core: Span | None, characters: int = SNIPPET_CHARACTERS
+) -> tuple[str, int]:
     """Return a snippet of the text, and the offset in the text at which `core` starts.
 
     The snippet lies around `core`, which is a span of the text's stream. Without one, it is the start of the text.
@@ -71,7 +88,7 @@ def snippet(text: str, terms: tuple[Term, ...], core: Span | None) -> tuple[str,
     else:
         focus = (0, 0)
         paragraph = (0, len(text))
-    start, end, starts_mid_sentence = _window(text, focus, paragraph)
+    start, end, starts_mid_sentence = _window(text, focus, paragraph, characters)
     matches = map(span_in_text, _match_places(stream(text), terms, core))
     markdown = _with_brackets(text, start, end, matches)
 
@@ -165,14 +182,14 @@ def _paragraph_around(text: str, span: Span) -> Span:
     return paragraph_start, paragraph_end
 
 
-def _window(text: str, focus: Span, paragraph: Span) -> tuple[int, int, bool]:
+def _window(text: str, focus: Span, paragraph: Span, characters: int) -> tuple[int, int, bool]:
     """Return the start and end of what is shown around `focus`, and whether it starts in the middle of a sentence.
 
     It starts with the sentence if that takes no more than two thirds of the context, and otherwise takes one third.
     """
     focus_start, focus_end = focus
     paragraph_start, paragraph_end = paragraph
-    context = max(SNIPPET_CHARACTERS - (focus_end - focus_start), _MIN_CONTEXT_CHARACTERS)
+    context = max(characters - (focus_end - focus_start), round(characters * _MIN_CONTEXT_SHARE))
     earliest = max(focus_start - context * 2 // 3, paragraph_start)
     start = paragraph_start if earliest == paragraph_start else None
     for sentence_break in _SENTENCE_BREAK.finditer(text, earliest, focus_start + 1):

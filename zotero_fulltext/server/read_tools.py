@@ -8,16 +8,28 @@ from collections.abc import Callable
 from mcp_types import CallToolResult, ImageContent, TextContent
 
 from citeproof_shared.mcp_base import StrictServer, as_tool
+from citeproof_shared.reply_parts import json_reply
 from citeproof_shared.validation import parameters_of
 from zotero_fulltext.api.guide import read_guide
 from zotero_fulltext.api.images import ImageFile
 from zotero_fulltext.api.library import Library
+from zotero_fulltext.api.methods import Result
 
 
 def offer_method(server: StrictServer, method: Callable[..., object], run: Callable[..., object] | None = None) -> None:
     """Add a method to a server as a read tool. With `run`, that answers the calls in the method's place."""
     reply_model = inspect.signature(method).return_annotation
     _offer(server, method, run or method, reply_model)
+
+
+def offer_search_method(server: StrictServer, method: Callable[..., Result]) -> None:
+    """Add a search to a server. The text of a brief reply is not indented, which saves a sixth of it."""
+
+    def run(**arguments: object) -> Result | CallToolResult:
+        result = method(**arguments)
+        return json_reply(result) if arguments["detail"] == "brief" else result
+
+    offer_method(server, method, run)
 
 
 def offer_image_method(server: StrictServer, method: Callable[..., ImageFile]) -> None:

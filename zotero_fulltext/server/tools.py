@@ -12,15 +12,18 @@ from zotero_fulltext.api.library import Library
 from zotero_fulltext.api.methods import documented_code
 from zotero_fulltext.optional_tools import OptIns
 from zotero_fulltext.server.passages import shorter_passages
-from zotero_fulltext.server.read_tools import offer_guide, offer_image_method, offer_method
+from zotero_fulltext.server.read_tools import offer_guide, offer_image_method, offer_method, offer_search_method
 
 INSTRUCTIONS = """
     Searches the full text of the PDFs in the user's Zotero library, offline.
 
-    1. search_fulltext finds papers; search_within_fulltext finds passages in one of them. For a question in plain
-       language, use search_mode="question". get_outline lists a paper's sections and tables.
+    1. search_fulltext finds papers; search_within_fulltext finds passages in one of them. Words are matched, so rewrite
+       a question as keywords in the papers' own terms and language ("myocardial infarction", not "heart attack"): some
+       for the subject, some for the fact. Send them with search_mode="question", passages=3, detail="brief", limit=5.
+       passages lists where in each paper the answer may stand; brief halves a hit. notices names words found nowhere.
+       question_results are looser hits, given when no paper has every word. get_outline lists sections and tables.
     2. A hit is a lead, not evidence. If matched_fields lacks "text", only its metadata matched. Read the passage with
-       get_fulltext_chunk, passing the hit's source_locator.chunk_index and chunk_sha256.
+       get_fulltext_chunk, passing the hit's source_locator.chunk_index and chunk_sha256, or a passage's chunk_index.
     3. Quote from the chunk's text, never from a snippet. Cite title, creators, year and DOI, with page_label.
        To record the quote in a CiteProof review, pass the chunk's source_locator to evidence_record unchanged.
 
@@ -85,8 +88,8 @@ def build_server(root: Path, config: Path | None = None, opt_ins: OptIns | None 
     server = FulltextServer("zotero-fulltext", instructions)
     server.root = library.output_root
 
-    offer_method(server, library.search_fulltext)
-    offer_method(server, library.search_within_fulltext)
+    offer_search_method(server, library.search_fulltext)
+    offer_search_method(server, library.search_within_fulltext)
     offer_method(server, library.get_fulltext_chunk)
     offer_method(server, library.get_outline)
     offer_method(server, library.list_items)
