@@ -184,6 +184,12 @@ class Library:
             pdfs = [_library_pdf(generation, paper, ref) for paper in papers]
         return min(pdfs, key=_uncertainty, default=None)
 
+    def pdf_with_key(self, key: str) -> LibraryPdf | None:
+        """Return the PDF with this key, without comparing it with any paper."""
+        with self._generation() as generation:
+            papers = generation.papers("attachment_key", key)
+            return LibraryPdf(generation.document(papers[0]), "unconfirmed", "It was not compared.") if papers else None
+
     def present_texts(self, cited: Iterable[tuple[str, str]]) -> dict[str, str]:
         """Return the hash of each PDF's present text by the PDF's own. Each is cited by its key and that hash.
 

@@ -2,14 +2,14 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
 from citeproof.api.arguments import Choice, Count, Draft, FileName, Filled, OptionalText, Text, Year
 from citeproof.api.base import Workspace, tool
 from citeproof.api.inputs import CitedPaper, ExportedRecord
-from citeproof.model.draft_check import ManuscriptCheck, NumberStatus
+from citeproof.model.draft_check import ManuscriptCheck, MarkedDraft, NumberStatus
 from citeproof.model.identification import ImportedDedupResult, SuppliedDedupResult
 from citeproof.model.manuscript import CitationResolution, DoiVerification, ProseAdvice
 from citeproof.model.protocol import ReviewCreated, ReviewList
@@ -20,6 +20,7 @@ from citeproof.review.manuscript import dois as doi_checks
 from citeproof.store.review_file import ReviewFile
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import expanded
+from citeproof_shared.folding import storable
 
 
 def _text_as_dois(value: object) -> object:
@@ -103,6 +104,21 @@ class StandaloneTools:
         """Do as `manuscript_check` does, but list everything, as `citeproof check` does. The file may be anywhere."""
         loaded = draft_files.load_file(expanded(file))
         return check.check_draft(loaded, self._workspace.library, self._file_to_save_in())
+
+    @tool
+    def export_check(self, file: Path, format: Annotated[Literal["html", "docx"], Choice] = "html") -> MarkedDraft:
+        """Do as `check_file` does, and make the author's page, or the copy of a Word draft with comments."""
+        from citeproof.review.audit import marked_draft  # Only this needs the template engine.
+
+        library = self._workspace.library
+        review = self._file_to_save_in()
+        loaded = draft_files.load_file(expanded(file))
+        result = check.check_draft(loaded, library, review)
+        if format == "docx":
+            content = marked_draft.commented_copy(loaded, result)
+        else:
+            content = marked_draft.draft_page(storable(file.name), loaded, result, library, review).encode("utf-8")
+        return {**result, "content": content}
 
     @tool
     def resolve_citations(

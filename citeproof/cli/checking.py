@@ -1,5 +1,6 @@
 """`citeproof check`."""
 
+import os
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,9 +8,12 @@ from typing import Annotated
 
 import typer
 
+from citeproof.cli.outputs import place, print_written
 from citeproof.cli.records import reviews_of
 from citeproof.model.draft_check import DraftPlace, ManuscriptCheck, NumberSource
-from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, printable
+from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, printable, save_bytes
+from citeproof_shared.errors import UserError
+from citeproof_shared.files import expanded
 
 _LONGEST_EXCERPT = 300
 _MOST_UNKNOWN_SENTENCES = 20
@@ -20,18 +24,46 @@ def check(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The draft: Word, Markdown, LaTeX or plain text.")],
     review: Annotated[str | None, typer.Option(metavar="REVIEW", help="The review that the draft reports.")] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Also write an .html page, or a .docx copy with comments."),
+    ] = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Check a draft's numbers and quotations against the papers that it cites. Exits with 1 if anything differs."""
     options = Options.of(context, config, as_json)
     reviews = reviews_of(context, options)
-    result = (reviews if review is None else reviews.open(review)).check_file(file)
-    if options.as_json:
-        print_json(result)
+    checker = reviews if review is None else reviews.open(review)
+    if output is None:
+        result = checker.check_file(file)
+        if options.as_json:
+            print_json(result)
+        else:
+            print(describe_check(result))
     else:
-        print(describe_check(result))
+        target = _place_for(output, expanded(file))
+        result = marked = checker.export_check(file, "docx" if target.suffix.lower() == ".docx" else "html")
+        size = save_bytes(target, marked["content"])
+        if options.as_json:
+            print_written(target, result, bytes=size)
+        else:
+            print(describe_check(result), printable(f"Wrote {target}"), sep="\n")
     raise typer.Exit(1 if result["anything_differs"] else 0)
+
+
+def _place_for(output: Path, draft: Path) -> Path:
+    """Return where the page or the copy goes. A folder takes the page."""
+    target = expanded(output)
+    if os.path.isdir(target):
+        target /= f"{draft.stem}-check.html"
+    if target.suffix.lower() not in (".html", ".htm", ".docx"):
+        raise UserError(
+            "invalid_output", "--output must end in .html for a page, or in .docx for a Word draft with comments."
+        )
+    if os.path.exists(target) and os.path.exists(draft) and target.samefile(draft):
+        raise UserError("invalid_output", "That is the draft itself, which is never changed. Give another name.")
+    return place(target, target.name)
 
 
 def describe_check(result: ManuscriptCheck) -> str:
@@ -126,7 +158,9 @@ def _totals(result: ManuscriptCheck) -> Sequence[str]:
     if counts["quotations"]:
         lines.append(f"Quotations: {counts['quotations']} checked, {counts['quotations_differ']} differ.")
     if result["passages"]:
-        lines.append(f"--json offers {len(result['passages'])} passage(s) for cited sentences without a number.")
+        lines.append(
+            f"--output and --json offer {len(result['passages'])} passage(s) for cited sentences without a number."
+        )
     if not result["anything_differs"]:
         lines.append("Nothing differs, but unknown is not a pass." if counts["unknown"] else "Nothing differs.")
     return lines

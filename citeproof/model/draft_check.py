@@ -42,6 +42,19 @@ Caution = Literal[
     "sources_disagree",
 ]
 """What a person should know before relying on a verdict."""
+CAUTION_TEXTS: dict[Caution, str] = {
+    "second_hand": "Second-hand: the paper gives it only where it cites another work.",
+    "paper_retracted": "The paper is retracted.",
+    "identity_unconfirmed": "The PDF could not be confirmed to be this paper.",
+    "citation_carried": "The sentence has no citation, and was taken to go on about the study before it.",
+    "ocr_text": "The page was read by OCR, which can misread digits. Check the page.",
+    "model_read": "A model read this text, and a model can invent numbers. Check the page.",
+    "struck_text": "The paper strikes this out.",
+    "fallback_text": "The paper was converted as plain text, without its tables. Check the page.",
+    "unmapped_glyph": "A character beside it could not be read, and may be a sign. Check the page.",
+    "entry_flagged": "This rests on an entry that needs checking.",
+    "sources_disagree": "The record and the paper disagree. Check the entry against the page.",
+}
 FactKind = Literal["prisma", "participants", "agreement", "bias", "entry", "analysis"]
 """The part of a review's record that holds a fact."""
 
@@ -187,3 +200,9 @@ class ManuscriptCheck(Result, Page):
     passages: list[OfferedPassage]
     warnings: list[str]
     note: str
+
+
+class MarkedDraft(ManuscriptCheck):
+    """A check, with the bytes of its page or of the Word copy as `content`."""
+
+    content: bytes

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from citeproof import drafts
@@ -32,6 +32,8 @@ class LoadedDraft:
     """By citation key."""
     warnings: list[str]
     """What was not read, and why."""
+    word_file: bytes | None = None
+    """The file that was read, if it is a Word file."""
 
 
 def load_file(path: Path) -> LoadedDraft:
@@ -46,7 +48,7 @@ def load_file(path: Path) -> LoadedDraft:
 
     data = _content(path)
     if drafts.is_word(path.name, data):
-        return _with_bibliography(drafts.read_word(data), beside)
+        return replace(_with_bibliography(drafts.read_word(data), beside), word_file=data)
     return _with_bibliography(drafts.read_text(_decoded(data), path.name, beside), beside)
 
 

@@ -5,26 +5,13 @@ from dataclasses import replace
 
 from citeproof.library import place_in_words
 from citeproof.model.draft import Draft, Paragraph
-from citeproof.model.draft_check import Caution, CheckedNumber, DraftPlace
+from citeproof.model.draft_check import CAUTION_TEXTS, CheckedNumber, DraftPlace
 from citeproof.review.manuscript.cited_texts import CitedTexts, Sources
 from citeproof.review.manuscript.record_checks import RecordWitness
 from citeproof.review.manuscript.verdicts import Verdict, Verdicts
 from citeproof.rules.manuscript.citing.sentences import Sentence
 from citeproof.rules.manuscript.numbers import NumberVerdict, Statement, check_numbers, disagreements, listed_numbers
 
-CAUTION_TEXTS: dict[Caution, str] = {
-    "second_hand": "Second-hand: the paper gives it only where it cites another work.",
-    "paper_retracted": "The paper is retracted.",
-    "identity_unconfirmed": "The PDF could not be confirmed to be this paper.",
-    "citation_carried": "The sentence has no citation, and was taken to go on about the study before it.",
-    "ocr_text": "The page was read by OCR, which can misread digits. Check the page.",
-    "model_read": "A model read this text, and a model can invent numbers. Check the page.",
-    "struck_text": "The paper strikes this out.",
-    "fallback_text": "The paper was converted as plain text, without its tables. Check the page.",
-    "unmapped_glyph": "A character beside it could not be read, and may be a sign. Check the page.",
-    "entry_flagged": "This rests on an entry that needs checking.",
-    "sources_disagree": "The record and the paper disagree. Check the entry against the page.",
-}
 _SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*\.?\s")
 _UNCITED = Verdict("unknown", "no_citation", "No citation governs it, so it was compared with no paper.")
 
