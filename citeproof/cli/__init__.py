@@ -29,7 +29,7 @@ def demo(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Go from three fictional trials to a forest plot. Needs no Zotero, config or network.
+    """Go from three fictional trials to a checked manuscript. Needs no Zotero, config or network.
 
     Your own library is never read; --config only goes into the closing advice.
     """

@@ -12,7 +12,7 @@ import anyio
 from mcp import Client, StdioServerParameters
 from mcp_types import Implementation
 
-from citeproof.api import Reviews
+from citeproof.api import Review, Reviews
 from citeproof.cli import demo_review
 from citeproof.cli.demo_review import BALCONIES, CHARACTERISTICS, PONDS, TEA, Calls
 from citeproof_shared import __version__
@@ -43,6 +43,9 @@ class Steps:
     swapped: Reply = field(default_factory=dict)
     synthesis: Reply = field(default_factory=dict)
     forest_plot: Path | None = None
+    draft: Path | None = None
+    draft_check: Reply = field(default_factory=dict)
+    draft_page: Path | None = None
 
 
 def run_demo(folder: Path | None) -> Steps:
@@ -58,7 +61,17 @@ def run_demo(folder: Path | None) -> Steps:
     plots = review.export_figures("forest", "Sleep onset")["files"]
     forest_plot = folder / "forest.svg"
     forest_plot.write_text(next(svg for name, svg in plots.items() if name.startswith("analysis")), "utf-8")
-    return replace(steps, forest_plot=forest_plot)
+    return _check_draft(replace(steps, forest_plot=forest_plot), review, folder)
+
+
+def _check_draft(steps: Steps, review: Review, folder: Path) -> Steps:
+    """Write a short manuscript, and check it as `citeproof check --output` does."""
+    draft = folder / "draft.md"
+    draft.write_text(demo_review.DRAFT, "utf-8")
+    check: Reply = dict(review.export_check(draft))
+    page = folder / "draft-check.html"
+    page.write_bytes(check.pop("content"))
+    return replace(steps, draft=draft, draft_check=check, draft_page=page)
 
 
 def _new_folder(folder: Path | None) -> Path:

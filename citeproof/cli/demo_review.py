@@ -21,6 +21,24 @@ CHARACTERISTICS = [
     {"field": "Setting", "value": "Twelve imaginary gardens", "quote": _ALLOCATION},
     {"field": "Funding", "value": "not reported"},
 ]
+DRAFT = """\
+# Moonberry tea for sleep in garden gnomes
+
+We screened 5 records and included 3 studies. The tea shortened sleep onset (pooled mean difference -10.2
+minutes, 95% CI -14.0 to -6.4).
+
+In the largest trial, gnomes fell asleep sooner (mean difference -14.2 minutes, 95% CI -18.2 to -6.6), and "snoring did
+not differ between the groups" [@gnome2021]. Pixies who drank it were no less likely to report late sleep onset (odds
+ratio 0.94, 95% CI 0.71 to 1.25) [@pixie2023]. Dancing after midnight seems to spoil their sleep [@pixie2023].
+
+Table 1. Mean (SD) minutes to sleep onset in the smaller trials
+
+| Trial | Moonberry tea | Rainwater |
+|---|---|---|
+| Ponds [@sprite2022] | 26.0 (17.5) | 32.1 (19.2) |
+| Balconies [@goblin2024] | 28.4 (20.1) | 38.9 (22.6) |
+"""
+"""A manuscript with one mistake: the trial found -12.4, not -14.2."""
 
 
 def _votes(reviewer: str, trials: Sequence[str]) -> tuple[str, dict[str, Any]]:

@@ -28,6 +28,7 @@ def tell(steps: Steps, own_config: Path | None) -> str:
         "6. Record both arms from a row of its table": [steps.table_row, *_arm_verdict(steps.bound)],
         "7. Record them with the arms swapped": _arm_verdict(steps.swapped),
         "8. Record two more trials from their tables, and pool the three": _pooled(steps.synthesis),
+        "9. Check a manuscript in which two digits were swapped": _checked(steps.draft_check),
     }
     story = []
     for heading, lines in sections.items():
@@ -37,13 +38,16 @@ def tell(steps: Steps, own_config: Path | None) -> str:
     return "\n\n".join(
         [
             *story,
-            "9. Draw the forest plot and write the audit report. Open them in a browser.\n"
-            f"   The plot:                {steps.forest_plot}\n"
+            "10. Open the results in a browser.\n"
+            f"   The marked manuscript:   {steps.draft_page}\n"
+            f"   The forest plot:         {steps.forest_plot}\n"
             f"   Each quote on its page:  {steps.report}",
             f"The library was left in  {steps.library}\nThe review was left in   {steps.review}",
             "To use your own Zotero library, convert it:\n"
             f"   {_command('zotero-fulltext', 'convert-new', *config)}\n"
-            "then add these two stdio servers to your MCP client:\n"
+            "then check a draft of yours:\n"
+            f"   {_command('citeproof', 'check', 'draft.docx', '--output', 'check.html', *config)}\n"
+            "or add these two stdio servers to your MCP client:\n"
             f"   {_command('zotero-fulltext-mcp', *config)}\n"
             f"   {_command('citeproof-mcp', *config)}",
             f"To check this review's rows yourself, open it in the workbench:\n   {_open_command(steps)}",
@@ -88,6 +92,17 @@ def _pooled(reply: Reply) -> list[str]:
     for row in analysis["left_out"]:
         lines.append(f"LEFT OUT: row {row['evidence_id']}, of {row['study']}. {row['reason']}")
     # An older console has no true minus sign.
+    return [line.replace("−", "-") for line in lines]
+
+
+def _checked(reply: Reply) -> list[str]:
+    if not reply:
+        return []
+    lines = []
+    for number in reply["numbers"]:
+        if number["status"] == "differs":
+            lines += [number["sentence"], f"DIFFERS: {number['note']}"]
+    lines.append(f"{reply['counts']['matched']} other numbers match the cited papers or the review's record.")
     return [line.replace("−", "-") for line in lines]
 
 

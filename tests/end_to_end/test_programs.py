@@ -26,6 +26,8 @@ def test_the_demo_shows_a_verified_and_a_caught_quote_whatever_the_code_page(hom
         "Rainwater, 31 events: CONFLICT",
         "POOLED       MD -10.21 (-14.04 to -6.39)",
         "LEFT OUT: row 2, of Gnome 2021.",
+        "DIFFERS: The paper says -12.4, not -14.2.",
+        "18 other numbers match",
         str(folder / "report.html").encode("cp1252", "backslashreplace").decode("cp1252"),
         "convert-new",
     ):
@@ -33,6 +35,7 @@ def test_the_demo_shows_a_verified_and_a_caught_quote_whatever_the_code_page(hom
     (review,) = (folder / "reviews").glob("*.db")
     assert f"open {review.stem} --reviewer me --home " in done.stdout.splitlines()[-1]
     assert (folder / "report.html").read_text("utf-8").count("data:image/png") == 13
+    assert 'id="analysis-1"' in (folder / "draft-check.html").read_text("utf-8")
     plot = (folder / "forest.svg").read_text("utf-8")
     assert all(study in plot for study in ("Gnome 2021", "Sprite 2022", "Goblin 2024"))
     assert [path.name for path in home.iterdir()] == ["config.json"]
