@@ -101,10 +101,11 @@ def render_card(card: FindingCard) -> str:
     return str(vars(environment().get_template("parts.html").module)["card"](card))
 
 
-def render_analysis(analysis: Analysis) -> str:
+def render_analysis(analysis: Analysis, words: Wording = FOR_READERS) -> str:
     """Write one analysis of the report by itself. Its studies link to the anchors of their cards."""
     parts = environment().get_template("analyses.html").make_module({"analysis_prose": analysis_prose})
-    return str(vars(parts)["pooled"](analysis, _plots(analysis)))
+    worded = worded_analysis(analysis, words)
+    return str(vars(parts)["pooled"](worded, _plots(worded)))
 
 
 def script_hash(script: str) -> Markup:
