@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
+from citeproof.formats.blocks import Table
 from citeproof.formats.figures.svg import showable
 from citeproof.rules.quotes.match import Match
 from citeproof.rules.tables.grid import grid_at
@@ -24,6 +25,8 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
+_MOST_HEADER_ROWS = 3
+"""In a table of words, every row looks like a row of headings."""
 _BAR = Markup('<span class="bar" role="separator"></span>')
 
 
@@ -39,6 +42,11 @@ def as_printed(text: object) -> Markup:
     pieces.append(escape(source[copied:]))
     pieces += [Markup("</{}>").format(tag) for tag in reversed(open_tags)]
     return Markup("").join(pieces)
+
+
+def as_plain(text: str) -> str:
+    """Write converted text where no element can stand. What is raised follows a caret, so that 10³ is not 103."""
+    return as_printed(text.replace("<sup>", "^")).striptags()
 
 
 def _element(mark: re.Match[str], open_tags: list[str]) -> Markup:
@@ -67,6 +75,13 @@ class TableExcerpt(NamedTuple):
     header: list[list[str]]
     rows: list[list[str]]
 
+    @property
+    def under_one_header(self) -> Table:
+        """The same with one heading for each column."""
+        width = max(map(len, self.header + self.rows))
+        headings = [" ".join(cell for row in self.header for cell in row[at : at + 1]) for at in range(width)]
+        return Table(list(map(as_plain, headings)), [row + [""] * (width - len(row)) for row in self.rows])
+
 
 def table_excerpt(match: Match) -> TableExcerpt | None:
     """Return the rows that a quote lies in, if it starts or ends in a table that has a header."""
@@ -75,10 +90,11 @@ def table_excerpt(match: Match) -> TableExcerpt | None:
         grid = grid_at(match.text, offset)
         if table is None or grid is None or not table.header:
             continue
-        quoted = [row for row in grid.rows if row not in table.header and _is_quoted(row, match)]
+        header = table.header if len(table.header) <= _MOST_HEADER_ROWS else table.header[:1]
+        quoted = [row for row in grid.rows if row not in header and _is_quoted(row, match)]
         if quoted:
             caption = table.caption.text if table.caption else ""
-            return TableExcerpt(caption, list(map(_texts, table.header)), list(map(_texts, quoted)))
+            return TableExcerpt(caption, list(map(_texts, header)), list(map(_texts, quoted)))
     return None
 
 

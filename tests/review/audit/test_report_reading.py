@@ -167,6 +167,7 @@ def test_without_images_a_row_of_a_table_stands_under_its_headings(page, audited
     excerpt = page.locator("#evidence-1 .excerpt")
     assert excerpt.locator("th").all_text_contents() == ["Outcome", "Tea", "Water"]
     assert excerpt.locator("td").all_text_contents() == ["Snoring, n (%)", "31 (26)", "29 (25)"]
+    assert excerpt.locator("td").last.get_attribute("data-heading") == "Water"
 
 
 def test_a_row_says_when_it_does_not_count(page):

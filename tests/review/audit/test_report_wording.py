@@ -10,7 +10,7 @@ import pytest
 
 import citeproof
 from citeproof.formats.labels import Label
-from citeproof.formats.report.quotes import as_printed
+from citeproof.formats.report.quotes import as_plain, as_printed
 from citeproof.formats.wording import FOR_READERS, ReaderWording
 
 SHOWN_IN_THE_REPORT = [
@@ -76,6 +76,10 @@ def test_papers_keep_distinct_names_without_their_references():
 )
 def test_only_marks_are_taken_out_of_a_quote(text, html):
     assert as_printed(text) == html
+
+
+def test_a_heading_in_plain_text_keeps_its_power():
+    assert as_plain("HbA<sub>1c</sub> < 7, cells (10<sup>3</sup>)") == "HbA1c < 7, cells (10^3)"
 
 
 def test_any_quote_is_well_formed_and_keeps_its_numbers():
