@@ -45,12 +45,16 @@ def screen(page: Page, address: str, decisions: int, pause: float) -> dict[str, 
     page.wait_for_selector(".record")
     figures = {"First record": 1000 * (time.monotonic() - started)}
     page.evaluate(_STOPWATCH)
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
     for number in range(decisions):
         page.wait_for_selector(".record")
         page.keyboard.press("1" if number % _DECISIONS_FOR_AN_INCLUDE else "i")
         time.sleep(pause)
     while len(page.evaluate("times.saved")) < decisions:
         time.sleep(pause)
+    metrics = {each["name"]: each["value"] for each in devtools.send("Performance.getMetrics")["metrics"]}
+    figures["The page's CPU time for a decision"] = 1000 * metrics["TaskDuration"] / decisions
     page.get_by_text("The stopping test").or_(page.locator("aside .concern")).wait_for()  # The ranking has come.
     for name, heading in (("shown", "Next record"), ("saved", "Shown as saved")):
         times = page.evaluate(f"times.{name}")
