@@ -12,9 +12,6 @@ async function showOverview(view) {
   const tiles = Object.entries(overview.counts).map(([name, count]) =>
     el("li", {}, el("b", {}, count.toLocaleString("en")), name),
   );
-  const whose = overview.counted_reviewer
-    ? ["The counts follow the decisions under the name ", el("bdi", {}, overview.counted_reviewer), "."]
-    : "The counts for PRISMA come with the consensus, which is recorded under Conflicts.";
   fill(
     view.body,
     !overview.is_history_intact &&
@@ -25,10 +22,18 @@ async function showOverview(view) {
       el("h2", { dir: "auto" }, overview.question),
       phasesView(overview),
       el("ul", { class: "totals" }, tiles),
-      el("p", { class: "quiet" }, whose),
+      el("p", { class: "quiet" }, whoseCounts(overview.counted_reviewer)),
     ),
     el("div", { class: "halves" }, waitingList(overview), coAuthorPanel(view)),
   );
+}
+
+function whoseCounts(reviewer) {
+  if (!reviewer) {
+    return "The counts for PRISMA come with the consensus, which is recorded under Conflicts.";
+  }
+  const whose = reviewer === CONSENSUS_NAME ? "the consensus" : ["the decisions of ", el("bdi", {}, reviewer)];
+  return ["The counts follow ", whose, "."];
 }
 
 function phasesView({ phase, phases }) {
