@@ -63,7 +63,9 @@ class CheckScreen {
     }
     const card = await this.cardOf(row);
     const heading = el("h2", { class: "unseen", tabindex: -1 }, `${card.paper}: ${card.heading}`);
-    const content = [heading, card.answer && answerView(card), reportMarkup(card.html), !given.packet && wholePage(card)];
+    const markup = reportMarkup(card.html);
+    const page = !given.packet && wholePage(card, { isOpen: !markup.querySelector(".crop") });
+    const content = [heading, card.answer && answerView(card), markup, page];
     return { buttons: this.buttons(row, card), content };
   }
 
@@ -109,8 +111,9 @@ function answerView({ answer, verdict, form }) {
   return el("p", { class: "concern good" }, [`You have ${verdict} this row.`, ...changes, answer.note].join(" "));
 }
 
-function wholePage(card) {
-  const details = el("details", { class: "panel" }, el("summary", {}, "The whole page"));
+/** Lets the person page through the paper. A row whose card has no picture can be checked in no other way. */
+function wholePage(card, { isOpen }) {
+  const details = el("details", { class: "panel", open: isOpen }, el("summary", {}, "The whole page"));
   const draw = () => details.append(new Pager(card.paper_ref, card.page ?? 1, card.attachment_key).element);
   details.addEventListener("toggle", draw, { once: true });
   return details;

@@ -348,6 +348,18 @@ def test_from_full_text_through_checking_to_the_results(page, lab):
     expect(card).to_contain_text("Sprite 2022")
 
 
+def test_a_row_without_a_picture_comes_with_its_paper_and_its_text_stays_text(page, lab):
+    review = lab.reviews.create(HOSTILE, HOSTILE)
+    review.evidence_record(TEA, HOSTILE, HOSTILE, **WRONG_RESULT | {"quote": HOSTILE})
+    visit(page, lab, review, "check")
+    expect(page.get_by_role("img", name="Page 1 of 2")).to_be_visible()
+    expect(page.locator(".pane .card")).to_contain_text('</script><!--<img src=x onerror="')
+    expect(page.locator("img")).to_have_count(1)
+    page.keyboard.press("c")
+    saved(page)
+    expect(page.locator(".pane .card")).to_contain_text("Not verified")
+
+
 def test_a_co_author_screens_offline_and_the_workbench_takes_the_file(page, lab):
     review = to_screen(lab.reviews, 2, ris(HOSTILE, HOSTILE, 2000, HOSTILE))
     review.protocol_record(exclusion_criteria=[HOSTILE])
