@@ -3,6 +3,7 @@
     python benchmarks/workbench.py FOLDER [--records 500 50000] [--decisions 200] [--pause 0.3]
 
 FOLDER holds the sets of benchmarks/screening.py. It runs `citeproof open` and Chromium, with the likely records first.
+The first half of the decisions do not wait for the first ranking; the second half do.
 """
 
 import argparse
@@ -48,6 +49,8 @@ def screen(page: Page, address: str, decisions: int, pause: float) -> dict[str, 
     devtools = page.context.new_cdp_session(page)
     devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
     for number in range(decisions):
+        if number == decisions // 2:
+            page.get_by_text("The records are being ranked").wait_for(state="detached")
         page.wait_for_selector(".record")
         page.keyboard.press("1" if number % _DECISIONS_FOR_AN_INCLUDE else "i")
         time.sleep(pause)
@@ -55,7 +58,6 @@ def screen(page: Page, address: str, decisions: int, pause: float) -> dict[str, 
         time.sleep(pause)
     metrics = {each["name"]: each["value"] for each in devtools.send("Performance.getMetrics")["metrics"]}
     figures["The page's CPU time for a decision"] = 1000 * metrics["TaskDuration"] / decisions
-    page.get_by_text("The stopping test").or_(page.locator("aside .concern")).wait_for()  # The ranking has come.
     for name, heading in (("shown", "Next record"), ("saved", "Shown as saved")):
         times = page.evaluate(f"times.{name}")
         figures[f"{heading}, median"] = statistics.median(times)
