@@ -1,9 +1,9 @@
 """How often a hard question finds its paper and the passage that answers it, and how large the replies are.
 
-    python benchmarks/answers.py FOLDER
+    python benchmarks/answers.py FOLDER [--meaning [MODEL]]
 
 FOLDER holds the papers that `questions.csv` names and any others, each as NAME.pdf, and a `papers.json` with the `slug`
-(NAME), `title`, `abstract` and `authors` of each. The questions are model-labelled. Each has a lay wording, keywords in
+(NAME), `title` and `authors` of each. The questions are model-labelled. Each has a lay wording, keywords in
 the paper's terms, and as its key a few words of the answer. A passage is right if its chunk holds the key.
 """
 
@@ -19,6 +19,8 @@ from typing import Any
 from running import COMMAND, SERVER, Call, measured, new_library, served
 from scoring import plain, squeezed
 
+from zotero_fulltext.config.settings import DEFAULT_MEANING_MODEL
+
 Question = dict[str, str]
 """A row of `questions.csv`."""
 Hit = dict[str, Any]
@@ -30,6 +32,7 @@ _SEARCHES = {
     "Keywords, any_terms": ("keywords", "any_terms"),
     "Keywords, question": ("keywords", "question"),
 }
+_BY_MEANING = {"As typed, meaning": ("question", "meaning"), "Keywords, meaning": ("keywords", "meaning")}
 _COLUMNS = ("No results", "Paper first", "Own passage", "First listed", "Among three")
 
 
@@ -37,9 +40,16 @@ def build(papers: Path, folder: Path) -> None:
     """Make a library of the papers. Their keys are `P0000000` and so on."""
     library, _ = new_library(folder)
     for number, paper in enumerate(json.loads((papers / "papers.json").read_bytes())):
-        fields = {"title": paper["title"], "abstractNote": paper.get("abstract") or ""}
+        fields = {"title": paper["title"]}
         authors = [(author.get("given") or "", author["family"]) for author in paper.get("authors") or []]
         library.add(f"P{number:07}", (papers / f"{paper['slug']}.pdf").read_bytes(), fields, authors)
+
+
+def make_vectors(config: Path, model: str) -> float:
+    """Set up search by meaning, and return the CPU seconds that it took."""
+    name_or_folder = str(Path(model).absolute()) if Path(model).is_dir() else model
+    config.write_text(json.dumps(json.loads(config.read_bytes()) | {"meaning_model": name_or_folder}), "utf-8")
+    return measured(*COMMAND, "convert-new", "--meaning", "--config", config).cpu_seconds
 
 
 def holds_key(call: Call, hit: Hit, chunk_index: int, question: Question) -> bool:
@@ -59,10 +69,10 @@ def judge(call: Call, question: Question, wording: str, mode: str) -> list[bool]
     return [reply["no_results"], True, own, any(listed[:1]), any(listed)]
 
 
-def report_accuracy(call: Call, questions: list[Question]) -> None:
+def report_accuracy(call: Call, questions: list[Question], searches: dict[str, tuple[str, str]]) -> None:
     is_set_aside = [question["set"] == "set aside" for question in questions]
     print(f"{f'Of {len(questions)} (of {sum(is_set_aside)} set aside)':<26}", *(f"{name:>13}" for name in _COLUMNS))
-    for name, (wording, mode) in _SEARCHES.items():
+    for name, (wording, mode) in searches.items():
         verdicts = [judge(call, question, wording, mode) for question in questions]
         cells = [f"{sum(column)} ({sum(compress(column, is_set_aside))})" for column in zip(*verdicts, strict=True)]
         print(f"{name:<26}", *(f"{cell:>13}" for cell in cells), flush=True)
@@ -98,6 +108,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the library, or that has it already")
+    parser.add_argument("--meaning", nargs="?", const=DEFAULT_MEANING_MODEL, metavar="MODEL", help="a name or a folder")
     arguments = parser.parse_args()
     questions = read_questions(arguments.folder)
     with tempfile.TemporaryDirectory() as scratch:
@@ -106,9 +117,13 @@ def main() -> None:
         if not config.exists():
             build(arguments.folder, folder)
         measured(*COMMAND, "convert-new", "--config", config)
+        if arguments.meaning:
+            cpu_seconds = make_vectors(config, arguments.meaning)
+            print(f"Making the vectors: {cpu_seconds:.1f} s of CPU time")
         with served(*SERVER, "--config", config) as call:
-            report_accuracy(call, questions)
-            report_sizes(call, questions)
+            report_accuracy(call, questions, _BY_MEANING if arguments.meaning else _SEARCHES)
+            if not arguments.meaning:
+                report_sizes(call, questions)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ Year = Annotated[int | None, Field(ge=1, le=9999, description="Inclusive. Leaves
 Section = Annotated[str, Field(description="Search only under this heading, such as methods or results.")]
 Stemming = Annotated[bool, Field(description="Also match other forms of each English word.")]
 Passages = Annotated[int, Field(ge=0, le=5, description="List so many of its best passages in each hit.")]
+SimilarTo = Annotated[str, Field(max_length=64, description="An attachment or item key, in place of a query.")]
 Detail = Literal["full", "brief"]
 Limit = Annotated[int, Field(ge=1, le=20)]
 Offset = Annotated[int, Field(ge=0, le=MAX_OFFSET)]

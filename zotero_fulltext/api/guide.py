@@ -37,6 +37,10 @@ _TEXTS: dict[Topic, str] = {
         with the words that are rare within that paper, where the answer is likelier; read one by its chunk_index.
         detail="brief" shortens each hit, and its source_locator still serves get_fulltext_chunk and evidence_record.
 
+        Where the papers' terms are unknown, the mode meaning takes lay words, and ranks by each item's title and
+        abstract. similar_to ranks by those of another item. Both need the user to have run `zotero-fulltext convert-new
+        --meaning`, and always give hits, however far off. Take the terms from the hits, and search with those.
+
         There is no query syntax: quotation marks, AND, OR and * are text. COVID-19, 0.05 and a run of Chinese or
         Japanese characters are each one term.
 

@@ -34,6 +34,7 @@ from zotero_fulltext.api.arguments import (
     Seconds,
     Section,
     Sha256,
+    SimilarTo,
     Stemming,
     Translator,
     Words,
@@ -49,7 +50,7 @@ from zotero_fulltext.api.replies import Chunk, SearchResults
 from zotero_fulltext.api.status import Auditor, LibraryStatus, OrphanCandidates
 from zotero_fulltext.api.timeouts import TimeoutCandidate, TimeoutCandidates
 from zotero_fulltext.index.generation import current_generation, open_document
-from zotero_fulltext.search.query import Mode, Query
+from zotero_fulltext.search.query import LibraryMode, Mode, Query
 from zotero_fulltext.sync import failed_attempts, timeouts
 from zotero_fulltext.text.recipes import Extractor
 from zotero_fulltext.upkeep import orphan_candidates
@@ -92,7 +93,7 @@ class Library:
         self,
         query: Words = "",
         limit: Limit = 10,
-        search_mode: Mode = "all_terms",
+        search_mode: LibraryMode = "all_terms",
         author: Filter = "",
         title: Filter = "",
         citation_key: Filter = "",
@@ -106,11 +107,13 @@ class Library:
         offset: Offset = 0,
         passages: Passages = 0,
         detail: Detail = "full",
+        similar_to: SimilarTo = "",
     ) -> SearchResults:
         """Search the text, titles, creators and citation keys of all papers for whole words, ignoring case and
         accents. Gives one hit per PDF, at its best passage. The mode question ranks by word stems and closeness, and
         needs only one word to match. With author, title or citation_key the query is optional, and searches the text
-        alone. If all_terms finds nothing, question_results has the best hits of question.
+        alone. If all_terms finds nothing, question_results has the best hits of question. The mode meaning and
+        similar_to compare abstracts, if the user has set that up.
         """
         from zotero_fulltext.search.filters import Filters
         from zotero_fulltext.search.run import Search, search
@@ -124,10 +127,11 @@ class Library:
             section=section,
             passages=passages,
             is_brief=detail == "brief",
+            similar_to=similar_to,
         )
         with current_generation(self.output_root) as generation:
             page = search(generation, request, limit, offset)
-            return SearchResults.of(search_mode, page, detail)
+            return SearchResults.of(request.mode, page, detail)
 
     @tool_method
     @size_limited
@@ -329,6 +333,7 @@ class Library:
         no_ocr: bool = False,
         workers: Count = None,
         timeout_seconds: Seconds = None,
+        meaning: bool = False,
         progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
     ) -> Result:
         """Bring the index in line with Zotero, and return what `zotero-fulltext convert-new --json` prints.
@@ -339,7 +344,7 @@ class Library:
         from zotero_fulltext.sync.plan import Request
         from zotero_fulltext.sync.run import convert_new
 
-        request = Request(extractor, parse_keys(keys), timeout_seconds, workers, not no_ocr, limit, force)
+        request = Request(extractor, parse_keys(keys), timeout_seconds, workers, not no_ocr, limit, force, meaning)
         settings = config.load_config(self.config_path)
         if not is_same_place(settings.output_root, self.output_root):
             raise UserError("config_required", "The config is for another index. Open the library by this one's.")

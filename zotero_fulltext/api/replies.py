@@ -10,7 +10,7 @@ from citeproof_shared.locator import SourceLocator
 from zotero_fulltext.api.arguments import Detail
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.papers import CLASSIFICATIONS, IdentityStatus
-from zotero_fulltext.search.query import Mode
+from zotero_fulltext.search.query import LibraryMode
 from zotero_fulltext.text.chunks import table_header
 from zotero_fulltext.text.store import IMAGE_LINK
 from zotero_fulltext.zotero.items import Item
@@ -167,7 +167,7 @@ class BriefHit(BaseModel):
 class SearchResults(BaseModel):
     """One page of hits."""
 
-    search_mode: Mode
+    search_mode: LibraryMode
     no_results: bool
     results: list[SearchHit | SkipJsonSchema[BriefHit]]
     """No field is required by a tool's output schema, so that of the full hit also describes the brief one."""
@@ -183,7 +183,7 @@ class SearchResults(BaseModel):
     """Left out unless `all_terms` finds nothing and `question` does. The schema does not spell out a hit again."""
 
     @classmethod
-    def of(cls, mode: Mode, page: "Page", detail: Detail = "full") -> "SearchResults":
+    def of(cls, mode: LibraryMode, page: "Page", detail: Detail = "full") -> "SearchResults":
         """Describe a page of hits."""
         describe = BriefHit.of if detail == "brief" else SearchHit.of
         return cls(

@@ -103,6 +103,9 @@ def describe_run(result: "Result") -> str:
     ]
     if result["records_changed"]:
         lines.insert(1, f"Items, notes and highlights added, changed or removed: {result['records_changed']}.")
+    if meaning := result.get("meaning"):
+        counts = f"{meaning['vectors']} items have a vector, {meaning['made']} of them new."
+        lines.append(f"Search by meaning: {meaning['problem'] or counts}")
     if result["postponed"]:
         lines.append(f"--limit left {result['postponed']} {files} out of this run.")
     problems = [problem for problem in result["problems"] if problem["reason"] != "unsupported_type"]

@@ -11,7 +11,7 @@ from zotero_fulltext.cli.display import listing, show, tally
 from zotero_fulltext.cli.options import OutputRootOption, chosen_root, open_library
 from zotero_fulltext.config import output_root
 from zotero_fulltext.index.generation import current_generation
-from zotero_fulltext.search.query import Mode
+from zotero_fulltext.search.query import LibraryMode
 from zotero_fulltext.server import DatabaseOption
 from zotero_fulltext.text.quality import Label
 
@@ -31,7 +31,7 @@ _SNIPPET_COLUMNS = 100
 def search_fts(
     context: typer.Context,
     query: Annotated[str, typer.Option(help="Plain words. There is no query syntax.")] = "",
-    search_mode: Mode = "all_terms",
+    search_mode: LibraryMode = "all_terms",
     stemming: Annotated[bool, typer.Option("--stemming", help="Also match other forms of each word.")] = False,
     author: Words = "",
     title: Words = "",
@@ -49,6 +49,7 @@ def search_fts(
     as_json: JsonOption = False,
     passages: Annotated[int, typer.Option(min=0, max=5, help="List so many of its best passages in each hit.")] = 0,
     detail: Literal["full", "brief"] = "full",
+    similar_to: Annotated[str, typer.Option(metavar="KEY", help="Find papers like this one, by meaning.")] = "",
 ) -> None:
     """Search the index."""
     from zotero_fulltext.api.library import Library
@@ -73,6 +74,7 @@ def search_fts(
         offset=offset,
         passages=passages,
         detail=detail,
+        similar_to=similar_to,
     )
     lines = ["No results."] if found["no_results"] else []
     for number, hit in enumerate(found["results"], offset + 1):

@@ -53,6 +53,9 @@ def convert_new(
     timeout_seconds: Seconds = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if a file could not be read whole.")] = False,
     as_json: JsonOption = False,
+    meaning: Annotated[
+        bool, typer.Option("--meaning", help="Download a sentence model, and from now on keep a vector for each item.")
+    ] = False,
 ) -> None:
     """Bring the index in line with Zotero, converting only what has changed."""
     from zotero_fulltext.api.library import Library
@@ -64,7 +67,7 @@ def convert_new(
     settings = load_config(config_file)
     print(chosen_folders(config_file, settings), file=sys.stderr)
     if watch:
-        request = Request(extractor, wanted_keys, timeout_seconds, workers, not no_ocr, limit, force)
+        request = Request(extractor, wanted_keys, timeout_seconds, workers, not no_ocr, limit, force, meaning)
         _watch(config_file, settings, request, options.as_json)
     with progress_bar() as progress:
         result = Library(config_file, output_root=settings.output_root).convert_new(
@@ -75,6 +78,7 @@ def convert_new(
             no_ocr=no_ocr,
             workers=workers,
             timeout_seconds=timeout_seconds,
+            meaning=meaning,
             progress=progress,
         )
     show(options, result, describe_run(result))

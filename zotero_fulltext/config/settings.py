@@ -9,6 +9,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationIn
 
 from zotero_fulltext.text.recipes import Extractor
 
+DEFAULT_MEANING_MODEL = "Xenova/all-MiniLM-L6-v2"
+_MODEL_NAME = re.compile(r"\w[\w.-]*/[\w.-]+", re.ASCII)
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
 
@@ -35,6 +37,16 @@ def _folder(value: object, info: ValidationInfo) -> object:
 
 def _optional_folder(value: object, info: ValidationInfo) -> object:
     return None if value in ("", None) else _folder(value, info)
+
+
+def _model_name_or_folder(value: object, info: ValidationInfo) -> object:
+    """Return `owner/model` as it is, unless there is such a folder, and anything else as a folder."""
+    if value in ("", None):
+        return DEFAULT_MEANING_MODEL
+    folder = _folder(value, info)
+    if isinstance(value, str) and _MODEL_NAME.fullmatch(value.strip()) and not os.path.isdir(str(folder)):
+        return value.strip()
+    return folder
 
 
 def _without_booleans(value: object) -> object:
@@ -98,3 +110,5 @@ class Config(_Section):
     """Checked but not used: config files of `zotero-pdf-text` have it."""
     image_ocr: Annotated[ImageOcr, BeforeValidator(_null_as_defaults)] = Field(default_factory=ImageOcr)
     """The Ollama model that `ocr-images` asks."""
+    meaning_model: Annotated[str | Path, BeforeValidator(_model_name_or_folder)] = DEFAULT_MEANING_MODEL
+    """The sentence model of `convert-new --meaning`: its name on the Hugging Face Hub, or its folder."""

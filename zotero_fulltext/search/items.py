@@ -112,8 +112,14 @@ def textless_notices(db: sqlite3.Connection, query: Query | None, filters: Filte
     count = selection.count()
     if not count:
         return []
+    titles = titles_of(db, selection.ids(NEWEST_FIRST, _TITLES_IN_NOTICE), count)
+    return [f"Items without readable text also match: {titles}. list_items gives their records."]
+
+
+def titles_of(db: sqlite3.Connection, ids: list[int], count: int) -> str:
+    """Name the first few of these items by title and key, and say how many more of `count` there are."""
     named = []
-    for row_id in selection.ids(NEWEST_FIRST, _TITLES_IN_NOTICE):
+    for row_id in ids[:_TITLES_IN_NOTICE]:
         listed = ITEMS.get(db, row_id)
         title = listed.item.title
         if len(title) > _MAX_TITLE_CHARS:
@@ -121,7 +127,7 @@ def textless_notices(db: sqlite3.Connection, query: Query | None, filters: Filte
         named.append(f"“{title}” ({listed.key})")
     if count > len(named):
         named.append(f"and {count - len(named)} more")
-    return [f"Items without readable text also match: {'; '.join(named)}. list_items gives their records."]
+    return "; ".join(named)
 
 
 def _check_date(argument: str, written: str) -> None:

@@ -14,6 +14,8 @@ from zotero_fulltext.search.spellings import Words, apart, joined
 from zotero_fulltext.text.chunks import Span
 
 Mode = Literal["all_terms", "any_terms", "phrase", "question"]
+LibraryMode = Literal[Mode, "meaning"]
+"""A search of the whole library can also compare vectors in place of words."""
 MAX_CHARACTERS = 1000
 MAX_TERMS = 20
 MAX_QUESTION_TERMS = 50

@@ -14,8 +14,9 @@ from zotero_fulltext.index.generation import Generation
 from zotero_fulltext.index.tokens import stream
 from zotero_fulltext.search.filters import Filters, SectionFilter
 from zotero_fulltext.search.items import textless_notices
+from zotero_fulltext.search.meaning import Closeness
 from zotero_fulltext.search.passages import Passage, Reading
-from zotero_fulltext.search.query import Mode, Query, Term
+from zotero_fulltext.search.query import LibraryMode, Query, Term
 from zotero_fulltext.search.ranking import FIELD_WEIGHTS, Ranked, Ranker
 from zotero_fulltext.search.snippets import brief_snippet, snippet
 
@@ -31,7 +32,7 @@ class Search:
     """A checked request to search. Without a query, it lists the papers that pass the filters."""
 
     query: Query | None
-    mode: Mode
+    mode: LibraryMode
     filters: Filters
     section: SectionFilter | None
     text: str = ""
@@ -39,22 +40,31 @@ class Search:
     passages: int = 0
     """How many passages each hit lists."""
     is_brief: bool = False
+    similar_to: str = ""
+    """The key of the item or file whose meaning stands in for a query."""
 
     @classmethod
     def parse(
         cls,
         query: str = "",
-        mode: Mode = "all_terms",
+        mode: LibraryMode = "all_terms",
         filters: Filters | None = None,
         *,
         stemming: bool = False,
         section: str = "",
         passages: int = 0,
         is_brief: bool = False,
+        similar_to: str = "",
     ) -> "Search":
         """Read the arguments of a search, or raise a `UserError` that names the faulty one."""
         if filters is None:
             filters = Filters()
+        if section.strip() and (mode == "meaning" or similar_to.strip()):
+            raise UserError("invalid_section", "A search by meaning compares whole items. Leave out section.")
+        if similar_to.strip():
+            if query.strip():
+                raise UserError("invalid_similar_to", "Give a query or similar_to, not both.")
+            return cls(None, "meaning", filters, None, query, passages, is_brief, similar_to.strip())
         if not query.strip():
             if section.strip() or not (filters.by_field or filters.labels()):
                 raise UserError(
@@ -62,13 +72,18 @@ class Search:
                     "Give a query. Only author, title, citation_key, collection, tag and library can do without one.",
                 )
             return cls(None, mode, filters, None, query, passages, is_brief)
-        parsed_query = Query.parse(query, mode, stemming=stemming)
+        parsed_query = Query.parse(query, "question" if mode == "meaning" else mode, stemming=stemming)
         section_filter = SectionFilter.parse(section) if section.strip() else None
         return cls(parsed_query, mode, filters, section_filter, query, passages, is_brief)
 
     def as_question(self) -> "Search":
         """Return the same search in `question` mode, for brief hits."""
         return replace(self, query=Query.parse(self.text, "question"), mode="question", is_brief=True)
+
+    @property
+    def is_by_meaning(self) -> bool:
+        """Whether vectors rank the papers. The query's words then only choose the passages."""
+        return self.mode == "meaning" and bool(self.query or self.similar_to)
 
     @property
     def is_for_text_alone(self) -> bool:
@@ -145,11 +160,12 @@ def search(generation: Generation, request: Search, limit: int, offset: int = 0)
             hits.append(hit)
     if run.keys_without_text and not hits:
         raise UserError("index_unavailable", _lost_text_notice(run.keys_without_text))
+    least_score = candidates[limit - 1].score if len(candidates) > limit else -np.inf
     return Page(
         hits=hits,
         total=None if request.section else int(run.ranked.matches.sum()),
         next_offset=offset + limit if len(candidates) > limit else None,
-        notices=run.notices(offset, has_hits=bool(hits)),
+        notices=run.notices(offset, has_hits=bool(hits), least_score=least_score),
         question_hits=[] if hits or offset else _question_hits(partial(search, generation), request, limit),
     )
 
@@ -191,7 +207,10 @@ class _SearchRun:
         self.keys_without_text: set[str] = set()
         ranker = Ranker(generation.db, generation.sha256)
         among = request.filters.passing(ranker)
-        if request.query:
+        self._closeness = Closeness(generation, request.text, request.similar_to) if request.is_by_meaning else None
+        if self._closeness:
+            self.ranked = self._closeness.rank(among)
+        elif request.query:
             self.ranked = ranker.rank(request.query, among, with_fields=not request.is_for_text_alone)
         else:
             self.ranked = Ranked(matches=among, scores=np.ones(len(among)), weights={}, absent=[])
@@ -211,7 +230,7 @@ class _SearchRun:
         found: Iterator[_Candidate] = (_Candidate(int(row), float(scores[row])) for row in best_first)
         if self._request.section:
             found = filter(None, map(self._read, found))
-        if offset >= _RERANKED_PAPERS:
+        if offset >= _RERANKED_PAPERS or self._closeness:
             return islice(found, offset, None)
         reranked = [self._add_passage_score(candidate) for candidate in islice(found, _RERANKED_PAPERS)]
         reranked.sort(key=lambda candidate: -candidate.score)
@@ -229,8 +248,11 @@ class _SearchRun:
         answers = read.reading.answers(self._request.passages) if read.reading else []
         return replace(hit, passages=[_excerpt(read.document, self._request, answer) for answer in answers])
 
-    def notices(self, offset: int, *, has_hits: bool) -> list[str]:
-        """Return what the user should know about this page. Call it after the page's papers have been read."""
+    def notices(self, offset: int, *, has_hits: bool, least_score: float) -> list[str]:
+        """Return what the user should know about this page. Call it after the page's papers have been read.
+
+        `least_score` is what a paper needs to be on the page.
+        """
         notices = self._generation.notices()
         if not self._generation.is_searchable():
             notices.append(
@@ -248,7 +270,9 @@ class _SearchRun:
                 notices.append(_unmatched_notice("Found nowhere", self.ranked.absent))
             if self.ranked.filtered_out:
                 notices.append(_unmatched_notice("In no paper that passes the filters", self.ranked.filtered_out))
-        if not offset:
+        if self._closeness and not offset:
+            notices += self._closeness.notices(self._request.filters, least_score)
+        elif not offset:
             notices += textless_notices(self._generation.db, self._request.query, self._request.filters)
         if count := self._papers_without_section:
             notices.append(f"{count} PDFs match elsewhere, and have no heading that was taken for this section.")
@@ -285,6 +309,8 @@ class _SearchRun:
 
     def _matched_fields(self, document: Document) -> list[str]:
         """Return the fields of the paper's metadata in which the filters, or else the query, matched."""
+        if self._closeness:
+            return ["meaning"]
         query = self._request.query
         if query is None or self._request.is_for_text_alone:
             return [name for name in FIELD_WEIGHTS if name in self._request.filters.by_field]

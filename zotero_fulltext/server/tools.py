@@ -22,6 +22,7 @@ INSTRUCTIONS = """
        for the subject, some for the fact. Send them with search_mode="question", passages=3, detail="brief", limit=5.
        passages lists where in each paper the answer may stand; brief halves a hit. notices names words found nowhere.
        question_results are looser hits, given when no paper has every word. get_outline lists sections and tables.
+       If set up, search_mode="meaning" finds papers from lay words, and similar_to finds papers like one.
     2. A hit is a lead, not evidence. If matched_fields lacks "text", only its metadata matched. Read the passage with
        get_fulltext_chunk, passing the hit's source_locator.chunk_index and chunk_sha256, or a passage's chunk_index.
     3. Quote from the chunk's text, never from a snippet. Cite title, creators, year and DOI, with page_label.

@@ -38,6 +38,8 @@ class Request:
     """The most PDFs to read."""
     force: bool = False
     """Convert again what is converted already, or has failed."""
+    meaning: bool = False
+    """Begin to keep a vector for each item. Nothing else downloads a model."""
 
 
 class Step(NamedTuple):

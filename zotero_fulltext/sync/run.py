@@ -1,5 +1,6 @@
 """Bring the index in line with the Zotero library: convert what differs and publish it, then do the slow work."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -11,6 +12,7 @@ from citeproof_shared.errors import UserError
 from zotero_fulltext.config import Config
 from zotero_fulltext.index.lock import writing_to
 from zotero_fulltext.index.papers import REASONS
+from zotero_fulltext.index.vectors import VECTORS
 from zotero_fulltext.index.writer import IndexWriter
 from zotero_fulltext.sources.listing import list_files
 from zotero_fulltext.subprocesses import available_cores
@@ -23,7 +25,7 @@ from zotero_fulltext.sync.library_guard import check_same_library
 from zotero_fulltext.sync.plan import Planner, Request
 from zotero_fulltext.sync.workers import run_jobs
 from zotero_fulltext.text.recipes import FAST, PLAIN, Recipe
-from zotero_fulltext.zotero.inventory import read_inventory
+from zotero_fulltext.zotero.inventory import Inventory, read_inventory
 
 Progress = Callable[[str, int, int], None]
 """Called with the name of the stage, the number of its PDFs that are done, and their total."""
@@ -55,6 +57,16 @@ class PossibleMismatch(TypedDict):
     title: str
 
 
+@dataclass(frozen=True)
+class MeaningReport:
+    """What a run did about the items' vectors."""
+
+    vectors: int = 0
+    made: int = 0
+    problem: str | None = None
+    """Why they could not be brought up to date. The numbers are then 0."""
+
+
 @dataclass
 class Report:
     """What a run did. The numbers count files."""
@@ -75,6 +87,8 @@ class Report:
     """Those of `pdfs` that are no PDF."""
     records_changed: int = 0
     """The items, notes and highlights that were added, changed or removed."""
+    meaning: MeaningReport | None = None
+    """None unless search by meaning is set up."""
 
 
 def convert_new(config: Config, request: Request | None = None, progress: Progress = lambda *_: None) -> Report:
@@ -88,14 +102,34 @@ def convert_new(config: Config, request: Request | None = None, progress: Progre
             writer.recover({attachment.item.attachment_key for attachment in attachments})
             diff = LibraryDiff(config, attachments, writer.papers, writer.failures)
             check_same_library(diff, replace=request.force)
-            records_changed = writer.set_inventory(read_inventory(config.zotero_data_directory, attachments, scratch))
+            if request.meaning:
+                from zotero_fulltext.sync.vector_update import enable_vectors
+
+                enable_vectors(config)
+            inventory = read_inventory(config.zotero_data_directory, attachments, scratch)
+            records_changed = writer.set_inventory(inventory)
             report = _Sync(diff, request, writer, progress).run()
             report.records_changed = records_changed
             covered_whole_library = not request.keys and not report.postponed
             if report.published and covered_whole_library:
                 set_aside = [paper for paper, _ in writer.contents.lost()]
                 clear_unused(root, [*writer.papers.values(), *set_aside])
+            if os.path.exists(root / VECTORS):
+                report.meaning = _keep_vectors(config, request, inventory, writer, progress)
             return report
+
+
+def _keep_vectors(
+    config: Config, request: Request, inventory: Inventory, writer: IndexWriter, progress: Progress
+) -> MeaningReport:
+    """Update the vectors. The index is published by now, so a failure here is reported and not raised."""
+    from zotero_fulltext.sync.vector_update import update_vectors
+
+    threads = request.workers if request.workers else available_cores()
+    try:
+        return MeaningReport(*update_vectors(config, inventory.items, writer.papers.values(), threads, progress))
+    except UserError as error:
+        return MeaningReport(problem=error.message)
 
 
 def rebuild_index(root: Path) -> Report:
