@@ -20,6 +20,7 @@ PAPER, PARENT, DOI = "OWLS2345", "5432SLWO", "10.5555/owls"
 RESULT = "Lanterns lowered waking by -3.5 minutes in 48% of the owls."
 REPEATED = "The effect was small and did not last the night."
 OPINION = "Lanterns cure every owl of insomnia, in my own view."
+OWLS = {"date": "2019", "abstractNote": "We lit the woods."}
 
 
 def annotated(folder):
@@ -29,7 +30,7 @@ def annotated(folder):
         f"{REPEATED}\n{RESULT}",
         f"{REPEATED}\nBats were apart.\n{REPEATED} Later.",
     )
-    library.add_paper(PAPER, "Lanterns for sleepless owls", *pages, DOI=DOI, citationKey="owls", date="2019")
+    library.add_paper(PAPER, "Lanterns for sleepless owls", *pages, DOI=DOI, citationKey="owls", **OWLS)
     library.add_paper("GONE2345", "Thrown away", "Nothing.")
     library.add_paper("LOST2345", "Mislaid lanterns", "Nothing.", citationKey="lost")
     library.pdf("LOST2345").unlink()
@@ -248,6 +249,7 @@ def test_changes_are_taken_in_without_converting_and_survive_a_rebuild(tmp_path)
     shutil.rmtree(library.data_directory)
     command(library, "rebuild-index")
     assert (reader.list_items(), reader.get_annotations()) == before
+    assert reader.get_item_context(doi=DOI)["records"][0]["abstract"] == OWLS["abstractNote"]
 
 
 @pytest.mark.parametrize("rebuilt", [False, True])

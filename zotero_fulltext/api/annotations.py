@@ -10,7 +10,7 @@ from citeproof_shared.locator import SourceLocator
 from zotero_fulltext.api.listing import ANY_OBJECT, listed_generation
 from zotero_fulltext.api.replies import shortened
 from zotero_fulltext.index.generation import Generation
-from zotero_fulltext.index.inventory import ANNOTATIONS, ITEMS, READING_ORDER
+from zotero_fulltext.index.inventory import ANNOTATIONS, READING_ORDER, item_named
 from zotero_fulltext.index.tokens import source_offsets, stream
 from zotero_fulltext.search.query import Query
 from zotero_fulltext.zotero.annotations import Annotation, Kind
@@ -120,11 +120,10 @@ class _Rows:
         return row
 
     def _item_fields(self, annotation: Annotation) -> dict[str, Any]:
-        db = self._generation.db
-        found = db.execute("select id from items where name = ?", (annotation.item_name,)).fetchone()
-        if found is None:
+        listed = item_named(self._generation.db, annotation.item_name)
+        if listed is None:
             return {}
-        item = ITEMS.get(db, found[0]).item
+        item = listed.item
         title = shortened(item.title, _MAX_TITLE_CHARS)
         return {"title": title, "year": item.year, "citation_key": item.citation_key, "doi": item.doi}
 

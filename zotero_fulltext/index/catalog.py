@@ -72,5 +72,5 @@ def _read(root: Path, read: Callable[[Generation], Part]) -> Part | None:
 
 def contents(generation: Generation) -> Contents:
     """Return a generation's papers, including those whose text is lost, and its failures."""
-    indexed = [(paper, generation.details(key)) for key, paper in generation.all_papers().items()]
+    indexed = [(paper, generation.stored_details(key)) for key, paper in generation.all_papers().items()]
     return indexed + generation.lost(), generation.failures()

@@ -3,14 +3,14 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from citeproof_shared.database import connect_immutable
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import storable
-from zotero_fulltext.index import fts_tables
+from zotero_fulltext.index import fts_tables, inventory
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.papers import REASONS, Failure, IndexedPdf, unpack
 from zotero_fulltext.index.pointer import Pointer, generation_path, read_pointer, salvaged_pointer, whole_generations
@@ -79,6 +79,13 @@ class Generation:
 
     def details(self, attachment_key: str) -> Details:
         """Return an indexed paper's further metadata, such as its collections and tags."""
+        details = self.stored_details(attachment_key)
+        if abstract := inventory.abstract_of(self.db, self.paper(attachment_key).item):
+            return replace(details, fields={"abstract": abstract} | details.fields)
+        return details
+
+    def stored_details(self, attachment_key: str) -> Details:
+        """Return the paper's details as they are stored: without the abstract, if its item's record has that."""
         query = "select details from details join papers using (id) where attachment_key = ?"
         packed = self.db.execute(query, (attachment_key,)).fetchone()[0]
         return Details(**unpack(packed))

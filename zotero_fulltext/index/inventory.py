@@ -11,6 +11,7 @@ from zotero_fulltext.index.stems import stored
 from zotero_fulltext.index.tokens import stream
 from zotero_fulltext.zotero.annotations import Annotation
 from zotero_fulltext.zotero.inventory import Collection, Inventory
+from zotero_fulltext.zotero.items import Item
 from zotero_fulltext.zotero.listed_items import ListedItem, item_name, unique_name
 
 _WORDS_LOOKED_UP = 20
@@ -118,6 +119,18 @@ def read_stored(db: sqlite3.Connection) -> Inventory | None:
 def stored_collections(db: sqlite3.Connection) -> list[Collection]:
     """Return every collection, also the empty ones."""
     return list(map(Collection._make, db.execute("select key, path, library from collections")))
+
+
+def item_named(db: sqlite3.Connection, name: str) -> ListedItem | None:
+    """Return the item with this `ListedItem.name`, if the generation lists one."""
+    found = is_listed(db) and db.execute("select id from items where name = ?", (name,)).fetchone()
+    return ITEMS.get(db, found[0]) if found else None
+
+
+def abstract_of(db: sqlite3.Connection, file: Item) -> str:
+    """Return the abstract of a file's item, or "" if the generation lists none."""
+    listed = item_named(db, item_name(file))
+    return listed.abstract if listed else ""
 
 
 def textless_ids(db: sqlite3.Connection, by: str, value: str) -> list[int]:

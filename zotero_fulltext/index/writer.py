@@ -111,6 +111,10 @@ class IndexWriter:
         year = int(item.year) if item.year else None
         db.execute("insert into papers values (?, ?, ?, ?, ?, ?, ?, ?, ?)", (row_id, *lookups, year, paper.to_json()))
         db.execute("insert into layouts values (?, ?)", (row_id, pack([conversion, chunks])))
+        if details.fields.get("abstract") == inventory.abstract_of(db, item):
+            # A second copy of each abstract would add a fiftieth to the index.
+            other_fields = {name: text for name, text in details.fields.items() if name != "abstract"}
+            details = replace(details, fields=other_fields)
         db.execute("insert into details values (?, ?)", (row_id, pack(details)))
         labels = [(kind, name, row_id) for kind, name in labels_of(item, details)]
         db.executemany("insert into labels values (?, ?, ?)", labels)
@@ -266,7 +270,7 @@ class IndexWriter:
         """Delete a paper's rows, and return the id that they had."""
         db = self._writable_db()
         paper = self.papers.pop(key)
-        details = self.contents.details(key)
+        details = self.contents.stored_details(key)
         row_id: int = db.execute("select id from papers where attachment_key = ?", (key,)).fetchone()[0]
         if with_words and not self._must_reindex:
             markdown = self.contents.store.text(paper.content_sha256)
