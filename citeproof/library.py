@@ -234,7 +234,7 @@ class Library:
     def collection(self, wanted: str) -> tuple[str, list[ItemFields]]:
         """Return a collection's full path, and each item in it or below it. This reads Zotero, not the index."""
         try:
-            items = read_collected(load_config(self.config).zotero_data_directory)
+            items = read_collected(load_config(self.config).require_zotero())
         except (UserError, OSError) as error:
             raise UserError(
                 "zotero_unavailable", "Zotero cannot be read; `zotero-fulltext check-setup` says why."
@@ -352,10 +352,13 @@ def _identity(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> tuple
             f"{item.attachment_key} under manually_accepted_attachment_keys in the library's config."
         )
     if identity == "unconfirmed":
-        return identity, f"paper_ref cannot be compared with Zotero's record of {name}. Check that they are one paper."
+        record = "the file's own record" if item.in_folder else "Zotero's record"
+        return identity, f"paper_ref cannot be compared with {record} of {name}. Check that they are one paper."
     if _is_title_ambiguous(generation, paper, ref):
         return "unconfirmed", f"Several papers have the title and year of {name}. Name it by its DOI or its record."
     if paper.identity_status == "unverified":
+        if item.in_folder:
+            return "unconfirmed", f"Nothing in {item.file_name} confirms that it is of {name}. Check that it is."
         return "unconfirmed", _NOT_MATCHED.format(file="PDF" if paper.has_pages else "file")
     return identity, ""
 

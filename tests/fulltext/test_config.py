@@ -87,7 +87,7 @@ def test_windows_paths_with_single_backslashes(tmp_path, typed):
 )
 def test_a_wrong_config_names_its_fault(tmp_path, content, advice):
     with pytest.raises(UserError) as refusal:
-        read_config(write(tmp_path / "config.json", content))
+        load_config(write(tmp_path / "config.json", content), check_zotero=False)
     assert advice in refusal.value.message
 
 

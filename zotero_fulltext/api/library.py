@@ -41,7 +41,7 @@ from zotero_fulltext.api.arguments import (
     Year,
 )
 from zotero_fulltext.api.bibtex import Bibliography, export_entries
-from zotero_fulltext.api.converting import conversion_result, parse_keys
+from zotero_fulltext.api.converting import conversion_result, parse_folders, parse_keys
 from zotero_fulltext.api.guide import Guide, Topic, read_guide
 from zotero_fulltext.api.items import CitationKeyLookup, ItemContexts, find_by_citation_key, find_item
 from zotero_fulltext.api.methods import Result, size_limited, tool_method
@@ -335,8 +335,9 @@ class Library:
         timeout_seconds: Seconds = None,
         meaning: bool = False,
         progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
+        folders: list[str | Path] | None = None,
     ) -> Result:
-        """Bring the index in line with Zotero, and return what `zotero-fulltext convert-new --json` prints.
+        """Bring the index in line with the library, and return what `zotero-fulltext convert-new --json` prints.
 
         The arguments are that command's options. A PDF that cannot be read does not raise, but is listed under
         `problems`. `progress` is called with the name of the stage, how many of its PDFs are done, and their total.
@@ -344,8 +345,11 @@ class Library:
         from zotero_fulltext.sync.plan import Request
         from zotero_fulltext.sync.run import convert_new
 
-        request = Request(extractor, parse_keys(keys), timeout_seconds, workers, not no_ocr, limit, force, meaning)
-        settings = config.load_config(self.config_path)
+        added = parse_folders(folders)
+        request = Request(
+            extractor, parse_keys(keys), timeout_seconds, workers, not no_ocr, limit, force, meaning, added
+        )
+        settings = config.load_config(self.config_path, folders=added)
         if not is_same_place(settings.output_root, self.output_root):
             raise UserError("config_required", "The config is for another index. Open the library by this one's.")
         report = convert_new(settings, request, progress)

@@ -58,14 +58,11 @@ def chosen_folders(config_file: Path | None, config: Config) -> str:
         linked = str(config.linked_attachments)
     else:
         linked = f"{config.linked_attachments} (not found: check linked_attachments)"
-    return "\n".join(
-        [
-            f"Config:        {config_file or 'none; the folders below come from variables, or were found'}",
-            f"Zotero data:   {config.zotero_data_directory}",
-            f"Linked files:  {linked}",
-            f"Output:        {config.output_root}",
-        ]
-    )
+    lines = [f"Config:        {config_file or 'none; the folders below come from variables, or were found'}"]
+    if config.zotero_data_directory:
+        lines += [f"Zotero data:   {config.zotero_data_directory}", f"Linked files:  {linked}"]
+    lines += [f"Folder:        {printable(str(folder))}" for folder in config.folders]
+    return "\n".join([*lines, f"Output:        {config.output_root}"])
 
 
 @contextmanager
@@ -78,7 +75,7 @@ def progress_bar() -> Iterator["Progress"]:
 
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
     with progress.Progress("{task.description}", *columns, console=console.Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Reading Zotero", total=None)
+        task = bar.add_task("Listing the files", total=None)
         yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
 
 

@@ -21,7 +21,7 @@ OutputFolderOption = Annotated[Path | None, typer.Option("--output-dir", help="A
 MappingReportOption = Annotated[Path | None, typer.Option("--mapping-report", hidden=True)]
 """Ignored: Zotero itself is read each time. Scripts written for the `zotero-fulltext-mcp` package pass it."""
 
-_OUR_FILES = ("index", CATALOG, "orphans.json", "setbacks.json")
+_OUR_FILES = ("index", CATALOG, "orphans.json", "setbacks.json", "files.json", "folders.json")
 _PROTECTED_SUFFIXES = (".sqlite", ".pdf")
 
 
@@ -47,7 +47,7 @@ def own_place(file: Path, config: Config | None, *kept: Path) -> Path:
     target = Path(os.path.realpath(expanded(file)))
     protected = list(kept)
     if config:
-        protected.append(config.zotero_data_directory)
+        protected += filter(None, [config.zotero_data_directory])
         protected += [config.output_root / name for name in _OUR_FILES]
     is_protected = any(target.is_relative_to(os.path.realpath(path)) for path in protected)
     if is_protected or target.suffix.lower() in _PROTECTED_SUFFIXES:

@@ -11,7 +11,7 @@ import typer
 
 from citeproof_shared.commands import ConfigOption, JsonOption, Options
 from citeproof_shared.errors import UserError
-from zotero_fulltext.api.converting import conversion_result, parse_keys
+from zotero_fulltext.api.converting import conversion_result, parse_folders, parse_keys
 from zotero_fulltext.cli.display import chosen_folders, describe_run, listing, progress_bar, show
 from zotero_fulltext.cli.options import OutputRootOption, chosen_root
 from zotero_fulltext.config import Config, find_config, load_config
@@ -33,6 +33,13 @@ KeysOption = Annotated[
 LimitOption = Annotated[int | None, typer.Option("--limit", min=1, help="Convert at most so many PDFs.")]
 ForceOption = Annotated[bool, typer.Option("--force", help="Also convert what is converted already.")]
 NoOcrOption = Annotated[bool, typer.Option("--no-ocr", help="Leave scanned pages for another run.")]
+FolderOption = Annotated[
+    list[str] | None,
+    typer.Option("--folder", metavar="DIR", help="Add a plain folder to the library. It is remembered."),
+]
+ForgetFolderOption = Annotated[
+    list[str] | None, typer.Option("--forget-folder", metavar="DIR", help="Take out a folder that --folder has added.")
+]
 Seconds = Annotated[
     int | None,
     typer.Option(min=1, max=timeouts.LONGEST_SECONDS, help="The time allowed for one PDF. [default: by its pages]"),
@@ -56,18 +63,25 @@ def convert_new(
     meaning: Annotated[
         bool, typer.Option("--meaning", help="Download a sentence model, and from now on keep a vector for each item.")
     ] = False,
+    folder: FolderOption = None,
+    forget_folder: ForgetFolderOption = None,
 ) -> None:
-    """Bring the index in line with Zotero, converting only what has changed."""
+    """Bring the index in line with Zotero and the folders, converting only what has changed."""
     from zotero_fulltext.api.library import Library
+    from zotero_fulltext.sync.library_guard import forget_folders
     from zotero_fulltext.sync.plan import Request
 
     options = Options.of(context, config, as_json)
     wanted_keys = _keys(keys, context.args)
     config_file = find_config(options.config)
-    settings = load_config(config_file)
+    folders = parse_folders(folder)
+    settings = load_config(config_file, folders=folders)
+    if forget_folder:
+        forget_folders(settings, parse_folders(forget_folder))
+        settings = load_config(config_file, folders=folders)
     print(chosen_folders(config_file, settings), file=sys.stderr)
     if watch:
-        request = Request(extractor, wanted_keys, timeout_seconds, workers, not no_ocr, limit, force, meaning)
+        request = Request(extractor, wanted_keys, timeout_seconds, workers, not no_ocr, limit, force, meaning, folders)
         _watch(config_file, settings, request, options.as_json)
     with progress_bar() as progress:
         result = Library(config_file, output_root=settings.output_root).convert_new(
@@ -80,6 +94,7 @@ def convert_new(
             timeout_seconds=timeout_seconds,
             meaning=meaning,
             progress=progress,
+            folders=list(folders),
         )
     show(options, result, describe_run(result))
     if strict and any(problem["reason"] != "unsupported_type" for problem in result["problems"]):
@@ -131,6 +146,7 @@ def dry_run(
     force: ForceOption = False,
     no_ocr: NoOcrOption = False,
     as_json: JsonOption = False,
+    folder: FolderOption = None,
 ) -> None:
     """Print what convert-new would do, and write nothing."""
     from zotero_fulltext.sync.plan import Action, Request
@@ -138,14 +154,14 @@ def dry_run(
 
     options = Options.of(context, config, as_json)
     request = Request(extractor, _keys(keys, context.args), ocr=not no_ocr, limit=limit, force=force)
-    plan = dry_run(load_config(options.config), request)
+    plan = dry_run(load_config(options.config, folders=parse_folders(folder)), request)
     actions = [step.action for step in plan.steps]
     counts = {action: actions.count(action) for action in get_args(Action)}
     work = [f"{count} to {action}" for action, count in counts.items() if count]
     planned = ", ".join(work) if work else "nothing to do"
     rows = [(step.action, step.attachment_key, step.reason, step.title) for step in plan.steps]
     remedies = {step.reason: REASONS[step.reason] for step in plan.steps if step.action == "skip"}
-    lines = [f"Zotero has {plan.pdfs} PDFs: {plan.unchanged} unchanged, {planned}.", *listing(rows)]
+    lines = [f"The library has {plan.pdfs} files: {plan.unchanged} unchanged, {planned}.", *listing(rows)]
     lines += [f"{reason}: {remedy}" for reason, remedy in remedies.items()]
     if plan.records_changed:
         lines.append(f"Items, notes and highlights to add, change or remove: {plan.records_changed}.")

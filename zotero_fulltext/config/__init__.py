@@ -3,12 +3,14 @@
 import os
 import platform
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import platformdirs
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import expanded, is_same_place, path_in_variable
+from zotero_fulltext.config.added_folders import read_added
 from zotero_fulltext.config.file import read_config, uses_our_keys
 from zotero_fulltext.config.settings import Config
 from zotero_fulltext.zotero.locate import DATABASE, Installation, find_installation, installations, linked_folder_of
@@ -94,12 +96,22 @@ def find_config(explicit: Path | None = None) -> Path | None:
     return users_own if os.path.isfile(users_own) else None
 
 
-def load_config(explicit: Path | None = None, *, check_zotero: bool = True) -> Config:
-    """Return the settings for converting. Without `check_zotero`, its database need not be there."""
+def load_config(explicit: Path | None = None, *, check_zotero: bool = True, folders: Sequence[Path] = ()) -> Config:
+    """Return the settings for converting, with the `folders` that are being added and those that were before.
+
+    Without `check_zotero`, its database need not be there.
+    """
     path = find_config(explicit)
     config = read_config(path) if path else _discover_config()
+    all_folders = tuple(dict.fromkeys([*config.folders, *read_added(config.output_root), *folders]))
+    config = config.model_copy(update={"folders": all_folders})
     origin = f"in {path}" if path else "as it is set"
+    _check_folders(config, folders)
     data = config.zotero_data_directory
+    if data is None:
+        if not all_folders:
+            raise _no_source(path)
+        return config
     if check_zotero and not os.path.isfile(data / DATABASE):
         raise UserError(
             "config_unavailable",
@@ -115,6 +127,38 @@ def load_config(explicit: Path | None = None, *, check_zotero: bool = True) -> C
     if config.linked_attachments:
         return config
     return config.model_copy(update={"linked_attachments": linked_folder_of(data)})
+
+
+def _check_folders(config: Config, added: Sequence[Path]) -> None:
+    for folder in added:
+        if not os.path.isdir(folder):
+            raise UserError("config_unavailable", f"{folder} is no folder. Give the folder that holds the papers.")
+    for folder in config.folders:
+        if Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(config.output_root)):
+            raise UserError(
+                "config_unavailable",
+                f"The folder {folder} is output_root or lies inside it. Choose another output_root, which may be a new "
+                "folder inside this one.",
+            )
+        if config.zotero_data_directory and is_same_place(folder, config.zotero_data_directory):
+            message = f"The folder {folder} is Zotero's own, whose files are indexed already. Leave it out."
+            raise UserError("config_unavailable", message)
+
+
+def _no_source(config_file: Path | None) -> UserError:
+    if config_file:
+        return UserError(
+            "config_unavailable",
+            f"The config file {config_file} cannot be used: The key zotero_data_directory is missing; add it, or "
+            "list plain folders under folders.",
+        )
+    tried = ", ".join(dict.fromkeys(str(place.data_directory) for place in installations()))
+    return UserError(
+        "config_required",
+        f"No Zotero library was found: there is no {DATABASE} in {tried}. Name its folder in {user_config_path()} "
+        'or in a file given with --config: {"zotero_data_directory": "...", "output_root": "..."} '
+        "Or index a plain folder with `zotero-fulltext convert-new --folder DIR`.",
+    )
 
 
 def output_root(config: Path | None = None, database: Path | None = None) -> Path:
@@ -149,12 +193,12 @@ def config_of_index(root: Path, explicit: Path | None) -> Config:
     except UserError as error:
         raise UserError(
             error.code,
-            "No usable config names this index's Zotero library. Give one with --config; "
+            "No usable config names this index's library. Give one with --config; "
             "`zotero-fulltext check-setup` says more.",
         ) from error
     if not is_same_place(config.output_root, root):
         raise UserError("config_required", "The config is for another index. Give this one's with --config.")
-    if not os.path.isdir(config.zotero_data_directory):
+    if config.zotero_data_directory and not os.path.isdir(config.zotero_data_directory):
         raise UserError(
             "config_unavailable",
             "The config's zotero_data_directory is not on this machine. Run `zotero-fulltext check-setup`.",
@@ -168,12 +212,7 @@ def _discover_config() -> Config:
     data = named.get("zotero_data_directory")
     zotero = Installation(data, None) if data else find_installation()
     if zotero is None:
-        tried = ", ".join(dict.fromkeys(str(place.data_directory) for place in installations()))
-        raise UserError(
-            "config_required",
-            f"No Zotero library was found: there is no {DATABASE} in {tried}. Name its folder in {user_config_path()} "
-            'or in a file given with --config: {"zotero_data_directory": "...", "output_root": "..."}',
-        )
+        return Config(output_root=default_output_root())
     return Config(
         zotero_data_directory=zotero.data_directory,
         linked_attachments=named.get("linked_attachments", zotero.linked_attachments),

@@ -13,6 +13,8 @@ from citeproof_shared.files import read_user_text
 from zotero_fulltext.config.settings import Config
 
 _MAX_BYTES = 1_000_000
+_OWN_KEYS = Config.model_fields.keys() - {"folders"}
+"""Many other programs have a key `folders`."""
 # A Windows path holds no double quote, so its string ends at the first one even after a backslash.
 _WINDOWS_STRING = re.compile(
     r"""
@@ -40,8 +42,8 @@ def uses_our_keys(path: Path) -> bool:
     try:
         content = json.loads(text)
     except (ValueError, RecursionError):
-        return any(f'"{key}"' in text for key in Config.model_fields)
-    return isinstance(content, dict) and not Config.model_fields.keys().isdisjoint(content)
+        return any(f'"{key}"' in text for key in _OWN_KEYS)
+    return isinstance(content, dict) and not _OWN_KEYS.isdisjoint(content)
 
 
 def read_config(path: Path) -> Config:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
+from citeproof_shared.errors import UserError
 from zotero_fulltext.text.recipes import Extractor
 
 DEFAULT_MEANING_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -49,6 +50,13 @@ def _model_name_or_folder(value: object, info: ValidationInfo) -> object:
     return folder
 
 
+def _as_list(value: object) -> object:
+    """Take one folder, or none, in the place of a list of them."""
+    if value in ("", None):
+        return ()
+    return (value,) if isinstance(value, str) else value
+
+
 def _without_booleans(value: object) -> object:
     """Replace `true` and `false`, which would pass for 1 and 0, by what is refused as no number."""
     return None if isinstance(value, bool) else value
@@ -87,12 +95,14 @@ class ImageOcr(_Section):
 
 
 class Config(_Section):
-    """The settings of one Zotero library and its output folder."""
+    """The settings of one library and its output folder."""
 
-    zotero_data_directory: Folder
-    """Holds `zotero.sqlite` and `storage`."""
+    zotero_data_directory: OptionalFolder = None
+    """Holds `zotero.sqlite` and `storage`. Leave it out for a library of `folders` alone."""
     output_root: Folder
     """Takes the Markdown and the index."""
+    folders: Annotated[tuple[Folder, ...], BeforeValidator(_as_list)] = ()
+    """Plain folders whose files are indexed, with those of the folders in them."""
     linked_attachments: OptionalFolder = None
     """Zotero's base directory for linked files. Without it, Zotero's own setting is used."""
     extractor: Extractor = "fast"
@@ -112,3 +122,9 @@ class Config(_Section):
     """The Ollama model that `ocr-images` asks."""
     meaning_model: Annotated[str | Path, BeforeValidator(_model_name_or_folder)] = DEFAULT_MEANING_MODEL
     """The sentence model of `convert-new --meaning`: its name on the Hugging Face Hub, or its folder."""
+
+    def require_zotero(self) -> Path:
+        """Return Zotero's data directory, or refuse what cannot be done in a library of folders alone."""
+        if self.zotero_data_directory is None:
+            raise UserError("config_required", "This needs Zotero. Set zotero_data_directory in the config.")
+        return self.zotero_data_directory

@@ -1,12 +1,19 @@
 """Open a PDF, and learn what it says about itself."""
 
 import os
+import re
 
 import pymupdf
 
+from citeproof_shared.folding import DOI_PREFIX, storable
 from zotero_fulltext.extract import Pdf, UnreadablePdf
+from zotero_fulltext.text.description import Description
 
 PDF_ERRORS = (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase)
+_LONGEST_FIELD = 400
+_STATED_DOI = re.compile(
+    rf"""(?:prism:doi|pdfx:doi|crossmark:doi)(?:>|=["'])\s*({DOI_PREFIX}/[^\s<"']{{1,200}})""", re.I
+)
 _TAIL_BYTES = 2048
 _SAMPLED_PAGES = 50
 
@@ -41,6 +48,19 @@ def _why_unreadable(document: pymupdf.Document) -> str | None:
     if not document.page_count:
         return "corrupt"
     return None
+
+
+def stated_description(document: pymupdf.Document) -> Description:
+    """Return what a PDF's metadata says of its work. Its date is too often that of a download."""
+    try:
+        doi = _STATED_DOI.search(document.get_xml_metadata())
+    except PDF_ERRORS:
+        doi = None
+    metadata = document.metadata or {}
+    title, authors = (
+        storable(" ".join(metadata.get(name, "").split()))[:_LONGEST_FIELD] for name in ("title", "author")
+    )
+    return Description(title, storable(doi[1]) if doi else "", [authors] if authors else [])
 
 
 def is_cut_short(document: pymupdf.Document) -> bool:

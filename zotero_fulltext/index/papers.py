@@ -23,7 +23,7 @@ _LEAST_WORDS_OF_A_PAPER = 3000
 _FAILURES = {
     "pending": "It has not been converted yet. Run `zotero-fulltext convert-new`, or wait if that is running.",
     "text_lost": "Its converted text is missing or was edited. Run `zotero-fulltext convert-new` to make it again.",
-    "missing": "The file is missing. Download it in Zotero, or reconnect its drive.",
+    "missing": "The file is missing. Download it in Zotero, or reconnect its drive or folder.",
     "no_linked_folder": "The file is linked relative to a base folder. Set linked_attachments in the config.",
     "unreadable": "The file cannot be read. Check its permissions, and that it is available offline.",
     "empty": "The file is empty. Download it again.",

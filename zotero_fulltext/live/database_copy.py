@@ -31,7 +31,7 @@ class DatabaseCopy:
 
     def locate(self, recorded: str, key: str) -> Path | None:
         """Return where an attachment's file is, from the path that Zotero records and the attachment's key."""
-        if self.config is not None:
+        if self.config and self.config.zotero_data_directory:
             return resolve(recorded, key, self.config.zotero_data_directory, self.config.linked_attachments)
         path = Path(recorded)
         return path if path.is_absolute() else None
@@ -59,7 +59,7 @@ class DatabaseCopy:
     def _holdings(self) -> list[Holding]:
         try:
             config = self.config or load_config()  # Without a config, this raises the error that says why.
-            return read_holdings(config.zotero_data_directory)
+            return read_holdings(config.require_zotero())
         except (UserError, OSError) as error:
             reason = error.message if isinstance(error, UserError) else error
             raise Unavailable(f"Zotero's database cannot be read. {reason}") from error

@@ -36,7 +36,7 @@ def make_plan(config: Config, source: Path, target: Path) -> tuple[list[PlanRow]
     """Write a plan for the candidates in `source`. Return its rows, and the input's fields that were not used."""
     candidates, unused_fields = read_candidates(source)
     try:
-        library = _Library(read_holdings(config.zotero_data_directory))
+        library = _Library(read_holdings(config.require_zotero()))
     except OSError as error:
         raise UserError("zotero_unreadable", f"{error.filename}: {error.strerror}. Check its permissions.") from error
     rows = []

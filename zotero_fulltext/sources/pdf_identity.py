@@ -334,16 +334,19 @@ def check_identity(attachment: Attachment, markdown: str, conversion: Conversion
         return "manual_accepted"
     if not attachment.item.parent_key or not markdown:
         return "unverified"
+    if attachment.item.in_folder and attachment.item.title == attachment.item.file_name and not attachment.item.doi:
+        return "unverified"
     status = Opening.of(markdown, conversion, config).status(attachment.item)
-    if status == "possible_mismatch" and not _presents_a_work(markdown, conversion):
+    # A folder's item is made from the file, so the two cannot be different papers.
+    if status == "possible_mismatch" and (attachment.item.in_folder or not presents_a_work(markdown, conversion)):
         return "unverified"
     return status
 
 
-def _presents_a_work(markdown: str, conversion: Conversion) -> bool:
+def presents_a_work(markdown: str, conversion: Conversion) -> bool:
     """Return whether a file is a work in its own right. A table of data may well name other papers and their DOIs."""
     description = conversion.description
-    if description is None or conversion.extraction_tool == "jats":
+    if description is None or conversion.page_map.labels or conversion.extraction_tool == "jats":
         return True
     if conversion.extraction_tool in ("csv", "xlsx"):
         return False

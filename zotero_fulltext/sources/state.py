@@ -9,9 +9,14 @@ from zotero_fulltext.zotero.attachments import database_files
 
 
 def zotero_state(config: Config) -> object:
-    """Return a value that changes whenever what is read from Zotero may have."""
-    files = database_files(config.zotero_data_directory)
-    return config, [pdf_state(file) for file in files]
+    """Return a value that changes whenever what is read from Zotero may have, or the top of a folder has."""
+    return config, [pdf_state(file) for file in source_files(config)]
+
+
+def source_files(config: Config) -> list[Path]:
+    """Return the files of Zotero's database, and the folders."""
+    zotero = config.zotero_data_directory
+    return [*(database_files(zotero) if zotero else []), *config.folders]
 
 
 def pdf_state(path: Path | None) -> str | None:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from citeproof_shared.stamps import sha256_text
 from zotero_fulltext.index.papers import Failure, IndexedPdf
 from zotero_fulltext.index.writer import IndexWriter
+from zotero_fulltext.sources.listing import Listing
 from zotero_fulltext.sources.pdf_identity import check_identity
 from zotero_fulltext.sync.diff import LibraryDiff
 from zotero_fulltext.text.chunks import chunk_spans
@@ -16,7 +17,10 @@ from zotero_fulltext.text.store import Conversion
 class IndexUpdate:
     """Puts stored conversions into the next generation, and keeps the reason for each PDF that is left out."""
 
-    def __init__(self, comparison: LibraryDiff, draft: IndexWriter) -> None:
+    def __init__(self, comparison: LibraryDiff, draft: IndexWriter, listing: Listing | None = None) -> None:
+        """With a `listing`, the items of its folders are made from the texts that are indexed."""
+        self._listing = listing
+        self._has_learned = False
         self._diff = comparison
         self._writer = draft
         self.attachments = comparison.attachments
@@ -78,13 +82,31 @@ class IndexUpdate:
 
     def publish(self) -> tuple[bool, str]:
         """Publish any changes. Return whether there were some, and the id of the generation that is now current."""
+        self._apply_learned()
         self._writer.set_failures(self.failures)
         published = self._writer.publish()
         self.failures = dict(self._writer.failures)
         return published, self._writer.contents.id
 
+    def _apply_learned(self) -> None:
+        """Give the items, and the supplements that are indexed already, what the folders' papers say of themselves."""
+        if not self._listing or not self._has_learned:
+            return
+        for file in self._listing.folders.files():
+            key = file.item.attachment_key
+            has_changed = file != self.attachments[key]
+            self.attachments[key] = file
+            if has_changed and key in self.papers:
+                self.update(key)
+        self._has_learned = False
+        self._listing.folders.save()
+        self._writer.set_inventory(self._listing.inventory())
+
     def _index(self, key: str, pdf_sha256: str, recipe: Recipe, markdown: str, conversion: Conversion) -> None:
         """Write the paper to the index, unless it is there exactly so."""
+        if self._listing and self.attachments[key].item.in_folder:
+            self.attachments[key] = self._listing.folders.learn(self.attachments[key], markdown, conversion)
+            self._has_learned = True
         attachment = self.attachments[key]
         content_sha256 = sha256_text(markdown)
         chunks = chunk_spans(markdown)

@@ -199,11 +199,14 @@ def _extract(job: Job, recipe: Recipe, pdf: Pdf, outcome: Outcome, watch: Watchd
         outcome = replace(outcome, seconds=seconds)
         watch(outcome)
         ocr = Ocr(job.tessdata, recipe.ocr) if job.tessdata and recipe.ocr else None
+        description = pdf_files.stated_description(document)
         if recipe.method == "fast":
-            return fast.extract(document, ocr), outcome
-        from zotero_fulltext.extract import layout
+            extraction = fast.extract(document, ocr)
+        else:
+            from zotero_fulltext.extract import layout
 
-        return layout.extract(document, ocr), outcome
+            extraction = layout.extract(document, ocr)
+        return extraction._replace(conversion=replace(extraction.conversion, description=description)), outcome
 
 
 def _extract_pageless(

@@ -40,6 +40,8 @@ class Request:
     """Convert again what is converted already, or has failed."""
     meaning: bool = False
     """Begin to keep a vector for each item. Nothing else downloads a model."""
+    folders: tuple[Path, ...] = ()
+    """The folders to add to the library for good. The config of the run must already list them."""
 
 
 class Step(NamedTuple):

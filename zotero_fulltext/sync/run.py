@@ -10,11 +10,12 @@ from typing import TypedDict
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.config import Config
+from zotero_fulltext.config.added_folders import read_added, write_added
 from zotero_fulltext.index.lock import writing_to
 from zotero_fulltext.index.papers import REASONS
 from zotero_fulltext.index.vectors import VECTORS
 from zotero_fulltext.index.writer import IndexWriter
-from zotero_fulltext.sources.listing import list_files
+from zotero_fulltext.sources.listing import Listing
 from zotero_fulltext.subprocesses import available_cores
 from zotero_fulltext.sync.cleanup import clear_unused
 from zotero_fulltext.sync.diff import LibraryDiff
@@ -25,7 +26,7 @@ from zotero_fulltext.sync.library_guard import check_same_library
 from zotero_fulltext.sync.plan import Planner, Request
 from zotero_fulltext.sync.workers import run_jobs
 from zotero_fulltext.text.recipes import FAST, PLAIN, Recipe
-from zotero_fulltext.zotero.inventory import Inventory, read_inventory
+from zotero_fulltext.zotero.inventory import Inventory
 
 Progress = Callable[[str, int, int], None]
 """Called with the name of the stage, the number of its PDFs that are done, and their total."""
@@ -97,7 +98,9 @@ def convert_new(config: Config, request: Request | None = None, progress: Progre
         request = Request()
     root = config.output_root
     with writing_to(root) as scratch:
-        attachments = list_files(config, scratch)
+        listing = Listing(config, scratch)
+        listing.check_folders()
+        attachments = listing.files()
         with closing(IndexWriter(root, scratch)) as writer:
             writer.recover({attachment.item.attachment_key for attachment in attachments})
             diff = LibraryDiff(config, attachments, writer.papers, writer.failures)
@@ -106,16 +109,18 @@ def convert_new(config: Config, request: Request | None = None, progress: Progre
                 from zotero_fulltext.sync.vector_update import enable_vectors
 
                 enable_vectors(config)
-            inventory = read_inventory(config.zotero_data_directory, attachments, scratch)
-            records_changed = writer.set_inventory(inventory)
-            report = _Sync(diff, request, writer, progress).run()
+            if request.folders:
+                write_added(root, [*read_added(root), *request.folders])
+            listing.folders.save()
+            records_changed = writer.set_inventory(listing.inventory())
+            report = _Sync(diff, request, IndexUpdate(diff, writer, listing), progress).run()
             report.records_changed = records_changed
             covered_whole_library = not request.keys and not report.postponed
             if report.published and covered_whole_library:
                 set_aside = [paper for paper, _ in writer.contents.lost()]
                 clear_unused(root, [*writer.papers.values(), *set_aside])
             if os.path.exists(root / VECTORS):
-                report.meaning = _keep_vectors(config, request, inventory, writer, progress)
+                report.meaning = _keep_vectors(config, request, listing.inventory(), writer, progress)
             return report
 
 
@@ -161,16 +166,16 @@ def rebuild_index(root: Path) -> Report:
 class _Sync:
     """One run: it carries out the planner's steps and jobs, publishes as it goes, and fills in the report."""
 
-    def __init__(self, diff: LibraryDiff, request: Request, writer: IndexWriter, progress: Progress) -> None:
+    def __init__(self, diff: LibraryDiff, request: Request, index: IndexUpdate, progress: Progress) -> None:
         self._diff = diff
         self._request = request
         self._progress = progress
-        self._index = IndexUpdate(diff, writer)
+        self._index = index
         self._failed_attempts = FailedAttempts(diff.config.output_root)
         self._planner = Planner(diff, request, self._failed_attempts)
         self._keys = [key for key in self._planner.keys if key in diff.attachments]
         self._report = Report(pdfs=diff.readable_count())
-        self._papers_before = dict(writer.papers)
+        self._papers_before = dict(index.papers)
         self._read: set[str] = set()
         self._converted: set[str] = set()
         self._postponed: set[str] = set()

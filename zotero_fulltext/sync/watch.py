@@ -8,11 +8,10 @@ from pathlib import Path
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.config import Config, find_config, load_config
-from zotero_fulltext.sources.listing import list_files
-from zotero_fulltext.sources.state import pdf_state
+from zotero_fulltext.sources.listing import Listing
+from zotero_fulltext.sources.state import pdf_state, source_files
 from zotero_fulltext.sync.plan import Request
 from zotero_fulltext.sync.run import Report
-from zotero_fulltext.zotero.attachments import database_files
 
 _SHORTEST_PAUSE_SECONDS = 1.0
 _PAUSE_PER_POLL = 50
@@ -33,7 +32,7 @@ def watch(
     while True:
         try:
             config_file = find_config(explicit)
-            config = load_config(config_file)
+            config = load_config(config_file, folders=request.folders)
             # The states are taken before the run, so that a change during it starts another.
             states = _file_states(config_file, config)
             report = run(config, request)
@@ -42,18 +41,20 @@ def watch(
             time.sleep(_SECONDS_AFTER_REFUSAL)
             continue
         yield report
-        request = replace(request, force=False)
+        request = replace(request, force=False, folders=())
         can_go_on_at_once = report.postponed > 0 and report.published
         if not can_go_on_at_once:
             _wait_for_change(states)
 
 
 def _file_states(config_file: Path | None, config: Config) -> _FileStates:
-    """Return the states of the config, Zotero's database and the PDFs that it lists."""
-    files = [config_file, *database_files(config.zotero_data_directory)]
+    """Return the states of the config, Zotero's database, the folders and every file."""
+    files = [config_file, *source_files(config)]
     states = [(file, pdf_state(file)) for file in files]
     with suppress(OSError):  # The run meets the same fault, and explains it.
-        for attachment in list_files(config):
+        listing = Listing(config)
+        states += [(directory, pdf_state(directory)) for directory in listing.folders.scan.directories]
+        for attachment in listing.files():
             states.append((attachment.path, pdf_state(attachment.path)))
     return states
 

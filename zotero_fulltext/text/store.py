@@ -109,7 +109,7 @@ class Conversion:
     model_spans: Sequence[Sequence[int]] = ()
     """The start and end of each stretch of the Markdown that a model wrote."""
     description: Description | None = None
-    """What a file without pages states of its own title, DOI and authors."""
+    """What the file's own metadata says of its work."""
 
     @property
     def shortcoming(self) -> Shortcoming | None:
@@ -181,13 +181,11 @@ class ConversionStore:
             write_atomically(self.root / "images" / name, png)
         if self.text(content_sha256) is None:
             write_atomically(self.text_path(content_sha256), extraction.markdown.encode("utf-8"))
-        # A PDF's record stays as version 0.1.0 reads it.
-        fields = {name: value for name, value in vars(extraction.conversion).items() if value is not None}
         compressed_boxes = zlib.compress(extraction.boxes, zlib.Z_BEST_SPEED)
         record: _Record = {
             "format_version": FORMAT_VERSION,
             "content_sha256": content_sha256,
-            "conversion": fields,
+            "conversion": vars(extraction.conversion),
             "line_boxes": base64.b64encode(compressed_boxes).decode("ascii"),
         }
         write_atomically(self._record_path(pdf_sha256, recipe), json.dumps(record, default=vars).encode("utf-8"))

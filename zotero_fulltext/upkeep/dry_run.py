@@ -7,13 +7,13 @@ from zotero_fulltext.config import Config
 from zotero_fulltext.index import inventory
 from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.lock import refuse_foreign
-from zotero_fulltext.sources.listing import list_files
+from zotero_fulltext.sources.listing import Listing
 from zotero_fulltext.sync.diff import LibraryDiff
 from zotero_fulltext.sync.failed_attempts import FailedAttempts
 from zotero_fulltext.sync.jobs import Job, find_reusable_recipe
 from zotero_fulltext.sync.plan import Action, Planner, Request, Step, StepReason
 from zotero_fulltext.upkeep.audit import PdfHasher, PublishedIndex
-from zotero_fulltext.zotero.inventory import Inventory, read_inventory
+from zotero_fulltext.zotero.inventory import Inventory
 
 PlannedReason = Literal[StepReason, "converted_already", "slow_work", "ocr", "layout", "fast"]
 """A slow job's reason is `ocr`, or else its extractor. One that is postponed has `slow_work`."""
@@ -49,8 +49,9 @@ def dry_run(config: Config, request: Request) -> Plan:
     """
     refuse_foreign(config.output_root)
     index = PublishedIndex.read(config)
-    attachments = list_files(config)
-    diff = LibraryDiff(config, attachments, index.papers, index.failures)
+    listing = Listing(config)
+    listing.check_folders()
+    diff = LibraryDiff(config, listing.files(), index.papers, index.failures)
     planner = Planner(diff, request, FailedAttempts(config.output_root))
 
     first_steps = planner.steps()
@@ -64,7 +65,7 @@ def dry_run(config: Config, request: Request) -> Plan:
         steps.append(_describe(diff, key, "postpone", "slow_work"))
 
     unchanged = set(planner.keys) - {step.attachment_key for step in steps}
-    records_changed = _count_changes(config, read_inventory(config.zotero_data_directory, attachments), index)
+    records_changed = _count_changes(config, listing.inventory(), index)
     return Plan(diff.readable_count(), len(unchanged), steps, index.notices, records_changed)
 
 

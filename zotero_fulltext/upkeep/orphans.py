@@ -69,7 +69,7 @@ def find_orphan_parents(config: Config, limit: int | None = None, progress: Prog
         raise UserError("config_unavailable", "There is no linked-files folder to look in. Check linked_attachments.")
     with writing_to(root) as scratch:
         earlier = read_ledger(root)
-        items, attached = read_bare_items_and_paths(config.zotero_data_directory, folder, scratch)
+        items, attached = read_bare_items_and_paths(config.require_zotero(), folder, scratch)
         # PDFs that were never read come first, and then those that have waited longest.
         turns = {path: turn for turn, path in enumerate(earlier.read_paths)}
         paths = sorted(_unattached_pdfs(folder, attached), key=lambda path: (turns.get(str(path), -1), path))

@@ -63,7 +63,9 @@ def check_setup(explicit: Path | None, *, require_mcp: bool = False) -> list[Che
     source = str(config_file) if config_file else "none; the folders come from variables, or were found"
     checks.append(Check("config", ok=True, detail=source))
 
-    for check_setting in (_check_zotero_folder, _check_database, _check_linked_folder, _check_output, _check_ocr):
+    of_zotero = [_check_zotero_folder, _check_database, _check_linked_folder] if config.zotero_data_directory else []
+    of_folders = [_check_folders] if config.folders else []
+    for check_setting in (*of_zotero, *of_folders, _check_output, _check_ocr):
         check = check_setting(config)
         checks.append(check if check.ok else replace(check, recovery=check_again))
     checks.append(_check_index(config.output_root, config_file, required=require_mcp))
@@ -134,7 +136,7 @@ def _check_marker() -> Check:
 
 
 def _check_zotero_folder(config: Config) -> Check:
-    folder = config.zotero_data_directory
+    folder = config.require_zotero()
     if os.path.isdir(folder):
         return Check("zotero_data_directory", ok=True, detail=str(folder))
     detail = f"{folder} is no folder. Set it to the folder that Zotero shows under Settings > Advanced."
@@ -142,7 +144,7 @@ def _check_zotero_folder(config: Config) -> Check:
 
 
 def _check_database(config: Config) -> Check:
-    folder = config.zotero_data_directory
+    folder = config.require_zotero()
     try:
         attachments = read_attachments(folder, config.linked_attachments)
     except UserError as error:
@@ -160,6 +162,13 @@ def _check_linked_folder(config: Config) -> Check:
         return Check("linked_attachments", ok=True, detail=str(folder))
     detail = f"{folder} is no folder. Connect its drive, or correct the config."
     return Check("linked_attachments", ok=False, detail=detail)
+
+
+def _check_folders(config: Config) -> Check:
+    if absent := [str(folder) for folder in config.folders if not os.path.isdir(folder)]:
+        detail = f"Not there: {', '.join(absent)}. Connect its drive, correct the config, or use --forget-folder."
+        return Check("folders", ok=False, detail=detail)
+    return Check("folders", ok=True, detail=", ".join(map(str, config.folders)))
 
 
 def _check_output(config: Config) -> Check:

@@ -99,10 +99,14 @@ class Item:
     citation_key: str
     retracted: bool = False
     file_name: str = ""
-    """The name of a file that is no PDF, by which an item's supplements are told apart."""
+    """The name of a file that is no PDF or lies in a folder, by which an item's files are told apart."""
+    in_folder: bool = False
+    """Whether it is a file of a plain folder, which Zotero does not know."""
 
     def url(self, page: int | None) -> str:
-        """Return the link that opens the file in Zotero, at a physical page if it has pages."""
+        """Return the link that opens the file in Zotero, at a physical page. A folder's file has an empty one."""
+        if self.in_folder:
+            return ""
         library = "library" if self.group_id is None else f"groups/{self.group_id}"
         zotero_key, _, _ = self.attachment_key.partition("-")
         link = f"zotero://open-pdf/{library}/items/{zotero_key}"

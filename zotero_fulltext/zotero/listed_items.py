@@ -48,7 +48,9 @@ class ListedItem:
 
     @property
     def url(self) -> str:
-        """The link that selects the item in Zotero."""
+        """The link that selects the item in Zotero. A folder's item has an empty one."""
+        if self.item.in_folder:
+            return ""
         zotero_key, _, _ = self.key.partition("-")
         return f"zotero://select/{library_path(self.item.group_id)}/items/{zotero_key}"
 
