@@ -50,21 +50,30 @@ def measured(*command: str | Path, until: Path | None = None) -> Cost:
         return Cost(out.read(), sum(after[2:4]) - sum(before[2:4]), peak, appeared)
 
 
+def cpu_clock() -> Callable[[], float]:
+    """Return a clock of the CPU seconds of this process and its present children. It needs Linux."""
+    # This is what `clock_getcpuclockid` computes. psutil's times come in hundredths of a second.
+    clocks = [~child.pid << 3 | 2 for child in psutil.Process().children()]
+    return lambda: time.process_time() + sum(map(time.clock_gettime, clocks))
+
+
 @contextmanager
-def served(*command: str | Path) -> Iterator[Call]:
+def served(*command: str | Path, cpu_time: bool = False) -> Iterator[Call]:
+    """With `cpu_time`, a call's seconds are those that client and server computed, which other programs change less."""
     server = StdioServerParameters(command=str(command[0]), args=list(map(str, command[1:])), env=dict(os.environ))
     with (
         tempfile.TemporaryFile("w+", encoding="utf-8") as log,
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(Client(stdio_client(server, log))) as client,
     ):
+        clock = cpu_clock() if cpu_time else time.perf_counter
 
         def call(tool: str, arguments: dict[str, Any]) -> tuple[dict[str, Any], float]:
-            started = time.perf_counter()
+            started = clock()
             result = portal.call(client.call_tool, tool, arguments)
             if result.is_error:
                 raise RuntimeError(f"{tool} {arguments}: {result.content}")
-            return result.structured_content or {}, time.perf_counter() - started
+            return result.structured_content or {}, clock() - started
 
         yield call
 

@@ -42,6 +42,8 @@ _QUESTIONS = [
     "How many adverse events were reported in the control group?",
     "Which outcomes were measured at baseline and at follow-up?",
 ]
+_AS_ADVISED = {"search_mode": "question", "passages": 3, "detail": "brief", "limit": 5}
+_FIRST_SIMILAR = {"similar_to": "P0000000"}
 
 
 def workloads() -> dict[str, list[dict[str, Any]]]:
@@ -62,6 +64,9 @@ def workloads() -> dict[str, list[dict[str, Any]]]:
         "Two common words in a section, by year": (common(2), {"section": "methods", "year_from": 2010}),
         "Two common words, at offset 100": (common(2), {"offset": 100}),
         "A question": (_QUESTIONS, {"search_mode": "question"}),
+        "A question, as the instructions advise": (_QUESTIONS, _AS_ADVISED),
+        "A question in the default mode": (_QUESTIONS, {}),
+        "A question that the default mode misses": ([f"{question} Zzz" for question in _QUESTIONS], {}),
     }
     return {kind: [{"query": query, **more} for query in queries] for kind, (queries, more) in kinds.items()}
 
@@ -104,11 +109,11 @@ def upkeep(inventor: Inventor, count: int, folder: Path, peer: Peer | None) -> N
 
 
 def p95(server: list[str | Path], searches: list[dict[str, Any]], rounds: int) -> float:
-    """In milliseconds. Each round has a new server that has made one other search, so no result is remembered."""
+    """In CPU milliseconds. Each round has a new server that has made one other search, so no result is remembered."""
     seconds = []
     for _ in range(rounds):
-        with served(*server) as call:
-            call("search_fulltext", {"query": word(1)})
+        with served(*server, cpu_time=True) as call:
+            call("search_fulltext", searches[0] | {"query": word(1)} if "query" in searches[0] else _FIRST_SIMILAR)
             seconds += [call("search_fulltext", arguments)[1] for arguments in searches]
     return 1000 * statistics.quantiles(seconds, n=20, method="inclusive")[-1]
 
@@ -119,12 +124,24 @@ def searching(config: Path, peer: Peer | None) -> None:
         show(f"p95: {kind}", p95([*SERVER, "--config", config], searches, 3), "ms", peers)
 
 
+def by_meaning(folder: Path, count: int) -> None:
+    """Set up search by meaning in a library that `upkeep` has left, and measure it."""
+    config = folder / "config.json"
+    convert = [*COMMAND, "convert-new", "--config", str(config)]
+    show("Vectors, CPU time for each item", 1000 * measured(*convert, "--meaning").cpu_seconds / count, "ms")
+    server = [*SERVER, "--config", config]
+    questions = [{"query": question, "search_mode": "meaning"} for question in _QUESTIONS]
+    show("p95: A question, by meaning", p95(server, questions, 3), "ms")
+    show("p95: Similar papers", p95(server, [{"similar_to": f"P{number:07}"} for number in range(1, 21)], 3), "ms")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--papers", type=int, nargs="+", default=[1000, 10_000])
     parser.add_argument("--peer", type=Path, metavar="ENVIRONMENT")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the libraries")
+    parser.add_argument("--meaning", action="store_true", help="also measure search by meaning")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         inventor = Inventor(converted(sorted(arguments.folder.glob("*.pdf")), Path(scratch, "real")))
@@ -134,6 +151,8 @@ def main() -> None:
             peer = arguments.peer and Peer(arguments.peer, folder / "peer")
             upkeep(inventor, count, folder, peer)
             searching(folder / "config.json", peer)
+            if arguments.meaning:
+                by_meaning(folder, count)
 
 
 if __name__ == "__main__":
