@@ -1,14 +1,19 @@
 """Listed passages, brief hits, unmatched words and the hits of a question, through the server."""
 
 import json
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import Library, Review, run, serving, sync
+from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.tokens import stream
 from zotero_fulltext.search.query import Query
+from zotero_fulltext.search.run import Search, search
 from zotero_fulltext.search.snippets import brief_snippet
 
 SUBJECT = "Mountain goats were given lichen supplements in the winter, as mountain goats often are. " * 14
@@ -132,3 +137,14 @@ def test_a_question_that_finds_nothing_by_default_gets_hits_in_a_field_of_their_
 )
 def test_other_searches_have_no_such_field(server, arguments):
     assert "question_results" not in server.call("search_fulltext", **arguments)
+
+
+def test_an_index_without_stored_parts_gives_the_same_hits_in_a_section(indexed):
+    request = Search.parse("goats", section="methods")
+    with current_generation(indexed.output) as generation, closing(sqlite3.connect(":memory:")) as db:
+        generation.db.backup(db)
+        db.executescript("drop table parts; update tokenizer set version = 'older'")
+        pages = [search(each, request, 10) for each in (generation, replace(generation, db=db))]
+    stored, found = ([(hit.focus, hit.snippet, hit.score) for hit in page.hits] for page in pages)
+    assert len(stored) == 5
+    assert stored == found

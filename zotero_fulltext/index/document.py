@@ -10,6 +10,7 @@ from citeproof_shared.locator import SourceLocator
 from citeproof_shared.stamps import sha256_text
 from citeproof_shared.struck import touches_struck
 from zotero_fulltext.index.papers import IndexedPdf
+from zotero_fulltext.index.parts import Parts
 from zotero_fulltext.text.chunks import Span
 from zotero_fulltext.text.outline import Outline
 from zotero_fulltext.text.quality import UNMAPPED_GLYPH
@@ -53,6 +54,7 @@ class Document:
     store: ConversionStore
     notices: list[str]
     """What the user must be told if the generation stands in for a damaged one."""
+    stored_parts: Parts | None = None
 
     @cached_property
     def _stored_text(self) -> str | None:
@@ -79,6 +81,10 @@ class Document:
     def outline(self) -> Outline:
         """The sections and tables of the text."""
         return Outline(self.text, has_pages=self.paper.has_pages)
+
+    def part(self, name: str) -> list[Span]:
+        """Return the stretches of text that are this part of the paper, such as `methods` or `references`."""
+        return self.stored_parts[name] if self.stored_parts else self.outline.part(name)
 
     def chunk_at(self, offset: int) -> int:
         """Return the index of the last chunk that starts at or before this offset, or else of the first chunk."""

@@ -13,6 +13,7 @@ from citeproof_shared.folding import storable
 from zotero_fulltext.index import fts_tables, inventory
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.papers import REASONS, Failure, IndexedPdf, unpack
+from zotero_fulltext.index.parts import read_parts
 from zotero_fulltext.index.pointer import Pointer, generation_path, read_pointer, salvaged_pointer, whole_generations
 from zotero_fulltext.text.chunks import Span
 from zotero_fulltext.text.store import Conversion, ConversionStore
@@ -135,6 +136,13 @@ class Generation:
         """Return the paper with its chunks. The document can be used after the generation is closed."""
         conversion, chunks = self.layout(paper.item.attachment_key)
         return Document(paper, conversion, chunks, self.store, self.notices())
+
+    def document_to_search(self, paper: IndexedPdf) -> Document:
+        """Return the document with its stored parts, if this generation has them."""
+        document = self.document(paper)
+        if self.has_our_tokens():
+            document.stored_parts = read_parts(self.db, paper.item.attachment_key)
+        return document
 
     def _select_papers(self, query: str, value: str | int) -> list[IndexedPdf]:
         return [IndexedPdf.from_json(record) for (record,) in self.db.execute(query, (value,))]

@@ -12,7 +12,7 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.files import put_in_place
 from citeproof_shared.folding import title_key
 from citeproof_shared.stamps import now, sha256_file, sha256_text
-from zotero_fulltext.index import fts_tables, inventory
+from zotero_fulltext.index import fts_tables, inventory, parts
 from zotero_fulltext.index.catalog import CATALOG, contents, read_catalog, read_catalog_inventory, write_catalog
 from zotero_fulltext.index.generation import Generation, open_generation
 from zotero_fulltext.index.labels import labels_of
@@ -55,6 +55,7 @@ _SCHEMA = f"""
     create table failures (attachment_key text primary key, reason text not null, pdf_state text not null);
     create table lost (attachment_key text primary key, record text not null, details blob not null);
     {fts_tables.SCHEMA}
+    {parts.SCHEMA}
     {_UPGRADE_FROM_2}
 """
 _COMPACT_AFTER_ONE_IN = 5
@@ -120,6 +121,7 @@ class IndexWriter:
         db.executemany("insert into labels values (?, ?, ?)", labels)
         if not has_same_words and not self._must_reindex:
             fts_tables.write_words(db, row_id, item, markdown)
+            parts.write_parts(db, row_id, paper, markdown)
             self._written_since_compacting += 1
         db.execute("delete from lost where attachment_key = ?", (key,))
         self.papers[key] = paper
@@ -279,6 +281,7 @@ class IndexWriter:
                 self._must_reindex = True
             else:
                 fts_tables.write_words(db, row_id, paper.item, markdown, deleting=True)
+                db.execute("delete from parts where id = ?", (row_id,))
         labels = [(kind, name, row_id) for kind, name in labels_of(paper.item, details)]
         db.executemany("delete from labels where kind = ? and name = ? and id = ?", labels)
         for table in ("papers", "layouts", "details"):
@@ -314,6 +317,8 @@ class IndexWriter:
             db.execute(f"insert into {table} ({table}) values ('delete-all')")
         for records in inventory.TABLES:
             records.reindex(db)
+        db.execute(parts.SCHEMA)
+        db.execute("delete from parts")
         db.execute("update tokenizer set version = ?", (fts_tables.VERSION,))
         for row_id, key in db.execute("select id, attachment_key from papers order by id").fetchall():
             paper = self.papers[key]
@@ -323,6 +328,7 @@ class IndexWriter:
                 self.set_failures({key: Failure("text_lost")} | self.failures)
             else:
                 fts_tables.write_words(db, row_id, paper.item, markdown)
+                parts.write_parts(db, row_id, paper, markdown)
         self._must_reindex = False
 
 

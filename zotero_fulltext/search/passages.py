@@ -177,8 +177,8 @@ class Reading:
         return bounds
 
     def _is_in_references(self, piece: int) -> bool:
-        _, (start, _) = self._pieces[piece]
-        return self._document.outline.in_references(start)
+        _, (offset, _) = self._pieces[piece]
+        return any(start <= offset < end for start, end in self._document.part("references"))
 
     def _passage(self, piece: int, term_weights: list[float]) -> Passage:
         """Score one piece by how close its terms stand, and by how often it has them."""
@@ -213,7 +213,7 @@ def _frequency_score(mentions: int) -> float:
 
 def _split_into_pieces(document: Document, stretches: list[Span]) -> list[_Piece]:
     """Cut the stretches at the borders of the chunks and of the references."""
-    reference_borders = list(chain.from_iterable(document.outline.references))
+    reference_borders = list(chain.from_iterable(document.part("references")))
     pieces = []
     for stretch_start, stretch_end in stretches:
         for chunk in range(document.chunk_at(stretch_start), document.chunk_at(stretch_end) + 1):

@@ -94,7 +94,8 @@ class Search:
         """Find the query's terms in a paper. Return None if the section that was asked for does not match."""
         if self.section is None:
             return Reading(document, query)
-        reading = Reading(document, query, self.section.stretches(document.outline))
+        stretches = document.part(self.section.part) if self.section.part else self.section.stretches(document.outline)
+        reading = Reading(document, query, stretches)
         return reading if reading.matches() else None
 
 
@@ -286,7 +287,7 @@ class _SearchRun:
         if candidate.document:
             return candidate
         paper = self._generation.papers("id", candidate.row_id)[0]
-        document = self._generation.document(paper)
+        document = self._generation.document_to_search(paper)
         if not document.has_text:
             self.keys_without_text.add(paper.item.attachment_key)
             return None

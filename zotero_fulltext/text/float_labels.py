@@ -127,7 +127,8 @@ def _starts_of_words(text: str, kinds: set[str]) -> Iterator[int]:
     stems = kinds | {stem for stem, kind in _SAME_KIND.items() if kind in kinds}
     spellings = {spelling for stem in stems for spelling in (stem, stem.title(), stem.upper())}
     for spelling in spellings:
-        offset = text.find(spelling)
+        # One character is looked for many times faster than three, and most texts lack those of other scripts.
+        offset = text.find(spelling) if spelling[0] in text else -1
         while offset >= 0:
             yield offset
             offset = text.find(spelling, offset + 1)

@@ -54,6 +54,7 @@ _PART_NAMES = {
     "discussion": r"\b(?:discuss?(?:ions?|ao)|diskussion)\b|讨论",
     "conclusion": r"\b(?:conclu(?:sion(?:e?s)?|sao|soes|ding remarks)|schlussfolgerung(?:en)?)\b|结论",
 }
+PARTS = (*_PART_NAMES, "references")
 _PARTS_OF_A_STUDY = ("methods", "results", "discussion")
 _PART_PATTERNS = {part: re.compile(pattern) for part, pattern in _PART_NAMES.items()}
 _LINE_OF_HEADING = re.compile(rf"\n{HEADING.pattern.removeprefix('^')}")
