@@ -19,6 +19,8 @@ Span = tuple[int, int]
 SENTENCES_PER_PAPER = 8
 ROWS_PER_PAPER = 5
 SHARE_OF_WORDS_DROPPED = 0.25
+RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+"""With a tag for raised text, a draft would be read as Markdown, and its offsets would not be those of the case."""
 # A decimal, a percentage, a group's size or a number of people.
 NUMBER = re.compile(
     r"""
@@ -116,7 +118,7 @@ def result_sentences(article: ET.Element) -> Iterator[str]:
     for part in (*article.findall("front//abstract"), *article.findall("body")):
         for paragraph in paragraphs(part):
             for raised in paragraph.iter("sup"):
-                raised.text = f"<sup>{raised.text}</sup>" if raised.text and "<" not in raised.text else raised.text
+                raised.text = (raised.text or "").translate(RAISED)
             for written in SENTENCE_END.split(" ".join(text_of(paragraph).split())):
                 sentence = re.sub(rf" ?[(\[][{UNUSABLE} ,;–-]+[)\]]", "", written)
                 if UNUSABLE not in sentence and 60 <= len(sentence) <= 400 and numbers_in(sentence):
@@ -316,7 +318,7 @@ def sign_changed(case: Case) -> Iterator[Case]:
 
 def comparison_turned(case: Case) -> Iterator[Case]:
     for start, end in case.spans:
-        if found := re.search(r"[<>](?<!sup>)(?= ?$)", case.text[:start]):
+        if found := re.search(r"[<>](?= ?$)", case.text[:start]):
             text = case.text[: found.start()] + {"<": ">", ">": "<"}[found[0]] + case.text[found.end() :]
             yield Case("< for >", text, ((start, end),), is_true=False)
 
