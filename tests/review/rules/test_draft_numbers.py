@@ -167,6 +167,24 @@ def test_a_cell_is_matched_by_its_row_and_column():
     assert checked("0.60 (0.40–0.90)", row="Ng 2020", column="HR (95% CI)")["0.60"].status == "differs"
 
 
+def test_the_numbers_of_a_sentence_do_not_match_under_the_name_of_a_row():
+    paper = Paper(
+        "Mean stay was 4.25 ± 1.27 days with surgery and 2.14 ± 1.13 days with laser.\n\n"
+        "| Outcome | Surgery | Laser |\n|---|---|---|\n| Ileus | 3 | 0 |\n| Fever | 5 | 2 |\n"
+    )
+    for subject, is_matched in (("Stay", True), ("Ileus", False)):
+        verdicts = checked(f"{subject} was 4.25 ± 1.27 with surgery and 2.14 ± 1.13 with laser.", [paper])
+        assert {verdict.status == "matched" for verdict in verdicts.values()} == {is_matched}
+
+
+def test_two_columns_whose_names_cannot_be_assigned_match_in_neither_order():
+    paper = Paper(
+        "| Outcome | All patients | Treatment group |\n|---|---|---|\n| Dropouts at follow-up | 527 | 304 |\n"
+    )
+    verdicts = checked("For All patients and Treatment group, dropouts at follow-up came to 304 and 527.", [paper])
+    assert "matched" not in {verdict.status for verdict in verdicts.values()}
+
+
 def test_a_number_that_the_paper_only_cites_is_second_hand():
     assert checked("Some 38.4% of nursing homes serve no tea at night.")["38.4"].printed.is_second_hand
     assert not checked("The median hospital stay was 9.5 days.")["9.5"].printed.is_second_hand

@@ -14,7 +14,7 @@ from citeproof.rules.binding.names import overlap
 from citeproof.rules.binding.sentences import sentence_spans
 from citeproof.rules.manuscript.numbers.model import Span
 from citeproof.rules.manuscript.numbers.passages import Passage, PassageReader
-from citeproof.rules.manuscript.numbers.words import ABBREVIATION, Words, label_words, words_in_order
+from citeproof.rules.manuscript.numbers.words import ABBREVIATION, Words, label_words, subject_words, words_in_order
 from citeproof.rules.quotes.number_words import SCALES, numbers_in_words
 
 _WEIGHT_OF_ABSENT_WORD = 0.4
@@ -96,6 +96,14 @@ class Paper:
         """The words of the title. They hold for every passage, which seldom repeats them."""
         titles = (entry.words for entry in self.entries if self.text.startswith("# ", entry.span[0]))
         return next(titles, frozenset())
+
+    @cached_property
+    def row_labels(self) -> list[tuple[Words, Entry]]:
+        """The words of each row's first cell that may name a subject, with that row."""
+        rows = (entry for entry in self.entries if entry.is_row)
+        cells = ((self.text[slice(*row.span)].strip("| ").partition("|")[0], row) for row in rows)
+        labels = ((subject_words(frozenset(words_in_order(cell))), row) for cell, row in cells)
+        return [(label, row) for label, row in labels if label]
 
     @cached_property
     def _weights(self) -> dict[str, float]:

@@ -52,7 +52,7 @@ def standing(search: Search, ours: Finding, theirs: Finding, passage: Passage) -
     is_other_role = len(ours.label & ROLES) == len(theirs.label & ROLES) == 1 and not ours.label & theirs.label & ROLES
     is_confirmed = any(leaning == "own" for leaning, _ in leanings)
     is_doubtful = any(leaning == "doubtful" for leaning, _ in leanings) or (is_other_role and not is_confirmed)
-    is_doubtful = is_doubtful or contest.names_another_place()
+    is_doubtful = is_doubtful or contest.names_another_place() or contest.names_another_row()
     return Standing(Objection(None, passage) if is_doubtful else None, is_confirmed)
 
 
@@ -111,6 +111,21 @@ class _Contest:
         rare = {word for word in others - own_row.words - own_row.setting if search.paper.weight(word) >= _RARE_WORD}
         return any(rare & entry.words for entry in search.paper.entries if entry.is_row)
 
+    def names_another_row(self) -> bool:
+        """Return whether the draft has a row's whole label, and shares only that table's arms with the passage."""
+        search = self._search
+        paper = search.paper
+        cell = self._theirs.cell
+        named = self._ours.label | self._ours.lead
+        printed = search.spelt_out(label_words(cell.full_label) if cell else self._passage.words, self._passage.text)
+        shared = subject_words(search.draft.words & printed) - paper.title
+        own = paper.entry_at(self._passage.span[0])
+        explained = search.spelt_out(own.words | self._theirs.label, self._passage.text) | paper.title
+        return any(
+            label <= named and shared <= row.words - label and paper.weight_of(label - explained) >= _RARE_WORD
+            for label, row in paper.row_labels
+        )
+
     def _may_be_named(self, other: Cell, text: str) -> bool:
         label = cell_label(other)
         is_named = self._search.spelt_out(label - self._theirs.label, text) & self._search.draft.terms
@@ -156,7 +171,7 @@ class _Contest:
         other = rival.cell
         if not own or not other or own.row != other.row or own.column == other.column:
             return False
-        is_alike = own.heading in ("", other.heading) and own.label == other.label
+        is_alike = (not own.heading and own.label == other.label) or self._theirs.label == rival.label
         return is_alike and rival.value.role == self._theirs.value.role
 
     def _alone(self, labels: "_Labels", rival: Finding) -> _Leaning:
@@ -229,6 +244,9 @@ class _Contest:
             return "open"
         if "rival" in (own, of_partner):
             return "rival" if rival.cell and labels.own_only and labels.rival_only else "doubtful"
+        is_in_row = rival.cell and rival in self._passage.findings and _has_value_of(partner, rival)
+        if is_in_row and own == "open" and labels.leaning(draft.terms) != "open":
+            return "doubtful"  # The draft has words that tell the two apart, but it is not clear whose they are.
         return own
 
 
