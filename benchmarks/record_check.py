@@ -3,7 +3,8 @@
 python benchmarks/record_check.py [--list] [DRAFT ...]
 
 A draft in `record_drafts` reports the review of `melatonin_review`. Each number that the record holds is in braces.
-Every one of them is altered in turn. The other numbers are right, but are not the record's.
+Every one of them is altered in turn. A `!` marks those of a pooled result that the record lacks. The other numbers
+are right, but are not the record's.
 """
 
 import argparse
@@ -23,6 +24,7 @@ from citeproof.review.manuscript.draft_files import load_text
 from citeproof.rules.quotes.number_words import value_of_words
 
 DRAFTS = sorted(Path(__file__).with_name("record_drafts").glob("*.txt"))
+INVENTED = "!"
 _MARKED = re.compile(r"\{([^{}]+)\}")
 _WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen")
 
@@ -44,7 +46,7 @@ def altered(number: str) -> str:
 def with_mistakes(draft: str, turn: int) -> tuple[str, int]:
     """Alter one marked number of each line, and leave only those marked. Return the draft and how many there are."""
     lines = []
-    for line in draft.splitlines():
+    for line in re.sub(rf"\{{{INVENTED}(.*?)\}}", r"\1", draft).splitlines():
         pieces = _MARKED.split(line)
         place = 2 * turn + 1
         if place < len(pieces):
@@ -57,19 +59,21 @@ def with_mistakes(draft: str, turn: int) -> tuple[str, int]:
 def check(review: Review, draft: str, folder: Path) -> tuple[list[Outcome], list[CheckedNumber]]:
     """Return the result of each marked number, and those of all the others."""
     file = folder / "draft.md"
-    file.write_text(_MARKED.sub(r"\1", draft), "utf-8")
+    file.write_text(_MARKED.sub(lambda found: found[1].removeprefix(INVENTED), draft), "utf-8")
     numbers = {(each["paragraph_index"], each["start"]): each for each in review.check_file(file)["numbers"]}
     marked = []
     for index, paragraph in enumerate(load_text(draft).draft.paragraphs):
-        for earlier, found in enumerate(_MARKED.finditer(paragraph.text)):
-            marked.append((found[1], numbers.pop((index, found.start() - len("{}") * earlier), None)))
+        marks = 0
+        for found in _MARKED.finditer(paragraph.text):
+            marked.append((found[1], numbers.pop((index, found.start() - marks), None)))
+            marks += len("{}") + found[1].count(INVENTED)
     return marked, list(numbers.values())
 
 
 def outcomes(review: Review, draft: str, folder: Path) -> Iterator[tuple[str, Outcome]]:
-    """Yield each number's kind, which is `true`, `other` or `altered`, with its result."""
+    """Yield each number's kind, which is `true`, `invented`, `other` or `altered`, with its result."""
     marked, others = check(review, draft, folder)
-    yield from (("true", each) for each in marked)
+    yield from (("invented" if each[0].startswith(INVENTED) else "true", each) for each in marked)
     yield from (("other", (each["text"], each)) for each in others)
     for turn in count():
         text, mistakes = with_mistakes(draft, turn)
@@ -84,7 +88,7 @@ def main() -> None:
     parser.add_argument("drafts", nargs="*", type=Path, default=DRAFTS)
     parser.add_argument("--list", action="store_true")
     arguments = parser.parse_args()
-    best = {"true": "matched", "altered": "differs", "other": "unknown"}
+    best = {"true": "matched", "altered": "differs", "invented": "differs", "other": "unknown"}
     with tempfile.TemporaryDirectory() as name:
         review = build(Reviews(Path(name) / "home"))
         for path in arguments.drafts:

@@ -137,7 +137,7 @@ def _unfollowed(result: ManuscriptCheck) -> Iterator[str]:
 def _not_found(result: ManuscriptCheck, reasons: Sequence[str]) -> Iterator[str]:
     by_sentence: dict[tuple[str, str], list[str]] = {}
     for number in result["numbers"]:
-        if number["reason"] in reasons:
+        if number["status"] == "unknown" and number["reason"] in reasons:
             by_sentence.setdefault((_where(number), number["sentence"]), []).append(number["text"])
     for (where, sentence), texts in list(by_sentence.items())[:_MOST_UNKNOWN_SENTENCES]:
         yield f"{where}: {'; '.join(texts)}"

@@ -15,6 +15,8 @@ from citeproof.rules.manuscript.record.facts import Fact
 from citeproof.rules.manuscript.record.said import Section, section_named
 
 _EARLIER_SENTENCES = 8
+_FEWEST_WORDS_OF_A_TITLE = 6
+"""A title names the main outcome, but the counts below it are of the whole review."""
 _NO_PROOF: set[FlagCode] = {
     "quote_not_verified",
     "other_paper",
@@ -63,13 +65,15 @@ class RecordWitness:
         if place != self._place:
             self._place = place
             self._earlier = ()
-        if not cell:
-            self._section = section_named(statement.text) or self._section
+        if not cell and (section := section_named(statement.text)):
+            self._section = section
+            self._heading = ""
         studies = {work: self._study_cited(work) for work in sentence.works}
         row_label = cell.row_label if cell else ""
         said = Said(statement, self._section, self._heading, self._earlier, row_label, sentence, studies)
         self._earlier = (said.text, *self._earlier[:_EARLIER_SENTENCES])
-        if paragraph.kind == "heading":
+        is_title = paragraph.number == 1 and len(paragraph.text.split()) >= _FEWEST_WORDS_OF_A_TITLE
+        if paragraph.kind == "heading" and not is_title:
             self._heading = paragraph.text
         return said
 
@@ -82,8 +86,9 @@ def _weighed(comparison: Comparison, by_paper: Verdict) -> Verdict:
     claim = comparison.claim
     fact = comparison.fact
     if fact is None:
-        is_open = by_paper.status == "unknown" and claim.objection
-        return Verdict("unknown", "not_recorded", claim.objection) if is_open else by_paper
+        if by_paper.status != "unknown" or not claim.objection:
+            return by_paper
+        return Verdict("differs" if comparison.agreement == "other" else "unknown", "not_recorded", claim.objection)
     if comparison.agreement == "open":
         return by_paper
     by_record = _by_record(comparison, fact)

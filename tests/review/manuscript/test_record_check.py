@@ -4,7 +4,7 @@ import json
 
 import pytest
 from melatonin_review import build
-from record_check import DRAFTS, check, with_mistakes
+from record_check import DRAFTS, INVENTED, check, with_mistakes
 
 from citeproof import Reviews
 from harness import run, serving
@@ -41,6 +41,8 @@ RIGHT = {
     "Three trials were at high risk of bias.": "m",
     f"Melatonin reduced delirium ({DELIRIUM}; 10 trials, 1,949 participants; I² = 49%).": "mmmmmm",
     "The pooled risk ratio for delirium was 0.6 (0.5 to 0.8).": "mmm",
+    "Screening of titles and abstracts eliminated 148, leaving 36 potentially relevant articles.": "mm",
+    "This meta-analysis of 12 trials found less delirium.": "m",
     "In Abara 2014, delirium occurred in 7 of 55 patients given melatonin.": "mm",
 }
 WRONG = {
@@ -50,6 +52,11 @@ WRONG = {
     "Melatonin reduced delirium (RR 0.60, 95% CI 0.46 to 0.79; 12 trials, 1,994 participants; I² = 19%).": "mmmddd",
     f"Melatonin reduced mortality ({DELIRIUM}).": "ddd",
     "Melatonin reduced delirium (OR 0.60, 95% CI 0.46 to 0.79).": "ddd",
+    "The pooled risk ratio was 0.45 (95% CI 0.30 to 0.67).": "ddd",
+    "Across five trials, melatonin reduced falls (RR 0.72, 95% CI 0.55 to 0.94).": "uddd",
+    "Delirium was rarer (RR 0.60). Sleep quality improved (SMD 0.49, 95% CI 0.21 to 0.77; 10 trials).": "mdddu",
+    "Delirium was rarer (RR 0.60). The effect was significant (p < 0.00001).": "md",
+    "Abara et al. (2014) saw more drowsiness (OR 2.76, 95% CI 1.54 to 34.20).": "dmm",
     "In Abara 2014, delirium occurred in 18 of 55 patients given melatonin.": "dm",
 }
 NOT_OF_THE_RECORD = {
@@ -57,6 +64,9 @@ NOT_OF_THE_RECORD = {
     "A previous meta-analysis included 16 studies.": "u",
     "We regarded a kappa above 0.60 as good.": "u",
     "For data extraction, kappa was 0.81.": "u",
+    "A meta-analysis of ramelteon found an RR of 0.52 (95% CI 0.35 to 0.77).": "uuu",
+    f"The pooled result for acute confusion was clear ({DELIRIUM}).": "uuu",
+    "In women, the pooled RR for delirium was 0.66 (95% CI 0.45 to 0.97).": "uuu",
     "The ward had 184 beds.": "u",
 }
 
@@ -70,7 +80,7 @@ def test_the_words_decide_which_fact_is_meant(review, expected):
 def test_a_whole_draft_raises_no_false_alarm_and_no_mistake_matches(review, path, tmp_path):
     draft = path.read_text("utf-8")
     true, others = check(review, draft, tmp_path)
-    found = [number["status"] if number else "not listed" for _, number in true]
+    found = [number["status"] if number else "not listed" for text, number in true if INVENTED not in text]
     assert "differs" not in found
     assert found.count("matched") > 0.9 * len(found)
     assert {number["status"] for number in others} == {"unknown"}
@@ -99,13 +109,25 @@ def test_the_word_export_agrees_with_its_review(review, home, tmp_path):
     assert {number["status"] for number in of_results} == {"matched"}
 
 
+def test_a_title_does_not_make_the_counts_those_of_its_outcome(review):
+    draft = "# Melatonin for the prevention of delirium in hospital\n\nFourteen trials met the inclusion criteria."
+    assert statuses(review.manuscript_check(draft)) == "d"
+
+
+def test_a_review_without_analyses_contradicts_no_pooled_result(tmp_path):
+    empty = Reviews(tmp_path).create(title="Tea", question="Does tea help?")
+    (number,) = empty.manuscript_check("The pooled risk ratio was 0.45.")["numbers"]
+    assert (number["status"], number["reason"]) == ("unknown", "not_recorded")
+
+
 def test_the_command_shows_both_values_and_changes_nothing(review, home, tmp_path):
     draft = tmp_path / "draft.md"
-    draft.write_text("Kappa at the full-text stage was 0.98. We screened 184 records.")
+    draft.write_text("Kappa at the full-text stage was 0.98. We screened 184 records. The pooled RR was 0.45.")
     before = review.review_history()
     done = run("citeproof", "check", draft, "--review", review.review_id, env={"CITEPROOF_MCP_HOME": str(home)})
     assert done.returncode == 1
     assert "0.98. The record has 0.87" in done.stdout
+    assert "0.45. It is given as a pooled result" in done.stdout
     assert review.review_history() == before
 
     draft.write_text(f"Melatonin reduced delirium ({DELIRIUM}).")

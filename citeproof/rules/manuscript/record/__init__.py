@@ -13,9 +13,10 @@ from citeproof.rules.manuscript.record.entries import Entries
 from citeproof.rules.manuscript.record.facts import Claim, Comparison, compare, weakened
 from citeproof.rules.manuscript.record.flow import flow_claims
 from citeproof.rules.manuscript.record.model import Record, Study
-from citeproof.rules.manuscript.record.pooled import LEFT_OUT, POOLED, pooled_claims
+from citeproof.rules.manuscript.record.pooled import LEFT_OUT, pooled_claims
 from citeproof.rules.manuscript.record.said import Clause, Said, clauses
 from citeproof.rules.manuscript.record.statistics import result_fields
+from citeproof.rules.manuscript.record.unrecorded import POOLED
 
 __all__ = ["Comparison", "Record", "Said", "Study", "compare_with_record"]
 

@@ -18,6 +18,7 @@ _STAGES = {
 _OTHER_TASK = re.compile(r"(?i)extraction|risk.of.bias|quality|GRADE|\bRoB\b|coding|apprais|diagnos|pilot|calibrat")
 _FIRST_VOTES = re.compile(r"(?i)\b(?:initial|first vote|before (?:\w+ )?(?:consensus|discussion)|independent)")
 _AFTER_CONSENSUS = re.compile(r"(?i)\b(?:after|following|post).(?:\w+ )?(?:consensus|discussion|reconcil)|\bfinal")
+_DISAGREED = re.compile(r"disagreed (?:on|about|over) (?:only )?$")
 _THRESHOLD = re.compile(r"(?i)\b(?:above|below|over|least|than|exceed\w*) $|[<>≤≥] ?$")
 
 
@@ -55,7 +56,7 @@ def _field(said: Said, number: Reading) -> str:
     if number.is_percent:
         near = f"{re.split(r'[0-9]%', before)[-1]} {after[:20]} {said.labels}"
         return "percent" if re.search(r"(?i)\b(?:agree|concordan)", f"{near} {said.text[:30]}") else ""
-    if re.match(r" (?:\w+ )?(?:disagreements?|conflicts?|discrepanc)", after) or before.endswith("disagreed on "):
+    if re.match(r" (?:\w+ )?(?:disagreements?|conflicts?|discrepanc)", after) or _DISAGREED.search(before):
         return "disagreements" if not re.search(r"third|no consensus|unresolved|remain", said.text) else ""
     if after.startswith(" papers that both"):
         return "shared"

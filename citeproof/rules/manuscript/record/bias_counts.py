@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from citeproof.model.findings import Assessment
 from citeproof.rules.bias import INSTRUMENTS, OVERALL
 from citeproof.rules.manuscript.numbers.values import is_whole
-from citeproof.rules.manuscript.record.facts import Claim, Origin, Strength
+from citeproof.rules.manuscript.record.facts import Claim, Origin, Strength, count_agreeing, weakened
 from citeproof.rules.manuscript.record.model import Record
 from citeproof.rules.manuscript.record.outcomes import keys
 from citeproof.rules.manuscript.record.pooled import LEFT_OUT
@@ -28,7 +28,7 @@ _OTHER_DOMAIN = re.compile(
     r"|at least one|one or more|any domain|this domain|that domain"
 )
 _AS_A_CAUSE = re.compile(r"\b(?:because|owing|mainly|mostly|chiefly|largely|overall)\b|(?<!bias )due to")
-_OF_SOME = re.compile(r"(?i)\b(?:of (?:these|those|them|which)|remaining|other|further|additional|also)\b")
+_OF_SOME = re.compile(r"(?i)\b(?:of (?:these|those|them|which)|(?<!the )other|further|additional|also)\b")
 _ALL_STUDIES = "included randomised controlled RCTs cohorts two three four five six seven eight nine ten eleven twelve"
 _CLAUSE_END = re.compile(r"[;,]| (?:and|but|whereas|while) ")
 
@@ -38,6 +38,7 @@ def bias_claims(said: Said, record: Record) -> Iterator[Claim]:
     if not _ABOUT_BIAS.search(said.surroundings):
         return
     heads = [each for each in said.numbers if each.span[0] == each.result and _may_count_studies(said, each)]
+    totals = [len(record.included), *(analysis["study_count"] for analysis in record.analyses)]
     for head in heads:
         words = _own_words(said, head, heads)
         grades = {grade.lower().replace(" ", "_").replace("concerns", "concern") for grade in _GRADE.findall(words)}
@@ -46,8 +47,10 @@ def bias_claims(said: Said, record: Record) -> Iterator[Claim]:
             continue
         parts = [each for each in said.numbers if each.result == head.result]
         for judged, domains, strength in _subjects(said, head, words, record):
-            for number in parts:
-                yield _claim(number, grades, judged, domains, strength)
+            claims = [_claim(number, grades, judged, domains, strength, totals) for number in parts]
+            # If the total is another and the count too, they are those of some of the studies.
+            has_total = any(number.role == "denominator" for number in parts)
+            yield from weakened(claims) if has_total and not count_agreeing(claims) else claims
 
 
 def _may_count_studies(said: Said, number: Reading) -> bool:
@@ -125,10 +128,15 @@ def _domains(text: str, judged: list[list[Assessment]]) -> list[str]:
 
 
 def _claim(
-    number: Reading, grades: set[str], judged: list[list[Assessment]], domains: list[str], strength: Strength
+    number: Reading,
+    grades: set[str],
+    judged: list[list[Assessment]],
+    domains: list[str],
+    strength: Strength,
+    totals: list[int],
 ) -> Claim:
     if number.role == "denominator":
-        return Claim(number, _BIAS.fact("studies with a judgement of bias", len(judged)), "possible")
+        return Claim(number, _BIAS.fact("studies with a judgement of bias", len(judged)), strength, rivals=totals)
     facts = []
     for domain in domains:
         given = [own[0]["overall"] if domain == OVERALL else own[0]["domains"].get(domain) for own in judged]

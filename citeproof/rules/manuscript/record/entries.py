@@ -37,8 +37,9 @@ _SIZE_FIELD = re.compile(
     r"(?:n|sample(?: size)?|size|participants|patients|randomi[sz]ed)(?: \(n\))?"
 )
 _ENROLLED = re.compile(
-    r"""(?:\b(?:enrol\w*|randomi[sz]\w*|recruit\w*|includ\w*|involv\w*|studied|analy[sz]ed|(?:trial|study|sample)\ of)
-        (?:\ a\ total\ of|\ only)?\ |\b[nN]\ ?=\ ?)$""",
+    r"""(?:\b(?:enrol\w*|randomi[sz]\w*|recruit\w*|includ\w*|involv\w*|studied|analy[sz]ed|had
+             |(?:trial|study|sample)\ of)
+        (?:\ a\ total\ of|\ only|\ just)?\ |\b[nN]\ ?=\ ?)$""",
     re.VERBOSE,
 )
 _WERE_ENROLLED = re.compile(r"(?: [\w-]+){1,3} were (?:enrolled|randomi[sz]ed|recruited|included)")

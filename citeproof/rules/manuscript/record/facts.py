@@ -66,6 +66,8 @@ class Claim:
     """Values that a loosely worded sentence may mean. They neither match nor differ."""
     objection: str = ""
     """Why it is wrong whatever its value. Without facts, it is what the record lacks."""
+    must_be_recorded: bool = False
+    """Whether it is wrong without facts, as a result is that is said to be pooled and was not."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ class Comparison:
 def compare(claim: Claim, before: str) -> Comparison:
     """Compare a claim with its facts. `before` holds the words before the number, which may say `about`."""
     if not claim.facts:
-        return Comparison(claim, None, "open")
+        return Comparison(claim, None, "other" if claim.must_be_recorded and claim.strength == "sure" else "open")
     agreements = [_agreement(claim.number, fact.value, before) for fact in claim.facts]
     if "same" in agreements and not claim.objection:
         return Comparison(claim, claim.facts[agreements.index("same")], "same")

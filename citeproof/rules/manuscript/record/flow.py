@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from citeproof.rules.manuscript.count_syntax import Statement, statement_at
 from citeproof.rules.manuscript.numbers.values import is_whole
 from citeproof.rules.manuscript.record.entries import size_facts
-from citeproof.rules.manuscript.record.facts import Claim, Fact, Origin, count_agreeing
+from citeproof.rules.manuscript.record.facts import Claim, Fact, Origin, Strength, count_agreeing
+from citeproof.rules.manuscript.record.flow_cues import cued_field
 from citeproof.rules.manuscript.record.model import Record
 from citeproof.rules.manuscript.record.outcomes import keys
 from citeproof.rules.manuscript.record.said import Said
@@ -29,6 +30,7 @@ _PHRASE_END = re.compile(r"[,;:()\[\]]|\d|\.$| and (?!abstract)")
 _LABEL_BEFORE = re.compile(r"(?:[(\[] ?(?:[nNk] ?= ?)?|: ?(?:[nN] ?= ?)?|, [nN] ?= ?)$")
 _OPENS_WITH_RECORDS = re.compile(r"(?:\w+: )?(?:Of|From) (?:a total of )?[\d,]+ (?:records|citations|references),")
 _WE_FOUND = re.compile(r"\bwe (?:identified|found) $")
+_NOT_NARROWED = re.compile(r"\.?$|,? (?:\(|(?:with|enrolling|involving|including|of) (?:a total of )?)(?:n ?= ?)?\d")
 _TRIALS = re.compile(r"(?:(?:eligible|randomi[sz]ed|controlled|clinical) )*(?:studies|trials|rcts)")
 _ALL_STUDIES = re.compile(
     rf"(?i)\b(?:(?:included|eligible|these|the|all) (?:(?:\d+|included|eligible|randomi[sz]ed) )?{STUDIES}"
@@ -52,7 +54,10 @@ def flow_claims(said: Said, record: Record) -> Iterator[Claim]:
     has_all_studies = False
     for number in counts:
         claim = (
-            _of_source(said, number, flow) or _of_reason(said, number, flow) or _of_stage(said, number, record, flow)
+            _of_source(said, number, flow)
+            or _of_reason(said, number, flow)
+            or _of_stage(said, number, record, flow)
+            or _of_loose_wording(said, number, record, flow)
         )
         if claim:
             is_certain = claim.strength == "sure" or count_agreeing([claim]) > 0
@@ -78,21 +83,46 @@ def _of_stage(said: Said, number: Reading, record: Record, flow: Flow) -> Claim 
         return Claim(number, _facts(counts), rivals=[flow.main.identified + flow.other.identified, flow.main.sought])
     if not counts and _WE_FOUND.search(statement.before) and re.search(STUDIES, statement.thing, re.IGNORECASE):
         is_plain = _TRIALS.fullmatch(statement.thing) and not record.outcomes.named(said.text).outcomes
-        return Claim(number, _facts([("studies_included", flow.studies_included)]), "possible") if is_plain else None
+        strength: Strength = "sure" if _NOT_NARROWED.match(statement.after.split(statement.thing)[-1]) else "possible"
+        return Claim(number, _facts([("studies_included", flow.studies_included)]), strength) if is_plain else None
     if not counts and statement.verb == "identified" and statement.is_passive:
         return Claim(number, _facts([("records_identified", flow.main.identified)]), "possible")
     if not counts:
         return None
     is_of_inclusion = counts[0][0].endswith("_included")
-    names_outcome = bool(record.outcomes.named(said.text).outcomes)
+    own_part = f"{statement.before} {statement.after.split(', and ')[0]}"
+    names_outcome = record.outcomes.named(own_part).outcomes and not statement.before.endswith("review of ")
     if is_of_inclusion and record.outcomes.named(statement.rest).outcomes and "review" not in statement.before:
         return None
     is_under_outcome = bool(record.outcomes.named(said.heading).outcomes) and len(record.analyses) > 0
     gives_a_reason = counts[0][0].startswith("excluded") and re.match(
         r" ?(?:for|because|due|as|owing|from(?! (?:the|this|our) review))\b", statement.rest
     )
-    is_loose = gives_a_reason or names_outcome or is_under_outcome or (number.role == "count" and is_of_inclusion)
+    is_a_share = is_of_inclusion and re.match(r" (?:out )?of |/| ?\([\d.]+ ?%", statement.after)
+    is_loose = gives_a_reason or names_outcome or is_under_outcome or is_a_share
     return Claim(number, _facts(counts), "possible" if is_loose else "sure")
+
+
+def _of_loose_wording(said: Said, number: Reading, record: Record, flow: Flow) -> Claim | None:
+    """Read a count by the cues of its clause. Another count of the flow may be what it means, and so never differs."""
+    field = cued_field(said, number)
+    if not field:
+        return None
+    main = flow.main
+    counts = {
+        "records_identified": main.identified,
+        "records_after_dedup": main.screened,
+        "excluded_title_abstract": main.excluded_title_abstract,
+        "full_text_requested": main.sought,
+        "full_text_assessed": main.assessed,
+        "excluded_full_text": main.excluded,
+        "reports_included": flow.reports_included,
+        "studies_included": flow.studies_included,
+    }
+    rivals = [*counts.values(), *(analysis["study_count"] for analysis in record.analyses)]
+    is_one_route = not flow.other.identified or field.endswith("_included")
+    strength: Strength = "sure" if is_one_route else "possible"
+    return Claim(number, _facts([(field, counts[field])]), strength, rivals)
 
 
 def _facts(counts: list[tuple[str, int]]) -> list[Fact]:
@@ -160,7 +190,8 @@ def _of_reason(said: Said, number: Reading, flow: Flow) -> Claim | None:
                     facts.append(Fact(f"exclusions {stage} for “{reason}”", value, _FLOW))
                     shares.append(len(wanted))
     best = [fact for fact, share in zip(facts, shares, strict=True) if share == max(shares)]
-    if not best or re.search(r"\b(?:most|mainly|mostly|chiefly|or)\b", phrase):
+    is_labelled = re.search(r"\([nN] ?= ?$", said.before(number)) and not re.search("exclu| or ", phrase)
+    if not best or (re.search(r"\b(?:most|mainly|mostly|chiefly|or)\b", phrase) and not is_labelled):
         return None
     is_of_exclusions = re.search(r"(?i)exclusion|reasons?\b|(?:were|was|we) excluded", said.surroundings)
     totals = [flow.main.excluded, flow.main.excluded_title_abstract] if "exclu" in phrase else []

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from citeproof.rules.binding.names import is_same_time, times
 from citeproof.rules.binding.terms import without_times
@@ -12,23 +13,26 @@ from citeproof.rules.manuscript.numbers.words import ABBREVIATION, Words, words_
 _LEAST_SHARE = 0.5
 """How much of an outcome's name must be there."""
 _OF_ANY_RESULT = """
-    absolute adjusted advantage after against all-cause alone analyses any applying assessed associated assuming
-    asymmetry available baseline before benefit better bias cases certainty chance change changed chi clear clearly
-    combined combining common comparable compatible confirmed considerable consistent contributed contributing control
-    day df difference direction double doubled effect egger eight eleven eligible estimate even events evidence evident
-    excluding extreme favour favoured favouring fewer final five fixed fixed-effect forest four frequency frequent
-    funnel grade haenszel halved harm hazard heterogeneity high hour improved improvement incidence included increased
-    interaction intervention irr large larger largest leaving less level likelihood likely little long longer low main
-    mantel md measure measured meta meta-analysis minute model moderate modest month nine no nor not number occurrence
-    odds omitted omitting one outcome participants people peto pi placebo plot point pooled pooling prediction prevent
-    primary probability proportion protective provided quality random random-effects randomised rate ratio rct rcts rd
-    receiving reduced reduction relative remained reml removing risk robust score secondary sensitivity seven shorter
-    six size slightly small smaller smd standardised stronger subgroup substantial summary tau ten terms test therapy
-    three total treatment turn twelve two uncertain unchanged unclear usual versus week weighted without wmd worse year
+    absolute adjusted advantage after against all-cause alone analyses answer any applying assessed associated assuming
+    asymmetric asymmetry available average baseline before benefit better bias cases certainty chance change changed chi
+    clear clearly combined combining common comparable compatible conclusion confirmed considerable consistent
+    contributed contributing control day developed df difference direction double doubled effect egger eight eleven
+    eligible estimate even events evidence evident excluding exclusion experienced extreme favour favoured favouring
+    feel felt fewer final finding five fixed fixed-effect forest four frequency frequent funnel gain grade haenszel
+    halved harm hazard heterogeneity high hour improved improvement incidence included increased interaction
+    intervention irr large larger largest leaving less level likelihood likely little long longer low main mantel md
+    measure measured meta meta-analysis minute model moderate modest month most nine no nor not number occurrence odds
+    often omission omitted omitting one outcome participants people peto pi picture placebo plot point pooled pooling
+    prediction prevent primary probability proportion protective provided quality random random-effects randomised rate
+    ratio rct rcts rd receiving reduced reduction relative remained reml removal removing risk robust same score
+    secondary sensitivity seven shorter similar six size slightly small smaller smd squared standardised stronger
+    subgroup substantial summary tau ten terms test therapy three total treatment turn twelve two uncertain unchanged
+    unclear usual versus week weighted without wmd worse year
 """
 _QUALIFIERS = "serious severe major minor non"
 """An outcome with one of these is another than that without it."""
 _OFTEN_LEFT_OUT = "length intensity severity scale symptoms"
+_ENDS_A_NAME = ("quality", "score", "scores", "rate", "rates", "level", "levels", "events", "incidence", "risk")
 _SAME = {"mortality": "death", "died": "death", "dying": "death", "falls": "accidental falls"}
 """Alone, `falls` would be taken for a word of direction."""
 _TOKEN = re.compile(r"[^\W\d_]+|[^\s\w-]|\d+")
@@ -46,7 +50,8 @@ _NAMES_LAST = re.compile(r"was|were|did|fell|rose|[:(\[]|(?:occurr|improv|increa
 @lru_cache(maxsize=4096)
 def keys(text: str) -> Words:
     """Return the telling words of a text, as they are compared."""
-    return frozenset(words_in_order(" ".join(_SAME.get(word, word) for word in _TOKEN.findall(text.lower()))))
+    words = _TOKEN.findall(re.sub(r"iness\b", "y", text.lower()))  # drowsiness, drowsy
+    return frozenset(words_in_order(" ".join(_SAME.get(word, word) for word in words)))
 
 
 @dataclass(frozen=True)
@@ -121,7 +126,8 @@ class Outcomes:
         """Yield each unknown word that stands where an outcome would, after the word before it."""
         telling = [token for token in tokens if token not in ("the", "a", "an")]
         of_outcomes = frozenset().union(*self._keys.values())
-        for last, token, following in zip(["", *telling], telling, [*telling[1:], ""], strict=False):
+        for place, (last, token) in enumerate(pairwise(["", *telling]), 1):
+            following = next((word for word in telling[place:] if word not in _ENDS_A_NAME), "")
             is_in_place = _NAMES_NEXT.fullmatch(last) or _NAMES_LAST.fullmatch(following) or keys(token) & of_outcomes
             ends_a_name = bool(keys(last) & (self._other_names - self._common))  # medical wards
             if is_in_place and not ends_a_name and keys(token) - self._known and not _NO_NOUN.search(token):

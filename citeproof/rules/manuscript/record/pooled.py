@@ -3,26 +3,28 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from decimal import Decimal
 
 from citeproof.model.synthesis import RANDOM_EFFECTS, Analysis
 from citeproof.rules.binding.roles import with_article
+from citeproof.rules.manuscript.numbers import Statement
+from citeproof.rules.manuscript.numbers.values import is_rounding, is_whole
 from citeproof.rules.manuscript.record.facts import Claim, count_agreeing, lone_mistake, weakened
+from citeproof.rules.manuscript.record.flow_cues import THIS_META_ANALYSIS
 from citeproof.rules.manuscript.record.model import Record
 from citeproof.rules.manuscript.record.outcomes import Naming, is_other_time, keys
 from citeproof.rules.manuscript.record.results import Part, Result
 from citeproof.rules.manuscript.record.said import Clause, Said
 from citeproof.rules.manuscript.record.statistics import EFFECT, STUDIES, as_signed, is_other_measure, measure_of
+from citeproof.rules.manuscript.record.unrecorded import NO_ANALYSIS, POOLED, unrecorded
 from citeproof.rules.numbers import Reading
 from citeproof.rules.numbers.terms import PEOPLE
 from citeproof.rules.pooling.effects import LEVEL
 
-NO_ANALYSIS = "No such analysis is recorded."
-POOLED = re.compile(r"(?i)\b(?:pool|meta-?analy|combin|summary|random.effect|(?:fixed|common).effect|heterogen)")
 LEFT_OUT = re.compile(
     r"(?i)\b(?:without|exclu[ds]\w+|omi[ts]\w+|remov\w+|dropp\w+|le(?:aving|ft|ave)(?:\W\w+){0,3}?\Wout)\b"
 )
 
-_NO_OUTCOME = "No recorded analysis has this result, and nothing names its outcome."
 _AN_EFFECT = re.compile(r"(?i)\b(?:by|pooled|effect|estimate)\b|^\W*(?:and|versus|vs)\b|\b[A-Z]{1,2}(?-i:[RD])s?\b")
 _MODELS = {
     r"(?i)(?:fixed|common).effect": ("common", "mh", "peto"),
@@ -48,11 +50,12 @@ _SOME_PEOPLE = re.compile(r"\b(?:wo)?men\b|\b(?:larg|small)est\b")
 _ONE_STUDY = re.compile(r"(?i)\b(?:one|single|another|that|this|largest|smallest|each) (?:\w+ )?(?:study|trial|RCT)\b")
 _ALL_THAT_HAVE_IT = re.compile(
     r"""\b(?:contribut|pool|meta-?analy|combin|(?:provid\w+|with|had)\ (?:\w+\ )?data|based\ on|data\ from)
-      | \b[Dd]ata\b.{1,60}\bavailable | \bin\ the\ analysis\ of\b
+      | \b[Dd]ata\b.{1,60}\bavailable | \bavailable\ (?:from|for|in)\b | \bin\ the\ analysis\ of\b
       | \b(?:report|assess|measur|examin|evaluat)\w+\ (?:by|in)\b
       | \b(?:report|assess|measur|examin|evaluat)\w+\ (?!(?:an?|no|that|fewer|more|less|\w+er|\w+ed|signif\w+)\b)""",
     re.VERBOSE,
 )
+_THE_WHOLE_REVIEW = re.compile(rf"(?i){THIS_META_ANALYSIS} \w+ [^,;()]*$")
 _SIZES = ("k", "participants")
 _SIZE_FOLLOWS = re.compile(
     rf"(?:{STUDIES}|\bk ?= ?\d+|\d\)?)(?:\W*|,? (?:with|of|involving|including|enrolling|and|totall?ing)"
@@ -76,21 +79,50 @@ def pooled_claims(said: Said, clause: Clause, record: Record) -> list[Claim]:
 
     measure = measure_of(said, fields, clause.text)
     analyses = [analysis for analysis in analyses if not is_other_measure(measure, analysis["measure"])] or analyses
-    ids = [analysis["synthesis_id"] for analysis in _by_choices(analyses, said, clause)]
+    analyses = _by_choices(analyses, said, clause)
+    ids = [analysis["synthesis_id"] for analysis in (analyses if has_estimate else _last_reported(analyses, said))]
     results = [result for result in record.results if result.analysis["synthesis_id"] in ids]
     readings = [_claims(said, clause, fields, measure, each, results) for each in _parts(said, clause, results, record)]
     claims = max(readings, key=count_agreeing, default=[])
+    if not is_own and _is_of_another_subject(said, clause, claims, record):
+        return []
     if not naming.outcomes:
         has_one_outcome = len({analysis["outcome"] for analysis in analyses}) == 1
         claims = _without_outcome(claims, clause, naming, has_one_outcome=has_one_outcome)
     if not claims:
-        lack = NO_ANALYSIS if naming.outcomes or naming.is_foreign or not analyses else _NO_OUTCOME
-        return [Claim(number, [], objection=lack) for number in fields if has_estimate or "i2" in fields.values()]
+        is_of_all = not naming.outcomes or not any(each["outcome"] in naming.outcomes for each in record.analyses)
+        is_of_all = is_of_all and not _names_a_part(f"{clause.text} {said.labels}", record)
+        return unrecorded(said, clause, fields, record, is_of_all=is_of_all)
 
     names_a_test = any(test.search(clause.text) for test in _TESTS.values())
     may_be_of_a_part = not (has_estimate or is_own or names_a_test) and _follows_a_part(said, results)
     may_be_no_effect = has_estimate and not (measure or said.is_cell or _AN_EFFECT.search(clause.text))
     return weakened(claims) if may_be_of_a_part or may_be_no_effect else claims
+
+
+def _last_reported(analyses: list[Analysis], said: Said) -> list[Analysis]:
+    """Return the analyses whose estimate the nearest earlier sentence or cell gives, or else all of them."""
+    for text in said.earlier:
+        if LEFT_OUT.search(text) or _ALWAYS_A_PART.search(text):
+            continue
+        numbers = [each.value for each in Said(Statement(text)).numbers if not is_whole(each)]
+        estimates = [(each, Decimal(str(each["estimate"]))) for each in analyses if each["estimate"] is not None]
+        if reported := [each for each, estimate in estimates if numbers and is_rounding(numbers[0], estimate)]:
+            return reported
+    return analyses
+
+
+def _is_of_another_subject(said: Said, clause: Clause, claims: list[Claim], record: Record) -> bool:
+    """Return whether a result that goes by an earlier outcome has unknown words before it, and none of its values."""
+    effect = [claim for claim in claims if clause.fields.get(claim.number) in EFFECT]
+    if not effect or count_agreeing(effect):
+        return False
+    opening = said.text[clause.span[0] : effect[0].number.span[0]]
+    return bool(record.outcomes.unexplained(opening) - keys(record.scope)) and not POOLED.search(opening)
+
+
+def _names_a_part(text: str, record: Record) -> bool:
+    return bool(LEFT_OUT.search(text) or _ALWAYS_A_PART.search(text) or _names_a_group(text, record))
 
 
 def _without_outcome(claims: list[Claim], clause: Clause, naming: Naming, *, has_one_outcome: bool) -> list[Claim]:
@@ -114,6 +146,7 @@ def _stated_fields(said: Said, clause: Clause) -> Iterator[tuple[Reading, str]]:
             is_stated = bool(LEFT_OUT.search(clause.text))
         elif field in _SIZES:
             is_stated = is_result or bool(_ALL_THAT_HAVE_IT.search(said.text))
+            is_stated &= not _THE_WHOLE_REVIEW.search(before)
             if field == "k":
                 is_stated &= not re.search(rf"{LEFT_OUT.pattern}(?: of)?(?: the)? $", before)
             elif not said.is_cell:

@@ -31,6 +31,8 @@ _OWNERS = re.compile(
     \b(?: (?P<others> (?:previous(?:ly)?|earlier|prior|recent|another|other|older|published|existing|original|last
                         |their|that|cochrane|(?:19|20)\d\d)(?:\ [\w-]+){{0,2}}?\ {_REVIEW}
                     | (?:an?|one|two|three)(?:\ (?:systematic|large|network|scoping|umbrella))*\ reviews?
+                    | (?:two|three|several)\ meta-?analyses
+                    | a\ meta-?analysis\ of\ (?!the\b|all\b|these\b|data\b|\w+\ (?:\w+\ )?(?:studies|trials|RCTs)\b)\w+
                     | (?:its|their|those|these)\ authors | {_REVIEW}\ by\ (?-i:[A-Z]) )
         | (?P<ours> we | our | (?:this|present|current)(?:\ systematic)?\ (?:{_REVIEW}|update) ) )
     (?:\b|(?<=by\ \w))

@@ -40,6 +40,8 @@ _MORE_OR_FEWER = re.compile(r" (?:(?P<fewer>fewer|less)|more|additional|extra)\b
 _OF_COMPARATOR = re.compile(r"(?i)\b(?:comparator|control|placebo|assumed|baseline|usual care|without)\b")
 _FALLS = re.compile(r"\b(?:reduc|decreas|lower|short|fewer|less|fell|sooner|earlier|faster)")
 _BY = re.compile(r"\bby (?:an average of |about )?$")
+_HEADS_AN_ESTIMATE = re.compile(r"(?i)(?:(?:pooled|summary|overall|effect|point) )*(?:estimate|effect(?: size)?)")
+_NO_DIFFERENCE = re.compile(r"\b(?:no|little) (?:\w+ ){0,2}difference")
 _ENDS = {"lower": "ci_lower", "low": "ci_lower", "upper": "ci_upper", "high": "ci_upper"}
 
 
@@ -93,6 +95,8 @@ def _by_labels(said: Said, number: Reading) -> str:
     if _PREDICTION.search(heading.split("(")[0]):
         return "pi_lower" if position == 0 else ""
     names = {**_NAMES, "k": rf"(?i:\b{STUDIES}|\bk\b|results pooled)", "participants": rf"\b{PEOPLE}|^[nN]$"}
+    if len(said.numbers) == 1 and _HEADS_AN_ESTIMATE.fullmatch(heading):
+        return "estimate"
     places = {field: found.start() for field, name in names.items() if (found := re.search(name, heading))}
     in_order = sorted(places, key=places.__getitem__)
     if len(in_order) != len(said.numbers) or (in_order[position] in ("k", "participants") and not is_whole(number)):
@@ -109,6 +113,7 @@ def _by_role(said: Said, number: Reading) -> str:
     has_interval = any(each.role in _ENDS for each in parts) and head.role not in ("mean", "median", "count")
     is_change = bool(_BY.search(said.before(head)))
     if head.role != "estimate" and head.is_percent:
+        is_change = is_change or bool(re.search(r"relative (?:risk )?(?:reduction|increase) of $", said.before(head)))
         is_relative = is_change or re.match(r"% (?:relative|lower|reduction|higher|increase)", said.after(head))
         return "relative_change" if number is head and is_relative else ""
     if head.role != "estimate" and not has_interval:
@@ -177,7 +182,8 @@ def _falls_in_words(said: Said, number: Reading) -> bool:
 def measure_of(said: Said, fields: dict[Reading, str], text: str) -> str:
     """Return the effect measure that a clause gives its estimate, or that its words or its table name."""
     for number, field in fields.items():
-        if field in EFFECT and number.measure:
+        is_figure_of_speech = number.measure == "difference" and _NO_DIFFERENCE.search(text)
+        if field in EFFECT and number.measure and not is_figure_of_speech:
             return number.measure
     named = [code for code, name in MEASURES.items() if re.search(name, f"{text} {said.labels}")]
     return named[0] if named and named[0] not in ("difference", "other") else ""

@@ -1,0 +1,68 @@
+"""Judge a result that fits no recorded analysis: it is either said to be pooled, or may be anyone's."""
+
+import re
+from decimal import Decimal
+
+from citeproof.rules.manuscript.numbers.values import is_rounding
+from citeproof.rules.manuscript.record.facts import Claim
+from citeproof.rules.manuscript.record.model import Record
+from citeproof.rules.manuscript.record.said import Clause, Said
+from citeproof.rules.manuscript.record.statistics import EFFECT
+from citeproof.rules.numbers import Reading
+
+NO_ANALYSIS = "No such analysis is recorded."
+POOLED = re.compile(r"(?i)\b(?:pool|meta-?analy|combin|summary|random.effect|(?:fixed|common).effect|heterogen)")
+
+_SURELY_POOLED = re.compile(
+    r"(?i)\b(?:pool|meta-?analy|(?:summary|combined) (?:\w+ )?(?:estimate|effect|ratio|difference|(?-i:[A-Z]{2,3})\b))"
+)
+_INVENTED = "It is given as a pooled result, but no recorded analysis has it. Record one, or correct the draft."
+_ENOUGH_TO_BE_THE_SAME = 2
+
+
+def unrecorded(
+    said: Said, clause: Clause, fields: dict[Reading, str], record: Record, *, is_of_all: bool
+) -> list[Claim]:
+    """Return the claims of a result that the record lacks. `is_of_all` says that it names no subgroup or other part.
+
+    A review without any analysis was pooled elsewhere, and so contradicts nothing.
+    """
+    estimate = next((number for number, field in fields.items() if field == "estimate"), None)
+    if estimate is None:
+        return [Claim(number, [], objection=NO_ANALYSIS) for number in fields if "i2" in fields.values()]
+    if fact := _same_estimate(fields, record):
+        lack = f"{NO_ANALYSIS} It resembles the {fact}, but the words do not name that."
+        return [Claim(number, [], objection=lack) for number in fields]
+    is_invented = is_of_all and bool(record.analyses) and _is_said_to_be_pooled(said, clause, fields, estimate)
+    return [
+        Claim(number, [], objection=_INVENTED, must_be_recorded=True)
+        if is_invented and field in EFFECT
+        else Claim(number, [], objection=NO_ANALYSIS)
+        for number, field in fields.items()
+    ]
+
+
+def _same_estimate(fields: dict[Reading, str], record: Record) -> str:
+    """Return the name of a recorded estimate with these numbers. The draft may have its own word for that outcome.
+
+    One of three may be mistyped, and a sign may be in words.
+    """
+    written = [abs(number.value) for number, field in fields.items() if field in EFFECT]
+    for result in record.results:
+        facts = [fact for field in EFFECT for fact in result.facts(field)]
+        recorded = [abs(Decimal(str(fact.value))) for fact in facts[: len(written)]]
+        same = sum(any(is_rounding(number, value) for value in recorded) for number in written)
+        if result.part != "without_study" and same >= min(len(written), _ENOUGH_TO_BE_THE_SAME):
+            return facts[0].name
+    return ""
+
+
+def _is_said_to_be_pooled(said: Said, clause: Clause, fields: dict[Reading, str], estimate: Reading) -> bool:
+    """Return whether words say so, or its heterogeneity or a count of studies follows it."""
+    following = {field for number, field in fields.items() if number.span > estimate.span}
+    counts = [number for number, field in fields.items() if field == "k" and number.value > 1]
+    has_several = any(each.span > estimate.span or said.before(each).lower().endswith("across ") for each in counts)
+    is_in_summary = "summary of findings" in f"{said.statement.caption} {said.heading}".lower() and said.is_cell
+    return (
+        has_several or is_in_summary or "i2" in following or bool(_SURELY_POOLED.search(f"{clause.text} {said.labels}"))
+    )
