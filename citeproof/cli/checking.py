@@ -106,9 +106,17 @@ def _source_lines(source: NumberSource | None) -> list[str]:
 
 def _numbers(result: ManuscriptCheck, status: str) -> Iterator[str]:
     """Yield the numbers of one status. A match is shown only with a caution that no other section gives."""
+    flagged_rows = set()
     for number in result["numbers"]:
-        has_caution = bool(set(number["cautions"]) - {"paper_retracted", "citation_carried"})
-        if number["status"] == status and (status == "differs" or has_caution):
+        cautions = set(number["cautions"]) - {"paper_retracted", "citation_carried"}
+        source = number["source"]
+        if number["status"] == status and source and source["kind"] == "record":
+            # A flagged entry or analysis is named once, and not at each of its numbers.
+            row = (source["fact_kind"], source["row_kind"], source["row_id"])
+            if row in flagged_rows:
+                cautions.discard("entry_flagged")
+            flagged_rows.add(row)
+        if number["status"] == status and (status == "differs" or cautions):
             yield f"{_where(number)}: {number['text']}. {number['note']}"
             yield f"  Draft: {_excerpt(number['sentence'])}"
             yield from _source_lines(number["source"])
