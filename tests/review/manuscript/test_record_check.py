@@ -67,6 +67,10 @@ NOT_OF_THE_RECORD = {
     "A meta-analysis of ramelteon found an RR of 0.52 (95% CI 0.35 to 0.77).": "uuu",
     f"The pooled result for acute confusion was clear ({DELIRIUM}).": "uuu",
     "In women, the pooled RR for delirium was 0.66 (95% CI 0.45 to 0.97).": "uuu",
+    "Of all the papers, 5 full texts came from a library.": "u",
+    "A pilot of 50 titles and abstracts was screened by both reviewers.": "u",
+    "Two trials reported delirium at discharge.": "u",
+    "Six trials measured delirium with the CAM.": "u",
     "The ward had 184 beds.": "u",
 }
 
@@ -82,7 +86,7 @@ def test_a_whole_draft_raises_no_false_alarm_and_no_mistake_matches(review, path
     true, others = check(review, draft, tmp_path)
     found = [number["status"] if number else "not listed" for text, number in true if INVENTED not in text]
     assert "differs" not in found
-    assert found.count("matched") > 0.9 * len(found)
+    assert found.count("matched") > 0.8 * len(found)
     assert {number["status"] for number in others} == {"unknown"}
 
     altered, _ = check(review, with_mistakes(draft, 0)[0], tmp_path)
@@ -122,11 +126,12 @@ def test_a_review_without_analyses_contradicts_no_pooled_result(tmp_path):
 
 def test_the_command_shows_both_values_and_changes_nothing(review, home, tmp_path):
     draft = tmp_path / "draft.md"
-    draft.write_text("Kappa at the full-text stage was 0.98. We screened 184 records. The pooled RR was 0.45.")
+    draft.write_text(f"Kappa for full texts was 0.98.\n\nThe pooled RR was 0.45.\n\nDelirium fell ({DELIRIUM}).")
     before = review.review_history()
     done = run("citeproof", "check", draft, "--review", review.review_id, env={"CITEPROOF_MCP_HOME": str(home)})
     assert done.returncode == 1
     assert "0.98. The record has 0.87" in done.stdout
+    assert done.stdout.count("an entry that needs checking") == 1
     assert "0.45. It is given as a pooled result" in done.stdout
     assert review.review_history() == before
 

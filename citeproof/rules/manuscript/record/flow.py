@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from citeproof.rules.manuscript.count_syntax import Statement, statement_at
 from citeproof.rules.manuscript.numbers.values import is_whole
@@ -31,6 +32,9 @@ _LABEL_BEFORE = re.compile(r"(?:[(\[] ?(?:[nNk] ?= ?)?|: ?(?:[nN] ?= ?)?|, [nN] 
 _OPENS_WITH_RECORDS = re.compile(r"(?:\w+: )?(?:Of|From) (?:a total of )?[\d,]+ (?:records|citations|references),")
 _WE_FOUND = re.compile(r"\bwe (?:identified|found) $")
 _NOT_NARROWED = re.compile(r"\.?$|,? (?:\(|(?:with|enrolling|involving|including|of) (?:a total of )?)(?:n ?= ?)?\d")
+_OF_A_PART = re.compile(
+    r"(?i)\b(?:pilot|calibrat|third (?:reviewer|author)|updat|random(?:ly selected| sample)|subset|(?:top|first) \d)"
+)
 _TRIALS = re.compile(r"(?:(?:eligible|randomi[sz]ed|controlled|clinical) )*(?:studies|trials|rcts)")
 _ALL_STUDIES = re.compile(
     rf"(?i)\b(?:(?:included|eligible|these|the|all) (?:(?:\d+|included|eligible|randomi[sz]ed) )?{STUDIES}"
@@ -59,6 +63,8 @@ def flow_claims(said: Said, record: Record) -> Iterator[Claim]:
             or _of_stage(said, number, record, flow)
             or _of_loose_wording(said, number, record, flow)
         )
+        if claim and _OF_A_PART.search(said.text):
+            claim = replace(claim, strength="possible")
         if claim:
             is_certain = claim.strength == "sure" or count_agreeing([claim]) > 0
             has_all_studies |= is_certain and claim.facts[0].name == "studies included"

@@ -11,7 +11,7 @@ _CLAUSE_END = re.compile(r"[;:]|, |(?<!title)(?<!titles) and | (?:but|while|wher
 _RECORDS = r"(?:[\w-]+ ){0,2}?(?:records|citations|references|hits|results|titles|abstracts)\b"
 _REPORTS = r"(?:[\w-]+ ){0,2}?(?:articles|papers|publications|reports|full.texts)\b"
 _STUDIES = r"(?:(?:eligible|unique|randomi[sz]ed|controlled|clinical) )*(?:studies|trials|rcts)\b"
-_COUNT = rf"#(?: {_RECORDS}| {_REPORTS}|(?= (?:for|after|at|on|in)\b|\W*$))"
+_COUNT = rf"(?<![(\[])#(?: {_RECORDS}| {_REPORTS}|(?= (?:for|after|at|on|in)\b|\W*$))"
 _PUT_ASIDE = r"\b(?:exclu|eliminat|reject|rul\w+ out|discard|remov|dropp|fail)"
 _FULL_TEXT = r"full.?text|in full\b"
 _NO_REASON = "^(?!.*(?:because|due|owing|reason|duplicat))"
@@ -32,7 +32,7 @@ _CUES = (
     ("excluded_full_text", _COUNT, _PUT_ASIDE, _FULL_TEXT, _NO_REASON),
     ("excluded_title_abstract", _COUNT, _PUT_ASIDE, "title|abstract", _NO_REASON),
     ("full_text_requested", _COUNT, r"potentially (?:relevant|eligible)|\b(?:sought|requested|tried to)", _NO_FATE),
-    ("full_text_assessed", _COUNT, _FULL_TEXT, _NO_FATE),
+    ("full_text_assessed", _COUNT, _FULL_TEXT, r"review|assess|\bread|screen|evaluat|examin|scrutin", _NO_FATE),
     ("records_identified", r"# search (?:results|hits)"),
     ("records_identified", rf"search(?:es)? (?:resulted in|produced|generated|gave|located) (?:a total of )?{_COUNT}"),
 )

@@ -88,6 +88,8 @@ class Outcomes:
         fits = {name: fit for name in self._keys if (fit := self._fit(name, text, tokens))}
         if not fits:
             return Naming(is_foreign=any(self._foreign_words(tokens)))
+        # Initials may fit by chance, so a name that is written out comes first.
+        fits = {name: fit for name, fit in fits.items() if self._keys[name] & keys(text)} or fits
         best = max(fits.values())
         _, end, _ = best
         if any(_EFFECT_ON.fullmatch(last) for last, _ in self._foreign_words(tokens[end:])):

@@ -56,6 +56,8 @@ _ALL_THAT_HAVE_IT = re.compile(
     re.VERBOSE,
 )
 _THE_WHOLE_REVIEW = re.compile(rf"(?i){THIS_META_ANALYSIS} \w+ [^,;()]*$")
+_OF_COUNTING = "data involving enrolling totalling examined evaluated information only first second third finally"
+"""Any other word may narrow a count: `two trials reported pain at discharge`."""
 _SIZES = ("k", "participants")
 _SIZE_FOLLOWS = re.compile(
     rf"(?:{STUDIES}|\bk ?= ?\d+|\d\)?)(?:\W*|,? (?:with|of|involving|including|enrolling|and|totall?ing)"
@@ -97,7 +99,9 @@ def pooled_claims(said: Said, clause: Clause, record: Record) -> list[Claim]:
     names_a_test = any(test.search(clause.text) for test in _TESTS.values())
     may_be_of_a_part = not (has_estimate or is_own or names_a_test) and _follows_a_part(said, results)
     may_be_no_effect = has_estimate and not (measure or said.is_cell or _AN_EFFECT.search(clause.text))
-    return weakened(claims) if may_be_of_a_part or may_be_no_effect else claims
+    only_counts = not said.is_cell and set(fields.values()) <= set(_SIZES)
+    may_count_some = only_counts and record.outcomes.unexplained(clause.text) - keys(f"{record.scope} {_OF_COUNTING}")
+    return weakened(claims) if may_be_of_a_part or may_be_no_effect or may_count_some else claims
 
 
 def _last_reported(analyses: list[Analysis], said: Said) -> list[Analysis]:
