@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 import zotero_fulltext
 from citeproof import Reviews, UserError
 from harness import DATA, ROOT, command, needs_data, run, serving, sql, sync
-from zotero_fulltext.zotero.attachments import read_attachments
-from zotero_fulltext.zotero.inventory import read_inventory
+from zotero_fulltext.zotero.inventory import read_library
 from zotero_fulltext.zotero.note_text import note_text
 from zotero_notes import AnnotatedLibrary
 
@@ -277,8 +276,7 @@ def test_a_released_index_is_served_as_it_is_until_a_sync_lists_its_items(tmp_pa
 @needs_data("zotero")
 @pytest.mark.parametrize(("name", "items", "annotations"), [("zotero6", 5, 0), ("zotero7", 5, 1), ("zotero9", 49, 49)])
 def test_databases_that_zotero_wrote_are_read(name, items, annotations):
-    folder = DATA / "zotero" / name
-    inventory = read_inventory(folder, read_attachments(folder, None))
+    _, inventory = read_library(DATA / "zotero" / name, None)
     assert (len(inventory.items), len(inventory.annotations)) == (items, annotations)
     assert all(listed.date_added for listed in inventory.items)
     assert all(annotation.comment for annotation in inventory.annotations)

@@ -18,6 +18,7 @@ from zotero_fulltext.index.papers import pack, unpack
 
 Record = TypeVar("Record")
 _FINGERPRINT_DIGITS = 12
+_ENCODER = json.JSONEncoder(default=vars, check_circular=False)
 
 
 @dataclass(frozen=True)
@@ -137,4 +138,4 @@ class RecordTable(ABC, Generic[Record]):
 
 
 def _fingerprint(record: object) -> str:
-    return sha256_text(json.dumps(record, default=vars, sort_keys=True))[:_FINGERPRINT_DIGITS]
+    return sha256_text(_ENCODER.encode(record))[:_FINGERPRINT_DIGITS]

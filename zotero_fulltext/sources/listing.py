@@ -9,20 +9,23 @@ from zotero_fulltext.config.added_folders import read_added
 from zotero_fulltext.sources.folders import FolderFiles, collections_of
 from zotero_fulltext.text.file_types import FileType, file_type_of
 from zotero_fulltext.zotero.attachments import Attachment, read_files
-from zotero_fulltext.zotero.inventory import Inventory, read_inventory
-from zotero_fulltext.zotero.listed_items import with_files
+from zotero_fulltext.zotero.inventory import Inventory, read_library
+from zotero_fulltext.zotero.listed_items import items_of
 
 
 class Listing:
     """Every file of Zotero and of the folders, also those of a type that cannot be indexed. Nothing is written."""
 
-    def __init__(self, config: Config, scratch: Path | None = None) -> None:
-        """`scratch` takes a temporary copy of Zotero's database."""
-        self._zotero = config.zotero_data_directory
+    def __init__(self, config: Config, scratch: Path | None = None, *, files_only: bool = False) -> None:
+        """`scratch` takes a temporary copy of Zotero's database. `files_only` saves time, and rules out `inventory`."""
+        zotero = config.zotero_data_directory
         self._root = config.output_root
-        self._scratch = scratch
-        self._in_zotero = read_files(self._zotero, config.linked_attachments, scratch) if self._zotero else []
-        self._zotero_inventory: Inventory | None = None
+        self._in_zotero: list[Attachment] = []
+        self._zotero_inventory = None if files_only else Inventory([])
+        if zotero and files_only:
+            self._in_zotero = read_files(zotero, config.linked_attachments, scratch)
+        elif zotero:
+            self._in_zotero, self._zotero_inventory = read_library(zotero, config.linked_attachments, scratch)
         # A file that Zotero links to is Zotero's, even if it lies in one of the folders.
         linked = [file.path for file in self._in_zotero if file.path and config.folders]
         self.folders = FolderFiles(config, linked)
@@ -40,20 +43,19 @@ class Listing:
 
     def inventory(self) -> Inventory:
         """Return every item, note and collection."""
-        if self._zotero_inventory is None and self._zotero:
-            self._zotero_inventory = read_inventory(self._zotero, self._in_zotero, self._scratch)
-        inventory = self._zotero_inventory or Inventory([])
+        inventory = self._zotero_inventory
+        assert inventory is not None, "Only the files were listed."
         in_folders = self.folders.files()
         return replace(
             inventory,
-            items=[*inventory.items, *with_files([], in_folders)],
+            items=[*inventory.items, *items_of(in_folders)],
             collections=[*inventory.collections, *collections_of(in_folders)],
         )
 
 
 def list_files(config: Config, scratch: Path | None = None) -> list[Attachment]:
     """Return every file of the library."""
-    return Listing(config, scratch).files()
+    return Listing(config, scratch, files_only=True).files()
 
 
 def type_of(attachment: Attachment) -> FileType | None:

@@ -52,7 +52,7 @@ def _file_states(config_file: Path | None, config: Config) -> _FileStates:
     files = [config_file, *source_files(config)]
     states = [(file, pdf_state(file)) for file in files]
     with suppress(OSError):  # The run meets the same fault, and explains it.
-        listing = Listing(config)
+        listing = Listing(config, files_only=True)
         states += [(directory, pdf_state(directory)) for directory in listing.folders.scan.directories]
         for attachment in listing.files():
             states.append((attachment.path, pdf_state(attachment.path)))

@@ -94,10 +94,16 @@ def read_attachments(data_directory: Path, linked: Path | None, scratch: Path | 
 def read_files(data_directory: Path, linked: Path | None, scratch: Path | None = None) -> list[Attachment]:
     """Return every file outside the trash and the feeds, the PDFs first."""
     with snapshot(data_directory / DATABASE, scratch) as database:
-        files = _read_files(database)
         records = Records(database, read_citation_keys(data_directory, scratch))
+        return files_in(database, records, data_directory, linked)
+
+
+def files_in(
+    database: sqlite3.Connection, records: Records, data_directory: Path, linked: Path | None
+) -> list[Attachment]:
+    """Return what `read_files` does, from a copy of the database that is already open."""
     attachments: dict[str, Attachment] = {}
-    for file in sorted(files, key=lambda file: not file.is_pdf):
+    for file in sorted(_read_files(database), key=lambda file: not file.is_pdf):
         if file.is_trashed:
             continue
         unique_key = f"{file.key}-{file.group_id or 0}" if file.key in attachments else file.key

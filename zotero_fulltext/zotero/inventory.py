@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zotero_fulltext.zotero.annotations import Annotation, read_annotations
-from zotero_fulltext.zotero.attachments import Attachment
+from zotero_fulltext.zotero.attachments import Attachment, files_in
 from zotero_fulltext.zotero.better_bibtex import read_citation_keys
 from zotero_fulltext.zotero.items import OWN_LIBRARY, Records
 from zotero_fulltext.zotero.listed_items import ListedItem, read_items
@@ -47,11 +47,14 @@ class Inventory:
     """Zotero's, also the empty ones."""
 
 
-def read_inventory(data_directory: Path, attachments: list[Attachment], scratch: Path | None = None) -> Inventory:
-    """Read all that is outside the trash and the feeds. `attachments` are the files of every source."""
+def read_library(
+    data_directory: Path, linked: Path | None, scratch: Path | None = None
+) -> tuple[list[Attachment], Inventory]:
+    """Read the files and all else that is outside the trash and the feeds, from one copy of the database."""
     with snapshot(data_directory / DATABASE, scratch) as database:
         records = Records(database, read_citation_keys(data_directory, scratch))
-        return Inventory(
+        attachments = files_in(database, records, data_directory, linked)
+        return attachments, Inventory(
             items=read_items(database, records, attachments),
             annotations=read_annotations(database, records, attachments),
             collections=_read_collections(database),

@@ -80,33 +80,42 @@ def read_items(database: sqlite3.Connection, records: Records, attachments: list
     """Return every item outside the trash and the feeds, and an item for each attachment that has none among them."""
     has_dates = database.execute("select 1 from pragma_table_info('items') where name = 'dateAdded'").fetchone()
     query = _LIVE_ITEMS.format(date_added="coalesce(i.dateAdded, '')" if has_dates else "''")
+    files = _files_by_item(attachments)
     items = []
     dates_of_files = {}
     for item_id, key, group_id, item_type, date_added in database.execute(query):
+        name = unique_name(key, group_id)
         if item_type == "attachment":
-            dates_of_files[key, group_id] = date_added
+            dates_of_files[name] = date_added
+        elif name in files:
+            items.append(_item_of(files.pop(name), date_added))
         else:
             items.append(ListedItem(records.item(item_id), records.details(item_id), date_added))
-    dated = []
-    for listed in with_files(items, attachments):
-        zotero_key, _, _ = listed.item.attachment_key.partition("-")
-        date_added = dates_of_files.get((zotero_key, listed.item.group_id))
-        dated.append(replace(listed, date_added=date_added) if date_added else listed)
-    return dated
+    for own_files in files.values():
+        file = own_files[0].item
+        zotero_key, _, _ = file.attachment_key.partition("-")
+        items.append(_item_of(own_files, dates_of_files.get(unique_name(zotero_key, file.group_id), "")))
+    return items
 
 
-def with_files(items: list[ListedItem], attachments: list[Attachment]) -> list[ListedItem]:
-    """Give each item the keys and the tags of its attachments, and make an item for those that have none."""
-    by_name = {listed.name: listed for listed in items}
-    files: dict[str, list[Attachment]] = defaultdict(list)
+def items_of(attachments: list[Attachment]) -> list[ListedItem]:
+    """Return the items that these files belong to."""
+    return [_item_of(files, "") for files in _files_by_item(attachments).values()]
+
+
+def _files_by_item(attachments: list[Attachment]) -> dict[str, list[Attachment]]:
+    files = defaultdict(list)
     for attachment in attachments:
         files[item_name(attachment.item)].append(attachment)
-    for name, own_files in files.items():
-        listed = by_name.get(name, ListedItem(own_files[0].item, own_files[0].details))
-        tags = set(listed.details.tags).union(*(file.details.tags for file in own_files))
-        by_name[name] = replace(
-            listed,
-            details=replace(listed.details, tags=sorted(tags)),
-            attachment_keys=tuple(file.item.attachment_key for file in own_files),
-        )
-    return list(by_name.values())
+    return files
+
+
+def _item_of(files: list[Attachment], date_added: str) -> ListedItem:
+    """Return the item that these files belong to, with the tags of them all. Each file has its item's record."""
+    item = files[0].item
+    details = files[0].details
+    if item.parent_key:
+        item = replace(item, attachment_key="", file_name="")
+    if len(files) > 1:
+        details = replace(details, tags=sorted({tag for file in files for tag in file.details.tags}))
+    return ListedItem(item, details, date_added, tuple(file.item.attachment_key for file in files))
