@@ -13,9 +13,19 @@ from zotero_fulltext.live.plans import read_plan
 RELEASED = ROOT / "tests" / "released"
 
 
+def still_holds(statement, present):
+    """A tool or command may come to require less than it did, but never more."""
+    start, says_what_is_required, once = statement.partition(" requires only ")
+    if not says_what_is_required:
+        return statement in present
+    start += says_what_is_required
+    now = [each.removeprefix(start) for each in present if each.startswith(start)]
+    return any(set(required.split(", ")) <= {"", *once.split(", ")} for required in now)
+
+
 def test_no_tool_argument_field_or_flag_is_removed():
     recorded, present = json.loads(reference.SURFACE.read_bytes()), set(reference.surface())
-    assert [statement for statement in recorded if statement not in present] == []
+    assert [statement for statement in recorded if not still_holds(statement, present)] == []
     assert present - set(recorded) == set(), "Run docs/reference.py to record what is new."
 
 
