@@ -13,7 +13,7 @@ from citeproof.review.synthesis.cautions import NOT_GIVEN, cautions
 from citeproof.review.synthesis.evidence_base import EvidenceBase
 from citeproof.review.synthesis.lines import Line
 from citeproof.review.synthesis.plans import BY_BIAS, BY_ROW, Plan
-from citeproof.review.synthesis.selection import Selection, listed, role_names, select
+from citeproof.review.synthesis.selection import Selection, listed, role_names, select, with_lasting_names
 from citeproof.rules.bias import INCOMPLETE
 from citeproof.rules.conversions import z_of_level
 from citeproof.rules.pooling.effects import LEVEL, Method
@@ -32,6 +32,7 @@ def record_synthesis(file: ReviewFile, library: Library, plan: Plan) -> Synthesi
     plan.validate()
     with file.reading() as reader:
         base = EvidenceBase(reader, RowContexts(reader, library))
+        plan = with_lasting_names(base, plan)
         selection = select(base, plan)
         for argument, items in selection.stale_choices.items():
             raise UserError(

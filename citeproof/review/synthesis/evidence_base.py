@@ -24,6 +24,14 @@ from citeproof_shared.folding import normalize_name
 StudyKey = int | str
 """What all the reports of a study have in common."""
 
+_SUCCESSORS = """
+    select earlier.id, later.id from evidence as earlier
+    join papers on papers.id = earlier.paper_id
+    join current_evidence as later
+        on later.paper_id = coalesce(papers.merged_into, papers.id) and later.result_key = earlier.result_key
+    where earlier.id not in (select id from current_evidence) and later.id > earlier.id
+"""
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -77,6 +85,18 @@ class EvidenceBase:
                 first_reports.setdefault(self._study_keys[paper_ref], paper_ref)
         return first_reports
 
+    def present_id(self, evidence_id: int) -> int:
+        """Return the id of the row that was recorded in place of a withdrawn one, or else the same id."""
+        return self._successors.get(evidence_id, evidence_id)
+
+    def lasting_name(self, name: str) -> str:
+        """Return a reference in place of a study's name, which changes with the library and with the other papers."""
+        wanted = normalize_name(name)
+        for paper_ref, label in self.labels.items():
+            if wanted in (normalize_name(label.name), normalize_name(label.study)):
+                return paper_ref
+        return name
+
     def study_named(self, name: str) -> StudyKey | None:
         """Return the study that has this name, or a report with this name or reference."""
         wanted = normalize_name(name)
@@ -114,6 +134,10 @@ class EvidenceBase:
     @cached_property
     def _studies(self) -> Studies:
         return Studies(self._reader)
+
+    @cached_property
+    def _successors(self) -> dict[int, int]:
+        return self._reader.pairs(_SUCCESSORS)
 
     @cached_property
     def _study_keys(self) -> dict[str, StudyKey]:

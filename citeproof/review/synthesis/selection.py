@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 from citeproof.model.findings import ShownEvidence
@@ -52,9 +52,17 @@ def listed(names: Iterable[str]) -> str:
     return f"{text}; and {len(distinct) - MOST_NAMED} more" if len(distinct) > MOST_NAMED else text
 
 
+def with_lasting_names(base: EvidenceBase, plan: Plan) -> Plan:
+    """Return the plan as it is stored, with references in place of the names of studies."""
+    rows = plan.rows.copy()
+    for argument in ("exclude", "reverse"):
+        rows[argument] = [name if name.isdecimal() else base.lasting_name(name) for name in rows[argument]]
+    return replace(plan, rows=rows)
+
+
 def select(base: EvidenceBase, plan: Plan) -> Selection:
     """Choose each study's row. Rows that compete raise a `UserError` with the choices."""
-    chosen_ids = set(plan.rows["evidence_ids"])
+    chosen_ids = set(map(base.present_id, plan.rows["evidence_ids"]))
     outcome = normalize_name(plan.outcome)
     rows = [row for row in base.rows if normalize_name(row["outcome"]) == outcome or row["id"] in chosen_ids]
     candidates = base.candidates(rows)
@@ -71,7 +79,7 @@ def select(base: EvidenceBase, plan: Plan) -> Selection:
     rivalries = []
     for of_study in by_study.values():
         usable = []
-        for candidate in _chosen(of_study, plan, selection):
+        for candidate in _chosen(of_study, plan, chosen_ids, selection):
             row_id = candidate.row["evidence_id"]
             barred = _why_barred(base, candidate, is_excluded=row_id in excluded)
             line = barred or line_of(candidate, plan, is_reversed=row_id in reversed_ids)
@@ -100,12 +108,13 @@ def _rows_named(
     base: EvidenceBase, candidates: Sequence[Candidate], names: Sequence[str]
 ) -> tuple[set[int], list[str]]:
     """Return the ids of the rows that evidence ids or studies name, and the names that fit neither."""
-    row_ids = {str(candidate.row["evidence_id"]): candidate.row["evidence_id"] for candidate in candidates}
+    row_ids = {candidate.row["evidence_id"] for candidate in candidates}
     found = set()
     unknown = []
     for name in names:
-        if name in row_ids:
-            found.add(row_ids[name])
+        row_id = base.present_id(int(name)) if name.isdecimal() else None
+        if row_id is not None and row_id in row_ids:
+            found.add(row_id)
         elif (study_key := base.study_named(name)) is not None:
             found |= {each.row["evidence_id"] for each in candidates if each.study_key == study_key}
         else:
@@ -113,9 +122,9 @@ def _rows_named(
     return found, unknown
 
 
-def _chosen(of_study: Sequence[Candidate], plan: Plan, selection: Selection) -> list[Candidate]:
+def _chosen(of_study: Sequence[Candidate], plan: Plan, chosen_ids: set[int], selection: Selection) -> list[Candidate]:
     """Return a study's rows that are chosen by id, or else those that fit the plan. If none does, name them all."""
-    by_id = [candidate for candidate in of_study if candidate.row["evidence_id"] in plan.rows["evidence_ids"]]
+    by_id = [candidate for candidate in of_study if candidate.row["evidence_id"] in chosen_ids]
     chosen = by_id or [candidate for candidate in of_study if not _unfitting_fields(candidate.row, plan)]
     if not chosen:
         for candidate in of_study:

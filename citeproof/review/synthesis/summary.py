@@ -40,6 +40,7 @@ def all_syntheses(reader: Reader, contexts: RowContexts, *, with_leave_one_out: 
 def _compute(reader: Reader, base: EvidenceBase, plans: Mapping[int, Plan], *, with_leave_one_out: bool) -> Syntheses:
     analyses = []
     failed = []
+    warnings = []
     for synthesis_id, plan in plans.items():
         selection = Selection()
         try:
@@ -48,9 +49,14 @@ def _compute(reader: Reader, base: EvidenceBase, plans: Mapping[int, Plan], *, w
         except UserError as error:
             choices = plan.shown(synthesis_id)
             failed.append(FailedAnalysis(**choices, code=error.code, error=error.message, left_out=selection.left_out))
+        if selection.stale_choices:
+            warnings.append(
+                f"Analysis {synthesis_id} ({plan.title}) chooses, excludes or reverses what the review no longer has, "
+                "so its result may be wrong. Record the analysis again."
+            )
     grades = stored_grades(reader)
     rows = _summary_rows(analyses, plans, grades)
-    warnings = [f"Analysis {each['synthesis_id']} ({each['title']}) has no result. {each['error']}" for each in failed]
+    warnings += [f"Analysis {each['synthesis_id']} ({each['title']}) has no result. {each['error']}" for each in failed]
     for synthesis_id in plans:
         grade = grades.get(synthesis_id)
         if reader.is_edited("syntheses", synthesis_id) or (grade and reader.is_edited("grades", grade["id"])):

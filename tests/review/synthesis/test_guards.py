@@ -209,3 +209,31 @@ def test_what_cannot_be_pooled_is_refused_with_the_remedy(review):
     }
     for words, choices in wrong.items():
         assert words in review.refusal("synthesis_record", **{"outcome": "Sleep", "measure": "rr"} | choices)
+
+
+def test_a_choice_passes_to_the_row_that_is_recorded_in_place_of_a_withdrawn_one(review):
+    rows = {
+        "evidence_ids": (1, continuous(10, 4, 30, 12, 4, 30)),
+        "reverse": (2, continuous(12, 4, 31, 10, 4, 31)),
+        "exclude": (3, continuous(50, 4, 32, 10, 4, 32)),
+    }
+    enter(review, 1, continuous(11, 4, 30, 12, 4, 30), result_label="early")
+    ids = {argument: enter(review, *row) for argument, row in rows.items()}
+    review.synthesis_record(outcome="Sleep", measure="md", **ids)
+    for row_id in ids.values():
+        review.record_retract(kind="evidence", id=row_id, reason="Misread")
+    for result in (review.synthesis_table(), review.review_status(), review.review_verify()):
+        assert "Analysis 1" in warning(result, "no longer has")
+
+    for row in rows.values():
+        enter(review, *row)
+    table = review.synthesis_table()
+    assert (table["syntheses"][0]["estimate"], table["warnings"]) == (pytest.approx(-2), [])
+
+
+def test_a_study_stays_reversed_when_its_name_changes(review):
+    enter(review, 1, continuous(12, 4, 30, 10, 4, 30))
+    review.study_link(paper_refs=["pmid:1"], study="TEA-1")
+    review.synthesis_record(outcome="Sleep", measure="md", reverse="tea-1")
+    review.study_link(paper_refs=["pmid:1"], study="MOONBEAM")
+    assert review.synthesis_table()["syntheses"][0]["estimate"] == -2
