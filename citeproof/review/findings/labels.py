@@ -15,6 +15,7 @@ from citeproof.review.papers import titles
 from citeproof.review.records import described, kept_records
 from citeproof.review.studies import Studies
 from citeproof.store.review_file import Reader
+from citeproof_shared.folding import normalize_name
 from citeproof_shared.people import split_suffix
 
 T = TypeVar("T")
@@ -73,7 +74,8 @@ def _first(values: Iterable[T | None]) -> T | None:
 
 
 def _told_apart(labels: Labels) -> Labels:
-    """Add its reference to each name that several papers have."""
+    """Add its reference to each name that several papers have, or that another paper's study has."""
+    study_names = {normalize_name(label.study) for label in labels.values() if label.study}
     refs_by_name = defaultdict(list)
     for ref, label in labels.items():
         refs_by_name[label.name.casefold()].append(ref)
@@ -81,7 +83,10 @@ def _told_apart(labels: Labels) -> Labels:
     for refs in refs_by_name.values():
         for ref in refs:
             label = labels[ref]
-            distinct[ref] = replace(label, name=f"{label.name} [{ref}]") if len(refs) > 1 else label
+            name = normalize_name(label.name)
+            is_another_studys = name in study_names and name != normalize_name(label.study) and label.name != ref
+            is_taken = len(refs) > 1 or is_another_studys
+            distinct[ref] = replace(label, name=f"{label.name} [{ref}]") if is_taken else label
     return distinct
 
 

@@ -75,13 +75,16 @@ def select(base: EvidenceBase, plan: Plan) -> Selection:
 
     by_study: dict[StudyKey, list[Candidate]] = defaultdict(list)
     for candidate in candidates:
-        by_study[candidate.study_key].append(candidate)
+        if base.labels[candidate.row["paper_ref"]].is_included:
+            by_study[candidate.study_key].append(candidate)
+        else:
+            selection.leave_out(candidate, Unusable("paper_not_included", "Its paper is not included at full text."))
     rivalries = []
     for of_study in by_study.values():
         usable = []
         for candidate in _chosen(of_study, plan, chosen_ids, selection):
             row_id = candidate.row["evidence_id"]
-            barred = _why_barred(base, candidate, is_excluded=row_id in excluded)
+            barred = _why_barred(candidate, is_excluded=row_id in excluded)
             line = barred or line_of(candidate, plan, is_reversed=row_id in reversed_ids)
             if isinstance(line, Line):
                 usable.append(line)
@@ -154,10 +157,8 @@ def _unfitting_fields(row: ShownEvidence, plan: Plan) -> list[str]:
     return unfitting
 
 
-def _why_barred(base: EvidenceBase, candidate: Candidate, *, is_excluded: bool) -> Unusable | None:
+def _why_barred(candidate: Candidate, *, is_excluded: bool) -> Unusable | None:
     row = candidate.row
-    if not base.labels[row["paper_ref"]].is_included:
-        return Unusable("paper_not_included", "Its paper is not included at full text.")
     if "paper_retracted" in flag_codes(row["flags"]):
         return Unusable("paper_retracted", "Its paper is retracted.")
     if not row["quote_verified"]:

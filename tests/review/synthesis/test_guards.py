@@ -237,3 +237,23 @@ def test_a_study_stays_reversed_when_its_name_changes(review):
     review.synthesis_record(outcome="Sleep", measure="md", reverse="tea-1")
     review.study_link(paper_refs=["pmid:1"], study="MOONBEAM")
     assert review.synthesis_table()["syntheses"][0]["estimate"] == -2
+
+
+def test_the_studies_that_are_missing_are_the_included_ones(review):
+    review.include(1, 2)
+    review.study_link(paper_refs=["pmid:2", "pmid:3"], study="TEA-1")
+    for number, timepoint in ((1, "4 weeks"), (3, "4 weeks"), (4, "1 year")):
+        enter(review, number, binary(number, 100, 20, 100), timepoint=timepoint)
+    result = review.synthesis_record(outcome="Sleep", measure="rr", timepoint="4 weeks")
+    assert warning(result, "Included, but").endswith(": TEA-1.")
+    assert left_out(result)["pmid:4"] == "paper_not_included"
+
+
+def test_a_study_that_is_named_like_another_paper_is_told_from_it(review):
+    record = "PMID- 1\nTI  - Hats\nFAU - Gnome, A\nDP  - 2020\n"
+    review.records_import(source="PubMed", text=record, query="hats", date_run="2020-02-29")
+    first, _ = (enter(review, number, binary(number, 100, 20, 100)) for number in (1, 2))
+    review.study_link(paper_refs=["pmid:2"], study="Gnome 2020")
+    result = review.synthesis_record(outcome="Sleep", measure="rr", exclude="Gnome 2020")
+    assert pooled_ids(result) == [first]
+    assert warning(result, "Included, but").endswith(": Gnome 2020.")
