@@ -166,12 +166,18 @@ def footnotes(analysis: Analysis) -> list[str]:
         notes.append(f"{_FLAG_SIGN} Pooled, but needs checking, and has an open square: {'; '.join(flagged)}.")
     if without := analysis["without_flagged"]:
         notes.append(f"Without what needs checking: {words.estimate_text(analysis, without)}.")
-    if any(study["reversed"] for study in analysis["studies"]):
-        change = "signs are changed" if analysis["measure"] in ("md", "smd") else "effect is for the opposite outcome"
-        notes.append(f"{_REVERSED_SIGN} The study's scale runs the other way, so its {change}.")
+    if changes := sorted({_reversal(analysis, study) for study in analysis["studies"] if study["reversed"]}):
+        notes.append(f"{_REVERSED_SIGN} The study's scale runs the other way, so its {' or its '.join(changes)}.")
     if analysis["left_out"]:
         notes.append(f"Left out: {'; '.join(_left_out_names(analysis))}.")
     return notes
+
+
+def _reversal(analysis: Analysis, study: StudyEffect) -> str:
+    """Say what reversing did to a study's numbers."""
+    if study["source"] == "reported" and words.is_ratio(analysis):
+        return "reported ratio is inverted"
+    return "signs are changed" if analysis["measure"] in ("md", "smd") else "effect is for the opposite outcome"
 
 
 def _flagged_names(analysis: Analysis) -> list[str]:

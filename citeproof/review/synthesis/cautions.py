@@ -3,12 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
 from citeproof.model.flags import flag_labels
 from citeproof.model.synthesis import RANDOM_EFFECTS, Analysis
 from citeproof.review.synthesis.lines import Line
 from citeproof.review.synthesis.plans import BY_ROW, Plan
-from citeproof.review.synthesis.selection import Selection, listed
+from citeproof.review.synthesis.selection import Selection, listed, role_names
 from citeproof_shared.folding import normalize_name
 
 NOT_GIVEN = "Not given"
@@ -39,6 +40,8 @@ def cautions(analysis: Analysis, plan: Plan, selection: Selection) -> list[str]:
         *_of_flags(analysis),
         *_of_mixtures(lines, plan),
         *_of_single_lines(lines, plan),
+        *(f"{remark}: {listed(names)}." for remark, names in selection.remarks.items()),
+        *_of_exchanged_roles(lines),
         *_of_double_counting(lines),
         *_of_few_studies(analysis),
         *_of_the_method(analysis, lines),
@@ -120,6 +123,19 @@ def _of_single_lines(lines: Sequence[Line], plan: Plan) -> Iterator[str]:
             studies[remark].append(line.study)
     for remark, names in studies.items():
         yield f"{remark}: {listed(names)}."
+
+
+def _of_exchanged_roles(lines: Sequence[Line]) -> Iterator[str]:
+    """Warn where one study sets A against B, and another B against A."""
+    studies = defaultdict(list)
+    for line in lines:
+        treated = map(normalize_name, role_names(line.row, "intervention"))
+        controls = map(normalize_name, role_names(line.row, "comparator"))
+        for pair in product(treated, controls):
+            studies[pair].append(line.study)
+    for (treatment, control), names in studies.items():
+        if treatment < control and (others := studies.get((control, treatment))):
+            yield f"The intervention of {listed(names)} is the comparator of {listed(others)}. Check the arms' roles."
 
 
 def _of_double_counting(lines: Sequence[Line]) -> Iterator[str]:

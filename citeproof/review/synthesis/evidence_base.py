@@ -13,8 +13,9 @@ from citeproof.model.findings import Assessment, ShownEvidence
 from citeproof.review.findings.bias import assessments
 from citeproof.review.findings.context import RowContexts
 from citeproof.review.findings.labels import paper_labels
+from citeproof.review.findings.paper_facts import paper_facts
 from citeproof.review.papers import find_paper_id
-from citeproof.review.studies import Studies
+from citeproof.review.studies import PRIMARY, Studies
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.store.review_file import Reader
 from citeproof.store.rows import CharacteristicRow, EvidenceRow
@@ -24,6 +25,10 @@ from citeproof_shared.folding import normalize_name
 StudyKey = int | str
 """What all the reports of a study have in common."""
 
+_DISPUTED = """
+    select paper_id from current_screening where stage = 'full_text'
+    group by paper_id having max(decision = 'exclude') and not max(reviewer = ?)
+"""
 _SUCCESSORS = """
     select earlier.id, later.id from evidence as earlier
     join papers on papers.id = earlier.paper_id
@@ -84,6 +89,18 @@ class EvidenceBase:
             if label.is_included:
                 first_reports.setdefault(self._study_keys[paper_ref], paper_ref)
         return first_reports
+
+    @cached_property
+    def retracted_studies(self) -> set[StudyKey]:
+        """The studies of which a report is retracted, whether or not that report is included."""
+        linked = self._reader.pairs("select paper_id, paper_ref from current_study_links")
+        facts = paper_facts(self._reader, self._contexts.library, linked)
+        return {self._studies.of(paper_id) for paper_id in linked if facts[paper_id].is_retracted}
+
+    @cached_property
+    def disputed_papers(self) -> set[int]:
+        """The ids of the papers that a reviewer has excluded at full text, and that have no consensus there."""
+        return set(self._reader.column(_DISPUTED, PRIMARY))
 
     def present_id(self, evidence_id: int) -> int:
         """Return the id of the row that was recorded in place of a withdrawn one, or else the same id."""

@@ -69,7 +69,7 @@ def line_of(candidate: Candidate, plan: Plan, *, is_reversed: bool) -> Line | Un
     of_arms = _in_range(_of_arms(candidate, arms, method, is_reversed=is_reversed))
     if of_arms is not None and len(arms) < len(candidate.row["arms"]):
         return of_arms  # Nothing says which of the arms a reported estimate is for.
-    reported = _in_range(_reported(candidate, method, is_reversed=is_reversed))
+    reported = _in_range(_reported(candidate, arms, method, is_reversed=is_reversed))
     if of_arms is None:
         if isinstance(reported, Line) and method.model in MODELS_OF_COUNTS:
             reason = (
@@ -163,7 +163,9 @@ def _sample(numbers: RoleNumbers) -> Sample:
     return Sample(numbers["n"], numbers["mean"] or 0, numbers["sd"] or 0)
 
 
-def _reported(candidate: Candidate, method: Method, *, is_reversed: bool) -> Line | Unusable | None:
+def _reported(
+    candidate: Candidate, arms: list[ShownArm], method: Method, *, is_reversed: bool
+) -> Line | Unusable | None:
     """Return the reported estimate, or None if the row has none of this measure."""
     row = candidate.row
     if row["effect_measure"] != method.measure:
@@ -173,7 +175,13 @@ def _reported(candidate: Candidate, method: Method, *, is_reversed: bool) -> Lin
     if "effect_estimate" not in values:
         return None
     estimate = values["effect_estimate"]
-    participants = _participants(row)
+    participants = _participants(row, arms)
+    if len(row["arms"]) > len({arm["role"] for arm in row["arms"]}):
+        remarks.append("The row has several arms of one role. Check which of them its reported estimate is for")
+    if is_reversed and effect.is_ratio and method.measure != "or":
+        remarks.append(
+            "The reported ratio is inverted. That exchanges the groups, and is not the ratio of the opposite outcome"
+        )
     # Only a difference of means comes from a t test.
     freedom = participants - 2 if method.measure == "md" and participants and participants > 2 else None
 
@@ -204,9 +212,9 @@ def _as_proportion(candidate: Candidate) -> tuple[Effect, list[str]]:
     return rescaled(effect, 1 / Decimal(per)), [remark]
 
 
-def _participants(row: ShownEvidence) -> int | None:
-    treated = group_of(row["arms"], "intervention")
-    control = group_of(row["arms"], "comparator")
+def _participants(row: ShownEvidence, arms: list[ShownArm]) -> int | None:
+    treated = group_of(arms, "intervention")
+    control = group_of(arms, "comparator")
     return treated.n + control.n if treated.n and control.n else row["sample_size"] or None
 
 

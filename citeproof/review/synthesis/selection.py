@@ -1,7 +1,7 @@
 """Choose the rows of an analysis, so that each study counts once and none is left out without a word."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
@@ -29,6 +29,8 @@ class Selection:
 
     lines: list[Line] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
+    remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """What a reader should know of the pooled studies, each with the names of those that it is true of."""
     stale_choices: dict[str, list[str]] = field(default_factory=dict)
     """The items of `evidence_ids`, `exclude` and `reverse` that name nothing, by argument."""
 
@@ -92,6 +94,8 @@ def select(base: EvidenceBase, plan: Plan) -> Selection:
                 selection.leave_out(candidate, line)
         lines = _whole_or_parts(usable, plan, selection)
         selection.lines += lines
+        for remark in _remarks_on_study(base, lines, usable):
+            selection.remarks[remark].append(lines[0].study)
         if _compete(lines, usable, plan):
             rivalries.append(f"{lines[0].study} has {' and '.join(_describe(line.row) for line in lines[:MOST_NAMED])}")
     if rivalries:
@@ -181,6 +185,24 @@ def _whole_or_parts(lines: list[Line], plan: Plan, selection: Selection) -> list
     return whole
 
 
+def _remarks_on_study(base: EvidenceBase, lines: Sequence[Line], usable: Sequence[Line]) -> Iterator[str]:
+    """Yield the doubts about pooling these lines of one study, which only its other rows and reports show."""
+    if not lines:
+        return
+    if lines[0].candidate.study_key in base.retracted_studies:
+        yield "Another report of the study is retracted"
+    if any(line.candidate.stored["paper_id"] in base.disputed_papers for line in lines):
+        yield "A reviewer has excluded the paper, and there is no consensus yet"
+    sizes = [line.participants or 0 for line in lines]
+    if all(sizes) and sum(sizes) < _size_of_whole(usable):
+        yield "The subgroups that are pooled hold only some of the study's participants"
+
+
+def _size_of_whole(lines: Sequence[Line]) -> int:
+    """Return the participants of a study's row for everybody, or 0 if they are not known."""
+    return max((line.participants or 0 for line in lines if not line.row["subgroup"]), default=0)
+
+
 def _compete(lines: Sequence[Line], usable: Sequence[Line], plan: Plan) -> bool:
     """Return whether a study's lines may hold the same people. Only those for different subgroups need not."""
     if len(lines) < 2:
@@ -190,8 +212,7 @@ def _compete(lines: Sequence[Line], usable: Sequence[Line], plan: Plan) -> bool:
         return True
     if any(_share_a_control(one, other) for one, other in combinations(lines, 2)):
         return True
-    everybody = [line.participants for line in usable if not line.row["subgroup"] and line.participants]
-    return bool(everybody) and sum(line.participants or 0 for line in lines) > max(everybody)
+    return 0 < _size_of_whole(usable) < sum(line.participants or 0 for line in lines)
 
 
 def _share_a_control(one: Line, other: Line) -> bool:

@@ -257,3 +257,31 @@ def test_a_study_that_is_named_like_another_paper_is_told_from_it(review):
     result = review.synthesis_record(outcome="Sleep", measure="rr", exclude="Gnome 2020")
     assert pooled_ids(result) == [first]
     assert warning(result, "Included, but").endswith(": Gnome 2020.")
+
+
+def test_a_reported_estimate_that_may_be_of_something_else_is_warned_of(review):
+    arms = [{"name": name, "role": "intervention", "n": 50} for name in ("Low", "High")]
+    enter(review, 1, reported("rr", 0.8, 0.5, 1.28), arms=[*arms, {"name": "Water", "role": "comparator", "n": 50}])
+    result = review.synthesis_record(outcome="Sleep", measure="rr", intervention="High", reverse="pmid:1")
+    assert result["participants"] == 100
+    assert warning(result, "several arms").endswith(": pmid:1.")
+    assert warning(result, "not the ratio of the opposite outcome").endswith(": pmid:1.")
+
+
+def test_the_doubts_that_other_rows_reports_and_votes_raise(review):
+    review.screen([1, 2, 3], "title_abstract", "include", "ana")
+    review.screen([1, 2, 3], "full_text", "include", "ana")
+    review.screen([3], "title_abstract", "include", "bo")
+    review.screen([3], "full_text", "exclude", "bo")
+    enter(review, 1, binary(10, 100, 20, 100))
+    enter(review, 1, binary(2, 20, 5, 20), subgroup="Men")
+    enter(review, 2, binary(11, 100, 20, 100))
+    enter(review, 3, binary(20, 100, 12, 100, ("Water", "Tea")))
+    review.study_link(paper_refs=["pmid:2", "10.5555/gone"], study="TEA-2")
+    check = "insert into doi_checks (doi, status, retracted, updated_at) values ('10.5555/gone', 'resolved', 1, '')"
+    sql(review.file, check)
+    result = review.synthesis_record(outcome="Sleep", measure="rr", subgroup_by="subgroup")
+    assert warning(result, "only some of the study's participants").endswith(": pmid:1.")
+    assert warning(result, "Another report").endswith(": TEA-2.")
+    assert warning(result, "no consensus").endswith(": pmid:3.")
+    assert "pmid:1; TEA-2 is the comparator of pmid:3" in warning(result, "roles")
