@@ -50,7 +50,7 @@ def export_bundle(
     """Write the audit bundle, and return the part of it that starts at `offset`."""
     counted = count_flow(reader, reviewer)
     contexts = RowContexts(reader, library)
-    syntheses = all_syntheses(reader, contexts)
+    syntheses = all_syntheses(reader, contexts, counted.reviewer)
     status = summarise(reader, counted, Cap(None), contexts, syntheses)
     record = gather(reader, counted, status, most, contexts, syntheses)
     if bundle_format == "json":
@@ -93,7 +93,7 @@ def gather(
     shown_claims = claims[:most]
     judgements = contexts.show(BIAS, BIAS.stored(reader))
     characteristics = CHARACTERISTICS.stored(reader)
-    syntheses = syntheses or all_syntheses(reader, contexts)
+    syntheses = syntheses or all_syntheses(reader, contexts, counted.reviewer)
     return {
         "format_version": BUNDLE_VERSION,
         "review": status["review"],

@@ -151,7 +151,7 @@ class FigureExporter:
 
     @cached_property
     def _syntheses(self) -> Syntheses:
-        return all_syntheses(self.reader, self._contexts, with_leave_one_out=False)
+        return all_syntheses(self.reader, self._contexts, self.reviewer, with_leave_one_out=False)
 
     @cached_property
     def _labels(self) -> Labels:

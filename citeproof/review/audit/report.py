@@ -49,7 +49,7 @@ def audit_report(
         cards = checked_cards(reader, library, row_contexts, pdfs, labels, painter if with_images else None)
     _add_exclusions(cards, counted)
     # The plots mark the same rows as the cards, so they are computed after the quotes were looked for again.
-    syntheses = all_syntheses(reader, row_contexts)
+    syntheses = all_syntheses(reader, row_contexts, counted.reviewer)
     status = summarise(reader, counted, Cap(None), row_contexts, syntheses)
     record = gather(reader, counted, status, contexts=row_contexts, syntheses=syntheses)
 

@@ -73,7 +73,7 @@ def summarise(
     A caller that has computed the analyses gives them as `syntheses`.
     """
     contexts = contexts or RowContexts(reader)
-    syntheses = syntheses or all_syntheses(reader, contexts, with_leave_one_out=False)
+    syntheses = syntheses or all_syntheses(reader, contexts, counted.reviewer, with_leave_one_out=False)
     protocol = read_protocol(reader)
     studies = counted.studies
     conflicts = merge_conflicts(reader)

@@ -20,6 +20,7 @@ from citeproof.review.findings.labels import paper_labels
 from citeproof.review.records import described, kept_records
 from citeproof.review.results import Cap
 from citeproof.review.screening.prisma import ReviewerFlow
+from citeproof.review.synthesis.summary import all_syntheses
 from citeproof.store.review_file import Reader
 
 
@@ -41,8 +42,9 @@ def word_document(reader: Reader, library: Library, reviewer: str | None) -> Exp
 def _gather(reader: Reader, library: Library, reviewer: str | None) -> Material:
     counted = count_for_display(reader, reviewer)
     contexts = RowContexts(reader, library)
-    status = summarise(reader, counted, Cap(None), contexts)
-    record = gather(reader, counted, status, contexts=contexts)
+    syntheses = all_syntheses(reader, contexts, counted.reviewer)
+    status = summarise(reader, counted, Cap(None), contexts, syntheses)
+    record = gather(reader, counted, status, contexts=contexts, syntheses=syntheses)
     labels = paper_labels(reader, library, counted.studies)
     outside_edits = [] if record["history"]["intact"] else edits(reader)
     found = concerns(record, status, outside_edits, [], labels, [])

@@ -18,6 +18,7 @@ from citeproof.model.synthesis import (
 )
 from citeproof.review.findings.context import RowContexts
 from citeproof.review.results import Cap
+from citeproof.review.studies import Studies
 from citeproof.review.synthesis.analyses import analyse
 from citeproof.review.synthesis.cautions import missing_studies
 from citeproof.review.synthesis.evidence_base import EvidenceBase
@@ -30,11 +31,24 @@ from citeproof_shared.errors import UserError
 
 _MOST_OUTCOMES = 7
 """The Cochrane Handbook's limit for one Summary of Findings table."""
+_OTHER_REVIEWER = (
+    "The chosen reviewer includes other papers than the review does. An analysis always pools the review's."
+)
 
 
-def all_syntheses(reader: Reader, contexts: RowContexts, *, with_leave_one_out: bool = True) -> Syntheses:
-    """Compute every stored analysis and the Summary of Findings. The status and every export ask this function."""
-    return _compute(reader, EvidenceBase(reader, contexts), stored_plans(reader), with_leave_one_out=with_leave_one_out)
+def all_syntheses(
+    reader: Reader, contexts: RowContexts, reviewer: str | None = None, *, with_leave_one_out: bool = True
+) -> Syntheses:
+    """Compute every stored analysis and the Summary of Findings. The status and every export ask this function.
+
+    `reviewer` is the one whose counts they are shown beside. That changes no result, and a warning says so.
+    """
+    base = EvidenceBase(reader, contexts)
+    computed = _compute(reader, base, stored_plans(reader), with_leave_one_out=with_leave_one_out)
+    if computed["analyses"] and reviewer and Studies(reader, reviewer).included != Studies(reader).included:
+        for each in (computed, *computed["analyses"]):
+            each["warnings"].insert(0, _OTHER_REVIEWER)
+    return computed
 
 
 def _compute(reader: Reader, base: EvidenceBase, plans: Mapping[int, Plan], *, with_leave_one_out: bool) -> Syntheses:

@@ -285,3 +285,17 @@ def test_the_doubts_that_other_rows_reports_and_votes_raise(review):
     assert warning(result, "Another report").endswith(": TEA-2.")
     assert warning(result, "no consensus").endswith(": pmid:3.")
     assert "pmid:1; TEA-2 is the comparator of pmid:3" in warning(result, "roles")
+
+
+def test_an_analysis_says_that_it_does_not_follow_the_chosen_reviewer(review):
+    review.include(1, 2)
+    for stage in ("title_abstract", "full_text"):
+        review.screen([1], stage, "include", "bo")
+    for number in (1, 2):
+        enter(review, number, binary(number, 100, 20, 100))
+    review.synthesis_record(outcome="Sleep", measure="rr")
+    assert review.review_status()["synthesis"]["warnings"] == []
+    status = review.review_status(reviewer="bo")
+    assert (status["included_studies"], status["synthesis"]["results"][0]["k"]) == (1, 2)
+    assert warning(status, "chosen reviewer")
+    assert "Analysis 1" in warning(review.export_create(subject="forest", reviewer="bo")["facts"], "chosen reviewer")
