@@ -249,6 +249,7 @@ class GradedResult(TypedDict):
     ci_lower: float
     ci_upper: float
     i2: float | None
+    weight_at_high_risk: NotRequired[float]
 
 
 class SummaryRow(TypedDict):

@@ -64,7 +64,7 @@ def record_grade(file: ReviewFile, library: Library, synthesis_id: int, grading:
         "judgements": judgements,
         "comparator_risk": grading.comparator_risk,
         "comment": grading.comment,
-        "graded_result": _graded_result(analysis),
+        "graded_result": {**_graded_result(analysis), "weight_at_high_risk": _weight_at_high_risk(analysis)},
     }
     with file.writing() as writer:
         find_plan(writer, synthesis_id)  # It may have been withdrawn meanwhile.
@@ -154,6 +154,18 @@ def _graded_result(analysis: Analysis) -> GradedResult:
     }
 
 
+def _weight_at_high_risk(analysis: Analysis) -> float:
+    return math.fsum(study["weight"] for study in analysis["studies"] if study["is_high_risk"])
+
+
+def has_bias_changed(analysis: Analysis, row: SummaryRow) -> bool:
+    """Return whether the weight at high risk of bias is another than when the analysis was graded."""
+    graded = row["graded_result"]
+    if graded is None or "weight_at_high_risk" not in graded:
+        return False
+    return _differ(graded, {"weight_at_high_risk": _weight_at_high_risk(analysis)})
+
+
 def _differ(then: Mapping[str, object], now: Mapping[str, object]) -> bool:
     for name, value in now.items():
         earlier = then.get(name)
@@ -177,7 +189,7 @@ def grade_facts(base: EvidenceBase, analysis: Analysis) -> GradeFacts:
     no_effect = 1 if analysis["measure"] in RATIOS else 0
     return {
         "risk_of_bias": {
-            "weight_at_high_risk": math.fsum(study["weight"] for study in studies if study["is_high_risk"]),
+            "weight_at_high_risk": _weight_at_high_risk(analysis),
             "weight_by_judgement": dict(weights),
             "estimate_without_high_risk": without_high_risk["estimate"] if without_high_risk else None,
         },

@@ -22,7 +22,7 @@ from citeproof.review.studies import Studies
 from citeproof.review.synthesis.analyses import analyse
 from citeproof.review.synthesis.cautions import missing_studies
 from citeproof.review.synthesis.evidence_base import EvidenceBase
-from citeproof.review.synthesis.grading import find_plan, grade_facts, stored_grades, summary_row
+from citeproof.review.synthesis.grading import find_plan, grade_facts, has_bias_changed, stored_grades, summary_row
 from citeproof.review.synthesis.plans import Plan, stored_plans
 from citeproof.review.synthesis.selection import Selection, select
 from citeproof.store.review_file import Reader
@@ -75,11 +75,17 @@ def _compute(reader: Reader, base: EvidenceBase, plans: Mapping[int, Plan], *, w
         grade = grades.get(synthesis_id)
         if reader.is_edited("syntheses", synthesis_id) or (grade and reader.is_edited("grades", grade["id"])):
             warnings.append(f"Analysis {synthesis_id} or its GRADE judgement was edited outside CiteProof.")
+    by_id = {analysis["synthesis_id"]: analysis for analysis in analyses}
     for row in rows:
         if row["result_changed"]:
             warnings.append(
                 f"The result of analysis {row['synthesis_id']} ({row['outcome']}) has changed since it was graded. "
                 "Look at it again, and repeat grade_record."
+            )
+        elif has_bias_changed(by_id[row["synthesis_id"]], row):
+            warnings.append(
+                f"The weight at high risk of bias in analysis {row['synthesis_id']} ({row['outcome']}) has changed "
+                "since it was graded. Look at it again, and repeat grade_record."
             )
     if len(rows) > _MOST_OUTCOMES:
         warnings.append(f"The Summary of Findings has {len(rows)} outcomes, and should have {_MOST_OUTCOMES} at most.")

@@ -117,3 +117,15 @@ def test_a_line_leads_to_its_page_and_the_result_is_also_given_without_flagged_r
     assert marks == [("Gnome 2021", 2, False), ("pmid:2", None, True)]
     assert (result["without_flagged"]["estimate"], result["without_flagged"]["omitted"]) == (-12.4, ["pmid:2"])
     assert review.verify_all()["analyses_computed"] == 1
+
+
+def test_a_judgement_says_when_the_risk_of_bias_has_changed(review, pooled):
+    grading = {"synthesis_id": pooled, "design": "randomised", "judgements": judgements()}
+    review.grade_record(**grading)
+    review.rob_record(
+        paper_ref="pmid:1", tool="rob2", domain="D1", judgement="high", quote="not reported", rationale="Looked"
+    )
+    (warning,) = review.review_status()["synthesis"]["warnings"]
+    assert "weight at high risk of bias" in warning
+    review.grade_record(**grading)
+    assert review.synthesis_table()["warnings"] == []
