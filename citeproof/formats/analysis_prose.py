@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from citeproof.formats import analysis_text as words
 from citeproof.formats.blocks import Block, Table
-from citeproof.model.synthesis import Analysis, Model, Without
+from citeproof.model.synthesis import Analysis, Model, RoleNumbers, StudyEffect, Without
 from citeproof.rules.effects import measure_name
 
 _MODELS: dict[Model, str] = {
@@ -36,6 +36,7 @@ def _method_sentences(analysis: Analysis) -> Iterator[str]:
         yield f"Of {len(studies)} results, {len(studies) - reported} came from the arms and {reported} as reported."
     if analysis["measure"] == "smd" and reported < len(studies):
         yield "Computed values are Hedges' g."
+    yield from _preparation(analysis)
     if analysis["k"] == 1:
         yield "With one study, nothing was pooled."
         return
@@ -50,7 +51,33 @@ def _method_sentences(analysis: Analysis) -> Iterator[str]:
         yield f"The results were grouped by {grouping}, and the groups compared by a χ² test."
     if analysis["egger"]:
         yield "Small-study effects were assessed by Egger's regression test."
+    if analysis["without_high_risk"]:
+        yield "The analysis was repeated without the studies at high risk of bias."
+    if analysis["leave_one_out"]:
+        yield "Each study was left out in turn."
     yield f"The calculations follow the conventions of {_CONVENTIONS[analysis['conventions']]}."
+
+
+def _preparation(analysis: Analysis) -> Iterator[str]:
+    """Say what was done to the studies' numbers before they were pooled."""
+    studies = analysis["studies"]
+    if combined := [study["study"] for study in studies if study["arms_combined"]]:
+        yield f"Arms of one role were combined into one group for {'; '.join(dict.fromkeys(combined))}."
+    if turned := [study["study"] for study in studies if study["reversed"]]:
+        yield f"The direction of the effect was reversed for {'; '.join(dict.fromkeys(turned))}."
+    has_empty_cell = any(group["events"] in (0, group["n"]) for study in studies for group in _groups(study))
+    if has_empty_cell and analysis["model"] != "peto":
+        yield f"Where a table had an empty cell, 0.5 was added to each cell{_use_of_correction(analysis)}."
+
+
+def _groups(study: StudyEffect) -> list[RoleNumbers]:
+    return [group for group in (study["intervention"], study["comparator"]) if group]
+
+
+def _use_of_correction(analysis: Analysis) -> str:
+    if analysis["conventions"] == "revman":
+        return " for its variance" if analysis["measure"] == "rd" else ""
+    return ", but not in the Mantel-Haenszel sums" if analysis["model"] in ("mh", "mh_random") else ""
 
 
 def result_text(analysis: Analysis) -> str:

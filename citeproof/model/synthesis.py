@@ -103,6 +103,8 @@ class StudyEffect(TypedDict):
     flags: list[Flag]
     needs_checking: bool
     source: EffectSource
+    arms_combined: bool
+    """Whether a group is made of several arms."""
     reversed: bool
     """Whether its scale was turned round. Its means then have the other sign, and its events are the non-events."""
     is_high_risk: bool

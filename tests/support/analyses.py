@@ -50,6 +50,7 @@ def study(number, measure, yi, se, *, name=None, arms=True, tool=None, **more):
         "bias_domains": domains,
         "flags": [],
         "needs_checking": False,
+        "arms_combined": False,
         "reversed": False,
     } | more
 

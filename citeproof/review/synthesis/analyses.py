@@ -143,6 +143,7 @@ def _study_effect(
         "evidence_id": row["evidence_id"],
         "page": line.candidate.stored["page"],
         "source": line.source,
+        "arms_combined": line.has_combined_arms,
         "reversed": line.is_reversed,
         "intervention": line.intervention,
         "comparator": line.comparator,

@@ -48,6 +48,7 @@ class Line:
     comparator: RoleNumbers | None = None
     counts: Counts | None = None
     is_reversed: bool = False
+    has_combined_arms: bool = False
     remarks: list[str] = field(default_factory=list)
     """What a reader should know of how the effect was got. Each is followed by the names of its studies."""
 
@@ -138,11 +139,13 @@ def _of_arms(
             return Unusable("no_variance", "Its groups have no spread, or too few people, to standardise by.")
 
     remarks = []
-    if len(treated.names) > 1 or len(control.names) > 1:
+    is_combined = len(treated.names) > 1 or len(control.names) > 1
+    if is_combined:
         remarks.append("Arms that share a role are combined into one group")
     if not is_binary and any("mean_from_median" in arm["derived"].values() for arm in arms):
         remarks.append("Means and SDs are estimated from medians")
-    return Line(candidate, effect, "arms", first["n"] + second["n"], first, second, counts, is_reversed, remarks)
+    participants = first["n"] + second["n"]
+    return Line(candidate, effect, "arms", participants, first, second, counts, is_reversed, is_combined, remarks)
 
 
 def _role_numbers(group: Group, *, is_binary: bool, is_reversed: bool) -> RoleNumbers | None:

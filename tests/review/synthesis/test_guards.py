@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from citeproof.formats.analysis_prose import methods_text
 from harness import sql
 from trials import binary, continuous, enter, reported
 
@@ -299,3 +300,14 @@ def test_an_analysis_says_that_it_does_not_follow_the_chosen_reviewer(review):
     assert (status["included_studies"], status["synthesis"]["results"][0]["k"]) == (1, 2)
     assert warning(status, "chosen reviewer")
     assert "Analysis 1" in warning(review.export_create(subject="forest", reviewer="bo")["facts"], "chosen reviewer")
+
+
+def test_the_methods_say_what_was_done_to_the_numbers(review):
+    arms = [{"name": name, "role": "intervention", "n": 50, "events": 3} for name in ("Low", "High")]
+    arms.append({"name": "Water", "role": "comparator", "n": 50, "events": 16})
+    enter(review, 1, {"quote": "It was 3/50 with Low, 3/50 with High and 16/50 with Water.", "arms": arms})
+    enter(review, 2, binary(100, 100, 80, 100))
+    methods = methods_text(review.synthesis_record(outcome="Sleep", measure="rr", model="mh", reverse="pmid:2"))
+    assert "combined into one group for pmid:1." in methods
+    assert "reversed for pmid:2." in methods
+    assert "0.5 was added to each cell, but not in the Mantel-Haenszel sums." in methods
