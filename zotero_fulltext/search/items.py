@@ -108,11 +108,11 @@ def textless_notices(db: sqlite3.Connection, query: Query | None, filters: Filte
     """Return a notice on the items that a search of the text cannot see, but whose records match it."""
     if not inventory.is_listed(db) or not db.execute("select 1 from items where not has_text").fetchone():
         return []
-    selection = ItemSearch(query, filters, has_text=False).select(db)
-    count = selection.count()
-    if not count:
+    # To count them apart would take a second search.
+    ids = ItemSearch(query, filters, has_text=False).select(db).ids(NEWEST_FIRST)
+    if not ids:
         return []
-    titles = titles_of(db, selection.ids(NEWEST_FIRST, _TITLES_IN_NOTICE), count)
+    titles = titles_of(db, ids, len(ids))
     return [f"Items without readable text also match: {titles}. list_items gives their records."]
 
 

@@ -6,6 +6,8 @@ from zotero_fulltext.index.labels import LabelKind, label_key
 from zotero_fulltext.search.filters import unknown_label
 from zotero_fulltext.search.query import Query
 
+_NO_LIMIT = -1
+
 
 class Selection:
     """The rows of a `RecordTable` that meet some conditions. In a condition, the table is called `r`."""
@@ -34,7 +36,7 @@ class Selection:
         count: int = self._db.execute(f"select count(*) from {rows}", parameters).fetchone()[0]
         return count
 
-    def ids(self, order: str, limit: int, offset: int = 0) -> list[int]:
+    def ids(self, order: str, limit: int = _NO_LIMIT, offset: int = 0) -> list[int]:
         """Return the ids of a page of rows: the best matches first, and equal ones in this SQL `order`."""
         rows, parameters = self.rows()
         if self._expressions:
