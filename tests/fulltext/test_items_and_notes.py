@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 import zotero_fulltext
 from citeproof import Reviews, UserError
 from harness import DATA, ROOT, command, needs_data, run, serving, sql, sync
+from zotero_fulltext.index.generation import open_document
+from zotero_fulltext.search.marked_passages import MarkedPassages
 from zotero_fulltext.zotero.inventory import read_library
 from zotero_fulltext.zotero.note_text import note_text
 from zotero_notes import AnnotatedLibrary
@@ -203,6 +205,15 @@ def test_a_highlight_leads_to_the_papers_own_words(server):
     assert found["MARK2345"]["quote"] in server.read(found["MARK2345"])["text"]
     for key, warning in (("OWNW2345", "not_found_in_text"), ("NOPD2345", "no_readable_text")):
         assert (found[key]["quote"], found[key]["source_locator"], found[key]["warnings"]) == (None, None, [warning])
+
+
+def test_the_place_of_a_highlight_chooses_among_repeats(indexed):
+    _, inventory = read_library(indexed.data_directory, None)
+    highlights = {annotation.key: annotation for annotation in inventory.annotations}
+    paper = MarkedPassages(open_document(indexed.output, PAPER))
+    text = paper.document.text
+    assert text.index(RESULT) < paper.find(highlights["TOPP2345"]).span[0] < text.index("Bats")
+    assert paper.find(highlights["LOWW2345"]).span[0] == text.rindex(REPEATED)
 
 
 def test_a_highlight_is_proven_and_a_persons_own_words_never_are(server, indexed, tmp_path):

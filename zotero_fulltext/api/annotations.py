@@ -143,7 +143,7 @@ class _Rows:
         row.warnings += document.warnings(start, end)
         if not passage.is_exact:
             row.warnings.append("text_differs")
-        if highlight.page and highlight.page not in place.pages:
+        if highlight.page and document.paper.has_pages and highlight.page not in place.pages:
             row.warnings.append("on_other_page")
 
     def _paper(self, attachment_key: str) -> "MarkedPassages | None":

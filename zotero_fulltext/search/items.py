@@ -55,7 +55,7 @@ class ItemSearch:
             "r.year <= ?": self.filters.year_to,
             "r.date_added >= ?": self.added_from or None,
             f"r.date_added != '' and substr(r.date_added, 1, {len(self.added_to)}) <= ?": self.added_to or None,
-            "lower(r.item_type) = ?": _type_key(self.item_type) or None,
+            "lower(r.item_type) = ?": _type_key(self.item_type) if self.item_type.strip() else None,
             "r.has_file = ?": self.has_file,
         }
         for condition, value in conditions.items():

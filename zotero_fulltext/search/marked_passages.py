@@ -97,8 +97,9 @@ class MarkedPassages:
         wanted = "".join(stream(highlight.text).split())
         if not wanted:
             return None
-        pages = [highlight.page]
-        if highlight.page and len(wanted) >= _TELLING_LETTERS:
+        own_page = highlight.page if self.document.paper.has_pages else None
+        pages = [own_page]
+        if own_page and len(wanted) >= _TELLING_LETTERS:
             pages.append(None)
         for page in pages:
             letters = self._letters(page)
