@@ -238,6 +238,7 @@ def test_a_highlight_is_proven_and_a_persons_own_words_never_are(server, indexed
 
 def test_the_commands_print_what_the_tools_give(server, indexed):
     assert command(indexed, "list-items", "--no-file") == server.call("list_items", has_file=False)
+    assert command(indexed, "library-status")["items"] == server.call("library_status")["items"]
     printed = run("zotero-fulltext", "get-annotations", "--config", indexed.config, "--color", "red").stdout
     assert "EDIT2345, red highlight, page 2, text_differs" in printed
 

@@ -11,6 +11,7 @@ from citeproof_shared.errors import UserError
 from zotero_fulltext.cli.display import listing, show, tally
 from zotero_fulltext.cli.options import MappingReportOption, save_report
 from zotero_fulltext.config import load_config
+from zotero_fulltext.index.generation import current_generation
 from zotero_fulltext.index.papers import REASONS
 
 if TYPE_CHECKING:
@@ -95,13 +96,22 @@ def library_status(
     _: MappingReportOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """The counts of audit-library alone."""
+    """The counts of audit-library alone, and those of the items."""
+    from zotero_fulltext.api.listing import ItemCounts
     from zotero_fulltext.upkeep.audit import audit_library
 
     options = Options.of(context, config, as_json)
     settings = load_config(options.config, check_zotero=False)
     report = audit_library(settings, full=full)
-    show(options, _result(report) | {"health": report.counts()}, *_summary(report))
+    items = None
+    if report.generation_id:
+        with current_generation(settings.output_root) as generation:
+            items = ItemCounts.of(generation)
+    lines = _summary(report)
+    if items and items.without_text:
+        lines.append(f"Items without readable text: {items.without_text} of {items.total}. See `list-items --no-text`.")
+    counts = {"health": report.counts(), "items": items.model_dump() if items else None}
+    show(options, _result(report) | counts, *lines)
 
 
 def _result(report: "Audit") -> dict[str, object]:
