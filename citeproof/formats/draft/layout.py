@@ -10,7 +10,7 @@ from typing import NamedTuple
 from citeproof.formats.draft.remarks import Remark
 from citeproof.model.draft import Draft, Paragraph
 
-_CLOSING_MARK = re.compile(r"[.,;:]?[\"'”’“»]")
+_ENDINGS = {"number": re.compile(" ?%"), "quotation": re.compile(r"[.,;:]?[\"'”’“»]")}
 
 
 class Piece(NamedTuple):
@@ -48,7 +48,7 @@ class Block:
 
 
 class _Stretch(NamedTuple):
-    """The text that a remark other than a number covers."""
+    """The text that a remark covers."""
 
     remark: Remark
     start: int
@@ -56,10 +56,10 @@ class _Stretch(NamedTuple):
 
     @classmethod
     def of(cls, remark: Remark, text: str) -> "_Stretch":
-        """A quotation takes in its closing mark, so that the verdict does not seem to be quoted."""
+        """Take in a number's percent sign and a quotation's closing mark, so that the verdict follows them."""
         end = remark.place["end"]
-        if remark.subject == "quotation" and (closing := _CLOSING_MARK.match(text, end)):
-            end = closing.end()
+        if remark.subject in _ENDINGS and (ending := _ENDINGS[remark.subject].match(text, end)):
+            end = ending.end()
         return cls(remark, remark.place["start"], end)
 
 
@@ -90,16 +90,17 @@ def blocks_of(draft: Draft, remarks: Sequence[Remark]) -> list[Block]:
 def _pieces(paragraph: Paragraph, remarks: Sequence[Remark], footnotes: Mapping[str, int]) -> Iterator[Piece]:
     """Cut a paragraph. A number is never cut, so what ends inside one ends after it."""
     length = len(paragraph.text)
-    numbers = {remark.place["start"]: remark for remark in remarks if remark.subject == "number"}
-    others = [_Stretch.of(remark, paragraph.text) for remark in remarks if remark.subject != "number"]
+    stretches = [_Stretch.of(remark, paragraph.text) for remark in remarks]
+    numbers = {each.start: each.remark for each in stretches if each.remark.subject == "number"}
+    others = [each for each in stretches if each.remark.subject != "number"]
     marks = [(min(mark.offset, length), footnotes[mark.label]) for mark in paragraph.notes if mark.label in footnotes]
 
     cuts = {0, length, *(offset for offset, _ in marks)}
-    for stretch in others:
+    for stretch in stretches:
         cuts |= {stretch.start, stretch.end}
-    for start, number in numbers.items():
-        cuts |= {start, number.place["end"]}
-        cuts.difference_update(range(start + 1, number.place["end"]))
+    for stretch in stretches:
+        if stretch.remark.subject == "number":
+            cuts.difference_update(range(stretch.start + 1, stretch.end))
 
     # The first piece is empty. It carries what stands before all the text.
     for start, end in pairwise([-1, *sorted(cuts)]):

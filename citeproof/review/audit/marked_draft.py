@@ -1,5 +1,6 @@
 """Give a checked draft back to its author: as a page with the source behind each number, or as a Word copy."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
@@ -19,6 +20,7 @@ from citeproof.review.manuscript.draft_files import LoadedDraft
 from citeproof.review.screening.prisma import count_flow
 from citeproof.review.studies import Studies
 from citeproof.review.synthesis.summary import all_syntheses
+from citeproof.rules.quotes.match import Span
 from citeproof.store.review_file import Reader, ReviewFile
 from citeproof_shared.errors import UserError
 
@@ -77,10 +79,8 @@ def _draw_passages(exhibits: Sequence[Exhibit], library: Library, pdfs: Pdfs, pa
 
 def _passage(exhibit: Exhibit, source: PaperSource, text: str) -> Passage | None:
     """Tint a passage, in blue if it is only the closest one, and box each number that was found in it."""
-    length = len(source["passage"])
-    earliest = max(source["char_start"] - length + 1, 0)
-    start = text.find(source["passage"], earliest, source["char_end"] + length)
-    if start < 0:
+    span = _span_of(source, text)
+    if span is None:
         return None
     boxed = []
     for remark in exhibit.remarks:
@@ -90,7 +90,15 @@ def _passage(exhibit: Exhibit, source: PaperSource, text: str) -> Passage | None
     first = exhibit.remarks[0]
     is_only_closest = first.subject == "sentence" or (first.subject == "quotation" and first.topic.tone != "good")
     tint = BLUE if is_only_closest else YELLOW
-    return Passage(exhibit, Highlight([(start, start + length)], tint, [each.span for each in boxed]), boxed)
+    return Passage(exhibit, Highlight([span], tint, [each.span for each in boxed]), boxed)
+
+
+def _span_of(source: PaperSource, text: str) -> Span | None:
+    """Return where a passage stands. Its number may lie outside it, as an arm's size does in a table's header."""
+    if not source["passage"]:
+        return source["char_start"], source["char_end"]
+    spans = [found.span() for found in re.finditer(re.escape(source["passage"]), text)]
+    return min(spans, key=lambda span: max(span[0] - source["char_start"], source["char_end"] - span[1]), default=None)
 
 
 def _add_counts_and_analyses(exhibits: Sequence[Exhibit], reader: Reader, library: Library) -> None:

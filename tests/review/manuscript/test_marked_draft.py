@@ -10,6 +10,7 @@ from citeproof.cli import demo_review
 from harness import Library, run, sql, sync
 from word_files import paragraph, word_file
 from zotero_fulltext.extract.typeset import typeset
+from zotero_fulltext.sample.papers import MORE_TRIALS
 
 MARKUP = "<img src=x onerror=alert(1)> </script> {{ 7*7 }}"
 QUOTE = "mean difference -12.4 minutes, 95% CI -18.2 to -6.6"
@@ -41,7 +42,7 @@ def shelf(tmp_path_factory):
     title = "Sleepless nights among the toadstools of the north"
     text = f"# {title}\ndoi:10.5555/toad\nPixie et al. reported that insomnia affects 37.5% of toadstool dwellers."
     fields = {"title": f"{title} {MARKUP}", "DOI": "10.5555/toad", "citationKey": "toad2020"}
-    library.add("TQAD2345", typeset([text]), fields, [("Eta", "Toad")])
+    library.add("TQAD2345", typeset([text, MORE_TRIALS[0].pages[0]]), fields, [("Eta", "Toad")])
     sync(library)
     return library
 
@@ -93,12 +94,12 @@ def open_mark(page, text):
 
 def test_the_draft_is_whole_and_each_number_has_its_sign_and_name(page, marked):
     marks = page.locator("a.number").evaluate_all("all => all.map(a => [a.textContent, a.dataset.sign, a.title])")
-    assert [text for text, _, _ in marks] == [number["text"] for number in marked[0]["numbers"]]
+    assert [text.rstrip("%") for text, _, _ in marks] == [number["text"] for number in marked[0]["numbers"]]
     for expected in (
         ["-18.2", "✓", "Matched"],
         ["-14.2", "✕", "Differs"],
         ["731", "?", "Not confirmed"],
-        ["37.5", "!", "Second-hand"],
+        ["37.5%", "!", "Second-hand"],
         ["19", "○", "Not compared"],
         ["15", "!", "Matched in a retracted paper"],
     ):
@@ -107,7 +108,7 @@ def test_the_draft_is_whole_and_each_number_has_its_sign_and_name(page, marked):
     assert page.locator("#draft td").all_inner_texts() == ["Gardens [@gnome2021]", "", "31 (26%)"]
     assert page.locator(page.locator("#draft sup a").get_attribute("href")).inner_text().startswith("1 Hiccups")
     assert MARKUP in page.locator("#draft").inner_text()
-    assert MARKUP in open_mark(page, "37.5")
+    assert MARKUP in open_mark(page, "37.5%")
     assert page.locator("#problems h3").all_inner_texts() == [
         "✕ Numbers that differ 1",
         "✕ Quotations that differ 1",
@@ -154,7 +155,7 @@ def test_the_keyboard_reaches_each_problem_and_comes_back(page):
     for key in "nnnnnnnp":
         page.keyboard.press(key)
         visited.append(page.locator(":focus").inner_text())
-    problems = ["-14.2", "Quotation differs", "731", "37.5", "Not followed", "Retracted"]
+    problems = ["-14.2", "Quotation differs", "731", "37.5%", "Not followed", "Retracted"]
     assert visited == [*problems, "-14.2", "Retracted"]
     page.keyboard.press("Shift+Tab")
     page.keyboard.press("Enter")
@@ -187,6 +188,13 @@ def test_without_its_pdf_a_passage_is_shown_as_text(review, shelf, tmp_path):
         moved.rename(pdf)
     assert "No picture. The PDF is missing" in html
     assert "three make-believe winters" in html
+
+
+def test_a_number_from_a_tables_header_is_marked_there(review, tmp_path):
+    (tmp_path / "draft.md").write_text("With moonberry tea (n = 46), mean sleep onset was 26.0 (SD 17.5) [@toad2020].")
+    result = review.export_check(tmp_path / "draft.md")
+    assert result["numbers"][0]["source"]["value"] == "46"
+    assert 'title="46: Matched"' in result["content"].decode()
 
 
 def test_the_command_writes_what_the_ending_says_and_never_over_a_draft(shelf, tmp_path):
