@@ -1,7 +1,6 @@
 """`citeproof check`."""
 
 import os
-import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -10,14 +9,13 @@ import typer
 
 from citeproof.cli.outputs import place, print_written
 from citeproof.cli.records import reviews_of
-from citeproof.model.draft_check import DraftPlace, ManuscriptCheck, NumberSource
+from citeproof.formats.draft.remarks import excerpt, place_in_words
+from citeproof.model.draft_check import ManuscriptCheck, NumberSource
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, printable, save_bytes
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import expanded
 
-_LONGEST_EXCERPT = 300
 _MOST_UNKNOWN_SENTENCES = 20
-_KINDS_NAMED = {"cell": " (table)", "footnote": " (footnote)", "caption": " (caption)"}
 
 
 def check(
@@ -85,14 +83,6 @@ def describe_check(result: ManuscriptCheck) -> str:
     return "\n".join(map(printable, [*lines, *_totals(result)]))
 
 
-def _where(place: DraftPlace) -> str:
-    return f"Paragraph {place['paragraph']}{_KINDS_NAMED.get(place['paragraph_kind'], '')}"
-
-
-def _excerpt(text: str) -> str:
-    return textwrap.shorten(text, _LONGEST_EXCERPT, placeholder=" …")
-
-
 def _source_lines(source: NumberSource | None) -> list[str]:
     if source is None or source["kind"] == "arithmetic":
         return []
@@ -101,7 +91,7 @@ def _source_lines(source: NumberSource | None) -> list[str]:
         page = f", page {source['page']} of the PDF" if source["page"] else ""
         return [row + page] if source["fact_kind"] == "entry" else []
     place = f"p. {source['page_label']}" if source["page"] else source["section"] or "no page"
-    return [f"  {source['citation']}, {place}: {_excerpt(source['passage'])}"]
+    return [f"  {source['citation']}, {place}: {excerpt(source['passage'])}"]
 
 
 def _numbers(result: ManuscriptCheck, status: str) -> Iterator[str]:
@@ -117,28 +107,28 @@ def _numbers(result: ManuscriptCheck, status: str) -> Iterator[str]:
                 cautions.discard("entry_flagged")
             flagged_rows.add(row)
         if number["status"] == status and (status == "differs" or cautions):
-            yield f"{_where(number)}: {number['text']}. {number['note']}"
-            yield f"  Draft: {_excerpt(number['sentence'])}"
+            yield f"{place_in_words(number)}: {number['text']}. {number['note']}"
+            yield f"  Draft: {excerpt(number['sentence'])}"
             yield from _source_lines(number["source"])
 
 
 def _quotations(result: ManuscriptCheck) -> Iterator[str]:
     for quotation in result["quotations"]:
         if quotation["status"] != "matched" or quotation["warnings"]:
-            yield f'{_where(quotation)}: "{_excerpt(quotation["text"])}" ({quotation["status"]})'
+            yield f'{place_in_words(quotation)}: "{excerpt(quotation["text"])}" ({quotation["status"]})'
             yield "  " + " ".join([quotation["note"], *quotation["warnings"]])
             yield from _source_lines(quotation["source"])
 
 
 def _retracted(result: ManuscriptCheck) -> Iterator[str]:
     for paper in result["retracted"]:
-        yield f"{_where(paper)}: {paper['citation']}. {paper['title'] or paper['doi']}"
+        yield f"{place_in_words(paper)}: {paper['citation']}. {paper['title'] or paper['doi']}"
 
 
 def _unfollowed(result: ManuscriptCheck) -> Iterator[str]:
     for citation in result["citations_not_followed"]:
         if citation["reason"] != "no_library":
-            yield f"{_where(citation)}: {citation['citation']}. {citation['note']}"
+            yield f"{place_in_words(citation)}: {citation['citation']}. {citation['note']}"
             yield from (f"  {candidate}" for candidate in citation["candidates"])
 
 
@@ -146,10 +136,10 @@ def _not_found(result: ManuscriptCheck, reasons: Sequence[str]) -> Iterator[str]
     by_sentence: dict[tuple[str, str], list[str]] = {}
     for number in result["numbers"]:
         if number["status"] == "unknown" and number["reason"] in reasons:
-            by_sentence.setdefault((_where(number), number["sentence"]), []).append(number["text"])
+            by_sentence.setdefault((place_in_words(number), number["sentence"]), []).append(number["text"])
     for (where, sentence), texts in list(by_sentence.items())[:_MOST_UNKNOWN_SENTENCES]:
         yield f"{where}: {'; '.join(texts)}"
-        yield f"  Draft: {_excerpt(sentence)}"
+        yield f"  Draft: {excerpt(sentence)}"
     if len(by_sentence) > _MOST_UNKNOWN_SENTENCES:
         yield f"And {len(by_sentence) - _MOST_UNKNOWN_SENTENCES} more sentence(s), which --json lists."
 

@@ -1,5 +1,6 @@
 """What a check says of each place in a draft. The page and the Word comments both show these remarks."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
@@ -56,6 +57,8 @@ _PROBLEMS = (
 _NO_NEW_PROBLEM: set[Caution] = {"paper_retracted", "citation_carried"}
 _MOST_WORDS_OF_A_LABEL = 5
 """A cell such as `Smith et al. 2020 [4]` names a study, and claims nothing."""
+_LONGEST_EXCERPT = 300
+_KINDS_NAMED = {"cell": " (table)", "footnote": " (footnote)", "caption": " (caption)"}
 _RETRACTED_BY = {"zotero": "Zotero marks", "doi_check": "A DOI check found"}
 _OFFERED_NOTE = "The sentence has no number to compare. This passage is only the most similar one: read it and judge."
 
@@ -88,9 +91,8 @@ class Remark:
 
     @property
     def where(self) -> str:
-        """Its place in words, such as `Paragraph 4 (table)`."""
-        kind = {"cell": " (table)", "footnote": " (footnote)", "caption": " (caption)"}
-        return f"Paragraph {self.place['paragraph']}{kind.get(self.place['paragraph_kind'], '')}"
+        """Its place in words."""
+        return place_in_words(self.place)
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,16 @@ class Problem:
     def title(self) -> str:
         """All that it is about, such as `0.71; 1.25`."""
         return "; ".join(remark.title for remark in self.remarks)
+
+
+def place_in_words(place: DraftPlace) -> str:
+    """Return where a stretch of the draft stands, such as `Paragraph 4 (table)`."""
+    return f"Paragraph {place['paragraph']}{_KINDS_NAMED.get(place['paragraph_kind'], '')}"
+
+
+def excerpt(text: str) -> str:
+    """Return a text on one line, cut short if it is long."""
+    return textwrap.shorten(text, _LONGEST_EXCERPT, placeholder=" …")
 
 
 def remarks_of(check: ManuscriptCheck) -> list[Remark]:

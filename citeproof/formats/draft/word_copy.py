@@ -4,7 +4,6 @@ import copy
 import io
 import itertools
 import sys
-import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,14 +13,13 @@ from docx.oxml.ns import qn
 from docx.oxml.parser import OxmlElement
 from lxml.etree import _Element as Element
 
-from citeproof.formats.draft.remarks import Problem
+from citeproof.formats.draft.remarks import Problem, excerpt
 from citeproof.formats.figures.svg import showable
 from citeproof.formats.word.own_files import fingerprint
 from citeproof.model.draft import Draft, WordText
 from citeproof_shared.errors import UserError
 
 _AUTHOR = "CiteProof"
-_LONGEST_EXCERPT = 400
 _RUN = qn("w:r")
 _PARAGRAPH = qn("w:p")
 _TEXT = qn("w:t")
@@ -82,14 +80,10 @@ def _wording(problem: Problem) -> str:
     """Return a comment that can be understood wherever it stands."""
     remark = problem.first
     within = " (in the note)" if remark.place["paragraph_kind"] == "footnote" else ""
-    lines = [f"{remark.topic.name}{within}: {_excerpt(problem.title)}", remark.note, *remark.details]
+    lines = [f"{remark.topic.name}{within}: {excerpt(problem.title)}", remark.note, *remark.details]
     if paper := remark.paper:
-        lines.append(f"{_excerpt(paper['title'])}, p. {paper['page_label']}: “{_excerpt(paper['passage'])}”")
+        lines.append(f"{excerpt(paper['title'])}, p. {paper['page_label']}: “{excerpt(paper['passage'])}”")
     return "\n".join(lines)
-
-
-def _excerpt(text: str) -> str:
-    return textwrap.shorten(text, _LONGEST_EXCERPT, placeholder=" …")
 
 
 class _Body:
