@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import docx
 from docx.document import Document
+from docx.opc.coreprops import CoreProperties
+from docx.opc.parts.coreprops import CorePropertiesPart
 from docx.oxml.ns import qn
 from docx.oxml.parser import OxmlElement
 from lxml.etree import _Element as Element
@@ -61,7 +63,7 @@ def with_comments(data: bytes, draft: Draft, problems: Sequence[Problem], warnin
     for point, markers in sorted(edges, key=lambda edge: -edge[0].offset):
         body.insert(point, markers)
 
-    document.core_properties.identifier = fingerprint(document.part.blob)
+    _properties(document).identifier = fingerprint(document.part.blob)
     saved = io.BytesIO()
     document.save(saved)
     return saved.getvalue()
@@ -74,6 +76,13 @@ def _open(data: bytes) -> Document:
         raise UserError(
             "invalid_draft", "A template or a file with macros cannot take comments. Save it as .docx, and check that."
         ) from None
+
+
+def _properties(document: Document) -> CoreProperties:
+    """Return the file's properties. python-docx misses those that LibreOffice saves, and would add a second part."""
+    saved = [part for part in document.part.package.iter_parts() if isinstance(part, CorePropertiesPart)]
+    properties: CoreProperties = saved[0].core_properties if saved else document.core_properties
+    return properties
 
 
 def _wording(problem: Problem) -> str:

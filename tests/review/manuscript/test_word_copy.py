@@ -2,6 +2,7 @@
 
 import io
 import random
+import zipfile
 from dataclasses import replace
 
 import docx
@@ -129,3 +130,15 @@ def test_comments_anywhere_leave_text_fields_changes_and_formatting_whole(seed):
     begin, *_, end = (mark.getparent() for mark in document.element.iter(qn("w:fldChar")))
     field = begin.getparent()[begin.getparent().index(begin) : begin.getparent().index(end)]
     assert {each.tag for each in field} == {qn("w:r")}
+
+
+def test_a_file_saved_by_libreoffice_keeps_its_parts_each_once():
+    document = docx.Document()
+    document.add_paragraph("It has 12 words.")
+    (properties,) = (each for each in document.part.package.rels.values() if "core-properties" in each.reltype)
+    properties._reltype = properties.reltype.replace("/package/", "/officedocument/")
+    saved = io.BytesIO()
+    document.save(saved)
+    copy = io.BytesIO(with_comments(saved.getvalue(), drafts.read_word(saved.getvalue()), [], ["No library."]))
+    assert sorted(zipfile.ZipFile(copy).namelist()) == sorted([*zipfile.ZipFile(saved).namelist(), "word/comments.xml"])
+    assert [each.text for each in docx.Document(copy).comments] == ["Not everything was checked. No library."]
