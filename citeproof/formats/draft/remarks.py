@@ -38,6 +38,7 @@ QUOTATION_IN_DOUBT = Topic("doubt", "?", "Check the quotation", "Quotations to l
 NOT_CONFIRMED = Topic("doubt", "?", "Not confirmed", "Numbers that were looked for and not confirmed")
 NOT_FOLLOWED = Topic("doubt", "?", "Not followed", "Citations that could not be followed")
 IN_RETRACTED_PAPER = Topic("doubt", "!", "Matched in a retracted paper")
+CAUTION_REPEATED = Topic("doubt", "!", "Matched, with a caution")
 NOT_COMPARED = Topic("plain", "○", "Not compared")
 OFFERED = Topic("plain", "¶", "Closest passage")
 MATCHED = Topic("good", "✓", "Matched")
@@ -125,7 +126,7 @@ def excerpt(text: str) -> str:
 def remarks_of(check: ManuscriptCheck) -> list[Remark]:
     """Return all remarks in the draft's order, each with its anchor."""
     remarks = [
-        *map(_of_number, check["numbers"]),
+        *_of_numbers(check["numbers"]),
         *map(_of_quotation, check["quotations"]),
         *_of_citations(check),
         *_of_sentences(check),
@@ -146,9 +147,19 @@ def problems_of(remarks: Sequence[Remark]) -> list[Problem]:
     return list(problems.values())
 
 
-def _of_number(number: CheckedNumber) -> Remark:
-    topic = _topic_of_number(number)
-    return Remark("number", topic, number, number["text"], number["note"], number["sentence"], number["source"])
+def _of_numbers(numbers: Sequence[CheckedNumber]) -> Iterator[Remark]:
+    """Yield a remark on each number. A flagged entry or analysis is one problem, however many numbers rest on it."""
+    flagged_rows = set()
+    for number in numbers:
+        topic = _topic_of_number(number)
+        source = number["source"]
+        is_only_flagged = topic == WITH_CAUTION and set(number["cautions"]) - _NO_NEW_PROBLEM == {"entry_flagged"}
+        if is_only_flagged and source and source["kind"] == "record":
+            row = (source["fact_kind"], source["row_kind"], source["row_id"])
+            if row in flagged_rows:
+                topic = CAUTION_REPEATED
+            flagged_rows.add(row)
+        yield Remark("number", topic, number, number["text"], number["note"], number["sentence"], source)
 
 
 def _topic_of_number(number: CheckedNumber) -> Topic:

@@ -7,6 +7,7 @@ import pytest
 
 from citeproof import Reviews
 from citeproof.cli import demo_review
+from citeproof.formats.draft.remarks import remarks_of
 from harness import Library, run, sql, sync
 from word_files import paragraph, word_file
 from zotero_fulltext.extract.typeset import typeset
@@ -195,6 +196,16 @@ def test_a_number_from_a_tables_header_is_marked_there(review, tmp_path):
     result = review.export_check(tmp_path / "draft.md")
     assert result["numbers"][0]["source"]["value"] == "46"
     assert 'title="46: Matched"' in result["content"].decode()
+
+
+def test_a_flagged_entry_is_one_problem_however_many_numbers_rest_on_it(marked):
+    numbers = [
+        {**number, "cautions": ["entry_flagged"]}
+        for number in marked[0]["numbers"]
+        if number["source"] and number["source"].get("fact_kind") == "analysis"
+    ]
+    remarks = [remark for remark in remarks_of({**marked[0], "numbers": numbers}) if remark.subject == "number"]
+    assert [(remark.topic.sign, remark.is_problem) for remark in remarks] == [("!", True), ("!", False), ("!", False)]
 
 
 def test_the_command_writes_what_the_ending_says_and_never_over_a_draft(shelf, tmp_path):
