@@ -356,7 +356,9 @@ def test_a_review_of_the_first_format_opens_whole(review_server, reviews_folder,
         db.execute(f"pragma application_id = {schema.APPLICATION_ID}")
         schema.migrations.apply(db, stop_before="hold_records")
         db.execute("pragma user_version = 1")
-        writer = Writer(db, review.id, Author("test", "test"))
+        # Today's writer needs this column, which the first format lacks. Left empty, it has no part in the hashes.
+        db.execute("alter table history add column way_in")
+        writer = Writer(db, review.id, Author("test", "test", way_in=None))
         writer.save("review", {"review_id": review.id, "title": "Old", "question": "Why?", "created_at": "2020"})
         writer.save("papers", {"paper_ref": "pmid:11"})
         writer.save("paper_aliases", {"alias": "pmid:11", "paper_id": 1})
@@ -364,6 +366,7 @@ def test_a_review_of_the_first_format_opens_whole(review_server, reviews_folder,
         writer.record(
             "screening", vote | {"paper_id": 1, "paper_ref": "pmid:11", "position": 4, "decision_position": 4}
         )
+        db.execute("alter table history drop column way_in")
     take(review, FIRST)
     assert (waiting(review), review.review_history()["intact"]) == ([2, 3, 4], True)
 
