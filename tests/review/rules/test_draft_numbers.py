@@ -185,6 +185,12 @@ def test_two_columns_whose_names_cannot_be_assigned_match_in_neither_order():
     assert "matched" not in {verdict.status for verdict in verdicts.values()}
 
 
+def test_an_item_of_a_list_does_not_match_under_the_name_of_another():
+    paper = Paper("The oil was active against moths and beetles with lethal doses of 55.99 and 97.43, respectively.")
+    assert checked("The lethal dose of the oil for moths was 55.99.", [paper])["55.99"].status == "matched"
+    assert checked("The lethal dose of the oil for moths was 97.43.", [paper])["97.43"].status != "matched"
+
+
 def test_a_number_that_the_paper_only_cites_is_second_hand():
     assert checked("Some 38.4% of nursing homes serve no tea at night.")["38.4"].printed.is_second_hand
     assert not checked("The median hospital stay was 9.5 days.")["9.5"].printed.is_second_hand

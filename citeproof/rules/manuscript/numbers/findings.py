@@ -37,6 +37,8 @@ _TOKEN = re.compile(r"[^\W\d_]+|[<>]")
 _NOUN = re.compile(r" [a-z]+")
 _LAST_ARM = re.compile(r"(?:er|\bless|\bmore)\b.*? (?:with|in|among|for|on|after) (.*)")
 """The words for the first of two compared arms: `was lower with tea`."""
+_LEADS_TO_VALUES = re.compile(r"(?<=\w) with\b.* of\W*$")
+"""The end of `moths and beetles with lethal doses of`, which holds for each item."""
 _TAG = re.compile(r"</?[a-z]+>")
 _UNIT = re.compile(rf"[ -]?({UNIT})")
 _FRONTED = re.compile(r"(?i)(?:^|(?<=[,;]))\W*(?:(?:as |when )?compared (?:with|to)|relative to|versus) ([^,]{1,60}),")
@@ -150,19 +152,23 @@ def _shared_and_own(run: Run, *, is_first: bool) -> tuple[Words, list[Words]]:
         return _joined(before), [label_words(item) for item in listed]
 
     compared = [phrase for phrase in before if phrase.is_compared]
-    if compared and uncompared and count == len(("one", "other")):
+    ends = [end for end, phrase in enumerate(before, 1) if phrase.separator == "and" and end >= count]
+    # `active against moths and beetles at 56 and 97, respectively` compares nothing.
+    is_list = run.is_respective and ends and not any(phrase.is_compared for phrase in before[ends[-1] - 1 :])
+    if compared and uncompared and count == len(("one", "other")) and not is_list:
         # `lower with tea than with placebo (12% vs 31%)`
         preceding = before[max(before.index(compared[-1]) - 1, 0)]
         arm = _LAST_ARM.search(preceding.words) if not preceding.is_compared else None
         first = (label_words(arm[1]) if arm else None) or _joined(uncompared)
         return _joined(uncompared) - first, [first, label_words(compared[-1].words)]
-    ends = [end for end, phrase in enumerate(before, 1) if phrase.separator == "and" and end >= count]
     if ends and (run.is_respective or (ends[-1] == len(before) and not after)):
         # `The rates with tea and placebo were 12% and 31%`
         start = ends[-1] - count
-        return _joined(before[:start] + before[ends[-1] :]), [
-            label_words(each.words) for each in before[start : ends[-1]]
-        ]
+        items = [each.words for each in before[start : ends[-1]]]
+        tail = _LEADS_TO_VALUES.search(items[-1])
+        of_all = label_words(tail[0] if tail else "")
+        items[-1] = _LEADS_TO_VALUES.sub("", items[-1])
+        return _joined(before[:start] + before[ends[-1] :]) | of_all, [label_words(item) for item in items]
     following = [phrase for phrase in run.after if label_words(phrase.words)][:count]
     if len(following) == count and following[-1].is_compared:
         # `12% vs 31% with tea versus placebo`

@@ -179,6 +179,8 @@ class _Contest:
         named = self._ours.label | self._ours.lead
         leaning = labels.leaning(self._ours.label)
         leaning = labels.leaning(self._ours.lead) if leaning == "open" else leaning
+        if not rival.cell and self._may_be_another_item(labels, rival):
+            return "doubtful"
         if not rival.cell and (not self._theirs.label or _may_hold_for_all(labels.rival_only & named, rival)):
             return "open"
         if leaning == "rival" and not rival.cell and not (labels.rival_only - ROLES) <= named:
@@ -187,6 +189,14 @@ class _Contest:
             return leaning
         is_named_further_off = rival.cell and labels.leaning(self._search.draft.terms) == "rival" and labels.own_only
         return "doubtful" if is_named_further_off or self._is_narrower(rival.cell, rival.label) else "open"
+
+    def _may_be_another_item(self, labels: "_Labels", rival: Finding) -> bool:
+        """Return whether a list with `respectively` leaves open which value is meant, or gives the time to another."""
+        if "respectively" not in self._passage.text or rival.value.role != self._theirs.value.role:
+            return False
+        terms = self._search.draft.terms
+        has_its_time = any(word.endswith(" days>") for word in labels.rival_only & terms)
+        return (has_its_time and not labels.own_only & terms) or not (labels.own_only or labels.rival_only)
 
     def _is_narrower(self, other: Cell | None, rival: Words) -> bool:
         """Return whether the draft says `adverse events`, and the number is that of the serious ones."""
