@@ -102,6 +102,12 @@ class EvidenceBase:
         """The ids of the papers that a reviewer has excluded at full text, and that have no consensus there."""
         return set(self._reader.column(_DISPUTED, PRIMARY))
 
+    @cached_property
+    def has_library(self) -> bool:
+        """Whether a library can be read, in which Zotero may have marked a paper as retracted."""
+        library = self._contexts.library
+        return library is not None and library.status()["connected"]
+
     def present_id(self, evidence_id: int) -> int:
         """Return the id of the row that was recorded in place of a withdrawn one, or else the same id."""
         return self._successors.get(evidence_id, evidence_id)

@@ -9,6 +9,7 @@ from citeproof.model.findings import ShownEvidence
 from citeproof.model.flags import flag_codes
 from citeproof.model.states import ArmRole
 from citeproof.model.synthesis import LeftOut
+from citeproof.review.findings.recheck import is_proved_in_library
 from citeproof.review.synthesis.evidence_base import Candidate, EvidenceBase, StudyKey
 from citeproof.review.synthesis.lines import Line, Unusable, line_of
 from citeproof.review.synthesis.plans import BY_ROW, Plan
@@ -186,11 +187,13 @@ def _whole_or_parts(lines: list[Line], plan: Plan, selection: Selection) -> list
 
 
 def _remarks_on_study(base: EvidenceBase, lines: Sequence[Line], usable: Sequence[Line]) -> Iterator[str]:
-    """Yield the doubts about pooling these lines of one study, which only its other rows and reports show."""
+    """Yield the doubts about pooling these lines of one study, which the lines themselves do not show."""
     if not lines:
         return
     if lines[0].candidate.study_key in base.retracted_studies:
         yield "Another report of the study is retracted"
+    if any(is_proved_in_library(line.candidate.stored) for line in lines) and not base.has_library:
+        yield "The library cannot be read, so a retraction that only Zotero knows of would be missed"
     if any(line.candidate.stored["paper_id"] in base.disputed_papers for line in lines):
         yield "A reviewer has excluded the paper, and there is no consensus yet"
     sizes = [line.participants or 0 for line in lines]

@@ -129,3 +129,14 @@ def test_a_judgement_says_when_the_risk_of_bias_has_changed(review, pooled):
     assert "weight at high risk of bias" in warning
     review.grade_record(**grading)
     assert review.synthesis_table()["warnings"] == []
+
+
+def test_without_its_library_an_analysis_keeps_its_choices_and_says_what_it_cannot_know(library, tmp_path):
+    sync(library)
+    review = Reviews(tmp_path / "reviews", library.config).create("Tea", "Does it help?")
+    printed = reported("md", -12.4, -18.2, -6.6) | {"quote": "mean difference -12.4 minutes, 95% CI -18.2 to -6.6"}
+    enter(review, 1, printed, paper_ref="10.5555/fictional.moonberry", source_text=None)
+    assert "Zotero" not in str(review.synthesis_record("Sleep", "md", reverse=["Gnome 2021"])["warnings"])
+    (analysis,) = Reviews(tmp_path / "reviews").open(review.review_id).synthesis_table()["syntheses"]
+    assert analysis["estimate"] == 12.4
+    assert "a retraction that only Zotero knows of" in str(analysis["warnings"])
