@@ -25,13 +25,14 @@ def whole_copy(source: Path, folder: Path, *, may_be_in_use: bool) -> Iterator[P
     try:
         folder.mkdir(parents=True, exist_ok=True)
         copy.touch()
-        with refusing_sqlite_errors():
+        damage = f"{source.name} is damaged, or is no review. Use an earlier backup."
+        with refusing_sqlite_errors(if_damaged=damage):
             refuse_foreign_log(source)
             with closing(_connect_source(source, may_be_in_use)) as original, closing(connect(copy)) as written:
                 stored_version(Database(original, execute_plugins=False))
                 original.backup(written)
                 if not is_sound(Database(written, execute_plugins=False)):
-                    raise UserError("review_unavailable", f"{source.name} is damaged. Use an earlier backup.")
+                    raise UserError("review_unavailable", damage)
         yield copy
     finally:
         copy.unlink(missing_ok=True)

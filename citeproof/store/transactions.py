@@ -14,6 +14,8 @@ from citeproof.store.write_ahead_log import empty_log, log_of, refuse_foreign_lo
 from citeproof_shared.database import connect, connect_immutable
 from citeproof_shared.errors import UserError
 
+_DAMAGED = "The review file is damaged. Restore it from a backup."
+
 
 @contextmanager
 def read_transaction(path: Path) -> Iterator[Database]:
@@ -77,7 +79,7 @@ def _opened(path: Path, *, create: bool = False, to_read: bool = False) -> Itera
 
 
 @contextmanager
-def refusing_sqlite_errors() -> Iterator[None]:
+def refusing_sqlite_errors(if_damaged: str = _DAMAGED) -> Iterator[None]:
     """Turn an error that the user can mend, such as a full disk, into a refusal."""
     try:
         yield
@@ -85,6 +87,8 @@ def refusing_sqlite_errors() -> Iterator[None]:
         remedy = _remedy(error)
         if remedy is None:
             raise
+        if remedy == _DAMAGED:
+            remedy = if_damaged
         raise UserError("review_unavailable", f"Nothing was saved or changed. {remedy}") from error
 
 
@@ -133,7 +137,5 @@ _REMEDIES = {
         (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM),
         "The review file cannot be opened for writing. Check the permissions of CITEPROOF_MCP_HOME.",
     ),
-    **dict.fromkeys(
-        (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB), "The review file is damaged. Restore it from a backup."
-    ),
+    **dict.fromkeys((sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB), _DAMAGED),
 }

@@ -130,8 +130,8 @@ def test_nothing_is_overwritten(reviews, tmp_path):
     [
         (lambda file: file.unlink(), "is not a file"),
         (lambda file: file.write_bytes(b""), "not a CiteProof review"),
-        (lambda file: file.write_text("Title,Year\n" * 100), "damaged"),
-        (lambda file: file.write_bytes(file.read_bytes()[:40_000]), "damaged"),
+        (lambda file: file.write_text("Title,Year\n" * 100), r"\.db is damaged, or is no review"),
+        (lambda file: file.write_bytes(file.read_bytes()[:40_000]), r"\.db is damaged"),
         (lambda file: sql(file, f"pragma user_version = {FORMAT_VERSION + 1}"), "newer CiteProof"),
     ],
 )
