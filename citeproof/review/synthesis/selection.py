@@ -1,7 +1,7 @@
 """Choose the rows of an analysis, so that each study counts once and none is left out without a word."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
@@ -31,7 +31,7 @@ class Selection:
     lines: list[Line] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    """What a reader should know of the pooled studies, each with the names of those that it is true of."""
+    """What a reader should know of some studies, each with the names of those that it is true of."""
     stale_choices: dict[str, list[str]] = field(default_factory=dict)
     """The items of `evidence_ids`, `exclude` and `reverse` that name nothing, by argument."""
 
@@ -102,14 +102,25 @@ def select(base: EvidenceBase, plan: Plan) -> Selection:
     if rivalries:
         raise UserError("competing_rows", f"A study counts once, but {listed(rivalries)}. {_HOW_TO_CHOOSE}")
 
-    for study_key, paper_ref in base.included_studies.items():
-        if study_key not in by_study:
-            reason = "It is included, but has no evidence row for this outcome."
-            study = base.study_name(paper_ref)
-            selection.left_out.append(
-                {"study": study, "paper_ref": paper_ref, "evidence_id": None, "code": "no_row", "reason": reason}
-            )
+    _name_studies_without_rows(base, plan, by_study, selection)
     return selection
+
+
+def _name_studies_without_rows(
+    base: EvidenceBase, plan: Plan, with_rows: Container[StudyKey], selection: Selection
+) -> None:
+    """Name the included studies that have no row for the outcome, and say if one of them was to be reversed."""
+    to_reverse = {base.study_named(name) for name in plan.rows["reverse"] if not name.isdecimal()}
+    for study_key, paper_ref in base.included_studies.items():
+        if study_key in with_rows:
+            continue
+        reason = "It is included, but has no evidence row for this outcome."
+        study = base.study_name(paper_ref)
+        selection.left_out.append(
+            {"study": study, "paper_ref": paper_ref, "evidence_id": None, "code": "no_row", "reason": reason}
+        )
+        if study_key in to_reverse:
+            selection.remarks["Chosen to be reversed, but with no row to reverse"].append(study)
 
 
 def _rows_named(

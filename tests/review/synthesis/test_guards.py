@@ -311,3 +311,10 @@ def test_the_methods_say_what_was_done_to_the_numbers(review):
     assert "combined into one group for pmid:1." in methods
     assert "reversed for pmid:2." in methods
     assert "0.5 was added to each cell, but not in the Mantel-Haenszel sums." in methods
+
+
+def test_a_reversal_that_reaches_no_row_is_warned_of(review):
+    review.include(1, 2)
+    enter(review, 1, continuous(12, 4, 30, 10, 4, 30))
+    result = review.synthesis_record(outcome="Sleep", measure="md", reverse="pmid:2")
+    assert warning(result, "no row to reverse").endswith(": pmid:2.")
