@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from citeproof.formats import analysis_prose, sections, summary_of_findings
+from citeproof.formats.analysis_wording import worded_analysis, worded_failure
 from citeproof.formats.figures.analysis_plot import analysis_sheets
 from citeproof.formats.figures.forest import forest_svg, forests, pooled_rows, undrawn_note
 from citeproof.formats.figures.funnel import FUNNEL_STUDIES, funnel_svg
@@ -18,7 +19,6 @@ from citeproof.formats.figures.prisma_svg import flow_svg
 from citeproof.formats.figures.svg import showable
 from citeproof.formats.figures.traffic_lights import assessed_by_tool, traffic_lights_svg
 from citeproof.formats.labels import Labels, study_names
-from citeproof.formats.report.analysis_names import worded_analysis, worded_failure
 from citeproof.formats.report.attention import Concern
 from citeproof.formats.report.cards import TOPICS, FindingCard
 from citeproof.formats.report.numbers import status_counts

@@ -8,6 +8,7 @@ from citeproof.formats.labels import study_names
 from citeproof.formats.number_text import describe_arms
 from citeproof.formats.word.material import Material, Report
 from citeproof.formats.word.pieces import CaptionedTable, Cell, Inline, Raised, to_check, to_supply
+from citeproof.formats.wording import is_internal
 from citeproof.model.findings import ShownCharacteristic
 from citeproof.model.flags import flag_labels
 from citeproof.model.proofs import ShownFinding
@@ -17,7 +18,7 @@ from citeproof.rules.effects import measure_name
 _MOST_FIELDS_SIDE_BY_SIDE = 8
 """With more, the columns would be too narrow to read, so each value gets a row."""
 _NOT_RECORDED = "–"
-_OF_A_REPORT = ("Study", "Title", "Journal", "Reference")
+_OF_A_REPORT = ("Study", "Title", "Journal", "DOI or PMID")
 _RISKS = (
     "The risk with the intervention, and its interval, come from the risk with the comparator and the pooled effect. "
     "The comparator's risk is that of the pooled studies, unless it is marked as assumed."
@@ -67,7 +68,8 @@ def _described(report: Report) -> list[Cell]:
     name: list[Inline] = [str(label)]
     if label.is_retracted:
         name.append(to_check("this paper was retracted."))
-    return [name, label.title or _NOT_RECORDED, report.journal or _NOT_RECORDED, label.doi or report.paper_ref]
+    identifier = label.doi or (_NOT_RECORDED if is_internal(report.paper_ref) else report.paper_ref)
+    return [name, label.title or _NOT_RECORDED, report.journal or _NOT_RECORDED, identifier]
 
 
 def _characteristics(material: Material) -> CaptionedTable:

@@ -132,6 +132,25 @@ def test_a_report_is_listed_whichever_reference_it_was_screened_by(new):
     assert rows_of(excluded)[1][1:] == ["Socks", "Hosiery", "10.5555/socks", "No tea"]
 
 
+def test_readers_see_letters_and_words_in_place_of_references_and_fields(new):
+    titles = "Socks and sleep", "Hats and dreams", "Tea at night", "A bed of moss"
+    new.records_import(
+        "PubMed", text="".join(f"TY  - JOUR\nTI  - {t}\nAU  - Elf, A.\nPY  - 2021\nER  -\n" for t in titles)
+    )
+    for number in (1, 2, 3, 4):
+        new.screening_record(f"record:{number}", "title_abstract", "include")
+        new.screening_record(f"record:{number}", "full_text", "include" if number > 1 else "exclude", reason="Socks")
+    for number in (2, 3):
+        enter(new, number, binary(number, 50, 10, 50), paper_ref=f"record:{number}")
+    new.synthesis_record("Sleep", "rr")
+    document = opened(new)
+    rows = [row for table in document.tables for row in rows_of(table)]
+    assert ["Elf 2021 [a]", "Socks and sleep"] in [row[:2] for row in rows]
+    assert ["Elf 2021 [d]", "A bed of moss"] in [row[:2] for row in rows]
+    assert "Elf 2021 [d]" in text_of(document)
+    assert re.findall(r"record:\d|\w+_\w+", text_of(document) + str(rows)) == []
+
+
 def test_counts_that_are_not_final_say_so(new):
     screened(new, 1)
     new.records_import("Embase", text="PMID- 99\nTI  - Socks\n")

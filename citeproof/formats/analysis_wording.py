@@ -5,7 +5,7 @@ from citeproof.model.synthesis import Analysis, FailedAnalysis, LeftOut, Without
 
 
 def worded_analysis(analysis: Analysis, words: Wording) -> Analysis:
-    """Return a copy for the page."""
+    """Return a copy for readers."""
     high_risk = analysis["without_high_risk"]
     flagged = analysis["without_flagged"]
     return {
@@ -20,7 +20,7 @@ def worded_analysis(analysis: Analysis, words: Wording) -> Analysis:
 
 
 def worded_failure(analysis: FailedAnalysis, words: Wording) -> FailedAnalysis:
-    """Return a copy for the page of an analysis that has no result."""
+    """Return a copy for readers of an analysis that has no result."""
     left_out = [_left_out(each, words) for each in analysis.get("left_out", [])]
     return {**analysis, "error": words.message(analysis["error"]), "left_out": left_out}
 
