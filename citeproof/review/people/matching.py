@@ -14,7 +14,7 @@ from citeproof_shared.folding import title_key
 
 def match_record(reader: Reader, row: DecisionRow) -> int | Literal["unmatched", "ambiguous"]:
     """Return the id of the one kept record that fits every name of the row which the review knows."""
-    fitting = {name: set(named_records(reader, name)) for name in _names(row)}
+    fitting = {name: _kept_ids(reader, name, row) for name in _names(row)}
     known = [kept_ids for kept_ids in fitting.values() if kept_ids]
     if not known:
         return "unmatched"
@@ -24,6 +24,20 @@ def match_record(reader: Reader, row: DecisionRow) -> int | Literal["unmatched",
     (kept_id,) = candidates
     matched_by = {name.kind for name, kept_ids in fitting.items() if kept_ids}
     return "unmatched" if _is_another_paper(reader, row, kept_id, matched_by) else kept_id
+
+
+def _kept_ids(reader: Reader, name: PaperRef, row: DecisionRow) -> set[int]:
+    """Return the kept records that go by one of a row's names. A title needs no year where either side has none."""
+    found = set(named_records(reader, name))
+    if name.kind != "title" or (row.year and found):
+        return found
+    without_year, _, _ = name.alias.rpartition("|")
+    query = "select distinct year from current_records where title_alias between ?1 || '|' and ?1 || '|~'"
+    years = [None] if row.year else reader.column(query, without_year)
+    for year in years:
+        if title := PaperRef.of_title(row.title, year):
+            found.update(named_records(reader, title))
+    return found
 
 
 def _names(row: DecisionRow) -> list[PaperRef]:

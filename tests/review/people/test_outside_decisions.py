@@ -66,6 +66,7 @@ FILES = {
         "1,Caps for trolls,2021,1,0.0\n0,Mitts for ogres,2022,1,\n",
         CAPS_UNEXPLAINED,
     ),
+    "no years": ("title,included\nHats for elves.,1\nCAPS FOR TROLLS,0\nMitts for ogres,\n", CAPS_UNEXPLAINED),
     "no titles": (
         "Screened in May\n\nDOI;PMID;Paper Ref;Include?;Reason\n10.5555/hats;;;Yes\n;22;;NO;no,trial\n;;record:3;;\n",
         CAPS_OUT,
@@ -110,6 +111,13 @@ def test_no_row_is_matched_by_guess(script, bench, take):
     assert [row["why"] for row in result["left_out"]] == list(rows.values())
     assert (result["recorded"], sum(result["left_out_counts"].values())) == (1, 8)
     assert recorded(script) == [CAPS_OUT, ("Editorial", "include", None)]
+
+
+def test_a_title_without_a_year_must_fit_one_paper(script, take):
+    script.records_import("Embase", text="Title,Year\nHats for elves,1999\nSocks for imps,\n")
+    result = take("Title,Year,Decision\nHats for elves,,yes\nHats,,yes\nSocks for imps,2001,yes\n")
+    assert [row["why"] for row in result["left_out"]] == ["ambiguous", "unmatched"]
+    assert recorded(script) == [("Socks for imps", "include", None)]
 
 
 @pytest.mark.parametrize(
