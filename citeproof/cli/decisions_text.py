@@ -10,6 +10,7 @@ _WHY: dict[WhyLeftOut, str] = {
     "contradictory": "are one paper, with different decisions",
     "decided_here": "differ from a consensus or a vote by hand, which was kept",
     "other_stage": "are for another stage",
+    "other_reviewer": "are not under that name",
     "maybe": "say maybe",
     "blank": "have no decision",
 }

@@ -1,7 +1,7 @@
 """Read the screening decisions in an export of Rayyan, Covidence or ASReview, or in a spreadsheet."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -13,8 +13,9 @@ from citeproof.importers.headings import layout_of
 from citeproof.importers.recognition import read_entries
 from citeproof.importers.spreadsheet_columns import row_as_entry
 from citeproof.importers.table import Row
+from citeproof.rules.written_votes import read_vote
 from citeproof_shared.errors import UserError
-from citeproof_shared.folding import title_key
+from citeproof_shared.folding import normal_title, title_key
 
 UNNAMED = ""
 """Stands for the reviewer where a file does not say whose decision it holds."""
@@ -25,6 +26,10 @@ _DECISION_HEADINGS = (
     *("include", "included", "inclusion", "includeexclude", "includeyn", "includeyesno", "relevant", "eligible"),
 )
 _REASON_HEADINGS = ("reason", "reasons", "exclusionreason", "exclusionreasons", "reasonforexclusion")
+_REVIEWER_HEADINGS = ("reviewer", "reviewername", "screener", "screenedby", "reviewedby", "decidedby", "rater")
+_PLAIN_VOTES = ("include", "included", "exclude", "excluded")
+_REASON_WORDS = ("reason", "reasons", "for", "exclusion")
+_POSSESSIVE = re.compile(r"['’]s\b")
 _REF_HEADINGS = ("paperref", "id", "recordid", "record")
 _ASREVIEW_LABEL = "asreviewlabel"
 
@@ -57,6 +62,10 @@ class DecisionRow:
     """Each decision as it is written, by the name of its reviewer or the heading of its column."""
     reason: str = ""
     stage: str = ""
+    own_reasons: dict[str, str] = field(default_factory=dict)
+    """The reason for each of `votes` that has a column of reasons to itself."""
+    reviewer: str = ""
+    """Whose row it is, in a table that has a row for each vote."""
 
 
 def read_decisions(data: bytes, column: str, encoding: str | None = None) -> list[DecisionRow]:
@@ -115,13 +124,10 @@ def _read_table(rows: Iterator[Row], column: str, *, is_grid: bool) -> Iterator[
     header = next(rows).cells
     layout = layout_of(tuple(header))
     keys = [title_key(heading) for heading in header]
-    wanted = {*_DECISION_HEADINGS, title_key(column)} - {""}
-    decision_columns = {heading.strip(): index for index, heading in enumerate(header) if keys[index] in wanted}
-    if len(decision_columns) < sum(key in wanted for key in keys):
-        raise UserError("invalid_export", "Two columns of decisions have the same heading. Rename one.")
-    for row in rows:
-        if not row.filled() or row.cells == header:
-            continue
+    body = [row for row in rows if row.filled() and row.cells != header]
+    decision_columns = _decision_columns(header, body, column)
+    reason_columns = _own_reason_columns(header, decision_columns)
+    for row in body:
         if not is_grid and any(map(str.strip, row.cells[len(header) :])):
             raise unreadable(row.line, "the row has more cells than the header. A quotation mark may be missing")
         cells = [cell.strip() for cell in row.cells] + [""] * len(header)
@@ -134,8 +140,72 @@ def _read_table(rows: Iterator[Row], column: str, *, is_grid: bool) -> Iterator[
         elif not found.votes and decision_columns:
             votes = {heading: cells[index] for heading, index in decision_columns.items()}
             reason = _first_filled(by_key, _REASON_HEADINGS) or found.reason
-            found = replace(found, votes=votes, reason=reason, stage=by_key.get("stage", ""))
+            found = replace(
+                found,
+                votes=votes,
+                reason=reason,
+                stage=by_key.get("stage", ""),
+                own_reasons={heading: cells[index] for heading, index in reason_columns.items()},
+                reviewer=_reviewer_of(by_key),
+            )
         yield replace(found, paper_ref=_own_ref(by_key) or found.paper_ref)
+
+
+def _decision_columns(header: Sequence[str], body: Sequence[Row], column: str) -> dict[str, int]:
+    """Return the place of each column of decisions by its heading. One is known by that, or by what it holds."""
+    places = []
+    for index, heading in enumerate(header):
+        if not title_key(heading) or (_is_for_reasons(heading) and title_key(heading) != title_key(column)):
+            continue
+        if title_key(heading) in _DECISION_HEADINGS or is_under_name(heading, column) or _holds_votes(body, index):
+            places.append(index)
+    columns = {header[index].strip(): index for index in places}
+    if len(columns) < len(places):
+        raise UserError("invalid_export", "Two columns of decisions have the same heading. Rename one.")
+    return columns
+
+
+def _holds_votes(body: Sequence[Row], index: int) -> bool:
+    """Return whether a column has only votes. Yes and no alone may answer any question, and do not show that."""
+    cells = {row.cells[index].strip() for row in body if index < len(row.cells)} - {""}
+    return all(map(read_vote, cells)) and any(cell.lower() in _PLAIN_VOTES for cell in cells)
+
+
+def is_under_name(heading: str, name: str) -> bool:
+    """Return whether a heading is this name, alone or as in `Decision (Ana)`."""
+    return title_key(name) in {title_key(heading), title_key(_name_in(heading))} - {""}
+
+
+def _name_in(heading: str) -> str:
+    """Return a heading's words without those for a decision or a reason, such as `ana` of `Ana's decision`."""
+    words = normal_title(_POSSESSIVE.sub("", heading)).split()
+    return " ".join(word for word in words if word not in (*_DECISION_HEADINGS, *_REASON_WORDS))
+
+
+def _own_reason_columns(header: Sequence[str], decision_columns: Mapping[str, int]) -> dict[str, int]:
+    """Return the column of reasons that belongs to each column of decisions. A single usual one is shared by all."""
+    places = [index for index, heading in enumerate(header) if _is_for_reasons(heading)]
+    if len(places) == 1 and title_key(header[places[0]]) in _REASON_HEADINGS:
+        return {}
+    own = {}
+    for heading, index in decision_columns.items():
+        name = _name_in(heading)
+        named = [place for place in places if name and _name_in(header[place]) == name]
+        if named:
+            own[heading] = named[0]
+        elif index + 1 in places:
+            own[heading] = index + 1
+    return own
+
+
+def _is_for_reasons(heading: str) -> bool:
+    return "reason" in title_key(heading)
+
+
+def _reviewer_of(by_key: dict[str, str]) -> str:
+    """Return the name in a column such as Reviewer, unless that column holds the reviewer's votes."""
+    cell = _first_filled(by_key, _REVIEWER_HEADINGS)
+    return "" if read_vote(cell) else cell
 
 
 def _first_filled(by_key: dict[str, str], keys: Sequence[str]) -> str:

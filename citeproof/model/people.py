@@ -99,7 +99,9 @@ class AnswersResult(Result):
     warnings: list[str]
 
 
-WhyLeftOut = Literal["unmatched", "ambiguous", "contradictory", "decided_here", "other_stage", "maybe", "blank"]
+WhyLeftOut = Literal[
+    "unmatched", "ambiguous", "contradictory", "decided_here", "other_stage", "other_reviewer", "maybe", "blank"
+]
 
 
 class RowLeftOut(TypedDict):

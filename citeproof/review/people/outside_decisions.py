@@ -1,11 +1,11 @@
 """Record, under one reviewer's name, the screening decisions that were made in another program."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple, get_args
 
-from citeproof.importers.decisions import UNNAMED, DecisionRow
+from citeproof.importers.decisions import UNNAMED, DecisionRow, is_under_name
 from citeproof.model.people import ImportedDecisions, RowLeftOut, WhyLeftOut
 from citeproof.model.states import BY_HAND, Stage, Verdict
 from citeproof.review.papers import find_paper_id
@@ -44,6 +44,9 @@ def import_decisions(file: ReviewFile, rows: Sequence[DecisionRow], screener: Sc
     """Record the decisions, all or nothing, and name every row that gives none."""
     if not rows:
         raise UserError("invalid_export", "The file holds no record. Export it again.")
+    row_reviewer = _whose_rows(rows, screener)
+    if row_reviewer and title_key(row_reviewer) == title_key(screener.name_in_file or ""):
+        screener = replace(screener, name_in_file=None)  # It has chosen the rows, and names no column.
     name = _whose_votes(rows, screener)
     left_out = []
     by_record: dict[int, list[_Vote]] = defaultdict(list)
@@ -52,6 +55,9 @@ def import_decisions(file: ReviewFile, rows: Sequence[DecisionRow], screener: Sc
         if not writer.column("select 1 from current_imports limit 1"):
             raise UserError("invalid_input", "The review has no records to match. Import them first, with --source.")
         for row in rows:
+            if row_reviewer and title_key(row.reviewer) != title_key(row_reviewer):
+                left_out.append(_left_out(row, "other_reviewer"))
+                continue
             vote, reason = _vote_of(row, name, screener)
             if vote == "maybe" or vote == "blank":
                 left_out.append(_left_out(row, vote))
@@ -67,7 +73,7 @@ def import_decisions(file: ReviewFile, rows: Sequence[DecisionRow], screener: Sc
     return {
         "reviewer": screener.reviewer,
         "stage": screener.stage,
-        "name_in_file": name or None,
+        "name_in_file": row_reviewer or name or None,
         "rows": len(rows),
         "recorded": outcomes["recorded"],
         "changed": outcomes["changed"],
@@ -76,6 +82,22 @@ def import_decisions(file: ReviewFile, rows: Sequence[DecisionRow], screener: Sc
         "left_out_counts": {why: whys[why] for why in get_args(WhyLeftOut)},
         "left_out": sorted(left_out, key=lambda row: row["line"]),
     }
+
+
+def _whose_rows(rows: Sequence[DecisionRow], screener: Screener) -> str:
+    """Return the reviewer's name in a table that says whose each row is. It is empty if the table does not."""
+    names = {title_key(row.reviewer): row.reviewer for row in rows if row.reviewer}
+    for wanted in (screener.name_in_file or "", screener.reviewer):
+        if title_key(wanted) in names:
+            return names[title_key(wanted)]
+    if len(names) > 1:
+        raise _name_needed(names.values())
+    return next(iter(names.values()), "")
+
+
+def _name_needed(names: Iterable[str]) -> UserError:
+    listed = ", ".join(name[:_SHOWN_CHARACTERS] for name in names)
+    return UserError("invalid_name_in_file", f"The file has decisions under: {listed}. Give one as --name-in-file.")
 
 
 def _whose_votes(rows: Sequence[DecisionRow], screener: Screener) -> str:
@@ -91,13 +113,13 @@ def _whose_votes(rows: Sequence[DecisionRow], screener: Screener) -> str:
             "The file holds no decisions. Name their column with --name-in-file. For one list, as Covidence exports "
             "them, give --decision. Rayyan leaves them out unless the export includes Decisions.",
         )
-    wanted = title_key(screener.name_in_file or screener.reviewer)
-    fitting = [name for name in names if title_key(name) == wanted]
+    wanted = screener.name_in_file or screener.reviewer
+    fitting = [name for name in names if title_key(name) == title_key(wanted)]
+    fitting = fitting or [name for name in names if is_under_name(name, wanted)]
     if not fitting and not screener.name_in_file:
         fitting = names
     if len(fitting) != 1:
-        listed = ", ".join(name[:_SHOWN_CHARACTERS] for name in names)
-        raise UserError("invalid_name_in_file", f"The file has decisions under: {listed}. Give one as --name-in-file.")
+        raise _name_needed(names)
     if "exclu" in title_key(fitting[0]) and "inclu" not in title_key(fitting[0]):
         raise UserError("invalid_name_in_file", "Under that heading, yes may mean to exclude. Use a column Decision.")
     return fitting[0]
@@ -115,7 +137,7 @@ def _vote_of(row: DecisionRow, name: str, screener: Screener) -> tuple[WrittenVo
     vote, reason = found
     if vote == "not_retrieved" and screener.stage != "full_text":
         raise UserError("invalid_stage", f"Line {row.line}: not retrieved is a decision for --stage full_text.")
-    return vote, reason or row.reason
+    return vote, reason or row.own_reasons.get(name, row.reason)
 
 
 def _record(

@@ -71,6 +71,15 @@ FILES = {
         "Screened in May\n\nDOI;PMID;Paper Ref;Include?;Reason\n10.5555/hats;;;Yes\n;22;;NO;no,trial\n;;record:3;;\n",
         CAPS_OUT,
     ),
+    "a reason each": (
+        'Paper Ref,Bo,Reason,Ana B,Reason\nrecord:1,no,Hats,yes,\npmid:22,no,,no,"no,trial"\nrecord:3,no,Mitts,,\n',
+        CAPS_OUT,
+    ),
+    "names in the headings": (
+        "Paper Ref,Final decision,Decision (Ana B),Decision (Bo),Bo's reason,Ana B's reason\n"
+        'record:1,no,yes,no,Hats,\npmid:22,yes,no,no,Caps,"no,trial"\nrecord:3,yes,,yes,,\n',
+        CAPS_OUT,
+    ),
     "a column each": (
         "Paper Ref\tBo\tAna B\nrecord:1\tno\tinclude\npmid:22\tyes\tExclude: no,trial\nrecord:3\tyes\t\n",
         CAPS_OUT,
@@ -93,6 +102,15 @@ def test_rayyans_reviewers_are_told_apart(script, take):
     result = take(RAYYAN, "carl", name_in_file="bo")
     assert recorded(script, "carl") == [("Hats for elves", "exclude", "No reason given")]
     assert [(row["line"], row["why"]) for row in result["left_out"]] == [(3, "maybe"), (4, "blank")]
+
+
+def test_a_table_with_a_row_for_each_vote_gives_only_the_reviewers_own(script, take):
+    text = "Paper Ref,Reviewer,Decision\nrecord:1,Ana B,yes\nrecord:1,Bo,no\nrecord:2,Bo,yes\n"
+    assert [row["why"] for row in take(text)["left_out"]] == ["other_reviewer"] * 2
+    assert recorded(script) == [HATS_IN]
+    with pytest.raises(UserError, match="Ana B, Bo"):
+        take(text, "carl")
+    assert take(text, "carl", name_in_file="bo")["recorded"] == 2
 
 
 def test_no_row_is_matched_by_guess(script, bench, take):
@@ -127,6 +145,7 @@ def test_a_title_without_a_year_must_fit_one_paper(script, take):
         ("Title,Year,Decision\nHats for elves,2020,yes\nMitts, for ogres,2022,no\n", {}, "more cells"),
         ("Title,Year,Exclude\nHats for elves,2020,yes\n", {"name_in_file": "Exclude"}, "yes may mean"),
         ("Title,Year,Decision,Label\nHats for elves,2020,yes,no\n", {}, "Decision, Label"),
+        ("Title,Reviewer 1,Final decision\nHats for elves,Exclude,Include\n", {}, "Reviewer 1, Final decision"),
         (RECORDS, {}, "holds no decisions"),
         (RAYYAN, {"decision": "include"}, "of its own"),
         ("Dear all,\nhere they are.\n", {}, "no table"),
