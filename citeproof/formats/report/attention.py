@@ -160,12 +160,20 @@ def _gaps_of_papers(status: Summary, labels: Labels, words: Wording) -> list[Poi
     unassessed = bias["included_without_rob"] if bias["planned"] else []
     overlooked = status["screening"]["included_by_others_only"]
     without_doi = status["dois"]["included_without_doi"]
+    # Before any screening, the cards and the analyses count every paper as included.
+    is_unscreened = not status["screening_reviewers"]
+    with_rows = [] if is_unscreened else extraction["not_included"]
+    with_judgements = [] if is_unscreened else bias["not_included"]
+    points = []
+    if is_unscreened and (extraction["rows"] or bias["papers_assessed"]):
+        points.append(Point("", "No screening is recorded, so every paper with a row counts as included.", "prisma"))
     return [
+        *points,
         *_about_papers(extraction["included_without_rows"], "Included, with no evidence row.", labels, words),
         *_about_papers(unassessed, "Included, with no risk-of-bias judgement.", labels, words),
         *_about_papers(bias["incomplete"], "Its risk-of-bias assessment is incomplete.", labels, words),
-        *_about_papers(extraction["not_included"], "It has evidence rows, but is not included.", labels, words),
-        *_about_papers(bias["not_included"], "It has bias judgements, but is not included.", labels, words),
+        *_about_papers(with_rows, "It has evidence rows, but is not included.", labels, words),
+        *_about_papers(with_judgements, "It has bias judgements, but is not included.", labels, words),
         *_about_papers(
             overlooked, "Included by another reviewer, but never decided by the one who is counted.", labels, words
         ),

@@ -50,6 +50,16 @@ def test_what_a_message_quotes_is_not_reworded():
     assert FOR_READERS.message(message) == worded
 
 
+def test_before_any_screening_no_paper_is_called_not_included(tmp_path):
+    review = citeproof.Reviews(tmp_path).create("Tea", "Does tea help?")
+    review.evidence_record("10.5555/tea", "Sleep", "Trial", quote="They slept well.", source_text="They slept well.")
+    report = review.export_report(images=False)["content"]
+    assert "No screening is recorded" in report
+    assert "not included" not in report
+    review.screening_record("10.5555/other", "title_abstract", "include")
+    assert "It has evidence rows, but is not included." in review.export_report(images=False)["content"]
+
+
 def test_papers_keep_distinct_names_without_their_references():
     names = {f"record:{number}": f"Elf 2021 [record:{number}]" for number in range(30)}
     names |= {ref: ref for ref in ("record:40", "record:41", "title:tea|2020", "pmid:7")}
