@@ -113,9 +113,11 @@ class CheckingDesk(DeskBase):
     ) -> list[FindingCard]:
         library = self._library
         painter = self._painter if with_pictures else None
-        contexts = RowContexts(reader, library)
         labels = paper_labels(reader, library, Studies(reader))
-        return checked_cards(reader, library, contexts, library.pdfs(), labels, painter, only)
+        return checked_cards(reader, library, self._contexts(reader), library.pdfs(), labels, painter, only)
+
+    def _contexts(self, reader: Reader) -> RowContexts:
+        return RowContexts(reader, self._library)
 
     def _in_order(self, cards: list[FindingCard]) -> list[FindingCard]:
         return sorted(cards, key=lambda card: (not card.row["needs_checking"], bool(self._verdict(card))))

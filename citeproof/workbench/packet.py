@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple, get_args
 from citeproof.api.base import Workspace
 from citeproof.library import Painter
 from citeproof.model.states import Stage
+from citeproof.review.findings.context import RowContexts
+from citeproof.store.review_file import Reader
 from citeproof.workbench.assembly import assemble
 from citeproof.workbench.checking import CheckingDesk
 from citeproof.workbench.screening import ScreeningDesk
@@ -34,6 +36,10 @@ class Packet(NamedTuple):
 
 class _PacketDesk(ScreeningDesk, CheckingDesk):
     """The two screens that a packet can hold."""
+
+    def _contexts(self, reader: Reader) -> RowContexts:
+        """Leave out what others have signed off, so that the co-author's check is their own."""
+        return RowContexts(reader, self._library, signed_by=self.reviewer)
 
 
 def make_packet(

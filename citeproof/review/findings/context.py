@@ -20,9 +20,11 @@ class RowContexts:
     """Finds the contexts of rows in one state of a review, and looks each paper up only once.
 
     Rows that a merge has doubled must be given together. Without a library, only the review's own record counts.
+    With `signed_by`, the rows are as if nobody else had signed them off.
     """
 
-    def __init__(self, reader: Reader, library: Library | None = None) -> None:
+    def __init__(self, reader: Reader, library: Library | None = None, signed_by: str | None = None) -> None:
+        self._signed_by = signed_by
         self._reader = reader
         self.library = library
         self._studies = study_names(reader)
@@ -42,7 +44,7 @@ class RowContexts:
         rows_by_key = Counter(_key(row, kind.key_columns) for row in rows)
         self._look_at_present_texts(kind, rows)
         contradicted = kind.sibling_flags(self._reader, rows)
-        sign_offs = SignOffs(self._reader, kind)
+        sign_offs = SignOffs(self._reader, kind, self._signed_by)
         contexts = {}
         for row in rows:
             paper = facts[row["paper_id"]]

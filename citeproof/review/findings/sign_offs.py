@@ -44,9 +44,10 @@ def stored_sign_offs(reader: Reader, kind: AnyKind, row_id: int) -> list[SignOff
 
 
 class SignOffs:
-    """What people have said of the rows of one kind, in one state of a review."""
+    """What people, or one `reviewer` alone, have said of the rows of one kind, in one state of a review."""
 
-    def __init__(self, reader: Reader, kind: AnyKind) -> None:
+    def __init__(self, reader: Reader, kind: AnyKind, reviewer: str | None = None) -> None:
+        self._reviewer = reviewer
         self._reader = reader
         self._kind = kind
         self._signed_ids = set(reader.column("select row_id from current_sign_offs where kind = ?", kind.name))
@@ -68,7 +69,8 @@ class SignOffs:
             return context
         sha256 = row_sha256(row)
         stored = stored_sign_offs(self._reader, self._kind, row["id"])
-        standing = [each for each in stored if each["row_sha256"] == sha256]
+        wanted = [each for each in stored if self._reviewer in (None, each["reviewer"])]
+        standing = [each for each in wanted if each["row_sha256"] == sha256]
         return replace(context, sign_offs=tuple(map(shown_sign_off, standing)), confirmed_flags=_confirmed(standing))
 
     def rejection_warnings(self, row: FindingRow) -> list[str]:

@@ -396,12 +396,15 @@ def test_a_co_author_screens_offline_and_the_workbench_takes_the_file(page, lab)
 
 def test_a_co_author_checks_offline(page, lab):
     review = to_check(lab.reviews)
+    (flagged,) = review.rows_to_check(limit=1)["rows"]
+    review.sign_off(flagged["kind"], flagged["id"], flagged["version"], "ana", "confirm", "Ana's own note")
     visit(page, lab, review, "overview")
     page.get_by_label("Co-author's name").fill("Bo")
     page.get_by_label("Task").select_option("Checking")
     page.goto(download(page, "Make the file").rename(lab.folder / "checking.html").as_uri())
     card = page.locator(".pane .card")
     expect(card.locator("img")).to_be_visible()
+    assert not re.search("own note|by ana|Seen and confirmed", page.content())
     press(page, "Correct")
     page.get_by_label("Estimate").fill("-12.4")
     press(page, "Save correction")
