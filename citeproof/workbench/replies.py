@@ -98,6 +98,8 @@ class Conflicts(TypedDict):
     """The first of the open conflicts at one stage."""
 
     records: list[QueuedRecord]
+    came: dict[str, dict[str, str]]
+    """How each vote came that was not made by hand, by its paper_ref and its reviewer."""
     remaining: int
     criteria: dict[str, ProtocolValue]
     terms: list[Term]

@@ -138,9 +138,14 @@ class ScreeningDesk(DeskBase):
     @checked
     def conflicts(self, stage: Stage) -> Conflicts:
         """Return the first open conflicts of a stage, with their votes."""
-        queue = self.screening_next(self.reviewer, stage, conflicts=True, limit=_CONFLICTS_SHOWN)
+        with self._reading() as reader:
+            queue = screening_next(
+                reader, self._library, self.reviewer, stage, conflicts=True, limit=_CONFLICTS_SHOWN, offset=0
+            )
+            came = {each["paper_ref"]: _not_by_hand(reader, each["paper_ref"], stage) for each in queue["records"]}
         return {
             "records": self._with_titles(queue["records"]),
+            "came": came,
             "remaining": queue["remaining"],
             "criteria": queue["criteria"],
             "terms": terms_of(queue["criteria"]),
@@ -184,6 +189,13 @@ def _own_decision(reader: Reader, paper_id: int, decided: Decided) -> OwnDecisio
         "choice": {"decision": decided.decision, "reason": reason},
         "came": None if way_in in BY_HAND else WAY_IN_WORDS[way_in],
     }
+
+
+def _not_by_hand(reader: Reader, paper_ref: str, stage: Stage) -> dict[str, str]:
+    """Return how each vote on a paper came that no person entered, by the name that it stands under."""
+    rows = _decisions(reader, paper_ref, stage)
+    ways = ways_of(reader, [row["id"] for row in rows])
+    return {row["reviewer"]: WAY_IN_WORDS[ways[row["id"]]] for row in rows if ways[row["id"]] not in BY_HAND}
 
 
 def _decisions(reader: Reader, paper_ref: str, stage: Stage) -> list[ScreeningRow]:

@@ -72,18 +72,21 @@ function renderConflict(record, { stage, conflicts, stepper, view }) {
     stepper.button("Exclude", exclude, { key: "E", class: "negative" }),
     stage === "full_text" && stepper.button("Not retrieved", () => settle("not_retrieved"), { key: "N" }),
   ];
-  const votes = el("ul", { class: "votes", "aria-label": "Votes" }, record.votes.map((vote) => voteView(vote, record)));
+  const came = new Map(Object.entries(conflicts.came[record.paper_ref]));
+  const sides = record.votes.map((vote) => voteView(vote, record, came.get(vote.reviewer)));
+  const votes = el("ul", { class: "votes", "aria-label": "Votes" }, sides);
   const pager = stage === "full_text" && new Pager(record.paper_ref).element;
   const content = [el("div", { class: "panel" }, votes, recordView(record, conflicts.terms), pager), criteriaView(conflicts)];
   return { buttons, content };
 }
 
-function voteView(vote, record) {
+/** `came` says how the vote came, unless a person entered it. Anyone can give any name. */
+function voteView(vote, record, came) {
   const isConsensus = record.outcome && vote.reviewer === CONSENSUS_NAME;
   return el(
     "li",
     { class: vote.decision === "include" ? "good" : "bad" },
-    el("bdi", { class: "quiet" }, isConsensus ? "The consensus" : vote.reviewer),
+    el("span", { class: "quiet" }, isConsensus ? "The consensus" : [el("bdi", {}, vote.reviewer), came && `, ${came}`]),
     el("b", { class: "state" }, DECISION_NAMES[vote.decision]),
     el("bdi", {}, vote.reason),
   );

@@ -259,7 +259,8 @@ def test_duplicates_are_merged_and_split_side_by_side(page, lab):
 def test_conflicts_are_settled_and_agreed_votes_accepted(page, lab):
     review = to_screen(lab.reviews, 3)
     for ref in (FIRST, SECOND, THIRD):
-        review.screening_record(ref, "title_abstract", "include", reviewer="ana")
+        vote = {"paper_ref": ref, "stage": "title_abstract", "wanted": {"decision": "include"}}
+        assert page.request.post(f"{lab.address}{review.review_id}/vote", data=vote).ok
     review.screening_record(FIRST, "title_abstract", "include", reviewer="bo")
     review.screening_record(SECOND, "title_abstract", "exclude", "Bo's reason", "bo")
     review.screening_record(THIRD, "title_abstract", "exclude", "Dragons", "bo")
@@ -268,7 +269,8 @@ def test_conflicts_are_settled_and_agreed_votes_accepted(page, lab):
     expect(page.get_by_role("link", name="Disagreements to settle 2")).to_be_visible()
     page.get_by_role("link", name="Agreed votes to accept 1").click()
     shown = page.get_by_role("list", name="Votes")
-    expect(shown.get_by_role("listitem")).to_have_text(["anaInclude", "boExcludeBo's reason"])
+    sides = ["anaInclude", "bo, by a Python programExcludeBo's reason"]
+    expect(shown.get_by_role("listitem")).to_have_text(sides)
     assert fits_a_phone(page)
     page.keyboard.type("e1")
     expect(shown).to_contain_text("Dragons")
