@@ -98,16 +98,28 @@ _PHRASES = {
     "unscreened_records": "the unscreened records",
     "Name one as reviewer": "Name the one whose decisions count",
     "with reviewer='primary' and consensus=true": "as the reviewer “primary”",
+    "give source_kind 'other'": "record it as found by other methods",
+    "or give its count to prisma_record_dedup": "or record the count of duplicates",
+    "; see prisma_status": "",
+    "Check reasons_differ": "Check them",
+    "run review_verify": "run “citeproof verify”",
+    "Call dedup_papers": "Look for duplicates again",
+    "under the kind dedup_decision": "as decisions on duplicates",
+    "The protocol's rob_tool": "The protocol's risk-of-bias tool",
+    "figure_page": "the figure's page",
+    "figure_region": "the figure's region",
+    "not_retrieved": "not retrieved",
     "them with prisma_record_search and source_kind 'other'": "them as searches by other methods",
 }
 """What CiteProof's messages say, and what a reader is told in its place."""
 _REFERENCE = r"(?P<bracket>\[)?\b(?P<ref>record:\d+|title:[^|:]+\|(?:\d{4}|nd))"
 """A reference, which in brackets tells two papers of one name apart: `Gnome 2021 [record:58]`."""
+_TOOL = r"(?:record_retract|records_import|dedup_\w+|study_link|screening_\w+|prisma_\w+|[a-z]+_record)\b"
 _MESSAGE_PART = re.compile(
     rf"""
     (?P<quoted> "[^"]*" | “[^”]*” )                      # The words of a user or a paper
     | (?<![\w/.]) (?P<phrase> {"|".join(map(re.escape, sorted(_PHRASES, key=len, reverse=True)))} ) (?![\w/])
-    | (?P<tool> \ with\ (?:record_retract|dedup_decide|study_link|evidence_record|prisma_record_\w+)\b )
+    | (?P<tool> ,?\ with\ {_TOOL} (?:\ (?:and|or)\ {_TOOL})? )
     | arms\[ (?P<arm>\d+) \]\. (?P<field>\w+)            # arms[0].events
     | ` (?P<command>[^`]+) `
     | {_REFERENCE}

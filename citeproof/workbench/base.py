@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from citeproof.api import Review
 from citeproof.api.base import Workspace
+from citeproof.formats.wording import ReaderWording, Wording
 from citeproof.library import Painter
+from citeproof.review.audit.report import describe_record
 from citeproof.review.reviews import describe_review
 from citeproof.store.review_file import OpenReviewFile, ReviewFile, Writer
 
@@ -26,6 +29,15 @@ class DeskBase(Review):
         header = self.packet_header(self.reviewer)
         with self._reading() as reader:
             return {"title": describe_review(reader)["title"], "header": header}
+
+    def wording(self) -> Wording:
+        """Return what words the tools' messages for the person, with each record named by its author and title."""
+
+        def describe(record_id: int) -> str | None:
+            with self._reading() as reader:
+                return describe_record(reader, record_id)
+
+        return ReaderWording(describe_record=cache(describe))
 
     @contextmanager
     def _locked(self) -> Iterator[tuple[Writer, Review]]:

@@ -15,6 +15,7 @@ from starlette.routing import Route
 from citeproof.api import Reviews
 from citeproof.api.answer_file import MAX_ANSWER_BYTES
 from citeproof.api.base import Workspace
+from citeproof.formats.wording import FOR_READERS, Wording
 from citeproof.library import Painter
 from citeproof.workbench.assembly import assemble
 from citeproof.workbench.desk import CALLS, Desk
@@ -22,6 +23,7 @@ from citeproof_shared.errors import UserError
 
 _MOST_BYTES_IN_A_CALL = 2_000_000
 _CRASH = "CiteProof failed unexpectedly. Its terminal or log has the details."
+_LISTS_OF_PAPERS = frozenset({"changed_since", "reasons_differ"})
 _log = logging.getLogger(__name__)
 
 
@@ -65,7 +67,11 @@ class Routes:
 
     async def _answers(self, request: Request) -> Response:
         body = await request.body()
-        return await _reply(lambda: self._desk(request.path_params["review"]).take_answers(body))
+        return await _reply(partial(self._take_answers, request.path_params["review"], body))
+
+    def _take_answers(self, review_id: str, body: bytes) -> object:
+        desk = self._desk(review_id)
+        return _for_readers(desk.take_answers(body), desk.wording())
 
     def _run(self, review_id: str, name: str, body: bytes) -> object:
         try:
@@ -74,12 +80,23 @@ class Routes:
             arguments = None
         if name not in CALLS or not isinstance(arguments, dict):
             raise UserError("invalid_input", "The workbench has no such call. Reload the page.")
-        return getattr(self._desk(review_id), name)(**arguments)
+        desk = self._desk(review_id)
+        return _for_readers(getattr(desk, name)(**arguments), desk.wording())
 
     def _desk(self, review_id: str) -> Desk:
         if self.review_id not in (None, review_id):
             raise UserError("invalid_review_id", "This workbench was opened for another review.")
         return Desk(self.workspace, review_id, self.reviewer, self.painter)
+
+
+def _for_readers(result: object, words: Wording) -> object:
+    """Word a result's warnings anew, and name the papers that it tells of."""
+    if not isinstance(result, dict) or "warnings" not in result:
+        return result
+    worded = {**result, "warnings": [words.message(warning) for warning in result["warnings"]]}
+    for name in _LISTS_OF_PAPERS.intersection(result):
+        worded[name] = [{**row, "paper": words.paper(row["paper_ref"])} for row in result[name]]
+    return worded
 
 
 async def _reply(work: Callable[[], object]) -> Response:
@@ -89,7 +106,7 @@ async def _reply(work: Callable[[], object]) -> Response:
         content = {"result": await run_in_threadpool(work)}
         status = 200
     except UserError as error:
-        content = {"code": error.code, "error": error.message}
+        content = {"code": error.code, "error": FOR_READERS.message(error.message)}
         status = 400
     except Exception:
         _log.exception("A call of the workbench failed")

@@ -217,4 +217,4 @@ def _sides(votes: Votes) -> list[NamedChoice]:
 
 def _in_words(row: ScreeningRow) -> str:
     words = _DECISION_WORDS[row["decision"]]
-    return f"{words} ({row['reason']})" if row["reason"] else words
+    return f"{words} as “{row['reason']}”" if row["reason"] else words

@@ -42,7 +42,7 @@ def audit_report(
     """Return the report's HTML, and some facts about it."""
     counted = count_for_display(reader, reviewer)
     row_contexts = RowContexts(reader, library)
-    words = ReaderWording(paper_labels(reader, library, counted.studies), cache(partial(_describe_record, reader)))
+    words = ReaderWording(paper_labels(reader, library, counted.studies), cache(partial(describe_record, reader)))
     labels = words.labels
     pdfs = library.pdfs()
     with closing(Painter()) as painter:
@@ -76,7 +76,7 @@ def _distinct(sentences: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(sentences))
 
 
-def _describe_record(reader: Reader, record_id: int) -> str | None:
+def describe_record(reader: Reader, record_id: int) -> str | None:
     """Name an imported record by its first author, its year and the start of its title."""
     for row in reader.rows("select title, authors, year from records where id = ?", record_id):
         authors = stored_list(row["authors"])

@@ -42,7 +42,7 @@ async function acceptAgreed() {
     const sentences = [
       `The consensus is recorded for ${counted(done.accepted_count, "agreed decision")}.`,
       `Left: ${done.conflict_count} in conflict, and ${done.single_vote_count} with a single vote.`,
-      ...done.reasons_differ.map((paper) => `\n${paper.paper_ref} has the reason “${paper.reason}”, and not “${paper.other_reasons.join("” or “")}”.`),
+      ...done.reasons_differ.map((row) => `\n${row.paper} has the reason “${row.reason}”, and not “${row.other_reasons.join("” or “")}”.`),
     ];
     clearNotice("warnings");
     notify("write", "good", sentences.join(" "));

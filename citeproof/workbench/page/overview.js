@@ -116,7 +116,7 @@ async function takeAnswers(file, view) {
     sentences.push(`${counted(taken.already_imported, "answer")} had been imported before.`);
   }
   for (const row of taken.changed_since) {
-    sentences.push(`Left out, for ${row.paper_ref}: ${row.why}`);
+    sentences.push(`Left out, for ${row.paper}: ${row.why}`);
   }
   notify("answers", taken.changed_since.length ? "doubt" : "good", [...sentences, ...taken.warnings].join("\n"));
   view.reload();

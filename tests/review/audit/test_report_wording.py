@@ -13,9 +13,14 @@ from citeproof.formats.labels import Label
 from citeproof.formats.report.quotes import as_plain, as_printed
 from citeproof.formats.wording import FOR_READERS, ReaderWording
 
-SHOWN_IN_THE_REPORT = [
+SHOWN_TO_READERS = [
     "model/flags.py",
+    "review/findings/bias.py",
+    "review/findings/evidence.py",
     "review/findings/recheck.py",
+    "review/people/signing.py",
+    "review/screening/consensus.py",
+    "review/screening/decisions.py",
     "review/synthesis/cautions.py",
     "review/synthesis/lines.py",
     "review/synthesis/selection.py",
@@ -32,11 +37,11 @@ def sentences(module):
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
     for node in nodes:
         is_text = isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in docstrings
-        if is_text and " " in node.value and not node.value.startswith("select "):
+        if is_text and " " in node.value and not re.search(r"^\s*select |where .* = \?", node.value):
             yield node.value
 
 
-@pytest.mark.parametrize("module", SHOWN_IN_THE_REPORT)
+@pytest.mark.parametrize("module", SHOWN_TO_READERS)
 def test_no_message_keeps_the_name_of_a_field_or_a_tool(module):
     """A new message that names one needs a reader's words in `formats/wording.py`."""
     worded = [FOR_READERS.message(text) for text in sentences(module)]

@@ -205,7 +205,7 @@ def test_a_vote_from_a_second_tab_or_an_assistant_is_not_overwritten_unseen(page
     other.keyboard.press("1")
     saved(other)
     page.keyboard.press("i")
-    expect(page.get_by_role("alert")).to_contain_text("Meanwhile it was excluded (Pixies or dragons) under your name")
+    expect(page.get_by_role("alert")).to_contain_text("Meanwhile it was excluded as “Pixies or dragons” under your name")
     assert votes(review) == {FIRST: "Pixies or dragons"}
     press(page, "Use mine")
     saved(page)

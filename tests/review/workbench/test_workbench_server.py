@@ -1,6 +1,7 @@
 """Who gets an answer from the workbench's server, and how the command and the tool start it."""
 
 import json
+import re
 import shlex
 import sys
 
@@ -76,6 +77,16 @@ def test_the_page_reaches_only_its_own_calls_review_and_reviewer(workbench, revi
     for looking in ("overview", "pairs", "rows", "results"):
         assert workbench.call(review, looking).status_code == 200
     assert entries(review) == before
+
+
+def test_warnings_and_refusals_name_no_field_tool_or_reference(workbench, review):
+    late = {"paper_ref": "record:1", "stage": "full_text", "wanted": {"decision": "include"}}
+    told = workbench.call(review, "vote", **late).json()["result"]["warnings"]
+    workbench.call(review, "vote", **late | {"wanted": None, "seen": late["wanted"]})
+    told += workbench.call(review, "download", format="svg").json()["result"]["warnings"]
+    told.append(workbench.call(review, "vote", **VOTE | {"wanted": {"decision": "not_retrieved"}}).json()["error"])
+    assert len(told) >= 3
+    assert [text for text in told if re.search(r"[a-z]_[a-z]|record:", text)] == []
 
 
 def test_a_repeated_write_adds_nothing(workbench, review):
