@@ -81,6 +81,7 @@ function start() {
   fill(document.getElementById("screens"), given.packet ? packetHint : links);
   addEventListener("keydown", pressByKey);
   addEventListener("hashchange", () => {
+    clearGoodNotices();
     showScreen();
     focusHeading();
   });

@@ -32,6 +32,15 @@ function clearNotice(name) {
   notices.delete(name);
 }
 
+/** Clears what told of a success, which has nothing to say on another screen. */
+function clearGoodNotices() {
+  for (const [name, notice] of notices) {
+    if (notice.classList.contains("good")) {
+      clearNotice(name);
+    }
+  }
+}
+
 function showWarnings(warnings) {
   if (warnings.length) {
     notify("warnings", "doubt", warnings.join(" "));

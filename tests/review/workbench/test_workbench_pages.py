@@ -284,6 +284,8 @@ def test_conflicts_are_settled_and_agreed_votes_accepted(page, lab):
     expect(page.get_by_role("alert")).to_contain_text("recorded for 1 agreed decision.")
     assert votes(review, "primary") == {FIRST: "include", SECOND: "Bo's reason", THIRD: "include"}
     assert review.review_status()["screening"]["unsettled_conflicts_count"] == 0
+    page.get_by_role("link", name="Overview").click()
+    expect(page.get_by_role("alert")).to_be_empty()
 
 
 def test_from_full_text_through_checking_to_the_results(page, lab):
