@@ -5,15 +5,40 @@ const PACKET_TASKS = [
   ["screening", "Screening"],
   ["checking", "Checking"],
 ];
+/** What may wait, each with its screen, its name and its count in the overview. */
+const TASKS = [
+  ["#duplicates", "Possible duplicates", (overview) => overview.pairs],
+  ["#screening/title_abstract", "Titles and abstracts", (overview) => overview.to_screen.title_abstract],
+  ["#screening/full_text", "Full texts", (overview) => overview.to_screen.full_text],
+  ["#conflicts", "Disagreements to settle", (overview) => overview.conflicts],
+  ["#conflicts", "Agreed votes to accept", (overview) => overview.agreed],
+  ["#check", "Flagged rows", (overview) => overview.flagged_rows],
+  ["#check", "Rows that nobody has signed off", (overview) => overview.unsigned_rows],
+];
 
+/** A large review takes seconds to count and to check, so the links and the co-authors' panel do not wait for that. */
 async function showOverview(view) {
+  const standing = el("div", { class: "standing-of-review" }, waitingState("Counting, and checking the history…"));
+  const links = TASKS.map(([href, name]) => el("a", { href }, el("span", {}, name), el("b", {}, "…")));
+  const list = el("ul", { class: "tasks" }, links.map((link) => el("li", {}, link)));
+  const waiting = el("section", { class: "panel" }, el("h2", {}, "Waiting for you"), list);
+  fill(view.body, standing, el("div", { class: "halves" }, waiting, coAuthorPanel(view)));
   await store.send();
   const overview = await store.read("overview");
+  fill(standing, standingView(overview));
+  TASKS.forEach(([href, name, countOf], index) => {
+    const count = countOf(overview);
+    const remark = href === "#duplicates" && !overview.is_deduplicated && el("span", { class: "quiet" }, "not looked for yet");
+    links[index].parentElement.classList.toggle("done", count === 0);
+    fill(links[index], el("span", {}, name), remark, el("b", {}, count?.toLocaleString("en") ?? "Look"));
+  });
+}
+
+function standingView(overview) {
   const tiles = Object.entries(overview.counts).map(([name, count]) =>
     el("li", {}, el("b", {}, count.toLocaleString("en")), name),
   );
-  fill(
-    view.body,
+  return [
     !overview.is_history_intact &&
       el("p", { class: "concern bad" }, "This review was edited outside CiteProof. ", el("code", {}, "citeproof verify"), " says where."),
     el(
@@ -24,8 +49,7 @@ async function showOverview(view) {
       el("ul", { class: "totals" }, tiles),
       el("p", { class: "quiet" }, whoseCounts(overview.counted_reviewer)),
     ),
-    el("div", { class: "halves" }, waitingList(overview), coAuthorPanel(view)),
-  );
+  ];
 }
 
 function whoseCounts(reviewer) {
@@ -42,32 +66,6 @@ function phasesView({ phase, phases }) {
     el("li", { class: index < present && "passed", "aria-current": index === present && "step" }, el("span", {}, name)),
   );
   return el("ol", { class: "phases", "aria-label": "Phases" }, steps);
-}
-
-function waitingList(overview) {
-  const tasks = [
-    ["#duplicates", overview.pairs, "Possible duplicates", !overview.is_deduplicated && "not looked for yet"],
-    ["#screening/title_abstract", overview.to_screen.title_abstract, "Titles and abstracts"],
-    ["#screening/full_text", overview.to_screen.full_text, "Full texts"],
-    ["#conflicts", overview.conflicts, "Disagreements to settle"],
-    ["#conflicts", overview.agreed, "Agreed votes to accept"],
-    ["#check", overview.flagged_rows, "Flagged rows"],
-    ["#check", overview.unsigned_rows, "Rows that nobody has signed off"],
-  ];
-  const items = tasks.map(([href, count, text, remark]) =>
-    el(
-      "li",
-      { class: count === 0 && "done" },
-      el(
-        "a",
-        { href },
-        el("span", {}, text),
-        remark && el("span", { class: "quiet" }, remark),
-        el("b", {}, count?.toLocaleString("en") ?? "Look"),
-      ),
-    ),
-  );
-  return el("section", { class: "panel" }, el("h2", {}, "Waiting for you"), el("ul", { class: "tasks" }, items));
 }
 
 function coAuthorPanel(view) {

@@ -205,7 +205,9 @@ def test_a_vote_from_a_second_tab_or_an_assistant_is_not_overwritten_unseen(page
     other.keyboard.press("1")
     saved(other)
     page.keyboard.press("i")
-    expect(page.get_by_role("alert")).to_contain_text("Meanwhile it was excluded as “Pixies or dragons” under your name")
+    expect(page.get_by_role("alert")).to_contain_text(
+        "Meanwhile it was excluded as “Pixies or dragons” under your name"
+    )
     assert votes(review) == {FIRST: "Pixies or dragons"}
     press(page, "Use mine")
     saved(page)
@@ -264,7 +266,12 @@ def test_conflicts_are_settled_and_agreed_votes_accepted(page, lab):
     review.screening_record(FIRST, "title_abstract", "include", reviewer="bo")
     review.screening_record(SECOND, "title_abstract", "exclude", "Bo's reason", "bo")
     review.screening_record(THIRD, "title_abstract", "exclude", "Dragons", "bo")
-    visit(page, lab, review, "overview")
+    held = []
+    page.route("**/overview", lambda route: held.append(route), times=1)  # noqa: PLW0108 - it refuses a built-in
+    with page.expect_request("**/overview"):
+        visit(page, lab, review, "overview")
+    expect(page.get_by_role("link", name="Disagreements to settle …")).to_be_visible()
+    held[0].continue_()
     expect(page.locator("[aria-current=step]")).to_have_text(review.review_status()["phase"])
     expect(page.get_by_role("link", name="Disagreements to settle 2")).to_be_visible()
     page.get_by_role("link", name="Agreed votes to accept 1").click()
