@@ -129,7 +129,7 @@ def by_meaning(folder: Path, count: int) -> None:
     config = folder / "config.json"
     convert = [*COMMAND, "convert-new", "--config", str(config)]
     show("Vectors, CPU time for each item", 1000 * measured(*convert, "--meaning").cpu_seconds / count, "ms")
-    server = [*SERVER, "--config", config]
+    server: list[str | Path] = [*SERVER, "--config", config]
     questions = [{"query": question, "search_mode": "meaning"} for question in _QUESTIONS]
     show("p95: A question, by meaning", p95(server, questions, 3), "ms")
     show("p95: Similar papers", p95(server, [{"similar_to": f"P{number:07}"} for number in range(1, 21)], 3), "ms")
