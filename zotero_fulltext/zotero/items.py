@@ -67,6 +67,8 @@ _ITEMS = """
 _PATH_SEPARATOR = "\x1f"  # The `char(31)` between the names of collections.
 _LABELLED_PMID = re.compile(r"PMID\s*:?\s*([0-9]+)", re.IGNORECASE)  # A bare number may be any database's.
 _YEAR = re.compile(r"(?!0000)\d{4}(?!\d)")
+_ENCODER = json.JSONEncoder(sort_keys=True, check_circular=False)
+"""`json.dumps` would make one for each item."""
 
 
 class _ItemRow(NamedTuple):
@@ -131,7 +133,7 @@ class Details:
     @property
     def fingerprint(self) -> str:
         """Return a short hash that changes when any of the details does."""
-        return sha256_text(json.dumps(vars(self), sort_keys=True))[:12]
+        return sha256_text(_ENCODER.encode(vars(self)))[:12]
 
 
 class Records:
