@@ -63,8 +63,10 @@ def workloads() -> dict[str, list[dict[str, Any]]]:
         "Three common words, stemmed": (common(3), {"stemming": True}),
         "Two common words in a section, by year": (common(2), {"section": "methods", "year_from": 2010}),
         "Two common words, at offset 100": (common(2), {"offset": 100}),
+        "Two common words in a short section": (common(2), {"section": "introduction"}),
         "A question": (_QUESTIONS, {"search_mode": "question"}),
         "A question, as the instructions advise": (_QUESTIONS, _AS_ADVISED),
+        "A question, five passages a hit": (_QUESTIONS, {"search_mode": "question", "passages": 5}),
         "A question in the default mode": (_QUESTIONS, {}),
         "A question that the default mode misses": ([f"{question} Zzz" for question in _QUESTIONS], {}),
     }
