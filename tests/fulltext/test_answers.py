@@ -15,6 +15,7 @@ from zotero_fulltext.index.tokens import stream
 from zotero_fulltext.search.query import Query
 from zotero_fulltext.search.run import Search, search
 from zotero_fulltext.search.snippets import brief_snippet
+from zotero_fulltext.text.store import ConversionStore
 
 SUBJECT = "Mountain goats were given lichen supplements in the winter, as mountain goats often are. " * 14
 ANSWER = "Seven animals were withdrawn because of lameness."
@@ -148,3 +149,13 @@ def test_an_index_without_stored_parts_gives_the_same_hits_in_a_section(indexed)
     stored, found = ([(hit.focus, hit.snippet, hit.score) for hit in page.hits] for page in pages)
     assert len(stored) == 5
     assert stored == found
+
+
+@given(st.text("aé死😀 \n", max_size=60), st.integers(0, 60), st.integers(0, 60))
+def test_a_glance_holds_its_span_whatever_the_width_of_the_characters(indexed, text, start, length):
+    store = ConversionStore(indexed.output.parent / "glanced")
+    store.text_path("00").parent.mkdir(parents=True, exist_ok=True)
+    store.text_path("00").write_bytes(text.encode())
+    spans = [(start, start + length)]
+    assert text[start : start + length] in store.glance("00", store.text_state("00"), len(text), spans)
+    assert store.glance("00", "another state", len(text), spans) is None

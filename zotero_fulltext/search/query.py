@@ -99,6 +99,14 @@ class Term:
             places.sort()
         return places
 
+    def may_be_in(self, tokens: str) -> bool:
+        """Return False only if a stream lacks the first word of each spelling."""
+        return any(word._pattern.search(tokens) for word in self._first_words)
+
+    @cached_property
+    def _first_words(self) -> list["Term"]:
+        return [Term(spelling.words[:1], self.stemmed) for spelling in self.spellings]
+
     def _find_this_spelling(self, tokens: str) -> list[Span]:
         if not any(map(self._matches_by_stem, self.words)):
             return [match.span() for match in self._pattern.finditer(tokens)]
@@ -195,6 +203,12 @@ class Query:
         tokens = stream(text)
         places_of_each = (term.find(tokens) for term in self.terms)
         return all(places_of_each) if self.needs_all else any(places_of_each)
+
+    def may_match(self, text: str) -> bool:
+        """Return False only if no stretches of the text can match, however they are joined."""
+        tokens = stream(text)
+        has_each = (term.may_be_in(tokens) for term in self.terms)
+        return all(has_each) if self.needs_all else any(has_each)
 
 
 def _split_into_terms(text: str) -> list[Words]:

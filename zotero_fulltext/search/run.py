@@ -11,19 +11,20 @@ import numpy as np
 from citeproof_shared.errors import UserError
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.generation import Generation
+from zotero_fulltext.index.parts import glance_at_part
 from zotero_fulltext.index.tokens import stream
 from zotero_fulltext.search.filters import Filters, SectionFilter
 from zotero_fulltext.search.items import textless_notices
 from zotero_fulltext.search.meaning import Closeness
+from zotero_fulltext.search.notices import lost_text_notice, no_hits_advice, unmatched_notice
 from zotero_fulltext.search.passages import Passage, Reading
-from zotero_fulltext.search.query import LibraryMode, Query, Term
+from zotero_fulltext.search.query import LibraryMode, Query
 from zotero_fulltext.search.ranking import FIELD_WEIGHTS, Ranked, Ranker
 from zotero_fulltext.search.snippets import brief_snippet, snippet
 
 _RERANKED_PAPERS = 10
 """So many of the best papers are ordered by their best passages too. It is fixed, so that pages never overlap."""
 _PASSAGE_WEIGHT = 2.0
-_MAX_KEYS_IN_NOTICE = 20
 _MAX_QUESTION_HITS = 5
 
 
@@ -160,7 +161,7 @@ def search(generation: Generation, request: Search, limit: int, offset: int = 0)
         if hit := run.hit(candidate):
             hits.append(hit)
     if run.keys_without_text and not hits:
-        raise UserError("index_unavailable", _lost_text_notice(run.keys_without_text))
+        raise UserError("index_unavailable", lost_text_notice(run.keys_without_text))
     least_score = candidates[limit - 1].score if len(candidates) > limit else -np.inf
     return Page(
         hits=hits,
@@ -181,9 +182,9 @@ def search_within(document: Document, request: Search, limit: int, offset: int =
     if request.section and not request.section.stretches(document.outline):
         notices.append("This paper has no such section. get_outline lists those that it has.")
     elif not hits:
-        notices.append(_no_hits_advice(request, offset, []))
+        notices.append(no_hits_advice(request, offset, []))
     elif reading and (missing := reading.missing()):
-        notices.append(_unmatched_notice("Not in the searched text", missing))
+        notices.append(unmatched_notice("Not in the searched text", missing))
     next_offset = end if len(passages) > end else None
     question_hits = [] if hits or offset else _question_hits(partial(search_within, document), request, limit)
     return Page(hits, len(passages), next_offset, notices, question_hits)
@@ -204,6 +205,7 @@ class _SearchRun:
     def __init__(self, generation: Generation, request: Search) -> None:
         self._generation = generation
         self._request = request
+        self._has_parts = generation.has_our_tokens()
         self._papers_without_section = 0
         self.keys_without_text: set[str] = set()
         ranker = Ranker(generation.db, generation.sha256)
@@ -230,7 +232,7 @@ class _SearchRun:
         best_first = rows[np.argsort(-scores[rows], kind="stable")]
         found: Iterator[_Candidate] = (_Candidate(int(row), float(scores[row])) for row in best_first)
         if self._request.section:
-            found = filter(None, map(self._read, found))
+            found = filter(None, map(self._read, filter(self._may_match_in_section, found)))
         if offset >= _RERANKED_PAPERS or self._closeness:
             return islice(found, offset, None)
         reranked = [self._add_passage_score(candidate) for candidate in islice(found, _RERANKED_PAPERS)]
@@ -260,17 +262,17 @@ class _SearchRun:
                 "Another version made this index, so a few words may not be found. Run `zotero-fulltext convert-new`."
             )
         if self.keys_without_text:
-            notices.append(_lost_text_notice(self.keys_without_text))
+            notices.append(lost_text_notice(self.keys_without_text))
         if not has_hits:
             if unknown_labels := self._request.filters.unknown_labels(self._generation.db):
                 notices += unknown_labels
             else:
-                notices.append(_no_hits_advice(self._request, offset, self.ranked.absent))
+                notices.append(no_hits_advice(self._request, offset, self.ranked.absent))
         else:
             if self.ranked.absent:
-                notices.append(_unmatched_notice("Found nowhere", self.ranked.absent))
+                notices.append(unmatched_notice("Found nowhere", self.ranked.absent))
             if self.ranked.filtered_out:
-                notices.append(_unmatched_notice("In no paper that passes the filters", self.ranked.filtered_out))
+                notices.append(unmatched_notice("In no paper that passes the filters", self.ranked.filtered_out))
         if self._closeness and not offset:
             notices += self._closeness.notices(self._request.filters, least_score)
         elif not offset:
@@ -278,6 +280,15 @@ class _SearchRun:
         if count := self._papers_without_section:
             notices.append(f"{count} PDFs match elsewhere, and have no heading that was taken for this section.")
         return notices + self._generation.gaps(always=not has_hits)
+
+    def _may_match_in_section(self, candidate: _Candidate) -> bool:
+        """Return False if a glance rules the paper out. In a short section, it does so for hundreds."""
+        section = self._request.section
+        query = self._request.query
+        if not (query and section and section.part and self._has_parts):
+            return True
+        text = glance_at_part(self._generation.db, self._generation.store, candidate.row_id, section.part)
+        return text is None or query.may_match(text)
 
     def _read(self, candidate: _Candidate) -> _Candidate | None:
         """Return the candidate with its document and best passage.
@@ -343,40 +354,3 @@ def _excerpt(document: Document, request: Search, passage: Passage | None) -> Ex
         start, end = document.chunks[0]
         shown, focus = make_snippet(document.text[start:end], (), None)
     return Excerpt(chunk_index, shown, start + focus)
-
-
-def _lost_text_notice(keys: set[str]) -> str:
-    listed = ", ".join(sorted(keys)[:_MAX_KEYS_IN_NOTICE])
-    return (
-        f"The converted text of {listed} is missing or was edited, so matches in "
-        f"{len(keys)} PDFs cannot be shown. Run `zotero-fulltext convert-new --keys` with these keys."
-    )
-
-
-def _no_hits_advice(request: Search, offset: int, absent: list[Term]) -> str:
-    """Return what to try next, after naming the terms that no paper has."""
-    if offset:
-        return "There are no hits at this offset. Try a smaller one."
-    terms = request.query.terms if request.query else ()
-    suggestions = ["another spelling or a synonym"]
-    if terms and not terms[0].stemmed:
-        suggestions.append("stemming=true for other word forms")
-    if request.mode == "phrase":
-        suggestions.append('search_mode="all_terms"')
-    if request.mode == "all_terms" and len(terms) > 1:
-        suggestions.append('fewer words, or search_mode="any_terms" or "question"')
-    if request.section or request.filters != Filters():
-        suggestions.append("leaving out a filter")
-    advice = f"Try {'; '.join(suggestions)}."
-    if not absent:
-        return advice
-    return f"Found nowhere: {_spell(absent)}. {advice}"
-
-
-def _unmatched_notice(where: str, terms: list[Term]) -> str:
-    return f"{where}: {_spell(terms)}. The hits match only the other words, and may be about something else."
-
-
-def _spell(terms: list[Term]) -> str:
-    # A token has `_` for its decimal point.
-    return ", ".join(" ".join(term.words).replace("_", ".") for term in terms)

@@ -166,6 +166,10 @@ class _Record(TypedDict):
     """Packed, compressed, and in base64."""
 
 
+def _state_of(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
 class ConversionStore:
     """The texts, images and conversion records in an output folder."""
 
@@ -238,6 +242,26 @@ class ConversionStore:
             return None
         return data.decode("utf-8")
 
+    def glance(self, content_sha256: str, state: str, char_count: int, spans: Sequence[Sequence[int]]) -> str | None:
+        """Return a text that holds these spans of the Markdown and perhaps more, without reading or hashing it all.
+
+        Return None unless the file's `text_state` is still `state`. Nothing may be shown or quoted from the result.
+        """
+        pieces = []
+        try:
+            with open(self._text_file(content_sha256), "rb", buffering=0) as file:  # noqa: PTH123
+                status = os.fstat(file.fileno())
+                if _state_of(status) != state:
+                    return None
+                # A character's offset in bytes exceeds that in characters by no more than this.
+                further_bytes = status.st_size - char_count
+                for start, end in spans:
+                    file.seek(start)
+                    pieces.append(file.read(end - start + further_bytes))
+        except OSError:
+            return None
+        return b"\n".join(pieces).decode("utf-8", "ignore")
+
     def text_path(self, content_sha256: str) -> Path:
         """Return where the Markdown with this hash is kept, whether or not it is there."""
         return Path(self._text_file(content_sha256))
@@ -248,7 +272,7 @@ class ConversionStore:
             status = os.stat(self._text_file(content_sha256))  # noqa: PTH116  (Making a Path costs more than the call.)
         except OSError:
             return None
-        return f"{status.st_size} {status.st_mtime_ns}"
+        return _state_of(status)
 
     def content_of(self, pdf_sha256: str, recipe: Recipe) -> str | None:
         """Return the hash of the Markdown that a record names, or None if the record is missing or damaged."""
