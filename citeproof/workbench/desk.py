@@ -9,16 +9,21 @@ from lxml import html
 
 from citeproof.api.arguments import OptionalReviewer, Reviewer
 from citeproof.api.export_files import ExportChoice, Format, Subject, make_export
+from citeproof.formats.wording import FOR_READERS
 from citeproof.model.people import AnswersResult
+from citeproof.model.sign_offs import WAY_IN_WORDS
 from citeproof.model.states import Stage
 from citeproof.model.status import Phase
 from citeproof.review.identification.searches import read_removals
+from citeproof.review.papers import titles
 from citeproof.review.screening.consensus import count_agreed
 from citeproof.review.screening.decisions import reviewers
+from citeproof.review.screening.ways_in import count_not_by_hand, overridden_votes
+from citeproof.store.review_file import Reader
 from citeproof.workbench.checking import CheckingDesk
 from citeproof.workbench.duplicates import DuplicatesDesk, open_pairs
 from citeproof.workbench.packet import Task, make_packet
-from citeproof.workbench.replies import Download, Overview, Results
+from citeproof.workbench.replies import Download, Overridden, Overview, Results
 from citeproof.workbench.screening import ScreeningDesk
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import encoding_of
@@ -50,6 +55,7 @@ CALLS = (
 _MOST_RECORDS_COMPARED_IN_PASSING = 5000
 _RESULT_SECTIONS = ("findings", "analyses", "effects", "bias", "prisma")
 """The ids of the report's sections that the screen Results shows."""
+_PAPER_OF_VOTE = "select coalesce(merged_into, p.id) from screening s join papers p on p.id = paper_id where s.id = ?"
 
 
 class Desk(DuplicatesDesk, ScreeningDesk, CheckingDesk):
@@ -79,6 +85,8 @@ class Desk(DuplicatesDesk, ScreeningDesk, CheckingDesk):
             is_quick = is_deduplicated and records <= _MOST_RECORDS_COMPARED_IN_PASSING
             pairs = len(open_pairs(reader)) if is_quick else None
             agreed = count_agreed(reader)
+            not_by_hand = count_not_by_hand(reader, self.reviewer)
+            overridden = self._overridden(reader) if status["people"]["votes_overridden_count"] else []
         return {
             "phase": status["phase"],
             "phases": list(get_args(Phase)),
@@ -93,7 +101,21 @@ class Desk(DuplicatesDesk, ScreeningDesk, CheckingDesk):
             "flagged_rows": sum(row["needs_checking"] for row in rows),
             "unsigned_rows": sum(not row["sign_offs"] for row in rows),
             "is_history_intact": status["history"]["intact"],
+            # By a command come the reviewer's own decisions from another program.
+            "not_by_hand": {WAY_IN_WORDS[way]: count for way, count in not_by_hand.items() if way != "command"},
+            "overridden": overridden,
         }
+
+    def _overridden(self, reader: Reader) -> list[Overridden]:
+        """Return the reviewer's votes that another way has changed. The warning of that went to whoever did it."""
+        known_titles = titles(reader)
+        own = [vote for vote in overridden_votes(reader) if vote["reviewer"] == self.reviewer]
+        listed: list[Overridden] = []
+        for vote in own:
+            (paper_id,) = reader.column(_PAPER_OF_VOTE, vote["decision_id"])
+            title = known_titles.get(paper_id) or FOR_READERS.paper(vote["paper_ref"])
+            listed.append({"title": title, "stage": vote["stage"], "by_hand": vote["by_hand"], "now": vote["now"]})
+        return listed
 
     @checked
     def packet(self, co_author: Reviewer, task: Task | None = None) -> Download:

@@ -8,6 +8,15 @@ from citeproof.model.states import PairDecision, Stage, Verdict
 from citeproof.model.status import Phase
 
 
+class Overridden(TypedDict):
+    """One of the reviewer's own votes that was changed by another way. `now` is None if it was withdrawn."""
+
+    title: str
+    stage: Stage
+    by_hand: Verdict
+    now: Verdict | None
+
+
 class Overview(TypedDict):
     """Where the review stands, and what waits for the reviewer."""
 
@@ -27,6 +36,9 @@ class Overview(TypedDict):
     flagged_rows: int
     unsigned_rows: int
     is_history_intact: bool
+    not_by_hand: dict[str, int]
+    """The number of decisions under the reviewer's name that came by each other way, which is given in words."""
+    overridden: list[Overridden]
 
 
 class Term(TypedDict):

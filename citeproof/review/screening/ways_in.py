@@ -37,6 +37,15 @@ def count_by_way_in(reader: Reader, *, consensus: bool) -> dict[KnownWayIn, int]
     return reader.pairs(query, consensus)
 
 
+def count_not_by_hand(reader: Reader, reviewer: str) -> dict[KnownWayIn, int]:
+    """Count the decisions under a reviewer's name that no person entered, by their way in."""
+    query = f"""
+        select {WAY_OF_DECISION} as way, count(*) from screening s where retracted_at is null and reviewer = ?
+        group by way having way not in {BY_HAND}
+    """
+    return reader.pairs(query, reviewer)
+
+
 def override_warnings(writer: Writer, rows: Sequence[ScreeningRow], verb: str) -> list[str]:
     """Warn of each of these votes that a person made by hand, unless this change is by hand too."""
     if writer.way_in in BY_HAND or not rows:

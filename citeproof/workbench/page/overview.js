@@ -1,6 +1,7 @@
 // The screen Overview: the phase, the counts, what waits, and the files that co-authors send back.
 
 const LONGEST_NAME = 40;
+const CHANGED_VOTES_SHOWN = 10;
 const PACKET_TASKS = [
   ["screening", "Screening"],
   ["checking", "Checking"],
@@ -41,6 +42,7 @@ function standingView(overview) {
   return [
     !overview.is_history_intact &&
       el("p", { class: "concern bad" }, "This review was edited outside CiteProof. ", el("code", {}, "citeproof verify"), " says where."),
+    underYourName(overview),
     el(
       "section",
       { class: "panel" },
@@ -50,6 +52,26 @@ function standingView(overview) {
       el("p", { class: "quiet" }, whoseCounts(overview.counted_reviewer)),
     ),
   ];
+}
+
+/** Tells of what stands under the reviewer's name, and is not their own doing. */
+function underYourName({ not_by_hand, overridden }) {
+  const came = Object.entries(not_by_hand).map(([way, count]) => `${counted(count, "decision")} under your name came ${way}.`);
+  if (!came.length && !overridden.length) {
+    return null;
+  }
+  const changes = overridden.slice(0, CHANGED_VOTES_SHOWN).map(({ title, stage, by_hand, now }) => {
+    const fate = now ? `changed to “${DECISION_NAMES[now]}”` : "withdrawn";
+    const link = el("a", { href: `#screening/${stage}` }, el("bdi", {}, title));
+    return el("li", {}, `Your “${DECISION_NAMES[by_hand]}” was ${fate}, but not by hand: `, link);
+  });
+  const unlisted = overridden.length - changes.length;
+  return el(
+    "section",
+    { class: "concern doubt", "aria-label": "Under your name" },
+    came.length > 0 && el("p", {}, came.join(" "), " See “Your decisions” in Screening."),
+    changes.length > 0 && el("ul", {}, changes, unlisted > 0 && el("li", {}, `And ${unlisted} more.`)),
+  );
 }
 
 function whoseCounts(reviewer) {

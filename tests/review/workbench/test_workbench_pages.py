@@ -236,6 +236,12 @@ def test_a_vote_from_a_second_tab_or_an_assistant_is_not_overwritten_unseen(page
     expect(title(page)).to_contain_text("dragons")
     expect(page.get_by_role("region", name="Progress")).to_contain_text("2 of 6 screened")
 
+    review.screening_record(FIRST, "title_abstract", "exclude", "No", "ana")
+    page.get_by_role("link", name="Overview").click()
+    told = page.get_by_role("region", name="Under your name")
+    expect(told).to_contain_text("1 decision under your name came by a Python program.")
+    expect(told).to_contain_text("“Include” was changed to “Exclude”, but not by hand: Moonberry tea")
+
 
 def test_duplicates_are_merged_and_split_side_by_side(page, lab):
     review = to_screen(lab.reviews, 2)
