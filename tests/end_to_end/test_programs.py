@@ -52,6 +52,24 @@ def test_version_and_bad_flags(name):
     assert (refused.returncode, refused.stdout) == (2, "")
 
 
+def test_telemetry_is_off_before_the_layout_extractor_loads_onnx_runtime():
+    script = """if True:
+        import os, sys
+
+        class Watcher:
+            def find_spec(self, name, *_):
+                if name == "onnxruntime":
+                    print(os.environ.get("ORT_DISABLE_TELEMETRY"), flush=True)
+                    os._exit(0)
+
+        sys.meta_path.insert(0, Watcher())
+        import zotero_fulltext.extract.layout
+    """
+    variables = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    done = subprocess.run([sys.executable, "-c", script], env=variables, capture_output=True, text=True, check=True)
+    assert done.stdout.strip() == "1"
+
+
 def test_neither_server_loads_the_pdf_library():
     code = "import sys, citeproof.server.tools, zotero_fulltext.server.tools; sys.exit('pymupdf' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,6 +1,5 @@
 """Turn a text into a vector, with a sentence model that is on this machine. Nothing here uses the network."""
 
-import os
 from importlib.util import find_spec
 
 import numpy as np
@@ -34,8 +33,6 @@ class SentenceModel:
         require_extra()
         if not files.is_unchanged:
             raise UserError("meaning_unavailable", f"The sentence model's files are gone or changed. {ENABLE_ADVICE}")
-        # ONNX Runtime reports its use to its makers, unless it is told not to before it loads.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
