@@ -63,7 +63,10 @@ def test_telemetry_is_off_before_the_layout_extractor_loads_onnx_runtime():
                     os._exit(0)
 
         sys.meta_path.insert(0, Watcher())
-        import zotero_fulltext.extract.layout
+        import pymupdf
+        from zotero_fulltext.extract import layout, typeset
+
+        layout.extract(pymupdf.open(stream=typeset.typeset(["A page about tea."])))
     """
     variables = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
     done = subprocess.run([sys.executable, "-c", script], env=variables, capture_output=True, text=True, check=True)
