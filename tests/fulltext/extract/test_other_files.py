@@ -124,6 +124,8 @@ def test_what_a_page_does_not_show_is_left_out(hidden):
         '<div style="background:#036"><p style="color:white">Shown</p></div>',
         '<div style="font-size:0"><p style="font-size:14px">Shown</p></div>',
         "<html><body></body></html><p>Shown</p>",
+        "<html><head><title>Title</title><main>Shown</main>",
+        pytest.param("<font>" * 900 + "Shown", id="nested"),
     ],
 )
 def test_what_a_page_shows_is_kept(shown):
@@ -254,6 +256,18 @@ def test_a_csv_file_keeps_every_cell(values, delimiter, encoding):
 
 def test_a_lone_column_keeps_its_decimal_commas():
     assert text("a.csv", "Weight\n1,5\n2,25\n").split() == ["Weight", "1,5", "2,25"]
+
+
+def test_a_row_without_numbers_after_a_gap_stays_in_its_table():
+    assert text("a.csv", ",Title\n,Outcome,Tea\n,Pain,1\n\n,Sleep,NR\n").split("\n\n") == [
+        "Title",
+        "| Outcome | Tea |\n|---|---|\n| Pain | 1 |\n| Sleep | NR |\n",
+    ]
+
+
+def test_values_that_a_file_counts_to_its_header_do_not_become_headings():
+    table = HTML_TABLE.replace("<tr>", "<thead><tr>", 1).replace("0.6</td></tr>", "0.6</td></tr></thead>")
+    assert text("a.html", table) == TABLE
 
 
 def test_the_last_row_of_a_long_table_has_its_headings():

@@ -1,5 +1,6 @@
 """Files without pages to Markdown. Each type has a reader, which is loaded when a file first needs it."""
 
+import sys
 from collections.abc import Callable
 from importlib import import_module
 
@@ -13,6 +14,8 @@ from zotero_fulltext.text.store import Conversion, Extraction, PageMap
 Reader = Callable[[bytes], Reading]
 
 MOST_BYTES = 200_000_000
+_MOST_NESTED_CALLS = 5000
+"""An old web page that never closes its tags nests each paragraph in the one before."""
 _READERS: dict[PagelessType, tuple[str, str]] = {
     "html": ("web_pages", "read_html"),
     "markdown": ("web_pages", "read_markdown"),
@@ -37,10 +40,11 @@ def extract(file_type: PagelessType, reader: Reader, data: bytes) -> Extraction:
     """Return the text of a file, or raise UnreadablePdf."""
     if not data:
         raise UnreadablePdf("empty")
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _MOST_NESTED_CALLS))
     try:
         reading = reader(data)
     except RecursionError as error:
-        raise UnreadablePdf("too_large") from error  # Its elements are nested hundreds deep.
+        raise UnreadablePdf("too_large") from error  # Its elements are nested thousands deep.
     markdown = to_markdown(reading.blocks)
     conversion = Conversion(
         extraction_tool=file_type,

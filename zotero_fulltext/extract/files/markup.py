@@ -9,7 +9,7 @@ from zotero_fulltext.extract.files.formulas import write_mathml
 from zotero_fulltext.extract.files.opening import Element
 
 _NOT_TEXT = frozenset(
-    "head title script style template noscript noembed noframes iframe object canvas video audio svg map "  # noqa: SIM905
+    "title script style template noscript noembed noframes iframe object canvas video audio svg map "  # noqa: SIM905
     "select datalist textarea input rp rt nav".split()
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}

@@ -10,6 +10,7 @@ from zotero_fulltext.text import captions
 Row = list[Cell]
 
 _CAPTION = re.compile(rf"(?:(?:{captions.PREFIXES}) )?e?(?:{captions.TABLE_WORDS})\.? ?[A-Z]?\d", re.IGNORECASE)
+_NO_VALUE = re.compile(r"\W*(?:n[./ ]{0,2}[adres]|not \w+|ref\w*|yes|no|none)?\W*", re.IGNORECASE)
 
 
 def blocks_of(rows: list[Row]) -> list[Block]:
@@ -48,7 +49,7 @@ def _parts(rows: list[Row]) -> Iterator[list[Row]]:
             cut = index
         elif _is_wide(row):
             is_values = any(map(is_value, texts[1:]))
-            if has_values and not is_values and len(texts) > 1:
+            if has_values and not is_values and not all(map(_NO_VALUE.fullmatch, texts[1:])):
                 cut = latest_gap
             has_values |= is_values
             latest_gap = None

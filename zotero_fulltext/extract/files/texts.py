@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby, islice
 
 from zotero_fulltext.extract import UnreadablePdf
@@ -34,15 +35,20 @@ def read_csv(data: bytes) -> Reading:
     delimiter = stated[1] if stated else _delimiter(text)
     if text.count(delimiter) + text.count("\n") > MOST_CELLS:
         raise UnreadablePdf("too_large")
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    return Reading(blocks_of([[Cell(line_of(cell)) for cell in row] for row in rows]))
+    rows = [[Cell(line_of(cell)) for cell in row] for row in _rows(text, delimiter)]
+    first_column = min((column for row in rows for column, cell in enumerate(row) if cell.text), default=0)
+    return Reading(blocks_of([row[first_column:] for row in rows]))
+
+
+def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
 
 
 def _delimiter(text: str) -> str:
     """Return the delimiter that gives most rows one number of cells."""
 
     def regular_rows(delimiter: str) -> int:
-        rows = islice(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), _SAMPLE_ROWS)
+        rows = islice(_rows(text, delimiter), _SAMPLE_ROWS)
         # A row that is one number with a comma speaks for nothing.
         widths = Counter(
             len(row) for row in rows if len(row) > 1 and not _NUMBER_WITH_COMMA.fullmatch(delimiter.join(row))

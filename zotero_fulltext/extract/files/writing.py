@@ -7,9 +7,10 @@ from itertools import pairwise
 from zotero_fulltext.extract import UnreadablePdf
 from zotero_fulltext.extract.files.blocks import Block, Cell, Paragraph, Table
 
-MOST_CELLS = 2_000_000
+MOST_CELLS = 1_000_000
 """In one table, with the empty ones."""
-_MOST_CHARACTERS = 30_000_000
+_MOST_CHARACTERS = 6_000_000
+"""The check of a quote that fails takes some hundred bytes of memory for each character of its paper's files."""
 _DEEPEST_HEADING = 6
 _MOST_HEADER_ROWS = 5
 # A longer table is written in parts that each repeat the header, so that every row has its headings within reach.
@@ -137,13 +138,12 @@ def _header_depth(grid: _Grid, rows: list[int], marked_rows: int) -> int:
     depth = 1
     while depth < min(len(rows) - 1, _MOST_HEADER_ROWS):
         row = rows[depth]
-        if row < marked_rows:
-            belongs = any(map(grid.spans_columns, rows[: depth + 1])) and not grid.is_banner(row)
-        else:
-            label, *others = grid.texts(row)
-            has_headings = any(others) and not (label and grid.has_values(row))
-            belongs = grid.spans_columns(rows[depth - 1]) and has_headings
-        if not belongs:
+        label, *others = grid.texts(row)
+        if not any(others) or (label and grid.has_values(row)):
+            break
+        # A heading may also go on in a further row, if the file counts that to the header.
+        goes_on = depth > 1 and row < marked_rows and not label and not grid.spans_columns(row)
+        if not goes_on and not grid.spans_columns(rows[depth - 1]):
             break
         depth += 1
     return depth
