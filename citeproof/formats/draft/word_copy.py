@@ -91,7 +91,8 @@ def _wording(problem: Problem) -> str:
     within = " (in the note)" if remark.place["paragraph_kind"] == "footnote" else ""
     lines = [f"{remark.topic.name}{within}: {excerpt(problem.title)}", remark.note, *remark.details]
     if paper := remark.paper:
-        lines.append(f"{excerpt(paper['title'])}, p. {paper['page_label']}: “{excerpt(paper['passage'])}”")
+        page = f", p. {paper['page_label']}" if paper["page"] else ""
+        lines.append(f"{excerpt(paper['title'])}{page}: “{excerpt(paper['passage'])}”")
     return "\n".join(lines)
 
 

@@ -56,7 +56,7 @@ def _draw_passages(exhibits: Sequence[Exhibit], library: Library, pdfs: Pdfs, pa
     """Give each passage of a cited paper its crops, or the reason why it has none."""
     by_pdf: dict[str, list[tuple[Exhibit, PaperSource]]] = defaultdict(list)
     for exhibit in exhibits:
-        if source := exhibit.paper:
+        if (source := exhibit.paper) and source["page"]:
             by_pdf[source["attachment_key"]].append((exhibit, source))
 
     illustrator = Illustrator(painter, pdfs, [], other_passages=sum(map(len, by_pdf.values())))
