@@ -23,6 +23,7 @@ def trial(tmp_path_factory):
     rows += [ROW.split(" | "), ["Headache", "3 (6.0)", "4 (7.8)"]]
     sheet = attach(library, "MAIN2345", "SHEET234", "harms.xlsx", workbook(rows, title="Table S2"))
     page = "<h2>Results</h2><p>Tea eased the pain in most of those who waited.</p><p hidden>Tea cured all of them.</p>"
+    page += "<p>We asked again &lt;b&gt;later. Only 9 of the 50 still drank it. The rest had stopped.</p>"
     attach(library, "MAIN2345", "PAGE2345", "snapshot", page, "text/html")
     other = '<article-id pub-id-type="doi">10.5555/geese</article-id>'
     other += "<title-group><article-title>The flight of geese across the northern sea</article-title></title-group>"
@@ -40,7 +41,7 @@ def test_what_is_not_indexed_is_named(trial):
     assert (trial.report["pdfs"], trial.report["indexed"], trial.report["other_files"]) == (7, 7, 3)
     assert reasons(trial.report) == {"ZIPS2345": "unsupported_type"}
     (gap,) = trial.text.call("library_status")["library"]["unindexed"]
-    assert (gap["attachment_key"], gap["reason"]) == ("ZIPS2345", "unsupported_type")
+    assert (gap["attachment_key"], gap["file_name"], gap["reason"]) == ("ZIPS2345", "data.zip", "unsupported_type")
     again = run("zotero-fulltext", "convert-new", "--config", trial.library.config).stdout
     assert "7 of 7 files indexed: 0 converted" in again
     assert "data.zip" in again
@@ -73,6 +74,20 @@ def test_a_pdf_is_cited_before_a_snapshot_and_neither_hidden_text_nor_another_pa
     assert trial.review.cite(DOI, "Tea eased the pain in most of those who waited.")["source"]["page"] == 1
     assert not trial.review.cite(DOI, "Tea cured all of them.")["quote_verified"]
     assert not trial.review.cite(DOI, "Geese flew farther in 14 of 20 years.")["quote_verified"]
+
+
+def test_the_report_shows_such_quotes_in_their_context(trial):
+    trial.review.cite(DOI, "Headache | 3 (6.0) | 4 (7.8)", extra_quotes=["Only 9 of the 50 still drank it."])
+    trial.review.cite(DOI, "Only 9 of the 50 still drank it.")
+    file = trial.folder / "report.html"
+    trial.review.command("report", "--output", file, "--config", trial.library.config)
+    page = file.read_text("utf-8")
+    assert "&lt;b&gt;later. <mark>Only 9 of the 50 still drank it" in page
+    assert "Found in snapshot" in page
+    for shown in ("harms.xlsx", "Water (n=51)</th>", "items/SHEET234"):
+        assert shown in page
+    assert "No picture" not in page
+    assert "None" not in page.partition("<article")[2].rpartition("</article>")[0]
 
 
 def test_a_supplement_alone_does_not_stand_for_its_paper(library, tmp_path):

@@ -14,7 +14,7 @@ from citeproof.formats.report import numbers
 from citeproof.formats.report.crops import Crop as Crop
 from citeproof.formats.report.crops import Mark as Mark
 from citeproof.formats.report.differences import Words, mark_differences
-from citeproof.formats.report.quotes import TableExcerpt
+from citeproof.formats.report.quotes import Surroundings, TableExcerpt
 from citeproof.formats.wording import FOR_READERS
 from citeproof.kinds.base import CardText
 from citeproof.kinds.bias import grade_name
@@ -82,7 +82,7 @@ _FLAGS_AGAINST_VERIFIED: tuple[FlagCode, ...] = (
     "model_read",
     "struck_text",
 )
-_ZOTERO_LINK = re.compile(r"zotero://open-pdf/(?:library|groups/\d+)/items/\w+\?page=\d+")
+_ZOTERO_LINK = re.compile(r"zotero://open-pdf/(?:library|groups/\d+)/items/\w+(?:\?page=\d+)?")
 _PDF_MISSING = "The PDF is missing, so the quote could not be checked again."
 _ROW_NAMES = {"evidence": "Evidence", "rob": "Bias judgement"}
 
@@ -133,6 +133,8 @@ class ExtraCard:
     crops: list[Crop] = field(default_factory=list)
     no_picture: str = ""
     excerpt: TableExcerpt | None = None
+    file_name: str = ""
+    surroundings: Surroundings | None = None
 
     @property
     def verdict(self) -> Badge:
@@ -141,7 +143,7 @@ class ExtraCard:
         if not self.row["quote_verified"]:
             return Badge("bad", "Not verified")
         if self.is_found:
-            return Badge("good", f"Found on p. {self.page_label}")
+            return Badge("good", f"Found in {self.file_name}" if self.file_name else f"Found on p. {self.page_label}")
         if source and source["kind"] == "supplied":
             return Badge("doubt", "Supplied text only")
         return Badge("doubt", "Not found again")
@@ -173,6 +175,10 @@ class FindingCard:
     """Why the figure that its numbers were read from has no picture."""
     excerpt: TableExcerpt | None = None
     """The quoted rows of a table under their header, which stand in for a picture."""
+    file_name: str = ""
+    """The name of the quote's file, if that has no pages."""
+    surroundings: Surroundings | None = None
+    """The quote within its paragraph in such a file."""
     exclusion: Exclusion | None = None
     assessment: Assessment | None = None
     """For an overall judgement of bias, what follows from all the domains."""
@@ -299,6 +305,8 @@ class FindingCard:
         tone, text = Badge("plain", "Not reported") if is_not_reported(self.row) else _BADGES[self.status]
         if tone != "bad" and self.row["needs_checking"]:
             tone = "doubt"
+        if self.file_name:
+            return Badge(tone, text.replace("PDF", "File").format(source="the file" if self.has_pdf else "its text"))
         return Badge(tone, text.format(source="the PDF" if self.has_pdf else "the converted text"))
 
     @property

@@ -25,6 +25,7 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
+_CONTEXT_CHARACTERS = 400
 _MOST_HEADER_ROWS = 3
 """In a table of words, every row looks like a row of headings."""
 _BAR = Markup('<span class="bar" role="separator"></span>')
@@ -104,3 +105,28 @@ def _is_quoted(row: list[Piece], match: Match) -> bool:
 
 def _texts(row: list[Piece]) -> list[str]:
     return [cell.text for cell in row]
+
+
+class Surroundings(NamedTuple):
+    """A quote as its source has it, between the words before it and after it."""
+
+    before: str
+    quoted: str
+    after: str
+
+
+def surroundings(match: Match) -> Surroundings:
+    """Return a quote within its paragraph, or within as many of its whole words as are near."""
+    text = match.text
+    start, end = match.spans[0][0], match.spans[-1][1]
+    before = text[max(start - _CONTEXT_CHARACTERS, 0) : start]
+    if "\n\n" in before:
+        before = before.rpartition("\n\n")[2]
+    elif start > _CONTEXT_CHARACTERS:
+        before = "… " + before.partition(" ")[2]
+    after = text[end : end + _CONTEXT_CHARACTERS]
+    if "\n\n" in after:
+        after = after.partition("\n\n")[0]
+    elif end + _CONTEXT_CHARACTERS < len(text):
+        after = after.rpartition(" ")[0] + " …"
+    return Surroundings(before, text[start:end], after)

@@ -10,7 +10,7 @@ from citeproof.formats.labels import Labels
 from citeproof.formats.record_files import short_name
 from citeproof.formats.report.attention import concerns
 from citeproof.formats.report.cards import Exclusion, ExtraCard, FindingCard, QuotePictures
-from citeproof.formats.report.quotes import table_excerpt
+from citeproof.formats.report.quotes import surroundings, table_excerpt
 from citeproof.formats.wording import ReaderWording, short_title
 from citeproof.kinds import KINDS
 from citeproof.kinds.base import RowContext
@@ -191,6 +191,7 @@ def _add_recheck(card: FindingCard, recheck: Recheck) -> None:
         # All that is said of supplied text is said by its flags.
         is_supplied = card.source is not None and card.source["kind"] == "supplied"
         warnings = [] if is_supplied else card.row["quote_warnings"]
+    _add_file_without_pages(card, recheck)
     already_shown = " ".join([card.note, *(flag["message"] for flag in card.row["flags"])])
     card.warnings = [warning for warning in warnings if warning not in already_shown]
 
@@ -202,6 +203,16 @@ def _add_extras(card: FindingCard, recheck: Recheck) -> None:
             extra.is_found = True
             extra.page_label = check.proof.page_label
             extra.excerpt = table_excerpt(check.proof.match) if check.proof.match else None
+            _add_file_without_pages(extra, check)
+
+
+def _add_file_without_pages(card: QuotePictures, recheck: Recheck) -> None:
+    """Name such a file, and show a quote that is no row of a table within its paragraph, since it has no picture."""
+    if recheck.copy is None or recheck.copy.document.paper.has_pages or recheck.status == "supplied_only":
+        return
+    card.file_name = recheck.copy.document.paper.item.file_name
+    if recheck.proof and recheck.proof.match and not card.excerpt:
+        card.surroundings = surroundings(recheck.proof.match)
 
 
 def _quotes_to_draw(card: FindingCard, recheck: Recheck) -> list[QuoteToDraw]:
