@@ -22,6 +22,7 @@ RULES_VERSION = 1
 _LEAST_TITLE_WORDS = 3
 _LEAST_TITLE_BYTES = 20
 _LONGEST_TITLE = 400
+_PARAGRAPHS_OF_FRONT_MATTER = 6
 _PARAGRAPHS_TO_TITLE = 14
 _PARAGRAPHS_TO_LONE_NAME = 3
 _LONGEST_STRAY_MARK = 3
@@ -54,8 +55,12 @@ def describe(markdown: str, conversion: Conversion, config: Config) -> Descripti
     if conversion.extraction_tool in ("csv", "xlsx", "jats"):
         return stated
     opening = Opening.of(markdown, conversion, config)
-    page = TitlePage.among(opening.pages)
     has_pages = bool(conversion.page_map.labels)
+    if not has_pages:
+        # No page ends its front matter, and further down a draft or a report lists other papers.
+        first_paragraphs = front_matter.paragraphs(opening.pages[0])[:_PARAGRAPHS_OF_FRONT_MATTER]
+        opening = replace(opening, pages=["\n\n".join(first_paragraphs)])
+    page = TitlePage.among(opening.pages)
     title = _title(page, stated.title)
     front = _own_front_matter(opening, page, title)
     # Someone's notes on a paper may well begin with its DOI, and must not pass for it.
