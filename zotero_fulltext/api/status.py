@@ -31,6 +31,7 @@ class Gap(BaseModel):
     attachment_key: str
     title: str
     reason: str
+    file_name: str = ""
 
 
 class LibraryHealth(BaseModel):
@@ -59,7 +60,9 @@ class LibraryHealth(BaseModel):
         gaps = []
         for finding in unindexed[:_MOST_GAPS]:
             title = shortened(finding.title, _MAX_TITLE_CHARS)
-            gaps.append(Gap(attachment_key=finding.attachment_key, title=title, reason=finding.reason or ""))
+            name = shortened(finding.file_name, _MAX_TITLE_CHARS)
+            reason = finding.reason or ""
+            gaps.append(Gap(attachment_key=finding.attachment_key, title=title, reason=reason, file_name=name))
         reasons = [finding.reason for finding in audit.findings if finding.reason]
         return cls(
             **audit.summary(),

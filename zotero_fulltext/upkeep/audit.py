@@ -49,6 +49,8 @@ class Finding:
     statuses: list[Status]
     reason: str | None
     """A key of REASONS: why the PDF's present text is not in the index, or not wholly."""
+    file_name: str = ""
+    """Empty for a PDF in Zotero."""
 
 
 class AuditSummary(TypedDict):
@@ -188,6 +190,7 @@ class _Auditor:
             path=self._diff.path_text(key),
             statuses=self._indexed_statuses(key, paper) if paper else self._unindexed_statuses(key),
             reason=self._reason(key, paper),
+            file_name=self._diff.item(key).file_name,
         )
 
     def _unindexed_statuses(self, key: str) -> list[Status]:
