@@ -21,6 +21,7 @@ _SHORTEST_RULE = 3
 _MARKUP = re.compile(r"<sup>[^<]{0,40}</sup>|</?[a-z]+ ?/?>|[*_\\]")
 _VALUE = re.compile(
     r"""
+    (?! \(\d\d?\)\ [A-Z][a-z] )                    # `(2) Income` heads a model's column.
     (?: (?:[pP]|a?[OHR]R|S?MD|CI|SD|SE) [ =:]* )?  # OR 1.2
     [-−–+±<>≤≥=~(\[$£€ ]* [.·]? \d
     (?: [^a-zA-Zµμ]                                # Digits and signs,
