@@ -10,6 +10,7 @@ from citeproof.rules.manuscript.numbers import (
     Statement,
     check_numbers,
     closest_passage,
+    contrary_estimates,
     disagreements,
     listed_numbers,
 )
@@ -68,6 +69,7 @@ def checked(text, papers=(PAPER,), **place):
         ("Grade 3/4 events followed 5-FU in 12%, F(1, 85) = 4.2.", ["12", "4.2"]),
         ("The risk ratio was 0.8 (95% CI 0.7 to 0.9).", ["0.8", "0.7", "0.9"]),
         ("Seven trials compared the two groups, and 2010 women took part.", ["Seven", "2010"]),
+        ("In one earlier report, only one trial was blinded.", ["one"]),
         ("See https://example.org/12.5 and doi:10.1000/182, which a 2019 study cites.", []),
     ],
 )
@@ -96,6 +98,8 @@ def test_a_citation_is_not_read_and_a_cell_takes_its_roles_from_the_table():
         "For placebo and tea, walking distance came to 287 m and 313 m, respectively.",
         "Serious adverse events occurred in 12 of 205 patients on tea.",
         "About 400 patients were randomised.",
+        "Tea reduced pain scores by 0.76 points (95% CI −1.01 to −0.51).",
+        "Tea improved the walking distance (312.6 vs 287.3 m).",
     ],
 )
 def test_a_paraphrase_is_matched(text):
@@ -189,6 +193,80 @@ def test_an_item_of_a_list_does_not_match_under_the_name_of_another():
     paper = Paper("The oil was active against moths and beetles with lethal doses of 55.99 and 97.43, respectively.")
     assert checked("The lethal dose of the oil for moths was 55.99.", [paper])["55.99"].status == "matched"
     assert checked("The lethal dose of the oil for moths was 97.43.", [paper])["97.43"].status != "matched"
+
+
+def all_statuses(text, paper):
+    return {verdict.status for verdict in check_numbers(Statement(text), [Paper(paper)])}
+
+
+@pytest.mark.parametrize("printed", ["1%", "0.74"])
+@pytest.mark.parametrize("written", ["one", "1"])
+def test_a_bare_count_is_neither_a_rounding_nor_a_percentage(written, printed):
+    paper = f"The yield of essential oil from the roots of basil was {printed} in the report."
+    text = f"The yield of essential oil from the roots of basil is in {written} report."
+    assert all_statuses(text, paper) == {"unknown"}
+
+
+def test_a_count_is_compared_with_the_column_of_counts():
+    heading = "Ever vaccinated against influenza"
+    paper = Paper(f"| | {heading} n | {heading} % |\n|---|---|---|\n| Female | 103 | 52.8 |\n| Male | 81 | 47.6 |\n")
+    for count, status in (("103", "matched"), ("130", "differs")):
+        verdict = checked(f"Females ever vaccinated against influenza came to {count}.", [paper])[count]
+        assert (verdict.status, verdict.printed.text) == (status, "103")
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [("Overall", "With tea"), ("(1) Income", "(2) Income"), ("Aged 23-30", "Aged 31-60"), ("Tea + rest", "Rest")],
+)
+def test_copied_headings_tell_columns_apart_that_single_words_do_not(headings):
+    paper = "| | {} | {} |\n|---|---|---|\n| Calcium | 2.24 | 2.71 |\n| Sodium | 139.5 | 141.2 |\n".format(*headings)
+    text = "For {} and {}, calcium came to {} and {}, respectively."
+    assert all_statuses(text.format(*headings, 2.24, 2.71), paper) == {"matched"}
+    swapped = checked(text.format(*headings, 2.71, 2.24), [Paper(paper)])
+    assert "matched" not in (swapped["2.71"].status, swapped["2.24"].status)
+
+
+def test_to_name_an_arm_is_not_to_name_a_row():
+    paper = (
+        "| | Tea | Placebo |\n|---|---|---|\n| Smokers | 41 (20.5) | 44 (22.6) |\n| Earlier tea | 9 (4.5) | 7 (3.6) |"
+    )
+    assert all_statuses("Smokers were 41 (20.5) with tea and 44 (22.6) with placebo.", paper) == {"matched"}
+
+
+def test_the_control_groups_number_does_not_match_unless_that_group_is_named():
+    paper = "Children were randomised to receive either placebo (n = 145) or 1–15 mg/day aripiprazole (n = 147)."
+    assert all_statuses("In all, 145 children received aripiprazole.", paper) == {"unknown"}
+    assert all_statuses("In all, 145 children received placebo.", paper) == {"matched"}
+
+
+def test_a_table_that_gives_a_result_to_another_outcome_keeps_it_from_matching():
+    paper = (
+        "Readmission after dialysis raised mortality (HR 2.66, 95% CI 1.91–3.70).\n\n"
+        "| | Cardiac, HR (95% CI) | Infectious, HR (95% CI) |\n|---|---|---|\n"
+        "| Model 3 | 2.66 (1.91–3.70) | 3.05 (0.95–9.79) |\n"
+    )
+    text = "Readmission after dialysis raised {} mortality (HR 2.66, 95% CI 1.91 to 3.70)."
+    assert all_statuses(text.format("cardiac"), paper) == {"matched"}
+    assert "matched" not in all_statuses(text.format("infectious"), paper)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_contrary"),
+    [
+        ("Tea increased delirium (RR 0.60).", True),
+        ("Delirium was less common with tea than with placebo (OR 1.8).", True),
+        ("Tea lengthened the stay (MD −1.2 days).", True),
+        ("Tea reduced delirium (RR 0.60) and increased nausea (RR 1.9).", False),
+        ("Delirium was more common with placebo than with tea (RR 0.60).", False),
+        ("Tea did not increase delirium (RR 0.90).", False),
+        ("Tea increased survival (HR 0.60).", False),
+        ("Increasing age lowered the odds (OR 0.90).", False),
+        ("Tea reduced pain (MD 1.2).", False),
+    ],
+)
+def test_words_that_plainly_go_against_their_estimate(text, is_contrary):
+    assert bool(list(contrary_estimates(Statement(text)))) == is_contrary
 
 
 def test_a_number_that_the_paper_only_cites_is_second_hand():

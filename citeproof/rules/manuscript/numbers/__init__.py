@@ -1,6 +1,7 @@
 """Check the numbers of a draft: list them, find each in the cited papers, and check their arithmetic."""
 
 from citeproof.rules.manuscript.numbers.arithmetic import disagreements
+from citeproof.rules.manuscript.numbers.direction import contrary_estimates
 from citeproof.rules.manuscript.numbers.listing import listed_numbers
 from citeproof.rules.manuscript.numbers.model import (
     Disagreement,
@@ -26,6 +27,7 @@ __all__ = [
     "Statement",
     "check_numbers",
     "closest_passage",
+    "contrary_estimates",
     "disagreements",
     "is_rounding",
     "listed_numbers",

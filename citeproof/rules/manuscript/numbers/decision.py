@@ -19,6 +19,8 @@ _LEAST_CONTEXT = 0.8
 _LEAST_WORDS = 0.1
 _NUMBERS_WITHOUT_WORDS = 5.0
 """From this evidence on, numbers need no shared word, as an estimate with its interval does not."""
+_NUMBERS_OF_ANY_TABLE = 2.0
+"""Some row of a table has two given digits by chance."""
 _LEAD_TO_OVERRULE = 1.0
 """A passage that says otherwise must fit better by this much to keep a number from being matched."""
 _CLOSE = 3.0
@@ -67,6 +69,8 @@ class _Decision:
         """Return whether there is enough evidence, and not all of it from numbers that may meet by chance."""
         numbers = pairing.numbers + min(pairing.companions, pairing.numbers / 2)
         has_words = pairing.words >= _LEAST_WORDS or numbers >= _NUMBERS_WITHOUT_WORDS
+        if pairing.is_in_unnamed_row and pairing.numbers + pairing.companions <= _NUMBERS_OF_ANY_TABLE:
+            return False
         context = pairing.score - pairing.evidence_of(self._reading)
         return has_words and pairing.score >= LEAST_TO_MATCH and context >= _LEAST_CONTEXT
 
@@ -92,7 +96,9 @@ class _Decision:
     def _stands_against(self, other: Pairing, match: Pairing | None) -> bool:
         """Return whether a pairing says otherwise than the draft, and fits well enough to keep a match from holding."""
         printed, agreement = other.links[self._reading]
-        if other.score < (match.score - _CLOSE if match else LEAST_TO_MATCH):
+        # An estimate with its interval is one result wherever it is printed, and a table may say whose it is.
+        is_same_result = agreement == "same" and other.numbers >= _NUMBERS_WITHOUT_WORDS and bool(other.theirs.cell)
+        if other.score < (match.score - _CLOSE if match else LEAST_TO_MATCH) and not is_same_result:
             return False
         if agreement == "same":
             if other not in self._supported or not other.objection:
@@ -101,9 +107,14 @@ class _Decision:
                 return True
             is_plain = bool(other.objection.rival) and other.numbers >= match.numbers
             is_swap = other.companions > 0 and other.coverage >= _LEAST_COVERAGE_TO_DIFFER
+            if is_plain and other.theirs.cell and other.score > match.score:
+                return True
+            if other.theirs.cell and match.names_row and other.score < match.score:
+                return False  # Another cell happens to have the same value.
             if match.standing.is_confirmed:
                 return other.score > match.score + _LEAD_TO_OVERRULE or (is_plain and is_swap)
-            return (is_plain and other.coverage >= match.coverage / 2) or other.score >= match.score
+            is_alike = is_same_result or other.coverage >= match.coverage / 2
+            return (is_plain and is_alike) or other.score >= match.score
         if match and agreement in ("other_role", "other_measure") and other.numbers >= match.numbers:
             # Of two prints of a result, the one that names it decides.
             named = match.links[self._reading].printed
@@ -146,7 +157,9 @@ class _Decision:
         if agreement == "other_value":
             rivals = [each for each in against if each.links[self._reading].printed.value != printed.value]
             is_clear = all(each.score <= best.score - _LEAD_TO_DIFFER for each in rivals)
-            if not is_clear or not self._is_same_statement(best):
+            # `2.325` is a decimal in one language, and thousands in another.
+            is_copied = best.search.paper.text[slice(*printed.span)] == self._number.text
+            if not is_clear or is_copied or not self._is_same_statement(best):
                 return None
         return verdict_on(self._number, "differs", agreement, best)
 

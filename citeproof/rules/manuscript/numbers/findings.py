@@ -63,6 +63,9 @@ class Finding:
     """The next few words on either side, the nearest first."""
     units: dict[Reading, str] = field(default_factory=dict)
     cell: Cell | None = None
+    """For a paper's result, its cell."""
+    is_in_table: bool = False
+    """For a draft's result, whether it is in a cell."""
 
     @property
     def kind(self) -> Kind:
@@ -102,6 +105,11 @@ def named_in_order(sentence: Sentence, naming: tuple[Role, ...] = NAMING_ROLES) 
     if fronted := _FRONTED.search(text):
         text = f"{text[: fronted.start()]} {text[fronted.end() :]} {fronted[1]}"
     return with_roles(terms_in_order(text))
+
+
+def is_fronted(text: str) -> bool:
+    """Return whether a sentence names its arms in the other order than their values."""
+    return bool(_FRONTED.search(text))
 
 
 def _finding(sentence: Sentence, result: Result, label: tuple[Words, Words], lead: Words) -> Finding:

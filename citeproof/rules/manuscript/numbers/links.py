@@ -13,6 +13,7 @@ from citeproof.rules.manuscript.numbers.values import (
     compare_roles,
     compare_values,
     is_other_unit,
+    is_whole,
     may_be_one_part,
 )
 from citeproof.rules.numbers import Reading, Role
@@ -20,8 +21,11 @@ from citeproof.rules.numbers.results import FIRST_ENDS, SECOND_ENDS
 
 ENDS = (*FIRST_ENDS, *SECOND_ENDS)
 _UNNAMED: tuple[Role, ...] = ("unknown", "quantity", "percent", "n", "time", "dose")
-_SIGNED: tuple[Role, ...] = ("unknown", "quantity", "percent", "estimate", "mean", "median", *ENDS)
+_VALUES: tuple[Role, ...] = ("unknown", "quantity", "percent", "estimate", "mean", "median")
+_SIGNED = (*_VALUES, *ENDS)
 _WORDS_REACH = 40
+_LEAST_TO_BE_ROUNDED = 10
+_SPEAKS_OF_A_SHARE = re.compile(r"(?i)%|\b(?:per ?cent|proportion|share|prevalence|rate)")
 _NAMES_A_FALL = re.compile(r"(?i)\b(?:reduc|decreas|declin|los[st]\b|fell|drop)")
 _SPEAKS_OF_A_FALL = re.compile(
     rf"{_NAMES_A_FALL.pattern}|\b(?:lower|less|losing|fall|fewer|short|improv|negativ|invers)"
@@ -40,12 +44,9 @@ Links = dict[Reading, Link]
 
 def link(draft: Sentence, ours: Finding, theirs: Finding, passage: Passage) -> Links:
     """Return the counterpart of each number that has one."""
-    links = _Linker(draft, ours, theirs, passage, is_negated=False).links()
-    if _may_be_negated(draft, ours, theirs):
-        negated = _Linker(draft, ours, theirs, passage, is_negated=True).links()
-        if _count_same(negated) > _count_same(links):
-            return negated
-    return links
+    # In `fell by 2.1 (95% CI −3.0 to −1.2)`, only the value has its minus in words.
+    negations = ((), _SIGNED, _VALUES) if _may_be_negated(draft, ours, theirs) else ((),)
+    return max((_Linker(draft, ours, theirs, passage, negated).links() for negated in negations), key=_count_same)
 
 
 def _count_same(links: Links) -> int:
@@ -69,12 +70,15 @@ def _may_be_negated(draft: Sentence, ours: Finding, theirs: Finding) -> bool:
 
 
 class _Linker:
-    def __init__(self, draft: Sentence, ours: Finding, theirs: Finding, passage: Passage, *, is_negated: bool) -> None:
+    def __init__(
+        self, draft: Sentence, ours: Finding, theirs: Finding, passage: Passage, negated: tuple[Role, ...]
+    ) -> None:
+        """The printed numbers in the roles `negated` are compared with the other sign."""
         self._draft = draft
         self._ours = ours
         self._theirs = theirs
         self._passage = passage
-        self._is_negated = is_negated
+        self._negated = negated
 
     def links(self) -> Links:
         """Link equal numbers first, and then those that are the same part of the result."""
@@ -92,7 +96,7 @@ class _Linker:
 
     def _values(self, ours: Reading, theirs: Reading) -> Agreement:
         before = self._draft.between(ours.span[0] - _WORDS_REACH, ours.span[0])
-        return compare_values(ours, theirs, before, is_negated=self._is_negated and theirs.role in _SIGNED)
+        return compare_values(ours, theirs, before, is_negated=theirs.role in self._negated)
 
     def _is_equal(self, ours: Reading, theirs: Reading) -> bool:
         sizes = sorted((abs(ours.value), abs(theirs.value)))
@@ -105,7 +109,7 @@ class _Linker:
             return False
         if ours.role in ENDS and theirs.role in ENDS:
             # A minus that is lost, or given in words, turns the lower limit into the upper.
-            is_turned = self._is_negated or ours.is_result_signed != theirs.is_result_signed
+            is_turned = theirs.role in self._negated or ours.is_result_signed != theirs.is_result_signed
             if is_turned or _sizes_of_ends(self._ours) == _sizes_of_ends(self._theirs):
                 return abs(ours.value) not in _sizes_of_ends(self._theirs) or abs(ours.value) == abs(theirs.value)
         if ours.role == "unknown" and len(self._ours.readings) > 1 and theirs is not self._theirs.value:
@@ -137,18 +141,32 @@ class _Linker:
 
     def _may_be_one_part(self, ours: Reading, theirs: Reading) -> bool:
         """Return whether two numbers may be one part of a result. Only a table leaves out a percent sign."""
+        if theirs.is_percent and self._is_bare(ours) and not _SPEAKS_OF_A_SHARE.search(self._draft.words):
+            return False
         is_measured = theirs.role in ("mean", "median", "estimate") and not theirs.is_percent
         return may_be_one_part(ours, theirs) and not (ours.role == "percent" and is_measured and not self._theirs.cell)
 
+    def _is_bare(self, ours: Reading) -> bool:
+        """Return whether a number of prose is a whole one, with no role, unit or other part."""
+        is_alone = len(self._ours.readings) == 1 and not self._ours.is_in_table
+        return ours.role == "unknown" and is_whole(ours) and is_alone and ours not in self._ours.units
+
+    def _is_counted(self, ours: Reading) -> bool:
+        """Return whether a number is too plain to be a rounding: `one` is not 0.74, nor `3` 2.6."""
+        is_word = not any(map(str.isdigit, self._draft.between(*ours.span)))
+        return self._is_bare(ours) and (is_word or abs(ours.value) < _LEAST_TO_BE_ROUNDED)
+
     def _agreement(self, ours: Reading, theirs: Reading) -> Agreement:
         values = self._values(ours, theirs)
+        if values == "same" and self._is_counted(ours) and ours.value != abs(theirs.value):
+            return "doubtful"
         if values == "other_sign" and ours.value > 0 and self._may_say_fall(ours):
             return "doubtful"
         if values != "same":
             return values
         if is_other_unit(self._ours.units.get(ours), self._theirs.units.get(theirs)):
             return "other_unit"
-        if not self._is_negated and {ours.direction, theirs.direction} == {"up", "down"} and ours is self._ours.value:
+        if not self._negated and {ours.direction, theirs.direction} == {"up", "down"} and ours is self._ours.value:
             return "doubtful" if ours.measure or theirs.measure else "other_sign"
         if ours.role in ENDS and _level(self._ours) and _level(self._theirs) not in (None, _level(self._ours)):
             return "other_role"

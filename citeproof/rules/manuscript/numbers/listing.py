@@ -53,6 +53,8 @@ _NAME_WITH_NUMBERS = re.compile(
 )
 _REST_OF_NAME = re.compile(r"-(?!IU\b)[A-Z]{2}|D\b|\(OH\)|-hydroxy")
 """What follows the digits of `5-FU` and `3D`, and is no unit."""
+_BEFORE_AN_ARTICLE = re.compile(r"(?i)\b(?:least|than|each|any|no) $|^\W*(?:(?:in|according to) )?$")
+"""After these, `one` counts nothing: `In one earlier report`."""
 _COUNTED = re.compile(
     r"""
     (?:\ [\w-]+){0,2}?
@@ -125,6 +127,6 @@ def _is_listed(text: str, reading: Reading) -> bool:
     if written.isdecimal() and int(reading.value) in _YEARS:
         return bool(_COUNTED.match(after)) and not re.search(r"(?i)\b(?:an?|the|in|their) $", text[:start])
     if written.lower() == "one" and written != text.strip():
-        return not re.search(r"(?i)\b(?:least|than|each|any|no) $", text[:start]) and bool(_COUNTED.match(after))
+        return not _BEFORE_AN_ARTICLE.search(text[:start]) and bool(_COUNTED.match(after))
     is_small_word = written.isalpha() and reading.value <= _LARGEST_WORD_OF_PROSE
     return not is_small_word or written == text.strip() or bool(_COUNTED.match(after))

@@ -15,7 +15,7 @@ from citeproof.rules.manuscript.numbers.passages import Passage
 from citeproof.rules.manuscript.numbers.rivals import Objection, Standing, standing
 from citeproof.rules.manuscript.numbers.search import Search, rarity
 from citeproof.rules.manuscript.numbers.values import WHOLE, is_other_unit, is_rounding, is_whole, may_be_one_part
-from citeproof.rules.manuscript.numbers.words import ROLES, Words, label_words
+from citeproof.rules.manuscript.numbers.words import ROLES, Words, label_words, subject_words
 from citeproof.rules.numbers import Reading
 
 _FOR_ROUNDED = 0.8
@@ -116,6 +116,13 @@ class Pairing:
         words = label_words(self.theirs.cell.label) - ROLES if self.theirs.cell else frozenset()
         named = self.ours.label | self.ours.lead
         return any(map(str.isalpha, words)) and all(self.search.names(named, word, self.passage.text) for word in words)
+
+    @cached_property
+    def is_in_unnamed_row(self) -> bool:
+        """Whether the printed result is in a row of which the draft has no word."""
+        words = subject_words(label_words(self.theirs.cell.full_label)) if self.theirs.cell else frozenset()
+        named = self.search.draft.terms
+        return bool(words) and not any(self.search.names(named, word, self.passage.text) for word in words)
 
     @cached_property
     def in_label(self) -> Words:

@@ -36,6 +36,11 @@ class Passage:
         return frozenset(word for word in label_words(self.text) if not word[0].isdigit())
 
     @cached_property
+    def heading_words(self) -> Words:
+        """For a row, the words that head its columns."""
+        return frozenset().union(*(label_words(each.cell.heading) for each in self.findings if each.cell))
+
+    @cached_property
     def order(self) -> list[str]:
         """The words of a sentence in their order."""
         return named_in_order(self.sentence) if self.sentence else []
@@ -111,7 +116,8 @@ class PassageReader:
         groups: dict[int, list[Reading]] = {}
         for reading in readings:
             groups.setdefault(reading.result if len(block.cells) == 1 else 0, []).append(reading)
-        return [Finding(tuple(group), _value_of(group), cell_label(cell), cell=cell) for group in groups.values()]
+        results = map(_with_count, groups.values())
+        return [Finding(tuple(result), _value_of(result), cell_label(cell), cell=cell) for result in results]
 
 
 def cell_label(cell: Cell) -> Words:
@@ -122,6 +128,13 @@ def cell_label(cell: Cell) -> Words:
 def _is_in(cell: Cell, span: Span) -> bool:
     starts = [cell.span[0], cell.below.span[0]] if cell.below else [cell.span[0]]
     return any(span[0] <= start < span[1] for start in starts)
+
+
+def _with_count(readings: list[Reading]) -> list[Reading]:
+    """Return the readings of a result. In `n | %`, the first is a count, and not the size of a group."""
+    if [reading.role for reading in readings[:2]] == ["n", "percent"]:
+        return [replace(readings[0], role="count"), *readings[1:]]
+    return readings
 
 
 def _value_of(readings: list[Reading]) -> Reading:

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from citeproof.rules.binding.labels import column_kind
-from citeproof.rules.manuscript.numbers.findings import Finding
+from citeproof.rules.manuscript.numbers.findings import Finding, is_fronted
 from citeproof.rules.manuscript.numbers.passages import Passage, cell_label
+from citeproof.rules.manuscript.numbers.quoted_headings import places_of
 from citeproof.rules.manuscript.numbers.search import Search
 from citeproof.rules.manuscript.numbers.values import is_rounding, is_whole, may_be_one_part
-from citeproof.rules.manuscript.numbers.words import ROLES, Words, label_words, subject_words
+from citeproof.rules.manuscript.numbers.words import COMPARATOR, ROLES, Words, label_words, subject_words
 from citeproof.rules.numbers import Reading
 from citeproof.rules.tables.model import Cell
 
@@ -128,8 +129,12 @@ class _Contest:
 
     def _may_be_named(self, other: Cell, text: str) -> bool:
         label = cell_label(other)
-        is_named = self._search.spelt_out(label - self._theirs.label, text) & self._search.draft.terms
-        return bool(is_named) or self._is_narrower(other, label)
+        apart = label - self._theirs.label
+        terms = self._search.draft.terms
+        if not apart <= terms:
+            # To name the arm `Progesterone` is not to name the row `Earlier use of progesterone`.
+            terms -= self._passage.heading_words
+        return bool(self._search.spelt_out(apart, text) & terms) or self._is_narrower(other, label)
 
     def _is_rival(self, other: Finding) -> bool:
         theirs = self._theirs
@@ -158,6 +163,28 @@ class _Contest:
 
     def _against(self, rival: Finding, text: str) -> _Leaning:
         labels = _Labels(self._search, self._theirs.label, rival.label, text)
+        by_words = self._by_words(labels, rival)
+        are_words_enough = subject_words(labels.own_only) and subject_words(labels.rival_only)
+        if are_words_enough and by_words in ("own", "rival"):
+            return by_words
+        by_headings = self._by_headings(rival)
+        return by_words if by_headings == "open" or (by_headings, by_words) == ("doubtful", "rival") else by_headings
+
+    def _by_headings(self, rival: Finding) -> _Leaning:
+        """Compare two cells of a row by the headings that the draft copies, and by their order."""
+        own = self._theirs.cell
+        other = rival.cell
+        text = self._search.draft.statement.text
+        if not own or not other or own.row != other.row or is_fronted(text):
+            return "open"
+        own_places, rival_places = places_of(own.heading, other.heading, text)
+        partner = self._partner(rival)
+        if partner and len(own_places) == len(rival_places) == 1:
+            is_first = self._ours.value.span < partner.value.span
+            return "own" if is_first == (own_places < rival_places) else "doubtful"
+        return "open"
+
+    def _by_words(self, labels: "_Labels", rival: Finding) -> _Leaning:
         if self._has_lost_heading(rival):
             return "doubtful"
         partner = self._partner(rival)
@@ -179,7 +206,7 @@ class _Contest:
         named = self._ours.label | self._ours.lead
         leaning = labels.leaning(self._ours.label)
         leaning = labels.leaning(self._ours.lead) if leaning == "open" else leaning
-        if not rival.cell and self._may_be_another_item(labels, rival):
+        if not rival.cell and (self._may_be_another_item(labels, rival) or self._is_of_unnamed_comparator(labels)):
             return "doubtful"
         if not rival.cell and (not self._theirs.label or _may_hold_for_all(labels.rival_only & named, rival)):
             return "open"
@@ -189,6 +216,10 @@ class _Contest:
             return leaning
         is_named_further_off = rival.cell and labels.leaning(self._search.draft.terms) == "rival" and labels.own_only
         return "doubtful" if is_named_further_off or self._is_narrower(rival.cell, rival.label) else "open"
+
+    def _is_of_unnamed_comparator(self, labels: "_Labels") -> bool:
+        """Return whether the number is the control group's, of which the draft says nothing."""
+        return COMPARATOR in labels.own_only and COMPARATOR not in self._search.draft.terms
 
     def _may_be_another_item(self, labels: "_Labels", rival: Finding) -> bool:
         """Return whether a list with `respectively` leaves open which value is meant, or gives the time to another."""
@@ -256,7 +287,9 @@ class _Contest:
             return "rival" if rival.cell and labels.own_only and labels.rival_only else "doubtful"
         is_in_row = rival.cell and rival in self._passage.findings and _has_value_of(partner, rival)
         if is_in_row and own == "open" and labels.leaning(draft.terms) != "open":
-            return "doubtful"  # The draft has words that tell the two apart, but it is not clear whose they are.
+            # In `tea eased pain (12% vs 31%)`, the control group comes second. Else the words may be either's.
+            second = labels.rival_only if is_first else labels.own_only
+            return "own" if COMPARATOR in second - draft.terms else "doubtful"
         return own
 
 

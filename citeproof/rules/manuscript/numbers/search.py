@@ -71,11 +71,15 @@ class Draft:
         self.findings = findings_in(self.sentence)
         for finding in self.findings:
             finding.label |= label_words(statement.row) | label_words(column)
+            finding.is_in_table = statement.is_cell
         self.readings = [each for found in self.findings for each in found.readings if each.role not in NEVER_LISTED]
         self.order = named_in_order(self.sentence)
         self.order_with_doses = named_in_order(self.sentence, (*NAMING_ROLES, "quantity"))
         self.terms = label_words(self.text).union(self.order)
         self.words = frozenset(word for word in self.terms if not word[0].isdigit()) - ROLES
+        # The cited paper may be a review, with a row for the `Ding et al. (2013)` that the sentence is about.
+        cited = (statement.text[slice(*span)] for span in statement.citations)
+        self.terms = self.terms.union(*(label_words(each) for each in cited if each[:1].isalpha()))
 
     def before(self, reading: Reading) -> str:
         """Return the words that lead up to a number."""

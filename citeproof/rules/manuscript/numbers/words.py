@@ -8,7 +8,8 @@ from citeproof.rules.binding.terms import Term, stem_of, terms
 
 Words = frozenset[str]
 
-ROLES = frozenset({"<intervention>", "<comparator>"})
+COMPARATOR = "<comparator>"
+ROLES = frozenset({"<intervention>", COMPARATOR})
 """The words that stand for any name of an arm with that role."""
 
 _SHORTEST_ROOT = 4
