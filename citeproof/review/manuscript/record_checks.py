@@ -27,7 +27,7 @@ _NO_PROOF: set[FlagCode] = {
     "edited_outside",
     "recheck_failed",
 }
-"""An entry with one of these flags confirms nothing."""
+"""An entry with one of these flags confirms nothing, and does not overrule its paper."""
 _NOT_OF_THE_RECORD = "No citation governs it, and it states nothing that was found in the review's record."
 
 
@@ -99,10 +99,8 @@ def _weighed(comparison: Comparison, by_paper: Verdict) -> Verdict:
     if is_same == (by_paper.status == "matched"):
         cautions = (*by_paper.cautions, *by_record.cautions)
         return replace(by_paper, note=f"{by_paper.note} {by_record.note}", cautions=cautions)
-    if not is_same and claim.strength == "likely":
-        return replace(
-            by_paper, note=f"{by_paper.note} {by_record.note}", cautions=(*by_paper.cautions, "sources_disagree")
-        )
+    if not is_same and (claim.strength == "likely" or _NO_PROOF.intersection(fact.origin.flags)):
+        return replace(by_paper, note=f"{by_paper.note} {by_record.note}").with_caution("sources_disagree")
     source = by_paper.source if is_same else by_record.source
     cautions = (*by_paper.cautions, *by_record.cautions, "sources_disagree")
     return Verdict("differs", "other_value", f"{by_paper.note} {by_record.note}", source, cautions)

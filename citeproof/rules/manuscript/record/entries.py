@@ -126,8 +126,8 @@ class Entries:
         text = f"{self._clause.text} {self._said.labels}"
         rows = [row for row in self._study.evidence if row["outcome"] in naming.outcomes]
         if naming.is_foreign:
-            for row in self._study.evidence:
-                yield from lone_mistake([each for each in self._effect(row) if each.number.role != "p"])
+            effects = ([each for each in self._effect(row) if each.number.role != "p"] for row in self._study.evidence)
+            yield from lone_mistake(max(effects, key=count_agreeing, default=[]))
         elif not naming.outcomes:
             rows = self._study.evidence
         rows = [row for row in rows if not is_other_time(text, row["timepoint"] or "")]

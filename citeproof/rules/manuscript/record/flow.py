@@ -40,6 +40,8 @@ _ALL_STUDIES = re.compile(
     rf"(?i)\b(?:(?:included|eligible|these|the|all) (?:(?:\d+|included|eligible|randomi[sz]ed) )?{STUDIES}"
     r"|in (?:total|all)\b|altogether|overall|review)"
 )
+_COUNTS_REPORTS = re.compile(r" (?:reports|publications|papers|articles)\b")
+"""In `12 studies (13 reports) with 2,154 participants`, the people are those of the studies."""
 _ENROLLED = re.compile(
     r"""(?:\b(?:with|of|involv\w+|includ\w+|enrol\w+|randomi[sz]\w+|recruit\w+|compris\w+|totall?ing|covering|and)
         (?:\ a\ total\ of)?\ |[(,;]\ ?(?:total\ )?(?:[nN]\ ?=\ ?)?|\b(?:total|all|altogether|overall),?\ )$""",
@@ -117,6 +119,7 @@ def _of_loose_wording(said: Said, number: Reading, record: Record, flow: Flow) -
     main = flow.main
     counts = {
         "records_identified": main.identified,
+        "duplicates_removed": flow.removals.duplicates_removed,
         "records_after_dedup": main.screened,
         "excluded_title_abstract": main.excluded_title_abstract,
         "full_text_requested": main.sought,
@@ -213,9 +216,10 @@ def _is_all_participants(
         return False
     earlier = [each for each in counts if each.span < number.span]
     if has_all_studies:
-        return bool(earlier) and bool(
-            re.match(rf"[^\d]{{0,40}}{STUDIES}[^\d]{{0,40}}$", said.text[earlier[-1].span[1] : number.span[0]])
-        )
+        earlier = [each for each in earlier if not _COUNTS_REPORTS.match(said.after(each))]
+        between = said.text[earlier[-1].span[1] : number.span[0]] if earlier else ""
+        between = re.sub(rf"\d+{_COUNTS_REPORTS.pattern}", "", between)
+        return bool(re.match(rf"[^\d]{{0,40}}{STUDIES}[^\d]{{0,40}}$", between))
     is_part = (
         earlier
         or record.outcomes.named(said.surroundings).outcomes

@@ -33,6 +33,7 @@ _CUES = (
     ("excluded_title_abstract", _COUNT, _PUT_ASIDE, "title|abstract", _NO_REASON),
     ("full_text_requested", _COUNT, r"potentially (?:relevant|eligible)|\b(?:sought|requested|tried to)", _NO_FATE),
     ("full_text_assessed", _COUNT, _FULL_TEXT, r"review|assess|\bread|screen|evaluat|examin|scrutin", _NO_FATE),
+    ("duplicates_removed", r"^# were duplicates\W*$"),
     ("records_identified", r"# search (?:results|hits)"),
     ("records_identified", rf"search(?:es)? (?:resulted in|produced|generated|gave|located) (?:a total of )?{_COUNT}"),
 )
@@ -40,7 +41,7 @@ _CUES = (
 
 def cued_field(said: Said, number: Reading) -> str:
     """Return the count that a number states, or nothing."""
-    before = _CLAUSE_END.split(said.before(number))[-1]
+    before = _CLAUSE_END.split(said.before(number))[-1].removeprefix("of which ")
     after = _CLAUSE_END.split(said.after(number))[0]
     clause = f"{before}#{after}".lower()
     if said.is_cell or _NO_PLAIN_COUNT.search(clause):

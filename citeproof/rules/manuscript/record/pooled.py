@@ -16,7 +16,7 @@ from citeproof.rules.manuscript.record.outcomes import Naming, is_other_time, ke
 from citeproof.rules.manuscript.record.results import Part, Result
 from citeproof.rules.manuscript.record.said import Clause, Said
 from citeproof.rules.manuscript.record.statistics import EFFECT, STUDIES, as_signed, is_other_measure, measure_of
-from citeproof.rules.manuscript.record.unrecorded import NO_ANALYSIS, POOLED, unrecorded
+from citeproof.rules.manuscript.record.unrecorded import NO_ANALYSIS, POOLED, resembled, unrecorded
 from citeproof.rules.numbers import Reading
 from citeproof.rules.numbers.terms import PEOPLE
 from citeproof.rules.pooling.effects import LEVEL
@@ -94,7 +94,7 @@ def pooled_claims(said: Said, clause: Clause, record: Record) -> list[Claim]:
     if not claims:
         is_of_all = not naming.outcomes or not any(each["outcome"] in naming.outcomes for each in record.analyses)
         is_of_all = is_of_all and not _names_a_part(f"{clause.text} {said.labels}", record)
-        return unrecorded(said, clause, fields, record, is_of_all=is_of_all)
+        return unrecorded(said, clause, fields, record, naming.outcomes if is_own else (), is_of_all=is_of_all)
 
     names_a_test = any(test.search(clause.text) for test in _TESTS.values())
     may_be_of_a_part = not (has_estimate or is_own or names_a_test) and _follows_a_part(said, results)
@@ -169,7 +169,14 @@ def _naming(said: Said, clause: Clause, record: Record) -> tuple[Naming, bool]:
     own = outcomes.named(clause.text)
     if own.outcomes or own.is_foreign:
         return own, True
-    return outcome_around(said, clause, record), False
+    around = outcome_around(said, clause, record)
+    # An outcome from further off gives way to a clause's own words, if its numbers are another outcome's.
+    alike = resembled(clause.fields, record) if around.outcomes else []
+    if alike and not any(each.analysis["outcome"] in around.outcomes for each in alike):
+        first = min(number.span[0] for number, field in clause.fields.items() if field in EFFECT)
+        if outcomes.unexplained(said.text[clause.span[0] : first]) - keys(record.scope):
+            return Naming(is_foreign=True), False
+    return around, False
 
 
 def outcome_around(said: Said, clause: Clause, record: Record) -> Naming:

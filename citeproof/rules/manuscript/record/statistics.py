@@ -161,6 +161,7 @@ def as_signed(said: Said, fields: dict[Reading, str], measure: str) -> dict[Read
     """Give a minus to what is less by its words alone: `52 fewer`, `shorter by 1.2 days (0.5 to 1.9)`."""
     signed = {}
     swapped = {"ci_lower": "ci_upper", "ci_upper": "ci_lower"}
+    upper_limits = [number.value for number, field in fields.items() if field == "ci_upper"]
     for number, field in fields.items():
         if field.startswith("difference"):
             word = _MORE_OR_FEWER.search(said.after(number))
@@ -169,6 +170,8 @@ def as_signed(said: Said, fields: dict[Reading, str], measure: str) -> dict[Read
             is_less = field in EFFECT and measure not in RATIOS and _falls_in_words(said, number)
         if is_less and not number.is_result_signed:
             signed[replace(number, value=-number.value)] = swapped.get(field, field)
+        elif is_less and field == "estimate" and number.value > max(upper_limits, default=number.value):
+            signed[replace(number, value=-number.value)] = field  # `shorter by 1.2 days (−1.9 to −0.5)`
         else:
             signed[number] = field
     return signed
