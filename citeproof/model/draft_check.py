@@ -40,6 +40,8 @@ Caution = Literal[
     "unmapped_glyph",
     "entry_flagged",
     "sources_disagree",
+    "numbers_do_not_fit",
+    "contrary_wording",
 ]
 """What a person should know before relying on a verdict."""
 CAUTION_TEXTS: dict[Caution, str] = {
@@ -54,6 +56,8 @@ CAUTION_TEXTS: dict[Caution, str] = {
     "unmapped_glyph": "A character beside it could not be read, and may be a sign. Check the page.",
     "entry_flagged": "This rests on an entry that needs checking.",
     "sources_disagree": "The record and the paper disagree. Check the entry against the page.",
+    "numbers_do_not_fit": "So the source itself may be wrong, or the numbers may be of different results.",
+    "contrary_wording": "The words before it say the opposite direction. Check which group is compared with which.",
 }
 FactKind = Literal["prisma", "participants", "agreement", "bias", "entry", "analysis"]
 """The part of a review's record that holds a fact."""

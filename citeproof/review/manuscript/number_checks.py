@@ -5,12 +5,19 @@ from dataclasses import replace
 
 from citeproof.library import place_in_words
 from citeproof.model.draft import Draft, Paragraph
-from citeproof.model.draft_check import CAUTION_TEXTS, CheckedNumber, DraftPlace
+from citeproof.model.draft_check import CAUTION_TEXTS, CheckedNumber, DraftPlace, NumberSource
 from citeproof.review.manuscript.cited_texts import CitedTexts, Sources
 from citeproof.review.manuscript.record_checks import RecordWitness
 from citeproof.review.manuscript.verdicts import Verdict, Verdicts
 from citeproof.rules.manuscript.citing.sentences import Sentence
-from citeproof.rules.manuscript.numbers import NumberVerdict, Statement, check_numbers, disagreements, listed_numbers
+from citeproof.rules.manuscript.numbers import (
+    NumberVerdict,
+    Statement,
+    check_numbers,
+    contrary_estimates,
+    disagreements,
+    listed_numbers,
+)
 
 _SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*\.?\s")
 _UNCITED = Verdict("unknown", "no_citation", "No citation governs it, so it was compared with no paper.")
@@ -48,7 +55,7 @@ def check_sentence(
     verdicts = _by_cited_papers(sentence, statement, texts)
     if record:
         verdicts = record.settle(sentence, statement, verdicts)
-    verdicts = _by_arithmetic(statement, verdicts)
+    verdicts = _by_wording(statement, _by_arithmetic(statement, verdicts))
     return [
         {
             **place_of(draft, sentence.paragraph_index, sentence.start + start, sentence.start + end),
@@ -74,7 +81,7 @@ def _by_cited_papers(sentence: Sentence, statement: Statement, texts: CitedTexts
             if governing[found.number.span] == works:
                 verdict = _verdict(found, sources)
                 if sentence.is_carried:
-                    verdict = replace(verdict, cautions=(*verdict.cautions, "citation_carried"))
+                    verdict = verdict.with_caution("citation_carried")
                 verdicts[found.number.span] = verdict
     return verdicts
 
@@ -117,5 +124,22 @@ def _by_arithmetic(statement: Statement, verdicts: Verdicts) -> Verdicts:
         if not suspects:
             for span in spans:
                 note = f"{verdicts[span].note} But the numbers do not fit each other. {disagreement.message}"
-                verdicts[span] = replace(verdicts[span], note=note)
+                verdicts[span] = replace(verdicts[span], note=note).with_caution("numbers_do_not_fit")
     return verdicts
+
+
+def _by_wording(statement: Statement, verdicts: Verdicts) -> Verdicts:
+    """Warn of a right estimate whose words go the other way, unless its paper words it so too."""
+    verdicts = dict(verdicts)
+    for span in contrary_estimates(statement):
+        verdict = verdicts.get(span)
+        if verdict and verdict.status == "matched" and not _is_worded_contrary(verdict.source):
+            verdicts[span] = verdict.with_caution("contrary_wording")
+    return verdicts
+
+
+def _is_worded_contrary(source: NumberSource | None) -> bool:
+    if source is None or source["kind"] != "library":
+        return False
+    passage = source["passage"]
+    return any(passage[slice(*span)] == source["value"] for span in contrary_estimates(Statement(passage)))

@@ -1,6 +1,6 @@
 """What the witnesses say of a draft's numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from citeproof.model.draft_check import Caution, NumberReason, NumberSource, NumberStatus
 from citeproof.rules.quotes.match import Span
@@ -15,6 +15,10 @@ class Verdict:
     note: str
     source: NumberSource | None = None
     cautions: tuple[Caution, ...] = ()
+
+    def with_caution(self, caution: Caution) -> "Verdict":
+        """Return the verdict with this caution, once."""
+        return self if caution in self.cautions else replace(self, cautions=(*self.cautions, caution))
 
 
 Verdicts = dict[Span, Verdict]

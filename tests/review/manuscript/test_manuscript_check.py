@@ -15,6 +15,7 @@ from zotero_fulltext.extract.typeset import typeset
 ONSET = "Gnomes given moonberry tea fell asleep sooner (mean difference -12.4 minutes, 95% CI -18.2 to -6.6)"
 HICCUPS = "Hiccups stopped within a week in 15 of 18 dragons"
 TITLE = "Moonberry tea for sleep onset in garden gnomes: a fictional randomised trial"
+DOI = "10.5555/fictional.moonberry"
 REFERENCES = f"References\n\n1. Gnome A, Troll B. {TITLE}. J Im Med. 2021;4:101-2."
 BIB = f"@string{{j = {{J}}}}\n@article{{mine, title = {{{TITLE}}}, author = {{Gnome, Alpha}}, year = 2021}}"
 DRAFTS = {
@@ -40,6 +41,7 @@ def shelf(tmp_path_factory):
     trial = {"title": TITLE, "DOI": "10.5555/fictional.moonberry", "date": "2021"}
     text = "The owl blinked 417 times during each watch.\n"
     text += "## Introduction\nInsomnia affects 37.5% of toadstool dwellers [4]."
+    text += "\n## Results\nMoths visited the lantern in 22 of 55 gardens (60%)."
     supplement = typeset([f"# {TITLE}\ndoi:10.5555/fictional.moonberry\n{text}"])
     library.add("SUPP2345", supplement, trial, [("Alpha", "Gnome"), ("Beta", "Troll")])
     sync(library)
@@ -80,6 +82,54 @@ def test_a_number_is_looked_for_only_in_the_pdfs_of_its_own_paper(reviews):
     ]
     unfollowed = [(each["citation"], each["reason"], each["times_cited"]) for each in result["citations_not_followed"]]
     assert unfollowed == [("@oil", "other_paper", 1), ("@nobody", "not_in_library", 2)]
+
+
+def test_matched_numbers_that_do_not_fit_each_other_have_a_caution(reviews):
+    numbers = reviews.manuscript_check("Moths visited the lantern in 22 of 55 gardens (60%) [@gnome2021].")["numbers"]
+    assert [(each["status"], each["cautions"]) for each in numbers] == [("matched", ["numbers_do_not_fit"])] * 3
+
+
+@pytest.fixture
+def review(reviews):
+    """A review of the gnomes' trial, with a pooled result and an entry whose quote is not in the paper."""
+    review = reviews.create(title="Tea", question="Does moonberry tea help gnomes?")
+    for stage in ("title_abstract", "full_text"):
+        review.screening_record(DOI, stage, "include")
+    effect = {"effect_measure": "md", "effect_estimate": -12.4, "ci_lower": -18.2, "ci_upper": -6.6}
+    quote = "mean difference -12.4 minutes, 95% CI -18.2 to -6.6"
+    review.evidence_record(DOI, "Sleep onset", "RCT", quote, intervention="Moonberry tea", **effect)
+    review.synthesis_record("Sleep onset", "md")
+    effect = {"effect_measure": "rr", "effect_estimate": 0.35, "ci_lower": 0.15, "ci_upper": 0.82}
+    review.evidence_record(DOI, "Sleepwalking", "RCT", "Sleepwalking was rare (RR 0.35, 0.15-0.82)", **effect)
+    return review
+
+
+def test_an_entry_without_proof_confirms_nothing(review):
+    (number,) = review.manuscript_check("The RR for sleepwalking was 0.35 [@gnome2021].")["numbers"]
+    assert (number["status"], number["reason"], number["cautions"]) == ("unknown", "doubtful_entry", ["entry_flagged"])
+
+
+def test_a_pooled_result_is_wrong_under_another_recorded_outcome_but_not_in_other_words(review):
+    result = "(pooled MD -12.4, 95% CI -18.2 to -6.6)"
+    expected = {
+        "Gnomes fell asleep sooner with the tea": "matched",
+        "The tea shortened sleep latency": "unknown",
+        "The tea reduced sleepwalking": "differs",
+    }
+    for words, status in expected.items():
+        assert {each["status"] for each in review.manuscript_check(f"{words} {result}.")["numbers"]} == {status}
+
+
+def test_the_paper_decides_against_an_entry_without_proof_and_both_values_are_shown(reviews):
+    review = reviews.create(title="Tea", question="Does moonberry tea help gnomes?")
+    effect = {"effect_measure": "md", "effect_estimate": -14.2, "ci_lower": -18.2, "ci_upper": -6.6}
+    review.evidence_record(DOI, "Sleep onset", "RCT", ONSET.replace("12.4", "14.2"), **effect)
+    for value, status in (("-12.4", "matched"), ("-14.2", "differs")):
+        text = f"Sleep onset was shorter (mean difference {value} minutes, 95% CI -18.2 to -6.6) [@gnome2021]."
+        estimate = review.manuscript_check(text)["numbers"][0]
+        assert (estimate["status"], estimate["source"]["value"]) == (status, "-12.4")
+        assert "sources_disagree" in estimate["cautions"]
+        assert "The record has -14.2" in estimate["note"]
 
 
 def test_a_changed_number_differs_with_both_values_and_a_cited_one_is_second_hand(reviews):

@@ -42,6 +42,9 @@ RIGHT = {
     f"Melatonin reduced delirium ({DELIRIUM}; 10 trials, 1,949 participants; I² = 49%).": "mmmmmm",
     "The pooled risk ratio for delirium was 0.6 (0.5 to 0.8).": "mmm",
     "Screening of titles and abstracts eliminated 148, leaving 36 potentially relevant articles.": "mm",
+    "Our searches yielded 251 records, of which 67 were duplicates.": "mm",
+    "We included 12 studies (13 reports) with 2,154 participants.": "mmm",
+    "Melatonin shortened the hospital stay by 0.97 days (95% CI −1.6 to −0.3).": "mmm",
     "This meta-analysis of 12 trials found less delirium.": "m",
     "In Abara 2014, delirium occurred in 7 of 55 patients given melatonin.": "mm",
 }
@@ -52,6 +55,7 @@ WRONG = {
     "Melatonin reduced delirium (RR 0.60, 95% CI 0.46 to 0.79; 12 trials, 1,994 participants; I² = 19%).": "mmmddd",
     f"Melatonin reduced mortality ({DELIRIUM}).": "ddd",
     "Melatonin reduced delirium (OR 0.60, 95% CI 0.46 to 0.79).": "ddd",
+    f"Mortality is next. The pooled result was clear ({DELIRIUM}).": "ddd",
     "The pooled risk ratio was 0.45 (95% CI 0.30 to 0.67).": "ddd",
     "Across five trials, melatonin reduced falls (RR 0.72, 95% CI 0.55 to 0.94).": "uddd",
     "Delirium was rarer (RR 0.60). Sleep quality improved (SMD 0.49, 95% CI 0.21 to 0.77; 10 trials).": "mdddu",
@@ -66,6 +70,7 @@ NOT_OF_THE_RECORD = {
     "For data extraction, kappa was 0.81.": "u",
     "A meta-analysis of ramelteon found an RR of 0.52 (95% CI 0.35 to 0.77).": "uuu",
     f"The pooled result for acute confusion was clear ({DELIRIUM}).": "uuu",
+    f"Mortality is next. Fewer patients were acutely confused (pooled {DELIRIUM}).": "uuu",
     "In women, the pooled RR for delirium was 0.66 (95% CI 0.45 to 0.97).": "uuu",
     "Of all the papers, 5 full texts came from a library.": "u",
     "A pilot of 50 titles and abstracts was screened by both reviewers.": "u",
@@ -111,6 +116,12 @@ def test_the_word_export_agrees_with_its_review(review, home, tmp_path):
     of_results = [number for number in result["numbers"] if "95%" in number["sentence"] or "κ" in number["sentence"]]
     assert len(of_results) > 60
     assert {number["status"] for number in of_results} == {"matched"}
+
+
+def test_a_right_estimate_under_contrary_words_has_a_caution(review):
+    estimate, *limits = review.manuscript_check(f"Melatonin increased delirium ({DELIRIUM}).")["numbers"]
+    assert "contrary_wording" in estimate["cautions"]
+    assert not any("contrary_wording" in limit["cautions"] for limit in limits)
 
 
 def test_a_title_does_not_make_the_counts_those_of_its_outcome(review):
