@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from citeproof.library import UNMAPPED_GLYPH, Document, Library, LibraryPdf, place_in_words
-from citeproof.model.flags import FLAG_TEXTS, FlagCode
+from citeproof.library import Document, Library, LibraryPdf, place_in_words
+from citeproof.model.flags import FlagCode
 from citeproof.model.proofs import LibrarySource, QuoteSource, SuppliedSource
+from citeproof.review.findings.remarks import Remarks, check_meaning, remarks_on
 from citeproof.review.papers import with_all_names
 from citeproof.rules.paper_ref import PaperRef
 from citeproof.rules.quotes.closest import Miss, closest
@@ -26,8 +27,6 @@ _TEXT_IGNORED = (
     "source_text was ignored, because the library has this paper. For a supplement, set source_is_supplement."
 )
 _MOST_LATER_PLACES = 2
-_GLYPH_REACH = 3
-"""An unreadable character this close to a quote may be the sign of its number."""
 
 
 @dataclass(frozen=True)
@@ -93,21 +92,6 @@ class Proof:
     def page_label(self) -> str | None:
         """The printed number of the page, for a source in the library."""
         return self.source["page_label"] if self.source["kind"] == "library" else None
-
-
-@dataclass
-class _Remarks:
-    """Collects a proof's warnings, and the flag that some of them raise."""
-
-    warnings: list[str] = field(default_factory=list)
-    flag_codes: list[FlagCode] = field(default_factory=list)
-
-    def warn(self, warning: str) -> None:
-        self.warnings.append(warning)
-
-    def flag(self, code: FlagCode, warning: str | None = None) -> None:
-        self.flag_codes.append(code)
-        self.warn(warning or FLAG_TEXTS[code].problem)
 
 
 @dataclass(frozen=True)
@@ -318,60 +302,10 @@ def proof_of_match(pdf: LibraryPdf, match: Match) -> Proof:
     source = _library_source(pdf, span)
     if pdf.identity == "mismatch":
         return Proof(False, f"Quote not verified. {pdf.why}", source, warnings=[pdf.why])
-    remarks = _Remarks()
-    if pdf.identity == "unconfirmed":
-        remarks.warn(pdf.why)
-    _check_text(pdf, span, remarks)
-    _check_pdf(pdf, remarks)
-    _check_meaning(match, remarks)
+    remarks = remarks_on(pdf, match, span)
     where = place_in_words(pdf.document, source["page_label"], source["section"])
     note = f"Quote found in the library's copy, {where}."
     return Proof(True, note, source, match, None, remarks.warnings, remarks.flag_codes, pdf.document)
-
-
-def _check_text(pdf: LibraryPdf, span: Span, remarks: _Remarks) -> None:
-    """Flag a quote that is not of the paper's own findings, or whose text may differ from the print."""
-    document = pdf.document
-    start, end = span
-    if document.outline.in_references(start):
-        remarks.flag("reference_list")
-    if document.is_ocr(start, end):
-        remarks.flag("ocr_text")
-    if document.is_model_read(start, end):
-        remarks.flag(
-            "model_read",
-            f"The quote is from text that a model read ({document.paper.extraction_tool}), and a model can invent "
-            "words and numbers. Check the page.",
-        )
-    if document.paper.recipe.method == "plain":
-        remarks.flag("fallback_text")
-    surroundings = document.text[max(start - _GLYPH_REACH, 0) : end + _GLYPH_REACH]
-    if UNMAPPED_GLYPH in surroundings:
-        remarks.flag("unmapped_glyph")
-
-
-def _check_pdf(pdf: LibraryPdf, remarks: _Remarks) -> None:
-    paper = pdf.document.paper
-    if paper.pdf_state is None:
-        remarks.warn("The PDF is missing or unreadable at present; its earlier text was used.")
-    if paper.item.retracted:
-        remarks.flag("paper_retracted", "Zotero marks this paper as retracted.")
-    for notice in pdf.document.notices:
-        remarks.warn(notice)
-
-
-def _check_meaning(match: Match, remarks: _Remarks) -> None:
-    """Flag a quote whose words are the paper's, but that are struck out or whose cuts may turn their meaning."""
-    if match.is_struck:
-        remarks.flag("struck_text")
-    if match.is_spliced:
-        remarks.flag("spliced_quote")
-    if match.skips_negation:
-        remarks.flag("ellipsis_skips_negation")
-    if match.skips_to_number:
-        remarks.flag("ellipsis_skips_number")
-    if match.follows_negation:
-        remarks.flag("follows_negation")
 
 
 def _not_in_pdf(pdf: LibraryPdf, source: Source, quote: Quote) -> Proof:
@@ -414,11 +348,11 @@ def _library_source(pdf: LibraryPdf, span: Span | None) -> LibrarySource:
 
 def _by_supplied_text(source: Source, quote: Quote, why_not_the_library: str | None) -> Proof:
     supplied: SuppliedSource = {"kind": "supplied", "length": len(source.text), "sha256": sha256_text(source.text)}
-    remarks = _Remarks()
+    remarks = Remarks()
     if why_not_the_library:
         remarks.warn(f"{SUPPLIED_ONLY} {why_not_the_library}")
     if match := source.find(quote):
-        _check_meaning(match, remarks)
+        check_meaning(match, remarks)
         note = "Quote found in the supplied source text."
         return Proof(True, note, supplied, match, None, remarks.warnings, remarks.flag_codes)
     miss = closest(source, quote)
