@@ -9,9 +9,13 @@ import tempfile
 from pathlib import Path
 
 import public_names
-from citeproof.cli.demo_review import TEA, after_extraction, before_extraction
+from citeproof import Reviews
+from citeproof.cli.demo_review import CHARACTERISTICS, TEA, after_extraction, before_extraction
 from citeproof_shared import __version__
-from harness import ROOT, Library, reviewing, run, serving, sync
+from harness import ROOT, reviewing, run, serving, sync
+from trials import binary
+from whole_reviews import grade
+from zotero_notes import AnnotatedLibrary
 
 QUOTE = "(mean difference -12.4 minutes, 95% CI -18.2 to -6.6)"
 SUPPLIED = "Trolls slept for 9.5 hours on average."
@@ -35,26 +39,59 @@ def fill(review):
     review.claim_record(paper_ref=TEA, claim_text="Tea cures all.", label="unsupported", reason="It does not say so.")
 
 
+def pool_and_sign(review, config):
+    """Add a row with arms, a characteristic, an analysis with its GRADE, and a person's sign-off."""
+    review.screening_record(paper_ref="pmid:7", stage="full_text", decision="include")
+    result = binary(5, 50, 10, 50)
+    review.evidence_record(
+        paper_ref="pmid:7", outcome="Waking", study_design="RCT", source_text=result["quote"], **result
+    )
+    review.study_record(paper_ref=TEA, characteristics=CHARACTERISTICS)
+    analysis = review.synthesis_record(outcome="Waking", measure="rr")
+    in_python = Reviews(review.folder, config).open(review.id)
+    grade(in_python, analysis["synthesis_id"], imprecision="Few events")
+    (row,) = in_python.rows_to_check(limit=1)["rows"]
+    in_python.sign_off(row["kind"], row["id"], row["version"], "ana", "confirm", note="As printed")
+
+
+def annotated_library(folder):
+    library = AnnotatedLibrary(folder)
+    library.open_notebook()
+    library.add_item("BOOK2345", "book", title="A history of hats")
+    library.add_note("NOTE2345", "BOOK2345", "<p>Lent to the owl.</p>")
+    sync(library)
+    return library
+
+
 def main():
     target = ROOT / "tests" / "released" / __version__
     assert not Path(f"{target}.zip").exists(), "This version is stored already."
     public_names.write(Path(f"{target}-names.json"))
     with tempfile.TemporaryDirectory() as scratch:
-        sync(library := Library((folder := Path(scratch)) / "library"))
+        folder = Path(scratch)
+        library = annotated_library(folder / "library")
         with reviewing(library.config, folder) as review:
             fill(review)
+            pool_and_sign(review, library.config)
             record = json.loads(review.export_bundle(format="json")["content"])
         with serving("zotero-fulltext-mcp", "--config", library.config) as server:
             locator = server.call("search_fulltext", query="thimble")["results"][0]["source_locator"]
             passage = {name: locator[name] for name in ("attachment_key", "chunk_index", "chunk_sha256")}
             chunk = server.call("get_fulltext_chunk", **passage)
+            items = server.call("list_items", query="hats")
+            notes = server.call("get_annotations", query="owl")
         calls = [
             {"tool": "search_fulltext", "arguments": {"query": "sleep onset"}, "result": {"total": 2, "notices": []}},
             {"tool": "get_fulltext_chunk", "arguments": passage, "result": chunk},
+            {"tool": "list_items", "arguments": {"query": "hats"}, "result": items},
+            {"tool": "get_annotations", "arguments": {"query": "owl"}, "result": notes},
         ]
-        parts = {name: record[name] for name in (*PARTS.split(), "retracted_records")}
+        parts = {name: record[name] for name in (*PARTS.split(), "retracted_records", "characteristics")}
         parts["history"].pop("note")
         parts["risk_of_bias"] = {"judgements": record["risk_of_bias"]["judgements"]}
+        analysis_fields = ("synthesis_id", "outcome", "measure", "model", "k")
+        parts["syntheses"] = [{name: analysis[name] for name in analysis_fields} for analysis in record["syntheses"]]
+        parts["summary_of_findings"] = [{"certainty": row["certainty"]} for row in record["summary_of_findings"]]
         answers = {"review_id": review.id, "record": parts, "calls": calls}
         (folder / "answers.json").write_text(json.dumps(answers), "ascii")
         (source := folder / "candidates.json").write_text('[{"doi": "10.5555/new"}]', "ascii")
