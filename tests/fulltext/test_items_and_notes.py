@@ -143,7 +143,9 @@ def test_a_name_that_nothing_has_is_pointed_out(server):
 def test_lookups_searches_and_the_status_tell_of_items_without_text(server):
     lookup = server.call("lookup_citation_key", citation_key="badger")
     assert (lookup["found"], lookup["records"], lookup["items_without_text"][0]["title"]) == (False, [], "Burrows")
-    assert "without readable text" in lookup["notices"][0]
+    assert "without readable text: “Burrows” (BARE2345)" in lookup["notices"][0]
+    for key, is_owned in (("badger", True), ("owls", True), ("weasel", False)):
+        assert server.call("lookup_citation_key", citation_key=key)["in_library"] is is_owned
     for arguments in ({"doi": "10.5555/badger"}, {"parent_key": "bare2345"}, {"attachment_key": "LOST2345"}):
         assert len(server.call("get_item_context", **arguments)["items_without_text"]) == 1
     assert server.call("lookup_citation_key", citation_key="owls")["items_without_text"] == []
@@ -234,6 +236,15 @@ def test_a_highlight_is_proven_and_a_persons_own_words_never_are(server, indexed
     assert record(OPINION, "10.5555/other", source_text=f"A letter said this. {OPINION}")["quote_verified"]
     with pytest.raises(UserError, match="has this paper's item, but no readable text"):
         record(RESULT, "10.5555/badger")
+
+
+def test_a_citation_key_that_an_item_without_text_shares_is_said_to_be_shared(tmp_path):
+    library = annotated(tmp_path / "library")
+    library.add_item("TWIN2345", title="Owls again", citationKey="owls")
+    sync(library)
+    lookup = zotero_fulltext.Library(library.config).lookup_citation_key("owls")
+    assert (lookup["found"], lookup["ambiguous"]) == (True, False)
+    assert lookup["notices"][0].startswith("2 items have this citation key")
 
 
 def test_the_commands_print_what_the_tools_give(server, indexed):

@@ -10,6 +10,7 @@ from citeproof_shared.errors import UserError
 from citeproof_shared.folding import bare_doi
 from zotero_fulltext.api.listing import ANY_OBJECT, ItemRow, items_without_text
 from zotero_fulltext.api.replies import Record, json_size, record, shortened
+from zotero_fulltext.index import inventory
 from zotero_fulltext.index.generation import Generation, Lookup, current_generation
 from zotero_fulltext.index.papers import IndexedPdf
 from zotero_fulltext.text.quality import Label
@@ -24,7 +25,10 @@ _MAX_NAME_CHARS = 300
 _MAX_KEY_CHARS = 64
 _MAX_RECORDS_BYTES = 450_000
 """This limit leaves room in a reply for the fields beside the records."""
-_TEXTLESS_NOTICE = "The library has such an item without readable text. Its record is in items_without_text."
+_TEXTLESS_NOTICE = (
+    "The library has this item, but without readable text: {titles}. Its record is in items_without_text; found, "
+    "ambiguous and records count only indexed files."
+)
 
 
 class ExtractionQuality(BaseModel):
@@ -133,7 +137,9 @@ class ItemContexts(BaseModel):
         items = items_without_text(generation.db, by, value, _MAX_DETAIL_CHARS)
         if not items:
             return self
-        return self.model_copy(update={"items_without_text": items, "notices": [_TEXTLESS_NOTICE, *self.notices]})
+        titles = "; ".join(f"“{_name(item.title)}” ({item.key})" for item in items)
+        notices = [_TEXTLESS_NOTICE.format(titles=titles), *self.notices]
+        return self.model_copy(update={"items_without_text": items, "notices": notices})
 
 
 class CitationKeyLookup(ItemContexts):
@@ -141,6 +147,7 @@ class CitationKeyLookup(ItemContexts):
 
     citation_key: str
     found: bool
+    in_library: bool | None = None
     parent_keys: list[str]
     ambiguous: bool
 
@@ -159,12 +166,19 @@ def find_by_citation_key(root: Path, citation_key: str) -> CitationKeyLookup:
     with current_generation(root) as generation:
         papers = generation.papers("citation_key", citation_key)
         contexts = ItemContexts.of(generation, papers).with_textless(generation, "citation_key", citation_key)
+        is_listed = inventory.is_listed(generation.db)
     # An item's key is unique only within its library.
     items = list(dict.fromkeys((paper.item.parent_key, paper.item.group_id) for paper in papers))
+    keys = {parent_key for parent_key, _ in items} | {item.key for item in contexts.items_without_text}
+    if contexts.items_without_text and len(keys) > 1:
+        contexts.notices.insert(0, f"{len(keys)} items have this citation key. Ask the user which one is meant.")
+    # An index that does not list its items cannot rule out one without text.
+    is_known = is_listed or bool(keys)
     return CitationKeyLookup(
         **dict(contexts),
         citation_key=citation_key,
         found=bool(papers),
+        in_library=bool(keys) if is_known else None,
         parent_keys=[parent_key for parent_key, _ in items[:_MOST_RECORDS]],
         ambiguous=len(items) > 1,
     )

@@ -219,7 +219,9 @@ class Library:
     @tool_method
     @size_limited
     def lookup_citation_key(self, citation_key: Annotated[str, Field(max_length=256)]) -> CitationKeyLookup:
-        """Find the items with exactly this citation key, case included. Several are ambiguous."""
+        """Find the items with exactly this citation key, case included. Several are ambiguous. in_library says whether
+        the user has the item; found, only whether a file of it is indexed.
+        """
         return find_by_citation_key(self.output_root, citation_key.strip())
 
     @tool_method
