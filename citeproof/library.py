@@ -171,10 +171,10 @@ class Library:
         with self._generation() as generation:
             return any(inventory.textless_ids(generation.db, form.kind, form.value) for form in identifiers)
 
-    def is_from_annotation(self, text: str) -> bool:
-        """Return whether a text was taken from a note, a comment or a highlight. Without a library, none was."""
+    def is_from_annotations(self, text: str, quoted: str) -> bool:
+        """Return whether a text and its quoted part come from notes or highlights. Without a library, none does."""
         with suppress(UserError), self._generation() as generation:
-            return inventory.is_from_annotation(generation.db, text)
+            return inventory.is_from_annotations(generation.db, text, quoted)
         return False
 
     def attachment(self, key: str, pdf_sha256: str, ref: PaperRef) -> LibraryPdf | None:

@@ -233,6 +233,8 @@ def test_a_highlight_is_proven_and_a_persons_own_words_never_are(server, indexed
     assert server.call("search_fulltext", query="insomnia")["no_results"]
     assert not record(OPINION, source_text=found["NOTE2345"]["comment"], source_is_supplement=True)["quote_verified"]
     assert not record(OPINION, "10.5555/badger", source_text=OPINION)["quote_verified"]
+    for dressed in (f"Note: {OPINION}", f"<p>{OPINION}</p>", f"{edited['text']}\n\n{OPINION}"):
+        assert not record(OPINION, "10.5555/other", source_text=dressed)["quote_verified"]
     assert record(OPINION, "10.5555/other", source_text=f"A letter said this. {OPINION}")["quote_verified"]
     with pytest.raises(UserError, match="has this paper's item, but no readable text"):
         record(RESULT, "10.5555/badger")

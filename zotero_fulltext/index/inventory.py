@@ -15,6 +15,9 @@ from zotero_fulltext.zotero.items import Item
 from zotero_fulltext.zotero.listed_items import ListedItem, item_name, unique_name
 
 _WORDS_LOOKED_UP = 20
+_WORDS_IN_A_RUN = 5
+"""So many words in a row are taken to be copied."""
+_MOST_COPIED_SHARE = 0.75
 
 
 class ItemTable(RecordTable[ListedItem]):
@@ -144,19 +147,34 @@ def textless_ids(db: sqlite3.Connection, by: str, value: str) -> list[int]:
     return [row_id for (row_id,) in db.execute(f"select id from items where not has_text and {condition}", (value,))]
 
 
-def is_from_annotation(db: sqlite3.Connection, text: str) -> bool:
-    """Return whether all of a text stands, word for word, in one note, or in one mark with its comment."""
-    words = stream(text).split()
-    if not words or not is_listed(db):
+def is_from_annotations(db: sqlite3.Connection, text: str, quoted: str) -> bool:
+    """Return whether the quoted words stand in a note or a mark, and most of their text in those of the same item.
+
+    So a label before a note, or several notes in a row, do not pass for the paper. A passage of the paper still does,
+    when a reader has copied one sentence of it.
+    """
+    quoted_words = stream(quoted).split()
+    if not quoted_words or not is_listed(db):
         return False
-    opening = " AND ".join(f'"{stored(word)}"' for word in words[:_WORDS_LOOKED_UP])
-    wanted = f" {' '.join(words)} "
-    for (row_id,) in db.execute("select rowid from annotations_words where annotations_words match ?", (opening,)):
+    opening = " AND ".join(f'"{stored(word)}"' for word in quoted_words[:_WORDS_LOOKED_UP])
+    query = """
+        with found as (select rowid as id from annotations_words where annotations_words match ?)
+        select id from annotations
+        where id in found or item_name in (select item_name from annotations where id in found and item_name != '')
+    """
+    words = stream(text).split()
+    length = min(_WORDS_IN_A_RUN, len(words))
+    own_runs = set()
+    for (row_id,) in db.execute(query, (opening,)).fetchall():
         annotation = ANNOTATIONS.get(db, row_id)
-        own_words = stream(f"{annotation.text} {annotation.comment}").split()
-        if wanted in f" {' '.join(own_words)} ":
-            return True
-    return False
+        own_runs.update(_runs(stream(f"{annotation.text} {annotation.comment}").split(), length))
+    starts = [start for start, run in enumerate(_runs(words, length)) if run in own_runs]
+    copied = {place for start in starts for place in range(start, start + length)}
+    return len(copied) > _MOST_COPIED_SHARE * len(words)
+
+
+def _runs(words: list[str], length: int) -> list[tuple[str, ...]]:
+    return [tuple(words[start : start + length]) for start in range(len(words) - length + 1)]
 
 
 def write(db: sqlite3.Connection, inventory: Inventory, writable: Callable[[], sqlite3.Connection]) -> int:

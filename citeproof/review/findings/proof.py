@@ -166,7 +166,11 @@ class Prover:
     def _by_supplied(self, quote: Quote, why_not_the_library: str | None) -> Proof:
         """Look for a quote in the caller's text, unless that is a reader's own."""
         proof = _by_supplied_text(self._supplied, quote, why_not_the_library)
-        if proof.verified and self._library.is_from_annotation(self._supplied.text):
+        if proof.match is None:
+            return proof
+        text = self._supplied.text
+        start, end = proof.match.spans[0]
+        if self._library.is_from_annotations(text, text[start:end]):
             return Proof(False, _FROM_ANNOTATION, proof.source)
         return proof
 
