@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import zotero_fulltext
 from citeproof import Reviews, UserError
 from harness import DATA, ROOT, command, needs_data, run, serving, sql, sync
+from other_files import attach
 from zotero_fulltext.index.generation import open_document
 from zotero_fulltext.search.marked_passages import MarkedPassages
 from zotero_fulltext.zotero.inventory import read_library
@@ -216,6 +217,21 @@ def test_the_place_of_a_highlight_chooses_among_repeats(indexed):
     text = paper.document.text
     assert text.index(RESULT) < paper.find(highlights["TOPP2345"]).span[0] < text.index("Bats")
     assert paper.find(highlights["LOWW2345"]).span[0] == text.rindex(REPEATED)
+
+
+def test_a_highlight_in_a_web_page_has_its_section_and_says_when_that_is_a_guess(tmp_path):
+    library = AnnotatedLibrary(tmp_path)
+    page = f"<h2>Owls</h2><p>{REPEATED}</p><h2>Bats</h2><p>{RESULT}</p><p>{REPEATED}</p>"
+    attach(library, "DEMA2345", "PAGE2345", "page.html", page, "text/html")
+    library.open_notebook()
+    position = json.dumps({"type": "CssSelector", "value": "p"})
+    library.add_mark("ONCE2345", "PAGE2345", RESULT, position=position)
+    library.add_mark("MANY2345", "PAGE2345", REPEATED, position=position, top=1)
+    sync(library)
+    once, many = zotero_fulltext.Library(library.config).get_annotations()["annotations"]
+    assert (once["quote"], once["section"], once["page"]) == (RESULT, "Bats", None)
+    assert once["zotero_url"].endswith("PAGE2345?sel=p&annotation=ONCE2345")
+    assert set(many["warnings"]) - set(once["warnings"]) == {"repeated_in_text"}
 
 
 def test_a_highlight_is_proven_and_a_persons_own_words_never_are(server, indexed, tmp_path):

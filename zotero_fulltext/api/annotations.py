@@ -143,6 +143,8 @@ class _Rows:
         row.warnings += document.warnings(start, end)
         if not passage.is_exact:
             row.warnings.append("text_differs")
+        if passage.is_first_of_several:
+            row.warnings.append("repeated_in_text")
         if highlight.page and document.paper.has_pages and highlight.page not in place.pages:
             row.warnings.append("on_other_page")
 

@@ -41,6 +41,8 @@ class MarkedPassage:
     span: Span
     is_exact: bool
     """Whether its letters and digits are those of the highlight."""
+    is_first_of_several: bool = False
+    """Whether the words are repeated in a file without pages, where nothing tells which place was marked."""
 
 
 class _Letters:
@@ -104,7 +106,8 @@ class MarkedPassages:
         for page in pages:
             letters = self._letters(page)
             if places := letters.exactly(wanted):
-                return MarkedPassage(self._whole_words(self._nearest(places, highlight)), is_exact=True)
+                span = self._whole_words(self._nearest(places, highlight))
+                return MarkedPassage(span, is_exact=True, is_first_of_several=own_page is None and len(places) > 1)
             if place := letters.nearly(wanted):
                 return MarkedPassage(self._whole_words(place), is_exact=False)
         return None
