@@ -157,6 +157,9 @@ def test_lookups_searches_and_the_status_tell_of_items_without_text(server):
     assert "“Mislaid lanterns” (5432TSOL); “Burrows” (BARE2345)" in notices(query="lanterns")
     assert "Burrows" in notices(title="burrows", year_to=2000)
     assert "without readable text" not in notices(query="lanterns", year_from=2019)
+    assert "match some of the words: “Burrows” (BARE2345)" in notices(query="Where does a badger dig?")
+    assert "get_annotations finds 1." in notices(query="quokka")
+    assert "for a DOI get_item_context" in server.call("list_items", query=DOI)["notices"][0]
     status = server.call("library_status")
     assert status["items"] == {"total": 7, "without_text": 3, "without_file": 2, "annotations": 10}
     assert "3 of 7" in status["notices"][0]

@@ -5,7 +5,7 @@ import sqlite3
 from dataclasses import dataclass
 
 from citeproof_shared.errors import UserError
-from zotero_fulltext.index.inventory import ANNOTATIONS, ITEMS
+from zotero_fulltext.index.inventory import ANNOTATIONS, ITEMS, is_listed
 from zotero_fulltext.index.labels import label_key
 from zotero_fulltext.search.filters import Filters
 from zotero_fulltext.search.query import Query
@@ -64,3 +64,11 @@ class AnnotationSearch:
         if parent_key and not db.execute("select 1 from items where key = ?", (parent_key,)).fetchone():
             notices.append("No item has that parent_key. Take it from a search hit, or the key from list_items.")
         return notices
+
+
+def annotation_notices(db: sqlite3.Connection, query: Query | None, filters: Filters) -> list[str]:
+    """Return a notice on the notes and marks that have the words of a search, which does not look in them."""
+    if query is None or not is_listed(db):
+        return []
+    count = AnnotationSearch(query, filters, "", "", "", None, "").select(db).count()
+    return [f"The user's notes and highlights were not searched. get_annotations finds {count}."] if count else []

@@ -19,6 +19,10 @@ _WEIGHTS = {"title": 5, "creators": 3, "citation_key": 5, "abstract": 1}
 _DATE = re.compile("([0-9]{4})(?:-([0-9]{2})(?:-([0-9]{2}))?)?")
 _TITLES_IN_NOTICE = 3
 _MAX_TITLE_CHARS = 120
+_QUERY_ADVICE = (
+    "Every word of query must be in an item's title, creators, abstract or citation key. For a year use year_from and "
+    "year_to, for a DOI get_item_context, and for the text search_fulltext."
+)
 
 
 @dataclass(frozen=True)
@@ -66,11 +70,13 @@ class ItemSearch:
         return selection
 
     def unknown_names(self, db: sqlite3.Connection) -> list[str]:
-        """Return a notice on each collection, tag, library or type that no item has."""
+        """Return a notice on each collection, tag, library or type that no item has, or else on the query."""
         notices = unknown_labels(db, self.filters.labels(), ITEMS.table)
         types = [name for (name,) in db.execute("select distinct item_type from items order by 1")]
         if self.item_type.strip() and _type_key(self.item_type) not in map(_type_key, types):
             notices.append(f"No item has that item_type. The library has: {', '.join(types)}.")
+        if self.query and not notices:
+            notices.append(_QUERY_ADVICE)
         return notices
 
     def collections(self, db: sqlite3.Connection) -> list[tuple[Collection, int]]:
@@ -104,7 +110,9 @@ class ItemSearch:
         return dict(db.execute(query, [kind, *parameters]))
 
 
-def textless_notices(db: sqlite3.Connection, query: Query | None, filters: Filters) -> list[str]:
+def textless_notices(
+    db: sqlite3.Connection, query: Query | None, filters: Filters, how: str = "also match"
+) -> list[str]:
     """Return a notice on the items that a search of the text cannot see, but whose records match it."""
     if not inventory.is_listed(db) or not db.execute("select 1 from items where not has_text").fetchone():
         return []
@@ -113,7 +121,7 @@ def textless_notices(db: sqlite3.Connection, query: Query | None, filters: Filte
     if not ids:
         return []
     titles = titles_of(db, ids, len(ids))
-    return [f"Items without readable text also match: {titles}. list_items gives their records."]
+    return [f"Items without readable text {how}: {titles}. list_items gives their records."]
 
 
 def titles_of(db: sqlite3.Connection, ids: list[int], count: int) -> str:

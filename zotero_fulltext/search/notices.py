@@ -1,8 +1,13 @@
 """What a search says about its results."""
 
+import sqlite3
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from citeproof_shared.errors import UserError
+from zotero_fulltext.search.annotations import annotation_notices
 from zotero_fulltext.search.filters import Filters
+from zotero_fulltext.search.items import textless_notices
 from zotero_fulltext.search.query import Term
 
 if TYPE_CHECKING:
@@ -38,6 +43,18 @@ def no_hits_advice(request: "Search", offset: int, absent: list[Term]) -> str:
     if not absent:
         return advice
     return f"Found nowhere: {_spell(absent)}. {advice}"
+
+
+def beside_the_text(db: sqlite3.Connection, request: "Search", *, has_hits: bool) -> list[str]:
+    """Return notices on the matching items without text, and if no paper matches on the matching notes."""
+    notices = textless_notices(db, request.query, request.filters)
+    if has_hits:
+        return notices
+    if not notices and request.mode == "all_terms" and request.query:
+        # The reply has the hits of `question` mode too, and the best answer may be an item without text.
+        with suppress(UserError):
+            notices = textless_notices(db, request.as_question().query, request.filters, "match some of the words")
+    return notices + annotation_notices(db, request.query, request.filters)
 
 
 def unmatched_notice(where: str, terms: list[Term]) -> str:

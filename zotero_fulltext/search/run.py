@@ -14,9 +14,8 @@ from zotero_fulltext.index.generation import Generation
 from zotero_fulltext.index.parts import glance_at_part
 from zotero_fulltext.index.tokens import stream
 from zotero_fulltext.search.filters import Filters, SectionFilter
-from zotero_fulltext.search.items import textless_notices
 from zotero_fulltext.search.meaning import Closeness
-from zotero_fulltext.search.notices import lost_text_notice, no_hits_advice, unmatched_notice
+from zotero_fulltext.search.notices import beside_the_text, lost_text_notice, no_hits_advice, unmatched_notice
 from zotero_fulltext.search.passages import Passage, Reading
 from zotero_fulltext.search.query import LibraryMode, Query
 from zotero_fulltext.search.ranking import FIELD_WEIGHTS, Ranked, Ranker
@@ -276,7 +275,7 @@ class _SearchRun:
         if self._closeness and not offset:
             notices += self._closeness.notices(self._request.filters, least_score)
         elif not offset:
-            notices += textless_notices(self._generation.db, self._request.query, self._request.filters)
+            notices += beside_the_text(self._generation.db, self._request, has_hits=has_hits)
         if count := self._papers_without_section:
             notices.append(f"{count} PDFs match elsewhere, and have no heading that was taken for this section.")
         return notices + self._generation.gaps(always=not has_hits)
