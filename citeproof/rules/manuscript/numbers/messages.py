@@ -41,7 +41,8 @@ def verdict_on(
         is_second_hand=pairing.is_second_hand,
     )
     message = _MESSAGES[reason].format(
-        printed=_shown(text, reading),
+        # A table's `%` may be meant for other columns than that of an estimate.
+        printed=_shown(text, reading, may_be_percent=number.reading.is_percent or reading.role == "percent"),
         written=_shown(number.text, number.reading),
         text=text,
         own_text=number.text,
@@ -54,10 +55,10 @@ def verdict_on(
     return NumberVerdict(number, status, reason, message, printed)
 
 
-def _shown(text: str, reading: Reading) -> str:
+def _shown(text: str, reading: Reading, *, may_be_percent: bool = True) -> str:
     """Return a number with its percent sign, and with the `<` of a bound."""
     sign = "" if reading.comparison == "=" else reading.comparison
-    return f"{sign}{text}%" if reading.is_percent else f"{sign}{text}"
+    return f"{sign}{text}%" if reading.is_percent and may_be_percent else f"{sign}{text}"
 
 
 def _role(pairing: Pairing, reading: Reading) -> str:
