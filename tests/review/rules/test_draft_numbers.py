@@ -227,6 +227,13 @@ def test_copied_headings_tell_columns_apart_that_single_words_do_not(headings):
     assert "matched" not in (swapped["2.71"].status, swapped["2.24"].status)
 
 
+def test_the_number_of_one_group_is_not_that_of_all():
+    paper = "| | Overall | Readmitted |\n|---|---|---|\n| Diabetic nephropathy | 360 (22.7%) | 49 (40.8%) |"
+    assert all_statuses("Diabetic nephropathy was found in 360 (22.7%).", paper) == {"matched"}
+    assert all_statuses("Diabetic nephropathy was found in 49 (40.8%).", paper) == {"unknown"}
+    assert all_statuses("Diabetic nephropathy was found in 49 (40.8%) of those readmitted.", paper) == {"matched"}
+
+
 def test_to_name_an_arm_is_not_to_name_a_row():
     paper = (
         "| | Tea | Placebo |\n|---|---|---|\n| Smokers | 41 (20.5) | 44 (22.6) |\n| Earlier tea | 9 (4.5) | 7 (3.6) |"

@@ -6,7 +6,7 @@ Names are compared and never judged: a label speaks against a number only where 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from citeproof.rules.binding.labels import column_kind
+from citeproof.rules.binding.labels import column_kind, says_total
 from citeproof.rules.manuscript.numbers.findings import Finding, is_fronted
 from citeproof.rules.manuscript.numbers.passages import Passage, cell_label
 from citeproof.rules.manuscript.numbers.quoted_headings import places_of
@@ -214,12 +214,21 @@ class _Contest:
             return "rival" if labels.rival_only & named & ROLES else "doubtful"
         if leaning != "open":
             return leaning
+        if self._is_of_unnamed_group(labels, rival):
+            return "doubtful"
         is_named_further_off = rival.cell and labels.leaning(self._search.draft.terms) == "rival" and labels.own_only
         return "doubtful" if is_named_further_off or self._is_narrower(rival.cell, rival.label) else "open"
 
     def _is_of_unnamed_comparator(self, labels: "_Labels") -> bool:
         """Return whether the number is the control group's, of which the draft says nothing."""
         return COMPARATOR in labels.own_only and COMPARATOR not in self._search.draft.terms
+
+    def _is_of_unnamed_group(self, labels: "_Labels", rival: Finding) -> bool:
+        """Return whether the draft names no group, while the number is one group's and its row also has a total."""
+        own = self._theirs.cell
+        if not own or not rival.cell or own.row != rival.cell.row or not says_total(rival.cell.heading):
+            return False
+        return not says_total(own.heading) and labels.leaning(self._search.draft.terms) != "own"
 
     def _may_be_another_item(self, labels: "_Labels", rival: Finding) -> bool:
         """Return whether a list with `respectively` leaves open which value is meant, or gives the time to another."""
