@@ -32,7 +32,7 @@ _LIBRARY = {
 _EXTENSIONS: dict[str, tuple[str, str, dict[str, dict[str, Any]]]] = {
     "citeproof": (
         "CiteProof",
-        "Keeps the audit record of a systematic review, and checks each quote against the paper itself.",
+        "Keeps a systematic review's record, pools its results, and checks its quotes and numbers against the papers.",
         {
             "CITEPROOF_MCP_HOME": _folder("Reviews", "Default: .citeproof-mcp in your home folder."),
             "CITEPROOF_IMPORT_FOLDERS": _folder("Search exports", "A folder whose exports may be imported."),
@@ -41,7 +41,7 @@ _EXTENSIONS: dict[str, tuple[str, str, dict[str, dict[str, Any]]]] = {
     ),
     "zotero-fulltext": (
         "Zotero full text",
-        "Searches and reads the PDFs of your Zotero library, offline.",
+        "Searches and reads your papers, supplements and notes, in Zotero or in plain folders, offline.",
         {
             "CITEPROOF_ENABLE_SYNC": {
                 "type": "boolean",

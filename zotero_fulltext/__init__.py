@@ -1,4 +1,4 @@
-"""A Zotero library's PDFs as Markdown, a search index over it, and an MCP server over both."""
+"""The papers of a Zotero library or of folders as Markdown, a search index over it, and an MCP server over both."""
 
 import os
 

@@ -8,7 +8,7 @@ import typer
 from citeproof.cli import auditing, backups, checking, exporting, importing, people, records
 from citeproof_shared.commands import ConfigOption, JsonOption, Options, print_json, program_with_commands, run
 
-app = program_with_commands("citeproof", "The audit record of a systematic review, with every quote checked.")
+app = program_with_commands("citeproof", "Check a manuscript against its papers, and keep a review's audit record.")
 app.command()(checking.check)
 app.command("list")(records.list_command)
 app.command()(records.status)

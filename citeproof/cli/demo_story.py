@@ -43,7 +43,7 @@ def tell(steps: Steps, own_config: Path | None) -> str:
             f"   The forest plot:         {steps.forest_plot}\n"
             f"   Each quote on its page:  {steps.report}",
             f"The library was left in  {steps.library}\nThe review was left in   {steps.review}",
-            "To use your own Zotero library, convert it:\n"
+            "To use your own papers, convert your Zotero library, or add --folder DIR for a folder of them:\n"
             f"   {_command('zotero-fulltext', 'convert-new', *config)}\n"
             "then check a draft of yours:\n"
             f"   {_command('citeproof', 'check', 'draft.docx', '--output', 'check.html', *config)}\n"

@@ -35,7 +35,7 @@ INSTRUCTIONS = """
 """
 
 _PROMPT = """
-    Conduct a systematic review with me, using two MCP servers: zotero-fulltext to search and read my library's PDFs,
+    Conduct a systematic review with me, using two MCP servers: zotero-fulltext to search and read my papers,
     and citeproof to keep the record.
 
     {opening}
@@ -88,7 +88,7 @@ def systematic_review(
     question: Annotated[str, Field(description="The research question of a new review.")] = "",
     review_id: Annotated[str, Field(description="A review to go on with.")] = "",
 ) -> str:
-    """Conduct a systematic review from protocol to export, with every quote checked against your Zotero library."""
+    """Conduct a systematic review from protocol to export, with every quote checked against your library."""
     if review_id:
         opening = f"Go on with the review {review_id}."
     elif question:

@@ -110,7 +110,7 @@ class Library:
         similar_to: SimilarTo = "",
     ) -> SearchResults:
         """Search the text, titles, creators and citation keys of all papers for whole words, ignoring case and
-        accents. Gives one hit per PDF, at its best passage. The mode question ranks by word stems and closeness, and
+        accents. Gives one hit per file, at its best passage. The mode question ranks by word stems and closeness, and
         needs only one word to match. With author, title or citation_key the query is optional, and searches the text
         alone. If all_terms finds nothing, question_results has the best hits of question. The mode meaning and
         similar_to compare abstracts, if the user has set that up.
@@ -146,7 +146,7 @@ class Library:
         offset: Offset = 0,
         detail: Detail = "full",
     ) -> SearchResults:
-        """Search the text of one PDF. Gives its matching chunks, best first."""
+        """Search the text of one file. Gives its matching chunks, best first."""
         from zotero_fulltext.search.run import Search, search_within
 
         request = Search.parse(query, search_mode, stemming=stemming, section=section, is_brief=detail == "brief")
@@ -211,8 +211,8 @@ class Library:
     def get_item_context(
         self, parent_key: str = "", attachment_key: str = "", doi: Annotated[str, Field(max_length=1000)] = ""
     ) -> ItemContexts:
-        """The Zotero record (abstract, venue, tags, collections, retraction) and extraction facts of one PDF, or of
-        each PDF of an item. Give exactly one argument.
+        """The Zotero record (abstract, venue, tags, collections, retraction) and extraction facts of one file, or of
+        each file of an item. Give exactly one argument.
         """
         return find_item(self.output_root, parent_key.strip(), attachment_key.strip(), doi.strip())
 

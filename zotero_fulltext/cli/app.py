@@ -16,7 +16,7 @@ from zotero_fulltext.cli import (
 )
 
 app = program_with_commands(
-    "zotero-fulltext", "Convert a Zotero library's PDFs to Markdown, and index and search them."
+    "zotero-fulltext", "Convert the papers of a Zotero library or of plain folders to Markdown, and search them."
 )
 for commands in (
     syncing,

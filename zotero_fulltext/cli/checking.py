@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 _FIXED_BY_CONVERTING = ("source_changed", "metadata_changed", "orphaned_index", "missing_markdown", "stale_markdown")
 FullOption = Annotated[
-    bool, typer.Option("--full", help="Hash every PDF and Markdown file, even if it looks unchanged.")
+    bool, typer.Option("--full", help="Hash every file and its Markdown, even if it looks unchanged.")
 ]
 
 
@@ -60,12 +60,12 @@ def audit(
     context: typer.Context,
     config: ConfigOption = None,
     full: FullOption = False,
-    status: Annotated[str | None, typer.Option(help="List only the PDFs with this status.")] = None,
+    status: Annotated[str | None, typer.Option(help="List only the files with this status.")] = None,
     output: Annotated[Path | None, typer.Option(help="Also write the JSON result to this file.")] = None,
     _: MappingReportOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Compare the index with Zotero and the disk, and name each PDF that differs."""
+    """Compare the index with Zotero and the disk, and name each file that differs."""
     from zotero_fulltext.upkeep.audit import Status, audit_library
 
     options = Options.of(context, config, as_json)

@@ -30,7 +30,7 @@ KeysOption = Annotated[
     list[str] | None,
     typer.Option("--keys", metavar="KEY...", help="Only these attachments or items; what has failed is tried again."),
 ]
-LimitOption = Annotated[int | None, typer.Option("--limit", min=1, help="Convert at most so many PDFs.")]
+LimitOption = Annotated[int | None, typer.Option("--limit", min=1, help="Convert at most so many files.")]
 ForceOption = Annotated[bool, typer.Option("--force", help="Also convert what is converted already.")]
 NoOcrOption = Annotated[bool, typer.Option("--no-ocr", help="Leave scanned pages for another run.")]
 FolderOption = Annotated[
@@ -42,7 +42,7 @@ ForgetFolderOption = Annotated[
 ]
 Seconds = Annotated[
     int | None,
-    typer.Option(min=1, max=timeouts.LONGEST_SECONDS, help="The time allowed for one PDF. [default: by its pages]"),
+    typer.Option(min=1, max=timeouts.LONGEST_SECONDS, help="The time allowed for one file. [default: by its size]"),
 ]
 
 

@@ -39,7 +39,7 @@ def serve(
     sync: SyncOption = False,
     _: VersionOption = False,
 ) -> None:
-    """Serve full-text search over a converted Zotero library to an MCP client on stdio."""
+    """Serve full-text search over a converted library to an MCP client on stdio."""
     root = output_root(config, db)
     opt_ins = OptIns(retry_timeout, reconvert, bibtex, bibtex_endpoint, sync)
     if opt_ins.changes_index and not is_same_place(load_config(config).output_root, root):

@@ -132,7 +132,7 @@ def offer(server: StrictServer, root: Path, config: Path | None) -> None:
 
     @server.offer(read_only=False)
     def library_sync() -> Sync:
-        """Convert the PDFs that are new or changed in Zotero, and index them. It returns at once and works in the
+        """Convert the library's new or changed files, and index them. It returns at once and works in the
         background; library_status shows its progress. Zotero is not changed.
         """
         nonlocal run
@@ -148,7 +148,7 @@ def offer(server: StrictServer, root: Path, config: Path | None) -> None:
     @server.offer(read_only=True)
     def library_status() -> StatusWithSync:
         """Three answers. index: what is searchable. library: how that differs from Zotero and the disk, with the reason
-        for every PDF that is not indexed. sync: how far library_sync has come.
+        for every file that is not indexed. sync: how far library_sync has come.
         """
         sync = run.state() if run else Sync(state="never_started")
         try:
