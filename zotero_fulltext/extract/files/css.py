@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import cssselect2
 import tinycss2
-from tinycss2.color3 import parse_color
+from tinycss2.color4 import Color, parse_color
 
 from zotero_fulltext.extract.files.blocks import Script
+from zotero_fulltext.extract.files.colours import BLACK, FAINTEST, WHITE, Colour, blends_in
 from zotero_fulltext.extract.files.opening import Element
 
 Style = dict[str, str]
-_Colour = tuple[float, ...]
 
 _PROPERTY = re.compile(
     r"""
@@ -23,12 +23,11 @@ _PROPERTY = re.compile(
     re.VERBOSE,
 )
 _LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))(px|pt|r?em|ex|%|vw|vh|)")
+_RELATIVE_SIZE = re.compile(r"[\d.]+(?:e[mx]|%)")
 _PIXELS = {"pt": 4 / 3, "em": 16, "rem": 16, "ex": 8, "%": 0.16, "vw": 13, "vh": 8}
 _SCREEN_PIXELS = 1280
 _OFF_SCREEN_PIXELS = -900
 _SMALLEST_TEXT_PIXELS = 3
-_FAINTEST = 0.05
-"""The least opacity, and the least difference from the background, at which text can be seen."""
 _WIDTH_CONDITION = re.compile(r"\(\s*(min|max)-(?:device-)?width\s*:\s*([^\s)]+)\s*\)")
 _OTHER_MEDIUM = re.compile(r"\b(?:print|speech|dark|portrait|forced-colors|amzn-\w+)\b|width\s*<")
 _CLIPPED_AWAY = re.compile(r"rect\((?:[01](?:px)?[ ,]*){4}\)|inset\((?:50|100)%\)|scale[xy]?\(0\)")
@@ -42,23 +41,20 @@ class Look(NamedTuple):
     is_struck: bool = False
     is_invisible: bool = False
     is_tiny: bool = False
-    colour: _Colour | None = (0, 0, 0, 1)
-    background: _Colour | None = (1, 1, 1, 1)
+    colour: Colour | None = BLACK
+    background: Colour | None = WHITE
     """None where it is not known, as over a picture."""
 
     @property
     def is_shown(self) -> bool:
         """Whether the text can be seen."""
-        if self.is_invisible or self.is_tiny:
-            return False
-        if self.colour is None or self.background is None:
-            return True
-        contrast = max(abs(one - other) for one, other in zip(self.colour[:3], self.background[:3], strict=True))
-        return min(contrast, self.colour[3]) >= _FAINTEST
+        return not (self.is_invisible or self.is_tiny or blends_in(self.colour, self.background))
 
     def within(self, element: Element, style: Style) -> "Look":
         """Return the look of a child that has this style."""
-        size = _pixels(style.get("font-size", style.get("font", "").partition("/")[0]))
+        written_size = style.get("font-size", style.get("font", "").partition("/")[0])
+        # A multiple of a tiny size is tiny too.
+        size = None if self.is_tiny and _RELATIVE_SIZE.fullmatch(written_size) else _pixels(written_size)
         decoration = style.get("text-decoration-line", style.get("text-decoration", ""))
         visibility = style.get("visibility", "inherit")
         colour = style.get("color", element.get("color", "inherit"))
@@ -71,7 +67,7 @@ class Look(NamedTuple):
             background=self._background_under(element, style),
         )
 
-    def _background_under(self, element: Element, style: Style) -> _Colour | None:
+    def _background_under(self, element: Element, style: Style) -> Colour | None:
         if style.get("background-image", "none") != "none" or style.get("position") in ("absolute", "fixed"):
             return None
         written = style.get("background-color", style.get("background", element.get("bgcolor", "none")))
@@ -84,13 +80,14 @@ class Look(NamedTuple):
 def is_removed(element: Element, style: Style) -> bool:
     """Return whether nothing within the element can be seen."""
     is_closed = element.get("hidden") is not None or (element.tag == "dialog" and element.get("open") is None)
-    if is_closed or style.get("display") == "none":
+    default_display = "" if element.get("popover") is None else "none"
+    if is_closed or style.get("display", default_display) == "none":
         return True
     if not style:
         return False
     if style.get("content-visibility") == "hidden" or style.get("mso-hide") == "all":
         return True
-    if _is_below(style, ["opacity"], _FAINTEST):
+    if _is_below(style, ["opacity"], FAINTEST):
         return True
     if _is_below(style, ["left", "right", "top", "margin-left", "text-indent"], _OFF_SCREEN_PIXELS):
         return True
@@ -191,6 +188,8 @@ def _pixels(value: str) -> float | None:
     return float(length[1]) * _PIXELS.get(length[2], 1) if length else None
 
 
-def _colour(value: str) -> _Colour | None:
+def _colour(value: str) -> Colour | None:
     colour = parse_color(value)
-    return tuple(colour) if isinstance(colour, tuple) else None
+    if not isinstance(colour, Color) or colour.space not in ("srgb", "hsl", "hwb"):
+        return None
+    return tuple(part or 0 for part in colour.to("srgb"))
