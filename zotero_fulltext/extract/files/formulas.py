@@ -1,5 +1,6 @@
 """Write a formula of MathML or of Word on one line, so that the numbers of its parts never run together."""
 
+from citeproof_shared.word.package import is_on
 from zotero_fulltext.extract.files.blocks import Inline, Script
 from zotero_fulltext.extract.files.opening import Element
 
@@ -55,7 +56,7 @@ def _mathml_frame(element: Element, name: str) -> tuple[str, str, str]:
 def write_word_formula(element: Element, inline: Inline, script: Script = "") -> None:
     """Write an element of one of Word's equations, with all that is in it."""
     name = _name(element)
-    if name in _NOT_SHOWN:
+    if name in _NOT_SHOWN or is_on(element, "w:rPr/w:vanish"):
         return
     opening, closing = _WORD_FRAMES.get(name, ("", ""))
     if name == "d":

@@ -11,6 +11,7 @@ from citeproof_shared.word.package import Element, find, is_on, open_word, value
 from citeproof_shared.word.styles import Styles, whole_number
 from zotero_fulltext.extract import UnreadablePdf
 from zotero_fulltext.extract.files.blocks import Block, Cell, Inline, Paragraph, Reading, Script, Table, text_of
+from zotero_fulltext.extract.files.colours import BLACK, WHITE, blends_in, from_hex
 from zotero_fulltext.extract.files.formulas import write_word_formula
 from zotero_fulltext.extract.files.opening import open_archive, refuse_locked_office_file
 
@@ -24,6 +25,7 @@ _PICTURES = (qn("w:object"), qn("w:drawing"), qn("w:pict"))
 _SCRIPTS: dict[str, Script] = {"superscript": "sup", "subscript": "sub"}
 _SMALLEST_TEXT_HALF_POINTS = 5
 _LEAST_RISE_HALF_POINTS = 4
+_MARKERS = {"black": BLACK, "white": WHITE}
 _NO_FILL = ("", "AUTO", "FFFFFF")
 # A short line without a full stop, that is no caption.
 _MAY_BE_HEADING = re.compile(r"(?!(?:\w+ )?e?(?:table|fig))(?=.*[^\W\d]{3}).{3,100}(?<![.,;])", re.IGNORECASE)
@@ -109,7 +111,7 @@ class _Reader:
         if self._is_hidden(properties, paragraph):
             self.reading.has_hidden_text |= any(content.text_of(child).strip() for child in run)
             if not _is_set(properties, "w:vanish"):
-                inline.write(" ")  # Text that is white or tiny still takes up room.
+                inline.write(" ")  # Text that blends in or is tiny still takes up room.
             return
         is_struck = _is_set(properties, "w:strike") or _is_set(properties, "w:dstrike")
         is_symbols = _setting(properties, "w:rFonts", "w:ascii") == "Symbol"
@@ -132,11 +134,15 @@ class _Reader:
         size = whole_number(_setting(properties, "w:sz"), _SMALLEST_TEXT_HALF_POINTS)
         if _is_set(properties, "w:vanish") or size < _SMALLEST_TEXT_HALF_POINTS:
             return True
-        if _setting(properties, "w:color").upper() != "FFFFFF":
-            return False
-        is_marked = _setting(properties, "w:highlight") not in ("", "none", "white")
-        is_shaded = _setting(properties, "w:shd", "w:fill").upper() not in _NO_FILL
-        return not (is_marked or is_shaded or self._may_have_background(paragraph))
+        colour = from_hex(_setting(properties, "w:color"))
+        marker = _setting(properties, "w:highlight")
+        if marker not in ("", "none"):
+            # Automatic text turns white on dark shading, but stays black under a marker.
+            return blends_in(colour or BLACK, _MARKERS.get(marker))
+        shading = _setting(properties, "w:shd", "w:fill")
+        if shading.upper() not in _NO_FILL:
+            return blends_in(colour, from_hex(shading))
+        return blends_in(colour, WHITE) and not self._may_have_background(paragraph)
 
     def _may_have_background(self, paragraph: Element) -> bool:
         """Return whether the paragraph, its cell, its table or its page is coloured, or it stands in a text box."""
@@ -147,7 +153,9 @@ class _Reader:
             if ancestor.tag == _TABLE:
                 owners += self._styles.with_styles(ancestor, "w:tblPr/w:tblStyle")[1:]
             owners += [*ancestor.iterfind(qn("w:tcPr")), *ancestor.iterfind(qn("w:tblPr"))]
-        fills = [shading.get(qn("w:fill"), "") for owner in owners for shading in owner.iter(qn("w:shd"))]
+        # The shading of another run colours only that run.
+        holders = [holder for owner in owners for holder in owner.iter() if holder.tag != qn("w:rPr")]
+        fills = [shading.get(qn("w:fill"), "") for holder in holders for shading in holder.iterfind(qn("w:shd"))]
         return any(fill.upper() not in _NO_FILL for fill in fills)
 
     def _table(self, element: Element) -> Table:
