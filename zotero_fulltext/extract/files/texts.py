@@ -35,13 +35,22 @@ def read_csv(data: bytes) -> Reading:
     delimiter = stated[1] if stated else _delimiter(text)
     if text.count(delimiter) + text.count("\n") > MOST_CELLS:
         raise UnreadablePdf("too_large")
-    rows = [[Cell(line_of(cell)) for cell in row] for row in _rows(text, delimiter)]
+    rows = [[Cell(line_of(cell)) for cell in row] for row in _with_corner(list(_rows(text, delimiter)))]
     first_column = min((column for row in rows for column, cell in enumerate(row) if cell.text), default=0)
     return Reading(blocks_of([row[first_column:] for row in rows]))
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+
+
+def _with_corner(rows: list[list[str]]) -> list[list[str]]:
+    """Return the rows with an empty first heading, if the header has none for the rows' names, as R writes it."""
+    body = [row for row in rows[1:] if row]
+    if not body or len(rows[0]) < 2 or not rows[0][0].strip():
+        return rows
+    is_short = all(len(row) == len(rows[0]) + 1 and row[-1].strip() for row in body)
+    return [["", *rows[0]], *rows[1:]] if is_short else rows
 
 
 def _delimiter(text: str) -> str:
@@ -66,7 +75,7 @@ def read_plain(data: bytes) -> Reading:
         if kind == "text":
             blocks += _paragraphs([line_of(line) for line in group])
         elif kind == "tabs":
-            blocks.append(_table([line.split("\t") for line in group]))
+            blocks.append(_table(_with_corner([line.split("\t") for line in group])))
         elif kind == "bars":
             blocks.append(_table([line.strip()[1:].split("|") for line in group if not _RULE.fullmatch(line)]))
     return Reading(blocks)
