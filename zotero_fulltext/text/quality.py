@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 UNMAPPED_GLYPH = "\ufffd"
 Label = Literal["good", "degraded", "unusable"]
-Notice = Literal["hidden_text_left_out", "struck_text"]
+Notice = Literal["hidden_text_left_out", "struck_text", "formulas_left_out"]
 """A signal of something that the text shows rightly, and that a reader should still know of."""
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import zipfile
 from collections import Counter
 from datetime import date
 
@@ -13,7 +14,8 @@ from hypothesis import strategies as st
 from lxml import etree
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
-from openpyxl.styles import Font
+from openpyxl.styles import Color, Font, PatternFill
+from openpyxl.worksheet.table import Table
 
 from citeproof.rules.tables.reading import table_at
 from harness import DATA, needs_data
@@ -104,6 +106,11 @@ def test_merged_cells_give_the_same_table_in_every_type(name, make):
         '<span style="font-size:0">SECRET</span>',
         '<span style="color:#fff">SECRET</span>',
         '<span style="background:black">SECRET</span>',
+        '<span style="color:rgb(255 255 255)">SECRET</span>',
+        '<span style="color:hsl(0, 0%, 100%)">SECRET</span>',
+        '<span style="position:absolute;color:transparent">SECRET</span>',
+        '<span style="font-size:0"><b style="font-size:1.2em">SECRET</b></span>',
+        "<span popover>SECRET</span>",
         '<span style="position:absolute;left:-9999px">SECRET</span>',
         '<span style="height:0;overflow:hidden">SECRET</span>',
         '<style>@media screen { p > .a:not(.b) { display: none } }</style><span class="a">SECRET</span>',
@@ -122,6 +129,8 @@ def test_what_a_page_does_not_show_is_left_out(hidden):
         "<style>@media (max-width: 600px) { p { display: none } }</style><p>Shown</p>",
         '<style>p { display: none } #a { display: block } p::after { display: none }</style><p id="a">Shown</p>',
         '<div style="background:#036"><p style="color:white">Shown</p></div>',
+        '<div style="background:oklch(30% 0.1 250)"><p style="color:white">Shown</p></div>',
+        '<div style="font-size:0"><p style="font-size:1rem">Shown</p></div>',
         '<div style="font-size:0"><p style="font-size:14px">Shown</p></div>',
         "<html><body></body></html><p>Shown</p>",
         "<html><head><title>Title</title><main>Shown</main>",
@@ -167,11 +176,16 @@ def test_word_gives_only_what_it_shows():
             run(" SECRET", "<w:vanish/>"),
             run(" SECRET", '<w:rStyle w:val="Secret"/>'),
             run("SECRET", '<w:color w:val="FFFFFF"/>'),
+            run("SECRET", '<w:color w:val="FEFEFE"/>'),
+            run("SECRET", '<w:highlight w:val="black"/>'),
+            run("SECRET", '<w:color w:val="003366"/><w:shd w:fill="003366"/>'),
+            '<m:oMath xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math">'
+            "<m:r><w:rPr><w:vanish/></w:rPr><m:t>SECRET</m:t></m:r></m:oMath>",
             "× 10",
             run("6", RAISED),
             run(" ³ ", '<w:rFonts w:ascii="Symbol"/>'),
             "<w:r><w:noBreakHyphen/></w:r>",
-            "3 ",
+            run("3 ", '<w:shd w:fill="000000"/>'),
             run("cups", "<w:strike/>"),
             '<w:r><w:footnoteReference w:id="7"/></w:r>',
         ),
@@ -208,6 +222,68 @@ def test_a_workbook_gives_only_what_it_shows():
         "Note: a | b.",
         "| Arm | n |\n|---|---|\n| Water | 0.3 |\n",
     ]
+
+
+@pytest.mark.parametrize(
+    ("font", "fill", "is_shown"),
+    [
+        (Font(color="FFFFFF"), "FFFFFF", False),
+        (Font(color=Color(indexed=9)), None, False),
+        (Font(color="FEFEFE"), None, False),
+        (Font(color=Color(theme=1)), "FF000000", False),
+        (Font(color=Color(theme=4)), Color(theme=4), False),
+        (Font(size=1), None, False),
+        (Font(color="FFFFFF"), Color(theme=4), True),
+        (Font(color=Color(theme=0)), Color(theme=0, tint=-0.5), True),
+        (Font(), "FFFFFF", True),
+    ],
+)
+def test_a_cell_is_left_out_if_it_cannot_be_told_from_its_fill(font, fill, is_shown):
+    def change(sheet):
+        sheet["A1"].font = font
+        sheet["A1"].fill = PatternFill("solid", fgColor=fill) if fill else PatternFill()
+
+    assert ("Word" in text("a.xlsx", workbook([["Word"]], change))) is is_shown
+
+
+def test_white_headings_of_a_styled_table_stay_and_white_words_in_a_cell_go():
+    def change(sheet):
+        for heading in sheet[1]:
+            heading.font = Font(color="FFFFFF")
+        sheet.add_table(Table(displayName="Harms", ref="A1:B2"))
+        sheet["A4"] = CellRichText("Note", TextBlock(InlineFont(color="FFFFFF"), "SECRET"))
+
+    shown = text("a.xlsx", workbook([["Event", "Tea"], ["Nausea", 12]], change))
+    assert shown.endswith("| Event | Tea |\n|---|---|\n| Nausea | 12 |\n\nNote\n")
+
+
+@pytest.mark.parametrize(("asks", "shown", "signals"), [(b"1", "", ["formulas_left_out"]), (b"0", "0", [])])
+def test_the_zero_that_a_script_saves_for_a_formula_is_no_result(asks, shown, signals):
+    saved = zipfile.ZipFile(io.BytesIO(workbook([["Event", "Tea", "Both"], ["Nausea", 12, "=B2*2"]])))
+    members = {name: re.sub(rb"<v ?/>|<v></v>", b"<v>0</v>", saved.read(name)) for name in saved.namelist()}
+    members["xl/workbook.xml"] = members["xl/workbook.xml"].replace(b'OnLoad="1', b'OnLoad="' + asks)
+    book = extracted("a.xlsx", archive(members))
+    assert f"| Nausea | 12 | {shown} |" in book.markdown
+    assert book.conversion.quality.signals == signals
+
+
+@pytest.mark.parametrize(
+    ("days", "number_format", "shown"),
+    [
+        (12.5 / 1440, "mm:ss", "12:30"),
+        (75 / 1440, "[mm]:ss", "75:00"),
+        (1.5, "[h]:mm", "36:00"),
+        (0.3125, "h:mm;@", "7:30"),
+        (0.8125, "h:mm AM/PM", "19:30:00"),
+        (72.34 / 86400, "m:ss.0", "1:12.3"),
+        (45000, "mmm-yy", "2023-03"),
+        (45000.5, "dd/mm/yyyy", "2023-03-15"),
+        (45000.5123, "m/d/yy h:mm", "2023-03-15 12:17"),
+    ],
+)
+def test_a_time_is_written_in_the_units_of_its_format(days, number_format, shown):
+    book = workbook([[days]], lambda sheet: setattr(sheet["A1"], "number_format", number_format))
+    assert text("a.xlsx", book) == f"## Outcomes\n\n{shown}\n"
 
 
 @pytest.mark.parametrize(
@@ -252,6 +328,12 @@ def test_a_csv_file_keeps_every_cell(values, delimiter, encoding):
     csv.writer(written, delimiter=delimiter).writerows(rows)
     header, _, *body = text("a.csv", written.getvalue().encode(encoding)).splitlines()
     assert [line[2:-2].split(" | ") for line in [header, *body]] == rows
+
+
+@pytest.mark.parametrize("name", ["a.tsv", "a.txt"])
+def test_headings_stand_over_their_numbers_where_the_names_of_rows_have_none(name):
+    assert text(name, "Tea\tWater\nNausea\t12\t20\nPain\t3\t4\n").startswith("|  | Tea | Water |")
+    assert text(name, "Event\tTea\nNausea\t12\trare\nPain\t3\t\n").startswith("| Event | Tea |  |")
 
 
 def test_a_lone_column_keeps_its_decimal_commas():

@@ -66,6 +66,8 @@ def _quality(markdown: str, reading: Reading) -> Quality:
     notices: list[Notice] = []
     if reading.has_hidden_text:
         notices.append("hidden_text_left_out")
+    if reading.has_uncalculated_formulas:
+        notices.append("formulas_left_out")
     if "~~" in markdown:
         notices.append("struck_text")
     if not markdown:

@@ -48,6 +48,7 @@ class Reading:
     blocks: list[Block] = field(default_factory=list)
     description: Description = field(default_factory=Description)
     has_hidden_text: bool = False
+    has_uncalculated_formulas: bool = False
     has_math: bool = False
     is_damaged: bool = False
     """Whether a part of the file could not be read."""

@@ -2,6 +2,7 @@
 
 import operator
 import re
+from datetime import datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -24,6 +25,9 @@ _COMPARISONS = {
     "<>": operator.ne,
 }
 _FRACTION = re.compile(r"(?P<whole>[#0,]+ +)?[?#0]+/(?P<denominator>[?#0]{1,4}|[1-9]\d{0,3})")
+_CLOCK = re.compile(r"(?P<elapsed>\[)?(?P<units>(?:h+|m+|s+)\]?(?::(?:m+|s+))*)(?:\.(?P<decimals>0{1,3}))?")
+_SECONDS = {"h": 3600, "m": 60, "s": 1}
+_UNITS_IN_NEXT = {"h": 24, "m": 60, "s": 60}
 _DIGITS = ("0", "#", "?")
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 
@@ -40,6 +44,41 @@ def shown_number(value: float, number_format: str) -> str:
     has_digits = any(token in _DIGITS or token.lower() in ("general", "@") for token in tokens)
     needs_sign = number < 0 and not has_own_sign and has_digits and re.search("[1-9]", text)
     return f"-{text}" if needs_sign else text
+
+
+def shown_date(moment: datetime, number_format: str) -> str:
+    """Return a date with its year first, since Excel's order varies by country. It is as exact as its format."""
+    code = _time_code(number_format)
+    if _CLOCK.fullmatch(code):
+        return shown_time(moment - datetime.combine(moment, time()), number_format)
+    if "h" in code:
+        return moment.isoformat(" ", "seconds" if "s" in code else "minutes")
+    if "d" in code or "y" not in code:
+        return moment.date().isoformat()
+    return f"{moment:%Y-%m}" if "m" in code else str(moment.year)
+
+
+def shown_time(duration: timedelta, number_format: str) -> str:
+    """Return a time as a format such as `mm:ss.0` or `[h]:mm` shows it. Any other gives it on a clock of 24 hours."""
+    clock = _CLOCK.fullmatch(_time_code(number_format))
+    if clock is None:
+        return shown_time(duration, "[hh]:mm:ss")
+    seconds = _rounded(Decimal(f"{abs(duration.total_seconds()):.3f}"), len(clock["decimals"] or ""))
+    parts: list[str] = []
+    for unit in clock["units"].replace("]", "").split(":"):
+        count = int(seconds) // _SECONDS[unit[0]]
+        if parts or not clock["elapsed"]:
+            count %= _UNITS_IN_NEXT[unit[0]]
+        parts.append(str(count).zfill(len(unit)))
+    _, point, decimals = f"{seconds:f}".partition(".")
+    sign = "-" if duration < timedelta() else ""
+    return f"{sign}{':'.join(parts)}{point}{decimals}"
+
+
+def _time_code(number_format: str) -> str:
+    """Return a format without its texts, colours and language."""
+    tokens = _sections(number_format.lower())[0]
+    return "".join(token for token in tokens if len(token) == 1 or re.fullmatch(r"\[[hms]+\]", token)).strip()
 
 
 def hides_text(number_format: str) -> bool:
@@ -65,7 +104,7 @@ def _section_for(number: Decimal, sections: list[Tokens]) -> tuple[Tokens, bool]
     if not any(conditions):
         if number < 0 and len(sections) > 1:
             # Where only a colour tells a negative number, the text needs the sign.
-            return sections[1], bool(re.search(r"[-−–(▲△▼↓]", "".join(map(_literal, sections[1]))))
+            return sections[1], bool(re.search(r"[-−–‒(▲△▼↓]", "".join(map(_literal, sections[1]))))
         return sections[2 if number == 0 and len(sections) > 2 else 0], False
     for index, (tokens, condition) in enumerate(zip(sections, conditions, strict=True)):
         if condition:
@@ -73,7 +112,7 @@ def _section_for(number: Decimal, sections: list[Tokens]) -> tuple[Tokens, bool]
         else:
             applies = number < 0 or index != 1 or len(sections) == 2
         if applies:
-            return tokens, bool(re.match(r"[-−–(]", "".join(map(_literal, tokens))))
+            return tokens, bool(re.match(r"[-−–‒(]", "".join(map(_literal, tokens))))
     return ["General"], False
 
 
