@@ -81,6 +81,26 @@ def test_a_proof_and_its_picture_outlast_a_move(alone):
     assert "Open in Zotero" not in report.read_text("utf-8")
 
 
+def test_a_supplement_stays_with_its_paper_through_renames(tmp_path):
+    papers = tmp_path / "papers"
+    paper = write(papers / "varga.xml", jats(f"<p>{QUOTE}</p>", f'<article-id pub-id-type="doi">{DOI}</article-id>'))
+    supplement = write(papers / "varga_supplement.csv", "Event,Tea\nNausea,12\n")
+    library = Library(write(tmp_path / "config.json", json.dumps({"folders": ["papers"], "output_root": "output"})))
+
+    def doi_of_supplement():
+        library.convert_new(workers=1)
+        return library.search_fulltext("nausea")["results"][0]["doi"]
+
+    assert doi_of_supplement() == DOI
+    paper.rename(papers / "Varga 2020.xml")
+    write(paper, jats("<p>Geese flew.</p>", '<article-id pub-id-type="doi">10.5555/geese</article-id>'))
+    assert doi_of_supplement() == DOI
+    supplement = supplement.rename(papers / "harms.csv")
+    assert doi_of_supplement() == DOI
+    supplement.rename(papers / "okoro_supplement.csv")
+    assert doi_of_supplement() == ""
+
+
 def test_keys_follow_the_bytes_and_then_the_place(tmp_path):
     def keys():
         register = FileRegister(tmp_path)

@@ -30,6 +30,10 @@ class Entry:
     description: Description | None = None
     rules_version: int = 0
     """The version of the rules that made the description."""
+    paper_key: str = ""
+    """The key of the file whose supplement this one has been by its name."""
+    paper_name: str = ""
+    """What that file was called then, without its suffix."""
 
 
 def key_from(seed: str) -> str:

@@ -43,6 +43,7 @@ class FolderFiles:
         self._keys = self._register.identify([path for path in self.scan.files if file_type_of(path)])
         self.unknown_folders = self._add_unreachable()
         """The folders that are not there, and have never had a file."""
+        self._paths = {key: path for path, key in self._keys.items()}
         self._papers = {
             _without_suffix(path): path for path in self._keys if file_type_of(path) in ("pdf", "jats", "html", "epub")
         }
@@ -63,6 +64,11 @@ class FolderFiles:
 
     def save(self) -> None:
         """Store the keys and what has been learned. Call it only under the output folder's lock."""
+        entries = self._register.entries
+        for path, key in self._keys.items():
+            paper = self._named_paper(path)
+            if paper and paper == self._paper_of(path):
+                entries[key] = replace(entries[key], paper_key=self._keys[paper], paper_name=_name_of_paper(path))
         self._register.save()
 
     def _add_unreachable(self) -> list[Path]:
@@ -88,12 +94,28 @@ class FolderFiles:
             return entry.description
         return Description()
 
+    def _named_paper(self, path: str) -> str | None:
+        """Return the path of the paper that lies beside this file, and whose supplement its name makes it."""
+        name = _name_of_paper(path)
+        return self._papers.get(str(Path(path).parent / name).casefold()) if name else None
+
+    def _renamed_paper(self, path: str) -> str | None:
+        """Return the path of this supplement's paper, if a rename or a move has parted the two.
+
+        A supplement that has been named after another paper is no longer this one's.
+        """
+        entry = self._register.entries.get(self._keys.get(path, ""))
+        if entry is None or entry.paper_key not in self._paths or _name_of_paper(path) not in ("", entry.paper_name):
+            return None
+        paper = self._paths[entry.paper_key]
+        named = self._named_paper(path)
+        return None if named and _without_suffix(named) == _without_suffix(paper) else paper
+
     def _paper_of(self, path: str) -> str:
-        """Return the path of the paper whose supplement this file is by its name, or else its own."""
-        supplement = _NAME_OF_SUPPLEMENT.fullmatch(Path(path).stem)
-        if supplement is None:
+        """Return the path of the paper whose supplement this file is, or else its own."""
+        paper = self._renamed_paper(path) or self._named_paper(path)
+        if paper is None:
             return path
-        paper = self._papers.get(str(Path(path).parent / supplement["paper"]).casefold(), path)
         own_doi = self._description(path).doi.lower()
         return paper if own_doi in ("", self._description(paper).doi.lower()) else path
 
@@ -145,6 +167,12 @@ def _collection(folder: Path, directory: Path) -> tuple[list[str], list[str]]:
     below = directory.relative_to(folder).parts if directory.is_relative_to(folder) else ()
     names = [storable(name) for name in (folder.name, *below)]
     return names, [key_from("/".join(names[:depth])) for depth in range(1, len(names) + 1)]
+
+
+def _name_of_paper(path: str) -> str:
+    """Return `smith` for `Smith_supplement.xlsx`, and "" for a name that is not a supplement's."""
+    supplement = _NAME_OF_SUPPLEMENT.fullmatch(Path(path).stem)
+    return supplement["paper"].casefold() if supplement else ""
 
 
 def _without_suffix(path: str) -> str:
