@@ -47,7 +47,7 @@ Caution = Literal[
 CAUTION_TEXTS: dict[Caution, str] = {
     "second_hand": "Second-hand: the paper gives it only where it cites another work.",
     "paper_retracted": "The paper is retracted.",
-    "identity_unconfirmed": "The PDF could not be confirmed to be this paper.",
+    "identity_unconfirmed": "The file could not be confirmed to be this paper.",
     "citation_carried": "The sentence has no citation, and was taken to go on about the study before it.",
     "ocr_text": "The page was read by OCR, which can misread digits. Check the page.",
     "model_read": "A model read this text, and a model can invent numbers. Check the page.",
