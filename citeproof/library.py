@@ -344,8 +344,13 @@ def _identity(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> tuple
     if identity == "unconfirmed" and _belongs_to_another(generation, paper, ref):
         identity = "mismatch"
     name = _item_name(item)
+    if identity != "mismatch" and _is_only_about_the_paper(generation, paper, ref):
+        return "mismatch", (
+            f"{item.file_name} may be someone's notes: the library has the paper itself as another file. If it is a "
+            "supplement, name it after that file, as smith_supplement.docx is named after smith.pdf."
+        )
     if identity == "mismatch":
-        return identity, f"The PDF is of another paper than paper_ref: {name}."
+        return identity, f"The {'PDF' if paper.has_pages else 'file'} is of another paper than paper_ref: {name}."
     if paper.identity_status == "possible_mismatch":
         return "mismatch", (
             f"The PDF attached to {name} is plainly another paper. Attach the right one in Zotero, or list "
@@ -361,6 +366,15 @@ def _identity(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> tuple
             return "unconfirmed", f"Nothing in {item.file_name} confirms that it is of {name}. Check that it is."
         return "unconfirmed", _NOT_MATCHED.format(file="PDF" if paper.has_pages else "file")
     return identity, ""
+
+
+def _is_only_about_the_paper(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> bool:
+    """Return whether a folder's file has at most the title in common with a paper that the library has whole."""
+    item = paper.item
+    if not item.in_folder or item.doi or paper.is_whole_paper:
+        return False
+    items = {other.item.parent_key for other in _papers_of(generation, ref) if other.is_whole_paper}
+    return bool(items) and item.parent_key not in items
 
 
 def _is_title_ambiguous(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> bool:

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from citeproof import Reviews
 from harness import Review, run, serving, sync
 from other_files import jats
 from zotero_fulltext import Library, UserError
@@ -58,6 +59,26 @@ def test_a_paper_is_described_by_its_own_file(alone):
 def test_a_supplement_is_proven_but_a_readers_notes_are_not(alone):
     assert alone.review.cite(DOI, "Nausea | 12 (24.0) | 20 (39.2)")["quote_verified"]
     assert not alone.review.cite(DOI, "I think that tea cured every one of them.")["quote_verified"]
+
+
+def test_notes_that_bear_the_papers_title_or_name_are_not_the_paper(tmp_path):
+    opinion = "I think that tea cured every one of them."
+    papers = write(tmp_path / "papers" / "varga.pdf", typeset([PAPER])).parent
+    write(papers / "titled.txt", f"# {TITLE}\n\n{opinion}")
+    write(papers / "clipped.md", f"# {TITLE}\n\nDOI: {DOI}\n\n## Abstract\n\n{QUOTE}\n\n## Mine\n\n{opinion}")
+    write(papers / "varga - additional thoughts.txt", opinion)
+    write(papers / "varga - Additional file 1.txt", "Nobody was sick.")
+    config = write(tmp_path / "config.json", json.dumps({"folders": ["papers"], "output_root": "output"}))
+    library = Library(config)
+    library.convert_new(workers=1)
+    review = Reviews(tmp_path / "home", config).create(title="Tea", question="Does it help?")
+    locators = [hit["source_locator"] for hit in library.search_fulltext("cured")["results"]]
+    assert len(locators) == 3
+    for ref in (DOI, f"title:{TITLE}|2020"):
+        assert review.evidence_record(ref, "Sickness", "Trial", quote="Nobody was sick.")["quote_verified"]
+        for locator in (None, *locators):
+            row = review.evidence_record(ref, "Cure", "Trial", quote=opinion, source_locator=locator)
+            assert not row["quote_verified"], row["quote_note"]
 
 
 def test_a_manuscript_is_checked_against_the_folder(alone):

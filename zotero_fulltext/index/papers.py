@@ -18,7 +18,7 @@ CLASSIFICATIONS: dict[IdentityStatus, str] = {
     "possible_mismatch": "possible_mismatch",
 }
 
-_LEAST_WORDS_OF_A_PAPER = 3000
+LEAST_WORDS_OF_A_PAPER = 3000
 
 _FAILURES = {
     "pending": "It has not been converted yet. Run `zotero-fulltext convert-new`, or wait if that is running.",
@@ -95,7 +95,7 @@ class IndexedPdf:
     def is_whole_paper(self) -> bool:
         """Whether the file can stand for the paper, which a supplement or the snapshot of an abstract cannot."""
         if self.recipe.method == "html":
-            return not self.is_doubtful and self.word_count >= _LEAST_WORDS_OF_A_PAPER
+            return not self.is_doubtful and self.word_count >= LEAST_WORDS_OF_A_PAPER
         return self.has_pages or self.recipe.method in ("jats", "epub")
 
     @property

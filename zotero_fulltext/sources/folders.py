@@ -25,7 +25,9 @@ LIBRARY = "Folders"
 _NAME_OF_SUPPLEMENT = re.compile(
     r"""
     (?P<paper> .+? ) [-_.,( ]+
-    (?: supp(?:l\w*|orting)? | append\w+ | additional | e?tables?[-_ ]?s?\d | si | esm | mmc | s\d ) (?![a-z]) .*
+    (?: supp(?:l\w*|orting)? | append\w+ | e?tables?[-_ ]?s?\d | si | esm | mmc | s\d
+        | additional (?= [-_ ]* (?: \d | $ | file | data | table | figure | material | info ) ) \w*
+    ) (?![a-z]) .*
     """,
     re.IGNORECASE | re.VERBOSE,
 )

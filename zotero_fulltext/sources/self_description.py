@@ -10,13 +10,14 @@ from citeproof_shared.folding import DOI_PREFIX, bare_doi, title_key, without_ti
 from citeproof_shared.people import is_organisation, is_particle
 from citeproof_shared.stamps import now
 from zotero_fulltext.config import Config
+from zotero_fulltext.index.papers import LEAST_WORDS_OF_A_PAPER
 from zotero_fulltext.sources import front_matter
 from zotero_fulltext.sources.front_matter import TitlePage
 from zotero_fulltext.sources.pdf_identity import Opening, presents_a_work
 from zotero_fulltext.text.description import Description
 from zotero_fulltext.text.store import Conversion
 
-RULES_VERSION = 1
+RULES_VERSION = 2
 """Raise it when these rules change, so that every file is described again."""
 
 _LEAST_TITLE_WORDS = 3
@@ -64,10 +65,12 @@ def describe(markdown: str, conversion: Conversion, config: Config) -> Descripti
     title = _title(page, stated.title)
     front = _own_front_matter(opening, page, title)
     # Someone's notes on a paper may well begin with its DOI, and must not pass for it.
-    is_work = has_pages or front_matter.is_supplement(page.text) or presents_a_work(markdown, conversion)
+    # No publisher issues Markdown, and the notes that programs write in it copy the abstract too.
+    is_note = conversion.extraction_tool == "markdown" and len(markdown.split()) < LEAST_WORDS_OF_A_PAPER
+    is_work = front_matter.is_supplement(page.text) or (presents_a_work(markdown, conversion) and not is_note)
     found = Description(
         title=title,
-        doi=_doi(opening.margins, stated.doi, front) if is_work else "",
+        doi=_doi(opening.margins, stated.doi, front) if has_pages or is_work else "",
         authors=_authors(page, title) or _printed(stated.authors, page),
         year=_year(opening.margins, front, page),
     )
