@@ -64,6 +64,9 @@ def workloads() -> dict[str, list[dict[str, Any]]]:
         "Two common words in a section, by year": (common(2), {"section": "methods", "year_from": 2010}),
         "Two common words, at offset 100": (common(2), {"offset": 100}),
         "Two common words in a short section": (common(2), {"section": "introduction"}),
+        # The invented papers have only the usual headings. These words find two of them as they would any other.
+        "Two common words under a custom heading": (common(2), {"section": "discussed"}),
+        "Two common words under a short one": (common(2), {"section": "abstracts"}),
         "A question": (_QUESTIONS, {"search_mode": "question"}),
         "A question, as the instructions advise": (_QUESTIONS, _AS_ADVISED),
         "A question, five passages a hit": (_QUESTIONS, {"search_mode": "question", "passages": 5}),

@@ -82,9 +82,14 @@ class Document:
         """The sections and tables of the text."""
         return Outline(self.text, has_pages=self.paper.has_pages)
 
+    @property
+    def parts(self) -> Parts | Outline:
+        """What knows the sections and parts: the index if it has them, which saves finding the floats."""
+        return self.stored_parts or self.outline
+
     def part(self, name: str) -> list[Span]:
         """Return the stretches of text that are this part of the paper, such as `methods` or `references`."""
-        return self.stored_parts[name] if self.stored_parts else self.outline.part(name)
+        return self.parts.part(name)
 
     def chunk_at(self, offset: int) -> int:
         """Return the index of the last chunk that starts at or before this offset, or else of the first chunk."""
@@ -130,7 +135,8 @@ class Document:
             section = self.outline.section_of(start, end)
         else:
             page = page_map.page_at(focus)
-            section = self.outline.section_at(focus)
+            sections = self.stored_parts.section_map if self.stored_parts else self.outline
+            section = sections.section_at(focus)
         if not self.paper.has_pages:
             return Place(None, None, [], [], section, self.paper.item.url(None))
         pages = page_map.pages_between(start, end)

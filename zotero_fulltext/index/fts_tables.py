@@ -15,7 +15,7 @@ from zotero_fulltext.index.stop_words import STOP_WORDS
 from zotero_fulltext.text.outline import Outline, parts_of
 from zotero_fulltext.zotero.items import Item
 
-VERSION = f"4/{tokens.VERSION}/{stems.VERSION}"
+VERSION = f"5/{tokens.VERSION}/{stems.VERSION}"
 """A contentless row can be deleted only with the very tokens that made it, so another version means re-indexing.
 
 Raise it with any change to what is written here or in `parts`, also by way of the stems, the stop words or the outline.

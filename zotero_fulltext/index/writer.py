@@ -317,8 +317,8 @@ class IndexWriter:
             db.execute(f"insert into {table} ({table}) values ('delete-all')")
         for records in inventory.TABLES:
             records.reindex(db)
+        db.execute("drop table if exists parts")
         db.execute(parts.SCHEMA)
-        db.execute("delete from parts")
         db.execute("update tokenizer set version = ?", (fts_tables.VERSION,))
         for row_id, key in db.execute("select id, attachment_key from papers order by id").fetchall():
             paper = self.papers[key]

@@ -1,13 +1,15 @@
 """What narrows a search: fields, years, Zotero's collections, tags and libraries, and a section of the text."""
 
 import sqlite3
+from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cache, cached_property
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.index.fts_tables import part_token
 from zotero_fulltext.index.labels import LabelKind, label_key
+from zotero_fulltext.index.parts import Parts
 from zotero_fulltext.search.query import Query
 from zotero_fulltext.search.ranking import Mask, Ranker
 from zotero_fulltext.text.chunks import Span
@@ -47,12 +49,16 @@ class SectionFilter:
             return f'headings : "{part_token(self.part)}"'
         return self.heading.expression("headings")
 
-    def stretches(self, outline: Outline) -> list[Span]:
+    def stretches(self, outline: Outline | Parts) -> list[Span]:
         """Return the spans of a paper's text that lie in the selected sections."""
         if self.part:
             return outline.part(self.part)
-        is_selected = [self.heading.matches(" ".join(section.path)) for section in outline.sections]
-        return outline.stretches(is_selected)
+        return outline.section_map.stretches(self._is_selected)
+
+    @cached_property
+    def _is_selected(self) -> Callable[[str], bool]:
+        """The test of a section's name. It is made once for each name, since papers share many."""
+        return cache(self.heading.matches)
 
 
 @dataclass(frozen=True)

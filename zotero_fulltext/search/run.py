@@ -11,7 +11,7 @@ import numpy as np
 from citeproof_shared.errors import UserError
 from zotero_fulltext.index.document import Document
 from zotero_fulltext.index.generation import Generation
-from zotero_fulltext.index.parts import glance_at_part
+from zotero_fulltext.index.parts import glance_at
 from zotero_fulltext.index.tokens import stream
 from zotero_fulltext.search.filters import Filters, SectionFilter
 from zotero_fulltext.search.meaning import Closeness
@@ -94,8 +94,7 @@ class Search:
         """Find the query's terms in a paper. Return None if the section that was asked for does not match."""
         if self.section is None:
             return Reading(document, query)
-        stretches = document.part(self.section.part) if self.section.part else self.section.stretches(document.outline)
-        reading = Reading(document, query, stretches)
+        reading = Reading(document, query, self.section.stretches(document.parts))
         return reading if reading.matches() else None
 
 
@@ -284,9 +283,9 @@ class _SearchRun:
         """Return False if a glance rules the paper out. In a short section, it does so for hundreds."""
         section = self._request.section
         query = self._request.query
-        if not (query and section and section.part and self._has_parts):
+        if not (query and section and self._has_parts):
             return True
-        text = glance_at_part(self._generation.db, self._generation.store, candidate.row_id, section.part)
+        text = glance_at(self._generation.db, self._generation.store, candidate.row_id, section.stretches)
         return text is None or query.may_match(text)
 
     def _read(self, candidate: _Candidate) -> _Candidate | None:

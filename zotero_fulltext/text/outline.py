@@ -7,7 +7,7 @@ the section that first cites it, or to none, and it is never part of a reference
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain, groupby, pairwise
 from typing import Literal, NamedTuple, TypeVar
@@ -83,6 +83,22 @@ class Table(NamedTuple):
     """Empty if it has none."""
 
 
+class SectionMap(NamedTuple):
+    """The section that each stretch of a text belongs to. There is a name for each stretch between two borders."""
+
+    borders: list[int]
+    names: list[str]
+
+    def section_at(self, offset: int) -> str:
+        """Return the section at this offset, as `Outline.section_at` does."""
+        stretch = bisect_right(self.borders, offset, hi=len(self.names)) - 1
+        return self.names[stretch] if self.names else ""
+
+    def stretches(self, is_wanted: Callable[[str], bool]) -> list[Span]:
+        """Return the spans of the sections whose names are wanted, with their floats."""
+        return [span for value, span in _runs(self.borders, list(map(is_wanted, self.names))) if value]
+
+
 @lru_cache(maxsize=4096)
 def parts_named(heading: str) -> frozenset[str]:
     """Return the parts of a paper that a heading names, in the commonest languages of journals.
@@ -137,6 +153,11 @@ class Outline:
         """
         index = self._section_index(offset)
         return "" if index is None else " > ".join(self.sections[index].path)
+
+    @cached_property
+    def section_map(self) -> SectionMap:
+        """The section of every stretch of the text."""
+        return SectionMap(self._borders, list(map(self.section_at, self._borders[:-1])))
 
     def section_of(self, start: int, end: int) -> str:
         """Return the section that holds most of a passage."""
