@@ -60,6 +60,10 @@ _SCHEMA = f"""
 """
 _COMPACT_AFTER_ONE_IN = 5
 """The index is compacted once one paper in this many has been written."""
+_LARGE_PAGE_BYTES = 8192
+"""Records of a kilobyte leave less of such a page unused than of SQLite's usual one."""
+_PAPERS_FOR_LARGE_PAGES = 1000
+"""In a smaller index, the many tables of a single page would outweigh that."""
 
 
 class IndexWriter:
@@ -176,8 +180,11 @@ class IndexWriter:
         db = self.contents.db
         for table in [*fts_tables.TABLES, *(f"{records.table}_words" for records in inventory.TABLES)]:
             db.execute(f"insert into {table} ({table}) values ('optimize')")
-        for statement in ("commit", "vacuum", "begin"):
-            db.execute(statement)
+        db.execute("commit")
+        if len(self.papers) >= _PAPERS_FOR_LARGE_PAGES:
+            db.execute(f"pragma page_size = {_LARGE_PAGE_BYTES}")
+        db.execute("vacuum")
+        db.execute("begin")
 
     def publish(self) -> bool:
         """Publish the changes as a new generation, and return whether there were any.
