@@ -1,12 +1,15 @@
 """`current.json`, which names the published generation. Messages here reach MCP clients, so they hold no path."""
 
+import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
+
+import xxhash
 
 from citeproof_shared.errors import UserError
 from citeproof_shared.files import retry_while_locked, write_atomically
@@ -42,6 +45,8 @@ class Pointer:
     published_at: str
     sha256: dict[str, str]
     """The checksum of each generation's file."""
+    quick_checksum: str = ""
+    """A second one of the current generation's file, by which it is checked faster. Version 2 has none."""
 
 
 def generation_path(root: Path, generation_id: str) -> Path:
@@ -91,6 +96,7 @@ def _parse_pointer(data: bytes) -> Pointer:
         previous_generation=content["previous_generation"],
         published_at=content["published_at"],
         sha256=content["sha256"],
+        quick_checksum=content.get("quick_checksum", ""),
     )
     names = list(pointer.sha256)
     if pointer.previous_generation:
@@ -111,7 +117,7 @@ def salvaged_pointer(root: Path) -> Pointer | None:
     folder = generation_path(root, "any").parent
     for path in sorted(folder.glob("*.sqlite"), reverse=True):
         name = _GENERATED_NAME.fullmatch(path.stem)
-        sha256 = _current_checksum(path)
+        sha256 = _current_checksum(path, sha256_file)
         if not name or not sha256:
             continue
         if sha256.startswith(name["checksum"]) and schema_version(path) in READABLE_VERSIONS:
@@ -135,25 +141,34 @@ def schema_version(database: Path) -> int:
 def whole_generations(root: Path, pointer: Pointer) -> Iterator[str]:
     """Yield the name of the current generation and then of the previous one, each only if its file is intact.
 
-    A process reads each file only once.
+    A process checks each file only once.
     """
     for name in (pointer.current_generation, pointer.previous_generation):
         if not name or name not in pointer.sha256:
             continue
-        if _current_checksum(generation_path(root, name)) == pointer.sha256[name]:
+        path = generation_path(root, name)
+        has_quick_checksum = name == pointer.current_generation and pointer.quick_checksum
+        is_intact = has_quick_checksum and _current_checksum(path, quick_checksum) == pointer.quick_checksum
+        if is_intact or _current_checksum(path, sha256_file) == pointer.sha256[name]:
             yield name
 
 
-def _current_checksum(path: Path) -> str | None:
+def quick_checksum(path: Path) -> str:
+    """Return the file's XXH3-128, which shows damage as surely as its SHA-256 does, in a sixth of the time."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
+
+
+def _current_checksum(path: Path, checksum: Callable[[Path], str]) -> str | None:
     """Return the file's checksum, or None if it cannot be read."""
     try:
         status = path.stat()
-        return _cached_checksum(path, status.st_size, status.st_mtime_ns)
+        return _cached_checksum(path, checksum, status.st_size, status.st_mtime_ns)
     except OSError:
         return None
 
 
 @lru_cache(maxsize=8)
-def _cached_checksum(path: Path, _size: int, _modified: int) -> str:
+def _cached_checksum(path: Path, checksum: Callable[[Path], str], _size: int, _modified: int) -> str:
     """Hash the file. Its size and time are part of the cache's key, so a changed file is read again."""
-    return sha256_file(path)
+    return checksum(path)

@@ -22,6 +22,7 @@ from zotero_fulltext.index.pointer import (
     Pointer,
     generation_path,
     new_generation_id,
+    quick_checksum,
     schema_version,
     write_pointer,
 )
@@ -208,6 +209,7 @@ class IndexWriter:
             previous_generation=next(iter(self._previous), None),
             published_at=now(),
             sha256={name: sha256} | self._previous,
+            quick_checksum=quick_checksum(self._working_file),
         )
         target = generation_path(self._root, name)
         target.parent.mkdir(parents=True, exist_ok=True)
