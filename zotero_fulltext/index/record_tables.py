@@ -4,21 +4,21 @@ A table `T` comes with `T_records`, `T_labels` and the contentless FTS5 table `T
 it is listed, and a later record may get the id of one that is gone.
 """
 
-import json
 import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from typing import Any, Generic, TypeVar
 
-from citeproof_shared.stamps import sha256_text
+from pydantic_core import to_json
+from xxhash import xxh3_64_hexdigest
+
 from zotero_fulltext.index import stems, tokens
 from zotero_fulltext.index.labels import LabelKind
 from zotero_fulltext.index.papers import pack, unpack
 
 Record = TypeVar("Record")
 _FINGERPRINT_DIGITS = 12
-_ENCODER = json.JSONEncoder(default=vars, check_circular=False)
 
 
 @dataclass(frozen=True)
@@ -138,4 +138,6 @@ class RecordTable(ABC, Generic[Record]):
 
 
 def _fingerprint(record: object) -> str:
-    return sha256_text(_ENCODER.encode(record))[:_FINGERPRINT_DIGITS]
+    """Return a short hash of the record. Each sync takes one of every record, for which `json` is too slow."""
+    values = [vars(value) if is_dataclass(value) else value for value in vars(record).values()]
+    return xxh3_64_hexdigest(to_json(values))[:_FINGERPRINT_DIGITS]
