@@ -5,6 +5,8 @@ import zlib
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from pydantic_core import from_json
+
 from zotero_fulltext.text.quality import Label
 from zotero_fulltext.text.recipes import Recipe
 from zotero_fulltext.zotero.items import Item
@@ -60,9 +62,12 @@ REASONS = _FAILURES | SHORTCOMINGS
 """The explanation and remedy for each reason code. `KEY` stands for the attachment key."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class IndexedPdf:
-    """The record of one indexed PDF. It is stored as JSON, under the names of these fields."""
+    """The record of one indexed PDF. It is stored as JSON, under the names of these fields.
+
+    Like its `Item`, it is never changed, although it is not frozen.
+    """
 
     item: Item
     identity_status: IdentityStatus
@@ -115,7 +120,7 @@ class IndexedPdf:
     @classmethod
     def from_json(cls, text: str) -> "IndexedPdf":
         """Read a record that `to_json` wrote."""
-        fields = json.loads(text)
+        fields = from_json(text)
         fields["item"] = Item(**fields["item"])
         fields["recipe"] = Recipe(**fields["recipe"])
         return cls(**fields)

@@ -83,9 +83,12 @@ class _ItemRow(NamedTuple):
     is_retracted: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class Item:
-    """What names one PDF. Missing values are empty strings; a standalone PDF has no `parent_key`."""
+    """What names one PDF. Missing values are empty strings; a standalone PDF has no `parent_key`.
+
+    It is never changed. It is not frozen only because a sync makes three for each file, and that is slow.
+    """
 
     attachment_key: str
     """Zotero's key. Keys are unique per library only, so a second use of one gets its group's number appended."""

@@ -18,6 +18,8 @@ def file_name(recorded: str) -> str:
 
 def resolve(recorded: str, key: str, data_directory: Path, linked: Path | None) -> Path | None:
     """Return the existing file, or else the place where it should be, or None when that cannot be known."""
+    if recorded.startswith(STORED) and recorded.isascii() and str(data_directory).isascii():
+        return data_directory.joinpath(f"storage/{key}/{file_name(recorded)}")  # Most files have just this spelling.
     # These are strings, because making a Path takes longer than asking the disk.
     candidates: list[str] = []
     for place in _places(recorded, key, data_directory, linked):
