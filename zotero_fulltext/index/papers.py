@@ -22,6 +22,18 @@ CLASSIFICATIONS: dict[IdentityStatus, str] = {
 
 LEAST_WORDS_OF_A_PAPER = 3000
 
+_COMMON_TEXT = (
+    b'["","Abstract","Introduction","Methods","Results","Discussion","Conclusion","References"]'
+    b'[{"extraction_tool":"citeproof.fast","page_map":{"offsets":[0,],"pages":[1,2,3,4,5,6,7,8,9,10],"labels":[null,'
+    b'null]},"margin_text":"","has_math":false,"ocr_pages":[],"unread_pages":[],"lost_pages":[],"damaged":false,'
+    b'"quality":{"label":"good","score":0.9,"signals":[]},"model_spans":[],"description":null},[[0,'
+    b'{"item":{"attachment_key":"","parent_key":"","group_id":null,"title":"","creators":"","surnames":[""],'
+    b'"year":"20","doi":"10.","pmid":"","citation_key":"","retracted":false,"file_name":"","in_folder":false},'
+    b'"details":{"item_type":"journalArticle","library":"My Library","fields":{"abstract":"","venue":"","date":""},'
+    b'"creators":[["author",""],["author",""]],"tags":[],"collections":[]},"date_added":"","attachment_keys":[""]}'
+)
+"""zlib's preset dictionary: what most packed values say. It is part of version 3 of the index, so never change it."""
+
 _FAILURES = {
     "pending": "It has not been converted yet. Run `zotero-fulltext convert-new`, or wait if that is running.",
     "text_lost": "Its converted text is missing or was edited. Run `zotero-fulltext convert-new` to make it again.",
@@ -138,9 +150,14 @@ class Failure:
 def pack(value: object) -> bytes:
     """Return the value as compressed JSON. A dataclass is written as its fields."""
     text = json.dumps(value, default=vars, separators=(",", ":"))
-    return zlib.compress(text.encode("ascii"))
+    compressor = zlib.compressobj(zdict=_COMMON_TEXT)
+    return compressor.compress(text.encode("ascii")) + compressor.flush()
 
 
 def unpack(packed: bytes) -> Any:
     """Return the JSON value that `pack` compressed."""
-    return json.loads(zlib.decompress(packed))
+    decompressor = zlib.decompressobj(zdict=_COMMON_TEXT)
+    text = decompressor.decompress(packed)
+    if not decompressor.eof:
+        raise zlib.error("The packed value is cut short.")
+    return json.loads(text.decode("ascii"))
