@@ -67,6 +67,7 @@ def workloads() -> dict[str, list[dict[str, Any]]]:
         # The invented papers have only the usual headings. These words find two of them as they would any other.
         "Two common words under a custom heading": (common(2), {"section": "discussed"}),
         "Two common words under a short one": (common(2), {"section": "abstracts"}),
+        "Two common words in the abstract": (common(2), {"section": "abstract"}),
         "A question": (_QUESTIONS, {"search_mode": "question"}),
         "A question, as the instructions advise": (_QUESTIONS, _AS_ADVISED),
         "A question, five passages a hit": (_QUESTIONS, {"search_mode": "question", "passages": 5}),

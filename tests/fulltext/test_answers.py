@@ -140,8 +140,9 @@ def test_other_searches_have_no_such_field(server, arguments):
     assert "question_results" not in server.call("search_fulltext", **arguments)
 
 
-def test_an_index_without_stored_parts_gives_the_same_hits_in_a_section(indexed):
-    request = Search.parse("goats", section="methods")
+@pytest.mark.parametrize("section", ["methods", "abstract", "discussed"])
+def test_an_index_without_stored_parts_gives_the_same_hits_in_a_section(indexed, section):
+    request = Search.parse("goats", section=section)
     with current_generation(indexed.output) as generation, closing(sqlite3.connect(":memory:")) as db:
         generation.db.backup(db)
         db.executescript("drop table parts; update tokenizer set version = 'older'")

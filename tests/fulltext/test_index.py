@@ -1,7 +1,9 @@
 import re
 import sqlite3
+import zlib
 from contextlib import closing
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -9,8 +11,11 @@ from hypothesis import strategies as st
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.index import fts_tables
+from zotero_fulltext.index.papers import pack, unpack
+from zotero_fulltext.index.parts import SCHEMA, delete_parts, write_parts
 from zotero_fulltext.index.stems import stem, stored
 from zotero_fulltext.index.tokens import stream
+from zotero_fulltext.search.filters import SectionFilter
 from zotero_fulltext.search.query import Query
 from zotero_fulltext.search.ranking import Ranker
 from zotero_fulltext.search.snippets import snippet
@@ -110,10 +115,11 @@ NO_ITEM = Item("KEY", "", None, "", "", [], "", "", "", "")
 
 def index_of(*markdowns):
     db = sqlite3.connect(":memory:")
-    db.executescript(f"create table papers (id integer primary key); {fts_tables.SCHEMA}")
+    db.executescript(f"create table papers (id integer primary key); {fts_tables.SCHEMA} {SCHEMA}")
     for row_id, markdown in enumerate(markdowns):
         db.execute("insert into papers values (?)", (row_id,))
         fts_tables.write_words(db, row_id, NO_ITEM, markdown)
+        write_parts(db, row_id, SimpleNamespace(has_pages=True), f"## Abstract\n\n{markdown}")
     return closing(db)
 
 
@@ -129,13 +135,41 @@ def test_the_index_and_python_agree_on_every_match(text, asked, mode, stemming):
             in_index = ranker.rank(query, ranker.selected("select id from papers"), with_fields=False).matches[0]
             assert in_index == query.matches(text)
             assert in_index or wording != text
+            if in_index and "## " not in text:
+                assert SectionFilter.parse("abstract").may_have(query, ranker)[0]
+
+
+def test_papers_are_ruled_out_by_the_words_of_a_short_part():
+    with index_of("Goats were counted.", "Sheep.\n\n## Methods\n\nGoats were counted.") as db:
+        may_have = SectionFilter.parse("abstract").may_have(Query.parse("goats"), Ranker(db))
+    assert list(may_have) == [True, False]
+
+
+def test_the_section_map_gives_a_table_to_the_section_that_cites_it():
+    text = (
+        "# Title\n\n## Methods\n\n### Doses\n\nThe doses are in Table 1.\n\n## Results\n\nAll went well.\n\n"
+        f"Table 1. Doses\n\n{TABLE_HEAD}\n|---|---|\n| Row | 1.5 |\n\nNo one left the study early."
+    )
+    outline = Outline(text)
+    offsets = range(len(text) + 1)
+    assert list(map(outline.section_map.section_at, offsets)) == list(map(outline.section_at, offsets))
+    selected = "".join(text[start:end] for start, end in SectionFilter.parse("dose").stretches(outline))
+    assert "| 1.5 |" in selected
+    assert "went well" not in selected
+
+
+def test_a_packed_value_of_either_version_is_read_whole_or_not_at_all():
+    assert unpack(zlib.compress(b'{"tags":[]}')) == unpack(pack({"tags": []})) == {"tags": []}
+    with pytest.raises(zlib.error):
+        unpack(pack({"tags": []})[:-1])
 
 
 @given(texts)
 def test_deleting_a_paper_leaves_none_of_its_words(text):
     with index_of("kept", text) as db:
         fts_tables.write_words(db, 1, NO_ITEM, text, deleting=True)
-        for table in fts_tables.TABLES:
+        delete_parts(db, 1, f"## Abstract\n\n{text}")
+        for table in [*fts_tables.TABLES, "part_words"]:
             db.execute(f"create virtual table {table}_terms using fts5vocab({table}, instance)")
             assert db.execute(f"select * from {table}_terms where doc = 1").fetchall() == []
 

@@ -179,7 +179,7 @@ class IndexWriter:
             return
         self._written_since_compacting = 0
         db = self.contents.db
-        for table in [*fts_tables.TABLES, *(f"{records.table}_words" for records in inventory.TABLES)]:
+        for table in [*fts_tables.TABLES, "part_words", *(f"{records.table}_words" for records in inventory.TABLES)]:
             db.execute(f"insert into {table} ({table}) values ('optimize')")
         db.execute("commit")
         if len(self.papers) >= _PAPERS_FOR_LARGE_PAGES:
@@ -290,7 +290,7 @@ class IndexWriter:
                 self._must_reindex = True
             else:
                 fts_tables.write_words(db, row_id, paper.item, markdown, deleting=True)
-                db.execute("delete from parts where id = ?", (row_id,))
+                parts.delete_parts(db, row_id, markdown)
         labels = [(kind, name, row_id) for kind, name in labels_of(paper.item, details)]
         db.executemany("delete from labels where kind = ? and name = ? and id = ?", labels)
         for table in ("papers", "layouts", "details"):
@@ -326,8 +326,9 @@ class IndexWriter:
             db.execute(f"insert into {table} ({table}) values ('delete-all')")
         for records in inventory.TABLES:
             records.reindex(db)
-        db.execute("drop table if exists parts")
-        db.execute(parts.SCHEMA)
+        for table, statement in parts.TABLES.items():
+            db.execute(f"drop table if exists {table}")
+            db.execute(statement)
         db.execute("update tokenizer set version = ?", (fts_tables.VERSION,))
         for row_id, key in db.execute("select id, attachment_key from papers order by id").fetchall():
             paper = self.papers[key]

@@ -4,12 +4,13 @@ import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import and_, or_
 
 from citeproof_shared.errors import UserError
 from zotero_fulltext.index.fts_tables import part_token
 from zotero_fulltext.index.labels import LabelKind, label_key
-from zotero_fulltext.index.parts import Parts
+from zotero_fulltext.index.parts import SHORT_PARTS, Parts, word_tokens
 from zotero_fulltext.search.query import Query
 from zotero_fulltext.search.ranking import Mask, Ranker
 from zotero_fulltext.text.chunks import Span
@@ -48,6 +49,20 @@ class SectionFilter:
         if self.part:
             return f'headings : "{part_token(self.part)}"'
         return self.heading.expression("headings")
+
+    def may_have(self, query: Query, ranker: Ranker) -> Mask:
+        """Return which papers may match the query in this section, as far as `part_words` tells."""
+        everything = ranker.selected("select id from papers")
+        if self.part is None or self.part not in SHORT_PARTS:
+            return everything
+        with_each_term = []
+        for term in query.terms:
+            expressions = [" AND ".join(word_tokens(self.part, spelling.words)) for spelling in term.spellings]
+            if all(expressions):
+                with_each_term.append(ranker.matching("part_words", " OR ".join(expressions)))
+            else:
+                with_each_term.append(everything)  # Numbers and stop words have no tokens.
+        return reduce(and_ if query.needs_all else or_, with_each_term)
 
     def stretches(self, outline: Outline | Parts) -> list[Span]:
         """Return the spans of a paper's text that lie in the selected sections."""

@@ -218,6 +218,8 @@ class _SearchRun:
         if request.section:
             with_section = self.ranked.matches & ranker.matching("fields", request.section.expression)
             self._papers_without_section = int(self.ranked.matches.sum() - with_section.sum())
+            if request.query and self._has_parts:
+                with_section &= request.section.may_have(request.query, ranker)
             self.ranked = replace(self.ranked, matches=with_section)
 
     def candidates(self, offset: int) -> Iterator[_Candidate]:
