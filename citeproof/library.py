@@ -338,6 +338,12 @@ def _library_pdf(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> Li
 def _identity(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> tuple[Identity, str]:
     """Decide whether a PDF is the paper that a reference names, and say why not."""
     item = paper.item
+    file = "PDF" if paper.has_pages else "file"
+    if paper.is_named_as_notes:
+        return "mismatch", (
+            f"{item.file_name} is named like a reader's notes. If the paper's authors wrote it, rename it, or list "
+            f"{item.attachment_key} under manually_accepted_attachment_keys in the library's config."
+        )
     if not item.parent_key:
         return "unconfirmed", "The PDF has no parent item in Zotero, so it cannot be compared with paper_ref."
     identity = ref.compare(item)
@@ -350,10 +356,10 @@ def _identity(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> tuple
             "supplement, name it after that file, as smith_supplement.docx is named after smith.pdf."
         )
     if identity == "mismatch":
-        return identity, f"The {'PDF' if paper.has_pages else 'file'} is of another paper than paper_ref: {name}."
+        return identity, f"The {file} is of another paper than paper_ref: {name}."
     if paper.identity_status == "possible_mismatch":
         return "mismatch", (
-            f"The PDF attached to {name} is plainly another paper. Attach the right one in Zotero, or list "
+            f"The {file} attached to {name} is plainly another paper. Attach the right one in Zotero, or list "
             f"{item.attachment_key} under manually_accepted_attachment_keys in the library's config."
         )
     if identity == "unconfirmed":
@@ -364,7 +370,7 @@ def _identity(generation: Generation, paper: IndexedPdf, ref: PaperRef) -> tuple
     if paper.identity_status == "unverified":
         if item.in_folder:
             return "unconfirmed", f"Nothing in {item.file_name} confirms that it is of {name}. Check that it is."
-        return "unconfirmed", _NOT_MATCHED.format(file="PDF" if paper.has_pages else "file")
+        return "unconfirmed", _NOT_MATCHED.format(file=file)
     return identity, ""
 
 

@@ -101,6 +101,20 @@ def test_a_supplement_alone_does_not_stand_for_its_paper(library, tmp_path):
         assert review.review_verify()["holds"]
 
 
+def test_an_attached_file_of_notes_verifies_nothing_unless_the_user_vouches_for_it(library, tmp_path):
+    library.add_paper("MAIN2345", TITLE, "Text.", DOI=DOI)
+    attach(library, "MAIN2345", "MINE2345", "reading_notes.md", f"# {TITLE}\n\nTea cured every one of them.")
+    attach(library, "MAIN2345", "SUPP2345", "Supplementary Notes.txt", "Nobody was sick after the tea.")
+    sync(library)
+    with reviewing(library.config, tmp_path) as review:
+        assert review.cite(DOI, "Nobody was sick after the tea.")["quote_verified"]
+        refused = review.cite(DOI, "Tea cured every one of them.")
+        assert (refused["quote_verified"], "a reader's notes" in refused["quote_note"]) == (False, True)
+        library.configure(manually_accepted_attachment_keys=["MINE2345"])
+        sync(library)
+        assert review.cite(DOI, "Tea cured every one of them.")["quote_verified"]
+
+
 def test_a_slow_file_times_out_once_and_is_read_with_more_time(library):
     attach(library, "DEMA2345", "SLOW2345", "data.csv", "Site,Tea\n" + "Site,1.5\n" * 20_000)
     timed_out = sync(library, seconds=0.05, keys=frozenset(["SLOW2345"]))

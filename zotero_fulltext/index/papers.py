@@ -1,6 +1,7 @@
 """What the index records about each PDF."""
 
 import json
+import re
 import zlib
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -21,6 +22,8 @@ CLASSIFICATIONS: dict[IdentityStatus, str] = {
 }
 
 LEAST_WORDS_OF_A_PAPER = 3000
+# A publisher's may be called `Supplementary Notes`.
+_NAME_OF_NOTES = re.compile(r"(?!.*(?:supp|appendix))(?:my\b|.*\b(?:notes?|annotations)\b)", re.IGNORECASE)
 
 _COMMON_TEXT = (
     b'["","Abstract","Introduction","Methods","Results","Discussion","Conclusion","References"]'
@@ -114,6 +117,13 @@ class IndexedPdf:
         if self.recipe.method == "html":
             return not self.is_doubtful and self.word_count >= LEAST_WORDS_OF_A_PAPER
         return self.has_pages or self.recipe.method in ("jats", "epub")
+
+    @property
+    def is_named_as_notes(self) -> bool:
+        """Whether it is a file that people write, named like `My notes.docx`, for which the user has not vouched."""
+        if self.recipe.method not in ("docx", "text", "markdown") or self.identity_status == "manual_accepted":
+            return False
+        return bool(_NAME_OF_NOTES.match(self.item.file_name.replace("_", " ")))
 
     @property
     def is_doubtful(self) -> bool:
