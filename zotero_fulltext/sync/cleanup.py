@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
+from functools import cached_property
 from pathlib import Path
 
 from citeproof_shared.database import connect_immutable
@@ -21,7 +22,6 @@ _IMAGE_NAME = re.compile(r"[0-9a-f]{24}\.png")
 _PARTIAL_NAME = re.compile(rf"[0-9a-f]{{24,64}}\..+{PARTIAL_SUFFIX}")
 _SUBFOLDER_NAME_LENGTH = 2
 """The store spreads its files over folders that are named by the first digits of a hash."""
-_HASHES_QUERY = "select json_extract(record, '$.pdf_sha256'), json_extract(record, '$.content_sha256') from papers"
 
 
 def clear_unused(root: Path, current: Iterable[IndexedPdf]) -> None:
@@ -47,13 +47,24 @@ class _Cleanup:
     def __init__(self, root: Path, papers: list[IndexedPdf], previous_file: Path) -> None:
         self._root = root
         self._store = ConversionStore(root)
-        with closing(connect_immutable(previous_file)) as db:
-            hashes = db.execute(_HASHES_QUERY).fetchall()
-        hashes += [(paper.pdf_sha256, paper.content_sha256) for paper in papers]
-        self._used_pdfs: set[str] = {pdf for pdf, _ in hashes}
-        self._used_texts: set[str | None] = {text for _, text in hashes}
+        self._previous_file = previous_file
+        self._current_pdfs = {paper.pdf_sha256 for paper in papers}
+        self._current_texts = {paper.content_sha256 for paper in papers}
         self._indexed_records = {(paper.pdf_sha256, str(paper.recipe)) for paper in papers}
         self._previous_written_ns = previous_file.stat().st_mtime_ns
+
+    @cached_property
+    def _used_pdfs(self) -> set[str]:
+        return self._current_pdfs | self._previous_values("pdf_sha256")
+
+    @cached_property
+    def _used_texts(self) -> set[str | None]:
+        return {*self._current_texts, *self._previous_values("content_sha256")}
+
+    def _previous_values(self, field: str) -> set[str]:
+        """Return a field of each paper of the previous generation. Most runs find no file that calls for it."""
+        with closing(connect_immutable(self._previous_file)) as db:
+            return {value for (value,) in db.execute("select json_extract(record, ?) from papers", (f"$.{field}",))}
 
     def delete_records(self) -> None:
         """Delete the unused conversion records. The text of a record that stays then counts as used."""
@@ -74,7 +85,9 @@ class _Cleanup:
         """Delete the unused Markdown files, and return how many were deleted."""
         deleted = 0
         for entry, name in _matching_files(self._root / "text", _TEXT_NAME):
-            if name["content_sha256"] not in self._used_texts and self._delete_if_old(entry):
+            text = name["content_sha256"]
+            is_used = text in self._current_texts or text in self._used_texts
+            if not is_used and self._delete_if_old(entry):
                 deleted += 1
         return deleted
 
