@@ -6,7 +6,8 @@ import zlib
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
+from xxhash import xxh3_64_hexdigest
 
 from zotero_fulltext.text.quality import Label
 from zotero_fulltext.text.recipes import Recipe
@@ -25,6 +26,7 @@ LEAST_WORDS_OF_A_PAPER = 3000
 # A publisher's may be called `Supplementary Notes`.
 _NAME_OF_NOTES = re.compile(r"(?!.*(?:supp|appendix))(?:my\b|.*\b(?:notes?|annotations)\b)", re.IGNORECASE)
 
+_FINGERPRINT_DIGITS = 12
 _COMMON_TEXT = (
     b'["","Abstract","Introduction","Methods","Results","Discussion","Conclusion","References"]'
     b'[{"extraction_tool":"citeproof.fast","page_map":{"offsets":[0,],"pages":[1,2,3,4,5,6,7,8,9,10],"labels":[null,'
@@ -104,7 +106,7 @@ class IndexedPdf:
     extraction_tool: str
     chunk_count: int
     details: str
-    """A hash of the item's Details, which are stored apart."""
+    """The `fingerprint_of` the item's Details, which are stored apart. 0.1.0 wrote their own `fingerprint`."""
 
     @property
     def has_pages(self) -> bool:
@@ -155,6 +157,12 @@ class Failure:
     reason: str
     """A key of REASONS."""
     pdf_state: str = ""
+
+
+def fingerprint_of(record: object) -> str:
+    """Return a short hash of a dataclass. Each sync takes two for every file, for which `json` is too slow."""
+    values = [getattr(value, "__dict__", value) for value in vars(record).values()]
+    return xxh3_64_hexdigest(to_json(values))[:_FINGERPRINT_DIGITS]
 
 
 def pack(value: object) -> bytes:

@@ -7,18 +7,14 @@ it is listed, and a later record may get the id of one that is gone.
 import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
-
-from pydantic_core import to_json
-from xxhash import xxh3_64_hexdigest
 
 from zotero_fulltext.index import stems, tokens
 from zotero_fulltext.index.labels import LabelKind
-from zotero_fulltext.index.papers import pack, unpack
+from zotero_fulltext.index.papers import fingerprint_of, pack, unpack
 
 Record = TypeVar("Record")
-_FINGERPRINT_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -90,7 +86,7 @@ class RecordTable(ABC, Generic[Record]):
         changes: list[Change[Record]] = []
         for record in records:
             row_id, fingerprint = stored.pop(self.name(record), (None, ""))
-            if fingerprint != _fingerprint(record):
+            if fingerprint != fingerprint_of(record):
                 changes.append(Change(row_id, record))
         return changes + [Change(row_id, None) for row_id, _ in stored.values()]
 
@@ -110,7 +106,7 @@ class RecordTable(ABC, Generic[Record]):
 
     def _insert(self, db: sqlite3.Connection, row_id: int | None, record: Record) -> None:
         values = self.column_values(record)
-        values |= {"id": row_id, "name": self.name(record), "fingerprint": _fingerprint(record)}
+        values |= {"id": row_id, "name": self.name(record), "fingerprint": fingerprint_of(record)}
         placeholders = ", ".join(f":{column}" for column in values)
         statement = f"insert into {self.table} ({', '.join(values)}) values ({placeholders})"
         new_id = db.execute(statement, values).lastrowid
@@ -135,9 +131,3 @@ class RecordTable(ABC, Generic[Record]):
             f"insert into {table} ({table}, rowid, {', '.join(self.word_columns)}) values (?, ?, {placeholders})",
             (command, row_id, *words),
         )
-
-
-def _fingerprint(record: object) -> str:
-    """Return a short hash of the record. Each sync takes one of every record, for which `json` is too slow."""
-    values = [vars(value) if is_dataclass(value) else value for value in vars(record).values()]
-    return xxh3_64_hexdigest(to_json(values))[:_FINGERPRINT_DIGITS]

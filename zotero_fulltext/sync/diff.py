@@ -4,7 +4,7 @@ from typing import Literal
 
 from citeproof_shared.stamps import sha256_text
 from zotero_fulltext.config import Config
-from zotero_fulltext.index.papers import Failure, IndexedPdf
+from zotero_fulltext.index.papers import Failure, IndexedPdf, fingerprint_of
 from zotero_fulltext.sources.listing import type_of
 from zotero_fulltext.sources.pdf_identity import IDENTITY_SETTINGS, RULES_VERSION
 from zotero_fulltext.sources.state import pdf_state
@@ -96,7 +96,9 @@ class LibraryDiff:
     def has_same_metadata(self, paper: IndexedPdf) -> bool:
         """Return whether the index has the metadata that Zotero has now."""
         attachment = self.attachments[paper.item.attachment_key]
-        return paper.item == attachment.item and paper.details == attachment.details.fingerprint
+        details = attachment.details
+        has_same_details = paper.details == fingerprint_of(details) or paper.details == details.fingerprint
+        return paper.item == attachment.item and has_same_details
 
     def is_up_to_date(self, paper: IndexedPdf) -> bool:
         """Return whether the text, the identity check and the metadata are current. The PDF is not checked."""

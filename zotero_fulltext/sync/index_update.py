@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from citeproof_shared.stamps import sha256_text
-from zotero_fulltext.index.papers import Failure, IndexedPdf
+from zotero_fulltext.index.papers import Failure, IndexedPdf, fingerprint_of
 from zotero_fulltext.index.writer import IndexWriter
 from zotero_fulltext.sources.listing import Listing
 from zotero_fulltext.sources.pdf_identity import check_identity
@@ -126,7 +126,7 @@ class IndexUpdate:
             quality=conversion.quality.label,
             extraction_tool=conversion.extraction_tool,
             chunk_count=len(chunks),
-            details=attachment.details.fingerprint,
+            details=fingerprint_of(attachment.details),
         )
         if paper != self.papers.get(key):
             self._keep_replaced_texts(paper)
