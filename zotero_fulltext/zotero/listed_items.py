@@ -115,7 +115,8 @@ def _item_of(files: list[Attachment], date_added: str) -> ListedItem:
     item = files[0].item
     details = files[0].details
     if item.parent_key:
-        item = Item(**vars(item) | {"attachment_key": "", "file_name": ""})  # `replace` takes three times as long.
+        fields: dict[str, Any] = vars(item) | {"attachment_key": "", "file_name": ""}
+        item = Item(**fields)  # `replace` takes three times as long.
     if len(files) > 1:
         details = replace(details, tags=sorted({tag for file in files for tag in file.details.tags}))
     return ListedItem(item, details, date_added, tuple(file.item.attachment_key for file in files))
