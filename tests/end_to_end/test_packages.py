@@ -23,6 +23,9 @@ pytestmark = pytest.mark.skipif(
 # Without bytecode, every start of what they install would compile all its libraries.
 USUAL = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 TOOLS = ROOT / ".build" / "python" / ("Scripts" if os.name == "nt" else "bin")
+REVIEW_TOOL_COUNT = len([*REVIEW_TOOLS, "workbench_open"])
+FULLTEXT_TOOL_COUNT = 14
+"""A limit on the size of replies adds one tool to each server, and `enable_sync` another."""
 posix_only = pytest.mark.skipif(os.name == "nt", reason="the stand-in programs are shell scripts")
 
 
@@ -104,7 +107,7 @@ def test_the_extensions_take_someone_without_a_terminal_to_a_verified_quote(out,
         return launched(config["command"], *map(filled, config["args"]), **variables, UV_PYTHON=sys.executable)
 
     with started("zotero-fulltext") as fulltext, started("citeproof") as review:
-        assert (len(fulltext.tools()), len(review.tools())) == (14, len(REVIEW_TOOLS) + 1)
+        assert (len(fulltext.tools()), len(review.tools())) == (FULLTEXT_TOOL_COUNT + 2, REVIEW_TOOL_COUNT + 1)
         fulltext.call("library_sync")
         wait_until(lambda: fulltext.call("library_status")["sync"]["state"] != "running")
         assert fulltext.call("search_fulltext", query="hiccups")["total"] == 1
@@ -113,7 +116,7 @@ def test_the_extensions_take_someone_without_a_terminal_to_a_verified_quote(out,
 
 def test_npx_starts_either_server(out, tmp_path):
     npx, package = shutil.which("npx"), f"--package={out / 'citeproof-mcp.tgz'}"
-    for name, count in (("citeproof-mcp", len(REVIEW_TOOLS) + 1), ("zotero-fulltext-mcp", 13)):
+    for name, count in (("citeproof-mcp", REVIEW_TOOL_COUNT + 1), ("zotero-fulltext-mcp", FULLTEXT_TOOL_COUNT + 1)):
         with launched(npx, "--yes", package, name, npm_config_cache=tmp_path) as server:
             assert len(server.tools()) == count
     printed = execute(npx, "--yes", package, "zotero-fulltext", "install-mcp", npm_config_cache=tmp_path).stdout
@@ -147,7 +150,7 @@ def test_the_folder_needs_only_python_and_a_later_build_spares_what_is_not_its_o
     with launched(
         sys.executable, "-I", "-S", run, "--config", library.config, CITEPROOF_MCP_HOME=run.parent / "data"
     ) as server:
-        assert len(server.tools()) == len(REVIEW_TOOLS)
+        assert len(server.tools()) == REVIEW_TOOL_COUNT
         assert verifies(server)
     before = files_in(run.parent / "data")
     for target in (out, library.data_directory):
