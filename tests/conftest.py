@@ -1,3 +1,4 @@
+import gc
 import importlib.util
 import json
 import os
@@ -19,6 +20,10 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 # The tests keep every core busy, so the libraries' own threads would only spin.
 os.environ |= {"OMP_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The collector need not walk all the loaded modules again and again.
 
 
 def _move_home(patch, home):

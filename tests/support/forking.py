@@ -22,12 +22,21 @@ ENTRY_POINTS = {
     "zotero-fulltext-mcp": "zotero_fulltext.server",
 }
 LOADED = (
+    "anyio._backends._asyncio",
+    "chardet",
     "httpx",
+    "jinja2",
+    "citeproof.review.audit.report",
+    "citeproof.rules.pooling.models",
+    "citeproof.rules.screening.ranking",
     "citeproof.store.transactions",
     "citeproof.cli",
     "citeproof.server.tools",
     "zotero_fulltext.cli.app",
     "zotero_fulltext.live.applying",
+    "zotero_fulltext.search.run",
+    "zotero_fulltext.server.tools",
+    "zotero_fulltext.sync.run",
 )
 
 

@@ -1,11 +1,15 @@
 """The real programs, run as a user or an MCP client runs them."""
 
+import atexit
+import functools
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import time
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -102,11 +106,21 @@ def files_in(folder):
     }
 
 
+@functools.cache
+def _sample_library():
+    """Hundreds of tests copy this, which is quicker than setting its PDFs again."""
+    folder = tempfile.TemporaryDirectory()
+    atexit.register(folder.cleanup)
+    return write_sample_library(Path(folder.name))
+
+
 class Library(SampleLibrary):
     """The sample library, open to changes."""
 
     def __init__(self, folder):
-        self.config = write_sample_library(folder)
+        sample = _sample_library()
+        shutil.copytree(sample.parent, folder, copy_function=shutil.copy, dirs_exist_ok=True)
+        self.config = folder / sample.name
         self.output = folder / "converted"
         self.data_directory = folder / "zotero"
         self.database = self.data_directory / "zotero.sqlite"
