@@ -2,6 +2,7 @@
 
 import secrets
 import socket
+import sys
 import threading
 import zlib
 from dataclasses import replace
@@ -22,6 +23,8 @@ _USUAL_PORTS = range(20_000, 32_000)
 _ANY_FREE_PORT = 0
 _SECRET_BYTES = 24
 _SECONDS_TO_FINISH_CALLS = 5
+_SECONDS_BETWEEN_THREAD_SWITCHES = 0.0002
+"""A vote waits so long after each of its queries while another thread ranks. At Python's usual 5 ms, votes pile up."""
 
 
 class Workbench:
@@ -53,6 +56,7 @@ class Workbench:
 
     def run(self) -> None:
         """Serve until the program is interrupted."""
+        sys.setswitchinterval(_SECONDS_BETWEEN_THREAD_SWITCHES)
         try:
             self._server.run([self._socket])
         finally:
