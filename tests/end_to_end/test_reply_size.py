@@ -98,7 +98,9 @@ def example(schema, name=""):
 
 
 def without_times(reply):
-    return {name: value for name, value in reply.items() if not re.search("_at$|cache", name)}
+    if not isinstance(reply, dict):
+        return reply
+    return {name: without_times(value) for name, value in reply.items() if not re.search("_at$|cache|^snapshot_", name)}
 
 
 @pytest.mark.parametrize(
