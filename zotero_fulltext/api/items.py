@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from citeproof_shared.errors import UserError
 from citeproof_shared.folding import bare_doi
 from zotero_fulltext.api.listing import ANY_OBJECT, ItemRow, items_without_text
-from zotero_fulltext.api.replies import Record, json_size, record, shortened
+from zotero_fulltext.api.replies import Record, json_size, record, shortened, shortened_name
 from zotero_fulltext.index import inventory
 from zotero_fulltext.index.generation import Generation, Lookup, current_generation
 from zotero_fulltext.index.papers import IndexedPdf
@@ -21,7 +21,6 @@ _MOST_LABELS = 30
 """Of an item's tags, and of its collections."""
 _MOST_CREATORS = 100
 _MAX_DETAIL_CHARS = 2000
-_MAX_NAME_CHARS = 300
 _MAX_KEY_CHARS = 64
 _MAX_RECORDS_BYTES = 450_000
 """This limit leaves room in a reply for the fields beside the records."""
@@ -103,7 +102,7 @@ class ItemContext(Record):
             tags=_tags(details),
             creators_structured=_creators(details),
             collections=[shortened("/".join(names)) for names, _ in details.collections[:_MOST_LABELS]],
-            library=_name(details.library),
+            library=shortened_name(details.library),
             retracted=paper.item.retracted,
         )
 
@@ -137,7 +136,7 @@ class ItemContexts(BaseModel):
         items = items_without_text(generation.db, by, value, _MAX_DETAIL_CHARS)
         if not items:
             return self
-        titles = "; ".join(f"“{_name(item.title)}” ({item.key})" for item in items)
+        titles = "; ".join(f"“{shortened_name(item.title)}” ({item.key})" for item in items)
         notices = [_TEXTLESS_NOTICE.format(titles=titles), *self.notices]
         return self.model_copy(update={"items_without_text": items, "notices": notices})
 
@@ -216,17 +215,13 @@ def _tags(details: Details) -> list[Tag]:
     """Return the user's own tags before the automatic ones."""
     manual_first = sorted(details.tags, key=lambda tag: tag[1])
     return [
-        Tag(name=_name(name), type="automatic" if is_automatic else "manual")
+        Tag(name=shortened_name(name), type="automatic" if is_automatic else "manual")
         for name, is_automatic in manual_first[:_MOST_LABELS]
     ]
 
 
 def _creators(details: Details) -> list[Creator]:
     return [
-        Creator(role=role, first=_name(first), last=_name(last), order=order)
+        Creator(role=role, first=shortened_name(first), last=shortened_name(last), order=order)
         for order, (role, first, last) in enumerate(details.creators[:_MOST_CREATORS])
     ]
-
-
-def _name(text: str) -> str:
-    return shortened(text, _MAX_NAME_CHARS)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import BaseModel, WithJsonSchema
 
 from citeproof_shared.errors import UserError
-from zotero_fulltext.api.replies import reference, shortened
+from zotero_fulltext.api.replies import reference, shortened, shortened_name
 from zotero_fulltext.index import inventory
 from zotero_fulltext.index.generation import Generation, Lookup, current_generation
 from zotero_fulltext.index.inventory import ITEMS, NEWEST_FIRST
@@ -22,7 +22,6 @@ ANY_OBJECT = WithJsonSchema({"type": "object"})
 """Leaves a row's fields out of a tool's output schema, which keeps the tool list small. The manual names them."""
 
 _ABSTRACT_CHARS_IN_LIST = 300
-_MAX_NAME_CHARS = 300
 _MOST_NAMES = 30
 """Of an item's tags, its collections and its files."""
 _LABELS_BESIDE_ITEMS = 20
@@ -64,12 +63,12 @@ class ItemRow(BaseModel):
             **reference(listed.item),
             key=listed.key,
             item_type=details.item_type,
-            venue=_name(details.fields.get("venue", "")),
+            venue=shortened_name(details.fields.get("venue", "")),
             abstract=shortened(listed.abstract, abstract_chars),
-            library=_name(details.library),
+            library=shortened_name(details.library),
             date_added=listed.date_added,
-            tags=list(dict.fromkeys(_name(name) for name, _ in manual_first[:_MOST_NAMES])),
-            collections=[_name("/".join(names)) for names, _ in details.collections[:_MOST_NAMES]],
+            tags=list(dict.fromkeys(shortened_name(name) for name, _ in manual_first[:_MOST_NAMES])),
+            collections=[shortened_name("/".join(names)) for names, _ in details.collections[:_MOST_NAMES]],
             retracted=listed.item.retracted,
             attachment_keys=list(listed.attachment_keys[:_MOST_NAMES]),
             has_file=bool(listed.attachment_keys),
@@ -196,8 +195,4 @@ def _collections(db: sqlite3.Connection, request: "ItemSearch") -> list[Collecti
 
 
 def _tags(db: sqlite3.Connection, request: "ItemSearch") -> list[TagRow]:
-    return [TagRow(name=_name(name), count=count) for name, count in request.tags(db)]
-
-
-def _name(text: str) -> str:
-    return shortened(text, _MAX_NAME_CHARS)
+    return [TagRow(name=shortened_name(name), count=count) for name, count in request.tags(db)]

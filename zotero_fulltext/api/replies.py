@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MAX_RESPONSE_BYTES = 500_000
 _MAX_FIELD_CHARS = 1000
+_MAX_NAME_CHARS = 300
 _BRIEF_TITLE_BYTES = 120
 _BRIEF_NAME_BYTES = 40
 """The room for the first creator, and for the heading of a section."""
@@ -261,6 +262,11 @@ def check_response_size(reply: Reply) -> Reply:
     if json_size(reply) > MAX_RESPONSE_BYTES:
         raise UserError("response_too_large", "The reply would pass 500,000 bytes. Ask for fewer results.")
     return reply
+
+
+def shortened_name(name: str) -> str:
+    """Cut the name of a person, tag, collection or journal to the length that a reply allows it."""
+    return shortened(name, _MAX_NAME_CHARS)
 
 
 def shortened(text: str, most: int = _MAX_FIELD_CHARS) -> str:
