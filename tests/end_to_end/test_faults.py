@@ -21,7 +21,7 @@ from zotero_fulltext.index.writer import IndexWriter
 from zotero_fulltext.sync.run import rebuild_index
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="it needs POSIX limits and permissions")
-KILLS, PUBLICATIONS = 6, 100
+KILLS, PUBLICATIONS = 8, 100
 
 
 class Wire:

@@ -209,14 +209,14 @@ def test_an_empty_review_and_a_bad_place(review, tmp_path):
 def test_quotes_from_real_papers_get_the_right_highlight(real, tmp_path):
     chance, quoted = random.Random(7), {}
     with reviewing(real.config, tmp_path) as review:
-        for slug, document in list(real.documents.items())[::4]:
+        for slug, document in list(real.documents.items())[::2]:
             item = document.paper.item
             for kind, quote in quotes(document, chance, len(KINDS)):
                 if (reply := review.cite(item.doi or f"title:{item.title}|nd", quote, f"{kind} {len(quoted)}"))[
                     "quote_verified"
                 ]:
                     quoted[f"evidence-{reply['evidence_id']}"] = DATA / "papers" / f"{slug}.pdf", quote
-        assert review.review_verify()["counts_by_status"]["unchanged"] == len(quoted) > 70
+        assert review.review_verify()["counts_by_status"]["unchanged"] == len(quoted) > 150
     result = review.command("report", "--config", real.config, "-o", tmp_path / "real.html")
     marks = highlighted(tmp_path / "real.html")
     errors = [
