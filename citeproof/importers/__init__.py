@@ -30,7 +30,7 @@ __all__ = [
 ]
 
 MAX_BYTES = 300_000_000
-"""It keeps an import within 1.5 GB of address space, which `benchmarks/import_memory.py` checks."""
+"""This limit keeps an import within 1.5 GB of address space, which `benchmarks/import_memory.py` checks."""
 _MEGABYTE = 10**6
 
 

@@ -43,7 +43,7 @@ class Pooled(TypedDict):
 
     k: int
     participants: int | None
-    """It is None unless the size of every study is known."""
+    """The total of participants is None unless the size of every study is known."""
     estimate: float
     ci_lower: float
     ci_upper: float
@@ -83,7 +83,7 @@ class StudyEffect(TypedDict):
     page: int | None
     """The page of the PDF on which the row's quote stands."""
     intervention: RoleNumbers | None
-    """It is None where the study enters with the estimate that it reports."""
+    """The arms' numbers are None where the study enters with the estimate that it reports."""
     comparator: RoleNumbers | None
     participants: int | None
     estimate: float
@@ -116,7 +116,7 @@ class LeftOut(TypedDict):
     study: str
     paper_ref: str
     evidence_id: int | None
-    """It is None for an included study that has no row for the analysis."""
+    """The id is None for an included study that has no row for the analysis."""
     code: LeftOutCode
     reason: str
 
@@ -190,7 +190,7 @@ class Analysis(AnalysisChoices, Pooled):
     comparator: str
     unit: str | None
     study_count: int
-    """It is below `k` where a study has a line in several subgroups."""
+    """The count of studies is below `k` where a study has a line in several subgroups."""
     tau2_ci_lower: float | None
     """The lower limit of the Q-profile interval."""
     tau2_ci_upper: float | None
@@ -224,7 +224,7 @@ class GradeJudgement(TypedDict):
 
     domain: str
     levels: int
-    """It is negative for a downgrade, and positive for an upgrade."""
+    """The change in certainty is negative for a downgrade, and positive for an upgrade."""
     reason: str
 
 
@@ -270,7 +270,7 @@ class SummaryRow(TypedDict):
     ci_upper: float
     absolute: AbsoluteEffect | None
     certainty: Certainty | None
-    """It is None until the outcome is graded."""
+    """This is None until the outcome is graded."""
     judgements: list[GradeJudgement]
     comment: str | None
     result_changed: bool

@@ -39,7 +39,7 @@ class Workbench:
         host = f"{_LOOPBACK}:{port}"
         secret = secrets.token_hex(_SECRET_BYTES)
         self.address = f"http://{host}/{secret}/"
-        """It holds the secret, so it is only for the person's own terminal or browser."""
+        """The address holds the secret, so it is only for the person's own terminal or browser."""
         config = uvicorn.Config(
             Guard(Routes(workspace, reviewer, review_id, self._painter).app(), host, secret),
             interface="asgi3",

@@ -11,7 +11,7 @@ from citeproof.rules.bias import INCOMPLETE, INSTRUMENTS, OVERALL
 _RADIUS = 8
 _PITCH = 21
 _LEAST_WIDTH = 60
-"""It holds the heading on two lines."""
+"""The bias column is at least this wide, so that its heading fits on two lines."""
 _LEGEND_HEIGHT = 22
 
 

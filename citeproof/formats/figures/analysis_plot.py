@@ -26,7 +26,7 @@ _LEAST_TABLE_WIDTH = 330
 """That of the labels and the arms together, under which the tests are written."""
 _PLOT_WIDTH = 230
 _PLOT_GAP = 16
-"""It holds an arrowhead, and half the value of a tick."""
+"""The gap beside the plot leaves room for an arrowhead, and for half of a tick's label."""
 _SIDE_NAME_WIDTH = 220
 _AXIS_HEIGHT = 26
 _LARGEST_SQUARE = 16

@@ -19,7 +19,7 @@ _MM_IN_AN_INCH = 25.4
 _MM_IN_A_POINT = _MM_IN_AN_INCH / 72
 _TABLE_POINTS = 9
 _ROOM_FOR_A_CAPTION = 40
-"""It also holds the heading above the first figure."""
+"""This much height is kept free for a caption, and for the heading above the first figure."""
 _LEAST_UPRIGHT_SCALE = 0.6
 """A figure that is shrunk further has text of under 6 points, and goes on a landscape page if it is larger there."""
 _CELL_PADDING = 6

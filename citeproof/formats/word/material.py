@@ -31,7 +31,7 @@ class Material:
     status: Summary
     labels: Labels
     flow: Flow | None
-    """It is None where no one reviewer's decisions count."""
+    """The PRISMA flow is None while it is not clear whose decisions count."""
     included: Sequence[Report]
     excluded: Sequence[Report]
     """The reports that were excluded at full text."""
